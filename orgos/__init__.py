@@ -1,0 +1,1 @@
+"""Run a company of AI agents from plain directories."""

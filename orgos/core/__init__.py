@@ -1,0 +1,1 @@
+"""The runtime: roles, signals, schedules, runs, the boot and the brief."""
