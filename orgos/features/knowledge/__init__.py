@@ -1,0 +1,1 @@
+"""What the company knows: notes, the sealed kernel, search, and each role's memory and lessons."""
