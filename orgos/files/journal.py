@@ -1,0 +1,157 @@
+"""The append-only journal: one JSON line an action, in a file for each machine and month."""
+
+import json
+import operator
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from orgos.files import times, write
+from orgos.files.cache import Cache
+from orgos.files.errors import OrgosError, Problem
+
+
+class Event(NamedTuple):
+    """Events sort into their true order, `(n, id)`. `data` is the whole line."""
+
+    n: int
+    id: str
+    at: float
+    name: str
+    data: dict[str, Any]
+
+    @property
+    def actor(self) -> str:
+        return str(self.data.get("actor") or "")
+
+
+class _Mark(NamedTuple):
+    """How far a file has been indexed."""
+
+    stamp: tuple[int, ...] = ()
+    offset: int = 0
+    crc: int = 0
+    lines: int = 0
+    damaged: tuple[int, ...] = ()
+
+
+class Journal:
+    """The files under `root/folder`, indexed in the cache from where the last call stopped."""
+
+    def __init__(self, root: Path, folder: str, cache: Cache) -> None:
+        self._root, self._folder, self.cache = root, folder, cache
+        self._indexed: sqlite3.Connection | None = None
+        self._marks: dict[str, _Mark] = {}
+        self._n = 0
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        """The index, brought up to date. Use it inside `cache.attempt`."""
+        if self._indexed is not self.cache.db:
+            self._catch_up()
+            self._indexed = self.cache.db
+        return self.cache.db
+
+    def select(self, where: str, *values: object) -> list[Event]:
+        query = f"SELECT n, id, at, event, line FROM events WHERE {where}"
+        rows = self.cache.attempt(lambda: self.db.execute(query, values).fetchall())
+        return sorted(Event(n, key, at, name, json.loads(line)) for n, key, at, name, line in rows)
+
+    def problems(self) -> list[Problem]:
+        self.cache.attempt(lambda: self.db)
+        message = "is not an event, and is skipped. A crash or a merge can leave such a line; mend or delete it."
+        return [Problem(path, n, "warning", message) for path, mark in self._marks.items() for n in mark.damaged]
+
+    def append(self, machine: str | None, at: float, entries: Sequence[Mapping[str, Any]]) -> str:
+        """Write events and return the last one's id. With no machine they reach only the index."""
+        self.cache.attempt(lambda: self.db)
+        stamped = [
+            {"id": os.urandom(8).hex(), "n": self._n + number, "at": times.iso(at), **entry}
+            for number, entry in enumerate(entries, 1)
+        ]
+        lines = "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in stamped)
+        data = lines.encode(errors="replace")
+        path = f"{self._folder}/{machine}/{times.show(at, UTC, '%Y-%m')}.jsonl"
+        if machine:
+            if path not in self._marks:
+                write.create(self._root / self._folder / ".gitattributes", "*.jsonl merge=union\n")
+            write.append(self._root / path, lines)
+        self.cache.attempt(lambda: self._absorb(path if machine else None, data))
+        return str(stamped[-1]["id"])
+
+    def _absorb(self, path: str | None, data: bytes) -> None:
+        """Index what was just appended without reading the month again."""
+        self.db  # noqa: B018 (a cache that has just started over catches up here)
+        if path is None:
+            self._insert(data.splitlines(), 0)
+        else:
+            mark, stamp = self._marks.get(path, _Mark()), _stamp(self._root / path)
+            if stamp[0] != mark.offset + len(data):
+                return self._catch_up()
+            self._marks[path] = self._advance(mark, stamp, data)
+        return self.cache.put("journal", (self._marks, self._n))
+
+    def _catch_up(self) -> None:
+        stored = self.cache.get("journal")
+        self._marks, self._n = stored or ({}, 0)
+        found = {
+            f"{self._folder}/{file.parent.name}/{file.name}": _stamp(file)
+            for file in sorted((self._root / self._folder).glob("*/*.jsonl"))
+        }
+        if stored and found == {path: mark.stamp for path, mark in self._marks.items()}:
+            return
+        if not (stored and self._marks.keys() <= found.keys() and all(map(self._read, found, found.values()))):
+            # Lines have gone or changed (a checkout, a hand edit): nothing folded so far can be trusted.
+            self.cache.db.execute("DELETE FROM events")
+            self.cache.db.execute("DELETE FROM mentions")
+            self.cache.forget("topic ")
+            self._marks, self._n = {}, 0
+            for path, stamp in found.items():
+                self._read(path, stamp)
+        self.cache.put("journal", (self._marks, self._n))
+
+    def _read(self, path: str, stamp: tuple[int, ...]) -> bool:
+        """Index a file's new lines. False if its old ones have changed."""
+        mark = self._marks.get(path, _Mark())
+        if mark.stamp == stamp:
+            return True
+        with write.failing("read", self._root / path):
+            data = (self._root / path).read_bytes()
+        if zlib.crc32(memoryview(data)[: mark.offset]) != mark.crc:
+            return False
+        self._marks[path] = self._advance(mark, stamp, data[mark.offset :])
+        return True
+
+    def _advance(self, mark: _Mark, stamp: tuple[int, ...], data: bytes) -> _Mark:
+        *lines, torn = data.split(b"\n")
+        damaged = self._insert(lines, mark.lines)
+        self._insert([torn], 0)  # it may lack only its newline; it is read again once it has one
+        whole = data[: len(data) - len(torn)]
+        crc = zlib.crc32(whole, mark.crc)
+        return _Mark(stamp, mark.offset + len(whole), crc, mark.lines + len(lines), (*mark.damaged, *damaged)[:20])
+
+    def _insert(self, lines: Iterable[bytes], before: int) -> list[int]:
+        rows, damaged = [], []
+        for number, raw in enumerate(lines, before + 1):
+            try:
+                line = raw.decode("utf-8-sig")
+                event = json.loads(line)
+                n = range(2**62).index(operator.index(event["n"]))
+                rows.append((str(event["id"]), n, times.from_iso(event["at"]), str(event["event"]), line))
+                self._n = max(self._n, n)
+            except (ValueError, KeyError, TypeError, RecursionError):
+                damaged += [number] if raw.strip() else []
+        self.cache.db.executemany("INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+        return damaged
+
+
+def _stamp(file: Path) -> tuple[int, ...]:
+    try:
+        status = file.stat()
+    except OSError as error:
+        raise OrgosError(f"cannot be read: {error.strerror}.", str(file)) from None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino

@@ -1,0 +1,50 @@
+"""File locks, which die with their holder. A shared lock file is never deleted: that would admit a second."""
+
+import fcntl
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from orgos.files.errors import OrgosError
+from orgos.files.write import failing
+
+
+def acquire(path: Path, timeout: float = 0) -> BinaryIO | None:
+    """The open lock file, held until it is closed, or None if it stays taken for `timeout` seconds."""
+    with failing("lock", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("ab")
+    deadline, pause = time.monotonic() + timeout, 0.001
+    while True:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                file.close()
+                return None
+            time.sleep(pause)
+            pause = min(pause * 2, 0.02)
+        else:
+            return file
+
+
+@contextmanager
+def hold(path: Path, timeout: float = 120) -> Iterator[None]:
+    file = acquire(path, timeout)
+    if file is None:
+        raise OrgosError(f"another orgos has held {path} for {timeout:g} s. End that process, or try again.")
+    with file:
+        yield
+
+
+def is_held(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False

@@ -1,0 +1,65 @@
+"""Reading text, and keeping someone's text from passing for anything else."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from orgos.files.errors import OrgosError
+
+MIB = 1024 * 1024
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def read(root: Path, path: str, limit: int = MIB) -> str:
+    """The text of `root/path`, with a byte-order mark removed and every line ending as LF."""
+    file = root / path
+    try:
+        if not file.is_file():
+            raise OrgosError("is missing, or is not a file.", path)
+        if file.stat().st_size > limit:
+            raise OrgosError(f"is over the limit of {limit / MIB:g} MiB. Move the bulk to a file of its own.", path)
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise OrgosError("is not UTF-8 text. Save it again as UTF-8.", path, line) from None
+    except OSError as error:
+        raise OrgosError(f"cannot be read: {error.strerror}.", path) from None
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def slug(text: str, limit: int = 32) -> str:
+    """Text as part of a file name that needs no quoting in a shell."""
+    return re.sub(r"[^a-z0-9]+", "-", text[:200].lower()).strip("-")[:limit].rstrip("-")
+
+
+def printable(text: str) -> str:
+    """Without the control characters that would drive a terminal."""
+    return _CONTROL.sub("", text)
+
+
+def one_line(text: str, limit: int = 100) -> str:
+    line = printable(" ".join(text[: limit * 8].split()))
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def inline(text: str, limit: int = 100) -> str:
+    """One line for a Markdown page, in which no HTML, link or image is live."""
+    return re.sub(r"(\\*)(<|(?<=\])\()", r"\1\1\\\2", one_line(text, limit))
+
+
+def quoted(text: str) -> str:
+    """Set off as a block quote, so that no line of it can pass for a heading around it."""
+    return "\n".join(f"> {printable(line)}".rstrip() for line in text.strip().splitlines())
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def tokens(text: str) -> int:
+    """An estimate: four ASCII characters to a token, and one token for each CJK character."""
+    wide = (len(text.encode(errors="replace")) - len(text)) / 2
+    return int((len(text) - wide) / 4 + wide) + 1

@@ -1,0 +1,182 @@
+"""The one clock, and times and durations as people write them. Owns dateutil.
+
+An instant is a float of seconds since the epoch, so all arithmetic is elapsed time.
+"""
+
+import os
+import re
+import time
+import unicodedata
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from typing import Literal, NamedTuple
+from zoneinfo import ZoneInfo
+
+from orgos.files.errors import OrgosError
+
+MINUTE, HOUR, DAY = 60, 3600, 86400
+_UNITS = {
+    word: seconds
+    for seconds, words in (
+        (1, "s sec secs second seconds 秒"),
+        (MINUTE, "m min mins minute minutes 分 分钟"),
+        (HOUR, "h hr hrs hour hours 小时 个小时"),
+        (DAY, "d day days 天"),
+        (7 * DAY, "w wk wks week weeks 周"),
+    )
+    for word in words.split()
+}
+_EXAMPLE = "Write it like 2026-04-05 or 2026-04-05 09:00."
+
+
+class When(NamedTuple):
+    """A time as written. `wall` and `date` hold the clock reading as if in UTC, and await a zone."""
+
+    kind: Literal["instant", "wall", "date", "duration", "never"]
+    seconds: float = 0
+
+    def start(self, zone: tzinfo, anchor: float = 0) -> float:
+        """The instant meant, taking a bare date as its 00:00 and a duration from `anchor`."""
+        if self.kind in ("wall", "date"):
+            return datetime.fromtimestamp(self.seconds, UTC).replace(tzinfo=zone).timestamp()
+        return self.seconds + (anchor if self.kind == "duration" else 0)
+
+    def end(self, zone: tzinfo, anchor: float = 0) -> float:
+        """The same for a deadline, where a bare date means the end of that day."""
+        return (When("wall", self.seconds + DAY) if self.kind == "date" else self).start(zone, anchor)
+
+
+def now(zone: tzinfo = UTC) -> float:
+    """The present, or `ORGOS_NOW` where that is set."""
+    given = os.environ.get("ORGOS_NOW")
+    try:
+        return parse_time(given).start(zone) if given else round(time.time(), 3)
+    except ValueError as error:
+        raise OrgosError(f"ORGOS_NOW: {error}") from None
+
+
+def local_zone_name() -> str:
+    for name in (os.environ.get("TZ", "").lstrip(":"), os.path.realpath("/etc/localtime")):
+        try:
+            return parse_zone(name.rpartition("zoneinfo/")[2])
+        except ValueError:
+            continue
+    return "UTC"
+
+
+def parse_zone(text: str) -> str:
+    if "/" in text or text.upper() in ("UTC", "GMT"):
+        name = text.replace(" ", "_")
+        for spelling in (name, name.title(), name.upper()):
+            try:
+                return ZoneInfo(spelling).key
+            except (KeyError, ValueError, OSError):
+                continue
+    raise ValueError(f"'{text}' is not a time zone's name. Write one like Asia/Shanghai, Europe/Berlin or UTC.")
+
+
+def parse_duration(text: str) -> float:
+    plain = unicodedata.normalize("NFKC", text).strip()
+    if re.fullmatch(r"[\d.]+", plain):
+        raise ValueError(f"'{text}' has no unit. Write {plain}h for hours or {plain}d for days.")
+    if re.fullmatch(r"(?i)P([\d.]+[WD])*(T([\d.]+[HMS])+)?", plain):
+        plain = plain.lower().replace("p", "").replace("t", "")
+    if re.fullmatch(r"[\d.]+ ?M", plain):
+        raise ValueError(f"'{text}' could be minutes or months. Write 30m for minutes, or 30d for a month.")
+    part = r"(\d{1,9}(?:\.\d{1,9})?)\s*([^\W\d]+)(?:\s*(?:,|and\b))*\s*"
+    parts = re.findall(part, plain.lower()) if re.fullmatch(f"(?:{part}){{1,5}}", plain) else []
+    if not parts or any(unit not in _UNITS for _, unit in parts):
+        raise ValueError(f"'{text}' is not a duration. Write it like 90m, 24h, 1d 12h or 2 weeks.")
+    seconds = sum(float(count) * _UNITS[unit] for count, unit in parts)
+    if seconds > 36500 * DAY:
+        raise ValueError(f"'{text}' is longer than a hundred years. Write a shorter duration.")
+    return seconds
+
+
+def parse_time(text: str) -> When:
+    plain, zone = _split_zone(" ".join(unicodedata.normalize("NFKC", text[:200]).split()), text)
+    if re.match(r"\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b", plain):
+        raise ValueError(f"'{text}' could have the day or the month first. {_EXAMPLE}")
+    try:
+        moment, has_time = _calendar(plain)
+        if not 1971 <= moment.year <= 2200:
+            raise ValueError("year out of range")
+    except (ValueError, ArithmeticError):
+        raise ValueError(f"'{text}' is not a date that exists, or not in a known form. {_EXAMPLE}") from None
+    if zone:
+        return When("instant", moment.replace(tzinfo=zone).timestamp())
+    return When("wall" if has_time else "date", moment.replace(tzinfo=UTC).timestamp())
+
+
+def parse_deadline(text: str) -> When:
+    """A duration or a time."""
+    is_time = re.search(r"\d{4}\D|\D\d{4}$|\d[-/.]\d+[-/.]\d", text) and not re.fullmatch(r"\d+ ?[a-z]+", text)
+    return parse_time(text) if is_time else When("duration", parse_duration(text))
+
+
+def parse_expiry(text: str) -> When:
+    return When("never") if text.lower() == "never" else parse_deadline(text)
+
+
+def _split_zone(plain: str, text: str) -> tuple[str, tzinfo | None]:
+    # dateutil would read UTC+8 as -08:00, and CST as whatever this machine means by it.
+    if named := re.search(r" \(?([A-Za-z_]+(?:/[\w+-]+)+)\)?$", plain):
+        return plain[: named.start()], ZoneInfo(parse_zone(named[1]))
+    offset = re.search(r"(?i)(?<=[\dm]) ?\(?(z|utc|gmt)? ?(?:([+-])(\d\d?):?([0-5]\d)?)?\)?$", plain)
+    if offset and (offset[1] or (offset[2] and re.search(r"(?i):|\d ?[ap]m", plain[: offset.start()]))):
+        delta = timedelta(hours=int(offset[3] or 0), minutes=int(offset[4] or 0))
+        if delta > timedelta(hours=14):
+            raise ValueError(f"'{text}' has an offset that no place uses. Write one like +08:00.")
+        return plain[: offset.start()], timezone(-delta if offset[2] == "-" else delta)
+    if short := re.search(r"(?i)[\dm] \(?((?!sept|oct|sat|august)[a-z]{1,3}t|msk)\)?$", plain):
+        raise ValueError(
+            f"'{short[1]}' in '{text}' is an abbreviation, and places share those. "
+            "Write an offset (+08:00) or a zone (Asia/Shanghai), or nothing for the company's zone."
+        )
+    return plain, None
+
+
+def _calendar(plain: str) -> tuple[datetime, bool]:
+    """The naive time in `plain`, and whether it gave a time of day."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?", plain):
+        return datetime.fromisoformat(plain), len(plain) > 10
+    from dateutil import parser
+
+    plain = re.sub(r"^(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?: ?[日号]|T)?", r"\1-\2-\3 ", plain)
+    plain = re.sub(r"(\d)[点时](?:(\d\d)分?)?", lambda hour: f"{hour[1]}:{hour[2] or '00'}", plain)
+    plain = re.sub(r"(上午|下午) ?(.+)", lambda half: half[2] + ("am" if half[1] == "上午" else "pm"), plain)
+    dated = re.match(r"\d{4}-\d\d?-\d\d? ", plain) or re.search("(?i)[a-z]{3}", plain)
+    if not dated or not re.search(r"\b\d{4}\b", plain) or re.search(r"\d\.\d\d(?!\d)", plain):
+        raise ValueError(plain)
+    # dateutil fills what is missing from its default, so two defaults show what was really given.
+    defaults = (datetime.fromisoformat("2001-01-01T00:00"), datetime.fromisoformat("2002-03-03T01:00"))
+    first, second = (parser.parse(plain, default=default, tzinfos=_no_zone) for default in defaults)
+    if first.date() != second.date():
+        raise ValueError(plain)
+    return first, first.hour == second.hour
+
+
+def _no_zone(name: str | None, offset: int | None) -> None:
+    if name or offset is not None:
+        raise ValueError(name)
+
+
+def iso(at: float, zone: tzinfo = UTC) -> str:
+    moment = datetime.fromtimestamp(at, zone)
+    return moment.isoformat(timespec="milliseconds" if moment.microsecond else "seconds")
+
+
+def from_iso(text: str) -> float:
+    """Read a time that orgos itself wrote."""
+    return datetime.fromisoformat(text).timestamp()
+
+
+def show(at: float, zone: tzinfo, form: str = "%a %d %b %H:%M") -> str:
+    return datetime.fromtimestamp(at, zone).strftime(form)
+
+
+def span(seconds: float) -> str:
+    """A length of time, rounded down for a reader: 45m, 30h, 3d."""
+    if seconds < MINUTE:
+        return f"{seconds:.0f}s"
+    unit, size = ("m", MINUTE) if seconds < HOUR else ("h", HOUR) if seconds < 2 * DAY else ("d", DAY)
+    return f"{int(seconds // size)}{unit}"

@@ -1,0 +1,121 @@
+"""The one write path: atomic, synced to disk, and never over something unseen."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from orgos.files.errors import OrgosError
+
+
+def create(path: Path, text: str) -> bool:
+    """Write a new file. False, with nothing changed, if the name is taken."""
+    with _staged(path, text) as staged:
+        try:
+            os.link(staged, path)
+        except FileExistsError:
+            return False
+    return True
+
+
+def create_numbered(path: Path, text: str) -> Path:
+    """Write a new file, as `name-2.md` and so on where the name is taken."""
+    target, number = path, 1
+    while not create(target, text):
+        number += 1
+        target = path.with_stem(f"{path.stem}-{number}")
+    return target
+
+
+def replace(path: Path, text: str) -> None:
+    """Overwrite a file that only orgos writes."""
+    with _staged(path, text) as staged:
+        os.replace(staged, path)
+
+
+def edit(path: Path, change: Callable[[str], str]) -> bool:
+    """Apply `change` to a person's file, again if they save meanwhile. False if nothing changed.
+
+    `change` gets the text exactly as stored, with its byte-order mark and line endings.
+    """
+    path = path.resolve()
+    for _ in range(5):
+        with failing("edit", path):
+            before = path.read_bytes()
+        try:
+            after = change(before.decode())
+        except UnicodeDecodeError:
+            raise OrgosError("is not UTF-8 text. Save it again as UTF-8.", str(path)) from None
+        if after.encode(errors="replace") == before:
+            return False
+        with _staged(path, after) as staged:
+            os.chmod(staged, path.stat().st_mode)
+            if path.read_bytes() == before:
+                os.replace(staged, path)
+                return True
+    raise OrgosError("keeps changing while orgos edits it. Try again.", str(path))
+
+
+def append(path: Path, lines: str) -> None:
+    """Add whole lines, first ending a last line that was left torn."""
+    with failing("write", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a+b", buffering=0) as file:
+            size = file.seek(0, os.SEEK_END)
+            torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
+            data = memoryview((("\n" if torn else "") + lines).encode(errors="replace"))
+            try:
+                while data:
+                    data = data[file.write(data) :]
+                os.fsync(file.fileno())
+            except OSError:
+                file.truncate(size)
+                raise
+        if not size:
+            _sync(path.parent)
+
+
+def move(source: Path, target: Path) -> bool:
+    """Rename a file. False, with nothing changed, if the new name is taken. Call it under the lock."""
+    with failing("move", source):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if os.path.lexists(target):
+            return False
+        source.rename(target)
+        _sync(target.parent)
+        _sync(source.parent)
+    return True
+
+
+@contextmanager
+def failing(verb: str, path: Path) -> Iterator[None]:
+    """Turn the system's refusal, such as a full disk, into a user error."""
+    try:
+        yield
+    except OSError as error:
+        raise OrgosError(f"cannot {verb} {path}: {error.strerror}. Mend that and run the command again.") from None
+
+
+@contextmanager
+def _staged(path: Path, text: str) -> Iterator[Path]:
+    staged = path.with_name(f".orgos-{os.urandom(6).hex()}.tmp")
+    with failing("write", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with staged.open("xb") as file:
+                file.write(text.encode(errors="replace"))
+                file.flush()
+                os.fsync(file.fileno())
+            yield staged
+        finally:
+            with suppress(FileNotFoundError):
+                staged.unlink()
+        _sync(path.parent)
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
