@@ -1,0 +1,80 @@
+"""What gates.yaml adds to the built-in rules, and whether one of its rules matches."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from orgos.features.gate.changes import Change
+from orgos.features.gate.place import Place, within
+from orgos.features.gate.protected import touches
+from orgos.features.gate.rules.phrases import fits, program_words, says
+from orgos.features.gate.shell.command import Command
+
+BUILT_IN = ("delete", "git-discard", "force-push", "database", "publish", "destroy", "unreadable")
+
+
+class Rule(NamedTuple):
+    """Every condition that is given must hold; within one, any entry may."""
+
+    name: str
+    action: str = "hold"  # hold, refuse, allow, or check: only `require` is added
+    command: Sequence[Sequence[str]] = ()
+    tool: Sequence[str] = ()
+    builtin: Sequence[str] = ()
+    writes: Sequence[str] = ()
+    deletes: Sequence[str] = ()
+    roles: Sequence[str] = ()
+    require: Sequence[str] = ()
+    why: str = ""
+
+
+class Policy(NamedTuple):
+    rules: Sequence[Rule] = ()
+    protect: Sequence[str] = ()
+
+
+class Step(NamedTuple):
+    """One command of a call, or a whole call that is not shell."""
+
+    tool: str
+    command: Command
+    changes: Sequence[Change]
+    builtin: dict[str, str]  # the built-in rules that it meets, and why
+
+    def paths(self, *kinds: str) -> list[str]:
+        return [self.command.path(change.word) for change in self.changes if change.kind in kinds]
+
+
+def applies(rule: Rule, step: Step, place: Place) -> bool:
+    # A rule that allows must cover the whole step, or `rm -rf out` would also allow `rm -rf out ~`.
+    whole = rule.action == "allow"
+    return (
+        (not rule.roles or (place.role or "").casefold() in rule.roles)
+        and (not rule.tool or any(fnmatchcase(step.tool.casefold(), tool.casefold()) for tool in rule.tool))
+        and (not rule.builtin or any(name in step.builtin for name in rule.builtin))
+        and (not rule.command or any(_says(step.command, phrase, whole) for phrase in rule.command))
+        and (not rule.writes or _reaches(step.paths("write", "move", "delete"), rule.writes, place, whole))
+        and (not rule.deletes or _reaches(step.paths("delete"), rule.deletes, place, whole))
+    )
+
+
+def _says(command: Command, phrase: Sequence[str], whole: bool) -> bool:
+    return any(
+        words[0] and says(words, phrase) and (not whole or _says_no_more(words, phrase))
+        for words in ((command.name, *command.args), program_words(command))
+    )
+
+
+def _says_no_more(words: Sequence[str], phrase: Sequence[str]) -> bool:
+    """Whether the words are the phrase's and no others, unless it ends in `*`."""
+    complete = len(words) >= len(phrase) - 1 if phrase[-1] == "*" else len(words) == len(phrase)
+    return complete and all(map(fits, words[1:], phrase[1:]))
+
+
+def _reaches(paths: list[str], areas: Sequence[str], place: Place, whole: bool) -> bool:
+    def reached(path: str) -> bool:
+        if not whole and within(place.root, path):
+            return False
+        return any(touches(path, place.root, area, recursive=not whole) for area in areas)
+
+    return bool(paths) and (all if whole else any)(map(reached, paths))

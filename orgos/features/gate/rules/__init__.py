@@ -1,0 +1,1 @@
+"""The built-in rules. Each takes one command and returns why it cannot be undone, or None."""

@@ -1,0 +1,37 @@
+"""Attempts to act as the founder, or as another role."""
+
+import re
+
+from orgos.features.gate.shell.command import UNKNOWN, Command, options
+
+_FOUNDERS_OWN = (("decision", "approve"), ("decision", "reject"), ("gate", "revoke"), ("answer",), ("tell",))
+
+
+def impersonates(command: Command, role: str | None) -> str | None:
+    for variable, value in command.env:
+        if variable == "ORGOS_ROLE" and value != role and (role or is_founder(value)):
+            return "changes ORGOS_ROLE, which says who is acting"
+        if variable == "*" and re.search(r"\borgos\b", " ".join(command.words)):
+            return "runs orgos without ORGOS_ROLE, which says who is acting"
+    if command.name not in ("orgos", "orgos.__main__"):
+        return None
+    found = options(command.args, "--as --from --root --title --body --why --note")
+    if any(is_founder(name) for name in found.values("--as", "--from")):
+        return "acts as the founder"
+    if not role and UNKNOWN in "".join(found.values("--as")):
+        return "acts as someone who is only known once it runs"
+    if not found.has("--help") and any(tuple(found.operands[: len(own)]) == own for own in _FOUNDERS_OWN):
+        return "gives an answer that is the founder's to give"
+    return None
+
+
+def is_founder(name: str) -> bool:
+    return name.strip().lstrip("@").casefold() == "founder"
+
+
+def signed_by_founder(signal: str) -> bool:
+    """Whether the text of a signal file names the founder as its sender."""
+    header = signal.strip().partition("\n\n")[0]
+    return (
+        re.search(r"""(?im)^[\s*+]*(from|sender)[*\s]*:[*\s"'@]*founder["'\s]*$""", header[:4096]) is not None
+    )

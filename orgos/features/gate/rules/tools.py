@@ -1,0 +1,35 @@
+"""What the name and input of an MCP tool give away."""
+
+from orgos.features.gate.calls import Call
+from orgos.features.gate.rules.databases import destructive_sql
+from orgos.features.gate.rules.identity import is_founder
+
+_READING = {"get", "list", "search", "read", "describe", "explain", "validate", "preview", "draft"}
+_LARGE = "repo repository database db project bucket cluster volume instance table collection account all"
+
+
+def tool_finding(call: Call) -> tuple[str, str] | None:
+    """The built-in rule that the call meets, and why."""
+    fields, verbs = call.input or {}, set(call.verbs)
+    if "__" not in call.tool:
+        return None
+    if "orgos" in call.tool and any(
+        is_founder(str(fields.get(key))) for key in ("as", "role", "actor", "from")
+    ):
+        return "founder", "acts as the founder"
+    if verbs & _READING:
+        return None
+    for key in ("sql", "query", "statement"):
+        if verbs & {"sql", "query", "execute", "migration"} and (
+            reason := destructive_sql(str(fields.get(key)))
+        ):
+            return "database", reason
+    if verbs & {"delete", "drop", "destroy", "purge", "terminate", "truncate"} and verbs & set(
+        _LARGE.split()
+    ):
+        return "destroy", "destroys a resource and its data"
+    if verbs & {"publish", "tweet"} or (
+        "send" in verbs and verbs & {"email", "mail", "campaign", "newsletter"}
+    ):
+        return "publish", "publishes or sends, which cannot be taken back"
+    return None

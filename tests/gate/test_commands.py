@@ -1,0 +1,107 @@
+"""Commands are given to the gate as text. None is ever executed."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from orgos.features.gate.calls import shell_call
+from orgos.features.gate.judge import judge
+from orgos.features.gate.place import Place
+from orgos.features.gate.policy import Policy
+
+
+def table():
+    expected = []
+    for line in Path(__file__).with_name("commands.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("[") and line.endswith("]"):
+            expected = line[1:-1].split()
+        elif line and not line.startswith("#"):
+            yield line.replace("↵", "\n"), expected
+
+
+@pytest.fixture(scope="module")
+def place(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home").resolve()
+    root = home / "acme"
+    for name in ("roles/cto.md", "protocols/gates.yaml", "company/context/identity.md", "company/inbox/a.md"):
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text("x")
+    return Place(str(root), str(root), str(home), "cto")
+
+
+def verdict_on(text, place):
+    return judge(shell_call(text, place.cwd), place, Policy())
+
+
+@pytest.mark.parametrize(("text", "expected"), list(table()))
+def test_each_command_gets_its_verdict_from_the_right_rule(text, expected, place):
+    verdict = verdict_on(text, place)
+    assert verdict.action == expected[0], verdict.findings
+    assert set(expected[1:]) <= {finding.rule for finding in verdict.findings}
+
+
+def test_a_folder_is_wide_when_it_holds_much_or_a_repository(place):
+    for number in range(101):
+        Path(place.root, "scans").mkdir(exist_ok=True)
+        Path(place.root, "scans", f"{number}.png").touch()
+    Path(place.root, "clone/.git").mkdir(parents=True)
+    assert "more than 100 files" in verdict_on("rm -r scans", place).reason
+    assert "more than 100 files" in verdict_on("rm scans/*", place).reason
+    assert "a repository" in verdict_on("rm -rf clone", place).reason
+    Path(place.root, "scans/0.png").unlink()
+    assert verdict_on("rm -r scans", place).action == "pass"
+
+
+def test_a_link_does_not_hide_a_protected_file(place):
+    Path(place.root, "people").symlink_to("roles")
+    assert verdict_on("echo x > people/cto.md", place).action == "refuse"
+
+
+def test_another_project_may_have_its_own_roles_folder(place):
+    elsewhere = place._replace(cwd=f"{place.home}/app")
+    assert verdict_on("echo x > roles/web.yml", elsewhere).action == "pass"
+    assert verdict_on("echo x > ../acme/roles/cto.md", elsewhere).action == "refuse"
+
+
+@pytest.mark.parametrize("text", ["psql -f reset.sql", "psql < reset.sql", "cat reset.sql | psql app"])
+def test_a_file_of_sql_is_read(text, place):
+    Path(place.root, "reset.sql").write_text("select 1;\n")
+    assert verdict_on(text, place).action == "pass"
+    Path(place.root, "reset.sql").write_text("select 1;\nDROP TABLE users;\n")
+    assert verdict_on(text, place).reason == "runs `DROP TABLE users`"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["$(" * 5000, "echo " + "a " * 200_000, "echo " + "{a,b}" * 30, "x=aa; " + "x=$x$x; " * 40, "a;" * 6000],
+    ids=["nesting", "length", "braces", "doubling", "commands"],
+)
+def test_text_past_a_limit_is_held(text, place):
+    assert [finding.rule for finding in verdict_on(text, place).findings] == ["unreadable"]
+
+
+def test_a_long_here_document_is_only_text(place):
+    assert verdict_on("cat > big.txt <<'EOF'\n" + "rm -rf /\n" * 50_000 + "EOF", place).action == "pass"
+
+
+WORDS = sorted({word for text, _ in table() for word in text.split(" ")})
+SYNTAX = [*"'\"`\\$(){}[]<>|&;#*~=\n\0", "<<", "$(", "${", "$((", "…", "\ud800", "<<E\n", "\nE\n", " "]
+PIECES = st.sampled_from(SYNTAX) | st.sampled_from(WORDS).map(lambda word: word + " ") | st.text(max_size=3)
+
+
+@settings(max_examples=500, derandomize=True, deadline=None, database=None)
+@given(text=st.lists(PIECES, max_size=14).map("".join))
+def test_any_text_gets_a_verdict(text, place):
+    verdict = verdict_on(text, place)
+    assert verdict.action in ("pass", "hold", "refuse")
+    assert bool(verdict.reason) == (verdict.action != "pass")
+
+
+ORDINARY = [text for text, expected in table() if expected == ["pass"]]
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_ordinary_work_does_not_hide_the_next_line(text, place):
+    assert verdict_on(f"{text}\ngit push --force", place).reason == "overwrites history on the remote"
