@@ -1,0 +1,1 @@
+"""Runners for agent CLIs: Claude Code, Codex and OpenClaw."""

@@ -1,0 +1,60 @@
+"""Tell a provider's quota error from other failures, and find when the quota returns."""
+
+import re
+from datetime import datetime, tzinfo
+
+from orgos.files import times
+
+_SPENT = re.compile(
+    r"usage limit|hit your [\w' -]{0,40}limit|quota|credit balance|out of credits|billing error",
+    re.IGNORECASE,
+)
+_THROTTLED = re.compile(r"rate.?limit|too many requests|\b429\b", re.IGNORECASE)
+_CLOCK = r"\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)"
+_AT = re.compile(
+    r"(?:try again at|regain access on|resets(?: at| on)?) "
+    rf"(?:(?P<date>\d{{4}}-\d\d-\d\d|[a-z]{{3,9}} \d\d?(?:st|nd|rd|th)?(?:, \d{{4}})?)(?:,| at)? )?"
+    rf"(?P<clock>{_CLOCK})(?: \(?(?P<zone>UTC|\w+(?:/[\w+-]+)+)\)?)?",
+    re.IGNORECASE,
+)
+_IN = re.compile(
+    r"(?:try again|retry|resets) (?:in|after) ~?((?:[\d.]+ ?[a-z]+,? ?(?:and )?)+)", re.IGNORECASE
+)
+
+
+def until(error: str, now: float, local: tzinfo) -> float | None:
+    """When to try again, if `error` is about a quota. `local` is the zone in which the CLI prints times.
+
+    Give it the CLI's own error, never the agent's words. With no time in it, the answer is an hour
+    from now, or ten minutes for a rate limit.
+    """
+    spent = _SPENT.search(error)
+    if not spent and not _THROTTLED.search(error):
+        return None
+    try:
+        stated = _stated(error, now, local)
+    except ValueError:
+        stated = None
+    if stated and stated > now:
+        return stated
+    return now + (times.HOUR if spent else 10 * times.MINUTE)
+
+
+def _stated(error: str, now: float, local: tzinfo) -> float | None:
+    from zoneinfo import ZoneInfo
+
+    if wait := _IN.search(error):
+        return now + times.parse_duration(wait[1].strip(", "))
+    if not (at := _AT.search(error)):
+        return None
+    zone = ZoneInfo(times.parse_zone(at["zone"])) if at["zone"] else local
+    today = datetime.fromtimestamp(now, zone)
+    if not at["date"]:
+        dates = [times.show(now + days * times.DAY, zone, "%Y-%m-%d") for days in (0, 1)]
+    elif re.search(r"\d{4}", at["date"]):
+        dates = [at["date"]]
+    else:
+        dates = [f"{at['date']}, {year}" for year in (today.year, today.year + 1)]
+    # The time is printed without its seconds, so the quota is only surely back when that minute has passed.
+    moments = (times.parse_time(f"{date} {at['clock']}").start(zone) + times.MINUTE for date in dates)
+    return next((moment for moment in moments if moment > now), None)
