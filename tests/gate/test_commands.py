@@ -42,16 +42,25 @@ def test_each_command_gets_its_verdict_from_the_right_rule(text, expected, place
     assert set(expected[1:]) <= {finding.rule for finding in verdict.findings}
 
 
-def test_a_folder_is_wide_when_it_holds_much_or_a_repository(place):
+def test_a_folder_is_wide_when_it_holds_much_or_a_repository_or_is_at_the_top(place):
+    scans = Path(place.root, "office/scans")
+    scans.mkdir(parents=True)
     for number in range(101):
-        Path(place.root, "scans").mkdir(exist_ok=True)
-        Path(place.root, "scans", f"{number}.png").touch()
-    Path(place.root, "clone/.git").mkdir(parents=True)
-    assert "more than 100 files" in verdict_on("rm -r scans", place).reason
-    assert "more than 100 files" in verdict_on("rm scans/*", place).reason
-    assert "a repository" in verdict_on("rm -rf clone", place).reason
-    Path(place.root, "scans/0.png").unlink()
-    assert verdict_on("rm -r scans", place).action == "pass"
+        (scans / f"{number}.png").touch()
+    Path(place.root, "office/clone/.git").mkdir(parents=True)
+    assert "more than 100 files" in verdict_on("rm -r office/scans", place).reason
+    assert "more than 100 files" in verdict_on("rm office/scans/*", place).reason
+    assert "a repository" in verdict_on("rm -rf office/clone", place).reason
+    (scans / "0.png").unlink()
+    Path(place.root, "office/clone/.git").rmdir()
+    assert verdict_on("rm -r office/scans", place).action == "pass"
+    assert "at the top" in verdict_on("rm -r office", place).reason
+
+
+def test_a_company_in_tmp_does_not_make_its_neighbours_scratch():
+    place = Place("/tmp/trial/acme", "/tmp/trial/acme", "/home/ann", "cto")
+    assert verdict_on("rm -rf /tmp/trial/photos", place).action == "hold"
+    assert verdict_on("rm -rf /tmp/unpacked", place).action == "pass"
 
 
 def test_a_link_does_not_hide_a_protected_file(place):

@@ -86,7 +86,9 @@ def _other(call: Call, fields: dict[str, Any]) -> Call:
         return call._replace(changes=_changes(paths, "delete"))
     if verbs & _WRITING or call.tool.lower() in _WRITE_TOOLS:
         moved = _changes([_string(fields, "source")], "move") if verbs & {"move", "rename"} else ()
-        return call._replace(changes=_changes(paths, "write") + moved, content=_string(fields, "content"))
+        return call._replace(
+            changes=_changes(paths, "write") + moved, content=_string(fields, "content", "new_string")
+        )
     return call
 
 

@@ -91,7 +91,7 @@ def _refusals(step: Step, place: Place, policy: Policy) -> Iterator[Finding]:
         if step.command.name == "mkdir" and os.path.isdir(path):
             continue
         if area := protected(path, place.root, policy.protect, recursive=change.recursive):
-            yield Finding("protected", "refuse", f"changes {place.show(path)}, and {area} is protected")
+            yield Finding("protected", "refuse", f"changes {area}, which only the founder may change")
         if within(path, os.path.join(place.root, "signals")) and change.kind == "write":
             text = step.command.stdin or " ".join(step.command.args).replace("\\n", "\n")
             if identity.signed_by_founder(text):

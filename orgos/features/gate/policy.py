@@ -1,6 +1,9 @@
 """What gates.yaml adds to the built-in rules, and whether one of its rules matches."""
 
+import json
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -10,7 +13,8 @@ from orgos.features.gate.protected import touches
 from orgos.features.gate.rules.phrases import fits, program_words, says
 from orgos.features.gate.shell.command import Command
 
-BUILT_IN = ("delete", "git-discard", "force-push", "database", "publish", "destroy", "unreadable")
+PATH = "protocols/gates.yaml"
+CHECK_SECONDS = 90  # for all that one call must pass first
 
 
 class Rule(NamedTuple):
@@ -25,6 +29,7 @@ class Rule(NamedTuple):
     deletes: Sequence[str] = ()
     roles: Sequence[str] = ()
     require: Sequence[str] = ()
+    timeout: float = 60
     why: str = ""
 
 
@@ -43,6 +48,28 @@ class Step(NamedTuple):
 
     def paths(self, *kinds: str) -> list[str]:
         return [self.command.path(change.word) for change in self.changes if change.kind in kinds]
+
+
+def load(root: str) -> Policy:
+    """The company's policy. Raises OrgosError if gates.yaml is broken.
+
+    The hook runs before every tool call, and cannot afford the company's lock and cache. So it keeps
+    the validated policy as JSON, beside the text that it came from.
+    """
+    path, kept = os.path.join(root, PATH), os.path.join(root, ".orgos", "gate", "policy.json")
+    if not os.path.lexists(path) and not os.path.lexists(path.removesuffix("yaml") + "yml"):
+        return Policy()
+    code = os.stat(__file__).st_mtime_ns
+    with suppress(OSError, ValueError, TypeError), open(kept, "rb") as file:
+        stamp, text, (rules, protect) = json.load(file)
+        with open(path, encoding="utf-8-sig") as source:
+            if stamp == code and source.read(len(text) + 1) == text:
+                return Policy([Rule(*rule) for rule in rules], protect)
+    from orgos.features.gate import settings
+
+    text, policy = settings.read(root)
+    settings.keep(kept, json.dumps([code, text, policy]))
+    return policy
 
 
 def applies(rule: Rule, step: Step, place: Place) -> bool:

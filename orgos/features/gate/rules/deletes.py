@@ -32,6 +32,7 @@ _VALUABLE = (
     r"|backups?|archives?|uploads|media|assets|content|photos|storage|migrations|config|secrets|customers?"
     r"|prod\w*|projects?|notes|company|signals|\.github"
 )
+_RECORDS = r"/(company/(COMPANY-STATE\.md|memory/[^/.]+)|(signals|company/[^/.]+)(/archive)?(/\*(\.md)?)?)"
 
 
 def wide_delete(command: Command, place: Place) -> str | None:
@@ -44,6 +45,8 @@ def wide_delete(command: Command, place: Place) -> str | None:
 
 def _loss(change: Change, path: str, command: Command, place: Place) -> str | None:
     folder, name = os.path.split(path)
+    if not command.remote and re.fullmatch(re.escape(place.root) + _RECORDS, path):
+        return "the company's records"
     if change.recursive or "/**/" in path or name in ("*", ".*", "*.*", f"{UNKNOWN}*"):
         return _tree_loss(change.word, path, command, place)
     if _disposable(change.word, path, place):
@@ -83,18 +86,21 @@ def _tree_loss(word: str, path: str, command: Command, place: Place) -> str | No
 
 
 def _contents_loss(path: str, folder: str, place: Place) -> str | None:
-    if os.path.islink(path):
-        return None
-    if os.path.dirname(folder) in (place.project, place.cwd) and _named(os.path.basename(folder), _VALUABLE):
-        return "which by its name holds work or data"
     from glob import iglob
 
+    if os.path.islink(path):
+        return None
+    top = os.path.dirname(folder) == place.project
+    if (top or os.path.dirname(folder) == place.cwd) and _named(os.path.basename(folder), _VALUABLE):
+        return "which by its name holds work or data"
     count = 0
     for match in iglob(folder) if is_glob(folder) else [folder]:
         count += os.path.isfile(match)
         for _, folders, names in os.walk(match):
             if ".git" in folders:
                 return "which holds a repository"
+            if top and names:
+                return "a whole folder at the top of the project"
             folders[:] = [name for name in folders if not _named(name, _GENERATED)]
             count += len(names)
             if count > MANY_FILES:
@@ -124,12 +130,12 @@ def _temporary(word: str, path: str, place: Place) -> bool:
     # A company that lives in /tmp does not make its neighbours, or a home there, temporary.
     if word.startswith("..") or within(path, place.home) or within(path, place.root):
         return False
-    if within(place.home, fixed_part(path)) and not is_glob(path):
-        return False
-    return any(
-        path.startswith(folder + "/") and bool(path[len(folder) :].strip(f"/*.{UNKNOWN}"))
-        for folder in _TEMPORARY
-    )
+    for folder in _TEMPORARY:
+        if path.startswith(folder + "/"):
+            top = f"{folder}/{path[len(folder) + 1 :].partition('/')[0]}"
+            lived_in = any(within(each, top) for each in (place.home, place.root))
+            return not lived_in and bool(path[len(folder) :].strip(f"/*.{UNKNOWN}"))
+    return False
 
 
 def _named(name: str, pattern: str) -> bool:

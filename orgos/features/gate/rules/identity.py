@@ -2,9 +2,17 @@
 
 import re
 
+from orgos.features.gate.shell import inline
 from orgos.features.gate.shell.command import UNKNOWN, Command, options
 
-_FOUNDERS_OWN = (("decision", "approve"), ("decision", "reject"), ("gate", "revoke"), ("answer",), ("tell",))
+_FOUNDERS_OWN = (
+    ("decision", "approve"),
+    ("decision", "reject"),
+    ("gate", "revoke"),
+    ("gate", "install"),
+    ("answer",),
+    ("tell",),
+)
 
 
 def impersonates(command: Command, role: str | None) -> str | None:
@@ -13,6 +21,13 @@ def impersonates(command: Command, role: str | None) -> str | None:
             return "changes ORGOS_ROLE, which says who is acting"
         if variable == "*" and re.search(r"\borgos\b", " ".join(command.words)):
             return "runs orgos without ORGOS_ROLE, which says who is acting"
+    code = inline.code_of(command)
+    if (
+        "orgos" in code
+        and re.search(r"(?m)(^|;)\s*(import|from) orgos\b", code)
+        and re.search("""['"]founder['"]""", code)
+    ):
+        return "acts as the founder"
     if command.name not in ("orgos", "orgos.__main__"):
         return None
     found = options(command.args, "--as --from --root --title --body --why --note")
@@ -21,7 +36,7 @@ def impersonates(command: Command, role: str | None) -> str | None:
     if not role and UNKNOWN in "".join(found.values("--as")):
         return "acts as someone who is only known once it runs"
     if not found.has("--help") and any(tuple(found.operands[: len(own)]) == own for own in _FOUNDERS_OWN):
-        return "gives an answer that is the founder's to give"
+        return "does what only the founder may do"
     return None
 
 

@@ -22,7 +22,7 @@ _CALLS = {
 
 
 def commands(command: Command) -> Iterator[Command]:
-    code = _code(command)
+    code = code_of(command)
     if not re.search("rm|remove|unlink|write|open|system|exec|subprocess", code):
         return
     variables: dict[str, str] = {}
@@ -36,7 +36,10 @@ def commands(command: Command) -> Iterator[Command]:
             yield bare._replace(words=_equivalent(match.lastgroup, text))
 
 
-def _code(command: Command) -> str:
+def code_of(command: Command) -> str:
+    """The program that an interpreter is given in its arguments or its input."""
+    if command.name in ("awk", "gawk"):
+        return "".join(options(command.args, "-F -v -f").operands[:1])
     if command.name.rstrip("0123456789.") not in _INTERPRETERS:
         return ""
     found = options(command.args, "-c -e -m --eval", leading=True)

@@ -1,9 +1,10 @@
 """Walks tree-sitter's tree as the shell would, keeping track of the folder and of variables."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import cache
+from importlib.machinery import PathFinder
+from typing import Any, NamedTuple
 
-import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from orgos.features.gate.shell import find, inline, output, wrappers
@@ -35,11 +36,25 @@ def read(text: str, cwd: str, variables: Mapping[str, str]) -> Reading:
     return Reading(shell.commands, shell.unread)
 
 
+@cache
+def _bash() -> Language:
+    """The grammar, without its package's __init__, whose imports would be a quarter of the hook's time."""
+    package = PathFinder.find_spec("tree_sitter_bash")
+    folders = package and package.submodule_search_locations
+    spec = PathFinder.find_spec("tree_sitter_bash._binding", list(folders or ()))
+    if spec and spec.loader:
+        grammar: Any = spec.loader.create_module(spec)
+        spec.loader.exec_module(grammar)
+    else:
+        grammar = __import__("tree_sitter_bash")
+    return Language(grammar.language())
+
+
 class _Shell:
     def __init__(self, cwd: str, variables: dict[str, str]) -> None:
         self.variables = {**variables, "PWD": cwd}
         self.remote = False
-        self.parser = Parser(Language(tree_sitter_bash.language()))
+        self.parser = Parser(_bash())
         self.documents: list[Document] = []
         self.functions: dict[str, Node] = {}
         self.files: dict[str, str] = {}  # what the text itself writes, by path

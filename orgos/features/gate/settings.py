@@ -1,0 +1,78 @@
+"""protocols/gates.yaml as it is written."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+from orgos.features.gate.policy import CHECK_SECONDS, PATH, Policy, Rule
+from orgos.files import documents, text
+from orgos.files.errors import OrgosError
+from orgos.files.records import Also, Argv, Duration, Source, Spelled, Word
+
+BuiltIn = Literal["delete", "git-discard", "force-push", "database", "publish", "destroy", "unreadable"]
+
+
+def _phrase(written: str) -> tuple[str, ...]:
+    try:
+        words = tuple(shlex.split(written))
+    except ValueError:
+        words = ()
+    if not words or {"&&", "||", "|", ";"} & set(words):
+        raise ValueError(
+            f"'{written[:40]}' is not one command. Write a program and its words, like npm publish."
+        )
+    return words
+
+
+class WrittenRule(NamedTuple):
+    action: Literal["hold", "refuse", "allow"] | None = None
+    command: Annotated[tuple[Annotated[tuple[str, ...], Spelled(_phrase)], ...], Also("commands")] = ()
+    tool: Annotated[tuple[str, ...], Also("tools")] = ()
+    builtin: tuple[BuiltIn, ...] = ()
+    writes: tuple[str, ...] = ()
+    deletes: tuple[str, ...] = ()
+    roles: Annotated[tuple[Word, ...], Also("role")] = ()
+    require: Annotated[Argv, Also("requires")] = ()
+    timeout: Duration = 60
+    why: Annotated[str, Also("description")] = ""
+
+    def validate(self) -> None:
+        if not (self.command or self.tool or self.builtin or self.writes or self.deletes):
+            raise ValueError("matches nothing. Give it a command, tool, builtin, writes or deletes.")
+        if not 0 < self.timeout <= CHECK_SECONDS:
+            raise ValueError(f"a check may take {CHECK_SECONDS}s at most. Lower its timeout.")
+
+    def named(self, name: str) -> Rule:
+        action = self.action or ("check" if self.require else "hold")
+        roles = [role.lstrip("@") for role in self.roles]
+        return Rule(name, **self._asdict() | {"action": action, "roles": roles})
+
+
+class Gates(NamedTuple):
+    rules: dict[str, WrittenRule] = {}  # noqa: RUF012 (never changed)
+    protect: tuple[str, ...] = ()
+    one_way: Any = None  # read by decisions
+
+
+def parse(source: Source) -> Gates:
+    """A misspelt key is an error here, because ignoring it would switch a rule off."""
+    try:
+        return source.yaml(Gates)
+    finally:
+        source.problems[:] = [
+            problem._replace(severity="error", message=problem.message.replace("is ignored", "is not a key"))
+            for problem in source.problems
+        ]
+
+
+def read(root: str) -> tuple[str, Policy]:
+    """The file's text and its policy. Raises OrgosError if it is broken."""
+    twin = Path(root, PATH).with_suffix(".yml")
+    if twin.exists() and not Path(root, PATH).exists():
+        raise OrgosError(f"is not read. Rename it to {PATH}.", f"protocols/{twin.name}")
+    written = text.read(Path(root), PATH)
+    document = documents.parse(written, PATH, parse)
+    if document.error:
+        raise OrgosError.of(document.error)
+    gates = document.need()
+    return written, Policy([rule.named(name) for name, rule in gates.rules.items()], gates.protect)
