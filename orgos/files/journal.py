@@ -5,7 +5,7 @@ import operator
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ class Event(NamedTuple):
     at: float
     name: str
     data: dict[str, Any]
+    seq: int = 0  # its row in the index
 
     @property
     def actor(self) -> str:
@@ -57,9 +58,17 @@ class Journal:
         return self.cache.db
 
     def select(self, where: str, *values: object) -> list[Event]:
-        query = f"SELECT n, id, at, event, line FROM events WHERE {where}"
-        rows = self.cache.attempt(lambda: self.db.execute(query, values).fetchall())
-        return sorted(Event(n, key, at, name, json.loads(line)) for n, key, at, name, line in rows)
+        """Events in order. `where` is SQL over `n`, `id`, `at`, `event` and the JSON `line`."""
+        return self.cache.attempt(lambda: sorted(self.stream(where, *values)))
+
+    def stream(self, where: str, *values: object) -> Iterator[Event]:
+        """The same, unsorted and one at a time. Use it inside `cache.attempt`."""
+        rows = self.db.execute(f"SELECT n, id, at, event, line, seq FROM events WHERE {where}", values)
+        return (Event(n, key, at, name, json.loads(line), seq) for n, key, at, name, line, seq in rows)
+
+    def count(self, where: str, *values: object) -> int:
+        query = f"SELECT count(*) FROM events WHERE {where}"
+        return int(self.cache.attempt(lambda: self.db.execute(query, values).fetchone()[0]))
 
     def problems(self) -> list[Problem]:
         self.cache.attempt(lambda: self.db)
@@ -106,6 +115,7 @@ class Journal:
             return
         if not (stored and self._marks.keys() <= found.keys() and all(map(self._read, found, found.values()))):
             # Lines have gone or changed (a checkout, a hand edit): nothing folded so far can be trusted.
+            self.cache.put("journal", None)
             self.cache.db.execute("DELETE FROM events")
             self.cache.db.execute("DELETE FROM mentions")
             self.cache.forget("topic ")

@@ -89,7 +89,9 @@ def _value(first: str, more: list[str], free: bool) -> str:
         if kept and re.match(r"[a-z_]+: ", kept[0]):
             return header.scalar(first)  # a key indented by mistake: YAML will name its line
         return header.scalar(" ".join([first, *kept])) + "\n" * len(more)
-    if first[0] in "[{" and not re.match(r"\[\[[^\[\],]*\]\]", first):
+    if re.match(r"\[\[[^\[\],]*\]\]", first):
+        pass  # a wiki link
+    elif first[0] in "[{":
         if valid := next(filter(_parses, (whole, _quote_flow(whole))), None):
             return valid
     elif re.match(r"&[\w-]+ |\*[\w-]+\s*(#.*)?$", first) or (
@@ -107,12 +109,14 @@ def _quote_flow(flow: str) -> str:
 
 
 def _parses(value: str) -> bool:
+    if re.match(rf"(?:[\[{{]\s*){{{DEPTH}}}", value):
+        return True  # the builder refuses it by name
     depth = 0
     try:
         for event in yaml.parse(f"k: {value}", _LOADER):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > DEPTH:
-                break  # the builder refuses it by name
+                break
     except yaml.YAMLError:
         return False
     return True

@@ -1,0 +1,21 @@
+"""The `orgos` program."""
+
+import gc
+import sys
+
+
+def main() -> int:
+    # Loading thousands of cached records would set off a collection every few hundred.
+    gc.set_threshold(200_000)
+    if sys.argv[1:3] == ["gate", "hook"] and "--help" not in sys.argv:
+        # It runs before each of an agent's tool calls, and cannot afford to import click.
+        from orgos.cli import hook
+
+        return hook.main(sys.argv[3:])
+    from orgos.cli.main import run
+
+    return run(sys.argv[1:])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

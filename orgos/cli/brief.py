@@ -1,0 +1,81 @@
+"""`orgos brief`, `orgos dismiss` and `orgos state`."""
+
+import click
+
+from orgos.cli.base import Call, command, completing, group, markdown, say
+from orgos.core import board, brief, evening, troubles
+from orgos.core.snapshot import Snapshot
+from orgos.core.transaction import Transaction
+
+
+@command("brief")
+@click.option("--save", is_flag=True, help="Also write it to company/briefs/. The next brief's news starts here.")
+@click.option("--evening", "at_night", is_flag=True, help="The evening report: today's work and tomorrow's runs.")
+def brief_(call: Call, save: bool, at_night: bool) -> None:
+    """Show what needs you, and what went wrong.
+
+    Example:
+      orgos brief
+      orgos brief --evening --save
+    """
+    snap: Snapshot
+    with call.write() if save else call.read() as snap:
+        page = evening.compose(snap) if at_night else brief.compose(snap)
+        data = brief.as_json(snap, page) if call.json else {}
+        if isinstance(snap, Transaction):
+            data["path"] = brief.save(snap, "evening" if at_night else "morning", page)
+            say(f"Saved {data['path']}")
+    call.show(data, markdown(page.text))
+
+
+@command()
+@click.argument("ids", nargs=-1, shell_complete=completing(lambda snap: (t.id for t in troubles.current(snap))))
+@click.option("--all", "everything", is_flag=True, help="Dismiss all of them.")
+def dismiss(call: Call, ids: tuple[str, ...], everything: bool) -> None:
+    """Take an expiry, a failing job or a warning out of the brief.
+
+    A job comes back if it fails again.
+
+    Example:
+      orgos dismiss growth-daily
+    """
+    if bool(ids) == everything:
+        raise click.UsageError("Name what to dismiss, as the brief does, or pass --all.")
+    with call.act() as tx:
+        gone = [trouble.id for trouble in troubles.dismiss(tx, ids)]
+    call.show({"dismissed": gone}, f"Dismissed {', '.join(gone) or 'nothing'}.")
+
+
+@group()
+def state() -> None:
+    """Keep the board, COMPANY-STATE.md, current.
+
+    Example:
+      orgos state refresh
+    """
+
+
+@state.command()
+def refresh(call: Call) -> None:
+    """Rewrite the board's block of pending signals and blockers.
+
+    Example:
+      orgos state refresh
+    """
+    with call.write() as tx:
+        changed = board.refresh(tx)
+    call.show({"path": board.PATH, "changed": changed}, f"{board.PATH} {'was refreshed' if changed else 'is current'}.")
+
+
+@state.command("set")
+@click.option("--stage", default="", metavar="TEXT", help="Where the company stands, in a line.")
+@click.option("--priority", "priorities", multiple=True, metavar="TEXT", help="One of today's priorities; repeat it.")
+def set_(call: Call, stage: str, priorities: tuple[str, ...]) -> None:
+    """Write the board's block with the stage and today's priorities.
+
+    Example:
+      orgos state set --stage 'Private beta' --priority 'Ship the feed' --as secretary
+    """
+    with call.act() as tx:
+        board.set_focus(tx, stage, priorities)
+    call.show({"path": board.PATH}, f"{board.PATH} has the new stage and priorities.")

@@ -1,0 +1,118 @@
+"""`orgos tick`, `orgos run` and `orgos runs`."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from orgos.cli.base import Call, Listing, command, complete_role, say, table, text_or_stdin
+from orgos.core import runs, tick
+from orgos.core.runs import Run
+from orgos.core.snapshot import Snapshot
+from orgos.files import records, text
+
+
+@command("tick")
+def tick_(call: Call) -> None:
+    """Do all that is due, wait for it, and exit.
+
+    It expires and routes signals, and runs the jobs that are due. Call it every minute from cron, or use
+    `orgos serve`. It prints only the runs that it made, and exits 0 whatever came of them.
+
+    Example:
+      orgos tick
+    """
+    with stoppable():
+        ended = tick.tick(call.company)
+    with call.read() as snap:
+        call.show({"runs": [runs.as_json(snap, run) for run in ended]}, _table(snap, ended, ""))
+
+
+@command()
+@click.argument("role", shell_complete=complete_role)
+@click.option("--prompt", default="", metavar="TEXT", help="A job for this run; - reads standard input.")
+def run(call: Call, role: str, prompt: str) -> None:
+    """Run a role now, and print its result.
+
+    A role may run those that report to it. Exits 1 unless the outcome is ok.
+
+    Example:
+      orgos run cto --prompt 'Why did the build fail?'
+    """
+    with stoppable():
+        ended = tick.run_now(call.company, role, text_or_stdin(prompt), call.identity)
+    with call.read() as snap:
+        call.show(runs.as_json(snap, ended) | {"output": ended.output}, ended.output)
+    say(f"{ended.id}: {ended.outcome}{ended.reason and ': '}{ended.reason}")
+    click.get_current_context().exit(ended.outcome != "ok")
+
+
+@click.group("runs", cls=Listing)
+@click.option("--job", metavar="NAME", help="Only this job's.")
+@click.option("--role", metavar="ROLE", shell_complete=complete_role, help="Only this role's.")
+@click.option("--since", metavar="WHEN", help="A duration back from now, or a time.")
+def runs_(call: Call, job: str | None, role: str | None, since: str | None) -> None:
+    """List runs and missed slots, oldest first.
+
+    Example:
+      orgos runs --since 2d
+      orgos runs show cto-3fa9
+    """
+    with call.read() as snap:
+        when = records.convert(records.Deadline, since, "--since") if since else None
+        start = 0 if not when else snap.now - when.seconds if when.kind == "duration" else when.start(snap.zone)
+        wanted = role and snap.team.role(role).id
+        rows = [r for r in runs.history(snap, start) if job in (None, r.job) and wanted in (None, r.role)]
+        empty = "No runs yet. They start with: orgos tick"
+        call.show(lambda: [runs.as_json(snap, row) for row in rows], "" if call.json else _table(snap, rows, empty))
+
+
+@runs_.command()
+@click.argument("run_id", metavar="ID")
+def show(call: Call, run_id: str) -> None:
+    """Show one run and its log.
+
+    Logs stay in .orgos/, on the machine that made the run.
+
+    Example:
+      orgos runs show cto-3fa9
+    """
+    with call.read() as snap:
+        found = runs.find(snap, run_id)
+        file = runs.folder(snap.company.own, found.id) / "log"
+        log = file.read_text(errors="replace") if file.is_file() else None
+        data = runs.as_json(snap, found)
+    facts = "".join(f"{name}: {value}\n" for name, value in data.items() if value is not None)
+    call.show(data | {"output": found.output, "log": log}, f"{facts}\n{log or found.output}")
+
+
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """Let SIGTERM end runs as tidily as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _table(snap: Snapshot, rows: list[Run], empty: str) -> str:
+    cells = (
+        (
+            "" if run.outcome == "missed" else run.id,
+            snap.when(run.slot or run.started),
+            run.job or f"({run.why})",
+            run.role or None,
+            run.outcome or "running",
+            run.tokens,
+            None if run.cost_usd is None else f"${run.cost_usd:.2f}",
+            text.one_line(run.reason, 80),
+        )
+        for run in rows
+    )
+    return table(("id", "when", "job", "role", "outcome", "tokens", "cost", ""), cells, empty)

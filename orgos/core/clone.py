@@ -1,0 +1,67 @@
+"""Finding a company's root, and what is this clone's own: `.orgos/` and its name."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from orgos.files import text, write
+from orgos.files.errors import OrgosError
+
+OWN = ".orgos"
+_MARKERS = ("company/COMPANY-STATE.md", "company/company.yaml")
+
+
+def find_root(given: str | os.PathLike[str] | None = None) -> Path:
+    """`given`, else ORGOS_ROOT, else the nearest company upward; from a linked worktree, the main one's."""
+    if given := given or os.environ.get("ORGOS_ROOT"):
+        root = Path(given).expanduser().resolve()
+        if not (root / "company").is_dir():
+            raise OrgosError(f"{root} is not a company: it has no {_MARKERS[0]}. Start one with: orgos init DIR")
+        return _in_main_worktree(root)
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if _is_company(folder):
+            return _in_main_worktree(folder)
+    raise OrgosError(
+        f"no company here: neither this folder nor one above it has {_MARKERS[0]}. "
+        "Pass --root DIR, or start one with: orgos init DIR"
+    )
+
+
+def prepare(root: Path) -> None:
+    if not (root / OWN / ".gitignore").exists():
+        write.create(root / OWN / ".gitignore", "*\n")
+
+
+def name(root: Path) -> str:
+    """ORGOS_MACHINE, else a name tied to the folder's inode, so that a copy gets another."""
+    if given := os.environ.get("ORGOS_MACHINE"):
+        if not re.fullmatch(r"\w[\w.-]{0,63}", given):
+            raise OrgosError(f"ORGOS_MACHINE: '{given}' cannot name a folder. Use letters, digits and dashes.")
+        return given
+    inode, host = str(root.stat().st_ino), os.uname().nodename
+    with suppress(OrgosError):
+        stored = text.read(root, f"{OWN}/machine").split()
+        if len(stored) == 2 and stored[1] == inode and re.fullmatch(r"\w[\w.-]*", stored[0]):
+            return stored[0]
+    # Derived, not random, so that deleting .orgos/ does not rename the clone.
+    fresh = f"{text.slug(host.partition('.')[0], 20) or 'machine'}-{text.digest(f'{host} {root} {inode}')[:4]}"
+    with suppress(OrgosError):
+        write.replace(root / OWN / "machine", f"{fresh} {inode}\n")
+    return fresh
+
+
+def _is_company(folder: Path) -> bool:
+    return any(os.path.exists(folder / marker) for marker in _MARKERS)
+
+
+def _in_main_worktree(root: Path) -> Path:
+    top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)
+    if top and (top / ".git").is_file():
+        with suppress(OrgosError):  # a submodule has no commondir
+            linked = top / text.read(top, ".git").removeprefix("gitdir:").strip()
+            common = (linked / text.read(linked, "commondir").strip()).resolve()
+            if common.name == ".git" and _is_company(main := common.parent / root.relative_to(top)):
+                return main
+    return root

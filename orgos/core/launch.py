@@ -1,0 +1,126 @@
+"""Carrying out one run: a built-in job, a command, or a role's boot given to its runner."""
+
+import os
+import sys
+import threading
+import traceback
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from orgos.core import boot, jobs, process, runs, settings
+from orgos.core.company import Company
+from orgos.core.dispatch import Result
+from orgos.core.roles import Role
+from orgos.core.runs import Run
+from orgos.core.snapshot import Snapshot
+from orgos.files import times, write
+from orgos.files.errors import OrgosError, unknown
+
+TIMEOUT = 30 * times.MINUTE
+
+
+class Launch(NamedTuple):
+    company: Company
+    run: Run
+    prompt: str
+    lock: BinaryIO  # the run's sign of life
+    stop: threading.Event
+
+    @property
+    def folder(self) -> Path:
+        return runs.folder(self.company.own, self.run.id)
+
+
+class Start(NamedTuple):
+    """What a runner is given. The hook `runner KIND` takes it and returns a `Result`."""
+
+    launch: Launch
+    role: Role
+    runner_name: str
+    runner: settings.Runner
+    boot: str
+    workdir: Path
+    env: dict[str, str]
+    timeout: float
+
+
+def execute(launch: Launch) -> Result:
+    """Never raises: whatever goes wrong is the run's outcome."""
+    try:
+        return _execute(launch)
+    except (OrgosError, OSError) as error:
+        return Result("failed", str(error))
+    except Exception as error:
+        write.append(launch.folder / "log", traceback.format_exc())
+        return Result("failed", f"orgos itself failed ({error!r}); the log has the traceback")
+
+
+def runner_of(snap: Snapshot, role: Role) -> tuple[str, settings.Runner]:
+    runners = snap.settings_file.need().runners
+    name = role.header.runner or (next(iter(runners)) if len(runners) == 1 else "default")
+    if not runners:
+        example = "runners: {default: {kind: claude}}"
+        raise OrgosError(f"no runner can start {role.id}. Add one, such as '{example}'.", settings.PATH)
+    if name not in runners:
+        raise OrgosError(f"runner: {unknown('runner', name, runners)}", role.path, role.header.lines.get("runner"))
+    if not (runner := runners[name]):
+        raise OrgosError(f"the runner '{name}' cannot be read. See: orgos check", settings.PATH)
+    if runner.kind not in (kinds := snap.hooks.choices("runner")):
+        raise OrgosError(f"{name}: {unknown('kind', runner.kind, kinds)}", settings.PATH, runner.lines.get("kind"))
+    return name, runner
+
+
+def timeout_of(snap: Snapshot, job_name: str, role_id: str) -> float:
+    job, role = snap.memo(jobs.usable).get(job_name), snap.team.roles.get(role_id)
+    return (job.timeout if job else None) or (role.header.timeout if role else None) or TIMEOUT
+
+
+def run_command(start: Start) -> Result:
+    """The `command` runner: the boot goes to standard input."""
+    return _command(start.launch, start.runner.command, start.workdir, start.env, start.boot, start.timeout)
+
+
+def _execute(launch: Launch) -> Result:
+    company, run = launch.company, launch.run
+    with company.write() as tx:
+        job, timeout = tx.memo(jobs.usable).get(run.job), timeout_of(tx, run.job, run.role)
+        env = _environment(tx, run)
+        if run.role:
+            role = tx.team.role(run.role)
+            name, runner = runner_of(tx, role)
+            task = tx.hooks.first(f"prompt {job.do}", tx, run) if job and job.do else ""
+            text = boot.boot(tx, role.id, run, "\n\n".join(filter(None, (task, launch.prompt)))).text
+    if run.role:
+        workdir = company.root / os.path.expanduser(role.header.workdir)
+        if not workdir.is_dir():
+            raise OrgosError(f"workdir: '{role.header.workdir}' is not a folder. Create it.", role.path)
+        start = Start(launch, role, name, runner, text, workdir, env, timeout)
+        result: Result = company.hooks[f"runner {runner.kind}"][0](start)
+        return result
+    if not job:
+        raise OrgosError(f"the job {run.job} cannot be read any more. See: orgos check")
+    if job.do:
+        built_in = company.hooks[f"do {job.do}"]
+        if not built_in:
+            raise OrgosError(f"{run.job}: '{job.do}' needs a role to run. Add 'role'.", jobs.PATH)
+        return Result("ok", output=built_in[0](company, run) or "")
+    return _command(launch, job.command, company.root, env, "", timeout)
+
+
+def _environment(snap: Snapshot, run: Run) -> dict[str, str]:
+    # Under cron's bare PATH an agent must still find the orgos that started it.
+    path = os.pathsep.join((os.environ.get("PATH", os.defpath), os.path.dirname(sys.executable)))
+    own = {"PATH": path, "ORGOS_ROOT": str(snap.root), "ORGOS_RUN": run.id} | ({"ORGOS_ROLE": run.role} if run.role else {})
+    secrets = set(snap.hooks.gather("secrets", snap)) if run.role else set()
+    return {name: value for name, value in os.environ.items() if name not in {"ORGOS_ROLE", *secrets}} | own
+
+
+def _command(launch: Launch, argv: tuple[str, ...], cwd: Path, env: dict[str, str], stdin: str, timeout: float) -> Result:
+    ended = process.run(argv, cwd, env, stdin, timeout, launch.folder, launch.lock, launch.stop)
+    if ended.stopped:
+        reason = f"stopped after {times.span(timeout)}" if ended.stopped == "timeout" else "its scheduler was stopped"
+        return Result(ended.stopped, reason, ended.stdout)
+    if ended.code:
+        last = (ended.stderr.strip() or ended.stdout.strip()).rpartition("\n")[2]
+        return Result("failed", f"exit {ended.code}{last and ': '}{last}", ended.stdout)
+    return Result("ok", output=ended.stdout)

@@ -1,0 +1,32 @@
+"""When a signal's recipients will see it."""
+
+from collections.abc import Iterator
+
+from orgos.core import inbox, jobs
+from orgos.core.priorities import RANK
+from orgos.core.roles import FOUNDER, Role
+from orgos.core.signals import Signal
+from orgos.core.snapshot import Snapshot, command
+
+
+def wakes(signal: Signal, role: Role) -> bool:
+    """Whether this signal starts the role ahead of its schedule. A role's own never does."""
+    level = role.header.wake
+    urgent = level != "never" and (signal.wake or RANK[signal.priority] <= RANK[level])
+    return urgent and signal.sender.casefold() != role.id.casefold()
+
+
+def of(snap: Snapshot, signal: Signal) -> Iterator[str]:
+    """A line for each of the first recipients."""
+    for name in inbox.waiting_on(snap, signal)[:8]:
+        members = [snap.team.roles[member] for member in snap.team.members(name) if member != FOUNDER]
+        upcoming = [found for role in members if (found := jobs.next_run(snap, role.id, signal.start - 1))]
+        if not members:
+            yield "The founder sees it in the next brief."
+        elif snap.settings.runners and signal.start <= snap.now and any(wakes(signal, role) for role in members):
+            yield f"{name} is woken for it at the next tick."
+        elif upcoming:
+            at, job = min(upcoming)
+            yield f"{name} next runs {snap.when(at)} ({job}){', after this is due' * (at > signal.due)}."
+        else:
+            yield f"{name} will never run by itself: no job runs it. Add one to {jobs.PATH}, or: {command('run', members[0].id)}"

@@ -1,0 +1,82 @@
+"""All that waits on the founder. The brief, the board and every interface show this one list."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from orgos.core import inbox, mail
+from orgos.core.priorities import RANK
+from orgos.core.roles import FOUNDER
+from orgos.core.signals import DOTS, Signal
+from orgos.core.snapshot import Snapshot, command
+from orgos.files import times
+
+if TYPE_CHECKING:
+    from orgos.core.transaction import Transaction
+
+
+class Answer(NamedTuple):
+    verb: str  # yes, no, option, done or text
+    text: str = ""  # the founder's own words, after the verb
+    option: int | None = None
+
+
+class Item(NamedTuple):
+    """`settle` applies the founder's answer and says what it did, or raises if that answer makes no sense."""
+
+    kind: str
+    id: str  # with `kind`, the same for as long as it waits
+    title: str
+    since: float
+    command: str  # settles it without the queue's numbers
+    settle: Callable[["Transaction", Answer], str]
+    role: str = ""  # who raised it
+    facts: str = ""  # a few words, on the title's line
+    detail: tuple[str, ...] = ()  # lines below it
+    options: tuple[str, ...] = ()
+    blocks: int = 0  # how many things wait on it in turn
+    priority: str = "normal"
+    path: str = ""
+    data: dict[str, Any] = {}  # more for --json
+    n: int | None = None
+
+
+def items(snap: Snapshot) -> list[Item]:
+    """Decisions first, then by what each blocks, its priority and its age. Get it with `snap.memo(items)`."""
+    found = [_of_signal(snap, signal) for signal in inbox.of(snap, FOUNDER)] + snap.hooks.gather("queue", snap)
+    for arrange in snap.hooks["arrange"]:
+        found = arrange(snap, found)
+    return sorted(found, key=lambda i: (i.kind != "decision", -i.blocks, RANK[i.priority], i.since, i.id))
+
+
+def as_json(snap: Snapshot, item: Item) -> dict[str, Any]:
+    fields = {name: getattr(item, name) for name in ("n", "kind", "id", "title", "options", "blocks", "priority")}
+    return fields | {"role": item.role or None, "since": snap.iso(item.since), "path": item.path or None} | item.data
+
+
+def _of_signal(snap: Snapshot, signal: Signal) -> Item:
+    colour, sender = signal.colour(snap.now), signal.sender and f" from {signal.sender}"
+    late = f"due {snap.when(signal.due)}" if colour == "green" else f"{DOTS[colour]} {times.span(snap.now - signal.due)} late"
+    return Item(
+        signal.type if signal.type in ("escalation", "reply") else "signal",
+        signal.id,
+        signal.title,
+        signal.start,
+        command("signal done", signal.id),
+        partial(_settle, signal.id),
+        role=snap.team.find(signal.sender) or "",
+        facts=f"{signal.type}{sender}, {late}",
+        blocks=int(signal.type == "escalation" or (signal.priority == "critical" and signal.type != "reply")),
+        priority=signal.priority,
+        path=signal.path,
+    )
+
+
+def _settle(key: str, tx: "Transaction", answer: Answer) -> str:
+    words = " ".join(str(word) for word in (answer.verb != "text" and answer.verb, answer.option, answer.text) if word)
+    sender = tx.team.find(inbox.find(tx, key).sender)
+    if answer.verb == "done" or sender in (None, FOUNDER):
+        mail.done(tx, key, answer.text if answer.verb == "done" else words)
+        return "Marked done."
+    mail.reply(tx, key, words)
+    return f"Replied to {sender}."

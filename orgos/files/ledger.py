@@ -1,0 +1,147 @@
+"""State folded from the journal. What is live is kept ready in the cache; the rest is refolded on request."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from orgos.files.cache import code_stamp
+from orgos.files.journal import Event, Journal
+
+S = TypeVar("S")
+SKEW = 300  # an event further ahead of the clock than this is dated in the future
+_MALFORMED = (KeyError, IndexError, TypeError, ValueError, AttributeError)
+
+
+class Topic(NamedTuple, Generic[S]):
+    """How events become one state (a NamedTuple, or plain values) for each key.
+
+    `fold(state, event, key)` is pure, gets None for a new key, and sees events in their true order.
+    """
+
+    name: str
+    events: tuple[str, ...]
+    keys: Callable[[Event], Iterable[str]]
+    fold: Callable[[S | None, Event, str], S | None]
+    live: Callable[[S], bool] = lambda state: True
+    carrying: str = ""  # also any event that has this field
+    timely: bool = False  # events dated in the future wait for their time
+
+
+class _Cursor(NamedTuple):
+    stamp: int
+    seq: int = 0
+    top: tuple[int, str] = (-1, "")
+    newest: float = 0  # of the events folded
+    deferred: float = math.inf  # the earliest event left for its time
+    malformed: tuple[str, ...] = ()
+
+
+class Ledger:
+    def __init__(self, journal: Journal, now: Callable[[], float]) -> None:
+        self._journal, self._cache, self._now = journal, journal.cache, now
+        self.malformed: set[str] = set()  # ids of the events that a topic in use had to skip
+
+    def live(self, topic: Topic[S]) -> dict[str, S]:
+        """The live states by key. The dict is the ledger's own: copy it to record while iterating."""
+        return self._cache.attempt(lambda: self._current(topic))
+
+    def get(self, topic: Topic[S], key: str) -> S | None:
+        return self._cache.attempt(lambda: self._current(topic).get(key) or self._refold(topic, key))
+
+    def keys(self, topic: Topic[Any], prefix: str, limit: int = 10) -> list[str]:
+        """Keys that start with `prefix`, live or not."""
+        query = "SELECT DISTINCT key FROM mentions WHERE topic = ? AND key >= ? AND key < ? LIMIT ?"
+
+        def find() -> list[str]:
+            self._current(topic)
+            rows = self._journal.db.execute(query, (topic.name, prefix, prefix + "\U0010ffff", limit))
+            return [key for (key,) in rows]
+
+        return self._cache.attempt(find)
+
+    def history(self, topic: Topic[S], since: float = 0) -> dict[str, S]:
+        """Every state, folded afresh from the events at or after `since`. It costs time in proportion."""
+        where = f"at >= ? AND {_matching(topic)} ORDER BY n, id"
+        return self._cache.attempt(lambda: self._fold(topic, self._journal.stream(where, since), {}))
+
+    def _current(self, topic: Topic[S]) -> dict[str, S]:
+        db, name = self._journal.db, f"topic {topic.name}"
+        stamp, horizon = code_stamp(topic.fold.__module__), self._horizon(topic)
+        cursor, states = self._cache.get(f"{name} cursor"), self._cache.get(name)
+        timely = cursor and (not topic.timely or cursor.newest <= horizon < cursor.deferred)
+        if states is None or not timely or cursor.stamp != stamp:
+            db.execute("DELETE FROM mentions WHERE topic = ?", (topic.name,))
+            cursor, states = _Cursor(stamp), {}
+            self._cache.put(name, states)
+        last = db.execute("SELECT coalesce(max(seq), 0) FROM events").fetchone()[0]
+        if last != cursor.seq or not last:
+            self._cache.put(f"{name} cursor", self._advance(topic, cursor, states)._replace(seq=last))
+        self.malformed.update(cursor.malformed)
+        live: dict[str, S] = states
+        return live
+
+    def _advance(self, topic: Topic[S], cursor: _Cursor, states: dict[str, S]) -> _Cursor:
+        horizon, known = self._horizon(topic), set(self.malformed)
+        top, newest, deferred = cursor.top, cursor.newest, cursor.deferred
+        changed: dict[str, S] = {}
+        mentions, stale = [], set()
+        for event in self._journal.stream(f"seq > ? AND {_matching(topic)} ORDER BY +n, id", cursor.seq):
+            if event.at > horizon:
+                deferred = min(deferred, event.at)
+                continue
+            top, newest = max(top, event[:2]), max(newest, event.at)
+            for key in self._keys(topic, event):
+                mentions.append((topic.name, key, event.seq))
+                if cursor.seq and (key not in states or event[:2] < cursor.top):
+                    stale.add(key)  # it has a past that is not at hand, or a pull brought an earlier event
+                elif (state := self._step(topic, changed.get(key, states.get(key)), event, key)) is not None:
+                    changed[key] = state
+        self._journal.db.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", mentions)
+        for key, state in (changed | {key: self._refold(topic, key) for key in sorted(stale)}).items():
+            if state is not None and topic.live(state):
+                states[key] = state
+            else:
+                states.pop(key, None)
+        if mentions:
+            self._cache.put(f"topic {topic.name}", states)
+        malformed = (*cursor.malformed, *sorted(self.malformed - known))[:20]
+        return cursor._replace(top=top, newest=newest, deferred=deferred, malformed=malformed)
+
+    def _refold(self, topic: Topic[S], key: str) -> S | None:
+        state = None
+        where = "seq IN (SELECT seq FROM mentions WHERE topic = ? AND key = ?)"
+        for event in sorted(self._journal.stream(where, topic.name, key)):
+            state = self._step(topic, state, event, key)
+        return state
+
+    def _fold(self, topic: Topic[S], events: Iterable[Event], states: dict[str, S]) -> dict[str, S]:
+        for event in events:
+            for key in self._keys(topic, event):
+                if (state := self._step(topic, states.get(key), event, key)) is not None:
+                    states[key] = state
+        return states
+
+    def _keys(self, topic: Topic[Any], event: Event) -> list[str]:
+        if event.name not in topic.events and topic.carrying not in event.data:
+            return []
+        try:
+            return [str(key) for key in topic.keys(event)]
+        except _MALFORMED:
+            self.malformed.add(event.id)
+            return []
+
+    def _step(self, topic: Topic[S], state: S | None, event: Event, key: str) -> S | None:
+        try:
+            return topic.fold(state, event, key)
+        except _MALFORMED:
+            self.malformed.add(event.id)
+            return state
+
+    def _horizon(self, topic: Topic[Any]) -> float:
+        return self._now() + SKEW if topic.timely else math.inf
+
+
+def _matching(topic: Topic[Any]) -> str:
+    names = ", ".join(f"'{name}'" for name in topic.events)
+    carried = f" OR instr(line, '\"{topic.carrying}\"')" if topic.carrying else ""
+    return f"(event IN ({names}){carried})"
