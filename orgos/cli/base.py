@@ -52,7 +52,9 @@ class Call:
         if self.json:
             click.echo(json.dumps(data() if callable(data) else data, ensure_ascii=False, indent=2))
         elif words:
-            click.echo(words.rstrip("\n") if isinstance(words, Styled) else text.printable(words).rstrip("\n"))
+            click.echo(
+                words.rstrip("\n") if isinstance(words, Styled) else text.printable(words).rstrip("\n")
+            )
 
 
 class Styled(str):
@@ -67,14 +69,20 @@ class Command(click.Command):
         self.help = _keep_examples(self.help)
         self.params += [
             click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."),
-            click.Option(["--as", "identity"], metavar="ROLE", help="Who acts.", shell_complete=complete_role),
+            click.Option(
+                ["--as", "identity"], metavar="ROLE", help="Who acts.", shell_complete=complete_role
+            ),
             click.Option(["--root"], metavar="DIR", type=click.Path(), help="The company's folder."),
         ]
 
     def invoke(self, ctx: click.Context) -> Any:
         given, outer = dict(ctx.params), ctx.parent.params if ctx.parent else {}
         root = given.pop("root") or outer.get("root") or ctx.find_root().params.get("root")
-        call = Call(root, given.pop("identity") or outer.get("identity"), given.pop("as_json") or bool(outer.get("as_json")))
+        call = Call(
+            root,
+            given.pop("identity") or outer.get("identity"),
+            given.pop("as_json") or bool(outer.get("as_json")),
+        )
         assert self.callback
         return ctx.invoke(self.callback, call, **given)
 
@@ -134,7 +142,10 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> 
         return empty
     cells.insert(0, [name.upper() for name in head])
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    padded = ((cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)) for row in cells)
+    padded = (
+        (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        for row in cells
+    )
     return "\n".join("  ".join(row).rstrip() for row in padded)
 
 
@@ -144,13 +155,17 @@ def markdown(page: str) -> Styled:
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
         page = re.sub(r"`([^`\n]+)`", lambda code: click.style(code[1], fg="cyan"), page)
         page = re.sub(r"(?<=🔴 )\*\*(.+?)\*\*", lambda bold: click.style(bold[1], fg="red", bold=True), page)
-        page = re.sub(r"(?<=🟡 )\*\*(.+?)\*\*", lambda bold: click.style(bold[1], fg="yellow", bold=True), page)
+        page = re.sub(
+            r"(?<=🟡 )\*\*(.+?)\*\*", lambda bold: click.style(bold[1], fg="yellow", bold=True), page
+        )
         page = re.sub(r"\*\*(.+?)\*\*", lambda bold: click.style(bold[1], bold=True), page)
         page = re.sub(r"(?m)^#+ (.*)", lambda head: click.style(head[1], bold=True, underline=True), page)
     return Styled(page)
 
 
-def completing(names: Callable[[Snapshot], Iterable[str]]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+def completing(
+    names: Callable[[Snapshot], Iterable[str]],
+) -> Callable[[click.Context, click.Parameter, str], list[str]]:
     """Shell completion from the company's own ids."""
 
     def complete(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:

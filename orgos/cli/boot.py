@@ -28,11 +28,15 @@ def boot_(call: Call, role: str, dry_run: bool) -> None:
             call.show(lambda: boot.as_json(snap, composed), _sizes(composed))
         return
     with call.company.write(role) as tx:
-        composed = boot.boot(tx, role, tx.ledger.live(RUNS).get(run) if (run := os.environ.get("ORGOS_RUN")) else None)
+        composed = boot.boot(
+            tx, role, tx.ledger.live(RUNS).get(run) if (run := os.environ.get("ORGOS_RUN")) else None
+        )
         data = call.json and boot.as_json(tx, composed)
     call.show(data, composed.text)
     if text.tokens(composed.text) > composed.budget:
-        say(f"orgos: what is never cut takes this boot past its {composed.budget} tokens. Shorten it, or raise boot_tokens.")
+        say(
+            f"orgos: what is never cut takes this boot past its {composed.budget} tokens. Shorten it, or raise boot_tokens."
+        )
 
 
 def _sizes(composed: boot.Boot) -> str:
@@ -52,8 +56,15 @@ def seen(call: Call, path: str) -> None:
     """
     with call.read() as snap:
         path, roles = receipts.seen(snap, path)
-        words = {"current": "seen", "older": "not seen: an older version", "not-read": "not seen: not in its boot"}
-        rows = [(r.role, words.get(r.state, "not seen: never booted"), r.booted and snap.when(r.booted)) for r in roles]
+        words = {
+            "current": "seen",
+            "older": "not seen: an older version",
+            "not-read": "not seen: not in its boot",
+        }
+        rows = [
+            (r.role, words.get(r.state, "not seen: never booted"), r.booted and snap.when(r.booted))
+            for r in roles
+        ]
         data = {
             "path": path,
             "seen": [role.role for role in roles if role.state == "current"],

@@ -9,8 +9,12 @@ from orgos.core.transaction import Transaction
 
 
 @command("brief")
-@click.option("--save", is_flag=True, help="Also write it to company/briefs/. The next brief's news starts here.")
-@click.option("--evening", "at_night", is_flag=True, help="The evening report: today's work and tomorrow's runs.")
+@click.option(
+    "--save", is_flag=True, help="Also write it to company/briefs/. The next brief's news starts here."
+)
+@click.option(
+    "--evening", "at_night", is_flag=True, help="The evening report: today's work and tomorrow's runs."
+)
 def brief_(call: Call, save: bool, at_night: bool) -> None:
     """Show what needs you, and what went wrong.
 
@@ -29,7 +33,9 @@ def brief_(call: Call, save: bool, at_night: bool) -> None:
 
 
 @command()
-@click.argument("ids", nargs=-1, shell_complete=completing(lambda snap: (t.id for t in troubles.current(snap))))
+@click.argument(
+    "ids", nargs=-1, shell_complete=completing(lambda snap: (t.id for t in troubles.current(snap)))
+)
 @click.option("--all", "everything", is_flag=True, help="Dismiss all of them.")
 def dismiss(call: Call, ids: tuple[str, ...], everything: bool) -> None:
     """Take an expiry, a failing job or a warning out of the brief.
@@ -64,12 +70,17 @@ def refresh(call: Call) -> None:
     """
     with call.write() as tx:
         changed = board.refresh(tx)
-    call.show({"path": board.PATH, "changed": changed}, f"{board.PATH} {'was refreshed' if changed else 'is current'}.")
+    call.show(
+        {"path": board.PATH, "changed": changed},
+        f"{board.PATH} {'was refreshed' if changed else 'is current'}.",
+    )
 
 
 @state.command("set")
 @click.option("--stage", default="", metavar="TEXT", help="Where the company stands, in a line.")
-@click.option("--priority", "priorities", multiple=True, metavar="TEXT", help="One of today's priorities; repeat it.")
+@click.option(
+    "--priority", "priorities", multiple=True, metavar="TEXT", help="One of today's priorities; repeat it."
+)
 def set_(call: Call, stage: str, priorities: tuple[str, ...]) -> None:
     """Write the board's block with the stage and today's priorities.
 

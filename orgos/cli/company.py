@@ -20,7 +20,11 @@ def check_(call: Call) -> None:
         problems = check.problems(snap)
     errors = sum(problem.severity == "error" for problem in problems)
     lines = [str(problem._replace(message=f"{problem.severity}: {problem.message}")) for problem in problems]
-    total = f"{count(errors, 'error')}, {count(len(problems) - errors, 'warning')}." if problems else "No problems."
+    total = (
+        f"{count(errors, 'error')}, {count(len(problems) - errors, 'warning')}."
+        if problems
+        else "No problems."
+    )
     call.show({"problems": [problem._asdict() for problem in problems]}, "\n".join([*lines, total]))
     click.get_current_context().exit(bool(errors))
 
@@ -48,7 +52,10 @@ def list_(call: Call) -> None:
             for r in sorted(team.roles.values())
         ]
     head = ("id", "name", "title", "department", "reports_to", "path")
-    call.show([dict(zip(head, row, strict=True)) for row in rows], table(head, rows, "No roles. Write one in roles/."))
+    call.show(
+        [dict(zip(head, row, strict=True)) for row in rows],
+        table(head, rows, "No roles. Write one in roles/."),
+    )
 
 
 @command()
@@ -63,5 +70,7 @@ def completion(call: Call, shell: str) -> None:
 
     completer = get_completion_class(shell)
     assert completer
-    script = completer(click.get_current_context().find_root().command, {}, "orgos", "_ORGOS_COMPLETE").source()
+    script = completer(
+        click.get_current_context().find_root().command, {}, "orgos", "_ORGOS_COMPLETE"
+    ).source()
     call.show({"script": script}, script)

@@ -13,8 +13,21 @@ from orgos.files.errors import OrgosError, nearest
 
 # Each command is the attribute of its name (with `_` after it, where that is taken) in the module beside it.
 SECTIONS = {
-    "Every day": {"brief": "brief", "review": "desk", "answer": "desk", "tell": "desk", "status": "ops", "dashboard": "web"},
-    "Start": {"init": "start", "demo": "start", "import": "importing", "check": "company", "doctor": "doctor"},
+    "Every day": {
+        "brief": "brief",
+        "review": "desk",
+        "answer": "desk",
+        "tell": "desk",
+        "status": "ops",
+        "dashboard": "web",
+    },
+    "Start": {
+        "init": "start",
+        "demo": "start",
+        "import": "importing",
+        "check": "company",
+        "doctor": "doctor",
+    },
     "Work": {
         "boot": "boot",
         "signal": "signals",
@@ -74,7 +87,9 @@ class _Commands(Group):
         found: click.Command | None = names.get(f"{cmd_name}_") or names.get(cmd_name)
         return found if isinstance(found, click.Command) else None
 
-    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[str | None, click.Command | None, list[str]]:
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _MODULES and not ctx.resilient_parsing:
             near = nearest(args[0], _MODULES)
             ctx.fail(f"No such command '{args[0]}'.{f' Did you mean {near!r}?' if near else ''}")
@@ -84,11 +99,23 @@ class _Commands(Group):
         for title, section in SECTIONS.items():
             commands = ((name, self.get_command(ctx, name)) for name in section)
             with formatter.section(title):
-                formatter.write_dl([(f"{name:10}", found.get_short_help_str(66)) for name, found in commands if found])
+                formatter.write_dl(
+                    [(f"{name:10}", found.get_short_help_str(66)) for name, found in commands if found]
+                )
 
 
-@click.group("orgos", cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--root", metavar="DIR", type=click.Path(), help="The company's folder; by default the nearest one upward.")
+@click.group(
+    "orgos",
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.option(
+    "--root",
+    metavar="DIR",
+    type=click.Path(),
+    help="The company's folder; by default the nearest one upward.",
+)
 @click.version_option(package_name="orgos")
 @click.pass_context
 def cli(ctx: click.Context, root: str | None) -> None:
@@ -124,7 +151,9 @@ def run(argv: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (OrgosError, OSError) as error:
-        message = str(error) if isinstance(error, OrgosError) else f"{error.strerror}: {error.filename or 'output'}"
+        message = (
+            str(error) if isinstance(error, OrgosError) else f"{error.strerror}: {error.filename or 'output'}"
+        )
         say(f"orgos: {message}")
         return _fail(argv, message, 1)
 

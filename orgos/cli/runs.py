@@ -62,11 +62,15 @@ def runs_(call: Call, job: str | None, role: str | None, since: str | None) -> N
     """
     with call.read() as snap:
         when = records.convert(records.Deadline, since, "--since") if since else None
-        start = 0 if not when else snap.now - when.seconds if when.kind == "duration" else when.start(snap.zone)
+        start = (
+            0 if not when else snap.now - when.seconds if when.kind == "duration" else when.start(snap.zone)
+        )
         wanted = role and snap.team.role(role).id
         rows = [r for r in runs.history(snap, start) if job in (None, r.job) and wanted in (None, r.role)]
         empty = "No runs yet. They start with: orgos tick"
-        call.show(lambda: [runs.as_json(snap, row) for row in rows], "" if call.json else _table(snap, rows, empty))
+        call.show(
+            lambda: [runs.as_json(snap, row) for row in rows], "" if call.json else _table(snap, rows, empty)
+        )
 
 
 @runs_.command()

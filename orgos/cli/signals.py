@@ -9,8 +9,12 @@ from orgos.core.signals import DOTS, Signal
 from orgos.core.snapshot import Snapshot
 from orgos.files import text
 
-_id = click.argument("name", metavar="ID", shell_complete=completing(lambda snap: (s.id for s in inbox.pending(snap))))
-_note = click.option("--note", default="", metavar="TEXT", help="Kept with the signal, and passed on to what follows.")
+_id = click.argument(
+    "name", metavar="ID", shell_complete=completing(lambda snap: (s.id for s in inbox.pending(snap)))
+)
+_note = click.option(
+    "--note", default="", metavar="TEXT", help="Kept with the signal, and passed on to what follows."
+)
 
 
 @group()
@@ -26,17 +30,29 @@ def signal() -> None:
 
 
 @signal.command()
-@click.option("--type", "kind", default="message", metavar="WORD", help="A type in signals.yaml gives the defaults.")
-@click.option("--to", multiple=True, metavar="NAMES", shell_complete=complete_role, help="Roles, departments, founder or all.")
+@click.option(
+    "--type", "kind", default="message", metavar="WORD", help="A type in signals.yaml gives the defaults."
+)
+@click.option(
+    "--to",
+    multiple=True,
+    metavar="NAMES",
+    shell_complete=complete_role,
+    help="Roles, departments, founder or all.",
+)
 @click.option("--priority", default="", metavar="LEVEL", help="critical, high, normal or low.")
 @click.option("--title", default="", metavar="TEXT", help="By default the body's first line.")
 @click.option("--body", default="", metavar="TEXT", help="Markdown; - reads standard input.")
 @click.option("--sla", default="", metavar="WHEN", help="A duration such as 24h, or a time.")
 @click.option("--expires", default="", metavar="WHEN", help="A duration, a time, or never.")
 @click.option("--not-before", default="", metavar="WHEN", help="Hide it until then.")
-@click.option("--key", default="", metavar="TEXT", help="While a signal with this key is open, return that one.")
+@click.option(
+    "--key", default="", metavar="TEXT", help="While a signal with this key is open, return that one."
+)
 @click.option("--wake", is_flag=True, help="Start the recipient now, not at its next slot.")
-@click.option("--from", "sender", default="", metavar="TEXT", help="The sender, where no role acts: a script's name.")
+@click.option(
+    "--from", "sender", default="", metavar="TEXT", help="The sender, where no role acts: a script's name."
+)
 def send(call: Call, kind: str, to: tuple[str, ...], body: str, wake: bool, **fields: str) -> None:
     """Send a signal, and say when its recipient runs next.
 
@@ -52,7 +68,13 @@ def send(call: Call, kind: str, to: tuple[str, ...], body: str, wake: bool, **fi
 
 
 @signal.command("list")
-@click.option("--for", "recipient", metavar="NAME", shell_complete=complete_role, help="Only what waits on this recipient.")
+@click.option(
+    "--for",
+    "recipient",
+    metavar="NAME",
+    shell_complete=complete_role,
+    help="Only what waits on this recipient.",
+)
 @click.option("--all", "everything", is_flag=True, help="Closed, expired and withdrawn ones too.")
 def list_(call: Call, recipient: str | None, everything: bool) -> None:
     """List open and scheduled signals, most urgent first.
@@ -63,7 +85,14 @@ def list_(call: Call, recipient: str | None, everything: bool) -> None:
     with call.read() as snap:
         found = inbox.listing(snap, recipient, everything=everything)
         rows = (
-            (s.id, _standing(snap, s), s.priority, ", ".join(inbox.waiting_on(snap, s)), snap.when(s.due), s.title)
+            (
+                s.id,
+                _standing(snap, s),
+                s.priority,
+                ", ".join(inbox.waiting_on(snap, s)),
+                snap.when(s.due),
+                s.title,
+            )
             for s in ([] if call.json else found)
         )
         words = table(("id", "state", "priority", "waiting on", "due", "title"), rows, "No signal is open.")
@@ -187,6 +216,9 @@ def _page(snap: Snapshot, found: Signal) -> str:
         f"{_standing(snap, found)}, waits on {waiting}. Sent {snap.when(found.created)}, due {snap.when(found.due)}, expires {expires}.",
         "",
         text.quoted(inbox.body(snap, found)),
-        *(f"- {snap.when(n.at)} {n.actor}, {n.what}{n.text and ': '}{text.one_line(n.text, 20_000)}" for n in found.notes),
+        *(
+            f"- {snap.when(n.at)} {n.actor}, {n.what}{n.text and ': '}{text.one_line(n.text, 20_000)}"
+            for n in found.notes
+        ),
     ]
     return "\n".join(lines).strip()

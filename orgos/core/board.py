@@ -24,9 +24,13 @@ STALE = 3 * times.DAY
 def refresh(tx: Transaction) -> bool:
     """Rewrite the block of pending signals and blockers. False if it was current."""
     if not (tx.root / PATH).is_file():
-        raise OrgosError("is missing. Create it, with the company's stage and priorities in a few lines.", PATH)
+        raise OrgosError(
+            "is missing. Create it, with the company's stage and priorities in a few lines.", PATH
+        )
     if not tx.is_here():
-        raise OrgosError(f"the board is kept by {tx.primary}." if tx.configured else str(tx.settings_file.error))
+        raise OrgosError(
+            f"the board is kept by {tx.primary}." if tx.configured else str(tx.settings_file.error)
+        )
     return tx.edit(PATH, lambda old: _with_pending(tx, old))
 
 
@@ -88,7 +92,9 @@ def _with_pending(snap: Snapshot, board: str) -> str:
         for item in snap.memo(queue.items)
         if not item.path.startswith("signals/")
     ]
-    blockers += [f"- Failing: {text.inline(t.id)}" for t in troubles.current(snap) if t.kind in ("job", "role")]
+    blockers += [
+        f"- Failing: {text.inline(t.id)}" for t in troubles.current(snap) if t.kind in ("job", "role")
+    ]
     if room < 5:
         summary = f"Pending signals: {len(pending)}. Blockers: {len(blockers)}. See: orgos brief"
         return blocks.put(board, "pending", summary, PATH)

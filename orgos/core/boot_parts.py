@@ -26,7 +26,12 @@ class Part(NamedTuple):
 
 
 def file_part(step: int, path: str, content: str) -> Part:
-    return Part(step, f"### {text.one_line(path, 300)}\n\n{content.strip()}", path, inputs={path: text.digest(content)})
+    return Part(
+        step,
+        f"### {text.one_line(path, 300)}\n\n{content.strip()}",
+        path,
+        inputs={path: text.digest(content)},
+    )
 
 
 class Budget:
@@ -86,12 +91,16 @@ class Budget:
         self.omitted += [{"kind": "signal", "id": signal.id, "path": signal.path} for signal in unshown]
         self.omitted += [{"kind": "read", "id": part.name, "path": part.name} for part in self._left]
         if unshown:
-            named = "".join(f"\n- {s.id} ({s.priority}): {text.one_line(s.title, 60)}" for s in unshown[:NAMED])
+            named = "".join(
+                f"\n- {s.id} ({s.priority}): {text.one_line(s.title, 60)}" for s in unshown[:NAMED]
+            )
             command = self._snap.command(self._role.id, "signal list --for", self._role.id)
             parts.append(Part(5, f"{len(unshown)} more did not fit. See them all: `{command}`{named}"))
         for step in {part.step for part in self._left}:
             left = [part for part in self._left if part.step == step]
-            named = "".join(f"\n- {text.one_line(p.name, 200)}{p.command and f': `{p.command}`'}" for p in left[:NAMED])
+            named = "".join(
+                f"\n- {text.one_line(p.name, 200)}{p.command and f': `{p.command}`'}" for p in left[:NAMED]
+            )
             command = self._snap.command(self._role.id, "boot", self._role.id, "--dry-run")
             parts.append(Part(step, f"{len(left)} more did not fit. See them all: `{command}`{named}"))
         return parts
@@ -107,4 +116,8 @@ class Budget:
         if text.tokens(quoted) > limit:
             rest = snap.command(self._role.id, "signal show", signal.id)
             quoted = f"{quoted[: len(quoted) * limit // text.tokens(quoted)]}\n\nThat was cut to fit. Read it whole: `{rest}`"
-        return Part(5, f"### Signal {text.one_line(signal.id, 300)}\n{facts}\n\n{quoted}", inputs={signal.path: signal.digest})
+        return Part(
+            5,
+            f"### Signal {text.one_line(signal.id, 300)}\n{facts}\n\n{quoted}",
+            inputs={signal.path: signal.digest},
+        )

@@ -35,15 +35,43 @@ def compose(snap: Snapshot) -> Brief:
     expired, problems = _expired(snap), snap.memo(check.problems)
     with_roles = [signal for signal in late if inbox.waiting_on(snap, signal) != [FOUNDER]]
     failing = [*_silent_scheduler(snap), *_failing(snap, since), *news.missed(snap, since)]
-    flags = [f"{inline(t.text, 300)} {_code('dismiss', t.id)}" for t in troubles.current(snap) if t.kind == "flag"]
+    flags = [
+        f"{inline(t.text, 300)} {_code('dismiss', t.id)}" for t in troubles.current(snap) if t.kind == "flag"
+    ]
     sections = [
-        Section("Needs you", [_item(snap, item) for item in waiting[: page.LINES]], "orgos review", 10, len(waiting)),
+        Section(
+            "Needs you",
+            [_item(snap, item) for item in waiting[: page.LINES]],
+            "orgos review",
+            10,
+            len(waiting),
+        ),
         news.answers(snap, since),
-        Section("Overdue", [_late(snap, s) for s in with_roles[: page.LINES]], "orgos signal list", 20, len(with_roles)),
-        Section("Expired unhandled", [_lapsed(snap, t) for t in expired[: page.LINES]], "orgos brief --json", 30, len(expired)),
+        Section(
+            "Overdue",
+            [_late(snap, s) for s in with_roles[: page.LINES]],
+            "orgos signal list",
+            20,
+            len(with_roles),
+        ),
+        Section(
+            "Expired unhandled",
+            [_lapsed(snap, t) for t in expired[: page.LINES]],
+            "orgos brief --json",
+            30,
+            len(expired),
+        ),
         Section("Failed and missed runs", failing, "orgos runs", 40),
-        Section("Problems in files", [_problem(p) for p in problems[: page.LINES]], "orgos check", 60, len(problems)),
-        Section("Worth knowing", [*flags, *_stale_board(snap), *news.changes(snap, since)], "orgos history", 70),
+        Section(
+            "Problems in files",
+            [_problem(p) for p in problems[: page.LINES]],
+            "orgos check",
+            60,
+            len(problems),
+        ),
+        Section(
+            "Worth knowing", [*flags, *_stale_board(snap), *news.changes(snap, since)], "orgos history", 70
+        ),
         news.handoffs(snap, since),
         *snap.hooks.gather("brief", snap, since),
     ]
@@ -93,7 +121,10 @@ def as_json(snap: Snapshot, brief: Brief) -> dict[str, Any]:
         "decisions": [queue.as_json(snap, item) for item in waiting if item.kind == "decision"],
         "overdue": [inbox.as_json(snap, signal) for signal in overdue(snap)],
         "expired_unhandled": [inbox.as_json(snap, s) for t in _expired(snap) if (s := inbox.get(snap, t.id))],
-        "runs": [runs.as_json(snap, run) for run in sorted([*failed.values(), *missed], key=lambda r: r.slot or r.started)],
+        "runs": [
+            runs.as_json(snap, run)
+            for run in sorted([*failed.values(), *missed], key=lambda r: r.slot or r.started)
+        ],
         "warnings": [{"id": t.id, "message": t.text} for t in troubles.current(snap) if t.kind == "flag"],
         "problems": [problem._asdict() for problem in snap.memo(check.problems)],
         "text": brief.text,
@@ -112,7 +143,9 @@ def _item(snap: Snapshot, item: Item) -> str:
     detail = list(item.detail[:4])
     if item.kind == "reply" and (signal := inbox.get(snap, item.id)):
         detail.append(inbox.body(snap, signal))
-    action = f"orgos answer {item.n} {'yes' if item.kind == 'decision' else 'done'}" if item.n else item.command
+    action = (
+        f"orgos answer {item.n} {'yes' if item.kind == 'decision' else 'done'}" if item.n else item.command
+    )
     head = f"{number}**{inline(item.title)}** ({inline(item.facts or item.kind, 120)}) {_span(action)}"
     return "\n".join([head, *(f"  - {inline(line, 240)}" for line in detail)])
 
@@ -156,14 +189,20 @@ def _undismissed(snap: Snapshot, since: news.Since) -> Iterator[Run]:
 def _silent_scheduler(snap: Snapshot) -> Iterator[str]:
     """Owed slots that no tick has come for. A tick that is just catching up has claimed them."""
     busy = {slot.job for slot in snap.ledger.live(runs.SLOTS).values()}
-    owed = {name: schedule.owed_from(snap, name, job) for name, job in snap.memo(jobs.usable).items() if name not in busy}
+    owed = {
+        name: schedule.owed_from(snap, name, job)
+        for name, job in snap.memo(jobs.usable).items()
+        if name not in busy
+    }
     if late := sorted((at, name) for name, at in owed.items() if at and at < snap.now - _TICK_LATE):
         jobs_owed = f"{inline(late[0][1])}{f' and {len(late) - 1} more' * (len(late) > 1)}"
         yield f"**The scheduler is not running**: {jobs_owed} due since {snap.when(late[0][0])}. `orgos tick`"
 
 
 def _stale_board(snap: Snapshot) -> Iterator[str]:
-    readable = not any(problem.path == board.PATH and problem.severity == "error" for problem in snap.memo(check.problems))
+    readable = not any(
+        problem.path == board.PATH and problem.severity == "error" for problem in snap.memo(check.problems)
+    )
     age = board.focus_age(snap, snap.docs.text(board.PATH, text.MIB)) if readable else None
     if age and age > board.STALE:
         yield f"The board's stage and priorities are stale: set {times.span(age)} ago. `orgos state set --help`"

@@ -3,7 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from orgos.core import board, boot, inbox, jobs, launch, page, reads, settings, signal_files, templates, terms, troubles
+from orgos.core import (
+    board,
+    boot,
+    inbox,
+    jobs,
+    launch,
+    page,
+    reads,
+    settings,
+    signal_files,
+    templates,
+    terms,
+    troubles,
+)
 from orgos.core.snapshot import JOURNAL, Snapshot
 from orgos.core.survey import Survey
 from orgos.files import blocks, documents, text
@@ -25,19 +38,25 @@ def _settings(snap: Snapshot) -> Iterator[Problem]:
     yield from _recipients(snap, "triage", (snap.settings.triage,), settings.PATH, lines.get("triage"))
     for name, path in snap.vaults.items():
         if not path.is_dir():
-            yield Problem(settings.PATH, lines.get("vaults"), "warning", f"the vault '{name}' is not a folder here.")
+            yield Problem(
+                settings.PATH, lines.get("vaults"), "warning", f"the vault '{name}' is not a folder here."
+            )
 
 
 def _sources(snap: Snapshot) -> Iterator[Problem]:
     context = [path for path, _ in documents.listing(snap.root, boot.CONTEXT, deep=True)]
     for path in (*boot.REQUIRED, *context):
         try:
-            content = boot.required(snap, path)[0] if path in boot.REQUIRED else snap.docs.text(path, text.MIB)
+            content = (
+                boot.required(snap, path)[0] if path in boot.REQUIRED else snap.docs.text(path, text.MIB)
+            )
             if path == board.PATH:
                 for name in ("pending", "focus"):
                     blocks.get(content, name, path)
                 if (length := len(content.splitlines())) > board.LINES:
-                    yield Problem(path, None, "warning", f"has {length} lines, and every boot reads it. Cut it to 50.")
+                    yield Problem(
+                        path, None, "warning", f"has {length} lines, and every boot reads it. Cut it to 50."
+                    )
         except OrgosError as error:
             yield error.problem
 
@@ -56,7 +75,9 @@ def _roles(snap: Snapshot) -> Iterator[Problem]:
         except OrgosError as error:
             yield error.problem
         if role.header.reads:
-            yield from reads.expand(snap, role.header.reads, role.path, role.header.lines.get("reads")).problems
+            yield from reads.expand(
+                snap, role.header.reads, role.path, role.header.lines.get("reads")
+            ).problems
     if scheduled and snap.configured and not snap.settings.runners:
         message = "jobs run roles, and no runner can start them. Add one, such as 'runners: {default: {kind: claude}}'."
         yield Problem(settings.PATH, None, "warning", message)
@@ -65,12 +86,19 @@ def _roles(snap: Snapshot) -> Iterator[Problem]:
 def _types(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.signal_types.problems
     path, types = signal_files.TYPES, snap.signal_types.record
-    if types and snap.signal_types.digest and not types.types and ":" in _uncommented(snap, path).replace("types:", ""):
+    if (
+        types
+        and snap.signal_types.digest
+        and not types.types
+        and ":" in _uncommented(snap, path).replace("types:", "")
+    ):
         yield Problem(path, None, "error", "declares nothing. Put the types under a line 'types:', indented.")
     for name, rules in (types.types if types else {}).items():
         if rules:
             yield from _recipients(snap, f"{name}: to", rules.to, path, rules.lines.get("to"))
-            yield from _recipients(snap, f"{name}: escalate_to", rules.escalate_to, path, rules.lines.get("escalate_to"))
+            yield from _recipients(
+                snap, f"{name}: escalate_to", rules.escalate_to, path, rules.lines.get("escalate_to")
+            )
             yield from _routed(snap, f"{name}: then", rules.then, path, rules.lines.get("then"))
     for name, job in snap.memo(jobs.usable).items():
         yield from _routed(snap, f"{name}: emits", job.emits, jobs.PATH, job.lines.get("emits"))
@@ -80,19 +108,25 @@ def _uncommented(snap: Snapshot, path: str) -> str:
     return "".join(line.partition("#")[0] for line in snap.docs.text(path).lower().splitlines())
 
 
-def _recipients(snap: Snapshot, where: str, names: tuple[str, ...], path: str, line: int | None) -> Iterator[Problem]:
+def _recipients(
+    snap: Snapshot, where: str, names: tuple[str, ...], path: str, line: int | None
+) -> Iterator[Problem]:
     try:
         snap.team.recipients(filter(None, names))
     except OrgosError as error:
         yield Problem(path, line, "error", f"{where}: {error}")
 
 
-def _routed(snap: Snapshot, where: str, kinds: tuple[str, ...], path: str, line: int | None) -> Iterator[Problem]:
+def _routed(
+    snap: Snapshot, where: str, kinds: tuple[str, ...], path: str, line: int | None
+) -> Iterator[Problem]:
     for kind in kinds:
         rules = terms.rules(snap, kind)
         if rules and not rules.to and snap.configured and not snap.settings.triage:
             remedy = f"Give it a 'to' in {signal_files.TYPES}."
-            yield Problem(path, line, "error", f"{where}: '{kind}' has no recipient, so the founder gets it. {remedy}")
+            yield Problem(
+                path, line, "error", f"{where}: '{kind}' has no recipient, so the founder gets it. {remedy}"
+            )
 
 
 def _signals(snap: Snapshot) -> Iterator[Problem]:
@@ -100,13 +134,25 @@ def _signals(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.memo(Survey).unread.values()
     pending = inbox.pending(snap)
     keys = Counter(signal.key for signal in pending)
-    declared = set(map(signal_files.type_name, snap.signal_types.record.types if snap.signal_types.record else ()))
+    declared = set(
+        map(signal_files.type_name, snap.signal_types.record.types if snap.signal_types.record else ())
+    )
     typos = {kind: nearest(kind, declared, 0.85) for kind in {signal.type for signal in pending} - declared}
     for signal in pending:
         if signal.key and keys[signal.key] > 1:
-            yield Problem(signal.path, None, "warning", f"another open signal has the key '{signal.key}'. Both are delivered.")
+            yield Problem(
+                signal.path,
+                None,
+                "warning",
+                f"another open signal has the key '{signal.key}'. Both are delivered.",
+            )
         if near := typos.get(signal.type):
-            yield Problem(signal.path, None, "warning", f"the type '{signal.type}' is not declared. Did you mean '{near}'?")
+            yield Problem(
+                signal.path,
+                None,
+                "warning",
+                f"the type '{signal.type}' is not declared. Did you mean '{near}'?",
+            )
 
 
 def _journal(snap: Snapshot) -> Iterator[Problem]:

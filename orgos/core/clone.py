@@ -17,7 +17,9 @@ def find_root(given: str | os.PathLike[str] | None = None) -> Path:
     if given := given or os.environ.get("ORGOS_ROOT"):
         root = Path(given).expanduser().resolve()
         if not (root / "company").is_dir():
-            raise OrgosError(f"{root} is not a company: it has no {_MARKERS[0]}. Start one with: orgos init DIR")
+            raise OrgosError(
+                f"{root} is not a company: it has no {_MARKERS[0]}. Start one with: orgos init DIR"
+            )
         return _in_main_worktree(root)
     here = Path.cwd()
     for folder in (here, *here.parents):
@@ -38,7 +40,9 @@ def name(root: Path) -> str:
     """ORGOS_MACHINE, else a name tied to the folder's inode, so that a copy gets another."""
     if given := os.environ.get("ORGOS_MACHINE"):
         if not re.fullmatch(r"\w[\w.-]{0,63}", given):
-            raise OrgosError(f"ORGOS_MACHINE: '{given}' cannot name a folder. Use letters, digits and dashes.")
+            raise OrgosError(
+                f"ORGOS_MACHINE: '{given}' cannot name a folder. Use letters, digits and dashes."
+            )
         return given
     inode, host = str(root.stat().st_ino), os.uname().nodename
     with suppress(OrgosError):
@@ -46,7 +50,9 @@ def name(root: Path) -> str:
         if len(stored) == 2 and stored[1] == inode and re.fullmatch(r"\w[\w.-]*", stored[0]):
             return stored[0]
     # Derived, not random, so that deleting .orgos/ does not rename the clone.
-    fresh = f"{text.slug(host.partition('.')[0], 20) or 'machine'}-{text.digest(f'{host} {root} {inode}')[:4]}"
+    fresh = (
+        f"{text.slug(host.partition('.')[0], 20) or 'machine'}-{text.digest(f'{host} {root} {inode}')[:4]}"
+    )
     with suppress(OrgosError):
         write.replace(root / OWN / "machine", f"{fresh} {inode}\n")
     return fresh

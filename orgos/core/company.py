@@ -61,7 +61,11 @@ class Company:
     @contextmanager
     def _transaction(self) -> Iterator[Transaction]:
         clone.prepare(self.root)
-        with self._alone(), lock.hold(self.own / "lock"), self._open(Transaction, self.own / "cache.db") as tx:
+        with (
+            self._alone(),
+            lock.hold(self.own / "lock"),
+            self._open(Transaction, self.own / "cache.db") as tx,
+        ):
             yield tx
 
     @contextmanager

@@ -25,7 +25,9 @@ def parse(text: str) -> str:
         raise ValueError(f"'{text[:80]}' is not a cron expression. {_FORM}")
     for field, size in zip(fields, (60, 24, 31, 12, 7), strict=True):
         if any(int(step) > size for step in re.findall(r"/(\d{1,9})", field)):
-            raise ValueError(f"the step in '{field}' is longer than its field, and would not repeat as it reads. {_FORM}")
+            raise ValueError(
+                f"the step in '{field}' is longer than its field, and would not repeat as it reads. {_FORM}"
+            )
     # croniter takes a range with equal ends to go all the way round.
     expression = re.sub(r"\b(\w+)-\1\b(/\d+)?", r"\1", " ".join(fields))
     if not croniter.is_valid(expression, strict=True):

@@ -26,7 +26,9 @@ class Result(NamedTuple):
     data: dict[str, Any] = {}
 
 
-def step(tx: Transaction, until: float, alive: Callable[[Run], bool], launch: Callable[[Run, Request], None]) -> None:
+def step(
+    tx: Transaction, until: float, alive: Callable[[Run], bool], launch: Callable[[Run, Request], None]
+) -> None:
     """Do all that is due. Each run is journalled and then given to `launch`, which must not block."""
     reap(tx, alive)
     tx.append(list(schedule.meetings(tx)))
@@ -67,7 +69,11 @@ def refuse(tx: Transaction, request: Request, outcome: str, reason: str) -> Run:
 
 def finish(tx: Transaction, run: Run, result: Result) -> Run:
     reason, output = text.one_line(result.reason, 300), text.printable(result.output.strip()[-OUTPUT:])
-    fields = result._asdict() | {"reason": reason or None, "output": output or None, "data": result.data or None}
+    fields: dict[str, Any] = result._asdict() | {
+        "reason": reason or None,
+        "output": output or None,
+        "data": result.data or None,
+    }
     tx.record("run.ended", **_identity(run), **fields)
     ended = tx.ledger.get(RUNS, run.id) or run
     tx.hooks.call("ended", tx, ended)
@@ -106,4 +112,11 @@ def _new(snap: Snapshot, request: Request) -> Run:
 
 def _identity(run: Run) -> dict[str, Any]:
     slot = {"job": run.job, "slot": times.iso(run.slot)} if run.slot else {}
-    return {"run": run.id, **slot, "role": run.role or None, "attempt": run.attempt, "why": run.why, "machine": run.machine}
+    return {
+        "run": run.id,
+        **slot,
+        "role": run.role or None,
+        "attempt": run.attempt,
+        "why": run.why,
+        "machine": run.machine,
+    }

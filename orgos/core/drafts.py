@@ -39,12 +39,16 @@ class Draft(NamedTuple):
 
     def after(self, signal: Signal, rule: str) -> "Draft":
         """This draft as a follow-up of `signal`."""
-        return self._replace(cause=signal.id, rule=rule, thread=signal.thread or signal.id, hops=signal.hops + 1)
+        return self._replace(
+            cause=signal.id, rule=rule, thread=signal.thread or signal.id, hops=signal.hops + 1
+        )
 
     def stored(self) -> dict[str, Any]:
         assert self.cause, "a follow-up's id comes from its cause"
         if len(self.body.encode(errors="replace")) > text.MIB - 65536:
-            raise OrgosError("the text is over the limit of 1 MiB for a signal. Put it in a file, and name that.")
+            raise OrgosError(
+                "the text is over the limit of 1 MiB for a signal. Put it in a file, and name that."
+            )
         return {"id": self.id} | {name: value for name, value in self._asdict().items() if value}
 
 

@@ -39,8 +39,12 @@ def listing(snap: Snapshot, recipient: str | None = None, *, everything: bool = 
     survey = snap.memo(Survey)
     found = list((snap.ledger.history(SIGNALS) | survey.signals).values()) if everything else pending(snap)
     if recipient:
-        mine = {share for name in snap.team.recipients([recipient]) for share in _standing_for(snap, name, found)}
-        found = [signal for signal in found if not mine.isdisjoint(signal.to if everything else signal.waiting)]
+        mine = {
+            share for name in snap.team.recipients([recipient]) for share in _standing_for(snap, name, found)
+        }
+        found = [
+            signal for signal in found if not mine.isdisjoint(signal.to if everything else signal.waiting)
+        ]
         found = [signal for signal in found if everything or signal.path not in survey.unread]
     return by_urgency(signal for signal in found if signal.end != "renamed")
 
@@ -52,7 +56,9 @@ def by_urgency(signals: Iterable[Signal]) -> list[Signal]:
 def shares(snap: Snapshot, person: str, among: Iterable[str]) -> tuple[str, ...]:
     """Those of a signal's shares that this role or the founder may consume."""
     team = snap.team
-    return tuple(share for share in among if person in (team.follow(share), *team.members(team.follow(share))))
+    return tuple(
+        share for share in among if person in (team.follow(share), *team.members(team.follow(share)))
+    )
 
 
 def waiting_on(snap: Snapshot, signal: Signal) -> list[str]:
@@ -80,14 +86,18 @@ def find(snap: Snapshot, name: str) -> Signal:
             return found
     if problem := survey.unread.get(f"signals/{stem}.md"):
         raise OrgosError.of(problem)
-    keys = [signal.id for signal in now_there if signal.id.startswith(stem)] or snap.ledger.keys(SIGNALS, stem)
+    keys = [signal.id for signal in now_there if signal.id.startswith(stem)] or snap.ledger.keys(
+        SIGNALS, stem
+    )
     matches = [signal for key in keys[:9] if stem and (signal := get(snap, key)) and signal.end != "renamed"]
     if len(matches) == 1:
         return matches[0]
     if matches:
         raise OrgosError(f"'{name}' starts several ids: {', '.join(s.id for s in matches)}. Type more of it.")
     near = nearest(stem, (signal.id for signal in now_there[:2000]))
-    raise OrgosError(f"no signal '{name}'.{f' Did you mean {near}?' if near else ''} See: orgos signal list --all")
+    raise OrgosError(
+        f"no signal '{name}'.{f' Did you mean {near}?' if near else ''} See: orgos signal list --all"
+    )
 
 
 def thread(snap: Snapshot, signal: Signal) -> list[Signal]:

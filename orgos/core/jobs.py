@@ -65,7 +65,9 @@ def is_paused(snap: Snapshot, name: str, job: Job) -> bool:
 
 def roles(snap: Snapshot, job: Job) -> list[str]:
     """Whom a slot runs, in turn."""
-    named = snap.team.department(job.department) if job.department else [snap.team.role(r).id for r in job.role]
+    named = (
+        snap.team.department(job.department) if job.department else [snap.team.role(r).id for r in job.role]
+    )
     chosen: list[str] | None = snap.hooks.first("roles", snap, job, named)
     return chosen or named
 
@@ -95,12 +97,16 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
     found = snap.memo(file)
     yield from found.problems
     if found.record and found.digest and "jobs" not in found.record.lines:
-        yield Problem(PATH, None, "warning", "has no 'jobs:', so nothing runs, not even the brief. Put jobs under it.")
+        yield Problem(
+            PATH, None, "warning", "has no 'jobs:', so nothing runs, not even the brief. Put jobs under it."
+        )
     for name, job in (written(snap) or {}).items():
         if job and (fault := _fault(snap, name, job)):
             yield fault
         elif job and cron.either_day(job.cron):
-            message = f"{name}: runs on days that match either day field. For the first Monday write '* * 1#1'."
+            message = (
+                f"{name}: runs on days that match either day field. For the first Monday write '* * 1#1'."
+            )
             yield Problem(PATH, job.lines.get("cron"), "warning", message)
 
 

@@ -62,11 +62,15 @@ def runner_of(snap: Snapshot, role: Role) -> tuple[str, settings.Runner]:
         example = "runners: {default: {kind: claude}}"
         raise OrgosError(f"no runner can start {role.id}. Add one, such as '{example}'.", settings.PATH)
     if name not in runners:
-        raise OrgosError(f"runner: {unknown('runner', name, runners)}", role.path, role.header.lines.get("runner"))
+        raise OrgosError(
+            f"runner: {unknown('runner', name, runners)}", role.path, role.header.lines.get("runner")
+        )
     if not (runner := runners[name]):
         raise OrgosError(f"the runner '{name}' cannot be read. See: orgos check", settings.PATH)
     if runner.kind not in (kinds := snap.hooks.choices("runner")):
-        raise OrgosError(f"{name}: {unknown('kind', runner.kind, kinds)}", settings.PATH, runner.lines.get("kind"))
+        raise OrgosError(
+            f"{name}: {unknown('kind', runner.kind, kinds)}", settings.PATH, runner.lines.get("kind")
+        )
     return name, runner
 
 
@@ -110,15 +114,23 @@ def _execute(launch: Launch) -> Result:
 def _environment(snap: Snapshot, run: Run) -> dict[str, str]:
     # Under cron's bare PATH an agent must still find the orgos that started it.
     path = os.pathsep.join((os.environ.get("PATH", os.defpath), os.path.dirname(sys.executable)))
-    own = {"PATH": path, "ORGOS_ROOT": str(snap.root), "ORGOS_RUN": run.id} | ({"ORGOS_ROLE": run.role} if run.role else {})
+    own = {"PATH": path, "ORGOS_ROOT": str(snap.root), "ORGOS_RUN": run.id} | (
+        {"ORGOS_ROLE": run.role} if run.role else {}
+    )
     secrets = set(snap.hooks.gather("secrets", snap)) if run.role else set()
     return {name: value for name, value in os.environ.items() if name not in {"ORGOS_ROLE", *secrets}} | own
 
 
-def _command(launch: Launch, argv: tuple[str, ...], cwd: Path, env: dict[str, str], stdin: str, timeout: float) -> Result:
+def _command(
+    launch: Launch, argv: tuple[str, ...], cwd: Path, env: dict[str, str], stdin: str, timeout: float
+) -> Result:
     ended = process.run(argv, cwd, env, stdin, timeout, launch.folder, launch.lock, launch.stop)
     if ended.stopped:
-        reason = f"stopped after {times.span(timeout)}" if ended.stopped == "timeout" else "its scheduler was stopped"
+        reason = (
+            f"stopped after {times.span(timeout)}"
+            if ended.stopped == "timeout"
+            else "its scheduler was stopped"
+        )
         return Result(ended.stopped, reason, ended.stdout)
     if ended.code:
         last = (ended.stderr.strip() or ended.stdout.strip()).rpartition("\n")[2]

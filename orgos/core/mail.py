@@ -20,7 +20,9 @@ def send(tx: Transaction, draft: Draft) -> tuple[Signal, bool]:
     if not (draft.title.strip() or draft.body.strip()):
         raise OrgosError("a signal needs a title or a body. Add --title TEXT.")
     draft = draft._replace(type=signal_files.type_name(draft.type) or "message", key=draft.key.strip())
-    draft = draft._replace(sender=tx.actor or draft.sender, to=terms.recipients(tx, Header(draft.type, draft.to)))
+    draft = draft._replace(
+        sender=tx.actor or draft.sender, to=terms.recipients(tx, Header(draft.type, draft.to))
+    )
     content = routing.render(tx, draft, tx.now)
     if len(content.encode(errors="replace")) > text.MIB:
         raise OrgosError("the signal is over the limit of 1 MiB. Put the bulk in a file, and name that.")
@@ -30,7 +32,9 @@ def send(tx: Transaction, draft: Draft) -> tuple[Signal, bool]:
         return twin, False
     key = f"{text.slug(title) or text.slug(draft.type) or 'signal'}-{os.urandom(3).hex()}"
     if terms.work_out(tx, Signal(key), file.need().header, tx.now).state(tx.now) == "expired":
-        raise OrgosError(f"it would arrive expired. Give a later expiry{draft.expires and ' than '}{draft.expires}.")
+        raise OrgosError(
+            f"it would arrive expired. Give a later expiry{draft.expires and ' than '}{draft.expires}."
+        )
     if inbox.get(tx, key) or not routing.place(tx, key, content):
         return send(tx, draft)
     tx.append([event | {"actor": tx.actor} if tx.actor else event for event in tx.memo(Survey).events])
@@ -81,7 +85,10 @@ def forward(tx: Transaction, name: str, to: tuple[str, ...], note: str = "") -> 
 def snooze(tx: Transaction, name: str, until: str) -> Signal:
     """Hide it from the actor for a duration or until a time. Its expiry moves out as far."""
     signal = inbox.find(tx, name)
-    fields, back = consuming(tx, signal), records.convert(records.Deadline, until, "until").start(tx.zone, tx.now)
+    fields, back = (
+        consuming(tx, signal),
+        records.convert(records.Deadline, until, "until").start(tx.zone, tx.now),
+    )
     if back <= tx.now:
         raise OrgosError(f"'{until}' is not in the future. Write a duration such as 2d, or a later time.")
     expires = signal.expires and times.iso(signal.expires + back - tx.now)
@@ -98,7 +105,9 @@ def reopen(tx: Transaction, name: str, note: str = "") -> Signal:
         raise OrgosError(f"only its sender, a recipient or the founder can reopen {signal.id}.")
     kept = signal.path if signal.archived is None else signal.archived
     if signal.end == "withdrawn" or not (tx.root / kept).is_file():
-        raise OrgosError(f"the file of {signal.id} is gone. Put it back as {signal.path}, or send a new signal.")
+        raise OrgosError(
+            f"the file of {signal.id} is gone. Put it back as {signal.path}, or send a new signal."
+        )
     path = signal.path
     if signal.archived and path in tx.signal_files:
         path = next(name for name in numbered(f"{FOLDER}/{signal.id}.md") if name not in tx.signal_files)
@@ -127,7 +136,11 @@ def consuming(tx: Transaction, signal: Signal) -> dict[str, Any]:
 def _has_consumed(tx: Transaction, signal: Signal, note: str) -> bool:
     """Whether this repeats what the actor has done, as a retry after a crash does."""
     mine = [old for old in signal.notes if old[:2] == ("done", tx.actor) and note.strip() in ("", old.text)]
-    return bool(mine) and not inbox.shares(tx, tx.actor, signal.waiting) and (tx.actor != FOUNDER or not signal.waiting)
+    return (
+        bool(mine)
+        and not inbox.shares(tx, tx.actor, signal.waiting)
+        and (tx.actor != FOUNDER or not signal.waiting)
+    )
 
 
 def _note(note: str) -> str | None:

@@ -23,9 +23,11 @@ class Since(NamedTuple):
 
     def events(self, snap: Snapshot, name: str, test: str = "1", limit: int = page.LINES) -> list[Event]:
         """The newest of them, oldest first. `test` is more SQL."""
-        return snap.journal.select(f"{self._where} AND {test} ORDER BY +n DESC LIMIT ?", name, self.n, name, self.at, limit)
+        return snap.journal.select(
+            f"{self._where} AND {test} ORDER BY +n DESC LIMIT ?", name, self.n, name, self.at, limit
+        )
 
-    def count(self, snap: Snapshot, name: str) -> int:
+    def total(self, snap: Snapshot, name: str) -> int:
         return snap.journal.count(self._where, name, self.n, name, self.at)
 
     @property
@@ -43,8 +45,12 @@ def answers(snap: Snapshot, since: Since) -> Section:
     entries = []
     for event in reversed(since.events(snap, "signal.answered")):
         signal = inbox.get(snap, str(event.data.get("signal")))
-        entries.append(f"{inline(event.actor)} on **{inline(signal.title if signal else '')}**: {_field(event, 'note', 200)}")
-    return Section("Answers to you", entries, "orgos signal list --all", 15, since.count(snap, "signal.answered"))
+        entries.append(
+            f"{inline(event.actor)} on **{inline(signal.title if signal else '')}**: {_field(event, 'note', 200)}"
+        )
+    return Section(
+        "Answers to you", entries, "orgos signal list --all", 15, since.total(snap, "signal.answered")
+    )
 
 
 def handoffs(snap: Snapshot, since: Since) -> Section:
@@ -52,9 +58,16 @@ def handoffs(snap: Snapshot, since: Since) -> Section:
     entries = []
     for event in sorted((event for name in names for event in since.events(snap, name)), reverse=True):
         sender = event.data.get("sender", event.actor)
-        to, kind = ", ".join(map(str, event.data.get("to", ()))), event.data.get("type", "forwarded" * (event.name == names[1]))
-        entries.append(f"{inline(str(sender))} → {inline(to, 60)}: {_field(event, 'title')}{kind and f' ({inline(str(kind))})'}")
-    return Section("Handoffs", entries, "orgos signal list --all", 90, sum(since.count(snap, name) for name in names))
+        to, kind = (
+            ", ".join(map(str, event.data.get("to", ()))),
+            event.data.get("type", "forwarded" * (event.name == names[1])),
+        )
+        entries.append(
+            f"{inline(str(sender))} → {inline(to, 60)}: {_field(event, 'title')}{kind and f' ({inline(str(kind))})'}"
+        )
+    return Section(
+        "Handoffs", entries, "orgos signal list --all", 90, sum(since.total(snap, name) for name in names)
+    )
 
 
 def finished(snap: Snapshot, since: Since) -> Section:
@@ -65,13 +78,15 @@ def finished(snap: Snapshot, since: Since) -> Section:
         by = ", ".join(dict.fromkeys(note.actor for note in done)) or f"{event.data.get('how')} by hand"
         note = next((f": {inline(note.text)}" for note in reversed(done) if note.text), "")
         entries.append(f"**{_field(event, 'title')}** ({inline(by)}){note}")
-    return Section("Finished", entries, "orgos signal list --all", 10, since.count(snap, "signal.closed"))
+    return Section("Finished", entries, "orgos signal list --all", 10, since.total(snap, "signal.closed"))
 
 
 def changes(snap: Snapshot, since: Since) -> list[str]:
     """Ways in which a signal left an inbox without being handled."""
     unwritten = [Event(0, "", snap.now, data["event"], data) for data in snap.memo(Survey).events]
-    gone = since.events(snap, "signal.withdrawn", limit=5000) + [e for e in unwritten if e.name == "signal.withdrawn"]
+    gone = since.events(snap, "signal.withdrawn", limit=5000) + [
+        e for e in unwritten if e.name == "signal.withdrawn"
+    ]
     entries = [
         f"Withdrawn, since its file is gone: {_field(event, 'title')} ({_field(event, 'signal')})"
         for event in gone
@@ -81,22 +96,33 @@ def changes(snap: Snapshot, since: Since) -> list[str]:
     cut = [(_field(event, "title"), event.data.get("cut_short", ())) for event in closed]
     typed = (signal for signal in snap.memo(Survey).signals.values() if signal.status and not signal.end)
     cut += [(inline(signal.title), inbox.waiting_on(snap, signal._replace(status=""))) for signal in typed]
-    entries += [f"Closed by hand while {inline(', '.join(who))} were waiting: {title}" for title, who in cut if len(who) > 1]
+    entries += [
+        f"Closed by hand while {inline(', '.join(who))} were waiting: {title}"
+        for title, who in cut
+        if len(who) > 1
+    ]
     for event in since.events(snap, "signal.snoozed"):
         with suppress(KeyError, ValueError):
             until = snap.when(times.from_iso(event.data["until"]))
-            entries += [f"{inline(event.actor)} snoozed until {until}: {_field(event, 'title')}"] * (event.actor != FOUNDER)
+            entries += [f"{inline(event.actor)} snoozed until {until}: {_field(event, 'title')}"] * (
+                event.actor != FOUNDER
+            )
     return entries
 
 
 def failed_runs(snap: Snapshot, since: Since) -> list[Run]:
     test = f"json_extract(line, '$.outcome') IN {FAILURES}"
-    found = (snap.ledger.get(runs.RUNS, str(event.data.get("run"))) for event in since.events(snap, "run.ended", test, 200))
+    found = (
+        snap.ledger.get(runs.RUNS, str(event.data.get("run")))
+        for event in since.events(snap, "run.ended", test, 200)
+    )
     return [run for run in found if run and run.outcome in FAILURES]
 
 
 def gaps(snap: Snapshot, since: Since) -> list[Event]:
-    return [e for e in since.events(snap, "slot.claimed", "instr(line, '\"missed\"')", 1000) if "missed" in e.data]
+    return [
+        e for e in since.events(snap, "slot.claimed", "instr(line, '\"missed\"')", 1000) if "missed" in e.data
+    ]
 
 
 def missed(snap: Snapshot, since: Since) -> list[str]:
@@ -106,7 +132,9 @@ def missed(snap: Snapshot, since: Since) -> list[str]:
     entries = []
     for job, found in by_job.items():
         count, first = sum(int(gap["count"]) for gap in found), snap.when(times.from_iso(found[0]["from"]))
-        entries.append(f"**{job}** missed {'over ' * (count >= schedule.COUNTED)}{text.count(count, 'slot')}, from {first}")
+        entries.append(
+            f"**{job}** missed {'over ' * (count >= schedule.COUNTED)}{text.count(count, 'slot')}, from {first}"
+        )
     return entries
 
 

@@ -23,11 +23,15 @@ def compose(snap: Snapshot, role: Role, waiting: list[Signal]) -> str:
     """Step 7."""
     boss = snap.team.boss(role.id)
     others = [other for other in snap.team.roles.values() if other.id != role.id]
-    others.sort(key=lambda o: (o.id != boss and snap.team.boss(o.id) != role.id, o.department != role.department))
+    others.sort(
+        key=lambda o: (o.id != boss and snap.team.boss(o.id) != role.id, o.department != role.department)
+    )
     colleagues = [f"- {_describe(snap, other)}" for other in others[:_COLLEAGUES]]
     if len(others) > _COLLEAGUES:
         colleagues.append(f"- and {len(others) - _COLLEAGUES} more: `{snap.command(role.id, 'role list')}`")
-    colleagues.append(f"- {FOUNDER}: the human, whose attention is scarce. Send only failures and what cannot be undone.")
+    colleagues.append(
+        f"- {FOUNDER}: the human, whose attention is scarce. Send only failures and what cannot be undone."
+    )
     declared = snap.signal_types.record.types if snap.signal_types.record else {}
     types = [_type(name, rules) for name, rules in declared.items() if rules]
     if len(types) > _TYPES:
@@ -35,7 +39,9 @@ def compose(snap: Snapshot, role: Role, waiting: list[Signal]) -> str:
     blocks = [
         "Work through your inbox, most urgent first. A signal stays open, and turns late, until you consume it. "
         "Hand off before you stop: whoever must act next gets a signal from you, with what they need to know.",
-        "\n".join(["Commands:", *_commands(snap, role, waiting, boss or (others[0].id if others else FOUNDER))]),
+        "\n".join(
+            ["Commands:", *_commands(snap, role, waiting, others[0].id if others else FOUNDER)]
+        ),
         "\n".join(["Colleagues:", *colleagues]),
         "\n".join(["Signal types, which need no --to:", *types]) if types else "",
     ]
@@ -44,7 +50,11 @@ def compose(snap: Snapshot, role: Role, waiting: list[Signal]) -> str:
 
 def _commands(snap: Snapshot, role: Role, waiting: list[Signal], colleague: str) -> list[str]:
     to = f"--to {shlex.quote(colleague)}"
-    lines = {"Hand off": snap.command(role.id, "signal send", "", f"{to} --title 'What is needed' --body 'The details'")}
+    lines = {
+        "Hand off": snap.command(
+            role.id, "signal send", "", f"{to} --title 'What is needed' --body 'The details'"
+        )
+    }
     if waiting:
         first = waiting[0].id
         lines = {

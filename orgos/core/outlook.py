@@ -23,7 +23,11 @@ def of(snap: Snapshot, signal: Signal) -> Iterator[str]:
         upcoming = [found for role in members if (found := jobs.next_run(snap, role.id, signal.start - 1))]
         if not members:
             yield "The founder sees it in the next brief."
-        elif snap.settings.runners and signal.start <= snap.now and any(wakes(signal, role) for role in members):
+        elif (
+            snap.settings.runners
+            and signal.start <= snap.now
+            and any(wakes(signal, role) for role in members)
+        ):
             yield f"{name} is woken for it at the next tick."
         elif upcoming:
             at, job = min(upcoming)

@@ -55,7 +55,9 @@ def run(
                 line.close()
 
 
-def _watch(child: "subprocess.Popen[bytes]", line: BinaryIO, deadline: float, log: BinaryIO, stop: threading.Event) -> Ended:
+def _watch(
+    child: "subprocess.Popen[bytes]", line: BinaryIO, deadline: float, log: BinaryIO, stop: threading.Event
+) -> Ended:
     assert child.stdout
     assert child.stderr
     tails, stopped, seen = {child.stdout.fileno(): b"", child.stderr.fileno(): b""}, "", 0

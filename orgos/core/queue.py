@@ -43,20 +43,32 @@ class Item(NamedTuple):
 
 def items(snap: Snapshot) -> list[Item]:
     """Decisions first, then by what each blocks, its priority and its age. Get it with `snap.memo(items)`."""
-    found = [_of_signal(snap, signal) for signal in inbox.of(snap, FOUNDER)] + snap.hooks.gather("queue", snap)
+    found = [_of_signal(snap, signal) for signal in inbox.of(snap, FOUNDER)] + snap.hooks.gather(
+        "queue", snap
+    )
     for arrange in snap.hooks["arrange"]:
         found = arrange(snap, found)
     return sorted(found, key=lambda i: (i.kind != "decision", -i.blocks, RANK[i.priority], i.since, i.id))
 
 
 def as_json(snap: Snapshot, item: Item) -> dict[str, Any]:
-    fields = {name: getattr(item, name) for name in ("n", "kind", "id", "title", "options", "blocks", "priority")}
-    return fields | {"role": item.role or None, "since": snap.iso(item.since), "path": item.path or None} | item.data
+    fields = {
+        name: getattr(item, name) for name in ("n", "kind", "id", "title", "options", "blocks", "priority")
+    }
+    return (
+        fields
+        | {"role": item.role or None, "since": snap.iso(item.since), "path": item.path or None}
+        | item.data
+    )
 
 
 def _of_signal(snap: Snapshot, signal: Signal) -> Item:
     colour, sender = signal.colour(snap.now), signal.sender and f" from {signal.sender}"
-    late = f"due {snap.when(signal.due)}" if colour == "green" else f"{DOTS[colour]} {times.span(snap.now - signal.due)} late"
+    late = (
+        f"due {snap.when(signal.due)}"
+        if colour == "green"
+        else f"{DOTS[colour]} {times.span(snap.now - signal.due)} late"
+    )
     return Item(
         signal.type if signal.type in ("escalation", "reply") else "signal",
         signal.id,
@@ -73,7 +85,9 @@ def _of_signal(snap: Snapshot, signal: Signal) -> Item:
 
 
 def _settle(key: str, tx: "Transaction", answer: Answer) -> str:
-    words = " ".join(str(word) for word in (answer.verb != "text" and answer.verb, answer.option, answer.text) if word)
+    words = " ".join(
+        str(word) for word in (answer.verb != "text" and answer.verb, answer.option, answer.text) if word
+    )
     sender = tx.team.find(inbox.find(tx, key).sender)
     if answer.verb == "done" or sender in (None, FOUNDER):
         mail.done(tx, key, answer.text if answer.verb == "done" else words)

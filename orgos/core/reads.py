@@ -33,9 +33,13 @@ def expand(snap: Snapshot, patterns: Iterable[str], source: str, line: int | Non
             continue
         found = sorted(islice(_matches(snap, pattern), LIMIT + 1))
         if len(found) > LIMIT:
-            problems.append(Problem(source, line, "error", f"reads: '{written}' names over {LIMIT:,} files. Narrow it."))
-        elif not found and not (glob.has_magic(pattern) and (snap.root / re.split(r"[*?\[]", pattern)[0]).is_dir()):
-            problems.append(Problem(source, line, "warning", f"reads: '{written}' names no file. Mend or remove it."))
+            problems.append(
+                Problem(source, line, "error", f"reads: '{written}' names over {LIMIT:,} files. Narrow it.")
+            )
+        elif not found and not glob.has_magic(pattern):
+            problems.append(
+                Problem(source, line, "warning", f"reads: '{written}' names no file. Mend or remove it.")
+            )
         files |= dict.fromkeys(found[:LIMIT])
     for choose in snap.hooks["reads"]:
         files = choose(snap, tuple(patterns), files)

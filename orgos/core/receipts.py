@@ -23,6 +23,8 @@ def seen(snap: Snapshot, name: str) -> tuple[str, list[Seen]]:
     for role in snap.team.roles:
         receipt = snap.latest("role.booted", actor=role)
         had = receipt and receipt.data.get("inputs", {}).get(path)
-        state = "never" if not receipt else "not-read" if not had else "current" if had == current else "older"
+        state = (
+            "never" if not receipt else "not-read" if not had else "current" if had == current else "older"
+        )
         found.append(Seen(role, state, receipt.at if receipt else None))
     return path, found

@@ -132,7 +132,9 @@ class Team:
                 yield Problem(role.path, line, "error", f"reports_to: {unknown('role', boss, self.roles)}")
             elif role.id in (chain := self.chain(role.id)):
                 circle = " -> ".join([role.id, *chain])
-                yield Problem(role.path, line, "error", f"reports_to goes in a circle ({circle}). Change one.")
+                yield Problem(
+                    role.path, line, "error", f"reports_to goes in a circle ({circle}). Change one."
+                )
             for alias in role.header.aliases:
                 if self.find(alias) != role.id:
                     message = f"the alias '{alias}' also names another role. Remove it from one."
@@ -143,7 +145,9 @@ class Team:
         stem, header = filename.rpartition(".")[0], file.record or Header()
         twin = next((role for role in self.roles.values() if role.id.casefold() == stem.casefold()), None)
         if stem.casefold() in (FOUNDER, EVERYONE):
-            self._problems.append(Problem(path, None, "error", f"'{stem}' is a reserved name. Rename the file."))
+            self._problems.append(
+                Problem(path, None, "error", f"'{stem}' is a reserved name. Rename the file.")
+            )
         elif twin:
             problem = Problem(path, None, "error", f"has the same id as {twin.path}. Rename one of the two.")
             self._problems.append(problem)

@@ -31,7 +31,9 @@ def due(snap: Snapshot) -> Iterator[dict[str, Any]]:
     """The closings, expiries and escalations that are owed now."""
     survey, now = snap.memo(Survey), snap.now
     declared = snap.signal_types.record.types if snap.signal_types.record else {}
-    escalating = {signal_files.type_name(name) for name, rules in declared.items() if rules and rules.escalate_to}
+    escalating = {
+        signal_files.type_name(name) for name, rules in declared.items() if rules and rules.escalate_to
+    }
     for signal in survey.signals.values():
         if signal.end or signal.path in survey.unread:
             continue
@@ -39,13 +41,22 @@ def due(snap: Snapshot) -> Iterator[dict[str, Any]]:
         if state == "done":
             yield from _closing(snap, signal)
         elif state == "expired":
-            fields = {"digest": signal.digest, "title": signal.title, "waiting": inbox.waiting_on(snap, signal)}
+            fields = {
+                "digest": signal.digest,
+                "title": signal.title,
+                "waiting": inbox.waiting_on(snap, signal),
+            }
             yield {"event": "signal.expired", "signal": signal.id, **fields}
         elif signal.type == "escalation" and signal.cause and not signal.notes:
             cause = snap.ledger.get(SIGNALS, signal.cause)
             if cause and cause.end in ("done", "cancelled"):
                 note = f"{cause.id} has been handled."
-                yield {"event": "signal.consumed", "signal": signal.id, "shares": signal.waiting, "note": note}
+                yield {
+                    "event": "signal.consumed",
+                    "signal": signal.id,
+                    "shares": signal.waiting,
+                    "note": note,
+                }
         elif signal.type in escalating and not signal.escalated and signal.marks and now > signal.due:
             yield {"event": "signal.escalated", "signal": signal.id, "sends": _escalations(snap, signal)}
 
@@ -113,10 +124,17 @@ def _addressed(snap: Snapshot, draft: Draft) -> Draft:
 
 def render(snap: Snapshot, draft: Draft, at: float) -> str:
     fields = {"type": draft.type, "priority": draft.priority, "to": draft.to, "from": draft.sender}
-    timing = {"created": snap.iso(at), "not_before": draft.not_before, "sla": draft.sla, "expires": draft.expires}
+    timing = {
+        "created": snap.iso(at),
+        "not_before": draft.not_before,
+        "sla": draft.sla,
+        "expires": draft.expires,
+    }
     chain = {"cause": draft.cause, "thread": draft.thread, "hops": draft.hops}
     title = text.one_line(draft.title, 200)
-    return header.render({"title": title, **fields, **timing, "wake": draft.wake, "key": draft.key, **chain}, draft.body)
+    return header.render(
+        {"title": title, **fields, **timing, "wake": draft.wake, "key": draft.key, **chain}, draft.body
+    )
 
 
 def place(tx: "Transaction", key: str, content: str) -> bool:

@@ -69,13 +69,21 @@ def _fold_run(run: Run | None, event: Event, key: str) -> Run:
     data = event.data
     slot = times.from_iso(data["slot"]) if "slot" in data else None
     who = (str(data.get("why", "schedule")), str(data.get("machine", "")))
-    run = run or Run(key, str(data.get("job", "")), str(data.get("role", "")), slot, int(data.get("attempt", 1)), *who, event.at)
+    run = run or Run(
+        key,
+        str(data.get("job", "")),
+        str(data.get("role", "")),
+        slot,
+        int(data.get("attempt", 1)),
+        *who,
+        event.at,
+    )
     run = run._replace(data=run.data | data.get("data", {}))
     # A run that was given up for dead may yet report; no other ending is ever revised.
     if event.name == "run.started" or run.outcome not in (None, "interrupted"):
         return run
     usage = {name: data[name] + 0 for name in ("tokens", "cost_usd", "context_fill") if name in data}
-    words = {name: str(data.get(name, "")) for name in ("reason", "output")}
+    words: dict[str, Any] = {name: str(data.get(name, "")) for name in ("reason", "output")}
     return run._replace(ended=event.at, outcome=str(data["outcome"]), **words, **usage)
 
 
@@ -91,7 +99,9 @@ def _fold_slot(slot: Slot | None, event: Event, key: str) -> Slot | None:
     if slot and event.name == "slot.ended":
         return slot._replace(outcome=slot.outcome or str(data["outcome"]))
     runs = {run.id: run for run in slot.runs} if slot else {}
-    return slot and slot._replace(runs=tuple((runs | {data["run"]: _fold_run(runs.get(data["run"]), event, data["run"])}).values()))
+    return slot and slot._replace(
+        runs=tuple((runs | {data["run"]: _fold_run(runs.get(data["run"]), event, data["run"])}).values())
+    )
 
 
 def _fold_standing(old: Standing | None, event: Event, key: str) -> Standing:
@@ -113,7 +123,9 @@ SLOTS = Topic(
     lambda slot: not slot.outcome,
     timely=True,
 )
-JOBS = Topic("jobs", ("job.met", "slot.claimed"), lambda event: [event.data["job"]], _fold_standing, timely=True)
+JOBS = Topic(
+    "jobs", ("job.met", "slot.claimed"), lambda event: [event.data["job"]], _fold_standing, timely=True
+)
 
 
 def missed(event: Event) -> Iterator[Run]:

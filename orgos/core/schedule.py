@@ -39,7 +39,9 @@ def meetings(snap: Snapshot) -> Iterator[dict[str, Any]]:
     for name, job in snap.memo(jobs.usable).items():
         standing, paused = standings.get(name, Standing()), jobs.is_paused(snap, name, job)
         machine = jobs.machine(snap, job)
-        terms = f"{job.cron} {jobs.zone(snap, job).key} {machine or snap.primary}".strip() + " paused" * paused
+        terms = (
+            f"{job.cron} {jobs.zone(snap, job).key} {machine or snap.primary}".strip() + " paused" * paused
+        )
         if snap.is_here(machine) and terms != standing.terms:
             since = max(snap.now // times.MINUTE * times.MINUTE - 1, standing.last)
             upcoming = None if paused else times.iso(next(jobs.slots(snap, job, since)))
@@ -56,7 +58,10 @@ def claims(snap: Snapshot, until: float) -> Iterator[dict[str, Any]]:
     """
     busy = {slot.job for slot in snap.ledger.live(SLOTS).values()}
     for name, job in snap.memo(jobs.usable).items():
-        first, limit = owed_from(snap, name, job), snap.now if job.do and not job.role else min(until, snap.now)
+        first, limit = (
+            owed_from(snap, name, job),
+            snap.now if job.do and not job.role else min(until, snap.now),
+        )
         if first is None or first > limit or name in busy or not snap.is_here(jobs.machine(snap, job)):
             continue
         newest, upcoming = first, next(jobs.slots(snap, job, first))
@@ -132,5 +137,10 @@ def ending(snap: Snapshot, slot: Slot) -> dict[str, Any]:
         return event | {"outcome": "ok" if good else "skipped"}
     outputs = (f"{run.role}: {run.output}" if len(good) > 1 else run.output for run in good if run.output)
     body = "\n\n".join([f"The job {slot.job} of {snap.when(slot.at)} has finished.", *outputs])
-    draft = Draft("", (), f"{slot.job} finished", body, sender=good[-1].role or "orgos", cause=slot.id, hops=1)
-    return event | {"outcome": "ok", "sends": [draft._replace(type=kind, rule="emits").stored() for kind in job.emits]}
+    draft = Draft(
+        "", (), f"{slot.job} finished", body, sender=good[-1].role or "orgos", cause=slot.id, hops=1
+    )
+    return event | {
+        "outcome": "ok",
+        "sends": [draft._replace(type=kind, rule="emits").stored() for kind in job.emits],
+    }

@@ -17,7 +17,9 @@ class Runner(NamedTuple):
 
     def validate(self) -> None:
         if self.kind == "command" and not self.command:
-            raise ValueError("has no 'command'. Add one, like [python3, agent.py], or a 'kind' such as claude.")
+            raise ValueError(
+                "has no 'command'. Add one, like [python3, agent.py], or a 'kind' such as claude."
+            )
 
 
 class Settings(NamedTuple):
@@ -41,6 +43,8 @@ def load(docs: Documents) -> Document[Settings]:
     # A newer format may well have keys that this version cannot read, so ask for the number alone.
     stated = found.record or docs.file(PATH, _Format).record
     if stated and stated.format > FORMAT:
-        message = f"this company has format {stated.format}, and this orgos reads up to {FORMAT}. Upgrade orgos."
+        message = (
+            f"this company has format {stated.format}, and this orgos reads up to {FORMAT}. Upgrade orgos."
+        )
         raise OrgosError(message, PATH)
     return found

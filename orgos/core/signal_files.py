@@ -64,7 +64,9 @@ class Type(NamedTuple):
     description: str = ""
     to: Recipients = ()
     priority: Priority = ""
-    sla: Annotated[dict[str, times.When], Spelled(_sla_by_priority, shaped=True), Also("due", "deadline")] = {}
+    sla: Annotated[
+        dict[str, times.When], Spelled(_sla_by_priority, shaped=True), Also("due", "deadline")
+    ] = {}
     expires: _Expires = None
     then: tuple[TypeName, ...] = ()
     escalate_to: tuple[str, ...] = ()
@@ -84,7 +86,9 @@ def read(source: Source) -> Written:
     if not source.text.strip():
         raise OrgosError("is empty. Write 'to: ROLE' and a message in it, or delete it.")
     header = source.header(Header, mail=True)
-    first = re.search(r"(?m)^(?!\s*(?:<!--|```|[-=*_]{3,}\s*$))(?:[ \t]*#+ )?[ \t]*(\S.*)", source.body[:4000])
+    first = re.search(
+        r"(?m)^(?!\s*(?:<!--|```|[-=*_]{3,}\s*$))(?:[ \t]*#+ )?[ \t]*(\S.*)", source.body[:4000]
+    )
     title = header.title or (first[1].rstrip("# ") if first else header.type)
     tidy = header._replace(title=text.one_line(title, 200), sender=text.one_line(header.sender, 80))
     return Written(tidy, text.tokens(text.quoted(source.body)))
@@ -104,7 +108,10 @@ def marks(header: Header) -> dict[str, str]:
         "expires": (start, header.expires or (header.type, due, to)),
         "status": (header.status, header.done_by),
     }
-    return {term: f"{zlib.crc32(_spell(keys).encode(errors='replace')) & 0xFFFFFF:06x}" for term, keys in groups.items()}
+    return {
+        term: f"{zlib.crc32(_spell(keys).encode(errors='replace')) & 0xFFFFFF:06x}"
+        for term, keys in groups.items()
+    }
 
 
 def _spell(keys: object) -> str:

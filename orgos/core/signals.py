@@ -89,7 +89,9 @@ _BLANK = Signal("")
 
 def changes(old: Signal | None, new: Signal) -> dict[str, Any]:
     """The event fields that turn `old` into `new`."""
-    differing = {name: getattr(new, name) for name in _TERMS if getattr(new, name) != getattr(old or _BLANK, name)}
+    differing = {
+        name: getattr(new, name) for name in _TERMS if getattr(new, name) != getattr(old or _BLANK, name)
+    }
     return {
         name: ("never" if value is None else times.iso(value)) if name in _TIMES else value
         for name, value in differing.items()
@@ -189,4 +191,6 @@ def _join(members: tuple[str, ...] | None, event: Event, key: str) -> tuple[str,
     return (*(members or ()), str(event.data["signal"]))
 
 
-THREADS = Topic("threads", MET, lambda event: filter(None, [event.data.get("thread")]), _join, lambda _: False)
+THREADS = Topic(
+    "threads", MET, lambda event: filter(None, [event.data.get("thread")]), _join, lambda _: False
+)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from orgos.core import roles, settings, signal_files
+from orgos.core.signal_files import Types, Written
 from orgos.files import text, times
 from orgos.files.cache import Cache
 from orgos.files.documents import Document, Documents
@@ -59,13 +60,13 @@ class Snapshot:
         return roles.Team(self.docs.folder(roles.FOLDER, roles.Header))
 
     @cached_property
-    def signal_files(self) -> dict[str, Document[signal_files.Written]]:
-        folder, record = signal_files.FOLDER, signal_files.Written
+    def signal_files(self) -> dict[str, Document[Written]]:
+        folder, record = signal_files.FOLDER, Written
         return self.docs.folder(folder, record, signal_files.read, deep=False, skip="archive")
 
     @cached_property
-    def signal_types(self) -> Document[signal_files.Types]:
-        return self.docs.file(signal_files.TYPES, signal_files.Types)
+    def signal_types(self) -> Document[Types]:
+        return self.docs.file(signal_files.TYPES, Types)
 
     @cached_property
     def vaults(self) -> dict[str, Path]:
@@ -102,7 +103,9 @@ class Snapshot:
 
     def command(self, role: str, words: str, target: str = "", options: str = "") -> str:
         """A command that `role` can paste anywhere. Only `target` is quoted."""
-        return command(words, target, f"{options} --root {shlex.quote(str(self.root))} --as {shlex.quote(role)}")
+        return command(
+            words, target, f"{options} --root {shlex.quote(str(self.root))} --as {shlex.quote(role)}"
+        )
 
     def when(self, at: float) -> str:
         return times.show(at, self.zone)

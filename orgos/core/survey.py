@@ -75,8 +75,14 @@ class Survey:
             key = last.id if last and last.end == "renamed" else free
             fields = signals.changes(None, old._replace(path=path))
             snoozed = {share: times.iso(until) for share, until in old.snoozed}
-            self._note("signal.renamed", Signal(key), **fields, was=old.id, escalated=old.escalated, snoozed=snoozed)
-        elif last and last.end == "withdrawn" and (last.digest == file.digest or last.title == file.need().header.title):
+            self._note(
+                "signal.renamed", Signal(key), **fields, was=old.id, escalated=old.escalated, snoozed=snoozed
+            )
+        elif (
+            last
+            and last.end == "withdrawn"
+            and (last.digest == file.digest or last.title == file.need().header.title)
+        ):
             self._edit(last, file)
         elif last and file.digest in last.copies:
             self.leftovers[path] = last
@@ -94,7 +100,9 @@ class Survey:
 
     def _terms(self, base: Signal, file: Document[Written]) -> Signal | None:
         try:
-            return terms.work_out(self._snap, base._replace(digest=file.digest), file.need().header, file.mtime)
+            return terms.work_out(
+                self._snap, base._replace(digest=file.digest), file.need().header, file.mtime
+            )
         except OrgosError as error:
             self.unread[base.path] = error.problem
             return None

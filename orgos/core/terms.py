@@ -29,7 +29,11 @@ def work_out(snap: Snapshot, base: Signal, header: Header, mtime: float) -> Sign
     start = base.start if "start" in kept else start
     sla = header.sla or kind.sla.get(priority) or times.When("duration", priorities.SLA[priority])
     due = base.due if "due" in kept else round(sla.end(snap.zone, start), 3)
-    usual = times.When("never") if FOUNDER in to else times.When("duration", max(7 * times.DAY, 3 * (due - start)))
+    usual = (
+        times.When("never")
+        if FOUNDER in to
+        else times.When("duration", max(7 * times.DAY, 3 * (due - start)))
+    )
     expiry = header.expires or kind.expires or usual
     expires = None
     if "expires" in kept:
@@ -65,7 +69,9 @@ def recipients(snap: Snapshot, header: Header, path: str = "") -> tuple[str, ...
         names, source = header.to, "to"
     elif declared is None or not (declared.to or snap.configured):
         broken = signal_files.TYPES if declared is None else settings.PATH
-        raise OrgosError(f"has no 'to', and {broken} cannot be read. Mend that file, or add 'to'.", path, line)
+        raise OrgosError(
+            f"has no 'to', and {broken} cannot be read. Mend that file, or add 'to'.", path, line
+        )
     elif declared.to:
         names, source = declared.to, f"'to' of {header.type} in {signal_files.TYPES}"
     elif snap.settings.triage:
@@ -73,7 +79,9 @@ def recipients(snap: Snapshot, header: Header, path: str = "") -> tuple[str, ...
     else:
         example = next(iter(snap.team.roles), FOUNDER)
         remedy = f"Add 'to: {example}' to its header" if path else f"Name one, as in --to {example}"
-        raise OrgosError(f"no recipient. {remedy}, or give the type a 'to' in {signal_files.TYPES}.", path, line)
+        raise OrgosError(
+            f"no recipient. {remedy}, or give the type a 'to' in {signal_files.TYPES}.", path, line
+        )
     try:
         return snap.team.recipients(names)
     except OrgosError as error:
@@ -84,7 +92,9 @@ def _created(snap: Snapshot, written: times.When | None, modified: float) -> flo
     if written is None:
         return modified
     start = written.start(snap.zone)
-    return modified if written.kind == "date" and start <= modified < written.end(snap.zone) else round(start, 3)
+    return (
+        modified if written.kind == "date" and start <= modified < written.end(snap.zone) else round(start, 3)
+    )
 
 
 def _done_by(snap: Snapshot, header: Header, to: tuple[str, ...], path: str) -> tuple[str, ...]:

@@ -52,7 +52,9 @@ def dismiss(tx: "Transaction", names: tuple[str, ...]) -> list[Trouble]:
         found = [trouble for trouble in everything if name in (trouble.id, trouble.run)]
         found = found or [trouble for trouble in everything if trouble.id.startswith(name)]
         if len({trouble.id for trouble in found}) != 1:
-            raise OrgosError(unknown("item to dismiss", name, (trouble.id for trouble in found or everything)))
+            raise OrgosError(
+                unknown("item to dismiss", name, (trouble.id for trouble in found or everything))
+            )
         chosen += found
     if chosen:
         tx.record("trouble.dismissed", troubles=[f"{trouble.kind}:{trouble.id}" for trouble in chosen])
@@ -81,10 +83,14 @@ def _fold(old: Trouble | None, event: Event, key: str) -> Trouble | None:
     if event.name == "trouble.raised":
         return new._replace(text=str(data["text"]))
     if event.name == "signal.skipped":
-        return new._replace(text=f"A chain of signals stopped after {MAX_HOPS} hops, before: {data.get('title')}")
+        return new._replace(
+            text=f"A chain of signals stopped after {MAX_HOPS} hops, before: {data.get('title')}"
+        )
     if event.name == "signal.expired":
         # A second clone's word on an expiry that is settled does not bring it back.
-        return old if old and old.text == "settled" else new._replace(text=str(data.get("title", "")), times=1)
+        return (
+            old if old and old.text == "settled" else new._replace(text=str(data.get("title", "")), times=1)
+        )
     if data.get("outcome") in FAILURES:
         reason = f"{data['outcome']}: {data['reason']}" if data.get("reason") else data["outcome"]
         return new._replace(text=reason, run=str(data.get("run", "")))

@@ -45,6 +45,8 @@ class _Records(pickle.Unpickler):
 class Cache:
     """Named values, and the journal's index. With no path, or one that cannot be used, it lives in memory."""
 
+    db: sqlite3.Connection
+
     def __init__(self, path: Path | None) -> None:
         self._path = path
         self._values: dict[str, Any] = {}

@@ -13,7 +13,9 @@ from orgos.files.errors import OrgosError, Problem
 from orgos.files.records import Invalid, Source
 
 R = TypeVar("R")
-_LEFTOVER = re.compile(r"(?i)^[.#]|^~\$|~$|\.(sw[a-p]|bak|orig|rej|tmp)$|___jb_|^(readme(\..*)?|4913|thumbs\.db|desktop\.ini)$")
+_LEFTOVER = re.compile(
+    r"(?i)^[.#]|^~\$|~$|\.(sw[a-p]|bak|orig|rej|tmp)$|___jb_|^(readme(\..*)?|4913|thumbs\.db|desktop\.ini)$"
+)
 
 
 class Document(NamedTuple, Generic[R]):
@@ -80,7 +82,9 @@ class Documents:
             if not os.path.lexists(self.root / path):
                 return Document(record())
             return _refused(path, "is a link that leads nowhere. Mend or remove it.")
-        found = self._load(path, status, known.get(path), read or (lambda source: source.yaml(record)), text.MIB)
+        found = self._load(
+            path, status, known.get(path), read or (lambda source: source.yaml(record)), text.MIB
+        )
         if found is not known.get(path):
             self._cache.put(shelf, (code_stamp(record.__module__), {path: found}))
         return found
@@ -121,7 +125,9 @@ class Documents:
     def confine(self, path: str) -> None:
         real = Path(os.path.realpath(self.root / path))
         if not real.is_relative_to(self.root) and not any(map(real.is_relative_to, self._allowed())):
-            raise OrgosError("leads outside the company. Copy it in, or name its folder under 'vaults'.", path)
+            raise OrgosError(
+                "leads outside the company. Copy it in, or name its folder under 'vaults'.", path
+            )
 
     def _shelf(self, where: str, record: type) -> tuple[str, dict[str, Document[Any]]]:
         name = f"files {record.__module__}.{record.__name__} {where}"
@@ -131,7 +137,11 @@ class Documents:
     def _entry(self, path: str, entry: os.DirEntry[str]) -> Document[Any] | None:
         """Why this entry is not to be opened, if there is a reason."""
         if not path.endswith(".md") and not path.lower().endswith((".md", ".markdown")):
-            advice = "Move its files up a level." if entry.is_dir() else "If it is meant to be, end its name in .md."
+            advice = (
+                "Move its files up a level."
+                if entry.is_dir()
+                else "If it is meant to be, end its name in .md."
+            )
             return Document(None, (Problem(path, None, "warning", f"is not read. {advice}"),))
         if entry.is_symlink():
             try:
@@ -141,7 +151,12 @@ class Documents:
         return None
 
     def _load(
-        self, path: str, status: os.stat_result, old: Document[R] | None, read: Callable[[Source], R], limit: int
+        self,
+        path: str,
+        status: os.stat_result,
+        old: Document[R] | None,
+        read: Callable[[Source], R],
+        limit: int,
     ) -> Document[R]:
         stamp = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
         if old and old.stamp == stamp:

@@ -40,4 +40,6 @@ def unknown(what: str, word: str, choices: Iterable[str]) -> str:
     near = nearest(word, valid)
     listed = ", ".join(valid[:12]) + (", ..." if len(valid) > 12 else "")
     hint = f" Did you mean '{near}'?" if near else ""
-    return f"unknown {what} '{word[:80]}'.{hint} " + (f"Use one of: {listed}." if valid else "There are none.")
+    return f"unknown {what} '{word[:80]}'.{hint} " + (
+        f"Use one of: {listed}." if valid else "There are none."
+    )

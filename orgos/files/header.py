@@ -70,7 +70,9 @@ def _mail(rest: str, keys: Collection[str]) -> tuple[str, str] | None:
 
 def render(fields: Mapping[str, object], body: str) -> str:
     """A file with a header that reads back exactly. Empty values are left out."""
-    lines = [f"{name}: {scalar(value)}\n" for name, value in fields.items() if value not in (None, "", (), [], 0)]
+    lines = [
+        f"{name}: {scalar(value)}\n" for name, value in fields.items() if value not in (None, "", (), [], 0)
+    ]
     return f"---\n{''.join(lines)}---\n{body.strip()}\n"
 
 

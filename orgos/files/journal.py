@@ -72,8 +72,12 @@ class Journal:
 
     def problems(self) -> list[Problem]:
         self.cache.attempt(lambda: self.db)
-        message = "is not an event, and is skipped. A crash or a merge can leave such a line; mend or delete it."
-        return [Problem(path, n, "warning", message) for path, mark in self._marks.items() for n in mark.damaged]
+        message = (
+            "is not an event, and is skipped. A crash or a merge can leave such a line; mend or delete it."
+        )
+        return [
+            Problem(path, n, "warning", message) for path, mark in self._marks.items() for n in mark.damaged
+        ]
 
     def append(self, machine: str | None, at: float, entries: Sequence[Mapping[str, Any]]) -> str:
         """Write events and return the last one's id. With no machine they reach only the index."""
@@ -113,7 +117,9 @@ class Journal:
         }
         if stored and found == {path: mark.stamp for path, mark in self._marks.items()}:
             return
-        if not (stored and self._marks.keys() <= found.keys() and all(map(self._read, found, found.values()))):
+        if not (
+            stored and self._marks.keys() <= found.keys() and all(map(self._read, found, found.values()))
+        ):
             # Lines have gone or changed (a checkout, a hand edit): nothing folded so far can be trusted.
             self.cache.put("journal", None)
             self.cache.db.execute("DELETE FROM events")
@@ -142,7 +148,9 @@ class Journal:
         self._insert([torn], 0)  # it may lack only its newline; it is read again once it has one
         whole = data[: len(data) - len(torn)]
         crc = zlib.crc32(whole, mark.crc)
-        return _Mark(stamp, mark.offset + len(whole), crc, mark.lines + len(lines), (*mark.damaged, *damaged)[:20])
+        return _Mark(
+            stamp, mark.offset + len(whole), crc, mark.lines + len(lines), (*mark.damaged, *damaged)[:20]
+        )
 
     def _insert(self, lines: Iterable[bytes], before: int) -> list[int]:
         rows, damaged = [], []

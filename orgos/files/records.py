@@ -120,8 +120,12 @@ class Source:
                 try:
                     read = self._read(record.__annotations__[field], value, name)
                     if values.setdefault(field, read) != read:
-                        message = f"'{name}' is given twice with different values (also on line {lines[field]})."
-                        self.report("error", f"{message} Keep one; write several as a list: [a, b].", value.line)
+                        message = (
+                            f"'{name}' is given twice with different values (also on line {lines[field]})."
+                        )
+                        self.report(
+                            "error", f"{message} Keep one; write several as a list: [a, b].", value.line
+                        )
                         errors += 1
                     lines.setdefault(field, value.line)
                 except Invalid:
@@ -164,10 +168,9 @@ def unwrap(hint: Any) -> tuple[Any, tuple[Any, ...]]:
     return hint, marks
 
 
-@cache
 def spellings(record: Any) -> dict[str, str]:
     """Each way to write a key, and the field that it fills."""
-    known = {}
+    known: dict[str, str] = {}
     for field, hint in record.__annotations__.items():
         others = [name for mark in unwrap(hint)[1] if isinstance(mark, Also) for name in mark.names]
         known |= {header.key(name): field for name in (field, *others) if field != "lines"}
@@ -200,7 +203,9 @@ def _text(node: "Node") -> str:
     if node.items and len(node.items) == 1:
         return _text(node.items[0])
     if node.text is None:
-        raise ValueError("expected one value, and found a list or keys. Write one, in quotes if it has brackets.")
+        raise ValueError(
+            "expected one value, and found a list or keys. Write one, in quotes if it has brackets."
+        )
     return node.text.strip()
 
 
@@ -214,7 +219,9 @@ def _scalar(hint: Any, text: str) -> Any:
     try:
         return _adapter(hint).validate_python(re.sub(r"^\$|,(?=\d{3}(\D|$))", "", text))
     except ValueError:
-        wanted = {bool: "yes or no", int: "a whole number, 0 or more"}.get(hint, "a number, 0 or more, like 2.5")
+        wanted = {bool: "yes or no", int: "a whole number, 0 or more"}.get(
+            hint, "a number, 0 or more, like 2.5"
+        )
         raise ValueError(f"'{text[:40]}' cannot be used. Write {wanted}.") from None
 
 

@@ -35,7 +35,9 @@ class Node(NamedTuple):
 
 
 def parse(text: str, path: str, first_line: int = 1, *, aliases: bool = False) -> Node:
-    lines = _mend(textwrap.dedent(re.sub(r"(?m)^\xa0[\xa0 ]*", lambda gap: " " * len(gap[0]), text)).split("\n"))
+    lines = _mend(
+        textwrap.dedent(re.sub(r"(?m)^\xa0[\xa0 ]*", lambda gap: " " * len(gap[0]), text)).split("\n")
+    )
     try:
         events = yaml.parse("\n".join(lines), _LOADER)
         documents = _Builder(events, path, first_line, aliases).documents()
@@ -44,9 +46,13 @@ def parse(text: str, path: str, first_line: int = 1, *, aliases: bool = False) -
         mark = error.context_mark if simple_key else error.problem_mark
         number = min(mark.line if mark else 0, len(lines) - 1)
         remedy = "Indent with spaces, not tabs." if "\t" in lines[number] else _REMEDY
-        raise OrgosError(f"cannot be read here ({error.problem}). {remedy}", path, first_line + number) from None
+        raise OrgosError(
+            f"cannot be read here ({error.problem}). {remedy}", path, first_line + number
+        ) from None
     except yaml.YAMLError:
-        raise OrgosError("has a control character. Save it again as plain UTF-8 text.", path, first_line) from None
+        raise OrgosError(
+            "has a control character. Save it again as plain UTF-8 text.", path, first_line
+        ) from None
     if len(documents) > 1:
         raise OrgosError("has a second document. Remove the --- line.", path, documents[1].line - 1)
     return documents[0] if documents else Node(first_line, pairs=[])
@@ -156,7 +162,9 @@ class _Builder:
         node, size = self.anchors[name]
         self.size += size
         if not self.aliases or self.size > 200_000:
-            raise OrgosError(f"the YAML alias *{name} is not allowed here. Write the value out.", self.path, line)
+            raise OrgosError(
+                f"the YAML alias *{name} is not allowed here. Write the value out.", self.path, line
+            )
         return node
 
     def pairs(self, depth: int, flow: bool) -> list[tuple[str, Node]]:

@@ -17,7 +17,9 @@ def read(root: Path, path: str, limit: int = MIB) -> str:
         if not file.is_file():
             raise OrgosError("is missing, or is not a file.", path)
         if file.stat().st_size > limit:
-            raise OrgosError(f"is over the limit of {limit / MIB:g} MiB. Move the bulk to a file of its own.", path)
+            raise OrgosError(
+                f"is over the limit of {limit / MIB:g} MiB. Move the bulk to a file of its own.", path
+            )
         return file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1

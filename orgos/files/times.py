@@ -71,7 +71,9 @@ def parse_zone(text: str) -> str:
                 return ZoneInfo(spelling).key
             except (KeyError, ValueError, OSError):
                 continue
-    raise ValueError(f"'{text}' is not a time zone's name. Write one like Asia/Shanghai, Europe/Berlin or UTC.")
+    raise ValueError(
+        f"'{text}' is not a time zone's name. Write one like Asia/Shanghai, Europe/Berlin or UTC."
+    )
 
 
 def parse_duration(text: str) -> float:
@@ -109,7 +111,9 @@ def parse_time(text: str) -> When:
 
 def parse_deadline(text: str) -> When:
     """A duration or a time."""
-    is_time = re.search(r"\d{4}\D|\D\d{4}$|\d[-/.]\d+[-/.]\d", text) and not re.fullmatch(r"\d+ ?[a-z]+", text)
+    is_time = re.search(r"\d{4}\D|\D\d{4}$|\d[-/.]\d+[-/.]\d", text) and not re.fullmatch(
+        r"\d+ ?[a-z]+", text
+    )
     return parse_time(text) if is_time else When("duration", parse_duration(text))
 
 

@@ -93,7 +93,9 @@ def failing(verb: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise OrgosError(f"cannot {verb} {path}: {error.strerror}. Mend that and run the command again.") from None
+        raise OrgosError(
+            f"cannot {verb} {path}: {error.strerror}. Mend that and run the command again."
+        ) from None
 
 
 @contextmanager

@@ -1,0 +1,64 @@
+"""`orgos init` and `orgos demo`."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from orgos import app
+from orgos.cli.base import Call, command
+from orgos.core.roles import FOUNDER
+from orgos.features.start import init
+from orgos.files import records, times
+from orgos.files.errors import OrgosError
+from orgos.files.text import count
+
+
+@command("init")
+@click.argument("folder", metavar="DIR", default=".", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--template",
+    type=click.Choice(["small", "full"]),
+    default="small",
+    help="Three roles, or the example company.",
+)
+@click.option("--name", default="", metavar="TEXT", help="By default the folder's.")
+@click.option("--timezone", default="", metavar="ZONE", help="By default this machine's.")
+def init_(call: Call, folder: Path, template: str, name: str, timezone: str) -> None:
+    """Start a company in a folder, overwriting nothing.
+
+    Example:
+      orgos init acme
+      orgos init acme --template full
+    """
+    root = folder.resolve()
+    zone = records.convert(records.Zone, timezone, "--timezone") if timezone else times.local_zone_name()
+    written, kept = _start(root, template, name or root.name, zone)
+    lines = [
+        f"Wrote {count(len(written), 'file')} in {folder}{f', and kept {len(kept)} that were there' * bool(kept)}."
+    ]
+    lines += [
+        "",
+        f"  cd {shlex.quote(str(folder))}",
+        "  $EDITOR company/context/*.md roles/    # who you are, and who works for you",
+        "  orgos signal send --to cto --title 'Say hello'",
+        "  orgos boot cto                         # the prompt that an agent starts from",
+        "  orgos brief",
+    ]
+    call.show({"root": str(root), "written": written, "kept": kept}, "\n".join(lines))
+
+
+def _start(root: Path, template: str, name: str, zone: str) -> tuple[list[str], list[str]]:
+    if (root / "company").is_dir():
+        with app.open_company(root).read():
+            pass  # refuses a newer format
+    new = not (root / "company/journal").exists()
+    written, kept = init.create(root, template, name, zone)
+    company = app.open_company(root)
+    if new and company.hooks["founded"]:
+        try:
+            with company.act(FOUNDER) as tx:
+                tx.hooks.call("founded", tx)
+        except OrgosError as error:
+            raise OrgosError(f"the files are written, but {error}") from None
+    return written, kept

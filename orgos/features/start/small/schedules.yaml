@@ -1,0 +1,7 @@
+# Times are in the company's zone. Without a prompt a role runs only if it has work, so an idle day is free.
+jobs:
+  morning-brief: {cron: "0 8 * * *", do: brief}
+  team: {cron: "0 9,15 * * *", role: [cpo, cto, cmo]}
+  evening-report: {cron: "0 21 * * *", do: evening-report}
+  nightly-board: {cron: "0 23 * * *", do: state}
+  # release: {cron: "0 17 * * 5", role: cto, prompt: Cut the release., emits: pipeline-done}

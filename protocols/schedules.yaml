@@ -1,0 +1,24 @@
+# Times are in the company's zone. Without a prompt a role runs only if it has work, so an idle day is free.
+jobs:
+  demand-scan:
+    cron: "0 6 * * 1-5"
+    role: scout
+    prompt: Look for new demand since your last run.
+  morning-brief: {cron: "0 8 * * *", do: brief}
+  triage: {cron: "15 8,14 * * *", role: secretary}
+  discovery-daily: {cron: "30 8 * * *", department: discovery}
+  product-daily: {cron: "0 9,15 * * *", department: product}
+  growth-daily: {cron: "0 10 * * *", department: growth}
+  content-review: {cron: "0 11,16 * * *", role: cmo}
+  strategy-daily: {cron: "0 13 * * *", department: strategy}
+  release:
+    cron: "0 17 * * 5"
+    role: cto
+    prompt: Release what has passed QA. End with the release notes.
+    emits: pipeline-done
+  evening-report: {cron: "0 21 * * *", do: evening-report}
+  nightly-focus:
+    cron: "30 22 * * *"
+    role: secretary
+    prompt: Set the stage and tomorrow's priorities on the board, with `orgos state set`.
+  nightly-board: {cron: "0 23 * * *", do: state}

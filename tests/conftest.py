@@ -1,0 +1,27 @@
+import os
+
+import pytest
+
+from tests.office import Office
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith("ORGOS_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("TZ", "UTC")
+
+
+@pytest.fixture
+def office(tmp_path, monkeypatch):
+    """A small company written by hand, on Monday 2026-04-06 at 09:00 UTC."""
+    return Office(tmp_path / "acme", monkeypatch).furnish()
+
+
+@pytest.fixture
+def example(tmp_path, monkeypatch):
+    """The example company, from `orgos init --template full`, at the same time."""
+    office = Office(tmp_path / "example", monkeypatch)
+    office.run("init", office.root, "--template", "full")
+    return office
