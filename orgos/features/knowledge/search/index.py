@@ -15,7 +15,7 @@ SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, key TEXT, problem TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS documents (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, title TEXT, date TEXT, layer TEXT, author TEXT, tags TEXT,
-    valid_until TEXT, supersedes TEXT, parts INTEGER, length INTEGER
+    expires REAL, supersedes TEXT, superseded INTEGER, parts INTEGER, length INTEGER
 );
 CREATE INDEX IF NOT EXISTS by_date ON documents (date);
 CREATE TABLE IF NOT EXISTS parts (id INTEGER PRIMARY KEY, digest TEXT, text TEXT);
@@ -32,8 +32,9 @@ class Document(NamedTuple):
     layer: str = ""
     author: str = ""
     tags: tuple[str, ...] = ()
-    valid_until: str | None = None
+    expires: float | None = None
     supersedes: tuple[str, ...] = ()
+    superseded: bool = False  # by its own header's word
 
 
 def refresh(db: sqlite3.Connection, keys: Mapping[str, str], load: Callable[[str], Document | str]) -> None:
@@ -65,6 +66,14 @@ def left_out(db: sqlite3.Connection) -> dict[str, str]:
     return dict(db.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL"))
 
 
+def text_of(db: sqlite3.Connection, path: str) -> str:
+    sql = (
+        f"SELECT text FROM documents JOIN parts ON parts.id >= documents.id << {PART_BITS}"
+        f" AND parts.id < (documents.id + 1) << {PART_BITS} WHERE path = ? ORDER BY parts.id"
+    )
+    return "".join(part for (part,) in db.execute(sql, (path,)))
+
+
 def _split(document: Document) -> list[tuple[str, list[str]]]:
     """The heading words, then each part of the text, with their words."""
     return [
@@ -93,8 +102,8 @@ def _insert(db: sqlite3.Connection, document: Document, split: list[tuple[str, l
         "length": sum(len(found) for _, found in body),
     }
     number = db.execute(
-        "INSERT INTO documents VALUES (NULL, :path, :title, :date, :layer, :author, :tags, :valid_until,"
-        " :supersedes, :parts, :length)",
+        "INSERT INTO documents VALUES (NULL, :path, :title, :date, :layer, :author, :tags, :expires,"
+        " :supersedes, :superseded, :parts, :length)",
         row,
     ).lastrowid
     head = " ".join(stems(heading))

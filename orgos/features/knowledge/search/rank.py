@@ -19,7 +19,7 @@ _PARTS_A_DOCUMENT = 3
 class Filter(NamedTuple):
     layers: tuple[str, ...] = ()  # any of
     tags: tuple[str, ...] = ()  # all of
-    author: str = ""
+    authors: tuple[str, ...] = ()  # any of
     since: str = ""  # ISO dates, both included
     until: str = ""
     hidden: Iterable[str] = ()  # paths
@@ -143,7 +143,7 @@ def _conditions(only: Filter) -> tuple[str, dict[str, str]]:
     values = {
         "layers": json.dumps(only.layers),
         "tags": json.dumps([tag.casefold() for tag in only.tags]),
-        "author": only.author.casefold(),
+        "authors": json.dumps([author.casefold() for author in only.authors]),
         "since": only.since,
         "until": only.until,
         "hidden": json.dumps(list(only.hidden)),
@@ -151,7 +151,7 @@ def _conditions(only: Filter) -> tuple[str, dict[str, str]]:
     tests = {
         "layers": "layer IN (SELECT value FROM json_each(:layers))",
         "tags": "NOT EXISTS (SELECT value FROM json_each(:tags) EXCEPT SELECT value FROM json_each(tags))",
-        "author": "author = :author",
+        "authors": "author IN (SELECT value FROM json_each(:authors))",
         "since": "date >= :since",
         "until": "date > '' AND date <= :until",
         "hidden": "path NOT IN (SELECT value FROM json_each(:hidden))",

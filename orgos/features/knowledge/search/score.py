@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from orgos.features.knowledge.search.query import Query
 
-# Round numbers on a plateau: a third more or less of any one moves benchmarks/locomo.py by under a point.
+# Round numbers on a plateau: a third more or less of any one moves benchmarks/retrieval.py by under a point.
 WHOLE, PASSAGE, PAIR, HEADING, DATE, MEANING = 0.45, 0.75, 0.3, 0.3, 2.5, 7.0
 _WINDOW = 60  # words in a passage
 _PRESENCE = 0.7  # a word that every document has still tells one passage from another

@@ -1,0 +1,217 @@
+"""`orgos kb`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from orgos.cli.base import Call, complete_role, group, say, table, text_or_stdin
+from orgos.files import text
+
+if TYPE_CHECKING:
+    from orgos.features.knowledge.find import Result
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_NAMED = 3  # of the files that a search had to leave out
+
+
+@group()
+def kb() -> None:
+    """Search, add to and look after the knowledge base.
+
+    Example:
+      orgos kb search 'why did we drop the free tier'
+      orgos kb review
+    """
+
+
+@kb.command(context_settings={"ignore_unknown_options": True})
+@click.argument("query", nargs=-1, required=True)
+@click.option(
+    "--limit", default=10, type=click.IntRange(1, 10_000), metavar="N", help="At most N; 10 by default."
+)
+@click.option(
+    "--layer", "layers", multiple=True, metavar="NAME", help="Such as library, memory, runs or a vault."
+)
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="With several, a note must have each.")
+@click.option(
+    "--author", default="", metavar="NAME", shell_complete=complete_role, help="Only what it wrote."
+)
+@click.option("--since", default="", metavar="WHEN", help="A date, or a duration back from now such as 30d.")
+@click.option("--until", default="", metavar="WHEN", help="The last date to include.")
+@click.option("--stale", is_flag=True, help="Include expired and superseded notes.")
+@click.option(
+    "--semantic/--keyword", default=None, help="By meaning too, or not. The default is by company.yaml."
+)
+def search(call: Call, query: tuple[str, ...], layers: tuple[str, ...], **options: Any) -> None:
+    """Search notes, memory, deliverables, decisions, vaults and past runs.
+
+    Any text is a query. Words in double quotes must stand together.
+
+    Example:
+      orgos kb search pricing --layer library --since 90d
+      orgos kb search 'what did I try in March' --author cto --json
+    """
+    from orgos.features.knowledge import find
+
+    for word in query if len(query) > 1 else ():
+        if word.startswith("--") and word[2:3].isalpha() and " " not in word:
+            raise click.NoSuchOption(word)  # beside other words it is a slip, not a query
+    named = tuple(name.strip() for layer in layers for name in layer.split(","))
+    found = find.search(call.company, " ".join(query), find.Options(layers=named, **options), _progress)
+    for problem in found.problems[:_NAMED]:
+        say(f"Left out: {problem}")
+    if len(found.problems) > _NAMED:
+        say(f"And {len(found.problems) - _NAMED} more. See: orgos check")
+    if not found.results and not call.json:
+        say(
+            "Nothing found."
+            + " Expired and superseded notes are searched with --stale." * (not options["stale"])
+        )
+    call.show(found.as_json, "\n\n".join(map(_result, found.results)))
+
+
+@kb.command()
+@click.argument("heading", metavar="[TITLE]", default="")
+@click.option(
+    "--title", default="", metavar="TEXT", help="The same as TITLE. By default the body's first line."
+)
+@click.option("--body", default="", metavar="TEXT", help="Markdown; - reads standard input.")
+@click.option("--file", type=_FILE, help="Take the body, and any header, from a file.")
+@click.option("--type", default="", metavar="WORD", help="fact (the default), judgment or market-data.")
+@click.option("--tags", "--tag", multiple=True, metavar="A,B", help="At least one.")
+@click.option("--why", default="", metavar="TEXT", help="The reason, which a judgment must give.")
+@click.option(
+    "--valid-until", default="", metavar="WHEN", help="A date, a duration or never. Market data: 90d."
+)
+@click.option("--confidence", default="", metavar="LEVEL", help="high, medium, low, or 0 to 1.")
+@click.option("--layer", default="inbox", metavar="NAME", help="inbox (the default) or library.")
+@click.option("--supersedes", multiple=True, metavar="NOTE", help="The note that this one replaces.")
+@click.option(
+    "--distinct-from", multiple=True, metavar="NOTE", help="One that reads alike, about something else."
+)
+def add(call: Call, heading: str, title: str, body: str, file: Path | None, **fields: Any) -> None:
+    """Write a note, unless one says the same already.
+
+    First ask whether it can be derived from what is there. If so, do not store it.
+
+    Example:
+      orgos kb add 'Rival charges $12 a seat' --type market-data --tags pricing --as cto
+      orgos kb add 'Stay monthly' --type judgment --why 'Clubs budget by term' --tags pricing --as cto
+    """
+    from orgos.features.knowledge import writing
+
+    if sum(map(bool, (heading and title, body, file))) > 1:
+        raise click.UsageError("Give the note's text once: --body or --file.")
+    title, body = (title, body or heading) if title else (heading, body)
+    draft = writing.Draft(title, text_or_stdin(body), **fields)
+    if file or body == "-":
+        draft = writing.from_file(
+            draft, _read(file) if file else draft.body.replace("\r\n", "\n"), str(file or "-")
+        )
+    added = writing.add(call.company, call.actor(), draft)
+    if added.nearest and not call.json:
+        say("Nearest existing notes. If yours follows from them, delete it:")
+        say("\n".join(f"  {hit.path}: {hit.title}" for hit in added.nearest))
+    nearest = [{"path": hit.path, "title": hit.title} for hit in added.nearest]
+    call.show(added._asdict() | {"nearest": nearest}, added.path)
+
+
+@kb.command()
+@click.argument("note")
+def promote(call: Call, note: str) -> None:
+    """Move a note from the inbox to the library.
+
+    NOTE is its path, its name or the start of its name.
+
+    Example:
+      orgos kb promote company/inbox/2026-04-05-rival-prices-3fa2.md --as cto
+    """
+    from orgos.features.knowledge import writing
+
+    with call.act() as tx:
+        path = writing.promote(tx, note)
+    call.show({"path": path}, path)
+
+
+@kb.command()
+@click.option("--send", is_flag=True, help="Also send each owner one signal, as the kb-review job does.")
+def review(call: Call, send: bool) -> None:
+    """List expired, duplicate, unprocessed and untouched notes, and broken links.
+
+    Example:
+      orgos kb review
+      orgos kb review --send
+    """
+    from orgos.features.knowledge import review as reviewing
+
+    with call.read() as snap:
+        found = reviewing.findings(snap)
+    sent = []
+    if send:
+        with call.write() as tx:
+            sent = reviewing.notify(tx, found)
+    listed = table(reviewing.Finding._fields, found, "Nothing to review.")
+    call.show({"findings": [finding._asdict() for finding in found], "signals": sent}, listed)
+    if found and not call.json:
+        say(
+            f"Sent {text.count(len(sent), 'signal')}."
+            if send
+            else "To tell their owners: orgos kb review --send"
+        )
+
+
+@kb.command()
+@click.argument("files", metavar="[FILE]...", nargs=-1)
+@click.option("--dry-run", is_flag=True, help="Only show how the kernel differs from its seal.")
+def seal(call: Call, files: tuple[str, ...], dry_run: bool) -> None:
+    """Approve the kernel as it stands. Only the founder can.
+
+    Boots and search serve the sealed text, whatever is done to the files afterwards.
+
+    Example:
+      orgos kb seal --dry-run
+      orgos kb seal company/kernel/axioms.md
+    """
+    from orgos.features.knowledge import kernel
+
+    if dry_run:
+        with call.read() as snap:
+            changes = kernel.changes(snap, files)
+    else:
+        with call.act() as tx:
+            changes = kernel.seal(tx, files)
+    rows = [{"path": c.path, "change": c.what, "diff": "\n".join(c.diff())} for c in changes]
+    blocks = [
+        f"{'Not sealed' if dry_run else 'Sealed'}: {r['path']} ({r['change']})\n{r['diff']}" for r in rows
+    ]
+    call.show(rows, "\n\n".join(blocks) or "The kernel is as it was sealed.")
+
+
+@kb.command()
+def pull(call: Call) -> None:
+    """Fast-forward each vault that is a git clone, as the kb-pull job does.
+
+    Example:
+      orgos kb pull
+    """
+    from orgos.features.knowledge import vaults
+
+    pulled = vaults.pull(call.company)
+    call.show([one._asdict() for one in pulled], vaults.report(pulled))
+
+
+def _read(file: Path) -> str:
+    return text.read(Path(), str(file), 16 * text.MIB)
+
+
+def _result(result: "Result") -> str:
+    facts = ", ".join(filter(None, (result.layer, result.date, result.stale and result.stale.upper())))
+    return f"{result.path}\n  {result.title} ({facts})\n  {result.snippet}".rstrip()
+
+
+def _progress(parts: list[str]) -> Iterator[str]:
+    with click.progressbar(parts, label="Embedding new text", file=sys.stderr, show_pos=True) as bar:
+        yield from bar

@@ -1,0 +1,152 @@
+"""Adding notes, their shelf life, and the review."""
+
+import pytest
+
+from tests.knowledge.shelves import boot, found, note
+
+CLAIM = "Rival charges twelve dollars a seat each month, billed yearly, with a free tier for small clubs."
+
+
+def add(office, title, *options, code=0):
+    return office.act("cto", "kb", "add", title, "--tags", "pricing", *options, code=code)
+
+
+def test_add_writes_the_header_and_shows_the_nearest_notes(office):
+    note(office, "library/seats", "# Our seats\nWe sell no seats.")
+    added = add(office, "Rival: prices #1", "--body", CLAIM, "--type", "Market data", "--confidence", "High")
+    assert office.read(added["path"]) == (
+        "---\ndate: 2026-04-06\nauthor: cto\ntype: market-data\ntags: [pricing]\nvalid_until: 2026-07-05\n"
+        f"confidence: high\n---\n# Rival: prices #1\n\n{CLAIM}\n"
+    )
+    assert added["path"].startswith("company/inbox/2026-04-06-rival-prices-1-")
+    assert added["nearest"][0] == {"path": "company/library/seats.md", "title": "Our seats"}
+
+
+def test_add_takes_a_file_with_a_header_of_its_own(office):
+    file = office.write(
+        "draft.md", b"\xef\xbb\xbf---\r\ntags: a\r\nvalid_until: 2 weeks\r\n---\r\n# Hi\r\nThere\r\n"
+    )
+    written = office.read(office.act("cto", "kb", "add", "--file", file)["path"])
+    assert written.endswith("tags: [a]\nvalid_until: 2026-04-20\n---\n# Hi\n\nThere\n")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--type", "judgement"], "--why"),
+        (["--type", "rumour"], "fact, judgment"),
+        (["--layer", "kernel"], "kb propose"),
+        (["--layer", "../roles"], "inbox, library"),
+        (["--valid-until", "2026-04-05"], "has passed"),
+        (["--valid-until", "90"], "no unit"),
+        (["--confidence", "7"], "high, medium"),
+        (["--supersedes", "company/context/identity.md"], "unknown note"),
+    ],
+)
+def test_the_check_before_writing(office, options, cause):
+    assert cause in add(office, "Title", *options, code=1)["error"]["message"]
+    assert not (office.root / "company/inbox").exists()
+
+
+def test_a_role_that_has_not_booted_cannot_add(office):
+    assert "has not booted" in office.refused("kb", "add", "Title", "--tags", "a", "--as", "cto")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (CLAIM, CLAIM.upper()),
+        (CLAIM, CLAIM.replace("twelve", "fifteen")),
+        (
+            f"We looked at three competitors over several long weeks of spring. {CLAIM} Others hide theirs.",
+            CLAIM,
+        ),
+        ("竞争对手每个座位每月收费十二美元，按年结算。", "竞争对手每个座位每月收费十二美元，按年结算的。"),
+    ],
+)
+def test_a_near_duplicate_is_refused_unless_it_supersedes_or_is_distinct(office, old, new):
+    first = add(office, "First", "--body", old)["path"]
+    assert first in add(office, "Second", "--body", new, code=1)["error"]["message"]
+    add(
+        office,
+        "Related",
+        "--body",
+        "Rival has a free tier, and we think that small clubs outgrow it quickly.",
+    )
+    add(office, "Second", "--body", new, "--distinct-from", first)
+    assert office.json("kb", "review")["findings"] == []
+
+
+def test_a_superseded_note_is_kept_unchanged_and_leaves_search_and_boots_even_once_moved(office):
+    office.write("roles/cto.md", "---\nreads: [company/inbox, company/library]\n---\nYou build it.")
+    old = note(office, "inbox/old", f"{CLAIM} OLDWORD")
+    before = old.read_bytes()
+    new = add(office, "New prices", "--body", CLAIM, "--supersedes", "old")["path"]
+    assert old.read_bytes() == before
+    assert "superseded" in office.refused("kb", "promote", "old", "--as", "cto")
+    assert "already" in add(office, "Third", "--supersedes", "old", code=1)["error"]["message"]
+    promoted = office.act("cto", "kb", "promote", new)["path"]
+    assert promoted == new.replace("inbox", "library")
+    old.rename(office.root / "company/library/old.md")
+    assert [hit["path"] for hit in office.json("kb", "search", "rival")] == [promoted]
+    assert [hit["stale"] for hit in office.json("kb", "search", "oldword", "--stale")] == ["superseded"]
+    assert "OLDWORD" not in boot(office)
+    assert "New prices" in boot(office)
+
+
+def test_a_note_lasts_to_the_end_of_its_day_in_the_companys_zone(office):
+    office.write("company/company.yaml", "timezone: Asia/Shanghai\n")
+    office.write("roles/cto.md", "---\nreads: company/library/*.md\n---\nYou build it.")
+    note(office, "library/dated", "apple", valid_until="2026-04-06")
+    note(office, "library/market", "apple", date="2026-01-06", tags="[market]")
+    note(office, "library/lasting", "apple", date="2026-01-06", type="market-data", valid_until="never")
+    office.at("2026-04-06T23:59:00+08:00")
+    assert len(found(office, "apple")) == boot(office).count("apple") == 3
+    office.later(minutes=1)
+    assert (found(office, "apple"), boot(office).count("apple")) == (["lasting"], 1)
+    assert len(found(office, "apple", "--stale")) == 3
+
+
+def test_promotion_never_overwrites_and_takes_only_whole_notes(office):
+    note(office, "inbox/twin", "new")
+    kept = note(office, "library/twin", "old")
+    office.write("company/inbox/bare.md", "no header")
+    assert "could be" in office.refused("kb", "promote", "twin", "--as", "founder")
+    assert "never overwritten" in office.refused("kb", "promote", "inbox/twin.md", "--as", "founder")
+    assert "has no date" in office.refused("kb", "promote", "bare", "--as", "founder")
+    assert kept.read_text().endswith("old\n")
+
+
+def test_the_review_finds_each_kind_and_its_job_sends_each_owner_one_signal(office):
+    office.append("company/company.yaml", "triage: cpo\n")
+    note(office, "library/expired", "one", valid_until="2026-04-02")
+    note(office, "library/renewed", "two", valid_until="2026-04-02")
+    note(office, "library/renewal", "two", supersedes="renewed")
+    note(office, "library/original", CLAIM, date="2026-03-01")
+    note(office, "library/copy", f"# Again\n{CLAIM}")
+    note(office, "inbox/waiting", "three", date="2026-03-01", author="someone who left")
+    note(office, "library/dusty", "four", date="2025-01-01", owner="cmo")
+    note(office, "library/dusted", "five", date="2025-01-01", reviewed="2026-03-01")
+    note(
+        office,
+        "library/links",
+        "[a](copy.md#x) [[Original|b]] [c](https://example.com) `[[code]]` [d](gone.md) [[lost]]",
+    )
+    before = office.tree()
+    assert [
+        (f["kind"], f["path"].rpartition("/")[2], f["owner"]) for f in office.json("kb", "review")["findings"]
+    ] == [
+        ("expired", "expired.md", "cto"),
+        ("duplicate", "copy.md", "cto"),
+        ("unprocessed", "waiting.md", "cpo"),
+        ("untouched", "dusty.md", "cmo"),
+        ("broken-link", "links.md", "cto"),
+        ("broken-link", "links.md", "cto"),
+    ]
+    assert office.tree() == before
+    office.write("protocols/schedules.yaml", "jobs:\n  review: {cron: '0 9 * * *', do: kb-review}\n")
+    office.run("tick")
+    assert office.json("kb", "review", "--send")["signals"] == []
+    signals = sorted((s["to"], s["body"]) for s in office.signals().values())
+    assert [to for to, _ in signals] == [["cmo"], ["cpo"], ["cto"]]
+    assert all(name in signals[2][1] for name in ("expired.md", "copy.md", "gone.md"))
