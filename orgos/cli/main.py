@@ -23,7 +23,7 @@ SECTIONS = {
     },
     "Start": {
         "init": "start",
-        "demo": "start",
+        "demo": "demo",
         "import": "importing",
         "check": "company",
         "doctor": "doctor",

@@ -1,4 +1,4 @@
-"""`orgos init` and `orgos demo`."""
+"""`orgos init`."""
 
 import shlex
 from pathlib import Path

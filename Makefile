@@ -1,0 +1,47 @@
+# Each target does its own set-up. It needs Python 3.11 or later.
+PYTHON ?= $(shell command -v python3 || command -v python3.11 || echo python)
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: demo test test-integration test-lowest lint docs bench
+
+demo: $(VENV)/.base
+	@$(BIN)/orgos demo
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -q -n auto
+
+# Real agent CLIs, Chromium and Temporal, installed into .tools/. It needs npm and micromamba.
+test-integration: $(VENV)/.dev
+	for script in tests/integration/install-*.sh; do PATH="$(abspath $(BIN)):$$PATH" bash $$script || exit 1; done
+	$(BIN)/pytest -q -m integration
+
+# The lowest version of each dependency that pyproject.toml allows.
+test-lowest: $(VENV)/.dev
+	$(PYTHON) -m venv .tools/lowest
+	$(BIN)/python tests/lowest.py > .tools/lowest/constraints.txt
+	.tools/lowest/bin/pip install -q -c .tools/lowest/constraints.txt -e '.[test]'
+	.tools/lowest/bin/pytest -q -n auto
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(VENV)/.dev
+	$(BIN)/python -m tests.reference > docs/commands.md
+
+bench: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.core
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.base: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e .
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e '.[dev]'
+	@touch $@
