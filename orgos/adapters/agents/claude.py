@@ -47,6 +47,7 @@ def _settings(setup: Setup) -> dict[str, Any]:
         allow += [_edits_under(folder) for folder in (setup.workdir, *setup.writable)]
     return {
         "disableAllHooks": False,  # outranks the same key in the workdir's settings
+        "env": setup.env,  # so that no settings file gives the run another identity
         "hooks": harness.hooks(setup.gate, setup.limits.rounded_up()),
         "permissions": {"allow": allow, "deny": setup.limits.denied},
     }
@@ -105,7 +106,7 @@ def _calls(events: list[dict[str, Any]]) -> list[tuple[str, Tokens]]:
 
 def _error(result: dict[str, Any]) -> str | None:
     if not result:
-        return "Claude Code ended without a result"
+        return f"Claude Code {harness.NO_RESULT}"
     if result.get("subtype") == "success" and not result.get("is_error"):
         return None
     return str(result.get("result") or "; ".join(result.get("errors") or ()) or result.get("subtype"))

@@ -91,7 +91,7 @@ def _error(last: dict[Any, dict[str, Any]]) -> str | None:
         return str(last["turn.failed"]["error"]["message"])
     if "turn.completed" in last:
         return None
-    return str(last.get("error", {}).get("message") or "Codex ended without a result")
+    return str(last.get("error", {}).get("message") or f"Codex {harness.NO_RESULT}")
 
 
 def _tokens(usage: dict[str, Any]) -> Tokens | None:

@@ -12,8 +12,8 @@ from orgos.adapters.agents.limits import Limits
 # -P: a folder named like one of our modules in the agent's workdir must not be imported in its place.
 PYTHON = (sys.executable, "-P", "-m")
 ORGOS = (*PYTHON, "orgos")
-HOOK_SECONDS = 120
-GATE_SECONDS = 110  # a CLI lets the call run when a hook times out, so the gate gives up first, and blocks
+HOOK_SECONDS = 120  # a CLI may let the call run when a hook times out, so the gate gives up sooner
+NO_RESULT = "ended without a result"
 
 
 class Server(NamedTuple):
@@ -68,6 +68,7 @@ class Reading(NamedTuple):
     model: str | None = None
     session: str | None = None
     tokens: Tokens | None = None
+    itemised: bool = True  # or else `tokens` is only a total, which cannot be priced
     cost_usd: float | None = None
     cumulative: bool = False  # tokens and cost include the conversation's earlier runs
     context_fill: float | None = None

@@ -10,6 +10,7 @@ from orgos.adapters.agents import harness
 from orgos.adapters.agents.harness import Invocation, Reading, Server, Setup
 
 PLUGIN = Path(__file__).with_name("openclaw_plugin")
+PLUGIN_TAIL = "/".join(PLUGIN.parts[-4:])  # the same in every install of orgos
 _USAGE = ("input", "cacheRead", "cacheWrite", "output")
 _CORE_TOOLS = ("exec", "process", "read", "write", "edit", "apply_patch", "web_fetch", "web_search")
 
@@ -46,7 +47,7 @@ def _settings(setup: Setup) -> dict[str, Any]:
         "mcp": {"servers": {name: _server(server) for name, server in setup.servers.items() if server}},
         "tools": {
             "deny": [tool for tool in _CORE_TOOLS if not limits.permits(tool)],
-            "exec": {"pathPrepend": setup.env["PATH"].split(os.pathsep)[:1]},
+            "exec": {"pathPrepend": setup.env["PATH"].split(os.pathsep)},
             "fs": {"workspaceOnly": all(folder.is_relative_to(setup.workdir) for folder in setup.writable)},
             "toolSearch": False,  # so that the gate sees each tool by its own name
         },
@@ -96,7 +97,7 @@ def read(output: str, setup: Setup) -> Reading:
 
 def error(answer: dict[str, Any]) -> str | None:
     if not answer:
-        return "OpenClaw ended without a result"
+        return f"OpenClaw {harness.NO_RESULT}"
     if failure := answer.get("error") or answer.get("meta", {}).get("error"):
         return str(failure.get("message", failure) if isinstance(failure, dict) else failure)
     if failed := [payload for payload in answer.get("payloads", ()) if payload.get("isError")]:

@@ -6,7 +6,7 @@ from datetime import datetime, tzinfo
 from orgos.files import times
 
 _SPENT = re.compile(
-    r"usage limit|hit your [\w' -]{0,40}limit|quota|credit balance|out of credits|billing error",
+    r"usage limit|hit your [\w' -]{0,40}limit|(?<!disk )quota|credit balance|out of credits|billing error",
     re.IGNORECASE,
 )
 _THROTTLED = re.compile(r"rate.?limit|too many requests|\b429\b", re.IGNORECASE)
@@ -17,6 +17,7 @@ _AT = re.compile(
     rf"(?P<clock>{_CLOCK})(?: \(?(?P<zone>UTC|\w+(?:/[\w+-]+)+)\)?)?",
     re.IGNORECASE,
 )
+_STAMP = re.compile(r"\|(\d{10})\b|(?:at|on|until|resets) (\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)?)")
 _IN = re.compile(
     r"(?:try again|retry|resets) (?:in|after) ~?((?:[\d.]+ ?[a-z]+,? ?(?:and )?)+)", re.IGNORECASE
 )
@@ -43,6 +44,8 @@ def until(error: str, now: float, local: tzinfo) -> float | None:
 def _stated(error: str, now: float, local: tzinfo) -> float | None:
     from zoneinfo import ZoneInfo
 
+    if stamp := _STAMP.search(error):
+        return float(stamp[1]) if stamp[1] else times.parse_time(stamp[2]).start(local)
     if wait := _IN.search(error):
         return now + times.parse_duration(wait[1].strip(", "))
     if not (at := _AT.search(error)):

@@ -1,0 +1,63 @@
+"""What the founder is told about runners: faults in their keys, and what a run found amiss."""
+
+import os
+from collections.abc import Iterator
+
+
+from orgos.adapters.agents import skills
+from orgos.adapters.agents.options import CompanyKeys, RoleKeys
+from orgos.core import expects, runs, troubles
+from orgos.core.roles import Role
+from orgos.core.runs import Run
+from orgos.core.snapshot import Snapshot
+from orgos.core.transaction import Transaction
+from orgos.files import text
+from orgos.files.errors import OrgosError, Problem
+
+WORKTREE = "worktree"
+
+
+def ended(tx: Transaction, run: Run) -> None:
+    if run.data.get("gate") == "missing":
+        message = f"The gate did not load in run {run.id}, so nothing that {run.role} did was checked."
+        troubles.flag(tx, f"ungated-{run.role}", f"{message} Check the CLI's version, 'args' and hook settings.")
+    if warnings := run.data.get("warnings"):
+        troubles.flag(tx, f"runner-{run.role}", f"In run {run.id}, {text.one_line('; '.join(warnings), 400)}")
+    elif run.role and run.outcome == "ok":
+        troubles.clear(tx, f"runner-{run.role}")
+    if (left := runs.folder(tx.company.own, run.id) / WORKTREE).is_file():
+        path = text.read(left.parent, left.name)
+        troubles.flag(tx, f"worktree-{run.id}", f"Run {run.id} left its worktree, with any unsaved work: {path}")
+
+
+def problems(snap: Snapshot) -> Iterator[Problem]:
+    yield from snap.config(CompanyKeys).problems
+    yield from expects.problems(snap)
+    for role, file in snap.role_keys(RoleKeys).items():
+        yield from file.problems
+        if file.record:
+            yield from _role(snap, snap.team.roles[role], file.record)
+
+
+def _role(snap: Snapshot, role: Role, keys: RoleKeys) -> Iterator[Problem]:
+    for name in keys.skills:
+        if not skills.find(name, snap.root, snap.root / os.path.expanduser(role.header.workdir)):
+            yield Problem(role.path, keys.lines.get("skills"), "warning", skills.missing(name))
+    rules = (*(keys.tools or ()), *keys.disallowed_tools)
+    kind = kind_of(snap, role) if rules else None
+    line = keys.lines.get("tools") or keys.lines.get("disallowed_tools")
+    if kind == "command":
+        message = "a 'command' runner cannot be held to a list of tools. Use another kind, or remove the list."
+        yield Problem(role.path, line, "warning", message)
+    elif kind in ("codex", "openclaw") and (partial := [rule for rule in rules if "(" in rule]):
+        message = f"only Claude Code can apply {partial[0]}, so {kind} loses that tool. Name whole tools."
+        yield Problem(role.path, line, "warning", message)
+
+
+def kind_of(snap: Snapshot, role: Role) -> str | None:
+    from orgos.core.launch import runner_of
+
+    try:
+        return runner_of(snap, role)[1].kind
+    except OrgosError:
+        return None
