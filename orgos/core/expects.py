@@ -17,7 +17,9 @@ from orgos.files.records import Also, Argv, Spelled, unwrap
 class Evidence(NamedTuple):
     files: tuple[str, ...] = ()
     command: tuple[str, ...] = ()
-    since: int | None = None  # when the slot's first run began, by the file system's clock, if this is a later
+    since: int | None = (
+        None  # when the slot's first run began, by the file system's clock, if this is a later
+    )
 
 
 def _evidence(value: Any) -> Evidence:
@@ -55,7 +57,9 @@ def of(snap: Snapshot, run: Run) -> Evidence | None:
     if any(job.prompt or job.do or schedule.has_work(snap, role) for role in later):
         return None
     locks = [runs.folder(snap.company.own, it.id) / "lock" for it in slot.runs if it.role != run.role]
-    return keys.expects._replace(since=min((it.stat().st_mtime_ns for it in locks if it.exists()), default=None))
+    return keys.expects._replace(
+        since=min((it.stat().st_mtime_ns for it in locks if it.exists()), default=None)
+    )
 
 
 def stamps(pattern: str, folders: Iterable[Path]) -> set[tuple[int, int, int]]:

@@ -4,10 +4,12 @@ import os
 import sys
 import threading
 import traceback
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from orgos.core import boot, jobs, process, runs, settings
+from orgos.core import boot, expects, jobs, logs, process, runs, settings
 from orgos.core.company import Company
 from orgos.core.dispatch import Result
 from orgos.core.roles import Role
@@ -17,6 +19,7 @@ from orgos.files import times, write
 from orgos.files.errors import OrgosError, unknown
 
 TIMEOUT = 30 * times.MINUTE
+CHECK_TIMEOUT = 10 * times.MINUTE
 
 
 class Launch(NamedTuple):
@@ -47,7 +50,9 @@ class Start(NamedTuple):
 def execute(launch: Launch) -> Result:
     """Never raises: whatever goes wrong is the run's outcome."""
     try:
-        return _execute(launch)
+        result = _execute(launch)
+        logs.close(launch.folder, result.output)
+        return result._replace(reason=logs.redacted(result.reason), output=logs.redacted(result.output))
     except (OrgosError, OSError) as error:
         return Result("failed", str(error))
     except Exception as error:
@@ -80,8 +85,50 @@ def timeout_of(snap: Snapshot, job_name: str, role_id: str) -> float:
 
 
 def run_command(start: Start) -> Result:
-    """The `command` runner: the boot goes to standard input."""
-    return _command(start.launch, start.runner.command, start.workdir, start.env, start.boot, start.timeout)
+    """The `command` runner at its plainest: the boot goes to standard input."""
+    ended = spawn(start.launch, start.runner.command, start.workdir, start.env, start.boot, start.timeout)
+    return outcome(ended, start.timeout)
+
+
+def spawn(
+    launch: Launch, argv: Sequence[str], cwd: Path, env: dict[str, str], stdin: str, timeout: float
+) -> process.Ended:
+    return process.run(argv, cwd, env, stdin, timeout, launch.folder, launch.lock, launch.stop)
+
+
+def outcome(ended: process.Ended, timeout: float) -> Result:
+    """What a program's way of ending says, before anything that it printed is read."""
+    if ended.stopped == "timeout":
+        return Result("timeout", f"stopped after {times.span(timeout)}", ended.stdout)
+    if ended.stopped:
+        return Result("interrupted", "its scheduler was stopped", ended.stdout)
+    if ended.code:
+        last = (ended.stderr.strip() or ended.stdout.strip()).rpartition("\n")[2]
+        return Result("failed", f"exit {ended.code}{last and ': '}{last}", ended.stdout)
+    return Result("ok", output=ended.stdout)
+
+
+def judged(launch: Launch, workdir: Path, env: dict[str, str], work: Callable[[], Result]) -> Result:
+    """Do the work, and fail it unless there is what its job `expects`."""
+    with launch.company.read() as snap:
+        wanted = expects.of(snap, launch.run)
+    if not wanted:
+        return work()
+    folders = {workdir, launch.company.root}
+    before = {pattern: expects.stamps(pattern, folders) for pattern in wanted.files}
+    if (result := work()).outcome != "ok":
+        return result
+    for pattern, old in before.items():
+        new = expects.stamps(pattern, folders)
+        if not (new - old or (wanted.since and any(changed >= wanted.since for changed, _, _ in new))):
+            state = "was not written in this run" if new else "does not exist"
+            return result._replace(outcome="failed", reason=f"expects the file {pattern}, which {state}")
+    if wanted.command:
+        check = outcome(spawn(launch, wanted.command, workdir, env, "", CHECK_TIMEOUT), CHECK_TIMEOUT)
+        if check.outcome != "ok":
+            reason = f"expects `{' '.join(wanted.command)}` to pass: {check.reason}"
+            return result._replace(outcome=check.outcome.replace("timeout", "failed"), reason=reason)
+    return result
 
 
 def _execute(launch: Launch) -> Result:
@@ -99,7 +146,7 @@ def _execute(launch: Launch) -> Result:
         if not workdir.is_dir():
             raise OrgosError(f"workdir: '{role.header.workdir}' is not a folder. Create it.", role.path)
         start = Start(launch, role, name, runner, text, workdir, env, timeout)
-        result: Result = company.hooks[f"runner {runner.kind}"][0](start)
+        result: Result = company.hooks[f"runner {runner.kind}"][-1](start)  # an adapter outranks the core
         return result
     if not job:
         raise OrgosError(f"the job {run.job} cannot be read any more. See: orgos check")
@@ -107,8 +154,9 @@ def _execute(launch: Launch) -> Result:
         built_in = company.hooks[f"do {job.do}"]
         if not built_in:
             raise OrgosError(f"{run.job}: '{job.do}' needs a role to run. Add 'role'.", jobs.PATH)
-        return Result("ok", output=built_in[0](company, run) or "")
-    return _command(launch, job.command, company.root, env, "", timeout)
+        return judged(launch, company.root, env, lambda: Result("ok", output=built_in[0](company, run) or ""))
+    command = partial(spawn, launch, job.command, company.root, env, "", timeout)
+    return judged(launch, company.root, env, lambda: outcome(command(), timeout))
 
 
 def _environment(snap: Snapshot, run: Run) -> dict[str, str]:
@@ -119,20 +167,3 @@ def _environment(snap: Snapshot, run: Run) -> dict[str, str]:
     )
     secrets = set(snap.hooks.gather("secrets", snap)) if run.role else set()
     return {name: value for name, value in os.environ.items() if name not in {"ORGOS_ROLE", *secrets}} | own
-
-
-def _command(
-    launch: Launch, argv: tuple[str, ...], cwd: Path, env: dict[str, str], stdin: str, timeout: float
-) -> Result:
-    ended = process.run(argv, cwd, env, stdin, timeout, launch.folder, launch.lock, launch.stop)
-    if ended.stopped:
-        reason = (
-            f"stopped after {times.span(timeout)}"
-            if ended.stopped == "timeout"
-            else "its scheduler was stopped"
-        )
-        return Result(ended.stopped, reason, ended.stdout)
-    if ended.code:
-        last = (ended.stderr.strip() or ended.stdout.strip()).rpartition("\n")[2]
-        return Result("failed", f"exit {ended.code}{last and ': '}{last}", ended.stdout)
-    return Result("ok", output=ended.stdout)

@@ -42,7 +42,9 @@ def _prune(runs: Path) -> None:
     found = []
     for entry in os.scandir(runs):
         with suppress(OSError):
-            found.append((entry.stat().st_mtime, sum(it.stat().st_size for it in os.scandir(entry)), entry.path))
+            found.append(
+                (entry.stat().st_mtime, sum(it.stat().st_size for it in os.scandir(entry)), entry.path)
+            )
     total = 0
     for count, (_, size, path) in enumerate(sorted(found, reverse=True), 1):
         total += size

@@ -17,6 +17,7 @@ analytics.enabled = false
 feedback.enabled = false
 otel.metrics_exporter = "none"
 features.plugins = false
+sandbox_workspace_write.exclude_slash_tmp = true  # where the test companies are
 
 [model_providers.scripted]
 name = "scripted"

@@ -75,7 +75,12 @@ def _run(
 ) -> subprocess.CompletedProcess[str]:
     try:
         return subprocess.run(
-            [*program, *arguments], input=given, capture_output=True, text=True, errors="replace", timeout=patience
+            [*program, *arguments],
+            input=given,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=patience,
         )
     except subprocess.TimeoutExpired:
         raise OrgosError(f"`openclaw {arguments[0]}` gave no answer in {patience:g} s.") from None

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 
-
 from orgos.adapters.agents import skills
 from orgos.adapters.agents.options import CompanyKeys, RoleKeys
 from orgos.core import expects, runs, troubles
@@ -20,14 +19,18 @@ WORKTREE = "worktree"
 def ended(tx: Transaction, run: Run) -> None:
     if run.data.get("gate") == "missing":
         message = f"The gate did not load in run {run.id}, so nothing that {run.role} did was checked."
-        troubles.flag(tx, f"ungated-{run.role}", f"{message} Check the CLI's version, 'args' and hook settings.")
+        troubles.flag(
+            tx, f"ungated-{run.role}", f"{message} Check the CLI's version, 'args' and hook settings."
+        )
     if warnings := run.data.get("warnings"):
         troubles.flag(tx, f"runner-{run.role}", f"In run {run.id}, {text.one_line('; '.join(warnings), 400)}")
     elif run.role and run.outcome == "ok":
         troubles.clear(tx, f"runner-{run.role}")
     if (left := runs.folder(tx.company.own, run.id) / WORKTREE).is_file():
         path = text.read(left.parent, left.name)
-        troubles.flag(tx, f"worktree-{run.id}", f"Run {run.id} left its worktree, with any unsaved work: {path}")
+        troubles.flag(
+            tx, f"worktree-{run.id}", f"Run {run.id} left its worktree, with any unsaved work: {path}"
+        )
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
@@ -47,7 +50,9 @@ def _role(snap: Snapshot, role: Role, keys: RoleKeys) -> Iterator[Problem]:
     kind = kind_of(snap, role) if rules else None
     line = keys.lines.get("tools") or keys.lines.get("disallowed_tools")
     if kind == "command":
-        message = "a 'command' runner cannot be held to a list of tools. Use another kind, or remove the list."
+        message = (
+            "a 'command' runner cannot be held to a list of tools. Use another kind, or remove the list."
+        )
         yield Problem(role.path, line, "warning", message)
     elif kind in ("codex", "openclaw") and (partial := [rule for rule in rules if "(" in rule]):
         message = f"only Claude Code can apply {partial[0]}, so {kind} loses that tool. Name whole tools."

@@ -21,7 +21,10 @@ class Price(NamedTuple):
 
     def of(self, tokens: Tokens) -> float:
         rates = (self.input, self.cache_read, self.cache_write, self.output)
-        return sum(n * (self.input if rate is None else rate) for n, rate in zip(tokens, rates, strict=True)) / 1e6
+        return (
+            sum(n * (self.input if rate is None else rate) for n, rate in zip(tokens, rates, strict=True))
+            / 1e6
+        )
 
 
 def _words(value: Any) -> tuple[str, ...]:
@@ -51,7 +54,9 @@ def _variables(value: Any) -> dict[str, str | None]:
     for name, given in value.items():
         borrowed = "$" in str(given) and given not in (f"${name}", f"${{{name}}}")
         if borrowed or not isinstance(given, str) or not re.fullmatch(r"[A-Za-z_]\w*", name):
-            raise ValueError(f"cannot pass '{name[:40]}'. List the variables to pass on, like [GITHUB_TOKEN].")
+            raise ValueError(
+                f"cannot pass '{name[:40]}'. List the variables to pass on, like [GITHUB_TOKEN]."
+            )
     return {name: None if "$" in given else given for name, given in value.items()}
 
 

@@ -70,7 +70,9 @@ def _record(tx: Transaction, found: list[Session]) -> None:
     fills = {role: round(fill, 2) for fill, agent in known if (role := tx.team.find(agent)) in tx.team.roles}
     shown = {role: gauge.fill for role, gauge in context.gauges(tx).items()}
     changed = {role: fill for role, fill in fills.items() if shown.get(role or "") != fill}
-    tx.append([{"event": "conversation.read", "role": role, "context_fill": it} for role, it in changed.items()])
+    tx.append(
+        [{"event": "conversation.read", "role": role, "context_fill": it} for role, it in changed.items()]
+    )
 
 
 def _permit(tx: Transaction, roles: list[str], keys: list[str]) -> None:

@@ -60,7 +60,12 @@ def _converse(start: Start, keys: Plan, setup: Setup) -> Result:
         warnings.append(f"its conversation could not go on, so it began a new one: {turns[0].result.reason}")
         turns = [_turn(start, keys, setup, fresh, start.boot + taught)]
     after, state = turns[0].conversation, "kept" if keys.resumes and turns[0].conversation.session else None
-    if state and not closing and context.colour(turns[0].reading.context_fill) == "red" and _can_go_on(turns[0]):
+    if (
+        state
+        and not closing
+        and context.colour(turns[0].reading.context_fill) == "red"
+        and _can_go_on(turns[0])
+    ):
         brief = setup._replace(timeout=min(setup.timeout, NOTES_SECONDS), max_usd=_left(setup, turns[0]))
         turns.append(_turn(start, keys, brief, after, _notes(start)))
         after, closing = turns[1].conversation, _can_go_on(turns[1])

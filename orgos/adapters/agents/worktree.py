@@ -63,6 +63,8 @@ def _git(folder: Path, *arguments: str) -> str | None:
 def _run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     argv = ["git", "-C", str(folder), *arguments]
     try:
-        return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+        return subprocess.run(
+            argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+        )
     except FileNotFoundError:
         return subprocess.CompletedProcess(argv, 127, "", "git is not installed")
