@@ -41,11 +41,15 @@ class Bench:
 
     def configure(self, role=None, runner=None, **company):
         own = {
-            "command": {"command": [sys.executable, str(Path(__file__).with_name("small_agent.py")), self.model.url]},
+            "command": {
+                "command": [sys.executable, str(Path(__file__).with_name("small_agent.py")), self.model.url]
+            },
             "claude": {"model": "claude-haiku-4-5"},  # its window is the 200,000 that the others are given
         }
         runners = {"default": {"kind": self.kind, "price": PRICE, **own.get(self.kind, {}), **(runner or {})}}
-        self.office.write("company/company.yaml", json.dumps({"timezone": "UTC", "runners": runners, **company}))
+        self.office.write(
+            "company/company.yaml", json.dumps({"timezone": "UTC", "runners": runners, **company})
+        )
         keys = {"workdir": str(self.workdir), **(role or {})}
         lines = "".join(f"{key}: {json.dumps(value)}\n" for key, value in keys.items())
         self.office.write("roles/cto.md", f"---\n{lines}---\nYou build it.\n")
@@ -84,7 +88,9 @@ class Contract(OnABench):
         run = bench.run(f"orgos signal done {signal}", 'echo a > a.txt; echo b > "$ORGOS_ROOT/company/b.txt"')
 
         opening = json.dumps(bench.model.requests[0])
-        assert all(text in opening for text in ("You build it.", "Mend the calendar feed", "five, seven, five"))
+        assert all(
+            text in opening for text in ("You build it.", "Mend the calendar feed", "five, seven, five")
+        )
         assert office.json("signal", "show", signal)["state"] == "done"
         assert ((bench.workdir / "a.txt").read_text(), office.read("company/b.txt")) == ("a\n", "b\n")
         assert (run["outcome"], run["output"]) == ("ok", "All done.")
@@ -117,10 +123,18 @@ class Contract(OnABench):
         assert "marmalade" not in bench.model.heard()
 
     def test_a_spent_quota_fails_the_run_and_says_until_when(self, bench):
-        error = {"type": "insufficient_quota", "message": "You exceeded your current quota. Try again in 3 hours."}
+        error = {
+            "type": "insufficient_quota",
+            "message": "You exceeded your current quota. Try again in 3 hours.",
+        }
         bench.model.refusal = Refusal(429, {"type": "error", "error": error}, {})
         run = bench.run(code=1)
-        assert (run["outcome"], run["tokens"], run["cost_usd"], run["context_fill"]) == ("failed", None, None, None)
+        assert (run["outcome"], run["tokens"], run["cost_usd"], run["context_fill"]) == (
+            "failed",
+            None,
+            None,
+            None,
+        )
         assert 3000 < times.from_iso(run["data"]["quota_until"]) - time.time() <= 3 * 3600
 
     def test_nothing_outlives_a_killed_scheduler(self, bench):

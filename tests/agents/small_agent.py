@@ -16,7 +16,9 @@ report = {"session": session, "model": "scripted", "input_tokens": 0, "output_to
 while True:
     request = json.dumps({"model": "scripted", "messages": messages, "tools": [{"name": "Bash"}]})
     try:
-        stream = urllib.request.urlopen(f"{sys.argv[1]}/v1/chat/completions", request.encode()).read().decode()
+        stream = (
+            urllib.request.urlopen(f"{sys.argv[1]}/v1/chat/completions", request.encode()).read().decode()
+        )
     except urllib.error.HTTPError as refusal:
         sys.exit(json.load(refusal)["error"]["message"])
     first, _, last = (json.loads(frame.removeprefix("data: ")) for frame in stream.split("\n\n")[:3])

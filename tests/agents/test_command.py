@@ -70,7 +70,8 @@ def test_talk_of_a_quota_in_a_good_run_is_no_quota_error(office):
 
 
 @pytest.mark.parametrize(
-    ("fill", "colour"), [(None, None), (0, "green"), (0.599, "green"), (0.6, "orange"), (0.8, "orange"), (0.801, "red")]
+    ("fill", "colour"),
+    [(None, None), (0, "green"), (0.599, "green"), (0.6, "orange"), (0.8, "orange"), (0.801, "red")],
 )
 def test_colours(fill, colour):
     assert context.colour(fill) == colour
@@ -87,7 +88,9 @@ def resuming(office):
 
 
 def gauge(office):
-    return next((row["fill"], row["colour"]) for row in office.json("context") if row["role"] == "analyst2")
+    with office.company.read() as snap:
+        found = context.gauges(snap)["analyst2"]
+    return found.fill, found.colour
 
 
 @pytest.mark.parametrize("whom", ["analyst2", "--all"])
@@ -130,5 +133,8 @@ def test_a_cli_that_is_not_installed_is_named(office):
 
 
 def test_a_cli_that_exits_0_without_a_result_has_failed(office):
-    office.append("company/company.yaml", f"runners:\n  default: {{kind: codex, command: [{sys.executable}, -c, pass]}}\n")
+    office.append(
+        "company/company.yaml",
+        f"runners:\n  default: {{kind: codex, command: [{sys.executable}, -c, pass]}}\n",
+    )
     assert office.json("run", "cto", code=1)["reason"] == "Codex ended without a result"

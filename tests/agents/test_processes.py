@@ -90,7 +90,9 @@ def test_a_command_job_is_held_to_its_evidence_too(office):
     assert slot(office, "command: ['true'], expects: backup.tar")["outcome"] == "failed"
 
 
-@pytest.mark.parametrize(("writer", "outcome"), [("growth-lead", "ok"), ("analyst", "ok"), ("nobody", "failed")])
+@pytest.mark.parametrize(
+    ("writer", "outcome"), [("growth-lead", "ok"), ("analyst", "ok"), ("nobody", "failed")]
+)
 def test_any_role_of_a_department_may_give_the_evidence(office, writer, outcome):
     office.agent(f"role == {writer!r} and open('report.md', 'w')")
     assert slot(office, "department: growth, prompt: Report., expects: report.md")["outcome"] == outcome
@@ -108,12 +110,17 @@ def isolated(office):
     for step in (["init"], ["add", "."], ["commit", "-m", "Start"]):
         git(office.root.parent / "app", *step)
     office.write("roles/cto.md", "---\nworkdir: ../app/src\nisolation: worktree\n---\nYou build it.\n")
-    office.append("company/company.yaml", "runners:\n  default: {command: [sh, -c, '. $ORGOS_ROOT/work.sh']}\n")
+    office.append(
+        "company/company.yaml", "runners:\n  default: {command: [sh, -c, '. $ORGOS_ROOT/work.sh']}\n"
+    )
 
     def run(line):
         office.write("work.sh", line.replace("git ", "git -c user.name=t -c user.email=t@example.com "))
         office.run("run", "cto")
-        assert (office.read("../app/src/main.py"), git(office.root.parent / "app", "status", "-s")) == ("print()\n", "")
+        assert (office.read("../app/src/main.py"), git(office.root.parent / "app", "status", "-s")) == (
+            "print()\n",
+            "",
+        )
         return office.events("run.ended")[-1]["data"]
 
     return run
