@@ -1,0 +1,1 @@
+"""The MCP server: the commands that a role uses, as tools."""

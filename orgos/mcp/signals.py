@@ -1,0 +1,88 @@
+"""Tools for booting and for signals."""
+
+import os
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from orgos.core import boot, inbox, mail, outlook
+from orgos.core.drafts import Draft
+from orgos.core.runs import RUNS
+from orgos.mcp.seat import Seat, reading
+
+Id = Annotated[str, Field(description="The signal's id, or a unique prefix of it.")]
+Names = Annotated[list[str] | str, Field(description="Roles, departments, 'founder' or 'all'.")]
+
+
+class Signals(Seat):
+    def boot(self) -> str:
+        """Read your briefing: the company's state, your role, what you know, and what waits on you.
+
+        Call it first, unless your prompt is that briefing. You may change nothing until you have booted, and a
+        boot lasts 12 hours. It shows signals and consumes none.
+        """
+        with self.company.write(self.role) as tx:
+            return boot.boot(tx, self.role, tx.ledger.live(RUNS).get(os.environ.get("ORGOS_RUN", ""))).text
+
+    @reading
+    def signal_list(
+        self,
+        id: Annotated[str, Field(description="Show this signal and its whole thread, open or not.")] = "",
+        recipient: Annotated[str, Field(description="Whose signals; by default yours.")] = "",
+        limit: Annotated[int, Field(ge=1, le=200)] = 20,
+    ) -> Any:
+        """List the open signals that wait on you, most urgent first, or read one thread. Consumes nothing."""
+        with self.company.read() as snap:
+            found = (
+                inbox.thread(snap, inbox.find(snap, id))
+                if id
+                else inbox.listing(snap, recipient or self.role)
+            )
+            return {"signals": [inbox.as_json(snap, one) for one in found[:limit]], "total": len(found)}
+
+    def signal_send(
+        self,
+        title: str,
+        to: Names = "",
+        body: Annotated[
+            str, Field(description="Markdown. Say all that the recipient needs in order to act.")
+        ] = "",
+        type: Annotated[
+            str, Field(description="A type in signals.yaml supplies `to`, `sla` and the rest.")
+        ] = "",
+        priority: Annotated[str, Field(description="critical, high, normal or low.")] = "",
+        sla: Annotated[str, Field(description="When it is due: a duration such as 24h, or a time.")] = "",
+        expires: Annotated[str, Field(description="A duration, a time, or 'never'.")] = "",
+        key: Annotated[
+            str, Field(description="While a signal with this key is open, that one is returned.")
+        ] = "",
+        wake: Annotated[bool, Field(description="Start the recipient now, not at its next slot.")] = False,
+    ) -> Any:
+        """Hand work or news to other roles. To answer a signal that you received, use signal_reply."""
+        draft = Draft(type, names(to), title, body, priority, sla=sla, expires=expires, wake=wake, key=key)
+        with self.company.write(self.role) as tx:
+            sent, new = mail.send(tx, draft)
+            return inbox.as_json(tx, sent) | {"new": new, "outlook": list(outlook.of(tx, sent))}
+
+    def signal_done(
+        self, id: Id, note: Annotated[str, Field(description="What you did; passed on to what follows.")] = ""
+    ) -> Any:
+        """Consume a signal once you have handled it. Until you do, it stays in your inbox and grows late."""
+        with self._act() as tx:
+            return inbox.as_json(tx, mail.done(tx, id, note))
+
+    def signal_reply(self, id: Id, text: str) -> Any:
+        """Consume a signal and answer its sender, who is woken. Returns the answer, a signal of its own."""
+        with self._act() as tx:
+            original, answer = mail.reply(tx, id, text)
+            return inbox.as_json(tx, answer or original) | {"replied": bool(answer)}
+
+    def signal_forward(self, id: Id, to: Names, note: str = "") -> Any:
+        """Pass a signal that is not yours to handle on to someone else. Its clock keeps running."""
+        with self._act() as tx:
+            return inbox.as_json(tx, mail.forward(tx, id, names(to), note))
+
+
+def names(given: list[str] | str) -> tuple[str, ...]:
+    joined = given if isinstance(given, str) else ",".join(given)
+    return tuple(name.strip() for name in joined.split(",") if name.strip())

@@ -1,0 +1,71 @@
+"""The SDK's client drives `orgos mcp` as a real subprocess."""
+
+import asyncio
+import json
+import os
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from tests.office import ORGOS
+
+
+class Session:
+    def __init__(self, client):
+        self.client = client
+
+    async def text(self, tool, **arguments):
+        result = await self.client.call_tool(tool, arguments)
+        assert not result.is_error, result.content
+        return result.content[0].text
+
+    async def json(self, tool, **arguments):
+        return json.loads(await self.text(tool, **arguments))
+
+    async def refused(self, tool, **arguments):
+        result = await self.client.call_tool(tool, arguments)
+        assert result.is_error, result.content
+        return result.content[0].text
+
+
+def drive(office, role, script, mode="legacy"):
+    arguments = [*ORGOS[1:], "mcp", "--as", role, "--root", str(office.root)]
+    server = StdioServerParameters(
+        command=ORGOS[0], args=arguments, env=dict(os.environ), cwd=office.root.parent
+    )
+
+    async def session():
+        async with Client(server, mode=mode) as client:
+            await script(Session(client))
+
+    asyncio.run(session())
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_a_role_boots_and_handles_its_signals(office, mode):
+    first, second, third = (office.send("cto", title) for title in ("Feed is empty", "Pricing", "Question"))
+    others = office.send("cmo")
+
+    async def script(cto):
+        assert "has not booted" in await cto.refused("signal_done", id=first)
+        assert "Feed is empty" in await cto.text("boot")
+        assert (await cto.json("signal_list"))["total"] == 3
+        assert (await cto.json("signal_done", id=first, note="Fixed"))["state"] == "done"
+        assert (await cto.json("signal_forward", id=second, to=["cpo"]))["waiting_on"] == ["cpo"]
+        assert (await cto.json("signal_reply", id=third, text="Yes"))["to"] == ["founder"]
+        assert "not waiting on cto" in await cto.refused("signal_done", id=others)
+        assert "Did you mean 'cmo'" in await cto.refused("signal_send", to="cmoo", title="Shipped")
+        sent = await cto.json("signal_send", to="cmo, cpo", title="Shipped 日本", priority="P1")
+        assert sent.items() >= office.signals()[sent["id"]].items()
+        assert (sent["from"], sent["priority"], sent["to"]) == ("cto", "high", ["cmo", "cpo"])
+
+    drive(office, "cto", script, mode)
+    assert not office.signals("--for", "cto")
+
+
+def test_it_starts_only_as_a_role(office, monkeypatch):
+    assert "--as ROLE" in office.refused("mcp")
+    assert "never as the founder" in office.refused("mcp", "--as", "founder")
+    assert "cto" in office.refused("mcp", "--as", "ctoo")
+    monkeypatch.setenv("ORGOS_ROLE", "cmo")
+    assert "no other identity" in office.refused("mcp", "--as", "cto")
