@@ -21,7 +21,7 @@ def indexed(**texts):
     dated = {name: ("2026-01-01", text) if isinstance(text, str) else text for name, text in texts.items()}
     db = sqlite3.connect(":memory:")
     db.executescript(SCHEMA)
-    refresh(db, dict.fromkeys(dated, "key"), lambda name: Document(name, "", *dated[name]))
+    refresh(db, dict.fromkeys(dated, 1), lambda name: Document(name, "", *dated[name]))
     return db
 
 
@@ -141,6 +141,7 @@ def test_a_long_document_is_one_hit_with_a_snippet_from_the_right_place():
     (hit,) = hits(db, "invoice zanzibar")
     assert "invoices go to Zanzibar" in hit.snippet
     assert len(hit.snippet) < 250
+    assert "Bought" in hits(indexed(far=f"{FILLER} Bought it."), "buying")[0].snippet
     assert "发票寄出" in hits(db, "发票")[0].snippet
     assert found(db, "streets") == ["long"]
 
@@ -160,7 +161,7 @@ def test_only_changed_documents_are_loaded_again():
         loaded.append(path)
         return Document(path, "", "", "quince")
 
-    refresh(db, {"kept": "key", "edited": "another"}, load)
+    refresh(db, {"kept": 1, "edited": 2}, load)
     assert loaded == ["edited"]
     assert [found(db, fruit) for fruit in ("apple", "pear", "plum", "quince")] == [
         ["kept"],

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -22,6 +22,7 @@ FOLDERS = {
     **{layer: f"{EXPORTS}/{layer}" for layer in ("runs", "conversations")},
 }
 VAULT = "vault:"
+_MARKDOWN = (".md", ".markdown")
 
 
 class Loose(NamedTuple):
@@ -45,28 +46,27 @@ class Catalog:
         self._folders = FOLDERS | {
             VAULT + name: os.path.relpath(folder, self.root) for name, folder in self.vaults.items()
         }
-        self._layers: dict[str, str] = {}
+        self._settled = time.time() - 2
 
-    def keys(self) -> dict[str, str]:
-        """Each path with a key that changes when the file does. It is empty while the file is too fresh to tell."""
-        keys, settled = {}, time.time() - 2
+    def keys(self) -> dict[str, int]:
+        """Each path with a key that changes when the file does, or 0 while it is too fresh to tell."""
+        keys: dict[str, int] = {}
         for layer, folder in self._folders.items():
-            if layer == "kernel" and self.seals is not None:
-                continue
-            for path, status in self._walk(folder, layer.startswith(VAULT)):
-                stamp = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
-                keys[path] = f"{layer} {stamp}" if status.st_ctime < settled else ""
-                self._layers[path] = layer
+            if layer != "kernel" or self.seals is None:
+                self._walk(folder, layer.startswith(VAULT), keys)
         for path, digest in (self.seals or {}).items():
-            self._layers[path], keys[path] = "kernel", ""
+            if not path.lower().endswith(_MARKDOWN):
+                continue
+            keys[path] = 0
             with suppress(OrgosError):
                 kernel.approved(self.root, path, digest)
-                keys[path] = digest
+                keys[path] = hash(int(digest, 16))
         return keys
 
     def load(self, path: str) -> Document | str:
         """The document, or why there is none."""
-        layer = self._layers[path]
+        within = (layer for layer, top in self._folders.items() if path.startswith(f"{top}/") or top == ".")
+        layer = next(within)
         try:
             content = self.text(path)
             return self._note(path, layer, content) if layer in NOTES else self._loose(path, layer, content)
@@ -83,30 +83,39 @@ class Catalog:
             raise OrgosError("is a link into the kernel, which is searched only as sealed. Remove it.", path)
         return self._docs.text(path)
 
-    def _walk(self, folder: str, vault: bool) -> Iterator[tuple[str, os.stat_result]]:
+    def _walk(self, folder: str, vault: bool, keys: dict[str, int]) -> None:
         place = os.path.normpath(self.root / folder)
         if vault and (place + "/").startswith(f"{self.root}/company/"):
             return  # a vault around the company must not bring back what its layers leave out
         try:
-            entries = list(os.scandir(place))
+            # Through a descriptor, each file's stat is spared the walk down from the top of the disk.
+            descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)
         except OSError as error:
             if vault or not isinstance(error, FileNotFoundError):
                 self._skip(folder, error.strerror)
             return
-        prefix = "" if place == str(self.root) else f"{folder}/"
+        try:
+            self._enter(os.scandir(descriptor), "" if folder == "." else f"{folder}/", vault, keys)
+        finally:
+            os.close(descriptor)
+
+    def _enter(
+        self, entries: Iterable[os.DirEntry[str]], prefix: str, vault: bool, keys: dict[str, int]
+    ) -> None:
         for entry in entries:
             name = entry.name
             if name[0] in ".#~":
                 continue
             if not name.isascii() and (plain := name.encode(errors="replace").decode()) != name:
                 self._skip(prefix + plain, "its name is not UTF-8")
-                continue
-            if entry.is_dir(follow_symlinks=False):
+            elif entry.is_dir(follow_symlinks=False):
                 if name != "node_modules":
-                    yield from self._walk(prefix + name, vault)
-            elif (lower := name.lower()).endswith((".md", ".markdown")) and (vault or lower != "readme.md"):
+                    self._walk(prefix + name, vault, keys)
+            elif (lower := name.lower()).endswith(_MARKDOWN) and (vault or lower != "readme.md"):
                 try:
-                    yield prefix + name, entry.stat()
+                    status = entry.stat()
+                    stamp = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+                    keys[prefix + name] = stamp if status.st_ctime < self._settled else 0
                 except OSError as error:
                     self._skip(prefix + name, error.strerror)
 

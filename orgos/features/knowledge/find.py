@@ -107,7 +107,7 @@ def with_index(files: Catalog, work: Callable[[sqlite3.Connection], T]) -> T:
         index.refresh(db, keys, files.load)
         return work(db)
 
-    return store.use(files.root / ".orgos/search.db", f"{files.zone} {code}", level)
+    return store.use(files.root / ".orgos/search.db", f"{files.zone} {sorted(files.vaults)} {code}", level)
 
 
 def stale_paths(db: sqlite3.Connection, now: float) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Mapping
+from hashlib import sha256
 from typing import NamedTuple
 
 from orgos.features.knowledge.search.passages import parts
@@ -12,12 +13,15 @@ _BATCH = 500  # documents a transaction: another search waits for one batch at m
 PART_BITS = 16  # a part's id is its document's id, then this many bits for its place in the document
 
 SCHEMA = """
-CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, key TEXT, problem TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, key INTEGER, problem TEXT) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS with_problems ON files (problem) WHERE problem IS NOT NULL;
+CREATE TABLE IF NOT EXISTS level (summary TEXT);
 CREATE TABLE IF NOT EXISTS documents (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, title TEXT, date TEXT, layer TEXT, author TEXT, tags TEXT,
     expires REAL, supersedes TEXT, superseded INTEGER, parts INTEGER, length INTEGER
 );
 CREATE INDEX IF NOT EXISTS by_date ON documents (date);
+CREATE INDEX IF NOT EXISTS superseding ON documents (supersedes) WHERE supersedes IS NOT NULL;
 CREATE TABLE IF NOT EXISTS parts (id INTEGER PRIMARY KEY, digest TEXT, text TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(head, body, tokenize="ascii tokenchars '+#'");
 CREATE TABLE IF NOT EXISTS vectors (model TEXT, digest TEXT, passages BLOB, PRIMARY KEY (model, digest));
@@ -37,28 +41,43 @@ class Document(NamedTuple):
     superseded: bool = False  # by its own header's word
 
 
-def refresh(db: sqlite3.Connection, keys: Mapping[str, str], load: Callable[[str], Document | str]) -> None:
-    """Make the index hold exactly these paths, loading those whose key has changed or is empty.
+def refresh(db: sqlite3.Connection, keys: Mapping[str, int], load: Callable[[str], Document | str]) -> None:
+    """Make the index hold exactly these paths, loading those whose key has changed or is 0.
 
     `load` gives a document, or the reason why the path has none.
     """
+    names = sha256("\0".join(keys).encode()).hexdigest()
+    summary = f"{names} {hash(tuple(keys.values()))}"
+    if all(keys.values()) and db.execute("SELECT 1 FROM level WHERE summary = ?", (summary,)).fetchall():
+        return  # spares most searches the comparison path by path
     known = dict(db.execute("SELECT path, key FROM files"))
     changed = [path for path, key in keys.items() if not key or known.get(path) != key]
     changed += known.keys() - keys.keys()
     for start in range(0, len(changed), _BATCH):
-        batch = changed[start : start + _BATCH]
-        loaded = {path: load(path) for path in batch if path in keys}
-        split = {path: _split(found) for path, found in loaded.items() if isinstance(found, Document)}
-        learn(set().union(*(found for rows in split.values() for _, found in rows)))
-        with db:
-            db.execute("BEGIN IMMEDIATE")
-            for path in batch:
-                _remove(db, path)
-            for path, found in loaded.items():
-                problem = found if isinstance(found, str) else None
-                db.execute("INSERT INTO files VALUES (?, ?, ?)", (path, keys[path], problem))
-                if isinstance(found, Document):
-                    _insert(db, found, split[path])
+        _update(db, changed[start : start + _BATCH], keys, load)
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        db.execute("DELETE FROM level")
+        if dict(db.execute("SELECT path, key FROM files")) == keys:  # unless another search saw other files
+            db.execute("INSERT INTO level VALUES (?)", (summary,))
+
+
+def _update(
+    db: sqlite3.Connection, batch: list[str], keys: Mapping[str, int], load: Callable[[str], Document | str]
+) -> None:
+    loaded = {path: load(path) for path in batch if path in keys}
+    split = {path: _split(found) for path, found in loaded.items() if isinstance(found, Document)}
+    learn(set().union(*(found for rows in split.values() for _, found in rows)))
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        db.execute("DELETE FROM level")
+        for path in batch:
+            _remove(db, path)
+        for path, found in loaded.items():
+            problem = found if isinstance(found, str) else None
+            db.execute("INSERT INTO files VALUES (?, ?, ?)", (path, keys[path], problem))
+            if isinstance(found, Document):
+                _insert(db, found, split[path])
 
 
 def left_out(db: sqlite3.Connection) -> dict[str, str]:
@@ -91,8 +110,6 @@ def _remove(db: sqlite3.Connection, path: str) -> None:
 
 
 def _insert(db: sqlite3.Connection, document: Document, split: list[tuple[str, list[str]]]) -> None:
-    from hashlib import sha256
-
     (_, heading), *body = split
     row = document._asdict() | {
         "tags": json.dumps([tag.casefold() for tag in document.tags]),

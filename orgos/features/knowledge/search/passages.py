@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from orgos.features.knowledge.search.english import BASE_FORMS
 from orgos.features.knowledge.search.terms import is_unspaced, learn, terms, words
 
 _PART = 8000  # characters; bounds the work that one result costs, however long its document
@@ -53,11 +54,18 @@ def snippet(text: str, weights: Mapping[str, float]) -> str:
 
 def _places(text: str, weights: Mapping[str, float]) -> list[tuple[int, str]]:
     """Where the first few occurrences of each term are."""
-    learn(words(text))
-    chunks = {chunk: weights.keys() & terms(chunk) for chunk in set(text.split(" "))}
+    # Stemming every word would cost more than the search did, and a stem keeps its word's first letters.
+    starts = {term[:-1][:4] or term for term in weights}
+    starts |= {form for form, base in BASE_FORMS.items() if base.startswith(tuple(starts))}
+    lower = text.lower()
+    starts = {start for start in starts if start in lower}
+    likely = {chunk for start in starts for chunk in set(text.split(" ")) if start in chunk.lower()}
+    likely |= set() if text.isascii() else {chunk for chunk in text.split(" ") if not chunk.isascii()}
+    learn(words(" ".join(likely)))
+    chunks = {chunk: weights.keys() & terms(chunk) for chunk in likely}
     places: dict[str, list[int]] = {term: [] for term in weights}
     for match in re.finditer(r"[^ ]+", text):
-        for term in chunks[match[0]]:
+        for term in chunks.get(match[0], ()):
             within = match[0].lower().find(term) if is_unspaced(term[0]) or len(match[0]) > 40 else 0
             places[term].append(match.start() + max(within, 0))
     return sorted((at, term) for term, found in places.items() for at in found[:20])

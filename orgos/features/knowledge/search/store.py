@@ -38,7 +38,8 @@ def _attempt(file: Path | str, version: str, work: Callable[[sqlite3.Connection]
                 db.execute("BEGIN IMMEDIATE")
                 if db.execute("PRAGMA user_version").fetchone()[0] != number:  # unless another just did it
                     drops = [
-                        f"DROP TABLE IF EXISTS {name}" for name in ("files", "documents", "parts", "terms")
+                        f"DROP TABLE IF EXISTS {name}"
+                        for name in ("files", "level", "documents", "parts", "terms")
                     ]
                     for statement in (*drops, *SCHEMA.split(";"), f"PRAGMA user_version = {number}"):
                         db.execute(statement)
