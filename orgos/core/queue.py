@@ -16,9 +16,16 @@ if TYPE_CHECKING:
 
 
 class Answer(NamedTuple):
-    verb: str  # yes, no, option, done or text
+    verb: str  # yes, no, option, always, done or text
     text: str = ""  # the founder's own words, after the verb
     option: int | None = None
+    whole: str = ""  # as it was typed
+
+    @property
+    def words(self) -> str:
+        """The answer as a message to pass on."""
+        parts = (self.verb != "text" and self.verb, self.option, self.text)
+        return self.whole or " ".join(str(part) for part in parts if part)
 
 
 class Item(NamedTuple):
@@ -39,6 +46,8 @@ class Item(NamedTuple):
     path: str = ""
     data: dict[str, Any] = {}  # more for --json
     n: int | None = None
+    verbs: tuple[str, ...] = ("yes", "no", "done", "text")  # those to offer, the likeliest first
+    body: str = ""  # Markdown to read before answering, such as a diff
 
 
 def items(snap: Snapshot) -> list[Item]:
@@ -81,16 +90,14 @@ def _of_signal(snap: Snapshot, signal: Signal) -> Item:
         blocks=int(signal.type == "escalation" or (signal.priority == "critical" and signal.type != "reply")),
         priority=signal.priority,
         path=signal.path,
+        verbs=("done", "text", "yes", "no"),
     )
 
 
 def _settle(key: str, tx: "Transaction", answer: Answer) -> str:
-    words = " ".join(
-        str(word) for word in (answer.verb != "text" and answer.verb, answer.option, answer.text) if word
-    )
     sender = tx.team.find(inbox.find(tx, key).sender)
     if answer.verb == "done" or sender in (None, FOUNDER):
-        mail.done(tx, key, answer.text if answer.verb == "done" else words)
+        mail.done(tx, key, answer.text if answer.verb == "done" else answer.words)
         return "Marked done."
-    mail.reply(tx, key, words)
+    mail.reply(tx, key, answer.words)
     return f"Replied to {sender}."

@@ -1,0 +1,90 @@
+"""Asking for a decision."""
+
+from itertools import count
+
+from orgos.core.roles import FOUNDER
+from orgos.core.transaction import Transaction
+from orgos.features.decisions import doors, record, showing
+from orgos.features.decisions.record import ONE_WAY, TWO_WAY, Decision, Question
+from orgos.files import text, times
+from orgos.files.errors import OrgosError
+
+LIMIT = text.MIB // 4
+MAX_OPTIONS = 9  # one key each in `orgos review`
+
+
+def ask(tx: Transaction, question: Question, asker: str | None = None) -> tuple[Decision, bool]:
+    """The decision, and whether it is new. The verdict goes to `asker`, by default the actor, if that is a role."""
+    question, asker = _tidy(question), tx.actor if asker is None else asker
+    asker = "" if asker == FOUNDER else asker
+    earlier = record.with_key(tx, question.key)
+    remarks = [f"You {last.state} this on {tx.when(last.settled)}." for last in earlier[-1:] if last.settled]
+    if question.door == TWO_WAY:
+        refused = earlier and earlier[-1].state == "rejected" and "One-way, because it was rejected before."
+        if reason := doors.overruled(tx, question) or refused:
+            question, remarks = question._replace(door=ONE_WAY), [reason, *remarks]
+    if twin := next((old for old in earlier if _is_same(tx, old, question, asker)), None):
+        return _join(tx, twin, question, asker), False
+    # Derived, so that a retry after a crash, or the same question on another clone, makes the same decision.
+    stem, origin = (
+        text.slug(question.title) or "decision",
+        f"{question.key} {question.door} {question.options}",
+    )
+    names = (f"{stem}-{text.digest(f'{origin} {turn}')[:6]}" for turn in count(len(earlier)))
+    name = next(name for name in names if not record.get(tx, name))
+    state = "waiting" if question.door == ONE_WAY else "recorded"
+    decision = Decision(name, question, (asker,) if asker else (), tx.now, state, tuple(remarks))
+    page = showing.file(tx, decision)
+    if not tx.create(decision.path, page):
+        tx.edit(decision.path, lambda _: page)
+    fields = {field: value for field, value in question._asdict().items() if value}
+    tx.record("decision.asked", decision=name, asker=asker or None, remarks=remarks or None, **fields)
+    return decision, True
+
+
+def _tidy(question: Question) -> Question:
+    if sum(map(len, (question.title, question.why, question.body, *question.options))) > LIMIT:
+        raise OrgosError("the question is over the limit of 256 KiB. Put the bulk in a file, and name that.")
+    title, why = text.one_line(question.title, 300), question.why.strip()
+    if not title:
+        raise OrgosError("the title is empty. Say in a line what is to be decided.")
+    if not why:
+        raise OrgosError("a decision needs its reason. Add --why TEXT.")
+    options = tuple(dict.fromkeys(filter(None, (text.one_line(option, 500) for option in question.options))))
+    if len(options) > MAX_OPTIONS:
+        raise OrgosError(f"{len(options)} options are too many to choose from. Give {MAX_OPTIONS} at most.")
+    recommend = text.one_line(question.recommend, 500)
+    number = showing.option_number(options, recommend)
+    if options and recommend.isdecimal() and not number:
+        raise OrgosError(f"there is no option {recommend} to recommend. Name one from 1 to {len(options)}.")
+    return question._replace(
+        title=title,
+        why=why,
+        door=doors.parse(question.door),
+        options=options,
+        recommend=options[number - 1] if number else recommend,
+        blocks=tuple(filter(None, (text.one_line(blocked, 200) for blocked in question.blocks))),
+        key=question.key or text.digest(doors.plain(question.title).strip(" ?.!。")),
+    )
+
+
+def _is_same(tx: Transaction, old: Decision, question: Question, asker: str) -> bool:
+    """A settled question that is asked again is a new one: last week's yes does not cover this week."""
+    if old.state == "recorded":
+        return (
+            question.door == TWO_WAY
+            and (old.asker, old.question) == (asker, question)
+            and (tx.now - old.asked < times.DAY)
+        )
+    offered = set(map(doors.plain, old.question.options))
+    return old.state == "waiting" and (
+        question.door == TWO_WAY or offered.issuperset(map(doors.plain, question.options))
+    )
+
+
+def _join(tx: Transaction, twin: Decision, question: Question, asker: str) -> Decision:
+    remark = f"Asked again{asker and f' by {asker}'}: {text.one_line(question.why, 500)}"
+    remarks = [remark] if question.why != twin.question.why and remark not in twin.remarks else None
+    if remarks or asker not in ("", *twin.askers):
+        tx.record("decision.joined", decision=twin.id, asker=asker or None, remarks=remarks)
+    return record.find(tx, twin.id)
