@@ -1,5 +1,6 @@
 """`orgos kb`."""
 
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from orgos.cli.base import Call, complete_role, group, say, table, text_or_stdin
+from orgos.cli.base import Call, Command, complete_role, group, say, table, text_or_stdin
 from orgos.files import text
 
 if TYPE_CHECKING:
@@ -27,7 +28,13 @@ def kb() -> None:
     """
 
 
-@kb.command(context_settings={"ignore_unknown_options": True})
+class _AnyText(Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """click would read `-what` as a run of short options, one of which is -h."""
+        return super().parse_args(ctx, [f" {word}" if re.match("-[^-].", word) else word for word in args])
+
+
+@kb.command(cls=_AnyText, context_settings={"ignore_unknown_options": True})
 @click.argument("query", nargs=-1, required=True)
 @click.option(
     "--limit", default=10, type=click.IntRange(1, 10_000), metavar="N", help="At most N; 10 by default."
@@ -137,30 +144,27 @@ def promote(call: Call, note: str) -> None:
 
 
 @kb.command()
-@click.option("--send", is_flag=True, help="Also send each owner one signal, as the kb-review job does.")
-def review(call: Call, send: bool) -> None:
-    """List expired, duplicate, unprocessed and untouched notes, and broken links.
+@click.option("--dry-run", is_flag=True, help="Only list them.")
+def review(call: Call, dry_run: bool) -> None:
+    """List the notes that need a look, and send each owner one signal.
+
+    They are the expired, duplicate, unprocessed, long-untouched and unreadable, and those with broken links.
 
     Example:
+      orgos kb review --dry-run
       orgos kb review
-      orgos kb review --send
     """
     from orgos.features.knowledge import review as reviewing
 
     with call.read() as snap:
         found = reviewing.findings(snap)
     sent = []
-    if send:
+    if found and not dry_run:
         with call.write() as tx:
             sent = reviewing.notify(tx, found)
+        say(f"Sent {text.count(len(sent), 'signal')}." if sent else "Each owner has an open signal already.")
     listed = table(reviewing.Finding._fields, found, "Nothing to review.")
     call.show({"findings": [finding._asdict() for finding in found], "signals": sent}, listed)
-    if found and not call.json:
-        say(
-            f"Sent {text.count(len(sent), 'signal')}."
-            if send
-            else "To tell their owners: orgos kb review --send"
-        )
 
 
 @kb.command()

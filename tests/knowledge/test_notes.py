@@ -74,7 +74,7 @@ def test_a_near_duplicate_is_refused_unless_it_supersedes_or_is_distinct(office,
         "Rival has a free tier, and we think that small clubs outgrow it quickly.",
     )
     add(office, "Second", "--body", new, "--distinct-from", first)
-    assert office.json("kb", "review")["findings"] == []
+    assert office.json("kb", "review", "--dry-run")["findings"] == []
 
 
 def test_a_superseded_note_is_kept_unchanged_and_leaves_search_and_boots_even_once_moved(office):
@@ -134,7 +134,8 @@ def test_the_review_finds_each_kind_and_its_job_sends_each_owner_one_signal(offi
     )
     before = office.tree()
     assert [
-        (f["kind"], f["path"].rpartition("/")[2], f["owner"]) for f in office.json("kb", "review")["findings"]
+        (f["kind"], f["path"].rpartition("/")[2], f["owner"])
+        for f in office.json("kb", "review", "--dry-run")["findings"]
     ] == [
         ("expired", "expired.md", "cto"),
         ("duplicate", "copy.md", "cto"),
@@ -146,7 +147,9 @@ def test_the_review_finds_each_kind_and_its_job_sends_each_owner_one_signal(offi
     assert office.tree() == before
     office.write("protocols/schedules.yaml", "jobs:\n  review: {cron: '0 9 * * *', do: kb-review}\n")
     office.run("tick")
-    assert office.json("kb", "review", "--send")["signals"] == []
+    assert office.json("kb", "review")["signals"] == []
     signals = sorted((s["to"], s["body"]) for s in office.signals().values())
     assert [to for to, _ in signals] == [["cmo"], ["cpo"], ["cto"]]
     assert all(name in signals[2][1] for name in ("expired.md", "copy.md", "gone.md"))
+    office.act("founder", "signal", "done", next(iter(office.signals("--for", "cmo"))))
+    assert len(office.json("kb", "review")["signals"]) == 1

@@ -19,7 +19,7 @@ def test_a_result_has_its_path_title_and_a_snippet_and_the_search_changes_nothin
     assert (hit["path"], hit["title"], hit["layer"]) == ("company/library/port.md", "The port", "library")
     assert "parser to C++" in hit["snippet"]
     assert hit["score"] > 0
-    assert found(office, "-parser") == found(office, "--parser") == ["port"]
+    assert found(office, "-the parser") == found(office, "--parser") == ["port"]
     assert office.tree() == before
     office.run("kb", "search", "parser", "--limt", "3", code=2)
 

@@ -120,6 +120,6 @@ def _body(found: list[Finding]) -> str:
         if some := [finding for finding in found[:_LISTED] if finding.kind == kind]:
             lines += [f"\n**{kind}**: {advice}.\n"]
             lines += [f"- {text.inline(f'{finding.path}: {finding.detail}', 400)}" for finding in some]
-    if len(found) > _LISTED:
-        lines.append(f"\n{len(found) - _LISTED} more: orgos kb review")
+    more = f"And {len(found) - _LISTED} more. " * (len(found) > _LISTED)
+    lines.append(f"\n{more}The list as it is now: `orgos kb review --dry-run`")
     return "\n".join(lines)
