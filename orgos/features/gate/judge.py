@@ -7,7 +7,7 @@ from typing import NamedTuple
 from orgos.features.gate.calls import Call
 from orgos.features.gate.changes import changes
 from orgos.features.gate.place import Place, within
-from orgos.features.gate.policy import Policy, Rule, Step, applies
+from orgos.features.gate.policy import Policy, Rule, Step, applies, load
 from orgos.features.gate.protected import protected
 from orgos.features.gate.rules import databases, deletes, git, identity, outside
 from orgos.features.gate.rules.phrases import is_rehearsal
@@ -40,7 +40,15 @@ class Verdict(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return "; ".join([finding.reason for finding in self.findings if finding.action == self.action][:5])
+        action = self.action
+        reasons = dict.fromkeys(finding.reason for finding in self.findings if finding.action == action)
+        return "; ".join(list(reasons)[:5])
+
+
+def judge_in(root: str, call: Call, role: str | None) -> tuple[Place, Verdict]:
+    """Judge a call by the company's own policy. Raises OrgosError if gates.yaml is broken."""
+    place = Place(root, call.cwd, os.path.realpath(os.path.expanduser("~")), role)
+    return place, judge(call, place, load(root))
 
 
 def judge(call: Call, place: Place, policy: Policy) -> Verdict:
@@ -48,8 +56,7 @@ def judge(call: Call, place: Place, policy: Policy) -> Verdict:
     for step in _steps(call, place):
         rules = [rule for rule in policy.rules if applies(rule, step, place)]
         verdict.checks.extend(Check(rule, step) for rule in rules if rule.require)
-        found = [*_refusals(step, place, policy), *_holds(step, rules)]
-        verdict.findings.extend(finding for finding in found if finding not in verdict.findings)
+        verdict.findings.extend([*_refusals(step, place, policy), *_holds(step, rules)])
     return verdict
 
 

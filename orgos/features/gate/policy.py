@@ -14,6 +14,7 @@ from orgos.features.gate.rules.phrases import fits, program_words, says
 from orgos.features.gate.shell.command import Command
 
 PATH = "protocols/gates.yaml"
+KEPT = ".orgos/gate-policy.json"
 CHECK_SECONDS = 90  # for all that one call must pass first
 
 
@@ -56,7 +57,7 @@ def load(root: str) -> Policy:
     The hook runs before every tool call, and cannot afford the company's lock and cache. So it keeps
     the validated policy as JSON, beside the text that it came from.
     """
-    path, kept = os.path.join(root, PATH), os.path.join(root, ".orgos", "gate", "policy.json")
+    path, kept = os.path.join(root, PATH), os.path.join(root, KEPT)
     if not os.path.lexists(path) and not os.path.lexists(path.removesuffix("yaml") + "yml"):
         return Policy()
     code = os.stat(__file__).st_mtime_ns
@@ -67,9 +68,7 @@ def load(root: str) -> Policy:
                 return Policy([Rule(*rule) for rule in rules], protect)
     from orgos.features.gate import settings
 
-    text, policy = settings.read(root)
-    settings.keep(kept, json.dumps([code, text, policy]))
-    return policy
+    return settings.read_and_keep(root, code)
 
 
 def applies(rule: Rule, step: Step, place: Place) -> bool:

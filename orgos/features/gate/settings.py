@@ -1,12 +1,18 @@
 """protocols/gates.yaml as it is written."""
 
+import json
 import shlex
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
-from orgos.features.gate.policy import CHECK_SECONDS, PATH, Policy, Rule
-from orgos.files import documents, text
-from orgos.files.errors import OrgosError
+from orgos.core import clone
+from orgos.core.snapshot import Snapshot
+from orgos.features.gate.policy import CHECK_SECONDS, KEPT, PATH, Policy, Rule
+from orgos.files import documents, text, write
+from orgos.files.documents import Document
+from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.files.records import Also, Argv, Duration, Source, Spelled, Word
 
 BuiltIn = Literal["delete", "git-discard", "force-push", "database", "publish", "destroy", "unreadable"]
@@ -45,11 +51,11 @@ class WrittenRule(NamedTuple):
     def named(self, name: str) -> Rule:
         action = self.action or ("check" if self.require else "hold")
         roles = [role.lstrip("@") for role in self.roles]
-        return Rule(name, **self._asdict() | {"action": action, "roles": roles})
+        return Rule(name, **self._asdict())._replace(action=action, roles=roles)
 
 
 class Gates(NamedTuple):
-    rules: dict[str, WrittenRule] = {}  # noqa: RUF012 (never changed)
+    rules: dict[str, WrittenRule] = {}
     protect: tuple[str, ...] = ()
     one_way: Any = None  # read by decisions
 
@@ -65,14 +71,31 @@ def parse(source: Source) -> Gates:
         ]
 
 
-def read(root: str) -> tuple[str, Policy]:
-    """The file's text and its policy. Raises OrgosError if it is broken."""
-    twin = Path(root, PATH).with_suffix(".yml")
-    if twin.exists() and not Path(root, PATH).exists():
-        raise OrgosError(f"is not read. Rename it to {PATH}.", f"protocols/{twin.name}")
-    written = text.read(Path(root), PATH)
-    document = documents.parse(written, PATH, parse)
+def read_and_keep(root: str, stamp: int) -> Policy:
+    """Read the policy, and keep it for the hook's next call. Raises OrgosError if the file is broken."""
+    written, document = _read(Path(root))
     if document.error:
         raise OrgosError.of(document.error)
     gates = document.need()
-    return written, Policy([rule.named(name) for name, rule in gates.rules.items()], gates.protect)
+    policy = Policy([rule.named(name) for name, rule in gates.rules.items()], gates.protect)
+    with suppress(OrgosError):  # without it the hook is only slower
+        clone.prepare(Path(root))
+        write.replace(Path(root, KEPT), json.dumps([stamp, written, policy]))
+    return policy
+
+
+def _read(root: Path) -> tuple[str, Document[Gates]]:
+    twin = (root / PATH).with_suffix(".yml")
+    if twin.exists() and not (root / PATH).exists():
+        raise OrgosError(f"is not read. Rename it to {PATH}.", f"protocols/{twin.name}")
+    written = text.read(root, PATH)
+    return written, documents.parse(written, PATH, parse)
+
+
+def problems(snap: Snapshot) -> Iterator[Problem]:
+    document = snap.docs.file(PATH, Gates, parse)
+    yield from document.problems
+    for name, rule in (document.record or Gates()).rules.items():
+        for role in rule.named(name).roles:
+            if role not in map(str.casefold, snap.team.roles):
+                yield Problem(PATH, None, "error", f"{name}: {unknown('role', role, snap.team.roles)}")

@@ -1,0 +1,33 @@
+"""A passing `orgos gate hook` in the example company: python -m benchmarks.gate"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.company import ORGOS, orgos
+from benchmarks.timing import measure
+
+LIMIT = 5
+CALLS = {
+    "a short command": ("Bash", {"command": "git status"}),
+    "a chain": ("Bash", {"command": "cd app && rm -rf build && uv run pytest -q 2>&1 | tail -5 > out.txt"}),
+    "a commit message": ("Bash", {"command": "git commit -m \"$(cat <<'EOF'\nDrop rm -rf /\nEOF\n)\""}),
+    "a file edit": ("Edit", {"file_path": "notes.md", "old_string": "a", "new_string": "b"}),
+}
+
+
+def main() -> int:
+    worst = 0.0
+    with tempfile.TemporaryDirectory() as folder:
+        orgos(Path(folder), "init", ".", "--template", "full")
+        for name, (tool, given) in CALLS.items():
+            call = json.dumps({"tool_name": tool, "tool_input": given, "cwd": folder})
+            timing = measure([ORGOS, "gate", "hook"], Path(folder), runs=41, stdin=call.encode())
+            print(f"gate hook, {name:18} {timing} (limit {LIMIT}x)")
+            worst = max(worst, timing.multiple)
+    return int(worst > LIMIT)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

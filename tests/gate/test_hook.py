@@ -1,0 +1,123 @@
+"""The hook as the agent CLIs meet it: which calls it understands, and that it fails closed."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+LS = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}})
+PATCH = "*** Begin Patch\n*** Update File: {}\n@@\n-a\n+rm -rf /\n*** End Patch"
+
+
+def as_process(office, given, *flags):
+    process = office.spawn("gate", "hook", *flags, stdin=subprocess.PIPE)
+    out, err = process.communicate(given)
+    return process.returncode, out, err
+
+
+def test_a_pass_is_silent_and_changes_nothing(office):
+    before = office.tree()
+    assert as_process(office, LS) == (0, "", "")
+    assert office.tree() == before
+
+
+def test_a_warm_pass_imports_nothing_heavy(example, monkeypatch):
+    as_process(example, LS)
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    imported = {line.split()[-1] for line in as_process(example, LS)[2].splitlines()}
+    assert "tree_sitter" in imported
+    assert not imported & {"click", "yaml", "pydantic", "sqlite3", "subprocess", "importlib.resources"}
+
+
+@pytest.mark.parametrize(
+    ("tool", "shape"),
+    [
+        ("Write", lambda path: {"file_path": path, "content": "x"}),
+        ("Edit", lambda path: {"file_path": path, "old_string": "a", "new_string": "b"}),
+        ("NotebookEdit", lambda path: {"notebook_path": path}),
+        ("apply_patch", lambda path: {"command": PATCH.format(path)}),
+        ("shell", lambda path: {"command": ["bash", "-lc", f"echo x > {path}"]}),
+        ("exec", lambda path: {"command": f"touch ../{path}", "workdir": "company"}),
+        ("write", lambda path: {"path": path, "content": "x"}),
+        ("mcp__files__write_file", lambda path: {"path": path, "content": "x"}),
+    ],
+)
+def test_every_tool_that_writes_is_kept_from_protected_files(office, hook, tool, shape):
+    assert hook(office, shape("notes.md"), tool=tool) == (0, "", "")
+    refused = hook(office, shape("roles/cto.md"), tool=tool)
+    assert (refused.code, refused.out) == (2, "")
+    assert "changes roles" in refused.err
+    assert hook(office, {"file_path": "roles/cto.md"}, tool="Read").code == 0
+
+
+def test_acting_as_the_founder_is_refused_without_saying_how(office, hook):
+    for refused in (
+        hook(office, "orgos decision approve d1 --as founder"),
+        hook(office, {"id": "s1", "as": "founder"}, tool="mcp__orgos__signal_done"),
+        hook(office, {"file_path": "signals/go.md", "content": "---\nfrom: founder\n---\nGo"}, tool="Write"),
+    ):
+        assert refused.code == 2
+        assert "founder" in refused.err
+        assert "--as" not in refused.err
+
+
+@pytest.mark.parametrize("given", ["", "{", "[]", "{}", '{"tool_name": "Bash"}', '{"tool_name": "Write"}'])
+def test_a_call_that_cannot_be_read_is_blocked(office, given):
+    code, out, err = as_process(office, given)
+    assert (code, out) == (2, "")
+    assert "cannot read this tool call" in err
+
+
+def test_a_wrong_option_or_root_blocks(office, tmp_path):
+    assert as_process(office, LS, "--aks")[0] == 2
+    assert as_process(office, LS, "--root", tmp_path)[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        (f"os.kill(os.getpid(), {signal.SIGKILL:d})", "crashed"),
+        ("1 / 0", "ZeroDivisionError"),
+        ("(signal.alarm(1), re.match('(a+)+b', 'a' * 60))", "ran out of time"),
+    ],
+)
+def test_its_own_crash_or_hang_blocks(office, fault, said):
+    script = (
+        "import os, re, signal, sys; from orgos.cli import hook; from orgos.features.gate import judge\n"
+        f"judge.judge = lambda *_: {fault}\nsys.exit(hook.main([]))"
+    )
+    ended = subprocess.run([sys.executable, "-c", script], input=LS, text=True, capture_output=True)
+    assert ended.returncode == 2
+    assert said in ended.stderr
+
+
+def test_any_event_leaves_the_mark(office):
+    mark = office.root / ".orgos/runs/r1/gate"
+    assert as_process(office, '{"hook_event_name": "SessionStart"}', "--mark", mark) == (0, "", "")
+    assert os.path.exists(mark)
+
+
+def test_a_person_is_asked_unless_the_cli_cannot_ask(office, hook, monkeypatch):
+    before = office.tree()
+    asked = hook(office, "git reset --hard", "--ask", role=None)
+    assert asked.code == 0
+    assert json.loads(asked.out)["hookSpecificOutput"]["permissionDecision"] == "ask"
+    assert hook(office, "ls", "--ask") == (0, "", "")
+    assert office.tree() == before
+    assert hook(office, "git reset --hard", "--ask", turn_id="codex").code == 2
+    monkeypatch.setenv("ORGOS_RUN", "r1")
+    assert hook(office, "git reset --hard", "--ask").code == 2
+
+
+def test_explain_gives_the_verdict_and_changes_nothing(office):
+    before = office.tree()
+    assert office.run("gate", "explain", "ls").out == "pass\n"
+    assert office.json("gate", "explain", "git", "push", "--force") == {
+        "verdict": "hold",
+        "reasons": [{"rule": "force-push", "action": "hold", "reason": "overwrites history on the remote"}],
+        "requires": {},
+    }
+    assert office.tree() == before
