@@ -1,19 +1,196 @@
 """The real, pinned Claude Code, Codex and OpenClaw, each against the scripted model."""
 
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
 import pytest
 
-from tests.agents.contract import Contract
+from orgos.files import times
+from tests.agents.contract import Contract, until
+from tests.integration.model_server import Call, Refusal
 
 pytestmark = pytest.mark.integration
 
+ECHO_SERVER = """\
+import os
+from mcp.server import MCPServer
 
-class TestClaude(Contract):
-    kind = "claude"
+server = MCPServer("echo")
+
+@server.tool()
+def greet() -> str:
+    return f"{os.environ['GREETING']} {os.environ['ECHO_NAME']}"
+
+server.run()
+"""
 
 
-class TestCodex(Contract):
-    kind = "codex"
+def cli(bench, *argv, given="Hello."):
+    """Run a CLI as a person would, with no orgos around it."""
+    options = {"env": bench.env, "cwd": bench.workdir, "capture_output": True, "text": True}
+    done = subprocess.run(argv, input=given, **options)
+    assert done.returncode == 0, (done.stdout, done.stderr)
+    return done.stdout
 
 
-class TestOpenClaw(Contract):
-    kind = "openclaw"
+def precious(bench):
+    return bench.office.write(f"{bench.workdir}/data/customers.csv", "ada\n")
+
+
+class RealCli(Contract):
+    mcp_name = "mcp__{}__{}"
+
+    def test_a_held_command_runs_once_after_approval_and_is_then_held_again(self, bench):
+        file = precious(bench)
+        assert bench.run("rm -rf data")["data"]["gate"] == "loaded"
+        assert file.exists()
+        (decision,) = bench.orgos("decision", "list")
+        bench.orgos("decision", "approve", decision["id"], "--as", "founder")
+
+        bench.run("rm -rf data", "test -e data || touch gone; mkdir -p data; echo bob > data/new.csv", "rm -rf data")
+        assert (bench.workdir / "gone").exists()
+        assert (bench.workdir / "data/new.csv").exists()
+        assert [it["id"] != decision["id"] for it in bench.orgos("decision", "list")] == [True]
+
+    def test_a_role_without_a_shell_works_through_its_mcp_servers(self, bench):
+        script = bench.office.write("echo_server.py", ECHO_SERVER)
+        bench.env["ECHO_NAME"] = "from-the-environment"
+        echo = {"command": sys.executable, "args": [str(script)], "env": {"GREETING": "hi", "ECHO_NAME": "${ECHO_NAME}"}}
+        bench.configure({"tools": "Read, Grep", "mcp_servers": ["echo"]}, mcp_servers={"echo": echo})
+        waiting = bench.office.send("cto")
+        run = bench.run(
+            "touch forbidden",
+            Call(self.mcp_name.format("echo", "greet"), {}),
+            Call(self.mcp_name.format("orgos", "signal_done"), {"id": waiting}),
+        )
+        assert not (bench.workdir / "forbidden").exists()
+        assert not bench.model.tools() & {"Bash", "exec", "exec_command"}
+        assert "hi from-the-environment" in bench.model.heard()
+        assert bench.office.json("signal", "show", waiting)["state"] == "done"
+        assert "warnings" not in run["data"]
+
+
+class Hooked(RealCli):
+    """The two that share a hook format, and start quickly."""
+
+    def test_a_run_without_the_gate_is_flagged(self, bench):
+        bench.configure(runner={"args": self.without_hooks})
+        assert bench.run("true")["data"]["gate"] == "missing"
+        assert "The gate did not load" in bench.office.run("brief").out
+
+    def test_a_lost_conversation_is_begun_again_and_reported(self, bench):
+        bench.configure({"resume": True})
+        bench.run()
+        shutil.rmtree(f"{bench.env['HOME']}/{self.conversations}")
+        assert "began a new one" in bench.run()["data"]["warnings"][0]
+
+    def test_a_role_commits_in_its_worktree(self, bench):
+        git = "git -c user.name=t -c user.email=t@example.com"
+        cli(bench, "sh", "-c", f"git init -q && {git} commit -q --allow-empty -m Start")
+        bench.configure({"isolation": "worktree"})
+        run = bench.run(f"echo new > feed.py && git add feed.py && {git} commit -m Feed")
+        assert cli(bench, "git", "show", f"{run['data']['branch']}:feed.py") == "new\n"
+        assert not (bench.workdir / "feed.py").exists()
+
+    def test_an_installed_gate_boots_a_persons_session_and_stays_out_of_runs(self, bench):
+        file = precious(bench)
+        bench.office.write("roles/cmo.md", "You announce it.\n" + "A long line of the role.\n" * 600)
+        bench.orgos("gate", "install", self.kind, "--role", "cmo", "--dir", bench.workdir)
+        bench.model.play("touch ordinary", "rm -rf data")
+        cli(bench, *self.by_hand(bench))
+        assert all(text in bench.model.heard() for text in ("You announce it.", "[Cut here.", "boots/cmo.md"))
+        assert (bench.workdir / "ordinary").exists()
+        assert file.exists()
+        assert len(bench.orgos("decision", "list")) == (self.kind == "codex"), "Claude Code asks instead"
+        bench.run()
+        assert "You announce it." not in bench.model.heard()
+
+
+class TestClaude(Hooked):
+    kind, without_hooks, conversations = "claude", ["--bare"], ".claude/projects"
+
+    def by_hand(self, bench):
+        return "claude", "-p", "--permission-mode", "default", "--allowedTools", "Bash"
+
+    def test_file_tools_write_to_the_workdir_and_the_company_and_nowhere_else(self, bench):
+        root = bench.office.root
+        paths = [bench.workdir / "a.md", root / "company/inbox/b.md", root / "roles/c.md", root.parent / "d.md"]
+        bench.run(*(Call("Write", {"file_path": str(path), "content": "x"}) for path in paths))
+        assert [path.exists() for path in paths] == [True, True, False, False]
+
+    def test_a_subscriptions_limit_gives_its_own_reset_time(self, bench):
+        del bench.env["ANTHROPIC_API_KEY"]
+        bench.env["CLAUDE_CODE_OAUTH_TOKEN"], reset = "dummy", int(time.time()) + 4 * 3600
+        limit = {"status": "rejected", "reset": str(reset), "representative-claim": "five_hour"}
+        headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in limit.items()}
+        error = {"type": "error", "error": {"type": "rate_limit_error", "message": "Error"}}
+        bench.model.refusal = Refusal(429, error, headers)
+        assert times.from_iso(bench.run(code=1)["data"]["quota_until"]) == reset
+
+    def test_hands_a_job_down_and_gets_the_result(self, bench):
+        bench.office.write("roles/intern.md", "---\nreports_to: cto\n---\nYou help.\n")
+        bench.run('test "$ORGOS_ROLE" = intern || orgos run intern --prompt Count. > result.txt')
+        assert (bench.workdir / "result.txt").read_text() == "All done.\n"
+
+
+class TestCodex(Hooked):
+    kind, without_hooks, conversations = "codex", ["-c", "features.hooks=false"], ".codex/sessions"
+    mcp_name = "mcp__{}.{}"
+
+    def by_hand(self, bench):
+        trusted = f'projects={{{json.dumps(str(bench.workdir))}={{trust_level="trusted"}}}}'
+        flags = ("--skip-git-repo-check", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write")
+        return "codex", "exec", *flags, "-c", trusted, "-"
+
+    def test_a_subscriptions_limit_gives_its_own_reset_time(self, bench):
+        reset = int(time.time()) + 30 * 3600
+        bench.model.refusal = Refusal(429, {"error": {"type": "usage_limit_reached", "resets_at": reset}}, {})
+        assert 0 <= times.from_iso(bench.run(code=1)["data"]["quota_until"]) - reset <= 60
+
+
+@contextmanager
+def gateway(bench):
+    log = bench.workdir / "gateway.log"
+    options = {"env": bench.env, "cwd": bench.workdir, "stderr": subprocess.STDOUT, "start_new_session": True}
+    with log.open("w") as out, subprocess.Popen(["openclaw", "gateway", "run"], stdout=out, **options) as process:
+        try:
+            until(lambda: "[gateway] ready" in log.read_text() or process.poll() is not None)
+            yield
+        finally:
+            os.killpg(process.pid, signal.SIGTERM)
+
+
+class TestOpenClaw(RealCli):
+    kind, mcp_name = "openclaw", "{}__{}"
+
+    def test_the_gateways_own_conversation_is_gated_read_and_reset(self, bench):
+        office, model, file = bench.office, bench.model, precious(bench)
+        bench.configure({"aliases": ["main"]})
+        office.write("protocols/schedules.yaml", "jobs:\n  watch: {cron: '* * * * *', do: openclaw-context}\n")
+        bench.orgos("gate", "install", "openclaw", "--role", "cto")
+        with gateway(bench):
+            model.input_tokens = 165_000
+            model.play(f"rm -rf '{file.parent}'")
+            cli(bench, "openclaw", "agent", "--agent", "main", "--message", "The password is marmalade.")
+            assert file.exists()
+            assert len(bench.orgos("decision", "list")) == 1
+            assert {"role": "cto", "key": "agent:main:main", "fill": 0.825, "colour": "red"} in bench.orgos("context")
+
+            model.play()
+            until(lambda: bench.orgos("tick")["runs"])
+            assert all(text in model.heard() for text in ("marmalade", "about to be reset"))
+            assert [event["key"] for event in office.events("conversation.reset")] == ["agent:main:main"]
+
+            model.input_tokens = 1000
+            model.play()
+            cli(bench, "openclaw", "agent", "--agent", "main", "--message", "Hello again.")
+            assert "marmalade" not in model.heard()
+            assert bench.orgos("reset", "cto", "--as", "founder") == {"reset": ["cto", "agent:main:main"]}
+        bench.orgos("gate", "install", "openclaw", "--remove")
+        assert "openclaw_plugin" not in office.read(f"{bench.env['HOME']}/.openclaw/openclaw.json")

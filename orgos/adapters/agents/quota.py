@@ -9,7 +9,7 @@ _SPENT = re.compile(
     r"usage limit|hit your [\w' -]{0,40}limit|(?<!disk )quota|credit balance|out of credits|billing error",
     re.IGNORECASE,
 )
-_THROTTLED = re.compile(r"rate.?limit|too many requests|\b429\b", re.IGNORECASE)
+_THROTTLED = re.compile(r"rate.?limit|too many requests|(?<!line )\b429\b", re.IGNORECASE)
 _CLOCK = r"\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)"
 _AT = re.compile(
     r"(?:try again at|regain access on|resets(?: at| on)?) "

@@ -1,0 +1,114 @@
+"""Quota errors, the keys that people write, and the settings of a person's own CLI."""
+
+import json
+from datetime import UTC
+
+import pytest
+
+from orgos.adapters.agents import install, plan, quota
+from orgos.adapters.agents.options import RoleKeys
+from orgos.cli import session
+from orgos.files import times
+from orgos.files.errors import OrgosError
+
+NOW = times.from_iso("2026-04-06T09:00:00+00:00")
+
+
+@pytest.mark.parametrize(
+    ("error", "expected"),
+    [
+        ("You've hit your weekly limit · resets Apr 9, 3pm (Asia/Shanghai)", "2026-04-09T07:01"),
+        ("You've hit your session limit · resets 8am", "2026-04-07T08:01"),
+        ("You've hit your usage limit. Try again at Apr 8th, 2026 2:05 PM.", "2026-04-08T14:06"),
+        ("You've hit your usage limit. Try again in 2 days 3 hours.", "2026-04-08T12:00"),
+        (f"Claude AI usage limit reached|{int(NOW) + 7200}", "2026-04-06T11:00"),
+        ("Quota exceeded until 2026-04-07T00:00:00Z", "2026-04-07T00:00"),
+        ("Credit balance is too low", "2026-04-06T10:00"),
+        ("usage limit reached, resets 99:99", "2026-04-06T10:00"),
+        ("429 Too Many Requests", "2026-04-06T09:10"),
+        ("OSError: Disk quota exceeded", None),
+        ('File "agent.py", line 429, in main', None),
+        ("500 Internal Server Error", None),
+    ],
+)
+def test_when_a_quota_returns(error, expected):
+    assert quota.until(error, NOW, UTC) == (expected and times.from_iso(f"{expected}:00+00:00"))
+
+
+def limits(office, header):
+    office.write("roles/cto.md", f"---\n{header}\n---\nYou build it.\n")
+    with office.company.read() as snap:
+        return plan.limits(snap.role_keys(RoleKeys)["cto"].need(), ["orgos", "github"])
+
+
+@pytest.mark.parametrize(
+    "header", ["tools: Read, Grep", "Tools: [read, GREP]", "allowed-tools: Read Grep", "tools:\n  - Read\n  - Grep"]
+)
+def test_a_list_of_tools_in_any_spelling(office, header):
+    assert limits(office, header).allowed == ("Read", "Grep", "mcp__orgos", "mcp__github")
+
+
+@pytest.mark.parametrize(
+    ("header", "allowed", "refused"),
+    [
+        ("tools: []", "mcp__orgos__boot", "read"),
+        ("tools: Edit, mcp__github__get_issue", "apply_patch", "mcp__github__merge"),
+        ("tools: all\ndisallowedTools: Bash", "write", "exec"),
+        ("tools: Read, Bash(git add, commit)", "read", "Bash"),
+    ],
+)
+def test_limits_hold_under_each_clis_names(office, header, allowed, refused):
+    held = limits(office, header).rounded_down()
+    assert (held.permits(allowed), held.permits(refused)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("header", "told"),
+    [
+        ("tools: Bash(git", "Write tools like"),
+        ("isolation: worktre", "Did you mean 'worktree'"),
+        ("mcp_servers: [{db: {command: x}}]", "takes names only"),
+    ],
+)
+def test_a_key_that_cannot_be_read_is_named_and_stops_the_run(office, header, told):
+    office.agent("open('ran', 'w')")
+    office.write("roles/cto.md", f"---\n{header}\n---\nYou build it.\n")
+    (problem,) = office.json("check", code=1)["problems"]
+    assert (problem["path"], problem["line"]) == ("roles/cto.md", 2)
+    assert told in problem["message"]
+    assert told in office.json("run", "cto", code=1)["reason"]
+    assert not (office.root / "ran").exists()
+
+
+def test_check_warns_of_a_missing_skill_and_of_limits_that_cannot_hold(office):
+    office.agent("")
+    office.write("roles/cto.md", "---\nskills: no-such-skill\ntools: Read\n---\nYou build it.\n")
+    assert [(it["line"], it["severity"]) for it in office.json("check")["problems"]] == [(2, "warning"), (3, "warning")]
+
+
+def test_install_keeps_a_persons_settings_and_can_be_repeated_and_undone(office):
+    theirs = {"model": "opus", "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "lint"}]}]}}
+    path = office.write(install.FILES["claude"], "\ufeff" + json.dumps(theirs))
+    for role in ("cmo", "cto"):
+        install.set_hooks(path, install.hooks("claude", office.root, role))
+    lint, gate = (group["hooks"][0]["command"] for group in json.loads(path.read_text())["hooks"]["PreToolUse"])
+    assert lint == "lint"
+    assert "--as cto --ask" in gate
+    install.set_hooks(path, {})
+    assert json.loads(path.read_text()) == theirs
+
+
+@pytest.mark.parametrize("content", ['{"model": "opus",}', "[]", '{"hooks": {"Stop": 3}}'])
+def test_install_leaves_broken_settings_alone(office, content):
+    path = office.write(install.FILES["claude"], content)
+    with pytest.raises(OrgosError, match="Mend it first"):
+        install.set_hooks(path, install.hooks("claude", office.root, ""))
+    assert path.read_text() == content
+
+
+def test_a_long_boot_is_cut_to_the_hooks_limit_and_says_where_the_rest_is(office):
+    assert "Step 7" in session.opening(office.company, "cto")
+    office.write("roles/cto.md", "🚀🚀🚀🚀 Ship.\n" * 1000)
+    opening = session.opening(office.company, "cto")
+    assert 9000 < len(opening.encode("utf-16-le")) / 2 <= 10_000
+    assert "Step 7" in office.read(opening.splitlines()[0].partition(": ")[2])
