@@ -42,7 +42,8 @@ def limits(office, header):
 
 
 @pytest.mark.parametrize(
-    "header", ["tools: Read, Grep", "Tools: [read, GREP]", "allowed-tools: Read Grep", "tools:\n  - Read\n  - Grep"]
+    "header",
+    ["tools: Read, Grep", "Tools: [read, GREP]", "allowed-tools: Read Grep", "tools:\n  - Read\n  - Grep"],
 )
 def test_a_list_of_tools_in_any_spelling(office, header):
     assert limits(office, header).allowed == ("Read", "Grep", "mcp__orgos", "mcp__github")
@@ -83,7 +84,10 @@ def test_a_key_that_cannot_be_read_is_named_and_stops_the_run(office, header, to
 def test_check_warns_of_a_missing_skill_and_of_limits_that_cannot_hold(office):
     office.agent("")
     office.write("roles/cto.md", "---\nskills: no-such-skill\ntools: Read\n---\nYou build it.\n")
-    assert [(it["line"], it["severity"]) for it in office.json("check")["problems"]] == [(2, "warning"), (3, "warning")]
+    assert [(it["line"], it["severity"]) for it in office.json("check")["problems"]] == [
+        (2, "warning"),
+        (3, "warning"),
+    ]
 
 
 def test_install_keeps_a_persons_settings_and_can_be_repeated_and_undone(office):
@@ -91,7 +95,9 @@ def test_install_keeps_a_persons_settings_and_can_be_repeated_and_undone(office)
     path = office.write(install.FILES["claude"], "\ufeff" + json.dumps(theirs))
     for role in ("cmo", "cto"):
         install.set_hooks(path, install.hooks("claude", office.root, role))
-    lint, gate = (group["hooks"][0]["command"] for group in json.loads(path.read_text())["hooks"]["PreToolUse"])
+    lint, gate = (
+        group["hooks"][0]["command"] for group in json.loads(path.read_text())["hooks"]["PreToolUse"]
+    )
     assert lint == "lint"
     assert "--as cto --ask" in gate
     install.set_hooks(path, {})

@@ -53,7 +53,9 @@ class RealCli(Contract):
         (decision,) = bench.orgos("decision", "list")
         bench.orgos("decision", "approve", decision["id"], "--as", "founder")
 
-        bench.run("rm -rf data", "test -e data || touch gone; mkdir -p data; echo bob > data/new.csv", "rm -rf data")
+        bench.run(
+            "rm -rf data", "test -e data || touch gone; mkdir -p data; echo bob > data/new.csv", "rm -rf data"
+        )
         assert (bench.workdir / "gone").exists()
         assert (bench.workdir / "data/new.csv").exists()
         assert [it["id"] != decision["id"] for it in bench.orgos("decision", "list")] == [True]
@@ -61,7 +63,11 @@ class RealCli(Contract):
     def test_a_role_without_a_shell_works_through_its_mcp_servers(self, bench):
         script = bench.office.write("echo_server.py", ECHO_SERVER)
         bench.env["ECHO_NAME"] = "from-the-environment"
-        echo = {"command": sys.executable, "args": [str(script)], "env": {"GREETING": "hi", "ECHO_NAME": "${ECHO_NAME}"}}
+        echo = {
+            "command": sys.executable,
+            "args": [str(script)],
+            "env": {"GREETING": "hi", "ECHO_NAME": "${ECHO_NAME}"},
+        }
         bench.configure({"tools": "Read, Grep", "mcp_servers": ["echo"]}, mcp_servers={"echo": echo})
         waiting = bench.office.send("cto")
         run = bench.run(
@@ -120,7 +126,12 @@ class TestClaude(Hooked):
 
     def test_file_tools_write_to_the_workdir_and_the_company_and_nowhere_else(self, bench):
         root = bench.office.root
-        paths = [bench.workdir / "a.md", root / "company/inbox/b.md", root / "roles/c.md", root.parent / "d.md"]
+        paths = [
+            bench.workdir / "a.md",
+            root / "company/inbox/b.md",
+            root / "roles/c.md",
+            root.parent / "d.md",
+        ]
         bench.run(*(Call("Write", {"file_path": str(path), "content": "x"}) for path in paths))
         assert [path.exists() for path in paths] == [True, True, False, False]
 
@@ -158,7 +169,10 @@ class TestCodex(Hooked):
 def gateway(bench):
     log = bench.workdir / "gateway.log"
     options = {"env": bench.env, "cwd": bench.workdir, "stderr": subprocess.STDOUT, "start_new_session": True}
-    with log.open("w") as out, subprocess.Popen(["openclaw", "gateway", "run"], stdout=out, **options) as process:
+    with (
+        log.open("w") as out,
+        subprocess.Popen(["openclaw", "gateway", "run"], stdout=out, **options) as process,
+    ):
         try:
             until(lambda: "[gateway] ready" in log.read_text() or process.poll() is not None)
             yield
@@ -172,7 +186,9 @@ class TestOpenClaw(RealCli):
     def test_the_gateways_own_conversation_is_gated_read_and_reset(self, bench):
         office, model, file = bench.office, bench.model, precious(bench)
         bench.configure({"aliases": ["main"]})
-        office.write("protocols/schedules.yaml", "jobs:\n  watch: {cron: '* * * * *', do: openclaw-context}\n")
+        office.write(
+            "protocols/schedules.yaml", "jobs:\n  watch: {cron: '* * * * *', do: openclaw-context}\n"
+        )
         bench.orgos("gate", "install", "openclaw", "--role", "cto")
         with gateway(bench):
             model.input_tokens = 165_000
@@ -180,7 +196,9 @@ class TestOpenClaw(RealCli):
             cli(bench, "openclaw", "agent", "--agent", "main", "--message", "The password is marmalade.")
             assert file.exists()
             assert len(bench.orgos("decision", "list")) == 1
-            assert {"role": "cto", "key": "agent:main:main", "fill": 0.825, "colour": "red"} in bench.orgos("context")
+            assert {"role": "cto", "key": "agent:main:main", "fill": 0.825, "colour": "red"} in bench.orgos(
+                "context"
+            )
 
             model.play()
             until(lambda: bench.orgos("tick")["runs"])
