@@ -18,6 +18,10 @@ def main(argv: list[str]) -> int:
 
     The work is done in a child, so that even a crash or a hang in the parser's C code is a block.
     """
+    if "-h" in argv:
+        from orgos.cli.main import run
+
+        return run(["gate", "hook", "-h"])
     try:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it came ignored, the child's status would be lost
         if not (child := os.fork()):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from orgos.features.gate.calls import shell_call
@@ -102,6 +102,7 @@ PIECES = st.sampled_from(SYNTAX) | st.sampled_from(WORDS).map(lambda word: word 
 
 @settings(max_examples=500, derandomize=True, deadline=None, database=None)
 @given(text=st.lists(PIECES, max_size=14).map("".join))
+@example(text="patch <<'E'\n+++ a\ud800\nE")
 def test_any_text_gets_a_verdict(text, place):
     verdict = verdict_on(text, place)
     assert verdict.action in ("pass", "hold", "refuse")

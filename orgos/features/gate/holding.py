@@ -76,8 +76,9 @@ def _question(tx: Transaction, call: Call, action: Action, reason: str) -> recor
     )
     return record.Question(
         title=f"Let {action.role or 'an agent'} run: {text.one_line(action.command, 120)}",
-        why=text.one_line(f"The gate held it: it {reason}.", 1000),
+        why=text.one_line(f"The gate held this, because it {reason}.", 1000),
         recommend="Approve only if you expected this. It cannot be undone.",
+        blocks=(f"{action.role or 'the agent'}'s next step",),
         body=f"In {text.inline(folder, 500)}:\n\n{block}",
         key=text.digest(json.dumps(action)),
         kind=approvals.KIND,

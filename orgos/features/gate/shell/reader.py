@@ -28,7 +28,7 @@ def read(text: str, cwd: str, variables: Mapping[str, str]) -> Reading:
     known = {name: name.lower() for name in _PROGRAMS.split()}
     shell = _Shell(cwd, {**known, "SHELL": "sh", "TMPDIR": "/tmp", "$": "1", "RANDOM": "1", **variables})
     try:
-        shell.script(text.replace("\0", "").replace("\r\n", "\n"))
+        shell.script(text.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n"))
     except Unreadable as error:
         shell.unread.append(str(error))
     except RecursionError:
