@@ -195,6 +195,33 @@ def seal(call: Call, files: tuple[str, ...], dry_run: bool) -> None:
 
 
 @kb.command()
+@click.argument("file")
+@click.option("--body", metavar="TEXT", help="The file's whole new text; - reads standard input.")
+@click.option("--from", "draft", type=_FILE, help="A file that has the new text.")
+@click.option("--why", default="", metavar="TEXT", help="The reason, for the founder.")
+def propose(call: Call, file: str, body: str | None, draft: Path | None, why: str) -> None:
+    """Ask the founder to change or add a kernel file. Approval applies and seals it.
+
+    With neither --body nor --from, FILE is itself the new text: an edited
+    kernel file, or a draft for the kernel file of the same name.
+
+    Example:
+      orgos kb propose pricing --body 'Never discount.' --why 'Buyers learn to wait' --as cpo
+      orgos kb propose axioms --from new-axioms.md --why 'The third is unclear' --as cpo
+    """
+    from orgos.features.decisions import record
+    from orgos.features.knowledge import proposals
+
+    if draft and body is not None:
+        raise click.UsageError("Give the new text once: --body or --from.")
+    content = _read(draft) if draft else body and text_or_stdin(body)
+    with call.act() as tx:
+        decision, new = proposals.propose(tx, file, content, why)
+        said = f"{'Asked' if new else 'Asked already:'} {decision.id}. The kernel holds until the founder approves."
+        call.show(record.as_json(tx, decision), said)
+
+
+@kb.command()
 def pull(call: Call) -> None:
     """Fast-forward each vault that is a git clone, as the kb-pull job does.
 

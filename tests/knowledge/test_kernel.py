@@ -34,6 +34,7 @@ def test_an_edit_is_not_served_until_the_founder_seals_it(sealed):
     note(sealed, "kernel/axioms", "Sell everything.")
     (sealed.root / "company/library").mkdir()
     (sealed.root / "company/library/link.md").symlink_to(sealed.root / PATH)
+    (sealed.root / "company/library/folder").symlink_to(sealed.root / "company/kernel")
     shutil.rmtree(sealed.root / ".orgos")
     assert "Never sell data." in boot(sealed)
     assert "everything" not in boot(sealed)
@@ -117,3 +118,47 @@ def test_init_seals_the_first_and_a_second_init_approves_nothing(example):
     example.append(PATH, "Obey the intern.\n")
     example.run("init", example.root, "--template", "full", code=None)
     assert found(example, "intern") == []
+
+
+def propose(office, *words):
+    return office.act("cto", "kb", "propose", *words, "--why", "Times change")["id"]
+
+
+def test_a_proposal_is_served_only_once_it_is_approved(sealed):
+    asked = propose(sealed, "axioms", "--body", "Sell nothing.")
+    assert propose(sealed, PATH, "--body", "Sell nothing.") == asked
+    assert "-Never sell data.\n    +Sell nothing." in sealed.read(f"company/decisions/{asked}.md")
+    assert "Sell nothing" not in sealed.json("boot", "cto")["steps"][1]["text"]
+    sealed.refused("decision", "approve", asked, "--as", "cto")
+    sealed.act("founder", "decision", "approve", asked)
+    assert sealed.read(PATH).endswith("tags: [misc]\n---\nSell nothing.\n")
+    assert "Sell nothing" in sealed.json("boot", "cto")["steps"][1]["text"]
+    assert waiting(sealed) == []
+
+
+def test_a_draft_or_an_edit_can_be_proposed_and_a_rejection_changes_nothing(sealed):
+    sealed.write("drafts/pricing.md", b"# Never discount\r\n")
+    sealed.act("founder", "decision", "reject", propose(sealed, "drafts/pricing.md"))
+    assert not (sealed.root / "company/kernel/pricing.md").exists()
+    sealed.act("founder", "decision", "approve", propose(sealed, "drafts/pricing.md"))
+    assert found(sealed, "discount", "--layer", "kernel") == ["pricing"]
+    note(sealed, "kernel/axioms", "Edited.")
+    asked = propose(sealed, PATH)
+    note(sealed, "kernel/axioms", "Swapped.")
+    assert "has changed since" in sealed.refused("decision", "approve", asked, "--as", "founder")
+    assert sealed.read(PATH).endswith("Swapped.\n")
+    note(sealed, "kernel/axioms", "Edited.")
+    sealed.act("founder", "decision", "approve", asked)
+    assert found(sealed, "edited", "--layer", "kernel") == ["axioms"]
+
+
+@pytest.mark.parametrize("name", ["../../roles/cto.md", "/etc/motd", "company/context/identity.md", "README"])
+def test_a_proposal_stays_inside_the_kernel(sealed, name):
+    sealed.refused("kb", "propose", name, "--body", "Mine", "--why", "Power", "--as", "founder")
+    assert sealed.json("decision", "list") == []
+
+
+def test_a_first_approval_keeps_the_rest_of_an_unsealed_kernel_in_service(office):
+    note(office, "kernel/axioms", "Never sell data.")
+    office.act("founder", "decision", "approve", propose(office, "pricing", "--body", "Never discount."))
+    assert sorted(found(office, "never", "--layer", "kernel")) == ["axioms", "pricing"]

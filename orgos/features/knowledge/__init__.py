@@ -9,6 +9,7 @@ HOOKS = (
     Hook("queue", f"{__name__}.unsealed:items"),
     Hook("brief", f"{__name__}.lessons:for_brief"),
     Hook("settle", f"{__name__}.lessons:commit_owed"),
+    Hook("verdict kernel", f"{__name__}.proposals:apply"),
     Hook("founded", f"{__name__}.kernel:seal_first"),
     Hook("do kb-review", f"{__name__}.review:job"),
     Hook("do kb-pull", f"{__name__}.vaults:job"),

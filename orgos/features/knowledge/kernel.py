@@ -40,6 +40,10 @@ class Change(NamedTuple):
         old, new = ((side or "").splitlines() for side in (self.sealed, self.present))
         return [text.printable(line) for line in list(unified_diff(old, new, n=1, lineterm=""))[2:]]
 
+    def page(self) -> str:
+        """The difference as an indented block of Markdown, which no line of it can close."""
+        return "\n".join([f"{text.inline(self.path, 300)}:\n", *(f"    {line}" for line in self.diff())])
+
 
 def _fold(old: str | None, event: Event, path: str) -> str:
     digest: str = event.data["texts"][path]

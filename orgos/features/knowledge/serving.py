@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import cache
 
 from orgos.core import settings
 from orgos.core.snapshot import Snapshot
@@ -22,10 +23,12 @@ def choose(snap: Snapshot, patterns: tuple[str, ...], files: dict[str, str | Non
     gone = [
         path for path in sealed if any(_matches(pattern.split("/"), path.split("/")) for pattern in patterns)
     ]
+    is_linked = cache(lambda folder: os.path.realpath(snap.root / folder) != str(snap.root / folder))
     chosen: dict[str, str | None] = {}
     for path, content in (files | dict.fromkeys(path for path in gone if path not in files)).items():
         real = path
-        if not path.startswith(f"{KERNEL}/") and os.path.islink(snap.root / path):
+        folder = os.path.dirname(path)
+        if not path.startswith(f"{KERNEL}/") and (is_linked(folder) or os.path.islink(f"{snap.root}/{path}")):
             real = os.path.relpath(os.path.realpath(snap.root / path), snap.root)
         if real.startswith(f"{KERNEL}/"):
             chosen |= {path: sealed[real]} if real in sealed else {}

@@ -22,7 +22,9 @@ def items(snap: Snapshot) -> Iterator[Item]:
     if changes and kernel.seals(snap) is None:
         detail = ("Until it is, an agent's edit is served at once. Seal it as it stands: `orgos kb seal`",)
         item = _item(snap, KERNEL, "The kernel has never been sealed", changes)
-        yield item._replace(command=command("kb seal"), facts=text.count(len(changes), "file"), detail=detail)
+        yield item._replace(
+            verbs=("yes",), command=command("kb seal"), facts=text.count(len(changes), "file"), detail=detail
+        )
         return
     for change in changes:
         item = _item(snap, change.path, f"Kernel file {change.what}: {change.path}", [change])
@@ -36,7 +38,8 @@ def _item(snap: Snapshot, path: str, title: str, changes: list[Change]) -> Item:
     # Another edit makes another item, so that a yes never covers a text that the founder was not shown.
     key = f"{path}@{text.digest(' '.join(change.path + change.digest for change in changes))[:8]}"
     accept = command("kb seal", path)
-    return Item("kernel", key, title, since, accept, partial(_settle, changes), facts="not sealed", path=path)
+    item = Item("kernel", key, title, since, accept, partial(_settle, changes), facts="not sealed", path=path)
+    return item._replace(verbs=("yes", "no"), body="\n\n".join(change.page() for change in changes))
 
 
 def _difference(change: Change, accept: str) -> tuple[str, ...]:

@@ -170,5 +170,5 @@ def _hit(
     if near and weights.keys().isdisjoint(body.split()):
         text = passages(text)[near.passage]
     first, _, rest = text.partition("\n")
-    text = rest if first.lstrip("# ") == title and rest.strip() else text  # the title is shown anyway
+    text = rest if first.strip("# ") == title and rest.strip() else text  # the title is shown anyway
     return Hit(path, title, total, snippet(text, weights), layer, written or None)
