@@ -122,7 +122,7 @@ class Office:
             "stderr": subprocess.PIPE,
             "text": True,
         }
-        return subprocess.Popen([*ORGOS, *map(str, arguments)], cwd=self.root, **pipes | options)
+        return subprocess.Popen([*ORGOS, *map(str, arguments)], **{"cwd": self.root} | pipes | options)
 
     def events(self, name=None):
         files = sorted((self.root / "company/journal").glob("*/*.jsonl"))

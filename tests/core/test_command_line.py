@@ -1,0 +1,97 @@
+"""Help, errors, completion, `init` and `demo`."""
+
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+
+from tests import reference
+from tests.office import ORGOS
+
+
+def test_every_help_has_an_example_of_its_own_command(office):
+    for context in reference.commands():
+        page = office.run(*context.command_path.split()[1:], "--help").out
+        assert context.command_path in page.partition("Example")[2], context.command_path
+
+
+def test_errors_have_their_exit_code_and_json(office):
+    assert "Did you mean 'cto'" in office.json("boot", "ctoo", code=1)["error"]["message"]
+    assert "Did you mean 'brief'" in office.json("breif", code=2)["error"]["message"]
+    assert "orgos init" in office.refused("brief", "--root", office.root / "roles")
+
+
+def test_check_reports_every_problem_at_once(office):
+    office.write("roles/growth/cto.md", "A second CTO.")
+    office.write("roles/cpo.md", "---\nreports_to: nobody\n---\nx")
+    office.write("signals/a.md", "To: cto\nSLA: 24\n\nx")
+    office.write("signals/b.txt", "To: cto\n\nx")
+    office.write("protocols/signals.yaml", "types:\n  a: {to: nobody, then: b}\n")
+    office.write("protocols/schedules.yaml", "jobs:\n  a: {cron: 0 8 * * *, do: breif}\n  b: {cron: 0 8 * * *}\n")
+    found = [(problem["path"], problem["line"]) for problem in office.json("check", code=1)["problems"]]
+    assert found == [
+        ("protocols/schedules.yaml", 2),
+        ("protocols/schedules.yaml", 3),
+        ("protocols/signals.yaml", 2),
+        ("protocols/signals.yaml", 2),
+        ("roles/cpo.md", 2),
+        ("roles/growth/cto.md", None),
+        ("signals/a.md", 2),
+        ("signals/b.txt", None),
+    ]
+
+
+def test_the_shell_completes_commands_roles_and_ids(office):
+    key = office.send("cto")
+    for words, wanted in (("orgos si", "signal"), ("orgos boot cm", "cmo"), ("orgos signal done he", key)):
+        env = {"_ORGOS_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+        assert office.spawn(env=os.environ | env).communicate()[0].strip() == f"plain,{wanted}"
+    assert "_ORGOS_COMPLETE" in office.run("completion", "zsh").out
+
+
+@pytest.mark.parametrize(("typed", "state"), [(b"y\n", "done"), (b"\n", "open")])
+def test_a_terminal_asks_before_acting_as_the_founder(office, typed, state):
+    key = office.send("founder")
+    ours, theirs = pty.openpty()
+    child = office.spawn("signal", "done", key, stdin=theirs, stderr=theirs)
+    os.write(ours, typed)
+    child.communicate()
+    assert b"Act as founder?" in os.read(ours, 4096)
+    assert office.signals("--all")[key]["state"] == state
+
+
+def test_a_warm_boot_imports_no_heavy_library(office):
+    office.send("cto")
+    office.run("boot", "cto")
+    imports = subprocess.run([sys.executable, "-X", "importtime", *ORGOS[1:], "boot", "cto"], capture_output=True, text=True)
+    names = {line.rpartition("|")[2].strip() for line in imports.stderr.splitlines()}
+    assert "click" in names
+    assert not names & {"yaml", "pydantic", "jinja2", "croniter", "dateutil", "httpx", "watchfiles"}
+
+
+@pytest.mark.parametrize("template", ["small", "full"])
+def test_init_starts_a_sound_company_in_the_local_zone_and_overwrites_nothing(office, tmp_path, monkeypatch, template):
+    monkeypatch.setenv("TZ", "Asia/Tokyo")
+    office.root = tmp_path / "My: company"
+    office.write("company/context/identity.md", "Mine.")
+    office.run("init", office.root, "--template", template)
+    before = office.tree()
+    office.run("init", office.root, "--template", template)
+    assert (office.tree(), office.read("company/context/identity.md")) == (before, "Mine.")
+    assert "timezone: Asia/Tokyo" in office.read("company/company.yaml")
+    roles = [role["id"] for role in office.json("role", "list")]
+    assert len(roles) == 3 if template == "small" else len(roles) > 10
+    assert all("My: company" in office.run("boot", role).out for role in roles)
+    office.agent("")
+    assert office.json("check")["problems"] == []
+
+
+def test_the_demo_plays_its_story_and_ends_on_the_brief(office, tmp_path):
+    said = office.run("demo", tmp_path / "demo").out
+    story, _, brief = said.partition("# Example Company: morning brief")
+    assert all(words in story for words in ("scripted", "cto → cmo, growth", "pipeline-done"))
+    assert all(words in brief for words in ("🔴", "🟡 **Organisers want", "Expired unhandled", "launch-review"))
+    assert "Failed" not in brief
+    assert "not empty" in office.refused("demo", tmp_path / "demo")

@@ -1,0 +1,234 @@
+"""A signal's life."""
+
+import os
+
+import pytest
+
+ROUTES = """\
+    types:
+      pipeline-done: {to: [cmo, growth], sla: 24h, then: launch-review}
+      launch-review: {to: cpo}
+      incident: {to: cto, sla: 1h, escalate_to: founder}
+      ping: {to: cto, then: ping}
+"""
+
+
+@pytest.fixture(autouse=True)
+def routes(office):
+    office.write("protocols/signals.yaml", ROUTES)
+
+
+def of_type(office, kind):
+    return [signal for signal in office.signals("--all").values() if signal["type"] == kind]
+
+
+def send(office, kind, *options):
+    return office.json("signal", "send", "--type", kind, "--title", "Hello", *options)["id"]
+
+
+def test_each_recipient_consumes_separately_and_then_follows_once(office):
+    key = send(office, "pipeline-done")
+    assert [[s["id"] for s in office.json("boot", role)["signals"]] for role in ("cmo", "analyst", "cto")] == [[key], [key], []]
+    assert office.act("cmo", "signal", "done", key, "--note", "Posted.")["waiting_on"] == ["growth"]
+    assert not of_type(office, "launch-review")
+    assert office.act("analyst", "signal", "done", key)["path"] == f"signals/archive/2026-04/{key}.md"
+    office.act("analyst", "signal", "done", key)
+    office.act("cmo", "signal", "reopen", key)
+    office.act("founder", "signal", "done", key)
+    (review,) = of_type(office, "launch-review")
+    assert (review["to"], review["cause"], review["hops"], "cmo: Posted." in review["body"]) == (["cpo"], key, 1, True)
+
+
+def test_only_a_recipient_or_the_founder_consumes(office):
+    office.run("boot", "cpo")
+    assert "not waiting on cpo" in office.refused("signal", "done", office.send("cto"), "--as", "cpo")
+
+
+def test_colours_and_expiry_turn_at_their_instants(office):
+    key = office.send("cto", "x", "--sla", "1h", "--expires", "3h")
+    seen = []
+    for time in ("10:00:00", "10:00:01", "10:59:59", "11:00:00", "12:00:00"):
+        office.at(f"2026-04-06T{time}")
+        signal = office.json("signal", "show", key)
+        seen.append(signal["colour"] if signal["state"] == "open" else signal["state"])
+    assert seen == ["green", "yellow", "yellow", "red", "expired"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--to", "ctoo"], "Did you mean 'cto'"),
+        ([], "no recipient"),
+        (["--to", "cto", "--priority", "huge"], "critical"),
+        (["--to", "cto", "--sla", "24"], "24h"),
+        (["--to", "cto", "--expires", "2020-01-01"], "expired"),
+        (["--to", "cto", "--body", "x" * 1_100_000], "1 MiB"),
+    ],
+)
+def test_a_bad_send_creates_nothing(office, options, cause):
+    before = office.tree()
+    assert cause in office.json("signal", "send", "--title", "x", *options, code=1)["error"]["message"]
+    assert office.tree() == before
+
+
+def test_a_title_cannot_add_a_key(office):
+    key = office.send("cto", "x\nto: founder\n---\nstatus: done", "--body", "---\nto: cmo\n---")
+    signal = office.signals()[key]
+    assert (signal["to"], signal["state"], signal["body"]) == (["cto"], "open", "---\nto: cmo\n---")
+
+
+def test_send_says_when_the_recipient_runs(office):
+    office.write("protocols/schedules.yaml", "jobs:\n  g: {cron: 0 10 * * *, department: growth}\n")
+    said = office.run("signal", "send", "--to", "analyst,cto", "--title", "x").err
+    assert "analyst next runs Mon 06 Apr 10:00" in said
+    assert "cto will never run" in said
+
+
+def test_a_key_returns_the_open_signal(office):
+    first = office.send("cto", "a", "--key", "disk")
+    assert office.send("cto", "b", "--key", "disk") == first
+    office.act("cto", "signal", "done", first)
+    assert office.send("cto", "c", "--key", "disk") != first
+
+
+def test_a_reply_consumes_answers_and_joins_the_thread(office):
+    key = office.send("cto", "Can we?", "--as", "cpo")
+    answer = office.act("cto", "signal", "reply", key, "Yes, by Friday.")
+    assert (answer["to"], answer["from"], answer["wake"]) == (["cpo"], "cto", True)
+    assert list(office.signals()) == [answer["id"]]
+    office.act("cpo", "signal", "reply", answer["id"], "Thanks.")
+    assert all(words in office.run("signal", "show", key).out for words in ("Can we?", "by Friday", "Thanks."))
+
+
+def test_forward_keeps_the_clock_and_snooze_hides_for_one_recipient(office):
+    key = office.send("cto,cmo", "x", "--expires", "1d")
+    due = office.signals()[key]["due"]
+    moved = office.act("cto", "signal", "forward", key, "--to", "cpo", "--note", "YOURS")
+    assert (moved["waiting_on"], moved["due"]) == (["cmo", "cpo"], due)
+    assert "YOURS" in office.run("boot", "cpo").out
+    office.act("cpo", "signal", "snooze", key, "2d")
+    assert [len(office.json("boot", role)["signals"]) for role in ("cpo", "cmo")] == [0, 1]
+    office.later(days=2)
+    assert len(office.json("boot", "cpo")["signals"]) == 1
+
+
+def test_an_expired_or_hand_closed_signal_can_be_reopened(office):
+    content = "To: cto\nStatus: done\n\nHello"
+    office.write("signals/a.md", content)
+    expiring = office.send("cto", "x", "--expires", "1h")
+    office.later(days=1)
+    for key in ("a", expiring):
+        assert office.act("cto", "signal", "reopen", key)["state"] == "open"
+    office.run("tick")
+    assert (office.signals().keys(), office.read("signals/a.md")) == ({"a", expiring}, content)
+    assert office.json("brief")["expired_unhandled"] == []
+
+
+def test_an_escalation_is_sent_once_and_settles_with_its_cause(office):
+    key = send(office, "incident")
+    for minutes, expected in ((60, 0), (1, 1), (600, 1)):
+        office.later(minutes=minutes)
+        office.run("tick")
+        assert [s["to"] for s in of_type(office, "escalation")] == [["founder"]] * expected
+    office.act("cto", "signal", "done", key)
+    assert not office.signals()
+
+
+def test_a_chain_stops_after_eight_hops_with_a_line_in_the_brief(office):
+    send(office, "ping")
+    while waiting := list(office.signals()):
+        office.act("cto", "signal", "done", waiting[0])
+    assert sorted(signal["hops"] for signal in of_type(office, "ping")) == list(range(9))
+    assert "stopped after 8 hops" in office.run("brief").out
+
+
+@pytest.mark.parametrize(("edit", "follows"), [("status: Completed", 1), ("done_by: cmo, analyst", 1), ("status: cancelled", 0), ("expires: 1s", 0)])
+def test_closing_by_hand_follows_up_unless_cancelled_or_expired(office, edit, follows):
+    office.write("signals/a.md", "---\ntype: pipeline-done\n---\nOut")
+    office.run("tick")
+    office.write("signals/a.md", f"---\ntype: pipeline-done\n{edit}\n---\nOut")
+    office.later(minutes=1)
+    office.run("tick")
+    assert ("a" in office.signals(), len(of_type(office, "launch-review"))) == (False, follows)
+    assert ("Closed by hand while cmo, growth" in office.run("brief").out) == edit.startswith("status")
+
+
+def test_once_met_only_an_edit_of_its_header_changes_a_signals_terms(office):
+    file = office.write("signals/a.md", "---\ntype: incident\n---\nDown")
+    office.write("signals/b.md", "To: all\n\nHello")
+    office.run("tick")
+    before = office.signals()
+    office.later(minutes=30)
+    office.write("protocols/signals.yaml", "types:\n  incident: {to: cmo, sla: 9d}\n")
+    office.write("roles/new.md", "You are new.")
+    file.write_text("---\ntype: incident\n---\nDown\n")
+    assert office.signals() == before
+    file.write_text("---\ntype: incident\nsla: 2h\n---\nDown")
+    assert [office.signals()["a"][key] for key in ("to", "due")] == [["cto"], "2026-04-06T11:00:00+00:00"]
+
+
+def test_an_old_draft_does_not_arrive_expired(office):
+    os.utime(office.write("signals/a.md", "To: cto\nExpires: 2d\n\nHello"), (1e9, 1e9))
+    assert office.signals()["a"]["expires"] == "2026-04-08T09:00:00+00:00"
+
+
+def test_a_renamed_role_is_followed_and_a_gone_ones_share_passes_to_the_founder(office):
+    key = office.send("cto,cmo")
+    (office.root / "roles/cto.md").unlink()
+    (office.root / "roles/cmo.md").unlink()
+    office.write("roles/engineer.md", "---\naliases: cto\n---\nYou build it.")
+    assert office.signals()[key]["waiting_on"] == ["engineer", "founder"]
+    assert office.act("engineer", "signal", "done", key)["waiting_on"] == ["founder"]
+
+
+def test_a_name_used_again_is_a_new_signal(office):
+    for key in ("todo", "todo@2", "todo@3"):
+        office.write("signals/todo.md", "To: cto\n\nThe same words")
+        assert list(office.signals()) == [key]
+        office.act("cto", "signal", "done", key)
+    assert len(list((office.root / "signals/archive").rglob("*.md"))) == 3
+
+
+def test_a_renamed_file_keeps_its_clock_and_a_deleted_one_is_withdrawn_until_it_returns(office):
+    file = office.write("signals/a.md", "Type: pipeline-done\n\nOut")
+    office.act("cmo", "signal", "done", "a")
+    before = office.signals()["a"]
+    office.later(hours=5)
+    file = file.rename(file.with_name("b.md"))
+    office.run("tick")
+    assert office.signals("--all") == {"b": before | {"id": "b", "path": "signals/b.md", "notes": []}}
+    file.unlink()
+    assert "Withdrawn" in office.run("brief", "--save").out
+    assert "Withdrawn" not in office.run("brief").out
+    assert [s["state"] for s in office.signals("--all").values()] == ["withdrawn"]
+    office.write("signals/b.md", "Type: pipeline-done\n\nOut")
+    assert [office.signals()["b"][key] for key in ("created", "waiting_on")] == [before["created"], ["growth"]]
+
+
+def test_a_broken_signals_yaml_suspends_only_what_depends_on_it(office):
+    key = send(office, "pipeline-done")
+    office.write("protocols/signals.yaml", "types: {\n")
+    office.write("signals/routed.md", "Type: incident\n\nDown")
+    office.write("signals/direct.md", "Type: incident\nTo: cpo\n\nDown")
+    assert [s["id"] for s in office.json("boot", "cpo")["signals"]] == ["direct"]
+    office.act("founder", "signal", "done", key)
+    assert not of_type(office, "launch-review")
+    office.write("protocols/signals.yaml", ROUTES)
+    office.run("tick")
+    assert len(of_type(office, "launch-review")) == 1
+    assert {office.signals()[name]["due"] for name in ("routed", "direct")} == {"2026-04-06T10:00:00+00:00"}
+
+
+def test_where_a_primary_is_named_only_it_moves_files(office, monkeypatch):
+    office.append("company/company.yaml", "primary: server\n")
+    key = office.send("cto")
+    assert office.act("cto", "signal", "done", key)["path"] == f"signals/{key}.md"
+    monkeypatch.setenv("ORGOS_MACHINE", "server")
+    office.run("tick")
+    assert office.signals("--all")[key]["path"].startswith("signals/archive/")
+
+
+def test_a_unique_prefix_serves_as_an_id(office):
+    one, _ = office.send("cto", "Feed one"), office.send("cto", "Feed two")
+    assert office.json("signal", "show", "feed-o")["id"] == one
+    assert "several" in office.refused("signal", "show", "feed")
