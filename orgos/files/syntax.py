@@ -42,6 +42,9 @@ def parse(text: str, path: str, first_line: int = 1, *, aliases: bool = False) -
         events = yaml.parse("\n".join(lines), _LOADER)
         documents = _Builder(events, path, first_line, aliases).documents()
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):
+            line = first_line + (error.problem_mark.line if error.problem_mark else 0)
+            raise OrgosError(_TOO_DEEP, path, line) from None
         simple_key = error.context and "simple key" in error.context
         mark = error.context_mark if simple_key else error.problem_mark
         number = min(mark.line if mark else 0, len(lines) - 1)
@@ -58,6 +61,7 @@ def parse(text: str, path: str, first_line: int = 1, *, aliases: bool = False) -
     return documents[0] if documents else Node(first_line, pairs=[])
 
 
+_TOO_DEEP = f"is nested more than {DEPTH} levels deep. Flatten it."
 _REMEDY = "Write one 'key: value' a line, indent alike, and put a value with special characters in quotes."
 
 
@@ -142,7 +146,7 @@ class _Builder:
         line, before = self.first_line + event.start_mark.line, self.size
         self.size += 1
         if depth > DEPTH:
-            raise OrgosError(f"is nested more than {DEPTH} levels deep. Flatten it.", self.path, line)
+            raise OrgosError(_TOO_DEEP, self.path, line)
         if isinstance(event, yaml.AliasEvent):
             return self.alias(str(event.anchor), line)
         if isinstance(event, yaml.ScalarEvent):

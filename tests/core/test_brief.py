@@ -36,7 +36,9 @@ def test_news_is_told_once_and_an_expiry_stays_until_it_is_dismissed(office):
 
 
 def test_a_failing_job_stays_until_it_runs_well(office):
-    office.write("protocols/schedules.yaml", "jobs:\n  backup: {cron: 0 9 * * *, command: [test, -e, disk]}\n")
+    office.write(
+        "protocols/schedules.yaml", "jobs:\n  backup: {cron: 0 9 * * *, command: [test, -e, disk]}\n"
+    )
     office.run("tick")
     office.run("brief", "--save")
     assert [run["outcome"] for run in office.json("brief")["runs"]] == ["failed"]
@@ -66,20 +68,31 @@ def test_the_brief_stays_within_sixty_lines_and_counts_the_rest(office):
 
 
 def test_text_from_a_signal_stays_text(office):
-    office.write("signals/a`b.md", '---\nto: founder\ntitle: "<img src=x> ![a](http://x/y) \\e[2J\\n## Fake"\n---\nx')
+    office.write(
+        "signals/a`b.md", '---\nto: founder\ntitle: "<img src=x> ![a](http://x/y) \\e[2J\\n## Fake"\n---\nx'
+    )
     page = office.run("brief").out
     assert not any(live in page for live in ("**<img", "](http", "\x1b", "\n## Fake"))
 
 
 def test_the_evening_report_has_todays_work_and_tomorrows_runs(office):
-    office.write("protocols/schedules.yaml", "jobs:\n  tue: {cron: 0 9 * * 2, role: cto}\n  wed: {cron: 0 9 * * 3, role: cto}\n")
+    office.write(
+        "protocols/schedules.yaml",
+        "jobs:\n  tue: {cron: 0 9 * * 2, role: cto}\n  wed: {cron: 0 9 * * 3, role: cto}\n",
+    )
     office.later(days=-1)
     office.act("cto", "signal", "done", office.send("cto", "YESTERDAY"))
     office.later(days=1)
     office.act("cto", "signal", "done", office.send("cto", "TODAY"))
     office.send("cmo", "HANDED", "--as", "cto")
     page = office.run("brief", "--evening").out
-    assert [words in page for words in ("TODAY", "HANDED", "09:00 tue", "YESTERDAY", "wed")] == [True, True, True, False, False]
+    assert [words in page for words in ("TODAY", "HANDED", "09:00 tue", "YESTERDAY", "wed")] == [
+        True,
+        True,
+        True,
+        False,
+        False,
+    ]
 
 
 def test_the_board_changes_only_inside_its_blocks_and_stays_within_fifty_lines(office):

@@ -29,7 +29,9 @@ def test_check_reports_every_problem_at_once(office):
     office.write("signals/a.md", "To: cto\nSLA: 24\n\nx")
     office.write("signals/b.txt", "To: cto\n\nx")
     office.write("protocols/signals.yaml", "types:\n  a: {to: nobody, then: b}\n")
-    office.write("protocols/schedules.yaml", "jobs:\n  a: {cron: 0 8 * * *, do: breif}\n  b: {cron: 0 8 * * *}\n")
+    office.write(
+        "protocols/schedules.yaml", "jobs:\n  a: {cron: 0 8 * * *, do: breif}\n  b: {cron: 0 8 * * *}\n"
+    )
     found = [(problem["path"], problem["line"]) for problem in office.json("check", code=1)["problems"]]
     assert found == [
         ("protocols/schedules.yaml", 2),
@@ -65,14 +67,18 @@ def test_a_terminal_asks_before_acting_as_the_founder(office, typed, state):
 def test_a_warm_boot_imports_no_heavy_library(office):
     office.send("cto")
     office.run("boot", "cto")
-    imports = subprocess.run([sys.executable, "-X", "importtime", *ORGOS[1:], "boot", "cto"], capture_output=True, text=True)
+    imports = subprocess.run(
+        [sys.executable, "-X", "importtime", *ORGOS[1:], "boot", "cto"], capture_output=True, text=True
+    )
     names = {line.rpartition("|")[2].strip() for line in imports.stderr.splitlines()}
     assert "click" in names
     assert not names & {"yaml", "pydantic", "jinja2", "croniter", "dateutil", "httpx", "watchfiles"}
 
 
 @pytest.mark.parametrize("template", ["small", "full"])
-def test_init_starts_a_sound_company_in_the_local_zone_and_overwrites_nothing(office, tmp_path, monkeypatch, template):
+def test_init_starts_a_sound_company_in_the_local_zone_and_overwrites_nothing(
+    office, tmp_path, monkeypatch, template
+):
     monkeypatch.setenv("TZ", "Asia/Tokyo")
     office.root = tmp_path / "My: company"
     office.write("company/context/identity.md", "Mine.")
@@ -92,6 +98,8 @@ def test_the_demo_plays_its_story_and_ends_on_the_brief(office, tmp_path):
     said = office.run("demo", tmp_path / "demo").out
     story, _, brief = said.partition("# Example Company: morning brief")
     assert all(words in story for words in ("scripted", "cto → cmo, growth", "pipeline-done"))
-    assert all(words in brief for words in ("🔴", "🟡 **Organisers want", "Expired unhandled", "launch-review"))
+    assert all(
+        words in brief for words in ("🔴", "🟡 **Organisers want", "Expired unhandled", "launch-review")
+    )
     assert "Failed" not in brief
     assert "not empty" in office.refused("demo", tmp_path / "demo")

@@ -29,7 +29,9 @@ def census(office):
     signals = office.signals("--all").values()
     files = {str(file.relative_to(office.root)) for file in (office.root / "signals").rglob("*.md")}
     assert Counter(s["path"] for s in signals if s["state"] != "withdrawn") == Counter(files)
-    assert all(s["path"].startswith("signals/archive/") == (s["state"] in ("done", "expired")) for s in signals)
+    assert all(
+        s["path"].startswith("signals/archive/") == (s["state"] in ("done", "expired")) for s in signals
+    )
     return Counter((signal["type"], signal["state"]) for signal in signals)
 
 
@@ -37,7 +39,10 @@ def test_sixteen_processes_lose_and_duplicate_nothing(office):
     office.write("protocols/signals.yaml", ROUTES)
     office.write("signals/contested.md", "Type: job\n\nEveryone consumes this")
     office.run("boot", "cto")
-    workers = [subprocess.Popen([sys.executable, "-c", WORKER, str(n)], stdout=-3, stderr=-1, text=True) for n in range(16)]
+    workers = [
+        subprocess.Popen([sys.executable, "-c", WORKER, str(n)], stdout=-3, stderr=-1, text=True)
+        for n in range(16)
+    ]
     for worker in workers:
         errors = worker.communicate()[1]
         assert worker.returncode == 0, errors
@@ -49,14 +54,24 @@ def test_sixteen_processes_lose_and_duplicate_nothing(office):
 @pytest.mark.parametrize(
     ("command", "hours", "results"),
     [
-        ("signal send --to cmo --title x", 0, [{("job", "open"): 1}, {("job", "open"): 1, ("message", "open"): 1}]),
+        (
+            "signal send --to cmo --title x",
+            0,
+            [{("job", "open"): 1}, {("job", "open"): 1, ("message", "open"): 1}],
+        ),
         ("signal done a --as cto", 0, [{("job", "open"): 1}, {("job", "done"): 1, ("next", "open"): 1}]),
-        ("signal reply a ok --as cto", 0, [{("job", "open"): 1}, {("job", "done"): 1, ("next", "open"): 1, ("reply", "open"): 1}]),
+        (
+            "signal reply a ok --as cto",
+            0,
+            [{("job", "open"): 1}, {("job", "done"): 1, ("next", "open"): 1, ("reply", "open"): 1}],
+        ),
         ("boot cpo", 2, [{("job", "open"): 1, ("escalation", "open"): 1}]),
         ("boot cpo", 48, [{("job", "expired"): 1}]),
     ],
 )
-def test_after_a_kill_at_any_point_the_next_command_finishes_the_job(office, tmp_path, command, hours, results):
+def test_after_a_kill_at_any_point_the_next_command_finishes_the_job(
+    office, tmp_path, command, hours, results
+):
     office.write("protocols/signals.yaml", ROUTES)
     office.write("signals/a.md", "Type: job\nFrom: cpo\n\nHello")
     office.run("boot", "cto")
@@ -75,7 +90,10 @@ def test_after_a_kill_at_any_point_the_next_command_finishes_the_job(office, tmp
 
 def test_a_job_killed_at_any_point_emits_once_or_is_interrupted(office, tmp_path):
     office.write("protocols/signals.yaml", ROUTES)
-    office.write("protocols/schedules.yaml", "jobs:\n  j: {cron: 0 9 * * *, command: [sh, -c, 'echo >> ran'], emits: next}\n")
+    office.write(
+        "protocols/schedules.yaml",
+        "jobs:\n  j: {cron: 0 9 * * *, command: [sh, -c, 'echo >> ran'], emits: next}\n",
+    )
     original, seen = office.root, set()
     for point in count(1):
         office.root = shutil.copytree(original, tmp_path / str(point))
@@ -102,7 +120,9 @@ class Person:
         return self.rng.choice(sorted(self.folder.glob("n?.md")) or [None])
 
     def free(self):
-        return self.rng.choice([file for n in range(4) if not (file := self.folder / f"n{n}.md").exists()] or [None])
+        return self.rng.choice(
+            [file for n in range(4) if not (file := self.folder / f"n{n}.md").exists()] or [None]
+        )
 
     def save(self, file, content):
         if file.exists():
@@ -116,7 +136,9 @@ class Person:
 
     def edit(self):
         if file := self.pick():
-            key = self.rng.choice([b"status: done", b"status: cancelled", b"priority: low", b"sla: 24", b"sla: 5h"])
+            key = self.rng.choice(
+                [b"status: done", b"status: cancelled", b"priority: low", b"sla: 24", b"sla: 5h"]
+            )
             body = file.read_bytes().rpartition(b"---\r\n")[2]
             self.save(file, b"---\r\ntype: job\r\n" + key + b"\r\n---\r\n" + body)
 
@@ -139,7 +161,11 @@ class Person:
             self.office.run("signal", "done", f"signals/{file.name}", "--as", "founder", code=None)
 
     def reopen(self):
-        closed = [key for key, s in self.office.signals("--all").items() if s["type"] == "job" and s["state"] != "open"]
+        closed = [
+            key
+            for key, s in self.office.signals("--all").items()
+            if s["type"] == "job" and s["state"] != "open"
+        ]
         if closed:
             self.office.run("signal", "reopen", self.rng.choice(closed), "--as", "founder", code=None)
 
@@ -162,12 +188,16 @@ def test_any_order_of_edits_keeps_each_signal_in_one_state_and_each_byte_as_writ
         office.run("state", "refresh")
         signals = office.signals("--all")
         assert foreseen == {key: s["state"] for key, s in signals.items() if s["type"] == "job"}
-        bad = {problem["path"] for problem in office.json("check", code=None)["problems"] if problem["severity"] == "error"}
+        bad = {
+            problem["path"]
+            for problem in office.json("check", code=None)["problems"]
+            if problem["severity"] == "error"
+        }
         opened = [s["path"] for s in signals.values() if s["state"] == "open"]
         assert len(opened) == len(set(opened))
         assert {*opened, *bad} == {f"signals/{file.name}" for file in person.folder.glob("*.md")}
         assert person.kept <= {file.read_bytes() for file in person.folder.rglob("*.md")}
         finished = {event["signal"] for event in office.events("signal.closed") if event["how"] == "done"}
         followed = Counter(s["cause"] for s in signals.values() if s["type"] == "next")
-        assert followed == Counter(key for key in finished if signals[key]["type"] == "job")
+        assert followed == Counter(key for key in finished if not key.startswith(("next-", "escalation-")))
         assert set(Counter(s["cause"] for s in signals.values() if s["type"] == "escalation").values()) <= {1}

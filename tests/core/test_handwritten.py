@@ -15,7 +15,9 @@ EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
 
 @pytest.fixture(params=["unmet", "met"])
 def samples(request, tmp_path, monkeypatch):
-    office = Office(shutil.copytree(SAMPLES, tmp_path / "samples", copy_function=shutil.copyfile), monkeypatch)
+    office = Office(
+        shutil.copytree(SAMPLES, tmp_path / "samples", copy_function=shutil.copyfile), monkeypatch
+    )
     office.at(EXPECTED["now"])
     if request.param == "met":
         office.run("tick")

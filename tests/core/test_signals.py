@@ -28,7 +28,9 @@ def send(office, kind, *options):
 
 def test_each_recipient_consumes_separately_and_then_follows_once(office):
     key = send(office, "pipeline-done")
-    assert [[s["id"] for s in office.json("boot", role)["signals"]] for role in ("cmo", "analyst", "cto")] == [[key], [key], []]
+    assert [
+        [s["id"] for s in office.json("boot", role)["signals"]] for role in ("cmo", "analyst", "cto")
+    ] == [[key], [key], []]
     assert office.act("cmo", "signal", "done", key, "--note", "Posted.")["waiting_on"] == ["growth"]
     assert not of_type(office, "launch-review")
     assert office.act("analyst", "signal", "done", key)["path"] == f"signals/archive/2026-04/{key}.md"
@@ -36,7 +38,12 @@ def test_each_recipient_consumes_separately_and_then_follows_once(office):
     office.act("cmo", "signal", "reopen", key)
     office.act("founder", "signal", "done", key)
     (review,) = of_type(office, "launch-review")
-    assert (review["to"], review["cause"], review["hops"], "cmo: Posted." in review["body"]) == (["cpo"], key, 1, True)
+    assert (review["to"], review["cause"], review["hops"], "cmo: Posted." in review["body"]) == (
+        ["cpo"],
+        key,
+        1,
+        True,
+    )
 
 
 def test_only_a_recipient_or_the_founder_consumes(office):
@@ -97,7 +104,9 @@ def test_a_reply_consumes_answers_and_joins_the_thread(office):
     assert (answer["to"], answer["from"], answer["wake"]) == (["cpo"], "cto", True)
     assert list(office.signals()) == [answer["id"]]
     office.act("cpo", "signal", "reply", answer["id"], "Thanks.")
-    assert all(words in office.run("signal", "show", key).out for words in ("Can we?", "by Friday", "Thanks."))
+    assert all(
+        words in office.run("signal", "show", key).out for words in ("Can we?", "by Friday", "Thanks.")
+    )
 
 
 def test_forward_keeps_the_clock_and_snooze_hides_for_one_recipient(office):
@@ -142,7 +151,10 @@ def test_a_chain_stops_after_eight_hops_with_a_line_in_the_brief(office):
     assert "stopped after 8 hops" in office.run("brief").out
 
 
-@pytest.mark.parametrize(("edit", "follows"), [("status: Completed", 1), ("done_by: cmo, analyst", 1), ("status: cancelled", 0), ("expires: 1s", 0)])
+@pytest.mark.parametrize(
+    ("edit", "follows"),
+    [("status: Completed", 1), ("done_by: cmo, analyst", 1), ("status: cancelled", 0), ("expires: 1s", 0)],
+)
 def test_closing_by_hand_follows_up_unless_cancelled_or_expired(office, edit, follows):
     office.write("signals/a.md", "---\ntype: pipeline-done\n---\nOut")
     office.run("tick")
@@ -202,7 +214,10 @@ def test_a_renamed_file_keeps_its_clock_and_a_deleted_one_is_withdrawn_until_it_
     assert "Withdrawn" not in office.run("brief").out
     assert [s["state"] for s in office.signals("--all").values()] == ["withdrawn"]
     office.write("signals/b.md", "Type: pipeline-done\n\nOut")
-    assert [office.signals()["b"][key] for key in ("created", "waiting_on")] == [before["created"], ["growth"]]
+    assert [office.signals()["b"][key] for key in ("created", "waiting_on")] == [
+        before["created"],
+        ["growth"],
+    ]
 
 
 def test_a_broken_signals_yaml_suspends_only_what_depends_on_it(office):

@@ -47,24 +47,39 @@ def test_a_department_runs_lead_first_and_tests_for_work_before_each(office):
 
 def test_a_runner_gets_the_boot_its_environment_and_its_workdir(office):
     office.write("roles/cto.md", "---\nworkdir: code\n---\nYou build it.")
-    office.write("code/agent.py", "import os, sys; print(sys.stdin.read(), os.getcwd(), [v for k, v in os.environ.items() if 'ORGOS_R' in k])")
+    office.write(
+        "code/agent.py",
+        "import os, sys; print(sys.stdin.read(), os.getcwd(), [v for k, v in os.environ.items() if 'ORGOS_R' in k])",
+    )
     office.agent("")
     run = office.json("run", "cto", "--prompt", "DO THIS")
-    assert all(words in run["output"] for words in ("DO THIS", f"{office.root}/code", f"'{office.root}'", "'cto'", run["id"]))
+    assert all(
+        words in run["output"]
+        for words in ("DO THIS", f"{office.root}/code", f"'{office.root}'", "'cto'", run["id"])
+    )
     assert "You build it" in office.run("runs", "show", run["id"]).out
     assert (run["tokens"], run["cost_usd"], run["context_fill"]) == (None, None, None)
 
 
-@pytest.mark.parametrize(("script", "outcome"), [(CONSUME, "ok"), ("sys.exit(3)", "failed"), ("time.sleep(600)", "timeout")])
+@pytest.mark.parametrize(
+    ("script", "outcome"), [(CONSUME, "ok"), ("sys.exit(3)", "failed"), ("time.sleep(600)", "timeout")]
+)
 def test_emits_fires_only_when_the_job_is_ok(office, script, outcome):
     office.agent(script)
     timeout = "1s" if outcome == "timeout" else "5m"
-    schedule(office, f"release: {{cron: 0 9 * * *, role: cto, prompt: Go., emits: pipeline-done, timeout: {timeout}}}")
+    schedule(
+        office,
+        f"release: {{cron: 0 9 * * *, role: cto, prompt: Go., emits: pipeline-done, timeout: {timeout}}}",
+    )
     office.write("protocols/signals.yaml", "types:\n  pipeline-done: {to: [cmo, growth]}\n")
     office.run("tick")
     office.run("tick")
     assert outcomes(office) == [("cto", outcome)]
-    emitted = [(s["to"], "OUTPUT of cto" in s["body"]) for s in office.signals().values() if s["type"] == "pipeline-done"]
+    emitted = [
+        (s["to"], "OUTPUT of cto" in s["body"])
+        for s in office.signals().values()
+        if s["type"] == "pipeline-done"
+    ]
     assert emitted == [(["cmo", "growth"], True)] * (outcome == "ok")
 
 
@@ -79,7 +94,9 @@ def test_after_downtime_the_newest_slot_runs_and_the_rest_are_missed(office):
     office.run("tick")
     office.later(days=3, hours=2)
     office.run("tick")
-    assert outcomes(office, "slot") == [(f"2026-04-0{day}T10:00:00+00:00", "missed" if day < 9 else "ok") for day in (6, 7, 8, 9)]
+    assert outcomes(office, "slot") == [
+        (f"2026-04-0{day}T10:00:00+00:00", "missed" if day < 9 else "ok") for day in (6, 7, 8, 9)
+    ]
     assert "missed 3 slots" in office.run("brief").out
 
 
@@ -107,7 +124,7 @@ def test_a_broken_job_suspends_itself_alone_and_catches_up_when_mended(office):
 
 @pytest.mark.parametrize("path", ["protocols/schedules.yaml", "company/company.yaml"])
 def test_a_file_that_cannot_be_read_never_falls_back_to_the_default_jobs(office, path):
-    office.write(path, "jobs: {\n")
+    office.write(path, "jobs: {\ntimezone: {\n")
     office.at("2026-04-06T08:00")
     office.run("tick")
     assert office.json("runs") == []
@@ -153,10 +170,17 @@ def test_deleting_the_private_folder_loses_no_run_and_repeats_none(office):
     assert outcomes(office, "job") == [("j", "ok")]
 
 
-@pytest.mark.parametrize("expression", ["0 8 * * *", "30 1 * * *", "30 2 * * *", "*/20 * * * *", "15 1,2,3 * * 0"])
+@pytest.mark.parametrize(
+    "expression", ["0 8 * * *", "30 1 * * *", "30 2 * * *", "*/20 * * * *", "15 1,2,3 * * 0"]
+)
 @pytest.mark.parametrize(
     ("zone", "day"),
-    [("America/New_York", "03-07"), ("America/New_York", "10-31"), ("Europe/Berlin", "10-24"), ("Australia/Lord_Howe", "04-04")],
+    [
+        ("America/New_York", "03-07"),
+        ("America/New_York", "10-31"),
+        ("Europe/Berlin", "10-24"),
+        ("Australia/Lord_Howe", "04-04"),
+    ],
 )
 def test_slots_across_a_change_of_the_clocks_agree_with_another_cron(expression, zone, day):
     start = datetime.fromisoformat(f"2026-{day}").replace(tzinfo=ZoneInfo(zone))
@@ -167,7 +191,9 @@ def test_slots_across_a_change_of_the_clocks_agree_with_another_cron(expression,
     assert [cron.latest(expression, start.tzinfo, slot + 600) for slot in ours] == ours
 
 
-@pytest.mark.parametrize("expression", ["0 8 * * * *", "R 8 * * *", "*/90 * * * *", "0 8 31 2 *", "daily", "0 25 * * *"])
+@pytest.mark.parametrize(
+    "expression", ["0 8 * * * *", "R 8 * * *", "*/90 * * * *", "0 8 31 2 *", "daily", "0 25 * * *"]
+)
 def test_cron_expressions_that_would_mislead_are_refused(expression):
     with pytest.raises(ValueError, match="five fields"):
         cron.parse(expression)

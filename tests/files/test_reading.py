@@ -13,7 +13,19 @@ from orgos.files import documents, header, text, times
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
 QUICK = settings(max_examples=400, derandomize=True, deadline=None, database=None)
-PIECES = [*"-:#[]{}&*!|>'\"@`, \n\t\r\0\ufeff", "---\n", "to: ", "sla: ", "created: ", "2026", "04", "UTC+", "年", "pm", "1e9"]
+PIECES = [
+    *"-:#[]{}&*!|>'\"@`, \n\t\r\0\ufeff",
+    "---\n",
+    "to: ",
+    "sla: ",
+    "created: ",
+    "2026",
+    "04",
+    "UTC+",
+    "年",
+    "pm",
+    "1e9",
+]
 ANY_TEXT = st.one_of(st.text(), st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 
 
@@ -42,14 +54,17 @@ def test_times(written):
     assert times.parse_time(written).start(SHANGHAI) == datetime(2026, 4, 5, 15, tzinfo=SHANGHAI).timestamp()
 
 
-@pytest.mark.parametrize("written", ["03/04/2026", "24", "friday", "April 5", "2026-02-30", "2026-04-05 9:00 CST", "9" * 30])
+@pytest.mark.parametrize(
+    "written", ["03/04/2026", "24", "friday", "April 5", "2026-02-30", "2026-04-05 9:00 CST", "9" * 30]
+)
 def test_ambiguous_times_are_refused_with_a_spelling_that_works(written):
     with pytest.raises(ValueError, match="Write"):
         times.parse_time(written)
 
 
 @pytest.mark.parametrize(
-    ("written", "hours"), [("90m", 1.5), ("24H", 24), ("1d 12h", 36), ("4 hours", 4), ("2 weeks", 336), ("PT4H", 4), ("3天", 72)]
+    ("written", "hours"),
+    [("90m", 1.5), ("24H", 24), ("1d 12h", 36), ("4 hours", 4), ("2 weeks", 336), ("PT4H", 4), ("3天", 72)],
 )
 def test_durations(written, hours):
     assert times.parse_duration(written) == hours * 3600

@@ -75,7 +75,13 @@ def test_a_torn_line_is_ended_and_unknown_or_repeated_events_change_nothing(offi
 
 def test_a_known_event_that_lacks_its_fields_is_skipped_and_reported(office):
     key = office.send("cto")
-    event = {"id": "broken", "n": 9, "at": "2026-04-06T09:00:00+00:00", "event": "signal.met", "signal": "ghost"}
+    event = {
+        "id": "broken",
+        "n": 9,
+        "at": "2026-04-06T09:00:00+00:00",
+        "event": "signal.met",
+        "signal": "ghost",
+    }
     write.append(journal_file(office), json.dumps(event) + "\n")
     assert list(office.signals()) == [key]
     assert "broken" in office.run("check").out
@@ -101,7 +107,15 @@ def test_reading_changes_nothing(office):
     office.write("signals/old.md", "To: cto\nCreated: 2026-01-01\n\nLong expired")
     office.write("signals/new.md", "To: cto\n\nNew")
     before = office.tree()
-    for command in ("brief", "brief --evening", "check", "signal list --all", "signal show new", "runs", "boot cto --dry-run"):
+    for command in (
+        "brief",
+        "brief --evening",
+        "check",
+        "signal list --all",
+        "signal show new",
+        "runs",
+        "boot cto --dry-run",
+    ):
         office.run(*command.split())
     assert office.tree() == before
     assert office.read(".orgos/.gitignore") == "*\n"
@@ -111,7 +125,10 @@ def test_a_disk_that_takes_no_more_is_a_clear_error_and_loses_nothing(office):
     key = office.send("cto")
     office.run("boot", "cto")
     before = office.tree()
-    for command in (["signal", "send", "--to", "cmo", "--title", "x"], ["signal", "done", key, "--as", "cto"]):
+    for command in (
+        ["signal", "send", "--to", "cmo", "--title", "x"],
+        ["signal", "done", key, "--as", "cto"],
+    ):
         child = office.spawn(*command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20)))
         _, errors = child.communicate()
         assert (child.returncode, errors.startswith("orgos: cannot write")) == (1, True), errors
@@ -130,7 +147,11 @@ def test_create_never_overwrites_and_edit_keeps_a_concurrent_save(tmp_path):
         return f"{old}+ours"
 
     write.edit(file, change)
-    assert (file.read_text(), file.stat().st_mode & 0o777, len(list(tmp_path.iterdir()))) == ("theirs+ours", 0o640, 1)
+    assert (file.read_text(), file.stat().st_mode & 0o777, len(list(tmp_path.iterdir()))) == (
+        "theirs+ours",
+        0o640,
+        1,
+    )
 
 
 def test_a_lock_dies_with_its_holder(tmp_path):
