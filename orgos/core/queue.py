@@ -9,10 +9,12 @@ from orgos.core.priorities import RANK
 from orgos.core.roles import FOUNDER
 from orgos.core.signals import DOTS, Signal
 from orgos.core.snapshot import Snapshot, command
-from orgos.files import times
+from orgos.files import text, times
 
 if TYPE_CHECKING:
     from orgos.core.transaction import Transaction
+
+_KINDS = ("escalation", "reply", "deliverable", "checklist", "garden")  # types of signal that name their kind
 
 
 class Answer(NamedTuple):
@@ -48,27 +50,50 @@ class Item(NamedTuple):
     n: int | None = None
     verbs: tuple[str, ...] = ("yes", "no", "done", "text")  # those to offer, the likeliest first
     body: str = ""  # Markdown to read before answering, such as a diff
+    snoozed: float | None = None  # until when
 
 
 def items(snap: Snapshot) -> list[Item]:
-    """Decisions first, then by what each blocks, its priority and its age. Get it with `snap.memo(items)`."""
-    found = [_of_signal(snap, signal) for signal in inbox.of(snap, FOUNDER)] + snap.hooks.gather(
-        "queue", snap
-    )
-    for arrange in snap.hooks["arrange"]:
+    """What waits now, without the snoozed. Get it with `snap.memo(items)`."""
+    return [item for item in snap.memo(everything) if not item.snoozed]
+
+
+def everything(snap: Snapshot) -> list[Item]:
+    """Decisions first, then by what each blocks, its priority and its age."""
+    found = [_of_signal(snap, signal) for signal in inbox.of(snap, FOUNDER)]
+    found += snap.hooks.gather("queue", snap)
+    for arrange in (*snap.hooks["arrange"], *snap.hooks["number"]):
         found = arrange(snap, found)
     return sorted(found, key=lambda i: (i.kind != "decision", -i.blocks, RANK[i.priority], i.since, i.id))
 
 
 def as_json(snap: Snapshot, item: Item) -> dict[str, Any]:
-    fields = {
-        name: getattr(item, name) for name in ("n", "kind", "id", "title", "options", "blocks", "priority")
+    plain = ("n", "kind", "id", "title", "detail", "options", "blocks", "priority")
+    return {
+        **{name: getattr(item, name) for name in plain},
+        "role": item.role or None,
+        "since": snap.iso(item.since),
+        "snoozed_until": snap.iso(item.snoozed),
+        "path": item.path or None,
+        "answers": item.verbs,
+        **item.data,
     }
-    return (
-        fields
-        | {"role": item.role or None, "since": snap.iso(item.since), "path": item.path or None}
-        | item.data
+
+
+def page(snap: Snapshot, item: Item) -> str:
+    """One item in Markdown, with all that is needed to answer it."""
+    signal = inbox.get(snap, item.id) if item.path.startswith("signals/") else None
+    body = item.body or (text.quoted(inbox.body(snap, signal)) if signal else "")
+    number = f"{item.n}. " if item.n else ""
+    head = f"**{number}{text.inline(item.title, 300)}** ({text.inline(item.facts or item.kind, 200)})"
+    detail = (line for line in item.detail if not (item.options and line.startswith("Options: ")))
+    parts = (
+        head,
+        "\n".join(f"- {text.inline(line, 4000)}" for line in detail),
+        "\n".join(f"{n}. {text.inline(option, 500)}" for n, option in enumerate(item.options, 1)),
+        body,
     )
+    return "\n\n".join(filter(None, parts))
 
 
 def _of_signal(snap: Snapshot, signal: Signal) -> Item:
@@ -79,7 +104,7 @@ def _of_signal(snap: Snapshot, signal: Signal) -> Item:
         else f"{DOTS[colour]} {times.span(snap.now - signal.due)} late"
     )
     return Item(
-        signal.type if signal.type in ("escalation", "reply") else "signal",
+        signal.type if signal.type in _KINDS else "signal",
         signal.id,
         signal.title,
         signal.start,
@@ -98,6 +123,8 @@ def _settle(key: str, tx: "Transaction", answer: Answer) -> str:
     sender = tx.team.find(inbox.find(tx, key).sender)
     if answer.verb == "done" or sender in (None, FOUNDER):
         mail.done(tx, key, answer.text if answer.verb == "done" else answer.words)
-        return "Marked done."
+        return (
+            "Marked done." if answer.verb == "done" else "Marked done with your note, since no role sent it."
+        )
     mail.reply(tx, key, answer.words)
     return f"Replied to {sender}."

@@ -40,7 +40,7 @@ def page(snap: Snapshot, decision: Decision) -> str:
         "Options": "\n".join(f"{n}. {option}" for n, option in enumerate(question.options, 1)),
         "Recommendation": text.quoted(question.recommend),
         "Blocks": "\n".join(f"- {blocked}" for blocked in question.blocks),
-        "Details": text.quoted(question.body) if question.kind == "question" else question.body.strip(),
+        "Details": _details(question),
         "Remarks": "\n".join(f"- {remark}" for remark in decision.remarks),
     }
     asked = f"A {question.door} door, asked{decision.asker and ' by '}{', '.join(decision.askers)}"
@@ -88,7 +88,7 @@ def items(snap: Snapshot) -> Iterator[Item]:
             path=decision.path,
             data={"door": question.door, "why": question.why, "recommendation": question.recommend or None},
             verbs=("yes", "no", *["always"] * question.standing),
-            body=question.body,
+            body=_details(question),
         )
 
 
@@ -113,6 +113,10 @@ def evening(snap: Snapshot, since: "Since") -> Iterator[Section]:
         for d in reversed(taken)
     ]
     yield Section("Two-way decisions", entries, "orgos decision list --all", 60)
+
+
+def _details(question: record.Question) -> str:
+    return text.quoted(question.body) if question.kind == "question" else question.body.strip()
 
 
 def _settle(name: str, tx: "Transaction", said: Answer) -> str:

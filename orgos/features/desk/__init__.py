@@ -1,0 +1,8 @@
+"""The founder's desk: short numbers for the queue, answers, delegation and the attention report."""
+
+from orgos.core.hooks import Hook
+
+HOOKS = [
+    Hook("number", "orgos.features.desk.numbers:number"),
+    Hook("settle", "orgos.features.desk.numbers:keep_shown", given=".orgos/numbers.json"),
+]
