@@ -22,3 +22,8 @@ jobs:
     role: secretary
     prompt: Set the stage and tomorrow's priorities on the board, with `orgos state set`.
   nightly-board: {cron: "0 23 * * *", do: state}
+  kb-review: {cron: "0 7 * * 1", do: kb-review}
+  knowledge-weekly:
+    cron: "30 7 * * 1"
+    role: knowledge-keeper
+    prompt: Work through `orgos kb review --dry-run`.

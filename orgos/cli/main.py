@@ -47,6 +47,7 @@ SECTIONS = {
         "run": "runs",
         "pause": "ops",
         "resume": "ops",
+        "context": "agents",
         "reset": "agents",
         "rehearse": "ops",
         "dismiss": "brief",

@@ -20,6 +20,7 @@ class Transaction(Snapshot):
     """A snapshot that can be changed. Files change only through it, so a rehearsal can keep them in memory."""
 
     actor = ""  # a role's id, the founder, or "" for nobody
+    via = ""  # a message from outside that is being obeyed: each event names it, so that a retry can tell
     _last = ""
 
     def identify(self, identity: str | None) -> None:
@@ -50,7 +51,9 @@ class Transaction(Snapshot):
     def append(self, entries: Sequence[Mapping[str, Any]]) -> None:
         """Journal several events with one sync. Fields that are None are left out."""
         if entries:
-            heads = ({"event": "", "actor": HOUSEKEEPER, **entry} for entry in entries)
+            heads = (
+                {"event": "", "actor": HOUSEKEEPER, **entry, "via": self.via or None} for entry in entries
+            )
             lines = [{name: value for name, value in entry.items() if value is not None} for entry in heads]
             self._last = self.journal.append(self.journal_name(), self.now, lines)
             self._memo.clear()

@@ -17,7 +17,18 @@ import re
 import types
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Literal,
+    NamedTuple,
+    TypeVar,
+    Union,
+    cast,
+    get_args,
+    get_origin,
+)
 
 from orgos.files import header, times
 from orgos.files.errors import OrgosError, Problem, nearest, unknown
@@ -73,7 +84,7 @@ class Source:
 
     def header(self, record: type[R], *, mail: bool = False) -> R:
         """Read a Markdown file's header, and set `body`."""
-        parts = header.split(self.text, self.path, spellings(record) if mail else ())
+        parts = header.split(self.text, self.path, spellings(cast(Any, record)) if mail else ())
         self.body = parts.body
         return self._parse(record, parts.header, parts.line, aliases=False)
 
@@ -168,6 +179,7 @@ def unwrap(hint: Any) -> tuple[Any, tuple[Any, ...]]:
     return hint, marks
 
 
+@cache
 def spellings(record: Any) -> dict[str, str]:
     """Each way to write a key, and the field that it fills."""
     known: dict[str, str] = {}

@@ -4,4 +4,5 @@ jobs:
   team: {cron: "0 9,15 * * *", role: [cpo, cto, cmo]}
   evening-report: {cron: "0 21 * * *", do: evening-report}
   nightly-board: {cron: "0 23 * * *", do: state}
+  kb-review: {cron: "0 7 * * 1", do: kb-review}
   # release: {cron: "0 17 * * 5", role: cto, prompt: Cut the release., emits: pipeline-done}
