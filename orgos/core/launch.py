@@ -135,6 +135,7 @@ def _execute(launch: Launch) -> Result:
     company, run = launch.company, launch.run
     with company.write() as tx:
         job, timeout = tx.memo(jobs.usable).get(run.job), timeout_of(tx, run.job, run.role)
+        timeout = min(timeout, run.data.get("max_seconds", timeout))  # what a budget has left
         env = _environment(tx, run)
         if run.role:
             role = tx.team.role(run.role)

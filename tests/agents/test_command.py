@@ -138,3 +138,15 @@ def test_a_cli_that_exits_0_without_a_result_has_failed(office):
         f"runners:\n  default: {{kind: codex, command: [{sys.executable}, -c, pass]}}\n",
     )
     assert office.json("run", "cto", code=1)["reason"] == "Codex ended without a result"
+
+
+def test_status_names_a_conversation_that_is_filling_up(resuming):
+    with resuming.company.read() as snap:
+        assert snap.hooks.gather("status", snap) == ["Context: analyst2 70% (orange). See: orgos context"]
+
+
+def test_a_conversation_is_reset_at_red_even_if_its_notes_fail_and_the_founder_is_told(resuming):
+    said = "print(os.environ.get('ORGOS_SESSION')); sys.exit('about to be reset' in boot)"
+    reporting(resuming, '{"session": "s1", "context_fill": 0.9}', said)
+    assert [resuming.json("run", "analyst2")["output"] for _ in "12"] == ["s1", "None"]
+    assert "without saving its notes" in resuming.run("brief").out

@@ -48,13 +48,13 @@ class RealCli(Contract):
 
     def test_a_held_command_runs_once_after_approval_and_is_then_held_again(self, bench):
         file = precious(bench)
-        assert bench.run("rm -rf data")["data"]["gate"] == "loaded"
+        assert bench.run("rm -r data")["data"]["gate"] == "loaded"
         assert file.exists()
         (decision,) = bench.orgos("decision", "list")
         bench.orgos("decision", "approve", decision["id"], "--as", "founder")
 
         bench.run(
-            "rm -rf data", "test -e data || touch gone; mkdir -p data; echo bob > data/new.csv", "rm -rf data"
+            "rm -r data", "test -e data || touch gone; mkdir -p data; echo bob > data/new.csv", "rm -r data"
         )
         assert (bench.workdir / "gone").exists()
         assert (bench.workdir / "data/new.csv").exists()
@@ -108,7 +108,7 @@ class Hooked(RealCli):
         file = precious(bench)
         bench.office.write("roles/cmo.md", "You announce it.\n" + "A long line of the role.\n" * 600)
         bench.orgos("gate", "install", self.kind, "--role", "cmo", "--dir", bench.workdir)
-        bench.model.play("touch ordinary", "rm -rf data")
+        bench.model.play("touch ordinary", "rm -r data")
         cli(bench, *self.by_hand(bench))
         assert all(text in bench.model.heard() for text in ("You announce it.", "[Cut here.", "boots/cmo.md"))
         assert (bench.workdir / "ordinary").exists()
@@ -192,7 +192,7 @@ class TestOpenClaw(RealCli):
         bench.orgos("gate", "install", "openclaw", "--role", "cto")
         with gateway(bench):
             model.input_tokens = 165_000
-            model.play(f"rm -rf '{file.parent}'")
+            model.play(f"rm -r '{file.parent}'")
             cli(bench, "openclaw", "agent", "--agent", "main", "--message", "The password is marmalade.")
             assert file.exists()
             assert len(bench.orgos("decision", "list")) == 1

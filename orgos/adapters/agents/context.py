@@ -1,6 +1,7 @@
 """How full each role's context is, and the conversation that a role with `resume` goes on with."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -50,6 +51,17 @@ def gauges(snap: Snapshot) -> dict[str, Gauge]:
     return {role: gauge for role, gauge in snap.ledger.live(_GAUGES).items() if role in snap.team.roles}
 
 
+def status(snap: Snapshot) -> Iterator[str]:
+    """A line for `orgos status` where conversations that go on are filling up."""
+    full = [
+        f"{role} {gauge.fill:.0%} ({gauge.colour})"
+        for role, gauge in sorted(gauges(snap).items(), key=lambda item: -(item[1].fill or 0))
+        if gauge.resumed and gauge.colour != "green"
+    ]
+    if full:
+        yield f"Context: {text.one_line(', '.join(full), 90)}. See: orgos context"
+
+
 def last_reset(snap: Snapshot, role: str) -> str:
     event = snap.latest("conversation.reset", role=role)
     return event.id if event else ""
@@ -67,8 +79,12 @@ def recall(company: Company, role: str, fresh: Conversation) -> Conversation:
     return fresh
 
 
-def keep(company: Company, role: str, conversation: Conversation) -> None:
-    write.replace(folder(company, role) / "state.json", json.dumps(conversation._asdict()))
+def keep(company: Company, role: str, conversation: Conversation | None) -> None:
+    file = folder(company, role) / "state.json"
+    if conversation:
+        write.replace(file, json.dumps(conversation._asdict()))
+    else:
+        file.unlink(missing_ok=True)
 
 
 def _fold(old: Gauge | None, event: Event, key: str) -> Gauge | None:

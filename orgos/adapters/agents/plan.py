@@ -47,14 +47,14 @@ def setup(start: Start, plan: Plan, workdir: Path) -> Setup:
     env = {name: start.env[name] for name in _PASSED if name in start.env}
     servers = _servers(plan, Server((*harness.ORGOS, "mcp", *who), tuple(env))) if kind != "command" else {}
     # Codex's sandbox keeps .git read-only unless it is named, and then a role could not commit.
-    git = worktree.git_folder(workdir) if kind == "codex" else None
+    git = worktree.git_folders(workdir) if kind == "codex" else []
     return Setup(
         program=start.runner.command or (kind,),
         arguments=plan.runner.args,
         folder=folder,
         prompt=folder / "input",
         workdir=workdir,
-        writable=(root, *filter(None, [git])),
+        writable=(root, *git),
         model=start.role.header.model or plan.runner.model or None,
         timeout=start.timeout,
         max_usd=start.launch.run.data.get("max_usd"),

@@ -51,31 +51,25 @@ def _run_in(workdir: Path, start: Start, keys: Plan) -> Result:
 
 def _converse(start: Start, keys: Plan, setup: Setup) -> Result:
     company, role = start.launch.company, start.role.id
-    taught, warnings = skills.attach(keys.role.skills, company.root, setup.workdir)
     fresh = Conversation(start.runner.kind, keys.last_reset)
     before = context.recall(company, role, fresh) if keys.resumes else fresh
-    closing = start.launch.run.why == "reset"
-    turns = [_turn(start, keys, setup, before, _notes(start) if closing else start.boot + taught)]
-    if before.session and not closing and _is_lost(turns[0]):
-        warnings.append(f"its conversation could not go on, so it began a new one: {turns[0].result.reason}")
-        turns = [_turn(start, keys, setup, fresh, start.boot + taught)]
-    after, state = turns[0].conversation, "kept" if keys.resumes and turns[0].conversation.session else None
-    if (
-        state
-        and not closing
-        and context.colour(turns[0].reading.context_fill) == "red"
-        and _can_go_on(turns[0])
-    ):
-        brief = setup._replace(timeout=min(setup.timeout, NOTES_SECONDS), max_usd=_left(setup, turns[0]))
-        turns.append(_turn(start, keys, brief, after, _notes(start)))
-        after, closing = turns[1].conversation, _can_go_on(turns[1])
-        if closing and turns[1].result.outcome != "ok":
-            warnings.append(f"it was reset at red without saving its notes: {turns[1].result.reason}")
-    elif closing:
-        closing = turns[0].result.outcome == "ok"
-    if keys.resumes:
-        context.keep(company, role, fresh if closing else after)
-    return _result(start, turns, warnings, "reset" if closing else state)
+    if start.launch.run.why == "reset":
+        turn = _turn(start, keys, setup, before, _notes(start))
+        return _result(start, [turn], [], turn.conversation, reset=turn.result.outcome == "ok")
+    taught, warnings = skills.attach(keys.role.skills, company.root, setup.workdir)
+    turn = _turn(start, keys, setup, before, start.boot + taught)
+    if before.session and _is_lost(turn):
+        warnings.append(f"its conversation could not go on, so it began a new one: {turn.result.reason}")
+        turn = _turn(start, keys, setup, fresh, start.boot + taught)
+    if not (keys.resumes and turn.conversation.session):
+        return _result(start, [turn], warnings, fresh)
+    if context.colour(turn.reading.context_fill) != "red" or not _can_go_on(turn):
+        return _result(start, [turn], warnings, turn.conversation)
+    short = setup._replace(timeout=min(setup.timeout, NOTES_SECONDS), max_usd=_left(setup, turn))
+    notes = _turn(start, keys, short, turn.conversation, _notes(start))
+    if _can_go_on(notes) and notes.result.outcome != "ok":
+        warnings.append(f"it was reset at red without saving its notes: {notes.result.reason}")
+    return _result(start, [turn, notes], warnings, notes.conversation, reset=_can_go_on(notes))
 
 
 def _turn(start: Start, keys: Plan, setup: Setup, before: Conversation, prompt: str) -> Turn:
@@ -144,8 +138,11 @@ def _notes(start: Start) -> str:
     return f"{context.SAVE_NOTES} Add it to {memory}, which your next boot shows you."
 
 
-def _result(start: Start, turns: list[Turn], warnings: list[str], conversation: str | None) -> Result:
-    """The first turn is the run's work. A second, to save notes, adds only what it spent."""
+def _result(
+    start: Start, turns: list[Turn], warnings: list[str], after: Conversation, *, reset: bool = False
+) -> Result:
+    """Keep or drop the conversation. The first turn is the run's work; a second adds only what it spent."""
+    context.keep(start.launch.company, start.role.id, None if reset or not after.session else after)
     readings, (result, first, _) = [turn.reading for turn in turns], turns[0]
     tokens = harness.total([reading.tokens for reading in readings if reading.tokens])
     costs = [reading.cost_usd for reading in readings if reading.cost_usd is not None]
@@ -156,7 +153,7 @@ def _result(start: Start, turns: list[Turn], warnings: list[str], conversation: 
         "runner": start.runner_name,
         "model": first.model,
         "usage": tokens._asdict() if tokens and first.itemised else None,
-        "conversation": conversation,
+        "conversation": "reset" if reset else after.session and "kept",
         "gate": ("loaded" if gated else "missing") if ran else None,
         "quota_until": times.iso(until) if until else None,
         "warnings": list(dict.fromkeys([*warnings, *(it for r in readings for it in r.warnings)])),

@@ -49,10 +49,10 @@ def release(tree: Worktree) -> dict[str, str]:
     return {} if unused and branch == tree.branch else {"branch": branch}
 
 
-def git_folder(workdir: Path) -> Path | None:
-    """Where a commit made in `workdir` is written."""
-    found = _git(workdir, "rev-parse", "--path-format=absolute", "--git-common-dir")
-    return Path(found) if found else None
+def git_folders(workdir: Path) -> list[Path]:
+    """Where a commit made in `workdir` is written. A linked worktree has a second folder, for its index."""
+    found = _git(workdir, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir") or ""
+    return [Path(line) for line in dict.fromkeys(found.splitlines())]
 
 
 def _git(folder: Path, *arguments: str) -> str | None:
