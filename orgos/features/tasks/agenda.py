@@ -1,0 +1,82 @@
+"""A role's tasks: in its boot, and as a reason to run it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from orgos.core.boot_parts import Part
+from orgos.core.snapshot import Snapshot
+from orgos.features.tasks import board
+from orgos.features.tasks.board import Board, Task
+from orgos.files import text
+
+if TYPE_CHECKING:
+    from orgos.core.roles import Role
+    from orgos.core.runs import Run
+
+_SHOWN = 8
+
+
+def has_work(snap: Snapshot, role: str) -> bool:
+    tasks = board.usable(snap)
+    return bool(tasks and any(not task.lease for task in _work(tasks, role)))
+
+
+def boot(snap: Snapshot, role: "Role", run: "Run | None") -> Iterator[Part]:
+    tasks = board.usable(snap)
+    if tasks is None:
+        yield Part(5, "No task can be read or moved until protocols/workflow.yaml is mended.", required=True)
+        return
+    work = _work(tasks, role.id)
+    own = [t for t in tasks.tasks.values() if t.status not in tasks.flow.closed and tasks.is_for(t, role.id)]
+    doing = {task.id for task in work}
+    shown = [*work, *board.by_urgency(task for task in own if task.id not in doing)]
+    if shown:
+        lines = [_line(tasks, task) for task in shown[:_SHOWN]]
+        if len(shown) > _SHOWN:
+            lines.append(
+                f"- and {len(shown) - _SHOWN} more: `{snap.command(role.id, 'task list --for', role.id)}`"
+            )
+        yield Part(5, "\n".join(["### Your tasks", *lines]), required=True)
+    if work:
+        yield Part(7, _commands(snap, role.id, work[0].id), required=True)
+    if free := sum(not task.header.assignee for task in tasks.ready(role.id)):
+        see = snap.command(role.id, "task ready --for", role.id)
+        yield Part(5, f"Ready, and nobody's yet: {text.count(free, 'task')}. See: `{see}`", "tasks", see)
+
+
+def _work(tasks: Board, role: str) -> list[Task]:
+    """What the role holds, and then what it is assigned and could claim now."""
+    working, states = tasks.flow.playing("in_progress"), tasks.flow.states
+    held = [task for task in tasks.tasks.values() if task.lease and task.lease.holder == role]
+    begun = (task for task in tasks.tasks.values() if states[task.status].ready or task.status == working)
+    return held + board.by_urgency(task for task in begun if tasks.is_for(task, role) and tasks.is_free(task))
+
+
+def _line(tasks: Board, task: Task) -> str:
+    facts = (
+        task.header.priority,
+        task.status,
+        task.lease and f"held by {task.lease.holder}",
+        (blockers := tasks.blockers(task)) and f"blocked by {text.one_line(', '.join(blockers))}",
+        "a dead letter"
+        if task.attempts.dead
+        else task.attempts.failures and f"failed {task.attempts.failures}x",
+    )
+    line = f"- {text.one_line(task.id, 300)} ({', '.join(map(str, filter(None, facts)))}): {task.title}"
+    return line + (
+        f"\n  Last checkpoint:\n{text.quoted(task.header.checkpoint[:2000])}" * bool(task.header.checkpoint)
+    )
+
+
+def _commands(snap: Snapshot, role: str, key: str) -> str:
+    lines = {
+        "Read it": ("task show", ""),
+        "Claim it before you start": ("task claim", ""),
+        "Save your place": ("task heartbeat", "--checkpoint 'What is done, and what is next'"),
+        "Finish it": ("task close", "--summary 'What came of it'"),
+        "Or give it back, adding --failed if you could not do it": ("task release", "--note 'Why'"),
+    }
+    listed = (f"- {what}: `{snap.command(role, words, key, more)}`" for what, (words, more) in lines.items())
+    review = board.of(snap).flow.playing("pr_submitted")
+    code = f" Code is handed in with `task move ID {review} --pr NUMBER`." * bool(review)
+    return "\n".join([f"Tasks. Do not end your run while you hold one.{code}", *listed])

@@ -1,0 +1,143 @@
+"""A task as a person writes it, and changing one key of it."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, NamedTuple
+
+from orgos.core.signal_files import Priority
+from orgos.files import header, text
+from orgos.files.errors import OrgosError
+from orgos.files.records import Also, Source, Spelled, spellings
+
+FOLDER = "company/tasks"
+_PR = (
+    r"(?i)(?:https?://[^/\s]+/)?(?:(\w[\w.-]*/[.]?\w[\w.-]*)(?:/pulls?/|#)|(?:PR ?)?#?)(\d{1,9})(?:[/?#]\S*)?"
+)
+
+
+def state_name(written: str) -> str:
+    return "_".join(written.casefold().replace("-", " ").split())
+
+
+def pull_request(written: str) -> tuple[str, int]:
+    """The repository, or "" where only a number is given, and the number."""
+    if not (found := re.fullmatch(_PR, written)):
+        raise ValueError(f"'{written[:80]}' is not a pull request. Write 12, owner/repo#12 or its URL.")
+    return found[1] or "", int(found[2])
+
+
+def _pr(written: str) -> str:
+    pull_request(written)
+    return written
+
+
+def _ids(value: Any) -> tuple[str, ...]:
+    """Ids in a list or between commas, also as wiki links or file names."""
+    if isinstance(value, list):
+        return tuple(dict.fromkeys(name for item in value for name in _ids(item)))
+    if not isinstance(value, str):
+        raise ValueError("is not a list of tasks. Write it like [calendar-feed, login].")
+    names = (
+        part.strip("[]` ").rpartition("/")[2].removesuffix(".md") for part in re.split("[,;，、]", value)
+    )
+    return tuple(dict.fromkeys(name for name in names if name.casefold() not in ("", "none", "-")))
+
+
+def _one_name(value: Any) -> str:
+    names = value if isinstance(value, list) else [value]
+    if len(names) > 1 or not all(isinstance(name, str) for name in names):
+        raise ValueError("names more than one role. Keep one, or name their department.")
+    return "".join(names).strip().lstrip("@")
+
+
+class Header(NamedTuple):
+    title: Annotated[str, Also("subject")] = ""
+    status: Annotated[str, Spelled(state_name), Also("state")] = ""
+    priority: Priority = "normal"
+    assignee: Annotated[str, Spelled(_one_name, shaped=True), Also("assigned_to")] = ""
+    depends_on: Annotated[
+        tuple[str, ...], Spelled(_ids, shaped=True), Also("dependencies", "depends", "blocked_by")
+    ] = ()
+    proposal: str = ""
+    pr: Annotated[str, Spelled(_pr), Also("pull_request")] = ""
+    release: str = ""
+    report: str = ""
+    checkpoint: str = ""
+
+
+def read(source: Source) -> Header:
+    if not source.text.strip():
+        raise OrgosError("is empty. Write a title in it, or delete it.")
+    found = source.header(Header, mail=True)
+    title = found.title or source.body.partition("\n")[0].strip("# ")
+    return found._replace(title=text.one_line(title, 200))
+
+
+def line_of(content: str, key: str) -> int | None:
+    return next((start + 1 for start, _, _ in _places(content, key)), None)
+
+
+def with_key(content: str, key: str, value: str | tuple[str, ...]) -> str:
+    """The file with one key set, or removed if the value is empty. No other byte changes."""
+    lines, places = _lines(content), list(_places(content, key))
+    newline = next(iter(re.findall(r"\r\n?|\n", content[:4096])), "\n")
+    for start, end, found in reversed(places):
+        ending = lines[end - 1][len(lines[end - 1].rstrip("\r\n")) :]
+        comments = [line for line in lines[start + 1 : end] if line.lstrip().startswith("#")]
+        gap = "" if found["lead"].endswith((" ", "\t", "：")) else " "
+        line = f"{found['lead']}{gap}{_written(value, found['value'])}{found['rest']}{ending}"
+        lines[start:end] = [line if value else "\ufeff" * line.startswith("\ufeff"), *comments]
+    if places or not value:
+        return "".join(lines)
+    line, (first, end, fenced) = f"{key}: {header.scalar(value)}{newline}", _extent(content)
+    if not end:
+        mark = "\ufeff" * content.startswith("\ufeff")
+        return f"{mark}---{newline}{line}---{newline}{content.removeprefix(mark)}"
+    indent = re.match(" *", lines[first])
+    before = "" if fenced or lines[end - 1].endswith(("\r", "\n")) else newline
+    return "".join([*lines[:end], before, indent[0] if indent else "", line, *lines[end:]])
+
+
+def _written(value: str | tuple[str, ...], old: str) -> str:
+    """In the quotes that the old value had."""
+    new, quote = header.scalar(value), old[:1]
+    return f"{quote}{new}{quote}" if quote in ("'", '"') and new == value and "'" not in new else new
+
+
+def _lines(content: str) -> list[str]:
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", content)
+
+
+def _extent(content: str) -> tuple[int, int, bool]:
+    """The header's lines as a slice, (0, 0) where there is none, and whether a fence closes it."""
+    plain = re.sub(r"\r\n?", "\n", content.removeprefix("\ufeff"))
+    parts = header.split(plain, "", spellings(Header))
+    first, fenced = parts.line - 1, parts.header.endswith("\n") or (not parts.header and parts.line > 1)
+    return first, first + parts.header.count("\n") + bool(parts.header and not fenced), fenced
+
+
+def _places(content: str, key: str) -> Iterator[tuple[int, int, re.Match[str]]]:
+    """Each top-level line that sets `key`, however it is spelled, as a slice with the lines that continue it."""
+    pair = (
+        r"""(?P<lead>\ufeff?(?P<indent> *)(?:[-*] +)?[*_"']*(?P<key>[^\W_][\w -]*?)[*_"']* ?[:：](?:\*\*|__)?[ \t]*)"""
+        r"""(?P<value>"(?:[^"\\]|\\.)*"|'[^']*'|(?!#\s).*?|)(?P<rest>(?:(?:\s+|(?<=\s))#\s.*|\s+#.*)?[\s\\]*)"""
+    )
+    lines, known, (first, last, fenced) = _lines(content), spellings(Header), _extent(content)
+    pairs = {
+        at: found for at in range(first, last) if (found := re.fullmatch(pair, lines[at].rstrip("\r\n")))
+    }
+    depth = min((len(found["indent"]) for found in pairs.values()), default=0)
+    for at, found in pairs.items():
+        if len(found["indent"]) == depth and known.get(header.key(found["key"])) == key:
+            end = at + 1
+            for below in range(at + 1, last if fenced else at):
+                if re.match(rf" {{{depth}}}(\s+[^\s#]|- |\])", lines[below]):
+                    end = below + 1
+                elif lines[below].strip() and not lines[below].lstrip().startswith("#"):
+                    break
+            if key == "title" and found["value"][:1] not in "\"'":  # where # is text, not a comment
+                found = (
+                    re.fullmatch(r"(?P<lead>.*?[:：](?:\*\*|__)?\s*)(?P<value>.*)(?P<rest>)", found[0])
+                    or found
+                )
+            yield at, end, found

@@ -1,0 +1,94 @@
+"""What the journal knows of each task: the status that was last routed, and its leases."""
+
+from typing import Any, NamedTuple
+
+from orgos.files import times
+from orgos.files.journal import Event
+from orgos.files.ledger import Topic
+
+ATTEMPT_LOST = ("failed", "dead")
+
+
+class Routed(NamedTuple):
+    status: str = ""
+    turn: int = 0  # how often its status has changed, which is the same on every clone
+    n: int = 0  # of its first event
+    at: float = 0  # of its last move
+    signal: str = ""  # that told of the last move
+    edit: dict[str, Any] | None = None  # the last change to its file, in case a crash came before it
+    rejected: str = ""  # QA's report, from a rejection until a pass
+    head: str = ""  # the commit that its status speaks of
+    attempt: int = 0  # of that commit's build
+    noticed: str = ""  # the last thing said of its pull request that was no move
+    gone: bool = False  # its file was deleted
+
+
+class Lease(NamedTuple):
+    id: str
+    holder: str
+    machine: str
+    run: str
+    since: float
+    until: float  # as journalled; heartbeats are not
+    won: bool  # False while it is a bid that the other machines may not have seen
+    back: dict[str, str]  # the keys that the claim changed, as they were
+
+
+class Attempts(NamedTuple):
+    leases: tuple[Lease, ...] = ()  # several only where machines have bid at once
+    failures: int = 0
+    not_before: float = 0
+    dead: bool = False
+    reason: str = ""
+    at: float = 0
+
+    @property
+    def lease(self) -> Lease | None:
+        return min(self.leases, key=lambda lease: not lease.won, default=None)
+
+
+def _fold_routed(old: Routed | None, event: Event, key: str) -> Routed:
+    data, routed = event.data, old or Routed(n=event.n)
+    routed = routed._replace(gone=event.name == "task.removed")
+    if "edit" in data or "status" in data:
+        edit = data.get("edit")
+        routed = routed._replace(edit=edit and {"file": str(edit["file"]), "keys": dict(edit["keys"])})
+    if data.get("status", routed.status) != routed.status:
+        signal = str(data.get("told_by", ""))
+        routed = routed._replace(status=str(data["status"]), turn=routed.turn + 1, at=event.at, signal=signal)
+    if "verdict" in data:
+        routed = routed._replace(rejected=str(data.get("report", "")) if data["verdict"] == "fail" else "")
+    if "head" in data:
+        routed = routed._replace(head=str(data["head"]), attempt=int(data.get("attempt", 0)))
+    return routed._replace(noticed=str(data.get("notice", routed.noticed)))
+
+
+def fold_attempts(old: Attempts | None, event: Event, key: str) -> Attempts:
+    data, attempts = event.data, old or Attempts()
+    others = tuple(lease for lease in attempts.leases if lease.id != data.get("lease"))
+    if event.name in ("task.bid", "task.claimed"):
+        who = event.actor, str(data["machine"]), str(data.get("run", ""))
+        span, won = (event.at, times.from_iso(data["until"])), event.name == "task.claimed"
+        lease = Lease(str(data["lease"]), *who, *span, won, dict(data.get("back", {})))
+        return attempts._replace(leases=(*others, lease))
+    if event.name != "task.released":
+        return Attempts(others) if data.get("fresh") else attempts._replace(leases=others)
+    if others == attempts.leases or data["how"] not in ATTEMPT_LOST:
+        return attempts._replace(leases=others)  # two clones may both report one death
+    back, reason = times.from_iso(data["not_before"]), str(data.get("note", ""))
+    return Attempts(others, attempts.failures + 1, back, bool(data.get("dead_letter")), reason, event.at)
+
+
+def _keys(event: Event) -> list[str]:
+    return [event.data["task"]]
+
+
+_BOTH = ("task.moved", "task.claimed", "task.released", "task.removed")
+ROUTED = Topic("tasks", (*_BOTH, "task.added", "task.edited", "task.noticed"), _keys, _fold_routed)
+ATTEMPTS = Topic(
+    "leases",
+    (*_BOTH, "task.bid", "task.retried"),
+    _keys,
+    fold_attempts,
+    lambda a: bool(a.leases or a.failures),
+)

@@ -1,0 +1,178 @@
+"""Holding a task: claim, heartbeat, release, and reopening a dead letter."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+from orgos.core import troubles
+from orgos.core.company import Company
+from orgos.core.roles import FOUNDER
+from orgos.core.runs import RUNS
+from orgos.core.snapshot import command
+from orgos.core.transaction import Transaction
+from orgos.features.tasks import board, expiry, router
+from orgos.features.tasks.board import Board, Task
+from orgos.features.tasks.history import Lease
+from orgos.files import text, times
+from orgos.files.errors import OrgosError
+
+CHECKPOINT, NOTE = 2000, 20_000  # characters
+
+
+def claim(company: Company, identity: str | None, name: str | None = None) -> Task:
+    """Take the named task, or the first that is ready for the actor. Call it outside the company's lock.
+
+    Between machines a claim is first a bid. It counts only if, once pushed, it is the only one.
+    """
+    shared = company.hooks.first("share", company)
+    with company.act(identity) as tx:
+        task = _choose(tx, name)
+        terms = _terms(tx)
+        if not shared:
+            return _take(tx, task, terms)
+        tx.record("task.bid", task=task.id, **terms)
+    try:
+        company.hooks.first("share", company)
+        with company.act(identity) as tx:
+            return _win(tx, board.of(tx).find(task.id), terms)
+    except OrgosError:
+        with company.write(identity) as tx:
+            tx.record("task.released", task=task.id, lease=terms["lease"], how="lost")
+        with suppress(OrgosError):  # until the others hear of this, the bid keeps them off the task
+            company.hooks.first("share", company)
+        raise
+
+
+def heartbeat(tx: Transaction, name: str, checkpoint: str = "", lease: str = "") -> Task:
+    """Extend the actor's lease. A checkpoint goes into the task's header, for whoever holds it next."""
+    tasks = board.of(tx)
+    task = tasks.find(name)
+    held = _held(tx, task, lease)
+    _keep(tx, task, checkpoint)
+    expiry.extend(tx, task.id, held, tx.now + tasks.flow.rules.lease)
+    return board.of(tx).tasks[task.id]
+
+
+def release(
+    tx: Transaction, name: str, why: str = "", *, failed: bool = False, checkpoint: str = "", lease: str = ""
+) -> Task:
+    """Give a task back unfinished. With `failed` that counts as an attempt."""
+    task = board.of(tx).find(name)
+    held, why = _held(tx, task, lease), note(why) or ""
+    _keep(tx, task, checkpoint)
+    tasks, how = board.of(tx), "failed" if failed else "released"
+    fields = expiry.ending(tasks.flow.rules, task.attempts, held, how, tx.now, why)
+    router.give_back(tx, tasks.tasks[task.id], tx.actor, fields)
+    return board.of(tx).tasks[task.id]
+
+
+def retry(tx: Transaction, name: str) -> Task:
+    """Give a dead letter, or a task that waits after a failure, all its attempts again."""
+    task = board.of(tx).find(name)
+    if not task.attempts.failures or task.lease:
+        raise OrgosError(f"{task.id} is no dead letter, so there is nothing to retry.")
+    tx.record("task.retried", task=task.id, title=task.title, fresh=True)
+    troubles.clear(tx, task.id)
+    return board.of(tx).tasks[task.id]
+
+
+def require_free_or_held(tx: Transaction, task: Task, lease: str = "") -> None:
+    """Refuse the actor if someone else holds the task, or if the lease that it names is over."""
+    if task.lease or lease:
+        _held(tx, task, lease)
+
+
+def note(given: str) -> str | None:
+    if len(given) > NOTE:
+        raise OrgosError(
+            f"the text is over the limit of {NOTE:,} characters. Put it in a file, and name that."
+        )
+    return given.strip() or None
+
+
+def _held(tx: Transaction, task: Task, given: str) -> Lease:
+    """The task's lease, if it is the actor's. The founder may stand in for any holder."""
+    lease, run = task.lease, os.environ.get("ORGOS_RUN", "")
+    if lease is None:
+        again = f"To work on it: {command('task claim', task.id)}"
+        over = task.status in board.of(tx).flow.closed
+        raise OrgosError(
+            f"{tx.actor} holds no lease on {task.id}: "
+            + (f"it is {task.status}." if over else f"none was taken, or it has ended. {again}")
+        )
+    same = lease.holder == tx.actor and lease.won and (not run or lease.run in ("", run))
+    elsewhere = lease.machine != tx.company.machine and tx.hooks.first("alive", tx, lease.machine)
+    if given not in ("", lease.id) or not ((same and not elsewhere) or tx.actor == FOUNDER):
+        raise OrgosError(f"{_standing(tx, task, lease)}. If you held it before, it was taken over: leave it.")
+    return lease
+
+
+def _standing(tx: Transaction, task: Task, lease: Lease) -> str:
+    where = f" on {lease.machine}" * (lease.machine != tx.company.machine)
+    return f"{task.id} is held by {lease.holder}{where}, under a lease taken {tx.when(lease.since)}"
+
+
+def _choose(tx: Transaction, name: str | None) -> Task:
+    tasks = board.of(tx)
+    if name is None:
+        if not (ready := tasks.ready(tx.actor)):
+            raise OrgosError(f"no task is ready for {tx.actor}. See: orgos task list")
+        return ready[0]
+    task = tasks.find(name)
+    if task.lease:
+        tx.record("task.contested", task=task.id, holder=task.lease.holder)
+        raise OrgosError(f"{_standing(tx, task, task.lease)}. See what is free: orgos task ready")
+    _require_claimable(tx, tasks, task)
+    return task
+
+
+def _require_claimable(tx: Transaction, tasks: Board, task: Task) -> None:
+    attempts, flow = task.attempts, tasks.flow
+    if attempts.dead:
+        raise OrgosError(f"{task.id} is a dead letter. To reopen it: {command('task retry', task.id)}")
+    if not (flow.states[task.status].ready or flow.part(task.status) in ("in_progress", "ci_passed")):
+        raise OrgosError(f"{task.id} is {task.status}, which is not work to claim. See: orgos task ready")
+    if blockers := tasks.blockers(task):
+        raise OrgosError(f"{task.id} is blocked by {', '.join(blockers)}. See: orgos task ready")
+    if attempts.not_before > tx.now:
+        wait = times.span(attempts.not_before - tx.now)
+        raise OrgosError(f"the last attempt at {task.id} failed, and it comes back in {wait}.")
+
+
+def _terms(tx: Transaction) -> dict[str, Any]:
+    run = tx.ledger.live(RUNS).get(os.environ.get("ORGOS_RUN", ""))
+    until = times.iso(tx.now + board.of(tx).flow.rules.lease)
+    return {
+        "lease": os.urandom(6).hex(),
+        "machine": tx.company.machine,
+        "run": run and run.id,
+        "until": until,
+    }
+
+
+def _win(tx: Transaction, task: Task, terms: dict[str, Any]) -> Task:
+    if [lease.id for lease in task.attempts.leases] != [terms["lease"]]:
+        tx.record("task.contested", task=task.id)
+        raise OrgosError(f"another machine claimed {task.id} at the same time. See: orgos task ready")
+    _require_claimable(tx, board.of(tx), task)
+    return _take(tx, task, terms)
+
+
+def _take(tx: Transaction, task: Task, terms: dict[str, Any]) -> Task:
+    """Work is marked as in progress and as its holder's. A task that QA takes to look at stays as it is."""
+    tasks = board.of(tx)
+    working, state = tasks.flow.playing("in_progress"), tasks.flow.states[task.status]
+    keys = {"assignee": tx.actor} if state.ready or task.status == working else {}
+    keys |= {"status": working} if state.ready and working in state.to else {}
+    back = {key: task.status if key == "status" else task.header.assignee for key in keys}
+    router.change(tx, task, "task.claimed", tx.actor, keys, terms | {"back": back}, tell=False)
+    return board.of(tx).tasks[task.id]
+
+
+def _keep(tx: Transaction, task: Task, checkpoint: str) -> None:
+    if len(checkpoint) > CHECKPOINT:
+        raise OrgosError(
+            f"a checkpoint has at most {CHECKPOINT:,} characters. Put it in a file, and name that."
+        )
+    if checkpoint.strip():
+        router.set_keys(tx, task, {"checkpoint": text.printable(checkpoint).strip()})

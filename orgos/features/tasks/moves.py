@@ -1,0 +1,148 @@
+"""What people and agents do with tasks: add, edit, move and close."""
+
+import os
+from typing import Any
+
+from orgos.core.roles import FOUNDER
+from orgos.core.snapshot import command
+from orgos.core.transaction import HOUSEKEEPER, Transaction
+from orgos.features.tasks import board, files, graph, leases, qa, router
+from orgos.features.tasks.board import Board, Task
+from orgos.features.tasks.files import FOLDER, Header
+from orgos.features.tasks.qa import Report
+from orgos.files import documents, header, records, text
+from orgos.files.errors import OrgosError
+
+
+def add(tx: Transaction, title: str, body: str = "", **given: Any) -> Task:
+    """Create a task in the workflow's first state. `given` are keys of its header."""
+    tasks = board.of(tx)
+    keys = _checked(tx, tasks, "", {"title": title, **given})
+    key = f"{text.slug(title, 24) or 'task'}-{os.urandom(3).hex()}"
+    fields = {"title": keys["title"], "status": tasks.flow.first, "priority": "normal"}
+    content = header.render(fields | {k: v for k, v in keys.items() if v} | {"created": tx.iso(tx.now)}, body)
+    if len(content.encode(errors="replace")) > text.MIB:
+        raise OrgosError("the task is over the limit of 1 MiB. Put the bulk in a file, and name that.")
+    path = f"{FOLDER}/{key}.md"
+    file = documents.parse(content, path, files.read)
+    task = Task(key, path, tasks.flow.first, file.need())
+    if key in tasks.routed or not tx.create(path, content):
+        return add(tx, title, body, **given)
+    router.change(tx, task, "task.added", tx.actor or HOUSEKEEPER, {}, {})
+    return board.of(tx).tasks[key]
+
+
+def edit(tx: Transaction, name: str, **given: Any) -> Task:
+    """Set keys other than the status. None leaves a key alone, and an empty value removes it."""
+    tasks = board.of(tx)
+    task = tasks.find(name)
+    keys = _checked(tx, tasks, task.id, given)
+    if not keys:
+        raise OrgosError("nothing to change. Name a key, as in --priority high.")
+    if keys.get("pr") == "" and task.header.pr and tx.actor != FOUNDER:
+        raise OrgosError(f"only the founder can take the pull request from {task.id}, since that skips QA.")
+    router.change(tx, task, "task.edited", tx.actor, keys, {})
+    return board.of(tx).tasks[task.id]
+
+
+def move(
+    tx: Transaction,
+    name: str,
+    status: str,
+    note: str = "",
+    report: Report | None = None,
+    lease: str = "",
+    **given: Any,
+) -> Task:
+    """Make an allowed move, which ends the task's lease and tells whom the workflow names."""
+    tasks = board.of(tx)
+    task, status = tasks.find(name), tasks.flow.state(status)
+    keys = _checked(tx, tasks, task.id, {key: value or None for key, value in given.items()})
+    leases.require_free_or_held(tx, task, lease)
+    if status == task.status and keys:
+        return edit(tx, task.id, **keys)
+    _require_allowed(tx, tasks, task._replace(header=board.with_keys(task.header, keys)), status)
+    fields = {"note": leases.note(note), "lease": task.lease and task.lease.id}
+    if router.verdict(tasks, status, ""):
+        keys["report"] = _report(tx, tasks, task, status, report or Report())
+        fields |= router.verdict(tasks, status, keys["report"])
+    elif report and any(report):
+        raise OrgosError(f"a report goes with QA's verdict, not with {status}. Use --note.")
+    if tasks.flow.part(status) in ("in_progress", "pr_submitted") and tx.actor != FOUNDER:
+        keys.setdefault("assignee", task.header.assignee or tx.actor)
+    fresh = {"fresh": bool(task.attempts.failures) or None}
+    router.change(tx, task, "task.moved", tx.actor, keys | {"status": status}, fields | fresh)
+    return board.of(tx).tasks[task.id]
+
+
+def close(tx: Transaction, name: str, summary: str, lease: str = "") -> tuple[Task, list[Task]]:
+    """Finish a task. The second result is what that has unblocked."""
+    if not summary.strip():
+        raise OrgosError("say what came of it, with --summary TEXT.")
+    task = move(tx, name, board.of(tx).flow.playing("done"), summary, lease=lease)
+    return task, unblocked(board.of(tx), task)
+
+
+def unblocked(tasks: Board, task: Task) -> list[Task]:
+    if task.status not in tasks.flow.closed:
+        return []
+    return [other for other in graph.waiting_on(tasks, task.id) if not tasks.blockers(other)]
+
+
+def _require_allowed(tx: Transaction, tasks: Board, task: Task, status: str) -> None:
+    flow = tasks.flow
+    allowed, part, passed = flow.states[task.status].to, flow.part(status), flow.playing("qa_pass")
+    if status == task.status:
+        raise OrgosError(f"{task.id} is {status} already.")
+    if part == "done" and task.header.pr and passed and task.status != passed:
+        raise OrgosError(
+            f"{task.id} has a pull request, so it is done only after {passed}. It is {task.status}."
+        )
+    if status not in allowed:
+        ways = f"It can go to: {', '.join(allowed)}." if allowed else "No move leads out of that state."
+        raise OrgosError(f"{task.id} is {task.status}, and cannot go to {status}. {ways}")
+    if part == "pr_submitted" and not task.header.pr:
+        raise OrgosError(f"{status} needs a pull request. Add --pr NUMBER, or its URL.")
+    if part == "done" and (blockers := tasks.blockers(task)):
+        remedy = f"Finish that first, or drop it: {command('task edit', task.id, '--depends-on none')}"
+        raise OrgosError(f"{task.id} still waits for {', '.join(blockers)}. {remedy}")
+    if task.attempts.dead and status not in flow.closed:
+        raise OrgosError(f"{task.id} is a dead letter. Reopen it first: {command('task retry', task.id)}")
+
+
+def _report(tx: Transaction, tasks: Board, task: Task, status: str, report: Report) -> str:
+    qa.content(tx, report)
+    if tasks.flow.part(status) == "qa_pass":
+        if tx.actor == tasks.assignee(task) != FOUNDER:
+            raise OrgosError(f"{task.id} is the work of {tx.actor}, so the pass is for someone else to give.")
+        qa.require_clean(tx, report)
+    return qa.keep(tx, task.id, report)
+
+
+def _checked(tx: Transaction, tasks: Board, key: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Keys as they will be written, without those that are None."""
+    keys = {name: value for name, value in given.items() if value is not None}
+    for name, value in keys.items():
+        assert name in Header._fields and name != "status"
+        if name == "depends_on":
+            keys[name] = _dependencies(tasks, key, value)
+        else:
+            keys[name] = text.one_line(value, 200 if name == "title" else 1000)
+        if name in ("priority", "pr") and keys[name]:
+            keys[name] = records.convert(Header.__annotations__[name], keys[name], name)
+    if keys.get("title") == "":
+        raise OrgosError("a task needs a title.")
+    if keys.get("assignee"):
+        found = tx.team.recipients([keys["assignee"]])
+        if len(found) > 1:
+            raise OrgosError("assignee: names more than one role. Keep one, or name their department.")
+        keys["assignee"] = found[0]
+    return keys
+
+
+def _dependencies(tasks: Board, key: str, given: tuple[str, ...]) -> tuple[str, ...]:
+    names = (name.strip() for names in given for name in names.split(","))
+    needs = list(dict.fromkeys(tasks.find(name).id for name in names if name not in ("", "none")))
+    if key and (circle := graph.circle_through(tasks, key, needs)):
+        raise OrgosError(f"that would make a dependency cycle: {graph.drawn(circle)}. Nothing was changed.")
+    return tuple(needs)

@@ -1,0 +1,112 @@
+"""What the founder hears of tasks: dead letters, what is stuck or gone, and problems in their files."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from orgos.core.news import Since
+from orgos.core.page import Section
+from orgos.core.queue import Answer, Item
+from orgos.core.snapshot import Snapshot, command
+from orgos.core.transaction import Transaction
+from orgos.features.tasks import board, graph, leases, moves
+from orgos.features.tasks.board import Board, Task
+from orgos.files import text, times
+from orgos.files.errors import OrgosError, Problem, unknown
+from orgos.files.text import inline
+
+NO_BUILD = 2 * times.HOUR
+
+
+def dead_letters(snap: Snapshot) -> Iterator[Item]:
+    tasks = board.usable(snap)
+    for task in tasks.tasks.values() if tasks else ():
+        if tasks and task.attempts.dead and task.status not in tasks.flow.closed:
+            reason = text.one_line(task.attempts.reason, 200)
+            yield Item(
+                "dead-letter",
+                task.id,
+                task.title,
+                task.attempts.at,
+                command("task retry", task.id),
+                partial(_settle, task.id),
+                facts=f"dead letter after {text.count(task.attempts.failures, 'attempt')}",
+                detail=(f"The last: {reason}",) if reason else (),
+                blocks=len(graph.waiting_on(tasks, task.id)),
+                priority=task.header.priority,
+                path=task.path,
+            )
+
+
+def _settle(key: str, tx: Transaction, answer: Answer) -> str:
+    flow, word = (
+        board.of(tx).flow,
+        answer.text.casefold().strip(" .") if answer.verb == "text" else answer.verb,
+    )
+    if word in ("yes", "retry"):
+        leases.retry(tx, key)
+        return "It will be tried again."
+    if word in ("no", "done"):
+        status = (word == "no" and flow.playing("cancelled")) or flow.playing("done")
+        return f"It is {moves.move(tx, key, status, answer.text).status}."
+    raise OrgosError("answer yes to try this task again, no to cancel it, or done if it is finished.")
+
+
+def brief(snap: Snapshot, since: Since) -> Iterator[Section]:
+    tasks = board.usable(snap)
+    if tasks is None:
+        return
+    submitted = (task for task in tasks.tasks.values() if tasks.flow.part(task.status) == "pr_submitted")
+    entries = [
+        f"**{inline(task.title)}** has had no build result for {times.span(waited)} ({inline(task.header.pr)})"
+        for task in board.by_urgency(submitted)
+        if (waited := snap.now - tasks.changed(task)) > NO_BUILD
+    ]
+    removed = {str(e.data.get("task")) for e in since.events(snap, "task.removed", "instr(line, '\"open\"')")}
+    unrecorded = {
+        key for key, known in tasks.routed.items() if not (known.gone or known.status in tasks.flow.closed)
+    }
+    gone = (removed | unrecorded) - tasks.tasks.keys() - tasks.unread.keys()
+    entries += [f"The file of the open task {inline(key)} is gone" for key in sorted(gone)]
+    yield Section("Tasks", entries, "orgos task list", 45)
+
+
+def evening(snap: Snapshot, since: Since) -> Iterator[Section]:
+    tasks = board.usable(snap)
+    moved = since.events(snap, "task.moved", limit=5000)
+    done = {
+        e.data.get("task"): e for e in moved if tasks and e.data.get("status") == tasks.flow.playing("done")
+    }
+    entries = [
+        f"**{inline(str(event.data.get('title')))}** ({inline(event.actor)})"
+        + f": {inline(str(event.data.get('note')))}" * ("note" in event.data)
+        for event in reversed(done.values())
+    ]
+    yield Section("Tasks done", entries, "orgos task list --status done", 12)
+
+
+def problems(snap: Snapshot) -> Iterator[Problem]:
+    tasks = board.usable(snap)
+    if tasks is None:
+        return
+    yield from (problem for file in tasks.files.values() for problem in file.problems)
+    yield from tasks.unread.values()
+    for key, why in tasks.refused.items():
+        message = f"this pass does not count. Give it with 'orgos task move': {text.one_line(why, 400)}"
+        yield tasks.problem(tasks.tasks[key].path, "status", message)
+    for circle in graph.circles(tasks):
+        message = f"a dependency cycle: {graph.drawn(circle)}. Remove one of these links."
+        yield tasks.problem(tasks.tasks[circle[0]].path, "depends_on", message)
+    known = {"", "founder", *snap.team.roles, *snap.team.departments}
+    for task in tasks.tasks.values():
+        if task.status not in tasks.flow.closed:
+            yield from _references(snap, tasks, task, known)
+
+
+def _references(snap: Snapshot, tasks: Board, task: Task, known: set[str]) -> Iterator[Problem]:
+    if tasks.assignee(task) not in known:
+        message = unknown("role", task.header.assignee, snap.team.roles)
+        yield tasks.problem(task.path, "assignee", message, warning=True)
+    for key in tasks.blockers(task):
+        if key not in tasks.tasks and key not in tasks.unread:
+            message = f"'{key[:80]}' is not one task's id, so this stays blocked. See: orgos task list"
+            yield tasks.problem(task.path, "depends_on", message)

@@ -1,0 +1,105 @@
+"""Strict QA: what in a report makes a pass impossible. What is unclear counts against the pass."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from orgos.core.snapshot import Snapshot
+from orgos.core.survey import numbered
+from orgos.core.transaction import Transaction
+from orgos.files import text
+from orgos.files.errors import OrgosError
+
+FOLDER = "company/qa"
+_LEVEL = r"(?<![a-z0-9])p[012](?![a-z0-9])"
+_NOUN = r"(?: (?:findings?|issues?|bugs?|defects?|problems?))?"
+_LEVELS = rf"p[0-4]s?(?:(?: ?[,/&] ?| or | and | nor |, or )p[0-4]s?)*(?: \([a-z ]{{1,20}}\))?{_NOUN}"
+_NONE = (
+    r"(?:none(?: found| open| remain(?:ing)?)?|0|no|n/a|nothing|no (?:findings|issues)(?: found)?|\[\]|无)"
+)
+_END = r"(?= ?(?:$|[.,;|)](?!\d)|p\d))"
+_DENIED = re.compile(
+    rf"\b(?:no|zero|0|without|neither)(?: (?:open|new|remaining))? {_LEVELS}|{_LEVELS} ?[:=|–—(-]+ ?{_NONE}{_END}"
+)
+_FIXED = re.compile(
+    r"^(?:[-+] |\d+\. )?(?:\[x\]|(?:fixed|resolved):)|(?:[(\[|:–—-] ?)(?:fixed|resolved)[)\]|. ]*$"
+)
+_TESTS = r"(?:(?:unit|new|automated|regression|integration) )?(?:test coverage|tests?(?![a-z]))"
+_NO_TESTS = re.compile(
+    rf"(?<!no )(?<!not )\b(?:missing|lacks?|lacking|without(?: any)?|needs) {_TESTS}(?! ?[:|] ?{_NONE}{_END})"
+    rf"|\b(?:no|0) {_TESTS}(?! (?:are |is |was |were )?(?:fail|missing|skipped|broke|error|gap))"
+    rf"|(?<!no )\b{_TESTS} (?:are |is |were )?(?:still )?"
+    rf"(?:missing|absent|lacking|not (?:added|written|included|present))"
+    rf"(?! ?[:|] ?{_NONE}{_END})"
+    rf"|(?<!missing )(?<!failing )(?<!failed )(?<!skipped )\b{_TESTS}(?: (?:present|added|included|written))? ?[:|?] ?"
+    rf"(?:missing|absent|false|not |todo|❌|(?:{_NONE}|none (?:added|written)){_END})|\buntested\b"
+)
+
+
+class Report(NamedTuple):
+    """A Markdown file in the company, or text that is to become one."""
+
+    path: str = ""
+    text: str = ""
+
+
+def content(snap: Snapshot, report: Report) -> str:
+    if report.path and not report.path.lower().endswith((".md", ".markdown")):
+        raise OrgosError("is not a Markdown report. Write one, and end its name in .md.", report.path)
+    found = snap.docs.text(report.path, text.MIB) if report.path else report.text
+    if not found.strip():
+        raise OrgosError("a verdict needs a Markdown report that says what was tried. Add --report FILE.md.")
+    if len(found) > text.MIB:
+        raise OrgosError("the report is over the limit of 1 MiB. Move the logs to a file of their own.")
+    return found
+
+
+def given(snap: Snapshot, name: str) -> Report:
+    """The report that a command line names, from the current folder or else from the root."""
+    file = Path(os.path.realpath(name if os.path.exists(name) else snap.root / name))
+    if file.is_relative_to(snap.root) or file.suffix.lower() not in (".md", ".markdown"):
+        return Report(os.path.relpath(file, snap.root))
+    return Report(text=text.read(Path(), name))
+
+
+def keep(tx: Transaction, task: str, report: Report) -> str:
+    """The report's path in the company."""
+    if report.path:
+        return os.path.relpath(tx.root / report.path, tx.root)
+    return next(path for path in numbered(f"{FOLDER}/{task}.md") if tx.create(path, report.text))
+
+
+def against_pass(snap: Snapshot, path: str) -> str:
+    """Why the report at `path` cannot carry a pass, or ""."""
+    try:
+        require_clean(snap, Report(path))
+    except OrgosError as error:
+        return str(error)
+    return ""
+
+
+def require_clean(snap: Snapshot, report: Report) -> None:
+    if found := list(objections(content(snap, report))):
+        lines = "".join(f"\n  {objection}" for objection in found[:10])
+        remedy = "Reject the task instead. A finding that has been mended is written '- [x] P1: ...'."
+        raise OrgosError(f"a pass is impossible with {report.path or 'this report'}:{lines}\n{remedy}")
+
+
+def objections(report: str) -> Iterator[str]:
+    """Each open P1 or P2 finding, and missing tests."""
+    written = [(number, line) for number, line in enumerate(report.splitlines(), 1) if line.strip()]
+    plain = [" ".join(re.sub(r"[*`]", "", line.replace("_", " ")).casefold().split()) for _, line in written]
+    for (number, line), words, following in zip(written, plain, [*plain[1:], "#"], strict=True):
+        if _FIXED.search(words):
+            continue
+        if re.fullmatch(rf"#* ?(?:{_LEVELS}|(?:missing )?tests):?", words):  # a heading: what follows decides
+            empty = following.startswith("#") and following.split()[0].count("#") <= words.count("#")
+            words = f"{words.strip('#: ')}: {'none' if empty else following.lstrip('-+ ')}"
+        if re.search(_LEVEL, _DENIED.sub("", words)):
+            yield f"line {number} is a P1 or P2 finding: {text.one_line(line)}"
+        elif _NO_TESTS.search(words):
+            yield f"line {number} says that tests are missing: {text.one_line(line)}"
+    if not any(re.search(r"\b(?:py)?tests?\b|测试", words) for words in plain):
+        yield "it says nothing of tests. Add a line such as 'Tests: tests/test_feed.py, 12 passed'."
