@@ -14,10 +14,12 @@ from mcp.types import ToolAnnotations
 
 from orgos.core.company import Company
 from orgos.core.roles import FOUNDER
-from orgos.files.errors import OrgosError
+from orgos.files.errors import OrgosError, unknown
+from orgos.mcp.knowledge import Knowledge
+from orgos.mcp.results import Results
 from orgos.mcp.signals import Signals
 
-TOOLS = (Signals,)
+TOOLS = (Signals, Knowledge, Results)
 INSTRUCTIONS = (
     "You are {role} at {company}. Call `boot` first, unless your prompt is that briefing already. Where it names an "
     "orgos command, the tool of the same name does the same. Consume each signal that you handle. "
@@ -25,10 +27,21 @@ INSTRUCTIONS = (
 )
 
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The SDK drops an argument that it does not know, and with it perhaps the text of a message."""
+        known = {tool.name: tool.input_schema.get("properties", {}) for tool in await self.list_tools()}
+        if name not in known:
+            raise ToolError(unknown("tool", name, known))
+        if wrong := sorted(arguments.keys() - known[name]):
+            raise ToolError(unknown("argument", wrong[0], known[name]))
+        return await super().call_tool(name, arguments, context)
+
+
 def build(company: Company, identity: str | None) -> MCPServer:
     role, name = _identify(company, identity)
     instructions = INSTRUCTIONS.format(role=role, company=name)
-    server = MCPServer("orgos", instructions=instructions, version=version("orgos"), log_level="WARNING")
+    server = _Server("orgos", instructions=instructions, version=version("orgos"), log_level="WARNING")
     for kind in TOOLS:
         seat = kind(company, role)
         for tool in (getattr(seat, name) for name in vars(kind) if not name.startswith("_")):

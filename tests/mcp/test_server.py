@@ -69,3 +69,43 @@ def test_it_starts_only_as_a_role(office, monkeypatch):
     assert "cto" in office.refused("mcp", "--as", "ctoo")
     monkeypatch.setenv("ORGOS_ROLE", "cmo")
     assert "no other identity" in office.refused("mcp", "--as", "cto")
+
+
+def test_knowledge_and_decisions(office):
+    office.write("protocols/gates.yaml", "one_way: [pricing]\n")
+
+    async def script(cpo):
+        await cpo.text("boot")
+        note = {"title": "Rival charges twelve", "body": "Twelve dollars a seat.", "tags": ["pricing"]}
+        path = (await cpo.json("kb_add", **note))["path"]
+        assert path in await cpo.refused("kb_add", **note)
+        assert (await cpo.json("kb_search", query="rival seat"))["results"][0]["path"] == path
+        assert "Twelve dollars" in await cpo.text("kb_read", path=path)
+        await cpo.refused("kb_read", path="company/company.yaml")
+        await cpo.text("remember", text="Halfway through the feed")
+        assert "Halfway through the feed" in await cpo.text("boot")
+        assert (await cpo.json("decision_ask", title="Use SQLite", door="two-way", why="One file"))[
+            "go_ahead"
+        ]
+        held = await cpo.json(
+            "decision_ask", title="Charge more", door="two-way", why="Costs", topic="pricing"
+        )
+        assert not held["go_ahead"]
+        assert [waiting["id"] for waiting in office.json("decision", "list")] == [held["id"]]
+
+    drive(office, "cpo", script)
+
+
+def test_the_tools_are_described_and_strict(office):
+    async def script(cto):
+        tools = (await cto.client.list_tools()).tools
+        assert all(len(tool.description) > 60 for tool in tools)
+        reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
+        assert reading == {"signal_list", "kb_search", "kb_read"}
+        assert "Did you mean 'body'" in await cto.refused("signal_send", to="cmo", title="Hi", bdy="Lost")
+        assert "unknown argument 'as'" in await cto.refused("signal_done", **{"id": "x", "as": "founder"})
+        assert "unknown tool" in await cto.refused("decision_approve", id="x")
+        sends = (cto.json("signal_send", to="cmo", title=f"At once {n}") for n in range(8))
+        assert {sent["id"] for sent in await asyncio.gather(*sends)} == set(office.signals())
+
+    drive(office, "cto", script)

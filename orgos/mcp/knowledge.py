@@ -1,0 +1,68 @@
+"""Tools for the knowledge base and a role's memory."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from orgos.features.knowledge import find, memory, writing
+from orgos.mcp.seat import Seat, reading
+
+PAGE = 20_000  # characters
+
+
+class Knowledge(Seat):
+    @reading
+    def kb_search(
+        self,
+        query: Annotated[str, Field(description="Any words. Those in double quotes must stand together.")],
+        limit: Annotated[int, Field(ge=1, le=100)] = 10,
+        layers: Annotated[
+            tuple[str, ...], Field(description="Such as library, memory, runs or a vault.")
+        ] = (),
+        author: str = "",
+        since: Annotated[str, Field(description="A date, or a duration back from now such as 30d.")] = "",
+    ) -> Any:
+        """Search the company's notes, memory, deliverables, decisions and past runs, best match first.
+
+        Search before you research something or write a note. Open a result with kb_read.
+        """
+        found = find.search(self.company, query, find.Options(limit, layers, author=author, since=since))
+        return {"results": found.as_json(), "left_out": [str(problem) for problem in found.problems[:3]]}
+
+    @reading
+    def kb_read(
+        self,
+        path: Annotated[str, Field(description="A path that kb_search gave.")],
+        start: Annotated[int, Field(ge=0, description="The character to begin at, for a long document.")] = 0,
+    ) -> str:
+        """Read a document of the knowledge base. A kernel file is given as the founder sealed it."""
+        whole, end = find.read(self.company, path), start + PAGE
+        return whole[start:end] + f"\n\n[There is more: call again with start={end}.]" * (end < len(whole))
+
+    def kb_add(
+        self,
+        title: str,
+        body: Annotated[str, Field(description="Markdown.")],
+        tags: Annotated[tuple[str, ...], Field(description="At least one.")],
+        type: Literal["fact", "judgment", "market-data"] = "fact",
+        why: Annotated[str, Field(description="The reason, which a judgment must give.")] = "",
+        valid_until: Annotated[str, Field(description="A date, a duration or 'never'.")] = "",
+        supersedes: Annotated[tuple[str, ...], Field(description="Notes that this one replaces.")] = (),
+        distinct_from: Annotated[tuple[str, ...], Field(description="Notes that only read alike.")] = (),
+    ) -> Any:
+        """Write a note for the whole company. Store only what cannot be derived; a duplicate is refused."""
+        draft = writing.Draft(title, body, type, tags, why, valid_until)
+        draft = draft._replace(supersedes=supersedes, distinct_from=distinct_from)
+        added = writing.add(self.company, self.role, draft)
+        return added._asdict() | {
+            "nearest": [{"path": hit.path, "title": hit.title} for hit in added.nearest]
+        }
+
+    def remember(
+        self,
+        text: str,
+        confidence: Annotated[str, Field(description="high, medium or low: keep it for good.")] = "",
+    ) -> Any:
+        """Leave a note for your own later runs. With no confidence, only today's and tomorrow's boots show it."""
+        with self._act() as tx:
+            return {"path": memory.remember(tx, text, confidence)}
