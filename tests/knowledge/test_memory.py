@@ -82,7 +82,10 @@ def test_claude_code_conversations_of_a_named_folder_are_exported_and_outlive_th
     project = "../claude/projects/" + re.sub("[^A-Za-z0-9]", "-", str(tmp_path / "my.app"))
     office.write(f"{project}-other/b.jsonl", event("user", "apple"))
     tool = event("user", [{"type": "tool_result", "content": "password"}])
-    store = office.write(f"{project}/a.jsonl", f"{event('user', 'Why apple?')}\n{tool}\n")
+    monkeypatch.setenv("SHOP_TOKEN", "hunter2hunter2")
+    request = json.dumps({"type": "api-request-blob", "message": {"role": "user", "content": "reminder"}})
+    lines = (event("user", "Why apple?"), request, tool, event("user", "hunter2hunter2"))
+    store = office.write(f"{project}/a.jsonl", "\n".join(lines) + "\n")
     office.append("company/company.yaml", "conversations: {cto: ../my.app}\n")
     (hit,) = office.json("kb", "search", "apple", "--author", "cto")
     assert (hit["title"], hit["date"], hit["layer"]) == ("Why apple?", "2026-03-03", "conversations")
@@ -91,7 +94,7 @@ def test_claude_code_conversations_of_a_named_folder_are_exported_and_outlive_th
     )
     assert "1 event that cannot be read" in office.run("kb", "search", "quince").err
     store.unlink()
-    assert (len(found(office, "quince")), found(office, "password")) == (1, [])
+    assert (len(found(office, "quince")), found(office, "password reminder hunter2hunter2")) == (1, [])
 
 
 @pytest.mark.parametrize("compressed", [False, True])

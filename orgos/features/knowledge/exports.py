@@ -11,6 +11,7 @@ from contextlib import suppress
 from datetime import tzinfo
 from pathlib import Path
 
+from orgos.core.clone import OWN
 from orgos.core.snapshot import Snapshot
 from orgos.features.knowledge.catalog import EXPORTS, FOLDERS
 from orgos.files import header, text, times, write
@@ -43,14 +44,17 @@ def finished_runs(snap: Snapshot) -> list[Event]:
 def runs(root: Path, zone: tzinfo, endings: list[Event]) -> list[Problem]:
     """Export each: all that the role said where this machine has the log, and otherwise its last words."""
     for event in endings:
+        from orgos.core import logs
+        from orgos.core.runs import folder
         from orgos.features.knowledge import transcripts
 
         run, role, job, outcome, reason, output = (
             str(event.data.get(key, "")) for key in ("run", "role", "job", "outcome", "reason", "output")
         )
-        said = ""
+        said, kept = "", folder(root / OWN, Path(run).name)
         with suppress(OSError, ValueError):
-            said = transcripts.said_in_log((root / ".orgos/runs" / Path(run).name / "log").read_bytes())
+            said = transcripts.said_in_log((kept / "log").read_bytes())
+            output = text.printable(logs.output(kept) or output).strip()
         date = times.show(event.at, zone, "%Y-%m-%d")
         fields = {
             "title": f"Run of {role}{job and f' for {job}'}: {outcome}",
@@ -96,6 +100,7 @@ def conversations(root: Path, zone: tzinfo, folders: Mapping[str, str]) -> list[
 
 
 def _export(root: Path, zone: tzinfo, name: str, store: Path) -> Iterator[Problem]:
+    from orgos.core import logs
     from orgos.features.knowledge import transcripts
 
     for talk in transcripts.conversations(store):
@@ -110,7 +115,7 @@ def _export(root: Path, zone: tzinfo, name: str, store: Path) -> Iterator[Proble
         body = "\n\n".join(f"**{name if who == 'assistant' else who}:** {said}" for who, said in talk.turns)
         stem = f"{FOLDERS['conversations']}/{text.slug(name) or 'agent'}/{date}-{text.digest(talk.id)[:8]}"
         for part, start in enumerate(range(0, len(body), _LONGEST), 1):
-            content = header.render(fields, body[start : start + _LONGEST])
+            content = logs.redacted(header.render(fields, body[start : start + _LONGEST]))
             file = root / f"{stem}{f'-{part}' * (part > 1)}.md"
             if not file.exists() or file.read_bytes() != content.encode(errors="replace"):
                 write.replace(file, content)

@@ -110,6 +110,8 @@ def _turn(event: Any) -> tuple[str, str] | None:
         not isinstance(message, dict)
         or message.get("role") not in ("user", "assistant")
         or event.get("isMeta")
+        # Claude Code also keeps copies of its requests, which hold its own instructions to the model.
+        or event.get("type", "message") not in ("user", "assistant", "message")
     ):
         return None
     content = message["content"]
