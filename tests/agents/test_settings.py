@@ -43,7 +43,13 @@ def limits(office, header):
 
 @pytest.mark.parametrize(
     "header",
-    ["tools: Read, Grep", "Tools: [read, GREP]", "allowed-tools: Read Grep", "tools:\n  - Read\n  - Grep"],
+    [
+        "tools: Read, Grep",
+        "Tools: [read, GREP]",
+        "allowed-tools: Read Grep",
+        "tools: Read,\xa0Grep",
+        "tools:\n  - Read\n  - Grep",
+    ],
 )
 def test_a_list_of_tools_in_any_spelling(office, header):
     assert limits(office, header).allowed == ("Read", "Grep", "mcp__orgos", "mcp__github")
@@ -88,6 +94,11 @@ def test_check_warns_of_a_missing_skill_and_of_limits_that_cannot_hold(office):
         (2, "warning"),
         (3, "warning"),
     ]
+
+
+def test_a_mistyped_tool_is_a_warning(office):
+    office.write("roles/cto.md", "---\ndisallowed_tools: Bsh\n---\nYou build it.\n")
+    assert "Did you mean 'Bash'?" in office.json("check")["problems"][0]["message"]
 
 
 def test_install_keeps_a_persons_settings_and_can_be_repeated_and_undone(office):

@@ -4,14 +4,15 @@ import os
 from collections.abc import Iterator
 
 from orgos.adapters.agents import skills
-from orgos.adapters.agents.options import CompanyKeys, RoleKeys
+from orgos.adapters.agents.limits import tool_of
+from orgos.adapters.agents.options import TOOL_NAMES, CompanyKeys, RoleKeys
 from orgos.core import expects, runs, troubles
 from orgos.core.roles import Role
 from orgos.core.runs import Run
 from orgos.core.snapshot import Snapshot
 from orgos.core.transaction import Transaction
 from orgos.files import text
-from orgos.files.errors import OrgosError, Problem
+from orgos.files.errors import OrgosError, Problem, nearest
 
 WORKTREE = "worktree"
 
@@ -49,6 +50,11 @@ def _role(snap: Snapshot, role: Role, keys: RoleKeys) -> Iterator[Problem]:
     rules = (*(keys.tools or ()), *keys.disallowed_tools)
     kind = kind_of(snap, role) if rules else None
     line = keys.lines.get("tools") or keys.lines.get("disallowed_tools")
+    for name in map(tool_of, rules):
+        if name.casefold() not in TOOL_NAMES and (near := nearest(name, TOOL_NAMES, 0.8)):
+            yield Problem(
+                role.path, line, "warning", f"no tool is called '{name}'. Did you mean '{TOOL_NAMES[near]}'?"
+            )
     if kind == "command":
         message = (
             "a 'command' runner cannot be held to a list of tools. Use another kind, or remove the list."

@@ -7,7 +7,7 @@ from orgos.adapters.agents.harness import Server, Tokens
 from orgos.files.records import Also, Argv, Spelled
 
 _TOOLS = "Agent Bash Edit Glob Grep NotebookEdit Read Skill Task TodoWrite WebFetch WebSearch Write"
-_SPELLINGS = {name.casefold(): name for name in _TOOLS.split()}
+TOOL_NAMES = {name.casefold(): name for name in _TOOLS.split()}
 _RULE = re.compile(r"([\w*.-]+) ?(\([^)]*\))?")
 
 
@@ -40,10 +40,10 @@ def _rules(value: Any) -> tuple[str, ...] | None:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         raise ValueError("is not a list of tools. Write it like [Read, Grep, Bash].")
-    written = ",".join(items)
-    if _RULE.sub("", written).strip(",;，、 \n"):
+    written = " ".join(",".join(items).split())
+    if _RULE.sub("", written).strip(",;，、 "):
         raise ValueError(f"cannot read '{written[:80]}'. Write tools like: Read, Grep, Bash(git log *)")
-    rules = tuple(_SPELLINGS.get(name.casefold(), name) + part for name, part in _RULE.findall(written))
+    rules = tuple(TOOL_NAMES.get(name.casefold(), name) + part for name, part in _RULE.findall(written))
     return ("*",) if written.casefold() == "all" else () if written.casefold() == "none" else rules
 
 
