@@ -18,8 +18,9 @@ from orgos.files.errors import OrgosError, unknown
 from orgos.mcp.knowledge import Knowledge
 from orgos.mcp.results import Results
 from orgos.mcp.signals import Signals
+from orgos.mcp.tasks import Tasks
 
-TOOLS = (Signals, Knowledge, Results)
+TOOLS = (Signals, Tasks, Knowledge, Results)
 INSTRUCTIONS = (
     "You are {role} at {company}. Call `boot` first, unless your prompt is that briefing already. Where it names an "
     "orgos command, the tool of the same name does the same. Consume each signal that you handle. "

@@ -101,11 +101,33 @@ def test_the_tools_are_described_and_strict(office):
         tools = (await cto.client.list_tools()).tools
         assert all(len(tool.description) > 60 for tool in tools)
         reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
-        assert reading == {"signal_list", "kb_search", "kb_read"}
+        assert reading == {"signal_list", "task_list", "kb_search", "kb_read"}
         assert "Did you mean 'body'" in await cto.refused("signal_send", to="cmo", title="Hi", bdy="Lost")
         assert "unknown argument 'as'" in await cto.refused("signal_done", **{"id": "x", "as": "founder"})
         assert "unknown tool" in await cto.refused("decision_approve", id="x")
         sends = (cto.json("signal_send", to="cmo", title=f"At once {n}") for n in range(8))
         assert {sent["id"] for sent in await asyncio.gather(*sends)} == set(office.signals())
+
+    drive(office, "cto", script)
+
+
+def test_tasks(office):
+    async def script(cto):
+        first = (await cto.json("task_add", title="Parser", body="Read ICS.", assignee="cto"))["id"]
+        second = (await cto.json("task_add", title="Feed", depends_on=[first]))["id"]
+        assert "has not booted" in await cto.refused("task_claim")
+        await cto.text("boot")
+        assert [task["id"] for task in (await cto.json("task_list"))["tasks"]] == [first]
+        assert (await cto.json("task_list", status="all"))["total"] == 2
+        assert first in await cto.refused("task_claim", id=second)
+        assert (await cto.json("task_claim"))["body"].strip() == "Read ICS."
+        await cto.text("task_lease", id=first, action="heartbeat", checkpoint="Half")
+        await cto.text("task_lease", id=first, action="release")
+        assert (await cto.json("task_claim", id=first))["checkpoint"] == "Half"
+        assert "Did you mean 'done'" in await cto.refused("task_move", id=first, status="dnoe")
+        assert (await cto.json("task_move", id=first, status="done", note="It parses"))["unblocked"] == [
+            second
+        ]
+        assert await cto.json("task_list", id=first) == office.json("task", "show", first)
 
     drive(office, "cto", script)

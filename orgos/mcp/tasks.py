@@ -1,0 +1,102 @@
+"""Tools for tasks."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from orgos.features.tasks import board, leases, moves, qa
+from orgos.mcp.seat import Seat, reading
+
+Id = Annotated[str, Field(description="The task's id, or a unique prefix of it.")]
+Lease = Annotated[str, Field(description="The lease's id from task_claim: refuse if it has been taken over.")]
+
+
+class Tasks(Seat):
+    @reading
+    def task_list(
+        self,
+        id: Annotated[str, Field(description="Show this one task, with its text and history.")] = "",
+        status: Annotated[
+            str, Field(description="A state of the workflow, or 'all': everyone's tasks.")
+        ] = "",
+        limit: Annotated[int, Field(ge=1, le=200)] = 20,
+    ) -> Any:
+        """List the tasks that you can claim now, by priority; or those in a state; or read one."""
+        with self.company.read() as snap:
+            tasks = board.of(snap)
+            if id:
+                task = tasks.find(id)
+                more = {"body": board.body(snap, task), "history": board.history(snap, task)}
+                return board.as_json(snap, task) | more
+            found = (
+                tasks.listing(None, "" if status == "all" else status) if status else tasks.ready(self.role)
+            )
+            listed = [board.as_json(snap, task) for task in found[:limit]]
+            return {"tasks": listed, "total": len(found), "unreadable": len(tasks.unread)}
+
+    def task_add(
+        self,
+        title: str,
+        body: Annotated[
+            str, Field(description="Markdown: what is wanted, and how to tell that it is done.")
+        ] = "",
+        priority: Annotated[str, Field(description="critical, high, normal or low.")] = "",
+        assignee: Annotated[str, Field(description="A role or a department.")] = "",
+        depends_on: Annotated[tuple[str, ...], Field(description="Ids of the tasks that come first.")] = (),
+    ) -> Any:
+        """Add a piece of work to the board. The workflow tells whoever has to approve it."""
+        with self.company.write(self.role) as tx:
+            task = moves.add(tx, title, body, priority=priority, assignee=assignee, depends_on=depends_on)
+            return board.as_json(tx, task)
+
+    def task_claim(
+        self, id: Annotated[str, Field(description="By default the first that is ready.")] = ""
+    ) -> Any:
+        """Take a task before you work on it, under a lease that nobody else can get.
+
+        If it has a `checkpoint`, go on from there. End with task_move, or give it back with task_lease.
+        """
+        task = leases.claim(self.company, self.role, id or None)
+        with self.company.read() as snap:
+            return board.as_json(snap, task) | {"body": board.body(snap, task)}
+
+    def task_lease(
+        self,
+        id: Id,
+        action: Literal["heartbeat", "release", "fail"],
+        checkpoint: Annotated[
+            str, Field(description="What is done and what is next, for the next holder.")
+        ] = "",
+        note: Annotated[str, Field(description="Why you release or fail it.")] = "",
+        lease: Lease = "",
+    ) -> Any:
+        """Extend your lease and save your place (heartbeat), or give a task back: `fail` counts as an attempt."""
+        with self._act() as tx:
+            if action == "heartbeat":
+                return board.as_json(tx, leases.heartbeat(tx, id, checkpoint or note, lease))
+            task = leases.release(tx, id, note, failed=action == "fail", checkpoint=checkpoint, lease=lease)
+            return board.as_json(tx, task)
+
+    def task_move(
+        self,
+        id: Id,
+        status: Annotated[
+            str, Field(description="Such as approved, pr_submitted, qa_pass, qa_fail or done.")
+        ],
+        note: Annotated[str, Field(description="Passed on. For done, what came of the task.")] = "",
+        pr: Annotated[str, Field(description="Its pull request: 12, owner/repo#12 or the URL.")] = "",
+        assignee: Annotated[str, Field(description="A role or a department.")] = "",
+        proposal: Annotated[str, Field(description="The path of what is to be built, from the root.")] = "",
+        report: Annotated[str, Field(description="For a QA verdict: the report's whole Markdown text.")] = "",
+        lease: Lease = "",
+    ) -> Any:
+        """Move a task along the workflow, or finish it. Whoever is next is told and woken, so send no signal."""
+        keys = {
+            name: value
+            for name, value in {"pr": pr, "assignee": assignee, "proposal": proposal}.items()
+            if value
+        }
+        with self._act() as tx:
+            task = moves.move(tx, id, status, note, qa.Report(text=report) if report else None, lease, **keys)
+            freed = [other.id for other in moves.unblocked(board.of(tx), task)]
+            return board.as_json(tx, task) | {"unblocked": freed}
