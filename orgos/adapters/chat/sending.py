@@ -1,0 +1,58 @@
+"""Emptying one channel's outbox."""
+
+import time
+
+from orgos.adapters.chat import channels, outbox, services, wire
+from orgos.adapters.chat.line import Line
+from orgos.adapters.chat.outbox import Post
+from orgos.core import troubles
+from orgos.core.snapshot import Snapshot
+from orgos.files import text
+
+TURN = 30  # seconds, after which the rest waits for the next tick
+SHORT_WAIT = 3  # a 429 that asks for no more is sat out
+_REJECTED = (400, 413, 422)
+
+
+def due(snap: Snapshot, channel: str) -> list[Post]:
+    quiet = channels.is_quiet(snap)
+    return [post for post in outbox.waiting(snap, channel) if post.urgent or not quiet]
+
+
+def drain(line: Line) -> None:
+    """A 400 may be about the message or the channel. It was the message if a later one is accepted."""
+    deadline, rejected = time.monotonic() + TURN, dict[str, tuple[Post, wire.Failure]]()
+    while time.monotonic() < deadline and len(rejected) < 3:
+        with line.company.read() as snap:
+            post = next((post for post in due(snap, line.name) if post.id not in rejected), None)
+        if post is None:
+            break
+        try:
+            upto = _patiently(line, post)
+        except wire.Failure as failure:
+            if failure.status not in _REJECTED:
+                raise
+            rejected[post.id] = post, failure
+            continue
+        with line.company.write() as tx:
+            tx.record("chat.sent", post=post.id, upto=upto)
+            for bad, why in rejected.values():
+                title = text.one_line(bad.text, 60)
+                troubles.flag(
+                    tx, f"chat-{bad.id[:8]}", f"The channel {line.name} would not take '{title}': {why}"
+                )
+                tx.record("chat.dropped", post=bad.id, why="rejected")
+        rejected.clear()
+    if rejected:
+        raise next(iter(rejected.values()))[1]
+
+
+def _patiently(line: Line, post: Post) -> int:
+    for _ in range(2):
+        try:
+            return services.send(line.channel, post)
+        except wire.Failure as failure:
+            if failure.status != 429 or not 0 < failure.wait <= SHORT_WAIT:
+                raise
+            time.sleep(failure.wait)
+    return services.send(line.channel, post)
