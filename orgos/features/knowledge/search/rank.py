@@ -1,6 +1,7 @@
 """A search: FTS5 picks the candidates by BM25, and `score` puts them in order."""
 
 import json
+import math
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -50,7 +51,7 @@ def rank(
     dates = _date_scores(db, query, known.parts)
     mention = score.rarity(_count(db, any_of(query.mentions)), known.parts) if query.mentions else 0.0
     best: dict[int, tuple[float, str, int]] = {}
-    for part in _candidates(db, query, only, max(_CANDIDATES, 2 * limit), dates, similar):
+    for part in _candidates(db, query, known, only, max(_CANDIDATES, 2 * limit), dates, similar):
         head, body, written = db.execute(
             "SELECT head, body, date FROM terms, documents WHERE terms.rowid = ? AND id = ?",
             (part, part >> PART_BITS),
@@ -96,6 +97,7 @@ def _date_scores(db: sqlite3.Connection, query: Query, total: int) -> dict[str, 
 def _candidates(
     db: sqlite3.Connection,
     query: Query,
+    known: score.Statistics,
     only: Filter,
     count: int,
     dates: Mapping[str, float],
@@ -113,7 +115,12 @@ def _candidates(
         )
         return _first((part for (part,) in db.execute(sql, values | {"match": expression})), count)
 
-    found = matching(query.terms + query.mentions, where) if query.terms or query.mentions else set()
+    # To FTS5 a word in half the parts weighs nothing, and costs the most: ask for it only to fill the list.
+    every = query.terms + query.mentions
+    telling = [term for term in every if known.weights.get(term, math.inf) > math.log(2)]
+    found = matching(telling, where) if telling else set()
+    if telling != every and len({part >> PART_BITS for part in found}) < count:
+        found |= matching(every, where)
     if dates and query.terms:
         found |= matching(query.terms, dated)
     if dates:
