@@ -19,7 +19,7 @@ class Routed(NamedTuple):
     rejected: str = ""  # QA's report, from a rejection until a pass
     head: str = ""  # the commit that its status speaks of
     attempt: int = 0  # of that commit's build
-    noticed: str = ""  # the last thing said of its pull request that was no move
+    noticed: tuple[str, ...] = ()  # what was said of its pull request, other than by a move
     gone: bool = False  # its file was deleted
 
 
@@ -60,7 +60,7 @@ def _fold_routed(old: Routed | None, event: Event, key: str) -> Routed:
         routed = routed._replace(rejected=str(data.get("report", "")) if data["verdict"] == "fail" else "")
     if "head" in data:
         routed = routed._replace(head=str(data["head"]), attempt=int(data.get("attempt", 0)))
-    return routed._replace(noticed=str(data.get("notice", routed.noticed)))
+    return routed._replace(noticed=(*routed.noticed, str(data["notice"]))) if "notice" in data else routed
 
 
 def fold_attempts(old: Attempts | None, event: Event, key: str) -> Attempts:

@@ -165,7 +165,8 @@ def _take(tx: Transaction, task: Task, terms: dict[str, Any]) -> Task:
     keys = {"assignee": tx.actor} if state.ready or task.status == working else {}
     keys |= {"status": working} if state.ready and working in state.to else {}
     back = {key: task.status if key == "status" else task.header.assignee for key in keys}
-    router.change(tx, task, "task.claimed", tx.actor, keys, terms | {"back": back}, tell=False)
+    fields = terms | {"back": back, "attempt": task.attempts.failures + 1}
+    router.change(tx, task, "task.claimed", tx.actor, keys, fields, tell=False)
     return board.of(tx).tasks[task.id]
 
 

@@ -62,7 +62,7 @@ def move(
     if status == task.status and keys:
         return edit(tx, task.id, **keys)
     _require_allowed(tx, tasks, task._replace(header=board.with_keys(task.header, keys)), status)
-    fields = {"note": leases.note(note), "lease": task.lease and task.lease.id}
+    fields = {"note": leases.note(note)} | router.leaving(task)
     if router.verdict(tasks, status, ""):
         keys["report"] = _report(tx, tasks, task, status, report or Report())
         fields |= router.verdict(tasks, status, keys["report"])
@@ -70,8 +70,7 @@ def move(
         raise OrgosError(f"a report goes with QA's verdict, not with {status}. Use --note.")
     if tasks.flow.part(status) in ("in_progress", "pr_submitted") and tx.actor != FOUNDER:
         keys.setdefault("assignee", task.header.assignee or tx.actor)
-    fresh = {"fresh": bool(task.attempts.failures) or None}
-    router.change(tx, task, "task.moved", tx.actor, keys | {"status": status}, fields | fresh)
+    router.change(tx, task, "task.moved", tx.actor, keys | {"status": status}, fields)
     return board.of(tx).tasks[task.id]
 
 

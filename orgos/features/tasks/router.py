@@ -132,11 +132,8 @@ def _by_hand(tx: Transaction, tasks: Board, changed: list[Task], quiet: bool) ->
         if task.status == task.routed.status:
             events.append(entry | {"event": "task.edited"})  # its file is back
             continue
-        entry |= verdict(tasks, task.status, task.header.report) | {"lease": task.lease and task.lease.id}
-        entry |= {
-            "fresh": bool(task.attempts.failures) or None,
-            "quiet": quiet or len(changed) > MANY or None,
-        }
+        entry |= verdict(tasks, task.status, task.header.report) | leaving(task)
+        entry["quiet"] = quiet or len(changed) > MANY or None
         events.append(entry | _move(tx, tasks, task, entry, not quiet))
     return _gathered(tasks, events) if len(events) > MANY else events
 
@@ -174,6 +171,11 @@ def _removals(tx: Transaction, tasks: Board) -> list[dict[str, Any]]:
         for key in sorted(gone)
         if not tasks.routed[key].gone
     ]
+
+
+def leaving(task: Task) -> dict[str, Any]:
+    """The fields with which a move ends a task's lease and forgives its failed attempts."""
+    return {"lease": task.lease and task.lease.id, "fresh": bool(task.attempts.failures) or None}
 
 
 def verdict(tasks: Board, status: str, report: str) -> dict[str, Any]:

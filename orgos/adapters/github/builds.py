@@ -1,0 +1,90 @@
+"""What GitHub's word on a pull request means for its task."""
+
+from typing import Any, NamedTuple
+
+from orgos.adapters.github.client import Pull, Run
+from orgos.core.drafts import Draft
+from orgos.core.roles import FOUNDER
+from orgos.core.transaction import Transaction
+from orgos.features.tasks import board, router
+from orgos.features.tasks.board import Task
+from orgos.features.tasks.workflow import ASSIGNEE, Part
+from orgos.files import text
+
+ACTOR = "github"
+BUILDING = ("pr_submitted", "ci_passed", "ci_failed")
+JUDGED = ("qa_pass", "qa_fail")
+_HARMLESS = ("success", "neutral", "skipped", "action_required", "")
+
+
+class Build(NamedTuple):
+    part: Part  # where it puts a task
+    attempt: int
+    note: str = ""
+    held: bool = False  # a run waits for a person's approval
+
+
+def judge(runs: list[Run]) -> Build:
+    """By each workflow's newest run. It is green only if all have completed, none badly, and one has succeeded."""
+    newest = list({run.workflow: run for run in sorted(runs, key=lambda run: (run.id, run.attempt))}.values())
+    attempt, conclusions = max((run.attempt for run in newest), default=0), {run.conclusion for run in newest}
+    if failed := [run for run in newest if run.conclusion not in _HARMLESS]:
+        lines = (text.one_line(f"{run.name}: {run.conclusion} {run.url}", 300) for run in failed[:20])
+        return Build("ci_failed", attempt, "\n".join(lines))
+    if "success" in conclusions and not conclusions & {"", "action_required"}:
+        return Build("ci_passed", attempt)
+    return Build("pr_submitted", attempt, held="action_required" in conclusions)
+
+
+def apply(tx: Transaction, asked: Task, pull: Pull, runs: list[Run] | None) -> None:
+    """Move the task that GitHub was `asked` about, unless it has changed meanwhile. Doing so twice changes nothing."""
+    task, flow = board.of(tx).tasks.get(asked.id), board.of(tx).flow
+    if not task or (task.routed.turn, task.header.pr) != (asked.routed.turn, asked.header.pr):
+        return None
+    if pull.closed and not pull.merged:
+        advice = "The task stays open. Give it another pull request, or cancel it."
+        return _notice(tx, task, f"closed {pull.closed}", ASSIGNEE, "Closed without a merge", advice)
+    if flow.part(task.status) in (*BUILDING, *JUDGED):
+        task = _follow(tx, task, pull.head, None if runs is None else judge(runs))
+    last = flow.playing("qa_pass") or flow.playing("ci_passed")
+    if pull.merged and (task.status == last or not last):
+        _move(tx, task, "done", note=f"Its pull request {task.header.pr} was merged.")
+    elif pull.merged:
+        advice = f"The task is {task.status}, and stays open. It closes if it comes to {last}."
+        _notice(tx, task, "merged", FOUNDER, "Merged without QA's pass", advice)
+    return None
+
+
+def _follow(tx: Transaction, task: Task, head: str, build: Build | None) -> Task:
+    """A push voids what was said of the commit before it, QA's pass included."""
+    part, routed = board.of(tx).flow.part, task.routed
+    if routed.head not in ("", head):
+        task = _move(tx, task, "pr_submitted", note=f"A new commit, {head[:7]}.", head=head)
+    elif build and part(task.status) == "ci_failed" == build.part and 0 < routed.attempt < build.attempt:
+        task = _move(tx, task, "pr_submitted", note="Its build was run again.")
+    if build and part(task.status) in BUILDING:
+        task = _move(tx, task, build.part, note=build.note or None, head=head, attempt=build.attempt)
+        if build.held:
+            _notice(
+                tx, task, f"held {head}", FOUNDER, "A build waits for approval", "Approve its run on GitHub."
+            )
+    if task.routed.head != head:
+        tx.record("task.noticed", actor=ACTOR, task=task.id, head=head)
+    return board.of(tx).tasks[task.id]
+
+
+def _move(tx: Transaction, task: Task, part: Part, **fields: Any) -> Task:
+    status = board.of(tx).flow.playing(part)
+    if status not in ("", task.status):
+        router.change(tx, task, "task.moved", ACTOR, {"status": status}, fields | router.leaving(task))
+    return board.of(tx).tasks[task.id]
+
+
+def _notice(tx: Transaction, task: Task, what: str, who: str, title: str, advice: str) -> None:
+    tasks, notice = board.of(tx), f"{task.header.pr} {what}"
+    if notice not in task.routed.noticed:
+        to = tasks.flow.recipients(who, tasks.assignee(task))
+        body = f"Pull request {task.header.pr} of the task `{task.id}`. {advice}"
+        draft = Draft("task-pr", to, f"{title}: {task.title}", body, task.header.priority, "orgos", wake=True)
+        sends = [draft._replace(cause=task.id, rule=notice)]
+        tx.record("task.noticed", sends, actor=ACTOR, task=task.id, notice=notice, note=title)
