@@ -39,11 +39,7 @@ def prepare(root: Path) -> None:
 def name(root: Path) -> str:
     """ORGOS_MACHINE, else a name tied to the folder's inode, so that a copy gets another."""
     if given := os.environ.get("ORGOS_MACHINE"):
-        if not re.fullmatch(r"\w[\w.-]{0,63}", given):
-            raise OrgosError(
-                f"ORGOS_MACHINE: '{given}' cannot name a folder. Use letters, digits and dashes."
-            )
-        return given
+        return check_name(given, "ORGOS_MACHINE: ")
     inode, host = str(root.stat().st_ino), os.uname().nodename
     with suppress(OrgosError):
         stored = text.read(root, f"{OWN}/machine").split()
@@ -54,8 +50,18 @@ def name(root: Path) -> str:
         f"{text.slug(host.partition('.')[0], 20) or 'machine'}-{text.digest(f'{host} {root} {inode}')[:4]}"
     )
     with suppress(OrgosError):
-        write.replace(root / OWN / "machine", f"{fresh} {inode}\n")
+        set_name(root, fresh)
     return fresh
+
+
+def check_name(given: str, source: str = "") -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,63}", given):
+        raise OrgosError(f"{source}'{given}' cannot name a folder. Use letters, digits and dashes.")
+    return given
+
+
+def set_name(root: Path, given: str) -> None:
+    write.replace(root / OWN / "machine", f"{given} {root.stat().st_ino}\n")
 
 
 def _is_company(folder: Path) -> bool:

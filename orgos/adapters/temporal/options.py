@@ -1,0 +1,72 @@
+"""Where the Temporal server is, and which jobs may be tried again."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from orgos.core import jobs
+from orgos.core.runs import SLOTS, Slot
+from orgos.core.snapshot import Snapshot
+from orgos.features.sync import settings
+from orgos.files import times
+from orgos.files.errors import Problem
+from orgos.files.records import Duration
+
+API_KEY = "TEMPORAL_API_KEY"
+_LONG_WAIT = 10 * times.MINUTE
+
+
+class Server(NamedTuple):
+    address: str = "localhost:7233"
+    namespace: str = "default"
+    tls: bool = False
+    queue: str = "orgos"
+    heartbeat: Duration = 30  # a worker that is silent for this long is dead
+
+    def queue_of(self, machine: str) -> str:
+        """A machine's own, or for "" the shared one."""
+        return f"{self.queue}@{machine.casefold()}" if machine else self.queue
+
+
+class Keys(NamedTuple):
+    temporal: Server = Server()
+
+
+class Job(NamedTuple):
+    retry_safe: bool = False
+
+
+class Schedules(NamedTuple):
+    jobs: dict[str, Job | None] = {}
+
+
+def server(snap: Snapshot) -> Server:
+    written = snap.config(Keys).need().temporal
+    return written._replace(address=os.environ.get("TEMPORAL_ADDRESS") or written.address)
+
+
+def retry_safe(snap: Snapshot, name: str) -> bool:
+    job = (snap.docs.file(jobs.PATH, Schedules).record or Schedules()).jobs.get(name)
+    return bool(job and job.retry_safe)
+
+
+def open_slots(snap: Snapshot) -> list[Slot]:
+    return [slot for slot in snap.ledger.live(SLOTS).values() if slot.machine == settings.TEMPORAL]
+
+
+def problems(snap: Snapshot) -> Iterator[Problem]:
+    if (keys := snap.memo(settings.of)) and keys.engine == settings.TEMPORAL:
+        yield from snap.config(Keys).problems
+        yield from snap.docs.file(jobs.PATH, Schedules).problems
+
+
+def secrets(snap: Snapshot) -> list[str]:
+    return [API_KEY]
+
+
+def unworked(snap: Snapshot) -> Iterator[str]:
+    """A slot that no worker takes would otherwise hold its job up unseen."""
+    for slot in open_slots(snap):
+        latest = max([slot.at, *(run.ended or snap.now for run in slot.runs)])
+        if snap.now - latest > _LONG_WAIT:
+            yield f"{slot.job} has waited for a worker since {snap.when(latest)}. Start one with: `orgos worker`"

@@ -1,0 +1,198 @@
+"""`orgos sync`, `orgos machine` and `orgos worker`."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import click
+
+from orgos.cli import extras
+from orgos.cli.base import Call, Listing, command, is_interactive, say, table
+from orgos.core.transaction import Transaction
+from orgos.features.sync import SHARED, contest, exchange, handover, machines, merge, pull, report
+from orgos.features.sync.remote import Offline
+from orgos.files import times
+from orgos.files.errors import OrgosError
+from orgos.files.text import count
+
+T = TypeVar("T")
+
+
+@command()
+@click.option(
+    "--deletions",
+    type=click.Choice(["accept", "restore"]),
+    help="What to do with a pull that would delete most of the company.",
+)
+def sync(call: Call, deletions: pull.Deletions | None) -> None:
+    """Commit, pull and push the company with git.
+
+    It commits only the company's own folders, merges what orgos writes without conflicts, and never forces a
+    push. Offline it commits and exits 1; the next sync catches up. With `sync: true` in company.yaml, tick and
+    serve do this themselves.
+
+    Example:
+      orgos sync
+    """
+    try:
+        done = _sync(call, deletions or "ask")
+    except Offline as error:
+        raise OrgosError(
+            f"offline: {error}. The work here is committed, and the next sync catches up."
+        ) from None
+    steps = [
+        f"{verb} {count(len(paths), 'file')}"
+        for verb, paths in done._asdict().items()
+        if verb in _VERBS and paths
+    ]
+    steps += ["pushed"] * done.pushed
+    call.show(done._asdict(), f"{done.machine}: {', '.join(steps) or 'up to date'}.")
+    for copy in done.conflicts:
+        say(f"Conflict in {merge.original(copy)}: this machine's version is kept as {copy}.")
+    with call.read() as snap:
+        for warning in report.warnings(snap):
+            say(warning)
+
+
+_VERBS = ("committed", "pulled")
+
+
+def _sync(call: Call, deletions: pull.Deletions) -> exchange.Report:
+    if deletions != "ask" and os.environ.get("ORGOS_ROLE"):
+        raise OrgosError("only the founder can decide about deleting most of the company.")
+    try:
+        return exchange.sync(call.company, deletions)
+    except pull.MassDeletion as stop:
+        if not is_interactive():
+            raise
+        answers = click.Choice(["accept", "restore", "stop"])
+        answer = click.prompt(f"orgos: {stop.question} What now?", "stop", type=answers, err=True)
+        if answer == "stop":
+            raise
+    return exchange.sync(call.company, "accept" if answer == "accept" else "restore")
+
+
+@click.group("machine", cls=Listing)
+def machine(call: Call) -> None:
+    """List the machines, and move work between them.
+
+    Example:
+      orgos machine
+      orgos machine release --to server
+    """
+    with call.read() as snap:
+        rows, warnings = list(report.rows(snap)), list(report.warnings(snap))
+        cells = [
+            (
+                row["name"],
+                ", ".join(mark for mark in ("here", "primary", "silent") if row[mark]) or None,
+                row["heard"] and snap.when(times.from_iso(row["heard"])),
+                ", ".join(row["jobs"] + row["roles"]) or None,
+            )
+            for row in rows
+        ]
+    call.show(rows, table(("machine", "state", "heard", "holds"), cells, ""))
+    for warning in warnings:
+        say(warning)
+
+
+@machine.command("list")
+def list_(call: Call) -> None:
+    """List the machines, when each was last heard, and what it holds.
+
+    Example:
+      orgos machine list --json
+    """
+    assert machine.callback
+    machine.callback(call)
+
+
+@machine.command()
+@click.argument("name")
+@click.option("--force", is_flag=True, help="Take the name of a machine that this clone replaces.")
+def name(call: Call, name: str, force: bool) -> None:
+    """Name this clone, for `machine:` and `primary:` to refer to.
+
+    The name is kept in .orgos/. ORGOS_MACHINE overrides it.
+
+    Example:
+      orgos machine name laptop
+    """
+    if os.environ.get("ORGOS_ROLE"):
+        raise OrgosError("only the founder can name a machine.")
+    if os.environ.get("ORGOS_MACHINE", name) not in (name, ""):
+        raise OrgosError(f"ORGOS_MACHINE calls this machine {call.company.machine}. Unset it first.")
+    with call.write() as tx:
+        handover.rename(tx, name, force=force)
+    call.show({"name": name}, f"This machine is {name}.")
+
+
+@machine.command()
+@click.argument("names", nargs=-1, metavar="[primary|JOB|ROLE]...")
+@click.option("--to", required=True, metavar="MACHINE", help="The machine that gets them.")
+def release(call: Call, names: tuple[str, ...], to: str) -> None:
+    """Hand this machine's work to another: what is named, or all of it.
+
+    This machine stops at once, and the other starts after its next sync.
+
+    Example:
+      orgos machine release primary --to server
+    """
+    _show_moved(call, _won(call, lambda tx: handover.release(tx, names, to)), to, "")
+
+
+@machine.command()
+@click.argument("names", nargs=-1, required=True, metavar="primary|JOB|ROLE|MACHINE...")
+@click.option("--force", is_flag=True, help="Do not wait for the holder's release. A job may run twice.")
+def takeover(call: Call, names: tuple[str, ...], force: bool) -> None:
+    """Bring work to this machine. A machine's name stands for all that it holds.
+
+    Example:
+      orgos machine takeover laptop --force
+    """
+    moved, warning = _won(call, lambda tx: handover.take(tx, names, force=force))
+    _show_moved(call, moved, call.company.machine, warning)
+
+
+@machine.command()
+@click.argument("name")
+def forget(call: Call, name: str) -> None:
+    """Stop expecting heartbeats from a machine. It joins again if it ever syncs.
+
+    Example:
+      orgos machine forget old-laptop
+    """
+    gone = _won(call, lambda tx: machines.forget(tx, name))
+    call.show({"name": gone}, f"{gone} is forgotten.")
+
+
+@command()
+def worker(call: Call) -> None:
+    """Run the slots that schedulers hand to Temporal, until stopped.
+
+    It needs `engine: temporal` in company.yaml, and takes from the shared queue and from this machine's own.
+
+    Example:
+      ORGOS_MACHINE=server orgos worker
+    """
+    extras.require("temporal", "orgos worker")
+    from orgos.adapters.temporal import worker
+
+    with suppress(KeyboardInterrupt):
+        worker.serve(call.company, say)
+
+
+def _won(call: Call, action: Callable[[Transaction], T]) -> T:
+    if not (call.company.root / SHARED).exists():
+        raise OrgosError("this company is on one machine. Share it first, with: orgos sync")
+    return contest.claim(call.company, call.actor(), action)
+
+
+def _show_moved(call: Call, moved: list[str], to: str, warning: str) -> None:
+    words = (
+        f"{to} now has {', '.join(map(handover.describe, moved))}." if moved else "There was nothing to move."
+    )
+    call.show({"moved": moved, "to": to, "warning": warning or None}, words)
+    if warning:
+        say(f"Warning: {warning}")

@@ -1,0 +1,100 @@
+"""Committing the company's own files, and no others, in the name of the roles and runs that changed them."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from orgos.core.snapshot import JOURNAL
+from orgos.core.transaction import HOUSEKEEPER
+from orgos.features.sync.git import Git
+from orgos.files import text
+from orgos.files.errors import OrgosError
+
+_LIVE = (f"{JOURNAL}/", "signals/")  # in force once they are saved, so staging them holds nothing back
+_LEFTOVER = re.compile(
+    r"(?i)(^|/)(\.orgos-\w+\.tmp|\.DS_Store|\.env(\.[^/]*)?|\.#[^/]*|4913)$|(\.sw[a-p]|~|/)$"
+)
+_MARKERS = re.compile(r"(?ms)^<{7} .*?^={7}$.*?^>{7} ")
+
+
+def commit(git: Git, machine: str, folders: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """The paths that were committed, and those that were held back with the reason for each."""
+    listed = git.fields(
+        "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *folders
+    )
+    states = {git.local(line[3:]): line[:2] for line in listed}
+    leftovers = [path for path, state in states.items() if state == "??" and _LEFTOVER.search(path)]
+    reasons = ((path, _why_held(git, path, state)) for path, state in states.items() if path not in leftovers)
+    held = {path: reason for path, reason in reasons if reason}
+    paths = [path for path in states if path not in held and path not in leftovers]
+    if not paths:
+        return [], held
+    if new := [path for path in paths if states[path] == "??"]:
+        _on(git, _covering(new, [*held, *leftovers]), "add", "--intent-to-add", "--ignore-removal")
+    about = message(machine, _new_events(git), text.count(len(paths), "file"))
+    options = ("--quiet", "--only", "--no-verify", "--no-gpg-sign", "--allow-empty", "--message", about)
+    _on(git, _covering(paths, [*held, *leftovers]), "commit", *options)
+    return paths, held
+
+
+def message(machine: str, events: Sequence[dict[str, Any]], what: str) -> str:
+    actors = _distinct(event.get(key) for event in events for key in ("actor", "role"))
+    roles, runs = [actor for actor in actors if actor != HOUSEKEEPER], _distinct(e.get("run") for e in events)
+    who = ", ".join(roles[:3]) + (f" and {len(roles) - 3} more" if roles[3:] else "")
+    subject = f"{who or HOUSEKEEPER} on {machine}{f', run {runs[0]}' if len(runs) == 1 else ''}: {what}"
+    trailers = [*(f"Role: {role}" for role in roles[:100]), *(f"Run: {run}" for run in runs[:100])]
+    return f"{subject}\n\n" + "".join(f"Orgos-{line}\n" for line in [*trailers, f"Machine: {machine}"])
+
+
+def events(lines: Iterable[str]) -> list[dict[str, Any]]:
+    """The events among journal lines, in their order."""
+    found: list[tuple[int, str, int, dict[str, Any]]] = []
+    for line in lines:
+        with suppress(ValueError, TypeError, KeyError, RecursionError):
+            event = json.loads(line)
+            found.append((int(event["n"]), str(event["id"]), len(found), event))
+    return [row[-1] for row in sorted(found)]
+
+
+def added_events(git: Git, *command: str) -> list[dict[str, Any]]:
+    """The events that a diff adds to the journal."""
+    patch = git.run(*command, "--patch", "--unified=0", "--text", "--no-renames", "--", JOURNAL)
+    return events(line[1:] for line in patch.split("\n") if line.startswith("+{"))
+
+
+def _new_events(git: Git) -> list[dict[str, Any]]:
+    return added_events(git, "diff-index", "HEAD") if git.commit("HEAD") else added_events(git, "diff-files")
+
+
+def _distinct(values: Iterable[object]) -> list[str]:
+    return list(dict.fromkeys(text.one_line(str(value), 60) for value in values if value))
+
+
+def _why_held(git: Git, path: str, state: str) -> str:
+    if "U" in state or state in ("AA", "DD"):
+        raise OrgosError("has a conflict that git left. Mend it; see: git status", path)
+    if state[0] not in " ?" and not path.startswith(_LIVE):
+        return "is staged, so it is yours to commit"
+    if path.endswith((".md", ".yaml")):
+        with suppress(OrgosError):
+            if _MARKERS.search(re.sub(r"(?ms)^```.*?^```", "", text.read(git.root, path))):
+                return "has conflict markers in it"
+    return ""
+
+
+def _covering(paths: list[str], others: list[str]) -> list[str]:
+    """Pathspecs for these paths and not those. git tries each on every file, so a long list becomes its folders."""
+    if len(paths) <= 200:
+        return [f":(literal){path}" for path in paths]
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        groups.setdefault(path.rpartition("/")[0], []).append(path)
+    crowded = [folder for folder, inside in groups.items() if folder and len(inside) > 20]
+    single = [path for folder, inside in groups.items() if folder not in crowded for path in inside]
+    return [f":(literal){path}" for path in (*crowded, *single)] + [f":(exclude,literal){p}" for p in others]
+
+
+def _on(git: Git, pathspecs: list[str], *words: str) -> None:
+    git.run(*words, "--pathspec-from-file=-", "--pathspec-file-nul", given="\0".join(pathspecs))

@@ -1,0 +1,26 @@
+"""Telling the founder of lines that two people changed. The copies are the record, so a crash loses no message."""
+
+from orgos.core.drafts import OWED, Draft
+from orgos.core.roles import FOUNDER
+from orgos.core.snapshot import Snapshot
+from orgos.core.transaction import Transaction
+from orgos.features.sync.merge import CONFLICTS, original
+
+
+def copies(snap: Snapshot) -> list[str]:
+    files = (file for file in (snap.root / CONFLICTS).rglob("*--*") if file.is_file())
+    return sorted(file.relative_to(snap.root).as_posix() for file in files)
+
+
+def tell(tx: Transaction) -> None:
+    for copy in copies(tx):
+        path = original(copy)
+        body = (
+            f"Two machines changed the same lines of {path}. It now has the lines that were pushed first, and the "
+            f"other version is kept whole as {copy}. Carry over what you want from the copy, and delete it."
+        )
+        draft = Draft(
+            "conflict", (FOUNDER,), f"Conflict: two versions of {path}", body, "high", "orgos", cause=copy
+        )
+        if tx.ledger.get(OWED, draft.id) is None:
+            tx.record("sync.conflict", [draft], path=path, copy=copy)

@@ -1,0 +1,37 @@
+"""A clone's first sync, and how the first primary is chosen."""
+
+from orgos.core.snapshot import JOURNAL, Snapshot
+from orgos.core.transaction import Transaction
+from orgos.features.sync import SHARED, duties, machines
+from orgos.features.sync.git import Git
+from orgos.files.errors import OrgosError
+
+_NOTE = "Several machines share this company. See: orgos machine\n"
+
+
+def join(tx: Transaction, git: Git, tip: str) -> None:
+    here = tx.company.machine
+    if here in machines.known(tx) and (tx.root / SHARED).exists():
+        return
+    if git.run("check-ignore", "--no-index", f"{JOURNAL}/{here}/now.jsonl", "signals/new.md", ok=(0, 1)):
+        raise OrgosError(
+            "git ignores the journal or the signals. See why with: git check-ignore -v company/journal/*/*"
+        )
+    tx.create(SHARED, _NOTE)
+    tx.record("machine.joined", machine=here)
+    if tx.configured and not duties.wanted(tx, duties.PRIMARY) and _began_here(tx, git, tip):
+        tx.record("duty.moved", duty=duties.PRIMARY, to=here)
+
+
+def _began_here(snap: Snapshot, git: Git, tip: str) -> bool:
+    """Whether this clone is where the company was first committed or first run, which no fresh clone is."""
+    if not (tip and git.files(tip, "company")):
+        return True
+    birth = git.run("rev-list", tip, "--", "company").rpartition("\n")[2]
+    if f"\n{birth} commit" in "\n" + git.run("log", "--walk-reflogs", "--format=%H %gs", "HEAD"):
+        return True
+    first = snap.journal.select("event = 'job.met' ORDER BY n, id LIMIT 1")
+    shared = first and git.run(
+        "grep", "-l", "-F", first[0].id, tip, "--", f"{JOURNAL}/{snap.company.machine}", ok=(0, 1)
+    )
+    return bool(shared)

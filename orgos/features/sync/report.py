@@ -1,0 +1,104 @@
+"""What `status`, the brief, `check` and `orgos machine` say about the machines."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from orgos.core import jobs
+from orgos.core import settings as company_settings
+from orgos.core.page import Section
+from orgos.core.snapshot import Snapshot, command
+from orgos.features.sync import SHARED, duties, machines, settings
+from orgos.files import text, times
+from orgos.files.errors import Problem
+
+if TYPE_CHECKING:
+    from orgos.core.news import Since
+
+
+def rows(snap: Snapshot) -> Iterator[dict[str, Any]]:
+    last, here = settings.last(snap.company.own), snap.company.machine
+    for name, state in ({here: machines.Machine()} | machines.known(snap)).items():
+        held, heard = machines.held(snap, name), last.heard.get(name)
+        yield {
+            "name": name,
+            "here": name == here,
+            "primary": duties.same(snap.primary or here, name),
+            "silent": state.silent is not None and name != here,
+            "heard": snap.iso((last.looked or None) if name == here else heard.at if heard else None),
+            "jobs": [duty[4:] for duty in held if duty.startswith("job:")],
+            "roles": [duty[5:] for duty in held if duty.startswith("role:")],
+        }
+
+
+def status(snap: Snapshot) -> Iterator[str]:
+    if (snap.root / SHARED).exists():
+        marks = ("here", "primary", "silent")
+        names = ((row["name"], ", ".join(mark for mark in marks if row[mark])) for row in rows(snap))
+        yield "Machines: " + ", ".join(f"{name} ({notes})" if notes else name for name, notes in names)
+    yield from warnings(snap)
+
+
+def brief(snap: Snapshot, since: "Since") -> Iterator[Section]:
+    yield Section("Machines", [text.inline(line, 500) for line in warnings(snap)], "orgos machine", 35)
+
+
+def warnings(snap: Snapshot) -> Iterator[str]:
+    last, keys, here = settings.last(snap.company.own), snap.memo(settings.of), snap.company.machine
+    if last.error:
+        yield f"{here} has not been able to sync since {snap.when(last.failing_since)}: {last.error}"
+    yield from snap.hooks.gather("machine_warnings", snap)
+    if not keys or not (snap.root / SHARED).exists():
+        return
+    if not last.error and last.looked and snap.now - last.looked > keys.silent_after:
+        yield f"{here} last synced {times.span(snap.now - last.looked)} ago, and knows nothing newer. `orgos sync`"
+    for name, state in machines.known(snap).items():
+        if state.silent is not None and name != here:
+            heard = f", last heard {snap.when(last.heard[name].at)}" if name in last.heard else ""
+            remedy = (
+                ("machine takeover", name, "--force")
+                if machines.held(snap, name)
+                else ("machine forget", name)
+            )
+            yield f"{name} is silent{heard}. If it is gone: `{command(*remedy)}`"
+    yield from _stranded(snap)
+    yield from (f"{path} is not synced: it {why}." for path, why in last.held.items())
+
+
+def problems(snap: Snapshot) -> Iterator[Problem]:
+    yield from snap.config(settings.Keys).problems
+    if not (snap.root / SHARED).exists():
+        return
+    from orgos.features.sync import conflicts, merge
+
+    for copy in conflicts.copies(snap):
+        remedy = "Carry over what you want, and delete it."
+        yield Problem(copy, None, "warning", f"is another version of {merge.original(copy)}. {remedy}")
+    known = [snap.company.machine, *machines.known(snap)]
+    for path, line, name in _named(snap):
+        if name and not any(duties.same(name, machine) for machine in known):
+            remedy = f"Run this there: {command('machine name', name)} && orgos sync"
+            yield Problem(
+                path, line, "warning", f"no machine called {name} has synced, so this waits. {remedy}"
+            )
+
+
+def _named(snap: Snapshot) -> Iterator[tuple[str, int | None, str]]:
+    places = {duties.PRIMARY: (company_settings.PATH, snap.settings.lines.get("primary"))}
+    places |= {f"role:{r.id}": (r.path, r.header.lines.get("machine")) for r in snap.team.roles.values()}
+    places |= {f"job:{n}": (jobs.PATH, j.lines.get("machine")) for n, j in snap.memo(jobs.usable).items()}
+    return ((*places[d], duties.wanted(snap, d)) for d in duties.everything(snap) if places[d][1])
+
+
+def _stranded(snap: Snapshot) -> Iterator[str]:
+    if snap.configured and not duties.wanted(snap, duties.PRIMARY):
+        yield (
+            "No machine is the primary, so the brief, the archive and most jobs wait. Sync the original clone, "
+            "or run on the one that you choose: `orgos machine takeover primary`"
+        )
+    waiting: dict[tuple[str, str], list[str]] = {}
+    for duty in duties.everything(snap):
+        holds, belongs = duties.holder(snap, duty), duties.wanted(snap, duty)
+        if holds and not duties.same(holds, belongs):
+            waiting.setdefault((holds, belongs), []).append(duty.rpartition(":")[2])
+    for (holds, belongs), names in waiting.items():
+        yield f"Waiting to move from {holds} to {belongs}, once both have synced: {', '.join(names)}."
