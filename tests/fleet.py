@@ -39,7 +39,9 @@ class Clone(Office):
         return self.json("sync", *options)
 
     def connect(self, online):
-        self.git("remote", "set-url", "origin", self.fleet.remote if online else self.fleet.folder / "nowhere")
+        self.git(
+            "remote", "set-url", "origin", self.fleet.remote if online else self.fleet.folder / "nowhere"
+        )
 
     def replace(self, path, old, new):
         assert old in self.read(path)
@@ -55,11 +57,17 @@ class Fleet:
     def __init__(self, folder, monkeypatch, inside=""):
         monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(folder / "gitconfig"))
         monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-        self.folder, self.monkeypatch, self.remote, self.inside = folder, monkeypatch, folder / "remote.git", inside
+        self.folder, self.monkeypatch, self.remote, self.inside = (
+            folder,
+            monkeypatch,
+            folder / "remote.git",
+            inside,
+        )
         git(folder, "init", "--quiet", "--bare", "--initial-branch=main", self.remote)
         git(self.remote, "config", "receive.denyNonFastForwards", "true")
         git(folder, "init", "--quiet", "--initial-branch=main", "a")
         self.a = Clone(self, "a", folder / "a" / inside).furnish()
+        self.a.append("company/company.yaml", "silent_after: 30d\n")
         self.a.git("remote", "add", "origin", self.remote)
         self.now, self.clones = self.a.now, [self.a]
 

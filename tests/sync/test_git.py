@@ -68,7 +68,13 @@ def test_syncs_at_the_same_moment_all_land(fleet):
 def test_staged_work_and_other_files_are_left_alone(tmp_path, monkeypatch, inside):
     fleet = Fleet(tmp_path, monkeypatch, inside)
     a, b = fleet.start("b")
-    for path in ("src/staged.py", "company/context/draft.md", "src/loose.py", "roles/.cto.md.swp", "company/.env"):
+    for path in (
+        "src/staged.py",
+        "company/context/draft.md",
+        "src/loose.py",
+        "roles/.cto.md.swp",
+        "company/.env",
+    ):
         b.write(path, "mine\n")
     (tmp_path / "b/top.txt").write_text("mine\n")
     b.git("add", "src/staged.py", "company/context/draft.md")

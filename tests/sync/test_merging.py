@@ -33,7 +33,10 @@ def test_both_consume_and_the_follow_up_exists_once(fleet, pair):
     for clone in pair:
         clone.act("cto", "signal", "done", key, "--note", f"by {clone.name}")
     fleet.converge()
-    assert sorted((s["type"], s["state"]) for s in b.signals("--all").values()) == [("built", "done"), ("launch", "open")]
+    assert sorted((s["type"], s["state"]) for s in b.signals("--all").values()) == [
+        ("built", "done"),
+        ("launch", "open"),
+    ]
 
 
 def test_work_done_outranks_an_expiry_by_a_fast_clock(fleet, pair):
@@ -76,9 +79,10 @@ def test_two_signals_under_one_name_are_both_delivered(fleet, pair, consumed):
     if consumed:
         b.act("cmo", "signal", "done", "todo")
     fleet.converge()
-    assert sorted((s["title"], s["to"]) for s in a.signals().values()) == [("From a", ["cto"]), ("From b", ["cmo"])][
-        : 2 - consumed
-    ]
+    assert (
+        sorted((s["title"], s["to"]) for s in a.signals().values())
+        == [("From a", ["cto"]), ("From b", ["cmo"])][: 2 - consumed]
+    )
 
 
 def test_two_different_replies_both_arrive(fleet, pair):

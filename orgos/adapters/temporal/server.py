@@ -40,7 +40,9 @@ class SlotWorkflow:
 
 async def connect(server: Server) -> Client:
     key = os.environ.get(API_KEY) or None
-    connecting = Client.connect(server.address, namespace=server.namespace, api_key=key, tls=server.tls or bool(key))
+    connecting = Client.connect(
+        server.address, namespace=server.namespace, api_key=key, tls=server.tls or bool(key)
+    )
     try:
         return await asyncio.wait_for(connecting, _PATIENCE.total_seconds())
     except (RuntimeError, ValueError, TimeoutError) as error:

@@ -58,7 +58,10 @@ class _Working:
             await client.count_workflows()  # an unknown namespace fails here, in words
         except RPCError as error:
             raise server.unreachable(self._where, error) from None
-        async with worker(task_queue=self._where.queue, workflows=[server.SlotWorkflow]), worker(task_queue=own):
+        async with (
+            worker(task_queue=self._where.queue, workflows=[server.SlotWorkflow]),
+            worker(task_queue=own),
+        ):
             self._log(f"working as {self._company.machine}, on the queues {self._where.queue} and {own}")
             while not stopping.is_set():
                 await asyncio.to_thread(ticks.before, self._company)  # an idle worker is not a silent machine
@@ -73,7 +76,9 @@ class _Working:
             activity.heartbeat()
             try:
                 await asyncio.wait([working], timeout=self._where.heartbeat / 6)
-            except asyncio.CancelledError:  # the worker is stopping, or Temporal has given the slot to another
+            except (
+                asyncio.CancelledError
+            ):  # the worker is stopping, or Temporal has given the slot to another
                 stop.set()
         try:
             return working.result()

@@ -41,7 +41,9 @@ def share(company: Company) -> bool:
     try:
         sync(company)
     except Offline as error:
-        raise OrgosError(f"a claim counts only once it is pushed, and this machine is offline: {error}.") from None
+        raise OrgosError(
+            f"a claim counts only once it is pushed, and this machine is offline: {error}."
+        ) from None
     return True
 
 

@@ -91,7 +91,7 @@ def watch(tx: "Transaction", heard: Mapping[str, Heard], limit: float) -> None:
 
 
 def give_up(tx: "Transaction", name: str, reason: str) -> None:
-    """End a machine's runs, which would hold their roles for ever. One that was alive after all still reports its true outcome."""
+    """End a machine's runs, which would hold their roles for ever. One that lives still reports its outcome."""
     for run in [run for run in tx.ledger.live(RUNS).values() if run.machine == name]:
         dispatch.finish(tx, run, dispatch.Result("interrupted", reason))
 
