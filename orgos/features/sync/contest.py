@@ -30,14 +30,18 @@ class Trial(Transaction):
         super().__init__(company, cache)
         self.events: list[dict[str, Any]] = []
         self.files: dict[str, str] = {}
+        self._unwritten = False
 
     def append(self, entries: Sequence[Mapping[str, Any]]) -> None:
         for entry in entries:
+            self._unwritten = True
             super().append([entry])
+            self._unwritten = False
             self.events += [event.data for event in self.journal.select("id = ?", self._last)]
 
-    def journal_name(self) -> None:
-        return None
+    def journal_name(self) -> str | None:
+        """Hooks take a transaction that never has a journal for a rehearsal, which this is not."""
+        return None if self._unwritten else self.company.machine
 
     def create(self, path: str, text: str) -> bool:
         free = path not in self.files and not (self.root / path).exists()

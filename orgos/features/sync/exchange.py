@@ -145,6 +145,8 @@ class Exchange:
             self.git, self.company.machine, self.head, theirs, self._deletions
         )
         self._pulled.update(paths)
+        if paths:
+            self.company.hooks.call("pulled", self.company, paths)
         self._conflicts += copies
 
     def _beat(self, commit: str) -> None:
