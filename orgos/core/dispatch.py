@@ -36,8 +36,11 @@ def step(
     tx.append(list(schedule.claims(tx, until)))
     _advance_all(tx, launch)
     for request in tx.hooks.gather("due", tx):
-        if not schedule.veto(tx, request):
+        if not (veto := schedule.veto(tx, request)):
             launch(start(tx, request), request)
+        elif veto.outcome == "blocked":
+            tx.hooks.call("blocked", tx, request)  # it is asked for again, so it is not journalled
+    tx.hooks.call("step", tx)
 
 
 def reap(tx: Transaction, alive: Callable[[Run], bool]) -> None:
@@ -48,8 +51,10 @@ def reap(tx: Transaction, alive: Callable[[Run], bool]) -> None:
 
 def is_ours(snap: Snapshot, machine: str) -> bool:
     """A company that names no machine has only one, whatever it was called at the time."""
+    if machine == snap.company.machine:
+        return True
     named = snap.primary or any(jobs.machine(snap, job) for job in snap.memo(jobs.usable).values())
-    return machine == snap.company.machine or (snap.configured and not named)
+    return snap.configured and not (named or any(role.header.machine for role in snap.team.roles.values()))
 
 
 def start(tx: Transaction, request: Request) -> Run:
@@ -64,6 +69,8 @@ def refuse(tx: Transaction, request: Request, outcome: str, reason: str) -> Run:
     """Journal a run that was never launched."""
     run = _new(tx, request)
     tx.record("run.ended", **_identity(run), outcome=outcome, reason=reason)
+    if outcome == "blocked":
+        tx.hooks.call("blocked", tx, request)
     return run._replace(ended=tx.now, outcome=outcome, reason=reason)
 
 
@@ -83,10 +90,11 @@ def finish(tx: Transaction, run: Run, result: Result) -> Run:
 def _advance_all(tx: Transaction, launch: Callable[[Run, Request], None]) -> None:
     for slot in sorted(tx.ledger.live(SLOTS).values(), key=lambda slot: slot.at):
         if is_ours(tx, slot.machine):
-            _advance(tx, slot, launch)
+            advance(tx, slot, launch)
 
 
-def _advance(tx: Transaction, slot: Slot, launch: Callable[[Run, Request], None]) -> None:
+def advance(tx: Transaction, slot: Slot, launch: Callable[[Run, Request], None]) -> None:
+    """Give the slot's next role its turn, or end the slot."""
     while all(run.outcome for run in slot.runs):
         request = schedule.next_turn(tx, slot)
         if request is None:

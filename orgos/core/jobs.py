@@ -28,9 +28,14 @@ class Job(NamedTuple):
     paused: bool = False
     lines: dict[str, int] = {}
 
+    @property
+    def built_in(self) -> bool:
+        """Whether orgos does it by itself, with no agent and no command."""
+        return bool(self.do) and not (self.role or self.department)
+
     def validate(self) -> None:
         actions = [key for key in ("do", "role", "department", "command") if getattr(self, key)]
-        if len(actions) != 1 and actions != ["do", "role"]:
+        if len(actions) != 1 and actions not in (["do", "role"], ["do", "department"]):
             found = f"has {' and '.join(actions)}" if actions else "says nothing to run"
             raise ValueError(f"{found}. Give it one of: do, role, department, command.")
 

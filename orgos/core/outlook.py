@@ -9,11 +9,11 @@ from orgos.core.signals import Signal
 from orgos.core.snapshot import Snapshot, command
 
 
-def wakes(signal: Signal, role: Role) -> bool:
+def wakes(snap: Snapshot, signal: Signal, role: Role) -> bool:
     """Whether this signal starts the role ahead of its schedule. A role's own never does."""
     level = role.header.wake
     urgent = level != "never" and (signal.wake or RANK[signal.priority] <= RANK[level])
-    return urgent and signal.sender.casefold() != role.id.casefold()
+    return urgent and snap.team.find(signal.sender) != role.id
 
 
 def of(snap: Snapshot, signal: Signal) -> Iterator[str]:
@@ -26,11 +26,12 @@ def of(snap: Snapshot, signal: Signal) -> Iterator[str]:
         elif (
             snap.settings.runners
             and signal.start <= snap.now
-            and any(wakes(signal, role) for role in members)
+            and any(wakes(snap, signal, role) for role in members)
         ):
             yield f"{name} is woken for it at the next tick."
         elif upcoming:
             at, job = min(upcoming)
             yield f"{name} next runs {snap.when(at)} ({job}){', after this is due' * (at > signal.due)}."
         else:
-            yield f"{name} will never run by itself: no job runs it. Add one to {jobs.PATH}, or: {command('run', members[0].id)}"
+            remedy = f"Add one to {jobs.PATH}, or: {command('run', members[0].id)}"
+            yield f"{name} will never run by itself: no job runs it. {remedy}"

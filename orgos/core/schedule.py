@@ -58,10 +58,7 @@ def claims(snap: Snapshot, until: float) -> Iterator[dict[str, Any]]:
     """
     busy = {slot.job for slot in snap.ledger.live(SLOTS).values()}
     for name, job in snap.memo(jobs.usable).items():
-        first, limit = (
-            owed_from(snap, name, job),
-            snap.now if job.do and not job.role else min(until, snap.now),
-        )
+        first, limit = owed_from(snap, name, job), snap.now if job.built_in else min(until, snap.now)
         if first is None or first > limit or name in busy or not snap.is_here(jobs.machine(snap, job)):
             continue
         newest, upcoming = first, next(jobs.slots(snap, job, first))

@@ -9,8 +9,10 @@ from orgos.core.company import Company
 from orgos.core.roles import FOUNDER
 from orgos.core.runs import Run
 from orgos.core.schedule import Request
-from orgos.files import lock
+from orgos.files import lock, times, write
 from orgos.files.errors import OrgosError
+
+ALIVE = "last-tick"
 
 
 class Scheduler:
@@ -23,6 +25,7 @@ class Scheduler:
         self.changed = threading.Event()  # set whenever a run ends
         self._stop = threading.Event()
         self._threads: dict[str, threading.Thread] = {}
+        self._ending = threading.Lock()
 
     def __enter__(self) -> "Scheduler":
         return self
@@ -34,7 +37,9 @@ class Scheduler:
 
     @property
     def busy(self) -> bool:
-        return bool(self._threads)
+        """Whether a run is going, or has ended since `changed` was cleared."""
+        with self._ending:
+            return bool(self._threads) or self.changed.is_set()
 
     def step(self, until: float = math.inf) -> float:
         """Start what is due, counting slots up to `until`. Returns the time at which it decided."""
@@ -61,16 +66,27 @@ class Scheduler:
         except (OrgosError, OSError) as error:
             self.failures.append(error)
         finally:
-            self.changed.set()
-            del self._threads[run.id]
+            with self._ending:
+                del self._threads[run.id]
+                self.changed.set()
+
+
+def scheduler_of(company: Company) -> Scheduler:
+    engine: Scheduler | None = company.hooks.first("scheduler", company)
+    return engine or Scheduler(company)
+
+
+def mark_alive(company: Company, mode: str, now: float) -> None:
+    write.replace(company.own / ALIVE, f"{mode} {times.iso(now)}\n")
 
 
 def tick(company: Company) -> list[Run]:
     """Do all that is due, wait for it, and return the runs that were launched."""
     company.hooks.call("before_tick", company)
-    with Scheduler(company) as scheduler:
+    with scheduler_of(company) as scheduler:
         until = scheduler.step()
-        while scheduler.busy or scheduler.changed.is_set():
+        mark_alive(company, "tick", until)
+        while scheduler.busy:
             scheduler.changed.wait(5)
             scheduler.changed.clear()
             scheduler.step(until)
