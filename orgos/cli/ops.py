@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import click
@@ -20,10 +21,9 @@ _complete_target = completing(lambda snap: [*(jobs.written(snap) or ()), *snap.t
 
 @command()
 @click.option("--dashboard", is_flag=True, help="Serve the dashboard too.")
-@click.option(
-    "--port", default=8765, show_default=True, type=click.IntRange(0, 65535), help="The dashboard's."
-)
-def serve(call: Call, dashboard: bool, port: int) -> None:
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="The dashboard's port.")
+@click.option("--webhook-port", type=click.IntRange(0, 65535), metavar="N", help="Its port for GitHub.")
+def serve(call: Call, dashboard: bool, port: int | None, webhook_port: int | None) -> None:
     """Run the company until it is stopped.
 
     It does what `tick` does, as soon as a file is saved or a time comes, and takes up edits without a
@@ -34,6 +34,8 @@ def serve(call: Call, dashboard: bool, port: int) -> None:
     """
     from orgos.features.operations.serve import Server
 
+    if not dashboard and (port, webhook_port) != (None, None):
+        raise click.UsageError("a port is the dashboard's. Add --dashboard.")
     if dashboard and not call.company.hooks["dashboard"]:
         raise OrgosError("the dashboard is not installed. Install orgos with its extra: orgos[web]")
     with call.read() as snap:
@@ -44,7 +46,8 @@ def serve(call: Call, dashboard: bool, port: int) -> None:
             say(f"{times.show(times.now(zone), zone, '%Y-%m-%d %H:%M:%S')} {message}")
 
     with suppress(KeyboardInterrupt), stoppable():
-        Server(call.company, log).run(port if dashboard else None)
+        pages = partial(call.company.hooks.call, "dashboard", call.company, port, webhook_port)
+        Server(call.company, log).run(pages if dashboard else None)
     log("stopped")
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import click
 
 from orgos.cli.base import Call, Listing, command, complete_role, say, table, text_or_stdin
-from orgos.core import runs, tick
+from orgos.core import logs, runs, tick
 from orgos.core.runs import Run
 from orgos.core.snapshot import Snapshot
 from orgos.files import records, text
@@ -43,8 +43,9 @@ def run(call: Call, role: str, prompt: str) -> None:
     """
     with stoppable():
         ended = tick.run_now(call.company, role, text_or_stdin(prompt), call.identity)
+    output = logs.output(runs.folder(call.company.own, ended.id)) or ended.output
     with call.read() as snap:
-        call.show(runs.as_json(snap, ended) | {"output": ended.output}, ended.output)
+        call.show(runs.as_json(snap, ended) | {"output": output}, output)
     say(f"{ended.id}: {ended.outcome}{ended.reason and ': '}{ended.reason}")
     click.get_current_context().exit(ended.outcome != "ok")
 
@@ -88,8 +89,10 @@ def show(call: Call, run_id: str) -> None:
         file = runs.folder(snap.company.own, found.id) / "log"
         log = file.read_text(errors="replace") if file.is_file() else None
         data = runs.as_json(snap, found)
-    facts = "".join(f"{name}: {value}\n" for name, value in data.items() if value is not None)
-    call.show(data | {"output": found.output, "log": log}, f"{facts}\n{log or found.output}")
+    facts = "".join(f"{name}: {value}\n" for name, value in (found.data | data).items() if value is not None)
+    call.show(
+        data | {"data": found.data, "output": found.output, "log": log}, f"{facts}\n{log or found.output}"
+    )
 
 
 @contextmanager

@@ -53,7 +53,7 @@ def is_ours(snap: Snapshot, machine: str) -> bool:
     """A company that names no machine has only one, whatever it was called at the time."""
     if machine == snap.company.machine:
         return True
-    named = snap.primary or any(jobs.machine(snap, job) for job in snap.memo(jobs.usable).values())
+    named = snap.primary or any(jobs.owner(snap, *named) for named in snap.memo(jobs.usable).items())
     return snap.configured and not (named or any(role.header.machine for role in snap.team.roles.values()))
 
 
@@ -75,7 +75,9 @@ def refuse(tx: Transaction, request: Request, outcome: str, reason: str) -> Run:
 
 
 def finish(tx: Transaction, run: Run, result: Result) -> Run:
-    reason, output = text.one_line(result.reason, 300), text.printable(result.output.strip()[-OUTPUT:])
+    # The journal is shared between machines, on which the company lies in different folders.
+    reason, output = (words.replace(f"{tx.root}/", "").replace(str(tx.root), ".") for words in result[1:3])
+    reason, output = text.one_line(reason, 300), text.printable(output.strip()[-OUTPUT:])
     fields: dict[str, Any] = result._asdict() | {
         "reason": reason or None,
         "output": output or None,

@@ -83,6 +83,16 @@ def machine(snap: Snapshot, job: Job) -> str:
     return job.machine or (snap.team.roles[first].header.machine if first else "")
 
 
+def owner(snap: Snapshot, name: str, job: Job) -> str:
+    """The machine that runs a job now: the one named for it, unless a handover says otherwise."""
+    return str(snap.hooks.first("owner", snap, name, job) or machine(snap, job))
+
+
+def home(snap: Snapshot, role: str) -> str:
+    """The machine that runs a role outside any job; "" leaves it to the primary."""
+    return str(snap.hooks.first("home", snap, role) or snap.team.roles[role].header.machine)
+
+
 def slots(snap: Snapshot, job: Job, after: float) -> Iterator[float]:
     return cron.after(job.cron, zone(snap, job), after)
 

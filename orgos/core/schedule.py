@@ -38,7 +38,7 @@ def meetings(snap: Snapshot) -> Iterator[dict[str, Any]]:
     standings, written = snap.ledger.live(JOBS), jobs.written(snap)
     for name, job in snap.memo(jobs.usable).items():
         standing, paused = standings.get(name, Standing()), jobs.is_paused(snap, name, job)
-        machine = jobs.machine(snap, job)
+        machine = jobs.owner(snap, name, job)
         terms = (
             f"{job.cron} {jobs.zone(snap, job).key} {machine or snap.primary}".strip() + " paused" * paused
         )
@@ -59,7 +59,7 @@ def claims(snap: Snapshot, until: float) -> Iterator[dict[str, Any]]:
     busy = {slot.job for slot in snap.ledger.live(SLOTS).values()}
     for name, job in snap.memo(jobs.usable).items():
         first, limit = owed_from(snap, name, job), snap.now if job.built_in else min(until, snap.now)
-        if first is None or first > limit or name in busy or not snap.is_here(jobs.machine(snap, job)):
+        if first is None or first > limit or name in busy or not snap.is_here(jobs.owner(snap, name, job)):
             continue
         newest, upcoming = first, next(jobs.slots(snap, job, first))
         gap = None

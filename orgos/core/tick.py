@@ -4,7 +4,7 @@ import math
 import threading
 from typing import BinaryIO
 
-from orgos.core import dispatch, launch, runs, schedule
+from orgos.core import dispatch, jobs, launch, runs, schedule
 from orgos.core.company import Company
 from orgos.core.roles import FOUNDER
 from orgos.core.runs import Run
@@ -71,11 +71,6 @@ class Scheduler:
                 self.changed.set()
 
 
-def scheduler_of(company: Company) -> Scheduler:
-    engine: Scheduler | None = company.hooks.first("scheduler", company)
-    return engine or Scheduler(company)
-
-
 def mark_alive(company: Company, mode: str, now: float) -> None:
     write.replace(company.own / ALIVE, f"{mode} {times.iso(now)}\n")
 
@@ -83,7 +78,7 @@ def mark_alive(company: Company, mode: str, now: float) -> None:
 def tick(company: Company) -> list[Run]:
     """Do all that is due, wait for it, and return the runs that were launched."""
     company.hooks.call("before_tick", company)
-    with scheduler_of(company) as scheduler:
+    with Scheduler(company) as scheduler:
         until = scheduler.step()
         mark_alive(company, "tick", until)
         while scheduler.busy:
@@ -105,7 +100,7 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
                 tx.require_actor()
                 if tx.actor not in tx.team.chain(role.id):
                     raise OrgosError(f"{role.id} does not report to {tx.actor}. Send it a signal instead.")
-            if role.header.machine and not tx.is_here(role.header.machine):
+            if role.header.machine and not tx.is_here(jobs.home(tx, role.id)):
                 raise OrgosError(f"{role.id} runs on {role.header.machine}, and this is {company.machine}.")
             dispatch.reap(tx, scheduler.alive)
             request = Request(role.id, "delegated" if delegated else "manual", prompt)
@@ -116,6 +111,8 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
                 return dispatch.refuse(tx, request, *veto)
             scheduler.launch(dispatch.start(tx, request), request)
         scheduler.changed.wait()
+    if not delegated:
+        company.hooks.call("after_tick", company)
     if scheduler.failures:
         raise scheduler.failures[0]
     return scheduler.ended[0]

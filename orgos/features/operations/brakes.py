@@ -143,6 +143,7 @@ def items(snap: Snapshot) -> Iterator[Item]:
             facts=f"since {snap.when(brake.since)}{until}",
             detail=tuple(filter(None, [brake.text * long, brake.remedy])),
             blocks=1,
+            verbs=() if brake.kind in MENDED_IN_FILES else ("yes",),
             priority="normal" if brake.kind == "pause" else "high",
         )
 

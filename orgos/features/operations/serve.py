@@ -16,6 +16,7 @@ from orgos.files.errors import OrgosError
 
 NAP = 30  # the longest wait between steps, which also bounds the delay after the machine has slept
 CHORES = 5  # seconds between rounds of the features' own work, such as polling and sync
+_PATIENCE = 10  # seconds for which a round may hold up the start or the end
 Chore = Callable[[Company], object]
 
 
@@ -28,26 +29,23 @@ class Server:
         self._brakes: set[str] = set()
         self._fatal: Exception | None = None
 
-    def run(self, dashboard: int | None = None) -> None:
+    def run(self, dashboard: Callable[[], object] | None = None) -> None:
         """Until KeyboardInterrupt. The runs that are going then are stopped, and journalled as interrupted."""
-        with self._alone(), tick.scheduler_of(self.company) as scheduler:
+        with self._alone(), tick.Scheduler(self.company) as scheduler:
             watcher = Watcher(self.company.root, scheduler.changed, self._stop, self._say_once)
             watching = Thread(target=watcher.run, daemon=True)
             watching.start()
             try:
-                if dashboard is not None:
+                if dashboard:
                     Thread(target=self._dashboard, args=(dashboard, scheduler.changed), daemon=True).start()
                 self._log(f"serving {self.company.root} as {self.company.machine}")
-                for thread in self._start_chores():  # so that the first step follows a pull
-                    thread.join(NAP)
+                self._wait_for(self._start_chores())  # so that the first step follows a pull
                 Thread(target=self._keep_chores, daemon=True).start()
                 self._loop(scheduler, watcher)
             finally:
                 self._stop.set()
                 self._chores_due.set()
                 watching.join(5)
-                for thread in list(self._chores.values()):
-                    thread.join(5)
 
     def _loop(self, scheduler: tick.Scheduler, watcher: Watcher) -> None:
         while not self._fatal:
@@ -107,9 +105,9 @@ class Server:
             with self._surviving():
                 chore(self.company)
 
-    def _dashboard(self, port: int, changed: Event) -> None:
+    def _dashboard(self, dashboard: Callable[[], object], changed: Event) -> None:
         try:
-            self.company.hooks.call("dashboard", self.company, port)
+            dashboard()
         except (OrgosError, OSError) as error:
             self._fatal = error
             changed.set()
@@ -122,7 +120,16 @@ class Server:
             raise OrgosError("another 'orgos serve' is running for this company. See: orgos status")
         with held:
             (self.company.root / signal_files.FOLDER).mkdir(exist_ok=True)
-            yield
+            try:
+                yield
+            finally:
+                self._wait_for(list(self._chores.values()))
+                self._wait_for(self._start_chores())  # to pass on how the last runs ended
+
+    def _wait_for(self, threads: list[Thread]) -> None:
+        deadline = time.monotonic() + _PATIENCE
+        for thread in threads:
+            thread.join(max(deadline - time.monotonic(), 0))
 
     @contextmanager
     def _surviving(self) -> Iterator[None]:

@@ -32,6 +32,7 @@ def of(snap: Snapshot) -> dict[str, Any]:
         "next": [{"job": row["job"], "runs": row["runs"], "at": row["next"]} for row in upcoming[:5]],
         "today": spend.as_json(spend.today(snap)),
         "waiting_on_founder": len(snap.memo(queue.items)),
+        "machines": snap.hooks.gather("machines", snap),
         "notes": snap.hooks.gather("status", snap),
     }
 

@@ -39,7 +39,7 @@ def _row(snap: Snapshot, name: str, job: Job) -> tuple[tuple[bool, float], dict[
         "cron": job.cron,
         "timezone": jobs.zone(snap, job).key,
         "runs": ": ".join(filter(None, (job.do, ", ".join(jobs.roles(snap, job)), " ".join(job.command)))),
-        "machine": jobs.machine(snap, job) or snap.primary or None,
+        "machine": jobs.owner(snap, name, job) or snap.primary or None,
         "next": None if paused else snap.iso(upcoming),
         "owed": snap.iso(owed) if owed and owed <= snap.now and not paused else None,
         "state": "paused" if paused else "failing" if failing else "on",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from orgos.core import inbox, outlook, schedule
+from orgos.core import inbox, jobs, outlook, schedule
 from orgos.core.priorities import RANK
 from orgos.core.runs import RUNS, Run
 from orgos.core.schedule import Request
@@ -86,9 +86,7 @@ def due(snap: Snapshot) -> Iterator[Request]:
         free = (request for request in requests if len(requests) == 1 or not schedule.veto(snap, request))
         if request := next(free, requests[0] if requests else None):
             chosen[request.role] = request
-    yield from (
-        request for role, request in chosen.items() if snap.is_here(snap.team.roles[role].header.machine)
-    )
+    yield from (request for role, request in chosen.items() if snap.is_here(jobs.home(snap, role)))
 
 
 def reserve(snap: Snapshot, request: Request) -> Iterator[tuple[str, Any]]:
