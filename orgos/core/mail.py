@@ -46,6 +46,8 @@ def done(tx: Transaction, name: str, note: str = "") -> Signal:
     signal = inbox.find(tx, name)
     if not _has_consumed(tx, signal, note):
         answered = note and tx.actor != FOUNDER and tx.team.find(signal.sender) == FOUNDER
+        if answered and signal.type == "request":  # from `orgos tell`, whose answer belongs in the queue
+            return reply(tx, name, note)[0]
         event = "signal.answered" if answered else "signal.consumed"
         tx.record(event, **consuming(tx, signal), note=_note(note))
     return _settled(tx, signal)

@@ -1,5 +1,6 @@
 """Signals and their types as people write them."""
 
+import json
 import re
 import zlib
 from typing import Annotated, Any, NamedTuple
@@ -54,10 +55,18 @@ class Header(NamedTuple):
 
 
 class Written(NamedTuple):
-    """What is cached of a file. The body is not, so that a large inbox stays cheap."""
+    """What is cached of a file. So that a large inbox stays cheap the body is not, and the header stays packed."""
 
-    header: Header
+    packed: str
     size: int  # of the body, in tokens
+
+    @property
+    def header(self) -> Header:
+        values: dict[str, Any] = {}
+        for name, value in json.loads(self.packed).items():
+            listed = times.When._make if name in ("created", "not_before", "sla", "expires") else tuple
+            values[name] = listed(value) if isinstance(value, list) else value
+        return Header(**values)
 
 
 class Type(NamedTuple):
@@ -91,7 +100,8 @@ def read(source: Source) -> Written:
     )
     title = header.title or (first[1].rstrip("# ") if first else header.type)
     tidy = header._replace(title=text.one_line(title, 200), sender=text.one_line(header.sender, 80))
-    return Written(tidy, text.tokens(text.quoted(source.body)))
+    given = {name: value for name, value in tidy._asdict().items() if value != Header._field_defaults[name]}
+    return Written(json.dumps(given, separators=(",", ":")), text.tokens(text.quoted(source.body)))
 
 
 def marks(header: Header) -> dict[str, str]:

@@ -70,11 +70,12 @@ class Signal(NamedTuple):
     def state(self, now: float) -> str:
         if self.end:
             return "done" if self.end == "cancelled" else self.end
-        if not self.waiting:
+        handled = self.status or self.consumed or self.done_by
+        if handled and not self.waiting:
             return "done"
         if self.expires is not None and now >= self.expires:
             return "expired"
-        return "open" if now >= self.start and self.awake(now) else "scheduled"
+        return "open" if now >= self.start and (not self.snoozed or self.awake(now)) else "scheduled"
 
     def colour(self, now: float) -> str:
         at = self.ended if self.end else now

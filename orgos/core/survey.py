@@ -39,14 +39,14 @@ class Survey:
         """Match a known signal with its file. False if an open one has none."""
         file = self._new.get(signal.path)
         same = file is not None and file.digest == signal.digest
-        if signal.end:
+        if same and not signal.end and signal.marks and signal.archived is None:
+            del self._new[signal.path]
+        elif signal.end:
             self._claim_closed(signal, file, same)
         elif signal.archived is not None and not same:
             return (self._snap.root / signal.archived).is_file()  # reopened, and its file is on its way back
         elif file is None:
             return False
-        elif same and signal.marks and signal.archived is None:
-            del self._new[signal.path]
         else:
             self._edit(signal, self._new.pop(signal.path))
         return True

@@ -21,7 +21,8 @@ class Transaction(Snapshot):
 
     actor = ""  # a role's id, the founder, or "" for nobody
     via = ""  # a message from outside that is being obeyed: each event names it, so that a retry can tell
-    _last = ""
+    _last = ""  # the id of the last event that it wrote
+    _changes = 0
 
     def identify(self, identity: str | None) -> None:
         fixed = os.environ.get("ORGOS_ROLE", "")
@@ -56,7 +57,10 @@ class Transaction(Snapshot):
             )
             lines = [{name: value for name, value in entry.items() if value is not None} for entry in heads]
             self._last = self.journal.append(self.journal_name(), self.now, lines)
-            self._memo.clear()
+            # A receipt changes no decision, and boots are too frequent to work everything out twice.
+            if any(line["event"] != "role.booted" for line in lines):
+                self._memo.clear()
+                self._changes += 1
 
     def journal_name(self) -> str | None:
         return self.company.machine
@@ -78,9 +82,9 @@ class Transaction(Snapshot):
         """Finish all that is owed: meet, close, expire, follow up, archive, and the features' own."""
         for _ in range(10):
             routing.settle(self)
-            before = self._last
+            before = self._changes
             self.hooks.call("settle", self)
-            if self._last == before:
+            if self._changes == before:
                 break
 
     def settled(self) -> Iterator["Transaction"]:
@@ -90,9 +94,9 @@ class Transaction(Snapshot):
             troubles.flag(self, "journal", troubles.REWOUND)
         try:
             self.settle()
-            before = self._last
+            before = self._changes
             yield self
-            if self._last != before:
+            if self._changes != before:
                 self.settle()
         finally:
             if self._last:

@@ -32,10 +32,23 @@ def code_stamp(module: str) -> int:
     return os.stat(sys.modules[module].__file__ or "").st_mtime_ns
 
 
+def _record(kind: type[tuple[Any, ...]], fields: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple.__new__(kind, fields)
+
+
+class _Packer(pickle.Pickler):
+    def reducer_override(self, obj: Any) -> Any:
+        return (_record, (type(obj), tuple(obj))) if isinstance(obj, tuple) else NotImplemented
+
+
 class _Records(pickle.Unpickler):
     """Loads orgos's own records and nothing else, so that a planted cache cannot run code."""
 
     def find_class(self, module: str, name: str) -> Any:
+        if (module, name) == (__name__, "_record"):
+            return (
+                tuple.__new__
+            )  # the same without a Python call, which is most of the time for 10,000 records
         found = super().find_class(module, name) if module.startswith("orgos.") else None
         if not (isinstance(found, type) and issubclass(found, tuple)):
             raise pickle.UnpicklingError(name)
@@ -94,7 +107,8 @@ class Cache:
         with suppress(sqlite3.DatabaseError):  # a cache that cannot be saved is only slower
             if save and self._path:
                 for name in self._changed:
-                    data = pickle.dumps(self._values[name], pickle.HIGHEST_PROTOCOL)
+                    _Packer(packed := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(self._values[name])
+                    data = packed.getvalue()
                     self.db.execute("REPLACE INTO shelves VALUES (?, ?, ?)", (name, zlib.crc32(data), data))
                 self.db.execute("COMMIT")
         self.db.close()

@@ -106,7 +106,11 @@ class Documents:
         for path, entry in listing(self.root, folder, deep=deep, skip=skip):
             old = known.get(path)
             try:
-                new = self._entry(path, entry) or self._load(path, entry.stat(), old, read, limit)
+                status = entry.stat()
+                if old and old.stamp == _stamp(status) and not entry.is_symlink():
+                    found[path] = old
+                    continue
+                new = self._entry(path, entry) or self._load(path, status, old, read, limit)
             except OSError as error:
                 if not os.path.lexists(entry.path):
                     continue
@@ -158,7 +162,7 @@ class Documents:
         read: Callable[[Source], R],
         limit: int,
     ) -> Document[R]:
-        stamp = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+        stamp = _stamp(status)
         if old and old.stamp == stamp:
             return old
         try:
@@ -168,6 +172,10 @@ class Documents:
         new = old if old and old.digest == text.digest(content) else parse(content, path, read)
         # A second edit within the file system's tick would leave the same stamp, so a fresh one is not trusted.
         return new._replace(mtime=status.st_mtime, stamp=stamp if time.time() - status.st_ctime > 2 else None)
+
+
+def _stamp(status: os.stat_result) -> int:
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 
 def _refused(path: str, message: str) -> Document[Any]:
