@@ -14,7 +14,9 @@ def main() -> int:
         return hook.main(sys.argv[3:])
     from orgos.cli.main import run
 
-    return run(sys.argv[1:])
+    code = run(sys.argv[1:])
+    gc.freeze()  # or the interpreter would free those records one by one on its way out
+    return code
 
 
 if __name__ == "__main__":

@@ -27,3 +27,6 @@ jobs:
     cron: "30 7 * * 1"
     role: knowledge-keeper
     prompt: Work through `orgos kb review --dry-run`.
+  # On a machine that runs nothing else, watch its disk, memory and load:
+  # health: {cron: "45 * * * *", do: health}
+  # health-digest: {cron: "50 7 * * *", do: health-digest}

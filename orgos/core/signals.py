@@ -1,5 +1,6 @@
 """A signal's life, folded from the journal."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -105,8 +106,11 @@ def _changed(signal: Signal, data: dict[str, Any]) -> Signal:
         value = data[name]
         if name in _TIMES:
             values[name] = None if (name, value) == ("expires", "never") else times.from_iso(value)
-        else:
-            values[name] = tuple(map(str, value)) if name in _LISTS else type(getattr(_BLANK, name))(value)
+        elif name in _LISTS:
+            values[name] = tuple(map(sys.intern, value))
+        else:  # a word that many signals share is then cached once
+            kind = type(getattr(_BLANK, name))
+            values[name] = sys.intern(str(value)) if kind is str else kind(value)
     return signal._replace(**values)
 
 

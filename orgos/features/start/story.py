@@ -28,10 +28,7 @@ def stage(root: Path, start: datetime) -> None:
     write.edit(root / settings.PATH, lambda old: re.sub(r"(?m)^runners:", lambda _: runner, old))
     day = (start + timedelta(days=1)).isoweekday()
 
-    def retime(timetable: str) -> str:
-        timetable = re.sub(
-            r"(?m)^.*do: health.*\n", "", timetable
-        )  # this machine's load is not part of the story
-        return timetable.replace("0 17 * * 5", f"30 9 * * {day}").replace("0 6 * * 1-5", f"0 6 * * {day}")
-
-    write.edit(root / jobs.PATH, retime)
+    crons = {"0 17 * * 5": f"30 9 * * {day}", "0 6 * * 1-5": f"0 6 * * {day}"}
+    write.edit(
+        root / jobs.PATH, lambda old: re.sub(r'(?<=cron: ").*?(?=")', lambda c: crons.get(c[0], c[0]), old)
+    )

@@ -6,3 +6,6 @@ jobs:
   nightly-board: {cron: "0 23 * * *", do: state}
   kb-review: {cron: "0 7 * * 1", do: kb-review}
   # release: {cron: "0 17 * * 5", role: cto, prompt: Cut the release., emits: pipeline-done}
+  # On a machine that runs nothing else, watch its disk, memory and load:
+  # health: {cron: "45 * * * *", do: health}
+  # health-digest: {cron: "50 7 * * *", do: health-digest}
