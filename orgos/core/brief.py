@@ -143,7 +143,7 @@ def _item(snap: Snapshot, item: Item) -> str:
     detail = list(item.detail[:5])
     if item.kind == "reply" and (signal := inbox.get(snap, item.id)):
         detail.append(inbox.body(snap, signal))
-    action = f"orgos answer {item.n} {item.verbs[0]}" if item.n else item.command
+    action = f"orgos answer {item.n} {item.verbs[0]}" if item.n and item.verbs else item.command
     head = f"{number}**{inline(item.title)}** ({inline(item.facts or item.kind, 120)}) {_span(action)}"
     return "\n".join([head, *(f"  - {inline(line, 240)}" for line in detail)])
 
