@@ -57,10 +57,12 @@ def test_a_held_command_is_approved_from_chat_and_runs_once(chat, office, kind, 
 def test_with_a_kill_at_every_step_each_message_takes_effect_once(chat, office, kind):
     service = chat.add(kind)
     first, second = chat.decision("Raise prices"), chat.decision("Drop the free plan")
+    office.act("cmo", "signal", "send", "--to", "founder", "--title", "Which day?")
+    third = next(item["n"] for item in office.json("review") if item["kind"] == "signal")
     chat.tick()
     before = len(service.posts)
     said = [
-        f"{first} why now?",
+        f"{third} on Friday",
         f"{first} no",
         f"{second} snooze 2d",
         "@cmo draft it",
@@ -75,7 +77,7 @@ def test_with_a_kill_at_every_step_each_message_takes_effect_once(chat, office, 
     ]
     assert len(effects) == len(office.events("chat.received")) == len(said), effects
     assert sorted(signal["to"] for signal in office.signals().values()) == [["cmo"]] * 3 + [["cpo"]]
-    confirmations = service.texts()[before:]
+    confirmations = [text.replace("\u2060", "") for text in service.texts()[before:]]
     assert [sum(words in text for text in set(confirmations)) for words in said] == [1] * len(said)
     # Only a Discord bot can be told that a post is a repeat.
     assert kind != "discord" or len(confirmations) == len(said)

@@ -192,3 +192,13 @@ def test_ticks_at_once_send_each_message_once(chat, office):
     for process in [office.spawn("tick") for _ in range(3)]:
         assert (process.communicate()[1], process.returncode) == ("", 0)
     assert len(service.posts) == len(set(service.texts())) == 5
+
+
+def test_what_waits_for_a_channel_that_is_removed_is_reported(chat, office):
+    service = chat.add("slack")
+    service.replies.append((503, "down"))
+    chat.critical()
+    chat.tick()
+    office.write("company/company.yaml", office.read("company/company.yaml").partition("  founder:")[0])
+    chat.tick()
+    assert chat.warnings() == ["The channel founder was removed with 1 message unsent."]

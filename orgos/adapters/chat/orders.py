@@ -69,7 +69,8 @@ def _carry_out(tx: Transaction, channel: str, words: str) -> str:
         raise OrgosError(f"nothing was changed: that message came with no text.{intent}")
     if numbered := _NUMBERED.fullmatch(words):
         item, outcome = answers.answer(tx, int(numbered[1]), numbered[2])
-        return f"[{int(numbered[1])}] {text.one_line(item.title)}: {outcome}"
+        title = "" if item.title[:40] in outcome else f"{text.one_line(item.title)}: "
+        return f"[{int(numbered[1])}] {title}{outcome}"
     if addressed := _ADDRESSED.fullmatch(words):
         return _tell(tx, addressed[1], addressed[2])
     if first in ("pause", "resume") and " " not in rest:

@@ -16,6 +16,7 @@ from orgos.files.journal import Event
 
 LOOK_BACK = 7 * times.DAY
 QUOTED = 3000  # characters of a signal's or decision's text
+_ASKING = ("decision", "brake")  # of the queue; the founder's own pause is no news
 _MOVES = ("task.added", "task.moved", "task.claimed", "task.released")
 _UNTOLD = f"""at >= ?1 AND (
     event IN {("brief.saved", "signal.answered", *_MOVES)} OR event IN {MET} AND (
@@ -46,7 +47,7 @@ def pointless(snap: Snapshot) -> dict[Post, str]:
     for post in outbox.waiting(snap):
         if keys and post.channel not in keys.channels:
             found[post] = "removed"
-        elif post.kind == "decision" and not post.sent and post.about not in asking:
+        elif post.kind in _ASKING and not post.sent and post.about not in asking:
             found[post] = "settled"
     return found
 
@@ -81,7 +82,7 @@ def _of_item(snap: Snapshot, item: queue.Item) -> Iterator[Post]:
     if item.kind in ("signal", "escalation", "reply"):
         if signal := inbox.get(snap, item.id):
             yield from _of_signal(snap, signal)
-    elif item.kind in ("decision", "brake") or item.priority == "critical":
+    elif item.priority == "critical" or (item.kind in _ASKING and not item.id.startswith("pause:")):
         for name in channels.of(snap, FOUNDER):
             post = Post(name, _about(item), item.kind, "", item.priority == "critical")
             if _is_new(snap, post):
@@ -134,7 +135,7 @@ def headline(item: queue.Item) -> str:
 def _hint(snap: Snapshot, name: str, item: queue.Item) -> str:
     if not (item.n and channels.usable(snap)[name].founder_id):
         return "Answer it with: orgos review"
-    verbs = ["YOUR WORDS" if verb == "text" else verb for verb in item.verbs or ("done",)]
+    verbs = ["YOUR WORDS" if verb == "text" else verb for verb in item.verbs or ("snooze",)]
     return "Answer: " + ", ".join(f"{item.n} {verb}" for verb in verbs + ["option 1"] * bool(item.options))
 
 
