@@ -1,0 +1,114 @@
+"""A checklist as it is written, in `protocols/checklists/NAME.yaml`."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, NamedTuple
+
+from orgos.core.snapshot import Snapshot
+from orgos.features.deliverables import duties
+from orgos.files import documents, header, records
+from orgos.files.errors import OrgosError, Problem, unknown
+from orgos.files.records import Also, Argv, Duration, Invalid, Source, Spelled
+
+
+def _patterns(written: Any) -> tuple[str, ...]:
+    """Not split at commas, which a pattern may hold."""
+    patterns = written if isinstance(written, list) else [written]
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except (re.error, TypeError) as error:
+            raise ValueError(
+                f"'{pattern}' is not a regular expression ({error}). Put it in single quotes."
+            ) from None
+    return tuple(patterns)
+
+
+Patterns = Annotated[tuple[str, ...], Spelled(_patterns, shaped=True)]
+
+
+class Length(NamedTuple):
+    min: int = 0
+    max: int | None = None
+    unit: Literal["words", "characters"] = "words"
+
+    def validate(self) -> None:
+        if self.max is not None and self.min > self.max:
+            raise ValueError("min is above max, so nothing can pass. Swap them.")
+
+
+class Format(NamedTuple):
+    platform: Literal["x", "bluesky", "mastodon", "threads", "linkedin", "xiaohongshu"] | None = None
+    max_characters: int | None = None
+    max_title: int | None = None
+    min_hashtags: int = 0
+    max_hashtags: int | None = None
+    links: bool | None = None
+    markdown: bool | None = None
+
+
+class Shape(NamedTuple):
+    """For the first or the last paragraph."""
+
+    match: Annotated[Patterns, Also("matches")] = ()  # one of these
+    avoid: Patterns = ()  # and none of these
+    advice: str = ""
+
+
+class Score(NamedTuple):
+    command: Argv
+    min: Annotated[float, Also("threshold")]
+    timeout: Duration = 120
+
+
+class Checklist(NamedTuple):
+    description: str = ""
+    length: Length = Length()
+    forbidden: Annotated[tuple[str, ...], Also("forbidden_words")] = ()
+    sections: Annotated[tuple[str, ...], Also("required_sections")] = ()
+    format: Format = Format()
+    opening: Shape = Shape()
+    ending: Shape = Shape()
+    score: Score | None = None
+    clears: tuple[str, ...] = ()  # names of the gate's rules
+
+    def validate(self) -> None:
+        if self._replace(description="", clears=()) == Checklist():
+            raise ValueError(
+                "checks nothing, so anything would pass. Add a rule, such as 'length: {max: 200}'."
+            )
+
+
+def load(snap: Snapshot, name: str) -> Checklist:
+    if name not in (known := duties.checklists(snap)):
+        raise OrgosError(
+            f"{unknown('checklist', name, known)} Each is a file, {duties.CHECKLISTS}/NAME.yaml."
+        )
+    return snap.docs.file(f"{duties.CHECKLISTS}/{name}.yaml", Checklist, _read).need()
+
+
+def problems(snap: Snapshot) -> Iterator[Problem]:
+    for path, _ in documents.listing(snap.root, duties.CHECKLISTS, deep=False):
+        if path.endswith(".yaml"):
+            yield from snap.docs.file(path, Checklist, _read).problems
+        elif path.endswith(".yml"):
+            yield Problem(path, None, "warning", "is not read. End its name in .yaml.")
+
+
+def _read(source: Source) -> Checklist:
+    """An unknown key is an error here, because ignoring it would switch a rule off."""
+    from orgos.files import syntax
+
+    nodes = [(Checklist, syntax.parse(source.text, source.path, aliases=True))]
+    for record, node in nodes:
+        known = records.spellings(record)
+        for name, value in node.pairs or ():
+            if header.key(name) not in known:
+                source.report("error", unknown("key", name, record._fields), value.line)
+            elif hasattr(
+                inner := records.unwrap(record.__annotations__[known[header.key(name)]])[0], "_fields"
+            ):
+                nodes.append((inner, value))
+    if source.problems:
+        raise Invalid
+    return source.yaml(Checklist)

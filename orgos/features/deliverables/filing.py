@@ -1,0 +1,170 @@
+"""Accepting a deliverable. One journal line is the whole handoff, and the file appears only after it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from orgos.core import inbox, jobs, mail, troubles
+from orgos.core.company import Company
+from orgos.core.drafts import Draft
+from orgos.core.roles import FOUNDER
+from orgos.core.runs import RUNS, Run
+from orgos.core.survey import numbered
+from orgos.core.transaction import Transaction
+from orgos.features.deliverables import checking, document, duties
+from orgos.features.deliverables.document import WORK, Deliverable
+from orgos.features.deliverables.results import Work
+from orgos.files import header, text, times
+from orgos.files.errors import OrgosError
+
+FOLDER = "company/deliverables"
+_STAGED = f"{FOLDER}/.staged"
+_CARRIED = 6000  # characters of the document that its signal carries
+
+
+class Filed(NamedTuple):
+    id: str
+    title: str
+    path: str
+    answers: str | None
+    next_owner: list[str]
+    needs_founder: bool
+    signals: list[str]
+
+
+def deliver(
+    company: Company, identity: str | None, content: str, file: str = "-", answers: str = "", work: str = ""
+) -> Filed:
+    """Call it outside any `with company...` block. `answers` and `work` stand in for the header's keys."""
+    if len(content.encode(errors="replace")) > checking.LIMIT:
+        raise OrgosError(
+            "is over the limit of 256 KiB. Put the bulk in a file of its own, and name that.", file
+        )
+    paper = document.read(content, file)
+    head = paper.header
+    paper = paper._replace(header=head._replace(answers=answers or head.answers, work=work or head.work))
+    with company.act(identity) as tx:
+        if earlier := _earlier(tx, paper):
+            return earlier
+        judged = bool(duties.keys(tx, tx.actor).need().checklist)
+        piece, faults = _work(company.root, paper, file, judged)
+        faults = [*_faults(tx, paper), *faults]
+    if judged and piece:
+        result = checking.run(company, identity, piece, dry_run=bool(faults))
+        faults += [f"Checklist {result.checklist}, {failure}" for failure in result.failures]
+    if faults:
+        listed = "".join(f"\n- {fault}" for fault in faults)
+        raise OrgosError(
+            f"is not accepted, and nothing was handed on. See: orgos deliver --template{listed}", file
+        )
+    with company.act(identity) as tx:
+        return _earlier(tx, paper) or _accept(tx, paper, piece)
+
+
+def finish(tx: Transaction) -> None:
+    """Put in place the files whose handoff is journalled, and drop those of one that never happened."""
+    for staged in sorted((tx.root / _STAGED).glob("*.staged")):
+        if tx.journal.count(
+            "event = 'deliverable.filed' AND json_extract(line, '$.deliverable') = ?", staged.stem
+        ):
+            next(
+                name
+                for name in numbered(f"{FOLDER}/{staged.stem}.md")
+                if tx.move(f"{_STAGED}/{staged.name}", name)
+            )
+        else:
+            staged.unlink()
+    with suppress(OSError):
+        (tx.root / _STAGED).rmdir()
+
+
+def _faults(tx: Transaction, paper: Deliverable) -> Iterator[str]:
+    yield from document.lacks(paper)
+    yield from (f"Header, line {warning.line}: {warning.message}" for warning in paper.warnings)
+    try:
+        tx.team.recipients(paper.owners or ())
+    except OrgosError as error:
+        yield f"Next owner: {error} Or write none."
+    try:
+        _consuming(tx, paper)
+    except OrgosError as error:
+        yield f"answers: {error}"
+
+
+def _work(root: Path, paper: Deliverable, file: str, judged: bool) -> tuple[Work | None, list[str]]:
+    """The work itself, or why it cannot be had."""
+    named = paper.header.work
+    if named and named.casefold() != "none":
+        places = (Path(file).parent / named, Path(named), root / named)
+        try:
+            return checking.read_work(root, str(next(filter(os.path.exists, places), named))), []
+        except OrgosError as error:
+            return None, [f"work: {error}"]
+    if inline := paper.sections.get(WORK, "").strip():
+        return Work(inline), []
+    missing = (
+        f"{WORK}: is missing, and your checklist judges the work itself. Name its file in the header, as "
+        f"'work: post.md', or put it under '## {WORK}'. If nothing is to be published, write 'work: none'."
+    )
+    return None, [missing] * (judged and not named)
+
+
+def _accept(tx: Transaction, paper: Deliverable, piece: Work | None) -> Filed:
+    name, run, consuming = _name(tx, paper), _running(tx), _consuming(tx, paper)
+    owners, path = tx.team.recipients(paper.owners or ()), f"{FOLDER}/{name}.md"
+    body = f"{paper.body}\n\n## {WORK}\n\n{piece.text}" if piece and piece.path else paper.body
+    asks = tx.actor != FOUNDER and (paper.needs_founder or FOUNDER in owners)
+    cut = body if len(body) <= _CARRIED else f"{body[:_CARRIED]}\n\n(Cut here.)"
+    draft = Draft("deliverable", (), paper.title, f"{cut}\n\nFiled as {path}", sender=tx.actor, cause=name)
+    if answered := inbox.get(tx, consuming.get("signal", "")):
+        draft = draft._replace(priority=answered.priority).after(answered, name)
+    roles = tuple(owner for owner in owners if owner != FOUNDER)
+    sends = [draft._replace(to=to) for to in (roles, (FOUNDER,) * asks) if to]
+    if answered and not asks and tx.actor != FOUNDER and tx.team.find(answered.sender) == FOUNDER:
+        sends.append(draft._replace(type="reply", to=(FOUNDER,)))  # they asked for it
+    fields = {"title": paper.title, "date": tx.iso(tx.now), "author": tx.actor, "type": "deliverable"}
+    links = {"tags": paper.header.tags, "answers": consuming.get("signal"), "next_owner": owners or "none"}
+    tx.create(f"{_STAGED}/{name}.staged", header.render(fields | links, body))
+    facts = {"deliverable": name, "title": paper.title, "path": path, "to": owners, "needs_founder": asks}
+    note = f"Delivered {path}" if consuming else None
+    tx.record("deliverable.filed", sends, **facts, run=run and run.id, **consuming, note=note)
+    for job in [run.job] if run and run.job else ["", *(tx.memo(jobs.written) or ())]:
+        troubles.clear(tx, duties.dropped(tx.actor, job))
+    filed = _earlier(tx, paper)
+    assert filed
+    return filed
+
+
+def _earlier(tx: Transaction, paper: Deliverable) -> Filed | None:
+    """The same document, from the same author in the same run, is one deliverable however often it is sent."""
+    event = tx.latest("deliverable.filed", deliverable=_name(tx, paper))
+    if not event:
+        return None
+    data, sent = event.data, [draft["id"] for draft in event.data.get("sends", ())]
+    return Filed(
+        data["deliverable"],
+        data["title"],
+        data["path"],
+        data.get("signal"),
+        data["to"],
+        data["needs_founder"],
+        sent,
+    )
+
+
+def _name(tx: Transaction, paper: Deliverable) -> str:
+    run = _running(tx)
+    origin = text.digest(f"{tx.actor} {run and run.id} {paper.header} {paper.body}")
+    return f"{times.show(tx.now, tx.zone, '%Y-%m-%d')}-{text.slug(paper.title) or 'deliverable'}-{origin[:6]}"
+
+
+def _running(tx: Transaction) -> Run | None:
+    """A role has one run at a time."""
+    return next((run for run in tx.ledger.live(RUNS).values() if run.role == tx.actor), None)
+
+
+def _consuming(tx: Transaction, paper: Deliverable) -> dict[str, Any]:
+    named = paper.header.answers
+    return mail.consuming(tx, inbox.find(tx, named)) if named and named.casefold() != "none" else {}
