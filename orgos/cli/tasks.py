@@ -8,7 +8,7 @@ import click
 
 from orgos.cli.base import Call, command, complete_role, completing, group, say, table, text_or_stdin
 from orgos.core.snapshot import Snapshot
-from orgos.features.tasks import board
+from orgos.features.tasks import board, graph
 from orgos.features.tasks.board import Task
 from orgos.files import records, text, times
 
@@ -92,6 +92,8 @@ def ready(call: Call, role: str | None, limit: int | None) -> None:
     with call.read() as snap:
         found = board.of(snap).ready(role and snap.team.person(role))[:limit]
         _list(call, snap, found, "No task is ready.")
+        for circle in graph.circles(board.of(snap), 3):
+            say(f"A dependency cycle keeps these back: {graph.drawn(circle)}. Remove one link.")
 
 
 @task.command("list")

@@ -19,7 +19,7 @@ _HARMLESS = ("success", "neutral", "skipped", "action_required", "")
 
 class Build(NamedTuple):
     part: Part  # where it puts a task
-    attempt: int
+    id: str  # a second workflow that fails makes no other red build; a new attempt does
     note: str = ""
     held: bool = False  # a run waits for a person's approval
 
@@ -27,13 +27,14 @@ class Build(NamedTuple):
 def judge(runs: list[Run]) -> Build:
     """By each workflow's newest run. It is green only if all have completed, none badly, and one has succeeded."""
     newest = list({run.workflow: run for run in sorted(runs, key=lambda run: (run.id, run.attempt))}.values())
-    attempt, conclusions = max((run.attempt for run in newest), default=0), {run.conclusion for run in newest}
+    key = text.digest(" ".join(f"{run.id}.{run.attempt}" for run in newest))
+    conclusions = {run.conclusion for run in newest}
     if failed := [run for run in newest if run.conclusion not in _HARMLESS]:
         lines = (text.one_line(f"{run.name}: {run.conclusion} {run.url}", 300) for run in failed[:20])
-        return Build("ci_failed", attempt, "\n".join(lines))
+        return Build("ci_failed", f"attempt {max(run.attempt for run in failed)}", "\n".join(lines))
     if "success" in conclusions and not conclusions & {"", "action_required"}:
-        return Build("ci_passed", attempt)
-    return Build("pr_submitted", attempt, held="action_required" in conclusions)
+        return Build("ci_passed", key)
+    return Build("pr_submitted", "", held="action_required" in conclusions)
 
 
 def apply(tx: Transaction, asked: Task, pull: Pull, runs: list[Run] | None) -> None:
@@ -58,18 +59,21 @@ def apply(tx: Transaction, asked: Task, pull: Pull, runs: list[Run] | None) -> N
 def _follow(tx: Transaction, task: Task, head: str, build: Build | None) -> Task:
     """A push voids what was said of the commit before it, QA's pass included."""
     part, routed = board.of(tx).flow.part, task.routed
+    key = f"{head[:12]} {build.id}" if build else ""
     if routed.head not in ("", head):
         task = _move(tx, task, "pr_submitted", note=f"A new commit, {head[:7]}.", head=head)
-    elif build and part(task.status) == "ci_failed" == build.part and 0 < routed.attempt < build.attempt:
+    elif build and part(task.status) == "ci_failed" == build.part and routed.build not in ("", key):
         task = _move(tx, task, "pr_submitted", note="Its build was run again.")
-    if build and part(task.status) in BUILDING:
-        task = _move(tx, task, build.part, note=build.note or None, head=head, attempt=build.attempt)
+    if build and part(task.status) == "pr_submitted" and key == routed.spent:
+        advice = "QA rejected this very build. Push a fix, or run the build again."
+        _notice(tx, task, f"spent {key}", ASSIGNEE, "No new build since the rejection", advice)
+    elif build and part(task.status) in BUILDING:
+        task = _move(tx, task, build.part, note=build.note or None, head=head, build=key)
         if build.held:
-            _notice(
-                tx, task, f"held {head}", FOUNDER, "A build waits for approval", "Approve its run on GitHub."
-            )
+            advice = "Approve its run on GitHub."
+            _notice(tx, task, f"held {head}", FOUNDER, "A build waits for approval", advice)
     if task.routed.head != head:
-        tx.record("task.noticed", actor=ACTOR, task=task.id, head=head)
+        tx.record("task.noticed", actor=ACTOR, task=task.id, head=head, build=key or None)
     return board.of(tx).tasks[task.id]
 
 

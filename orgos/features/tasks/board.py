@@ -158,7 +158,8 @@ class Board:
 
     def _dependency(self, name: str) -> str:
         found = [] if name in self.routed else self.matching(name)
-        return found[0] if len(found) == 1 else name
+        whole = [key for key in found if not key[len(name) : len(name) + 1].isalnum()]  # t1 is never t10
+        return whole[0] if len(whole) == 1 else name
 
     def _is_closed(self, key: str) -> bool:
         """A finished task stays finished once its file has been cleared away."""

@@ -85,7 +85,8 @@ def with_key(content: str, key: str, value: str | tuple[str, ...]) -> str:
         ending = lines[end - 1][len(lines[end - 1].rstrip("\r\n")) :]
         comments = [line for line in lines[start + 1 : end] if line.lstrip().startswith("#")]
         gap = "" if found["lead"].endswith((" ", "\t", "：")) else " "
-        line = f"{found['lead']}{gap}{_written(value, found['value'])}{found['rest']}{ending}"
+        rest = " " * found["rest"].startswith("#") + found["rest"]
+        line = f"{found['lead']}{gap}{_written(value, found['value'])}{rest}{ending}"
         lines[start:end] = [line if value else "\ufeff" * line.startswith("\ufeff"), *comments]
     if places or not value:
         return "".join(lines)
@@ -119,8 +120,8 @@ def _extent(content: str) -> tuple[int, int, bool]:
 def _places(content: str, key: str) -> Iterator[tuple[int, int, re.Match[str]]]:
     """Each top-level line that sets `key`, however it is spelled, as a slice with the lines that continue it."""
     pair = (
-        r"""(?P<lead>\ufeff?(?P<indent> *)(?:[-*] +)?[*_"']*(?P<key>[^\W_][\w -]*?)[*_"']* ?[:：](?:\*\*|__)?[ \t]*)"""
-        r"""(?P<value>"(?:[^"\\]|\\.)*"|'[^']*'|(?!#\s).*?|)(?P<rest>(?:(?:\s+|(?<=\s))#\s.*|\s+#.*)?[\s\\]*)"""
+        r"""(?P<lead>\ufeff?(?P<indent> *)(?:[-*] +)?[*_"']*(?P<key>[^\W_][\w -]*?)[*_"']* ?[:：](?:\*\*|__)?[ \t]*+)"""
+        r"""(?P<value>"(?:[^"\\]|\\.)*"|'[^']*'|(?!#\s).*?(?<![\s\\])|)(?P<rest>(?:\s*+(?<=\s)#.*)?[\s\\]*+)"""
     )
     lines, known, (first, last, fenced) = _lines(content), spellings(Header), _extent(content)
     pairs = {

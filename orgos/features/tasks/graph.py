@@ -24,8 +24,11 @@ def circle_through(board: Board, key: str, needs: list[str]) -> list[str]:
 
 def circles(board: Board, limit: int = 20) -> list[list[str]]:
     """Circles of open tasks that were typed by hand."""
-    waiting = (task for task in board.tasks.values() if task.status not in board.flow.closed)
-    graph = {task.id: board.blockers(task) for task in waiting if task.header.depends_on}
+    tasks, closed = board.tasks.values(), board.flow.closed
+    graph = {
+        task.id: board.needs(task) for task in tasks if task.header.depends_on and task.status not in closed
+    }
+    graph = {key: needs for key, needs in graph.items() if not graph.keys().isdisjoint(needs)}
     found: list[list[str]] = []
     while len(found) < limit:
         try:

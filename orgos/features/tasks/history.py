@@ -18,7 +18,8 @@ class Routed(NamedTuple):
     edit: dict[str, Any] | None = None  # the last change to its file, in case a crash came before it
     rejected: str = ""  # QA's report, from a rejection until a pass
     head: str = ""  # the commit that its status speaks of
-    attempt: int = 0  # of that commit's build
+    build: str = ""  # of that commit, once it has a result
+    spent: str = ""  # the build that QA last rejected
     noticed: tuple[str, ...] = ()  # what was said of its pull request, other than by a move
     gone: bool = False  # its file was deleted
 
@@ -57,9 +58,11 @@ def _fold_routed(old: Routed | None, event: Event, key: str) -> Routed:
         signal = str(data.get("told_by", ""))
         routed = routed._replace(status=str(data["status"]), turn=routed.turn + 1, at=event.at, signal=signal)
     if "verdict" in data:
-        routed = routed._replace(rejected=str(data.get("report", "")) if data["verdict"] == "fail" else "")
+        report = str(data.get("report", "the task's own file"))
+        failed = data["verdict"] == "fail"
+        routed = routed._replace(rejected=report * failed, spent=routed.build * failed)
     if "head" in data:
-        routed = routed._replace(head=str(data["head"]), attempt=int(data.get("attempt", 0)))
+        routed = routed._replace(head=str(data["head"]), build=str(data.get("build", "")))
     return routed._replace(noticed=(*routed.noticed, str(data["notice"]))) if "notice" in data else routed
 
 

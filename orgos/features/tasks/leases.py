@@ -10,7 +10,7 @@ from orgos.core.roles import FOUNDER
 from orgos.core.runs import RUNS
 from orgos.core.snapshot import command
 from orgos.core.transaction import Transaction
-from orgos.features.tasks import board, expiry, router
+from orgos.features.tasks import board, expiry, graph, router
 from orgos.features.tasks.board import Board, Task
 from orgos.features.tasks.history import Lease
 from orgos.files import text, times
@@ -133,6 +133,8 @@ def _require_claimable(tx: Transaction, tasks: Board, task: Task) -> None:
     if not (flow.states[task.status].ready or flow.part(task.status) in ("in_progress", "ci_passed")):
         raise OrgosError(f"{task.id} is {task.status}, which is not work to claim. See: orgos task ready")
     if blockers := tasks.blockers(task):
+        if circle := graph.circle_through(tasks, task.id, blockers):
+            raise OrgosError(f"is in a dependency cycle: {graph.drawn(circle)}. Remove one link.", task.path)
         raise OrgosError(f"{task.id} is blocked by {', '.join(blockers)}. See: orgos task ready")
     if attempts.not_before > tx.now:
         wait = times.span(attempts.not_before - tx.now)

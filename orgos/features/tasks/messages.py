@@ -13,18 +13,22 @@ from orgos.features.tasks.board import Board, Task
 from orgos.files import text
 
 AGAIN = "RE-VERIFICATION REQUIRED"
+_HAND_IN = "If you claim the task meanwhile, hand it in with `orgos task move {id} {pr_submitted}`."
 _NO_RELEASE = ("no", "none", "false")
 # For each part that a state plays: the signal's title, and what to do next.
 _WORDS = {
-    "new": ("New task", "If it should be done: `orgos task move {id} {approved} --assignee ROLE`"),
+    "new": ("New task", "If it should be done: `orgos task move {id} approved --assignee ROLE`"),
     "approved": ("Approved", "Take it: `{claim}`"),
-    "ci_failed": ("Build failed", "Mend it and push. The next build is picked up by itself."),
+    "ci_failed": ("Build failed", f"Mend it and push. {_HAND_IN}"),
     "ci_passed": (
         "Ready for QA",
         "Write a Markdown report with each finding as P1, P2 or P3, and a line 'Tests: ...'. "
         "Then `orgos task move {id} {qa_pass} --report FILE.md`, or the same with {qa_fail}.",
     ),
-    "qa_fail": ("Rejected by QA", "Mend every finding and push. After a green build QA looks again."),
+    "qa_fail": (
+        "Rejected by QA",
+        f"Mend every finding and push. After a new green build QA looks again. {_HAND_IN}",
+    ),
     "qa_pass": (
         "Passed QA",
         "Merge its pull request, which closes the task. A further push sends it round again.",
@@ -40,6 +44,7 @@ def of_move(board: Board, task: Task, actor: str, fields: dict[str, Any]) -> Dra
         return None
     part = flow.part(task.status)
     title, advice = _WORDS.get(part, (f"Now {task.status}", ""))
+    advice = "" if part == "new" and "approved" not in flow.states else advice
     earlier = task.routed.rejected if part == "ci_passed" else ""
     facts = {
         "Task": f"`{task.id}`, in {task.path}",
@@ -50,7 +55,7 @@ def of_move(board: Board, task: Task, actor: str, fields: dict[str, Any]) -> Dra
         "QA's report": fields.get("report"),
         "Earlier report": earlier,
     }
-    names = {"approved": "approved", "qa_pass": flow.playing("qa_pass"), "qa_fail": flow.playing("qa_fail")}
+    names = {part: flow.playing(part) for part in ("pr_submitted", "qa_pass", "qa_fail")}
     blocks = [
         f"{AGAIN}. QA rejected this before: check every finding of {earlier} first." if earlier else "",
         "\n".join(f"- {name}: {value}" for name, value in facts.items() if value),

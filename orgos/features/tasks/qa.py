@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from orgos.core.snapshot import Snapshot
 from orgos.core.survey import numbered
@@ -13,29 +14,33 @@ from orgos.files import text
 from orgos.files.errors import OrgosError
 
 FOLDER = "company/qa"
-_LEVEL = r"(?<![a-z0-9])p[012](?![a-z0-9])"
+_LEVEL = r"(?<![a-z0-9])(?:p-?|priority )[012](?![a-z0-9])|severity ?[:|] ?(?:critical|blocker)"
 _NOUN = r"(?: (?:findings?|issues?|bugs?|defects?|problems?))?"
-_LEVELS = rf"p[0-4]s?(?:(?: ?[,/&] ?| or | and | nor |, or )p[0-4]s?)*(?: \([a-z ]{{1,20}}\))?{_NOUN}"
+_LEVELS = rf"p[0-4]s?(?:(?: ?[,/&] ?| or | and | nor |, or )p[0-4]s?){{0,4}}(?: \([a-z ]{{1,20}}\))?{_NOUN}"
+# A word for nothing that ends its clause: "P1: none" is no finding, and "P1: none of the events load" is one.
 _NONE = (
-    r"(?:none(?: found| open| remain(?:ing)?)?|0|no|n/a|nothing|no (?:findings|issues)(?: found)?|\[\]|无)"
+    r"(?:none(?: found| open| remain(?:ing)?| added| written)?|0|no|false|n/a|nothing|\[\]|无"
+    r"|no (?:findings|issues)(?: found)?)(?= ?(?:$|[.,;|)](?!\d)|p\d))"
 )
-_END = r"(?= ?(?:$|[.,;|)](?!\d)|p\d))"
 _DENIED = re.compile(
-    rf"\b(?:no|zero|0|without|neither)(?: (?:open|new|remaining))? {_LEVELS}|{_LEVELS} ?[:=|–—(-]+ ?{_NONE}{_END}"
+    rf"\b(?:no|zero|0|without|neither)(?: (?:open|new|remaining))? {_LEVELS}|{_LEVELS} ?[:=|–—(-]{{1,3}} ?{_NONE}"
 )
 _FIXED = re.compile(
-    r"^(?:[-+] |\d+\. )?(?:\[x\]|(?:fixed|resolved):)|(?:[(\[|:–—-] ?)(?:fixed|resolved)[)\]|. ]*$"
+    r"^(?:[-+] |\d+\. )?(?:\[x\]|(?:fixed|resolved):)|(?:[(\[|:–—]| -) ?(?:fixed|resolved)[)\]|. ]{0,4}$"
+)
+_UNFIXED = re.compile(
+    r"\b(?:still|remains?|partly|partially|unfixed|unresolved|not (?:yet )?(?:fixed|resolved))\b"
 )
 _TESTS = r"(?:(?:unit|new|automated|regression|integration) )?(?:test coverage|tests?(?![a-z]))"
 _NO_TESTS = re.compile(
-    rf"(?<!no )(?<!not )\b(?:missing|lacks?|lacking|without(?: any)?|needs) {_TESTS}(?! ?[:|] ?{_NONE}{_END})"
+    rf"(?<!no )(?<!not )\b(?:missing|lacks?|lacking|without(?: any)?|needs) {_TESTS}(?! ?[:|] ?{_NONE})"
     rf"|\b(?:no|0) {_TESTS}(?! (?:are |is |was |were )?(?:fail|missing|skipped|broke|error|gap))"
     rf"|(?<!no )\b{_TESTS} (?:are |is |were )?(?:still )?"
-    rf"(?:missing|absent|lacking|not (?:added|written|included|present))"
-    rf"(?! ?[:|] ?{_NONE}{_END})"
-    rf"|(?<!missing )(?<!failing )(?<!failed )(?<!skipped )\b{_TESTS}(?: (?:present|added|included|written))? ?[:|?] ?"
-    rf"(?:missing|absent|false|not |todo|❌|(?:{_NONE}|none (?:added|written)){_END})|\buntested\b"
+    rf"(?:missing|absent|lacking|not (?:added|written|included|present))(?! ?[:|] ?{_NONE})"
+    rf"|(?<!missing )(?<!failing )(?<!failed )(?<!skipped )\b{_TESTS}(?: (?:present|added|included|written))?"
+    rf" ?[:|?] ?(?:missing|absent|not |todo|❌|{_NONE})|\buntested\b"
 )
+_REJECTS = re.compile(r"(?:#+ |- )?(?:verdict|result): ?(?:qa )?(?:fail|reject)")
 
 
 class Report(NamedTuple):
@@ -90,9 +95,12 @@ def require_clean(snap: Snapshot, report: Report) -> None:
 def objections(report: str) -> Iterator[str]:
     """Each open P1 or P2 finding, and missing tests."""
     written = [(number, line) for number, line in enumerate(report.splitlines(), 1) if line.strip()]
-    plain = [" ".join(re.sub(r"[*`]", "", line.replace("_", " ")).casefold().split()) for _, line in written]
+    plain = [
+        " ".join(re.sub(r"[*`]", "", normalize("NFKC", line).replace("_", " ")).casefold().split())
+        for _, line in written
+    ]
     for (number, line), words, following in zip(written, plain, [*plain[1:], "#"], strict=True):
-        if _FIXED.search(words):
+        if _FIXED.search(words) and not _UNFIXED.search(words):
             continue
         if re.fullmatch(rf"#* ?(?:{_LEVELS}|(?:missing )?tests):?", words):  # a heading: what follows decides
             empty = following.startswith("#") and following.split()[0].count("#") <= words.count("#")
@@ -101,5 +109,7 @@ def objections(report: str) -> Iterator[str]:
             yield f"line {number} is a P1 or P2 finding: {text.one_line(line)}"
         elif _NO_TESTS.search(words):
             yield f"line {number} says that tests are missing: {text.one_line(line)}"
+        elif _REJECTS.match(words):
+            yield f"line {number} is a rejection: {text.one_line(line)}"
     if not any(re.search(r"\b(?:py)?tests?\b|测试", words) for words in plain):
         yield "it says nothing of tests. Add a line such as 'Tests: tests/test_feed.py, 12 passed'."

@@ -53,7 +53,8 @@ def run_ended(tx: Transaction, run: "Run") -> None:
         if tasks and task.lease and task.lease.run == run.id:
             note = f"the run {run.id} ended ({run.outcome}) still holding it"
             fields = expiry.ending(tasks.flow.rules, task.attempts, task.lease, "dead", tx.now, note)
-            give_back(tx, task, HOUSEKEEPER, fields)
+            with suppress(OrgosError):  # its lease then runs out
+                give_back(tx, task, HOUSEKEEPER, fields)
             troubles.flag(tx, task.id, f"The task {task.id} ({task.title}) was left unfinished: {note}.")
 
 

@@ -18,7 +18,7 @@ Part = Literal[
     "", "in_progress", "pr_submitted", "ci_passed", "ci_failed", "qa_pass", "qa_fail", "done", "cancelled"
 ]
 _OFFICES = {"pm": ("pm", "product-manager", "cpo"), "qa": ("qa", "tester")}
-_OTHER_NAMES: dict[str, Part] = {
+_OTHER_NAMES = {
     **dict.fromkeys(("", "new", "open", "todo", "to_do", "backlog"), ""),
     **dict.fromkeys(("done", "closed", "completed"), "done"),
     **dict.fromkeys(("in_progress", "doing"), "in_progress"),
@@ -85,7 +85,7 @@ class Workflow:
             remedy = "Add one called done, or give one 'acts_as: done'."
             raise OrgosError(f"no state finishes a task. {remedy}", PATH, self.rules.lines.get("states"))
 
-    def playing(self, part: Part) -> str:
+    def playing(self, part: str) -> str:
         """The state that plays this part, or "" if the workflow has none."""
         return self._parts.get(part, "")
 
