@@ -54,7 +54,7 @@ def is_ours(snap: Snapshot, machine: str) -> bool:
     if machine == snap.company.machine:
         return True
     named = snap.primary or any(jobs.owner(snap, *named) for named in snap.memo(jobs.usable).items())
-    return snap.configured and not (named or any(role.header.machine for role in snap.team.roles.values()))
+    return snap.configured and not (named or snap.memo(jobs.any_role_placed))
 
 
 def start(tx: Transaction, request: Request) -> Run:

@@ -79,8 +79,12 @@ def roles(snap: Snapshot, job: Job) -> list[str]:
 
 def machine(snap: Snapshot, job: Job) -> str:
     """The machine named for a job, or for its first role; "" leaves it to the primary."""
-    first = next(iter(roles(snap, job)), None)
+    first = next(iter(roles(snap, job)), None) if snap.memo(any_role_placed) else None
     return job.machine or (snap.team.roles[first].header.machine if first else "")
+
+
+def any_role_placed(snap: Snapshot) -> bool:
+    return any(role.header.machine for role in snap.team.roles.values())
 
 
 def owner(snap: Snapshot, name: str, job: Job) -> str:

@@ -57,8 +57,10 @@ def claims(snap: Snapshot, until: float) -> Iterator[dict[str, Any]]:
     Built-in jobs are owed up to now, so that no long run keeps the brief waiting.
     """
     busy = {slot.job for slot in snap.ledger.live(SLOTS).values()}
+    ripe = {name for name, standing in snap.ledger.live(JOBS).items() if (standing.next or 0) <= snap.now}
     for name, job in snap.memo(jobs.usable).items():
-        first, limit = owed_from(snap, name, job), snap.now if job.built_in else min(until, snap.now)
+        first = owed_from(snap, name, job) if name in ripe else None
+        limit = snap.now if job.built_in else min(until, snap.now)
         if first is None or first > limit or name in busy or not snap.is_here(jobs.owner(snap, name, job)):
             continue
         newest, upcoming = first, next(jobs.slots(snap, job, first))

@@ -121,7 +121,8 @@ def match(tx: Transaction, kind: str, wanted: Iterable[Brake]) -> None:
 
 def is_paused(snap: Snapshot, name: str, job: Job) -> bool:
     """A pause of everything spares the built-in jobs, so that the brief goes on saying so."""
-    return bool(holding(snap, "pause", f"job:{name}", *[ALL] * (not job.built_in)))
+    held = snap.memo(on)
+    return f"pause:job:{name}" in held or (f"pause:{ALL}" in held and not job.built_in)
 
 
 def as_json(snap: Snapshot, brake: Brake) -> dict[str, Any]:

@@ -23,25 +23,31 @@ class Tally(NamedTuple):
     with_tokens: int = 0
     with_usd: int = 0
 
+    def told(self, measure: str) -> int:
+        return self.with_tokens if measure == "tokens" else self.with_usd if measure == "usd" else self.runs
+
     def mean(self, measure: str) -> float | None:
         """Of one run; None where no run has told."""
-        told = {"tokens": self.with_tokens, "usd": self.with_usd}.get(measure, self.runs)
+        told = self.told(measure)
         return getattr(self, measure) / told if told else None
 
 
+_NOTHING = Tally()
+
+
 class Account(NamedTuple):
-    days: dict[str, Tally] = {}
+    totals: dict[str, Tally] = {}  # by day and by month, and under "" those of all the days that are kept
     running: dict[str, tuple[str, float, float]] = {}  # by run: its day, start and most seconds
 
     def total(self, period: str = "") -> Tally:
         """Of a day or a month as `day` writes them, or of all that is kept."""
-        return _sum(tally for day, tally in self.days.items() if day.startswith(period))
+        return self.totals.get(period, _NOTHING)
 
     def used(self, period: str, measure: str) -> float:
         """A run that did not report is not free: it counts as the role's average."""
-        tally, average = self.total(period), self.total().mean(measure) or 0
-        silent = tally.runs - {"tokens": tally.with_tokens, "usd": tally.with_usd}.get(measure, tally.runs)
-        return float(getattr(tally, measure) + silent * average)
+        tally = self.total(period)
+        silent = tally.runs - tally.told(measure)
+        return float(getattr(tally, measure) + (silent and silent * (self.total().mean(measure) or 0)))
 
 
 def day(snap: Snapshot, at: float | None = None) -> str:
@@ -75,8 +81,12 @@ def _fold(old: Account | None, event: Event, key: str) -> Account | None:
     running = dict(account.running)
     date, started, most = running.pop(data["run"])
     tally = _of_run(event.at - started, most, data.get("tokens"), data.get("cost_usd"))
-    days = account.days | {date: _sum([account.days.get(date, Tally()), tally])}
-    return Account(dict(sorted(days.items())[-_DAYS:]), running)
+    totals = account.totals | {date: _sum([account.total(date), tally])}
+    days = {day: totals[day] for day in sorted(day for day in totals if len(day) == len(date))[-_DAYS:]}
+    wider = {"", *(day[:7] for day in days)}
+    return Account(
+        days | {span: _sum(days[d] for d in days if d.startswith(span)) for span in wider}, running
+    )
 
 
 ACCOUNTS = Topic(
