@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -11,14 +12,14 @@ from contextlib import contextmanager
 
 import pytest
 
-from orgos.files import times
-from tests.agents.contract import Contract, until
+from orgos.files import lock, times
+from tests.agents.contract import Contract, holding, until
 from tests.integration.model_server import Call, Refusal
 
 pytestmark = pytest.mark.integration
 
 ECHO_SERVER = """\
-import os
+import os, sys
 from mcp.server import MCPServer
 
 server = MCPServer("echo")
@@ -27,7 +28,7 @@ server = MCPServer("echo")
 def greet() -> str:
     return f"{os.environ['GREETING']} {os.environ['ECHO_NAME']}"
 
-server.run()
+server.run(transport="streamable-http", host="127.0.0.1", port=int(sys.argv[1])) if sys.argv[1:] else server.run()
 """
 
 
@@ -96,6 +97,30 @@ class Hooked(RealCli):
         shutil.rmtree(f"{bench.env['HOME']}/{self.conversations}")
         assert "began a new one" in bench.run()["data"]["warnings"][0]
 
+    def test_a_run_that_is_stopped_still_has_its_tokens(self, bench):
+        bench.model.play(holding(held := bench.workdir / "held"))
+        with bench.office.spawn("run", "cto", env=bench.env) as scheduler:
+            until(lambda: lock.is_held(held))
+            scheduler.terminate()
+        (run,) = bench.orgos("runs")
+        assert (run["outcome"], run["tokens"] >= 1000) == ("interrupted", True)
+
+    def test_an_mcp_server_over_http(self, bench):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        bench.env["ECHO_TOKEN"] = "dummy"
+        echo = {"url": f"http://127.0.0.1:{port}/mcp", "token_env": "ECHO_TOKEN"}
+        bench.configure({"mcp_servers": "echo"}, mcp_servers={"echo": echo})
+        argv = [sys.executable, bench.office.write("echo_server.py", ECHO_SERVER), str(port)]
+        env = {"GREETING": "hi", "ECHO_NAME": "over-http"}
+        with subprocess.Popen(argv, env=env, stderr=subprocess.PIPE, text=True) as server:
+            try:
+                assert any("running on" in line for line in server.stderr)
+                bench.run(Call(self.mcp_name.format("echo", "greet"), {}))
+            finally:
+                server.kill()
+        assert "hi over-http" in bench.model.heard()
+
     def test_a_role_commits_in_its_worktree(self, bench):
         git = "git -c user.name=t -c user.email=t@example.com"
         cli(bench, "sh", "-c", f"git init -q && {git} commit -q --allow-empty -m Start")
@@ -143,6 +168,13 @@ class TestClaude(Hooked):
         error = {"type": "error", "error": {"type": "rate_limit_error", "message": "Error"}}
         bench.model.refusal = Refusal(429, error, headers)
         assert times.from_iso(bench.run(code=1)["data"]["quota_until"]) == reset
+
+    def test_a_budget_stops_it_midway(self, bench):
+        bench.configure(budgets={"run": {"usd": 0.01}})
+        bench.model.input_tokens = 50_000
+        run = bench.run("true", "true", "touch too-late", code=1)
+        assert "budget" in run["reason"].lower()
+        assert not (bench.workdir / "too-late").exists()
 
     def test_hands_a_job_down_and_gets_the_result(self, bench):
         bench.office.write("roles/intern.md", "---\nreports_to: cto\n---\nYou help.\n")
