@@ -146,7 +146,7 @@ def test_the_crontab_line_works_with_a_bare_environment(office, tmp_path, monkey
     office.write("protocols/schedules.yaml", "jobs: {often: {cron: '* * * * *', command: agent-cli}}")
     root = shutil.copytree(office.root, tmp_path / "it's 100% $ours")
     monkeypatch.setenv("PATH", f"{tool.parent}:/usr/bin")
-    line = office.run("service", "cron", "--root", root).out
+    line = office.run("service", "crontab", "--root", root).out
     assert "%" not in line.replace("\\%", ""), "cron ends the command there"
     command = line.removeprefix("* * * * * ").replace("\\%", "%")
     subprocess.run(["/bin/sh", "-c", command], env={"PATH": "/usr/bin:/bin"}, cwd="/", check=True)

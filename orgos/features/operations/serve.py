@@ -1,12 +1,13 @@
 """`orgos serve`: the steps of `tick`, whenever a file is saved, a run ends or a time comes."""
 
+import gc
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
 
-from orgos.core import clone, signal_files, tick
+from orgos.core import clone, dispatch, signal_files, tick
 from orgos.core.company import Company
 from orgos.features.operations import brakes, timetable
 from orgos.features.operations.status import SERVE_LOCK
@@ -17,6 +18,7 @@ from orgos.files.errors import OrgosError
 NAP = 30  # the longest wait between steps, which also bounds the delay after the machine has slept
 CHORES = 5  # seconds between rounds of the features' own work, such as polling and sync
 _PATIENCE = 10  # seconds for which a round may hold up the start or the end
+_LULL = 0.5
 Chore = Callable[[Company], object]
 
 
@@ -56,20 +58,21 @@ class Server:
             with self._surviving():
                 nap = self._step(scheduler)
             self._report(scheduler)
-            scheduler.changed.wait(nap)
+            if not scheduler.changed.wait(min(nap, _LULL)):
+                gc.collect()  # snapshots are large and circular, and Python would let dozens pile up
+                scheduler.changed.wait(nap - _LULL)
         raise self._fatal
 
     def _step(self, scheduler: tick.Scheduler) -> float:
         """Returns the seconds until the next."""
-        decided = scheduler.step()
-        tick.mark_alive(self.company, "serve", decided)
-        with self.company.read() as snap:
-            now, snap.now = snap.now, decided  # what came due during the step is still ahead
-            upcoming, on = timetable.next_instant(snap), snap.memo(brakes.on)
+        with self.company.write() as tx:
+            dispatch.step(tx, tx.now, scheduler.alive, scheduler.launch)
+            upcoming, on = timetable.next_instant(tx), tx.memo(brakes.on)
+        tick.mark_alive(self.company, "serve", tx.now)
         for key in sorted(on.keys() ^ self._brakes):
             self._log(f"brake on: {on[key].text} {on[key].remedy}" if key in on else f"brake lifted: {key}")
         self._brakes = set(on)
-        return min(max(upcoming - now, 0.01), NAP) if upcoming else NAP
+        return min(max(upcoming - self.company.clock(tx.zone), 0.01), NAP) if upcoming else NAP
 
     def _report(self, scheduler: tick.Scheduler) -> None:
         while scheduler.ended:

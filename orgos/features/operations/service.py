@@ -8,7 +8,7 @@ from pathlib import Path
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
-KINDS = ("systemd", "launchd", "cron")
+KINDS = ("systemd", "launchd", "crontab", "cron")
 _CRON_LINE = 990  # cron cuts a longer command
 
 
@@ -19,11 +19,19 @@ def render(kind: str, root: Path) -> tuple[str, str]:
     env = {"PATH": path} | {
         name: os.environ[name] for name in ("ORGOS_MACHINE", "TZ") if os.environ.get(name)
     }
-    argv = [sys.executable, "-P", "-m", "orgos", "tick" if kind == "cron" else "serve", "--root", str(root)]
+    argv = [
+        sys.executable,
+        "-P",
+        "-m",
+        "orgos",
+        "tick" if kind.startswith("cron") else "serve",
+        "--root",
+        str(root),
+    ]
     if not all(word.isprintable() for word in (*argv, *env.values())):
         raise OrgosError("a path holds a line break or a control character, which no service can. Rename it.")
     name = f"orgos-{text.slug(root.name) or 'company'}"
-    return {"systemd": _systemd, "launchd": _launchd, "cron": _cron}[kind](name, argv, env)
+    return {"systemd": _systemd, "launchd": _launchd}.get(kind, _cron)(name, argv, env)
 
 
 def _systemd(name: str, argv: list[str], env: dict[str, str]) -> tuple[str, str]:

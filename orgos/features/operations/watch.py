@@ -42,7 +42,7 @@ class Watcher:
             *folders or [self._root],
             watch_filter=None,
             debounce=300,
-            step=50,
+            step=25,
             stop_event=self._stop,
             rust_timeout=1000,
             yield_on_timeout=True,
