@@ -2,6 +2,8 @@
 PYTHON ?= $(shell command -v python3 || command -v python3.11 || echo python)
 VENV ?= .venv
 BIN = $(VENV)/bin
+# Tests start orgos thousands of times, and would compile it each time.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-integration test-lowest lint docs bench
 

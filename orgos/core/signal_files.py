@@ -95,9 +95,8 @@ def read(source: Source) -> Written:
     if not source.text.strip():
         raise OrgosError("is empty. Write 'to: ROLE' and a message in it, or delete it.")
     header = source.header(Header, mail=True)
-    first = re.search(
-        r"(?m)^(?!\s*(?:<!--|```|[-=*_]{3,}\s*$))(?:[ \t]*#+ )?[ \t]*(\S.*)", source.body[:4000]
-    )
+    opening = text.printable(source.body[:4000])
+    first = re.search(r"(?m)^(?!\s*(?:<!--|```|[-=*_]{3,}\s*$))[^\S\n]*(?:#+\s)?\s*(\S.*)", opening)
     title = header.title or (first[1].rstrip("# ") if first else header.type)
     tidy = header._replace(title=text.one_line(title, 200), sender=text.one_line(header.sender, 80))
     given = {name: value for name, value in tidy._asdict().items() if value != Header._field_defaults[name]}

@@ -126,3 +126,10 @@ def test_what_orgos_writes_in_a_header_reads_back_the_same(value):
 
 def test_cjk_text_is_not_counted_four_characters_to_a_token():
     assert text.tokens("日" * 1000) >= 1000 > text.tokens("a" * 3000)
+
+
+@pytest.mark.parametrize(
+    "body", ["# The feed", "#\xa0The\xa0feed", "\x1b[32m## The feed ##\x1b[0m", "<!-- x -->\n\nThe feed"]
+)
+def test_the_title_is_the_first_line_as_a_reader_sees_it(body):
+    assert read(f"---\nto: cto\n---\n{body}\nMore").record.header.title == "The feed"

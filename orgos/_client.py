@@ -1,0 +1,71 @@
+"""The public Python API: the everyday commands, with the results that `--json` gives."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from orgos import app
+from orgos.core import boot, brief, check, inbox, mail, runs, tick
+from orgos.core.drafts import Draft
+from orgos.files.errors import OrgosError
+
+__all__ = ["Client", "OrgosError"]
+
+
+class Client:
+    """A company, found as the command line finds it, and who acts in it. Refusals raise `OrgosError`."""
+
+    def __init__(self, root: str | os.PathLike[str] | None = None, *, actor: str | None = None) -> None:
+        self._company, self._actor = app.open_company(root), actor
+
+    def boot(self, role: str) -> str:
+        """The role's prompt. Its receipt lets the role act for 12 hours."""
+        with self._company.write(role) as tx:
+            return boot.boot(tx, role).text
+
+    def signals(self, recipient: str | None = None) -> list[dict[str, Any]]:
+        """Open and scheduled signals, most urgent first."""
+        with self._company.read() as snap:
+            return [inbox.as_json(snap, signal) for signal in inbox.listing(snap, recipient)]
+
+    def send(
+        self,
+        title: str,
+        body: str = "",
+        *,
+        to: str | Sequence[str] = (),
+        type: str = "message",
+        priority: str = "",
+        sla: str = "",
+        expires: str = "",
+        key: str = "",
+        wake: bool = False,
+    ) -> dict[str, Any]:
+        names = (to,) if isinstance(to, str) else tuple(to)
+        draft = Draft(type, names, title, body, priority, sla=sla, expires=expires, wake=wake, key=key)
+        with self._company.write(self._actor) as tx:
+            return inbox.as_json(tx, mail.send(tx, draft)[0])
+
+    def done(self, signal: str, note: str = "") -> dict[str, Any]:
+        with self._company.act(self._actor) as tx:
+            return inbox.as_json(tx, mail.done(tx, signal, note))
+
+    def reply(self, signal: str, text: str) -> dict[str, Any]:
+        """Consume a signal, and return the answer that its sender gets."""
+        with self._company.act(self._actor) as tx:
+            original, answer = mail.reply(tx, signal, text)
+            return inbox.as_json(tx, answer or original)
+
+    def brief(self) -> dict[str, Any]:
+        with self._company.read() as snap:
+            return brief.as_json(snap, brief.compose(snap))
+
+    def check(self) -> list[dict[str, Any]]:
+        with self._company.read() as snap:
+            return [problem._asdict() for problem in check.problems(snap)]
+
+    def tick(self) -> list[dict[str, Any]]:
+        """Do all that is due, wait for it, and return the runs that were launched."""
+        ended = tick.tick(self._company)
+        with self._company.read() as snap:
+            return [runs.as_json(snap, run) for run in ended]
