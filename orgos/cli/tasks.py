@@ -92,7 +92,7 @@ def ready(call: Call, role: str | None, limit: int | None) -> None:
     with call.read() as snap:
         found = board.of(snap).ready(role and snap.team.person(role))[:limit]
         _list(call, snap, found, "No task is ready.")
-        for circle in graph.circles(board.of(snap), 3):
+        for circle in [] if found else graph.circles(board.of(snap)):
             say(f"A dependency cycle keeps these back: {graph.drawn(circle)}. Remove one link.")
 
 

@@ -110,7 +110,7 @@ def test_each_bad_file_is_named_with_its_line_and_spares_the_rest(team):
         team.write(f"company/tasks/{name}.md", f"---\n{header}\n---\n")
     before = team.tree()
     assert ready(team) == ["good"]
-    assert "a -> b -> a" in team.run("task", "ready").err
+    assert "a -> b -> a" in team.run("task", "ready", "--for", "cto").err
     found = {
         (p["path"][14:], p["line"], p["severity"]): p["message"]
         for p in team.json("check", code=1)["problems"]

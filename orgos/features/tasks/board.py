@@ -96,7 +96,9 @@ class Board:
         return [name if name in self.tasks else self._dependency(name) for name in task.header.depends_on]
 
     def blockers(self, task: Task) -> list[str]:
-        return [key for key in self.needs(task) if not self._is_closed(key)] if task.header.depends_on else []
+        if self._closed.issuperset(task.header.depends_on):
+            return []
+        return [key for key in self.needs(task) if key not in self._closed]
 
     def assignee(self, task: Task) -> str:
         """The id of its role or department, or what is written where that names none."""
@@ -110,8 +112,8 @@ class Board:
 
     def is_free(self, task: Task) -> bool:
         """Whether neither a holder, its past attempts nor another task stands in the way of a claim."""
-        leases, _, not_before, dead, *_ = task.attempts
-        return not (leases or dead or not_before > self._snap.now or self.blockers(task))
+        tried = task.attempts
+        return not (tried.leases or tried.dead or tried.not_before > self._snap.now or self.blockers(task))
 
     def ready(self, role: str | None = None) -> list[Task]:
         """Unblocked work by priority and then age: all of it, or a role's own and what is nobody's."""
@@ -161,10 +163,12 @@ class Board:
         whole = [key for key in found if not key[len(name) : len(name) + 1].isalnum()]  # t1 is never t10
         return whole[0] if len(whole) == 1 else name
 
-    def _is_closed(self, key: str) -> bool:
+    @cached_property
+    def _closed(self) -> set[str]:
         """A finished task stays finished once its file has been cleared away."""
-        known = self.tasks.get(key) or (key not in self.unread and self.routed.get(key))
-        return bool(known and known.status in self.flow.closed)
+        closed, gone = self.flow.closed, self.routed.keys() - self.tasks.keys() - self.unread.keys()
+        here = {key for key, task in self.tasks.items() if task.status in closed}
+        return here | {key for key in gone if self.routed[key].status in closed}
 
     def _add(self, key: str, path: str, written: Header, digest: str) -> None:
         routed = self.routed.get(key, _UNMET)
