@@ -51,7 +51,7 @@ def execute(launch: Launch) -> Result:
     """Never raises: whatever goes wrong is the run's outcome."""
     try:
         result = _execute(launch)
-        logs.close(launch.folder, result.output)
+        logs.close(launch.folder, result.output.strip())
         return result._replace(reason=logs.redacted(result.reason), output=logs.redacted(result.output))
     except (OrgosError, OSError) as error:
         return Result("failed", str(error))

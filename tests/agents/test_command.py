@@ -150,3 +150,13 @@ def test_a_conversation_is_reset_at_red_even_if_its_notes_fail_and_the_founder_i
     reporting(resuming, '{"session": "s1", "context_fill": 0.9}', said)
     assert [resuming.json("run", "analyst2")["output"] for _ in "12"] == ["s1", "None"]
     assert "without saving its notes" in resuming.run("brief").out
+
+
+def test_context_lists_every_role_with_its_colour(resuming):
+    rows = {row["role"]: (row["fill"], row["colour"]) for row in resuming.json("context")}
+    assert (rows["analyst2"], rows["cto"]) == ((0.7, "orange"), (None, None))
+
+
+def test_a_long_result_is_handed_back_whole(office):
+    office.agent("print('first', 'x' * 5000)")
+    assert office.json("run", "cto")["output"] == "first " + "x" * 5000
