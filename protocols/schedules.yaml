@@ -27,6 +27,11 @@ jobs:
     cron: "30 7 * * 1"
     role: knowledge-keeper
     prompt: Work through `orgos kb review --dry-run`.
+  memory-garden:
+    cron: "0 19 * * 4"
+    do: garden
+    roles: [strategist, cpo, cmo]
+    reads: []              # your own files to show the reviewers, such as a diary in a vault
   # On a machine that runs nothing else, watch its disk, memory and load:
   # health: {cron: "45 * * * *", do: health}
   # health-digest: {cron: "50 7 * * *", do: health-digest}

@@ -17,7 +17,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def commands(page):
     """Each `$ ` line of a console block, with its continuation lines and here-document."""
     blocks = "".join(re.findall(r"(?ms)^```console\n(.*?)^```$", page.read_text()))
-    return [found[1] for found in re.finditer(r"(?m)^\$ (.*<<'?EOF'?\n(?s:.*?)^EOF$|(?:.*\\\n)*.*)", blocks)]
+    return [
+        found[1]
+        for found in re.finditer(r"(?m)^\$ (.*<<'?(?P<end>\w+)'?\n(?s:.*?)^(?P=end)$|(?:.*\\\n)*.*)", blocks)
+    ]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)

@@ -137,16 +137,11 @@ def text_or_stdin(given: str) -> str:
 
 def table(head: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> str:
     """Aligned columns, with `-` for None. `empty` says what to do where there are no rows."""
-    cells = [[text.one_line("-" if cell is None else str(cell), 120) for cell in row] for row in rows]
-    if not cells:
+    body = list(rows)
+    if not body:
         return empty
-    cells.insert(0, [name.upper() for name in head])
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    padded = (
-        (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
-        for row in cells
-    )
-    return "\n".join("  ".join(row).rstrip() for row in padded)
+    columns = map(_column, zip([name.upper() for name in head], *body, strict=True))
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 
 def markdown(page: str) -> Styled:
@@ -186,7 +181,15 @@ def _keep_examples(help: str | None) -> str | None:
     return help and re.sub(r"\n\n(Examples?:\n)", "\n\n\b\n\\1", inspect.cleandoc(help))
 
 
-def _width(cell: str) -> int:
+def _column(values: Sequence[object]) -> list[str]:
+    """Cells of one width. Plain ASCII is told for the whole column at once: thousands of rows would feel it."""
+    cells = ["-" if value is None else str(value) for value in values]
+    whole, width = "".join(cells), max(map(len, cells))
+    if whole.isascii() and whole.isprintable() and width <= 120:
+        return [cell.ljust(width) for cell in cells]
     from unicodedata import east_asian_width
 
-    return len(cell) if cell.isascii() else sum(1 + (east_asian_width(letter) in "WF") for letter in cell)
+    cells = [text.one_line(cell, 120) for cell in cells]
+    widths = [len(c) if c.isascii() else sum(1 + (east_asian_width(x) in "WF") for x in c) for c in cells]
+    width = max(widths)
+    return [cell + " " * (width - own) for cell, own in zip(cells, widths, strict=True)]

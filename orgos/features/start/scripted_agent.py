@@ -25,6 +25,11 @@ def act(role: str, boot: str) -> str:
         note = "Announcement approved." if role == "cmo" else "Mailed 212 organisers."
         orgos("signal", "done", release[1], "--note", note)
         return note
+    if role == "cpo" and "Charge sponsors" not in boot and "### Signal organisers" in boot:
+        options = ("--option", "From May", "--option", "Wait for 500 organisers", "--recommend", "2")
+        why = "Two sponsors have asked. A price, once named, is hard to take back."
+        orgos("decision", "ask", "Charge sponsors from May?", "--door", "one-way", "--why", why, *options)
+        return "Asked the founder about sponsors."
     if role == "secretary" and "Your job in this run" in boot:
         orgos("state", "set", "--stage", "Public beta", "--priority", "Get organisers to try the import")
         return "Set the board."
