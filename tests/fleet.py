@@ -99,7 +99,7 @@ class Fleet:
     def counting_job(self, name, keys='cron: "0 * * * *"'):
         """A line of schedules.yaml for a job that notes each of its runs outside the company; see `ran`."""
         script = self.folder / "count.sh"
-        script.write_text(f'echo "$1 $ORGOS_MACHINE $ORGOS_RUN" >> "{self.folder}/ran"\n')
+        script.write_text(f'echo "$1 ${{ORGOS_MACHINE:--}} $ORGOS_RUN" >> "{self.folder}/ran"\n')
         return f"  {name}: {{{keys}, command: [sh, {script}, {name}]}}\n"
 
     def ran(self):

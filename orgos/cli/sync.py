@@ -41,11 +41,8 @@ def sync(call: Call, deletions: pull.Deletions | None) -> None:
         raise OrgosError(
             f"offline: {error}. The work here is committed, and the next sync catches up."
         ) from None
-    steps = [
-        f"{verb} {count(len(paths), 'file')}"
-        for verb, paths in done._asdict().items()
-        if verb in _VERBS and paths
-    ]
+    moved = {"committed": done.committed, "pulled": done.pulled}
+    steps = [f"{verb} {count(len(paths), 'file')}" for verb, paths in moved.items() if paths]
     steps += ["pushed"] * done.pushed
     call.show(done._asdict(), f"{done.machine}: {', '.join(steps) or 'up to date'}.")
     for copy in done.conflicts:
@@ -53,9 +50,6 @@ def sync(call: Call, deletions: pull.Deletions | None) -> None:
     with call.read() as snap:
         for warning in report.warnings(snap):
             say(warning)
-
-
-_VERBS = ("committed", "pulled")
 
 
 def _sync(call: Call, deletions: pull.Deletions) -> exchange.Report:

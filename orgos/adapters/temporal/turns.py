@@ -71,7 +71,7 @@ def _advance(tx: Transaction, key: str, begin: Callable[[Run, Request], None]) -
         if veto.outcome == "wait":
             return None
         dispatch.refuse(tx, request, *veto)
-    return dispatch.advance(tx, _slot(tx, key), begin)  # type: ignore[attr-defined, no-any-return, unused-ignore]
+    return dispatch.advance(tx, _slot(tx, key), begin)
 
 
 def _slot(tx: Transaction, key: str) -> Slot:

@@ -12,7 +12,8 @@ from orgos.features.sync.git import Git
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
-_LIVE = (f"{JOURNAL}/", "signals/")  # in force once they are saved, so staging them holds nothing back
+# The journal speaks of these, so they travel with it even if they are staged.
+_LIVE = (f"{JOURNAL}/", "signals/", "company/tasks/", "company/decisions/", "company/sealed/")
 _LEFTOVER = re.compile(
     r"(?i)(^|/)(\.orgos-\w+\.tmp|\.DS_Store|\.env(\.[^/]*)?|\.#[^/]*|4913)$|(\.sw[a-p]|~|/)$"
 )
@@ -25,15 +26,16 @@ def commit(git: Git, machine: str, folders: Sequence[str]) -> tuple[list[str], d
         "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *folders
     )
     states = {git.local(line[3:]): line[:2] for line in listed}
+    first = bool(states) and not git.commit("HEAD")  # half a company is no first commit
     leftovers = [path for path, state in states.items() if state == "??" and _LEFTOVER.search(path)]
-    reasons = ((path, _why_held(git, path, state)) for path, state in states.items() if path not in leftovers)
+    reasons = ((path, _why_held(git, path, state, first)) for path, state in states.items() if path not in leftovers)
     held = {path: reason for path, reason in reasons if reason}
     paths = [path for path in states if path not in held and path not in leftovers]
     if not paths:
         return [], held
     if new := [path for path in paths if states[path] == "??"]:
         _on(git, _covering(new, [*held, *leftovers]), "add", "--intent-to-add", "--ignore-removal")
-    about = message(machine, _new_events(git), text.count(len(paths), "file"))
+    about = message(machine, _new_events(git, first), text.count(len(paths), "file"))
     options = ("--quiet", "--only", "--no-verify", "--no-gpg-sign", "--allow-empty", "--message", about)
     _on(git, _covering(paths, [*held, *leftovers]), "commit", *options)
     return paths, held
@@ -64,18 +66,18 @@ def added_events(git: Git, *command: str) -> list[dict[str, Any]]:
     return events(line[1:] for line in patch.split("\n") if line.startswith("+{"))
 
 
-def _new_events(git: Git) -> list[dict[str, Any]]:
-    return added_events(git, "diff-index", "HEAD") if git.commit("HEAD") else added_events(git, "diff-files")
+def _new_events(git: Git, first: bool) -> list[dict[str, Any]]:
+    return added_events(git, "diff-files") if first else added_events(git, "diff-index", "HEAD")
 
 
 def _distinct(values: Iterable[object]) -> list[str]:
     return list(dict.fromkeys(text.one_line(str(value), 60) for value in values if value))
 
 
-def _why_held(git: Git, path: str, state: str) -> str:
+def _why_held(git: Git, path: str, state: str, first: bool) -> str:
     if "U" in state or state in ("AA", "DD"):
         raise OrgosError("has a conflict that git left. Mend it; see: git status", path)
-    if state[0] not in " ?" and not path.startswith(_LIVE):
+    if state[0] not in " ?" and not path.startswith(_LIVE) and not first:
         return "is staged, so it is yours to commit"
     if path.endswith((".md", ".yaml")):
         with suppress(OrgosError):

@@ -93,11 +93,17 @@ class Exchange:
         settings.remember(self.company.own, self._last._replace(error="", failing_since=0, offline=False))
         return True
 
-    def adopt(self, commit: str) -> None:
-        """Bring in a commit that this machine has pushed."""
-        with self.company.write() as tx:
+    def adopt(self, theirs: str) -> list[str]:
+        """Bring in a commit of the remote, and return the paths that it changed here."""
+        company = self.company
+        with company.write() as tx:
             self._commit(tx)
-            self._pull(commit)
+            self.head, paths, copies = pull.bring_in(self.git, company.machine, self.head, theirs, self._deletions)
+            if paths:
+                company.hooks.call("pulled", company, paths)
+        self._pulled.update(paths)
+        self._conflicts += copies
+        return paths
 
     def report(self) -> Report:
         changed = sorted(self._committed), sorted(self._pulled)
@@ -112,11 +118,11 @@ class Exchange:
                     handover.follow_files(tx)
                 self._commit(tx)
             raise
-        if self._seen.tip:
-            with self.company.write() as tx:
-                self._commit(tx)
-                self._pull(self._seen.tip)
+        pulled: list[str] = []
+        if self._seen.tip not in ("", self.git.commit("HEAD")):
+            pulled = self.adopt(self._seen.tip)
         with self.company.write() as tx:
+            joining.warn_of_twin(tx, pulled)
             self._keep_house(tx)
             tx.settle()
             self._commit(tx)
@@ -139,15 +145,6 @@ class Exchange:
         )
         self._committed.update(paths)
         self.head, self._last = self.git.commit("HEAD"), self._last._replace(held=held)
-
-    def _pull(self, theirs: str) -> None:
-        self.head, paths, copies = pull.bring_in(
-            self.git, self.company.machine, self.head, theirs, self._deletions
-        )
-        self._pulled.update(paths)
-        if paths:
-            self.company.hooks.call("pulled", self.company, paths)
-        self._conflicts += copies
 
     def _beat(self, commit: str) -> None:
         machine = self.company.machine

@@ -1,5 +1,6 @@
 """A clone's first sync, and how the first primary is chosen."""
 
+from orgos.core import troubles
 from orgos.core.snapshot import JOURNAL, Snapshot
 from orgos.core.transaction import Transaction
 from orgos.features.sync import SHARED, duties, machines
@@ -21,6 +22,16 @@ def join(tx: Transaction, git: Git, tip: str) -> None:
     tx.record("machine.joined", machine=here)
     if tx.configured and not duties.wanted(tx, duties.PRIMARY) and _began_here(tx, git, tip):
         tx.record("duty.moved", duty=duties.PRIMARY, to=here)
+
+
+def warn_of_twin(tx: Transaction, pulled: list[str]) -> None:
+    here = tx.company.machine
+    if any(path.startswith(f"{JOURNAL}/{here}/") for path in pulled):
+        message = (
+            f"A pull brought events written under this clone's name, {here}. If two clones have that name, both "
+            "run its jobs: give one another, with ORGOS_MACHINE or `orgos machine name`."
+        )
+        troubles.flag(tx, f"twin-{here}", message)
 
 
 def _began_here(snap: Snapshot, git: Git, tip: str) -> bool:

@@ -17,7 +17,8 @@ from orgos.files.errors import OrgosError
 CONFLICTS = "company/conflicts"
 _ARCHIVE = "signals/archive/"
 _TASKS = "company/tasks/"
-_LOGS = ("company/memory/", _TASKS)
+_DECISIONS = "company/decisions/"
+_LOGS = ("company/memory/", _TASKS, _DECISIONS)
 # Where two new files that share a name are simply two files.
 _COLLECTIONS = (
     _ARCHIVE,
@@ -111,11 +112,12 @@ class Merge:
         return None if "\0" in "".join(versions) else versions
 
     def _later(self, path: str) -> str:
-        """The side on which orgos last wrote this task or the board, if it did so on both."""
-        task = posixpath.splitext(posixpath.basename(path))[0] if path.startswith(_TASKS) else None
-        if not (task or path == board.PATH):
+        """The side on which orgos last wrote this task, decision or board, if it did so on both."""
+        stem = posixpath.splitext(posixpath.basename(path))[0]
+        fields = {_TASKS: ("task", stem), _DECISIONS: ("decision", stem), board.PATH: ("event", "board.set")}
+        key, value = next((field for start, field in fields.items() if path.startswith(start)), ("", ""))
+        if not key:
             return ""
-        key, value = ("task", task) if task else ("event", "board.set")
         ours, theirs = ([(e["n"], e["id"]) for e in side if e.get(key) == value] for side in self._sides)
         return "" if not (ours and theirs) else "ours" if ours[-1] > theirs[-1] else "theirs"
 

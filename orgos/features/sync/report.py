@@ -61,7 +61,9 @@ def warnings(snap: Snapshot) -> Iterator[str]:
             )
             yield f"{name} is silent{heard}. If it is gone: `{command(*remedy)}`"
     yield from _stranded(snap)
-    yield from (f"{path} is not synced: it {why}." for path, why in last.held.items())
+    yield from (f"{path} is not synced: it {why}." for path, why in list(last.held.items())[:5])
+    if len(last.held) > 5:
+        yield f"Nor are {len(last.held) - 5} more. See: `orgos sync --json`"
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
