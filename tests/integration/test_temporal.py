@@ -168,6 +168,7 @@ def test_a_terminated_workflow_does_not_hold_its_job_up(cluster):
 def test_a_server_that_is_down_is_named(cluster):
     cluster.start(['hourly: {cron: "0 * * * *", role: cto, prompt: Go.}'], workers=False)
     cluster.stop()
-    assert f"cannot use Temporal at {cluster.address}" in cluster.a.refused("tick")
+    assert f"cannot use Temporal at {cluster.address}" in cluster.a.run("tick").err
+    assert "cannot use Temporal" in cluster.a.run("status").out
     child = cluster.b.spawn("worker")
     assert f"cannot use Temporal at {cluster.address}" in child.communicate()[1]

@@ -1,6 +1,5 @@
 """Three clones do seeded random things, with offline spells and skewed clocks, and end identical."""
 
-import json
 import os
 import random
 from collections import Counter
@@ -118,6 +117,12 @@ class Chaos:
         clone.skew = self.random.randint(-2400, 2400)
 
 
+def view(clone):
+    """When a lease ends is known only to the machine that holds it."""
+    tasks = [task | {"lease": task["lease"] and task["lease"]["holder"]} for task in clone.json("task", "list")]
+    return clone.signals("--all"), tasks, clone.json("runs")
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_three_clones_end_identical(fleet, seed):
     jobs = fleet.counting_job("often", 'cron: "*/10 * * * *"')
@@ -140,8 +145,7 @@ def test_three_clones_end_identical(fleet, seed):
     assert all(chaos.done.values()), chaos.done
     assert len({clone.git("rev-parse", "HEAD") for clone in clones}) == 1
     assert [clone.git("status", "--porcelain") for clone in clones] == [""] * 3
-    for view in (("signal", "list", "--all"), ("task", "list"), ("runs",)):
-        assert len({json.dumps(clone.json(*view)) for clone in clones}) == 1, view
+    assert view(clones[0]) == view(clones[1]) == view(clones[2])
     assert [problem for problem in a.json("check")["problems"] if problem["severity"] == "error"] == []
 
     files = b"".join(data for path, data in a.tree().items() if not path.startswith("company/journal/"))

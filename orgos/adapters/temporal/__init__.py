@@ -5,8 +5,8 @@ from orgos.core.hooks import Hook
 _SETTINGS = "company/company.yaml"
 
 HOOKS = [
-    Hook("scheduler", "orgos.adapters.temporal.scheduler:Handing", _SETTINGS),
+    Hook("after_tick", "orgos.adapters.temporal.scheduler:hand_over", _SETTINGS),
     Hook("problems", "orgos.adapters.temporal.options:problems", _SETTINGS),
     Hook("secrets", "orgos.adapters.temporal.options:secrets", _SETTINGS),
-    Hook("machine_warnings", "orgos.adapters.temporal.options:unworked", _SETTINGS),
+    Hook("machine_warnings", "orgos.adapters.temporal.options:warnings", _SETTINGS),
 ]

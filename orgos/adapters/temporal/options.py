@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from orgos.core import jobs
 from orgos.core.runs import SLOTS, Slot
 from orgos.core.snapshot import Snapshot
 from orgos.features.sync import settings
-from orgos.files import times
-from orgos.files.errors import Problem
+from orgos.files import text, times
+from orgos.files.errors import OrgosError, Problem
 from orgos.files.records import Duration
 
 API_KEY = "TEMPORAL_API_KEY"
+FAILURE = "temporal-failure"  # in .orgos/, while the last handover has failed
 _LONG_WAIT = 10 * times.MINUTE
 
 
@@ -64,8 +66,11 @@ def secrets(snap: Snapshot) -> list[str]:
     return [API_KEY]
 
 
-def unworked(snap: Snapshot) -> Iterator[str]:
+def warnings(snap: Snapshot) -> Iterator[str]:
     """A slot that no worker takes would otherwise hold its job up unseen."""
+    if (keys := snap.memo(settings.of)) and keys.engine == settings.TEMPORAL:
+        with suppress(OrgosError):
+            yield f"No slot can be handed over: {text.read(snap.company.own, FAILURE)}"
     for slot in open_slots(snap):
         latest = max([slot.at, *(run.ended or snap.now for run in slot.runs)])
         if snap.now - latest > _LONG_WAIT:

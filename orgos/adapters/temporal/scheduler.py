@@ -1,34 +1,49 @@
 """The scheduler's side: claim each slot in the journal, and then hand it to Temporal."""
 
 import copy
-import math
-from collections.abc import Callable
+import sys
+import time
+from collections.abc import Callable, Mapping
 from functools import partial
 from importlib.util import find_spec
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from orgos.adapters.temporal import options
 from orgos.core import schedule
 from orgos.core.company import Company
-from orgos.core.tick import Scheduler
 from orgos.core.transaction import Transaction
 from orgos.features.sync import duties, settings, ticks
+from orgos.files import write
 from orgos.files.errors import OrgosError
 
 T = TypeVar("T")
+_AGAIN = 15  # seconds after which `serve` asks again about slots that are still open
 
 
-class Handing(Scheduler):
-    """A plain scheduler for as long as the engine is `files`."""
+class _State:
+    failure = ""
+    handed: Mapping[str, str] = {}
+    at = 0.0
 
-    def step(self, until: float = math.inf) -> float:
-        now = super().step(until)
-        if ticks.keys(self.company).engine == settings.TEMPORAL:
-            try:
-                _hand_over(self.company, min(until, now))
-            except OrgosError as error:
-                self.failures.append(error)
-        return now
+
+_states: WeakKeyDictionary[Company, _State] = WeakKeyDictionary()
+
+
+def hand_over(company: Company) -> None:
+    """The hook `after_tick`. A failure goes to standard error once, and stays in `status` and the brief."""
+    if ticks.keys(company).engine != settings.TEMPORAL:
+        return
+    state, file = _states.setdefault(company, _State()), company.own / options.FAILURE
+    try:
+        _hand_over(company, state)
+        state.failure = ""
+        file.unlink(missing_ok=True)
+    except OrgosError as error:
+        if str(error) != state.failure:
+            state.failure = str(error)
+            print(f"orgos: {error}", file=sys.stderr)
+            write.replace(file, state.failure)
 
 
 def decide(company: Company, action: Callable[[Transaction], T], stand_in: Company | None = None) -> T:
@@ -41,29 +56,30 @@ def decide(company: Company, action: Callable[[Transaction], T], stand_in: Compa
         return action(tx)
 
 
-def _hand_over(company: Company, until: float) -> None:
+def _hand_over(company: Company, state: _State) -> None:
     if not find_spec("temporalio"):
         raise OrgosError("'engine: temporal' needs the 'temporal' extra. For the command, see: orgos worker")
     # Every job belongs to this name, so any number of schedulers decide alike.
     anywhere = copy.copy(company)
     anywhere.machine = settings.TEMPORAL
     with anywhere.read() as snap:
-        owed = any(schedule.meetings(snap)) or any(schedule.claims(snap, until))
+        owed = any(schedule.meetings(snap)) or any(schedule.claims(snap, snap.now))
     if owed:
-        decide(company, partial(_claim, until), anywhere)
+        decide(company, _claim, anywhere)
     with company.read() as snap:
         where = options.server(snap)
         queues = {slot.id: where.queue_of(duties.queue(snap, slot.job)) for slot in options.open_slots(snap)}
-    if queues:
+    if queues and (queues != state.handed or time.monotonic() - state.at > _AGAIN or state.failure):
         from orgos.adapters.temporal import server
 
         if over := server.hand_over(where, queues):
             decide(company, partial(_abandon, over))
+        state.handed, state.at = queues, time.monotonic()
 
 
-def _claim(until: float, tx: Transaction) -> None:
+def _claim(tx: Transaction) -> None:
     tx.append(list(schedule.meetings(tx)))
-    tx.append(list(schedule.claims(tx, until)))
+    tx.append(list(schedule.claims(tx, tx.now)))
 
 
 def _abandon(over: dict[str, str], tx: Transaction) -> None:
