@@ -68,8 +68,7 @@ class Cluster:
             self.work(clone)
 
     def work(self, clone):
-        # The workers' clock stands still too, and must not be behind any slot.
-        clone.skew = 6 * 3600
+        """Its clock stands still from here on, so a test's later slots lie within a few minutes."""
         self.workers[clone.name] = worker = clone.spawn("worker")
         assert "working as" in worker.stderr.readline()
 
@@ -78,7 +77,9 @@ class Cluster:
         assert [(tick.communicate()[1], tick.returncode) for tick in ticks] == [("", 0)] * 2
 
     def lines(self, kind=None):
-        return [line.split() for line in self.trace.read_text().splitlines() if kind in (None, line.split()[0])]
+        return [
+            line.split() for line in self.trace.read_text().splitlines() if kind in (None, line.split()[0])
+        ]
 
     def slots_ended(self, number):
         """The runs, as scheduler b sees them once so many slots have ended."""
@@ -101,16 +102,16 @@ def cluster(tmp_path, monkeypatch):
 def test_each_slot_runs_once_on_its_queue(cluster):
     cluster.start(
         [
-            'shared: {cron: "0 * * * *", role: cto, prompt: Go.}',
-            'pinned: {cron: "0 * * * *", role: cmo, prompt: Go., machine: w2}',
-            'team: {cron: "0 * * * *", department: growth, prompt: Go.}',
+            'shared: {cron: "* * * * *", role: cto, prompt: Go.}',
+            'pinned: {cron: "* * * * *", role: cmo, prompt: Go., machine: w2}',
+            'team: {cron: "* * * * *", department: growth, prompt: Go.}',
         ]
     )
-    for hour in (1, 2, 3):
+    for minute in (1, 2, 3):
         cluster.tick()
         cluster.tick()
-        runs = cluster.slots_ended(3 * hour)
-        cluster.fleet.later(hours=1)
+        runs = cluster.slots_ended(3 * minute)
+        cluster.fleet.later(minutes=1)
     assert Counter(role for _, role, _, _ in cluster.lines("start")) == dict.fromkeys(
         ("cto", "cmo", "growth-lead", "analyst"), 3
     )
@@ -155,6 +156,17 @@ def test_slots_wait_for_a_worker_without_piling_up(cluster):
     cluster.slots_ended(1)
     cluster.tick()
     assert [run["outcome"] for run in cluster.slots_ended(2)] == ["ok", "missed", "missed", "ok"]
+
+
+def test_a_worker_with_a_fast_clock_is_not_taken_for_a_lost_workflow(cluster):
+    cluster.start(['hourly: {cron: "0 * * * *", role: cto, prompt: Go.}'], workers=False)
+    cluster.fleet.clones[2].skew = 1200
+    cluster.work(cluster.fleet.clones[2])
+    cluster.tick()
+    until(lambda: "Total: 1" in cluster.cli("workflow", "count", "-q", "ExecutionStatus='Completed'").stdout)
+    cluster.tick()
+    cluster.slots_ended(1)
+    assert [event["outcome"] for event in cluster.b.events("slot.ended")] == ["ok"]
 
 
 def test_a_terminated_workflow_does_not_hold_its_job_up(cluster):

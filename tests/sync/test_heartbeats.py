@@ -19,7 +19,9 @@ def wait(fleet, minutes, *clones):
 
 
 def alarms(clone):
-    return [(s["title"], s["state"]) for s in clone.signals("--all").values() if s["type"] == "machine-silent"]
+    return [
+        (s["title"], s["state"]) for s in clone.signals("--all").values() if s["type"] == "machine-silent"
+    ]
 
 
 def test_heartbeats_add_no_commit_and_one_ref_a_machine(fleet, trio):
@@ -68,7 +70,10 @@ def test_a_forgotten_machine_is_not_waited_for(fleet, trio):
     assert "takeover" in b.refused("machine", "forget", "a", "--as", "founder")
     a.act("founder", "machine", "forget", "c")
     wait(fleet, 50, a, b)
-    assert ([row["name"] for row in a.json("machine")], alarms(a)) == (["a", "b"], [("The machine c is silent", "done")])
+    assert ([row["name"] for row in a.json("machine")], alarms(a)) == (
+        ["a", "b"],
+        [("The machine c is silent", "done")],
+    )
 
 
 def test_a_silent_machines_task_comes_back_with_its_checkpoint(fleet, trio):

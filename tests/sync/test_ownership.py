@@ -65,7 +65,9 @@ def test_a_renamed_machine_keeps_its_work(fleet):
     a.write(JOBS, "jobs:\n" + fleet.counting_job("plain"))
     a.sync()
     a.run("machine", "name", "desk")
-    assert [(row["name"], row["primary"], row["jobs"]) for row in a.json("machine")] == [("desk", True, ["plain"])]
+    assert [(row["name"], row["primary"], row["jobs"]) for row in a.json("machine")] == [
+        ("desk", True, ["plain"])
+    ]
     assert hour(fleet) == ["plain -"]
 
 
@@ -131,7 +133,9 @@ def test_a_takeover_ends_the_slot_that_the_old_machine_left_open(fleet, pair):
 
 def test_a_move_is_the_founders_and_is_refused_offline(fleet, pair):
     _, b = pair
-    assert "only the founder" in b.act("cto", "machine", "takeover", "a", "--force", code=1)["error"]["message"]
+    assert (
+        "only the founder" in b.act("cto", "machine", "takeover", "a", "--force", code=1)["error"]["message"]
+    )
     assert "able to sync" not in b.run("brief").out
     b.connect(False)
     assert "offline" in b.refused("machine", "takeover", "a", "--force", "--as", "founder")

@@ -119,7 +119,9 @@ class Chaos:
 
 def view(clone):
     """When a lease ends is known only to the machine that holds it."""
-    tasks = [task | {"lease": task["lease"] and task["lease"]["holder"]} for task in clone.json("task", "list")]
+    tasks = [
+        task | {"lease": task["lease"] and task["lease"]["holder"]} for task in clone.json("task", "list")
+    ]
     return clone.signals("--all"), tasks, clone.json("runs")
 
 
@@ -163,5 +165,7 @@ def test_three_clones_end_identical(fleet, seed):
     assert sum(signal["type"] == "launch" for signal in signals.values()) == len(built)
     # Only what people typed into the same lines is ever left for the founder.
     copies = [path for path in a.tree() if path.startswith("company/conflicts/")]
-    assert [path for path in copies if not any(name in path for name in ("annual-plan", "todo", "idea"))] == []
+    assert [
+        path for path in copies if not any(name in path for name in ("annual-plan", "todo", "idea"))
+    ] == []
     assert sum(signal["type"] == "conflict" for signal in signals.values()) == len(copies)

@@ -87,5 +87,7 @@ def _abandon(over: dict[str, str], tx: Transaction) -> None:
     from orgos.features.sync import handover
 
     for slot in options.open_slots(tx):
-        if slot.id in over:
+        # An ending that a faster clock has dated in the future is not in the ledger yet.
+        ended = "event = 'slot.ended' AND at > ? AND json_extract(line, '$.job') = ?"
+        if slot.id in over and not tx.journal.count(ended, tx.now, slot.job):
             handover.end_slot(tx, slot, f"its workflow was {over[slot.id]} before the slot had ended")

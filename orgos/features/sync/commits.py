@@ -28,7 +28,9 @@ def commit(git: Git, machine: str, folders: Sequence[str]) -> tuple[list[str], d
     states = {git.local(line[3:]): line[:2] for line in listed}
     first = bool(states) and not git.commit("HEAD")  # half a company is no first commit
     leftovers = [path for path, state in states.items() if state == "??" and _LEFTOVER.search(path)]
-    reasons = ((path, _why_held(git, path, state, first)) for path, state in states.items() if path not in leftovers)
+    reasons = (
+        (path, _why_held(git, path, state, first)) for path, state in states.items() if path not in leftovers
+    )
     held = {path: reason for path, reason in reasons if reason}
     paths = [path for path in states if path not in held and path not in leftovers]
     if not paths:

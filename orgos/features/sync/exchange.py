@@ -98,7 +98,9 @@ class Exchange:
         company = self.company
         with company.write() as tx:
             self._commit(tx)
-            self.head, paths, copies = pull.bring_in(self.git, company.machine, self.head, theirs, self._deletions)
+            self.head, paths, copies = pull.bring_in(
+                self.git, company.machine, self.head, theirs, self._deletions
+            )
             if paths:
                 company.hooks.call("pulled", company, paths)
         self._pulled.update(paths)
