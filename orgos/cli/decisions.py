@@ -6,7 +6,7 @@ import click
 
 from orgos.cli.base import Call, command, completing, group, markdown, table, text_or_stdin
 from orgos.core.snapshot import Snapshot
-from orgos.features.decisions import asking, proposals, record, showing, verdicts
+from orgos.features.decisions import asking, proposals, record, showing, standing, verdicts
 from orgos.features.decisions.record import Decision, Question
 from orgos.files import text
 
@@ -118,6 +118,19 @@ def reject(call: Call, name: str, note: str) -> None:
     call.show(record.as_json(tx, settled), verdicts.outcome(settled))
 
 
+@decision.command()
+@_id
+def revoke(call: Call, name: str) -> None:
+    """End the standing rule that approves a decision's question.
+
+    Example:
+      orgos decision revoke send-the-newsletter-3fa2c1
+    """
+    with call.act() as tx:
+        found = standing.revoke(tx, name)
+    call.show(record.as_json(tx, found), f"It waits for you again from now on: {found.question.title}")
+
+
 @command()
 @click.argument("file", type=click.Path())
 @click.option(
@@ -143,6 +156,8 @@ def propose(call: Call, file: str, draft: str | None, why: str) -> None:
 def _asked(call: Call, snap: Snapshot, found: Decision, new: bool) -> None:
     if found.state == "recorded":
         lines = [f"Recorded {found.id}. Go ahead."]
+    elif found.by_rule:
+        lines = [f"Approved {found.id}, by the founder's standing rule. Go ahead."]
     else:
         lines = [
             f"{'Asked' if new else 'Asked already:'} {found.id}. It waits for the founder, so do not go ahead.",

@@ -9,7 +9,7 @@ from orgos.cli.base import Call, command, complete_role, is_interactive, markdow
 from orgos.core import inbox, outlook, queue
 from orgos.core.queue import Item
 from orgos.core.snapshot import Snapshot
-from orgos.features.desk import answers, tell
+from orgos.features.desk import answers, attention, tell, weekly
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 
@@ -92,6 +92,19 @@ def tell_(call: Call, role: str, words: tuple[str, ...]) -> None:
         call.show(inbox.as_json(tx, sent), f"Told {', '.join(sent.to)}: {sent.title}")
         for line in outlook.of(tx, sent):
             say(line)
+
+
+@command("attention")
+@click.option("--days", default=7, type=click.IntRange(1, 3660), help="How far to look back; by default 7.")
+def attention_(call: Call, days: int) -> None:
+    """Show how much got done without you, and what waited.
+
+    Example:
+      orgos attention --days 30
+    """
+    with call.read() as snap:
+        report = attention.report(snap, days)
+        call.show(weekly.as_json(snap, report), markdown(weekly.render(snap, report)))
 
 
 def _listing(snap: Snapshot, items: list[Item]) -> str:

@@ -14,7 +14,7 @@ from orgos.files import text, times
 if TYPE_CHECKING:
     from orgos.core.transaction import Transaction
 
-_KINDS = ("escalation", "reply", "deliverable", "checklist", "garden")  # types of signal that name their kind
+_KINDS = ("escalation", "reply", "deliverable", "checklist", "garden", "attention")  # types of signal
 
 
 class Answer(NamedTuple):

@@ -135,3 +135,11 @@ def test_a_reply_to_tell_comes_back_and_can_be_answered_in_turn(office):
     answer(office, item["n"], "No, shorter please")
     assert [s["body"] for s in office.signals("--for", "cmo").values()] == ["No, shorter please"]
     assert "only the founder" in office.refused("tell", "cto", "Hello", "--as", "cmo")
+
+
+def test_a_note_that_closes_a_request_comes_back_too(office):
+    told = office.act("founder", "tell", "cmo", "Draft the post")
+    office.act("cmo", "signal", "done", told["id"], "--note", "Drafted")
+    assert [(item["kind"], item["title"]) for item in office.json("review")] == [
+        ("reply", "Re: Draft the post")
+    ]

@@ -1,10 +1,12 @@
 """Asking for a decision."""
 
 from itertools import count
+from typing import Any
 
 from orgos.core.roles import FOUNDER
+from orgos.core.snapshot import Snapshot
 from orgos.core.transaction import Transaction
-from orgos.features.decisions import doors, record, showing
+from orgos.features.decisions import doors, record, showing, standing
 from orgos.features.decisions.record import ONE_WAY, TWO_WAY, Decision, Question
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
@@ -25,21 +27,35 @@ def ask(tx: Transaction, question: Question, asker: str | None = None) -> tuple[
             question, remarks = question._replace(door=ONE_WAY), [reason, *remarks]
     if twin := next((old for old in earlier if _is_same(tx, old, question, asker)), None):
         return _join(tx, twin, question, asker), False
-    # Derived, so that a retry after a crash, or the same question on another clone, makes the same decision.
-    stem, origin = (
-        text.slug(question.title) or "decision",
-        f"{question.key} {question.door} {question.options}",
-    )
-    names = (f"{stem}-{text.digest(f'{origin} {turn}')[:6]}" for turn in count(len(earlier)))
-    name = next(name for name in names if not record.get(tx, name))
     state = "waiting" if question.door == ONE_WAY else "recorded"
-    decision = Decision(name, question, (asker,) if asker else (), tx.now, state, tuple(remarks))
+    decision = Decision(
+        _name(tx, question, len(earlier)), question, (asker,) * bool(asker), tx.now, state, tuple(remarks)
+    )
+    if state == "waiting" and standing.covers(tx, asker, question.key) and may_stand(tx, question):
+        decision = decision._replace(state="approved", settled=tx.now, by_rule=True)
+    _file(tx, decision)
+    return decision, True
+
+
+def may_stand(snap: Snapshot, question: Question) -> bool:
+    """Whether a rule could answer it: a plain yes or no, on none of the topics that are always the founder's."""
+    return question.kind == "question" and not question.options and not doors.overruled(snap, question)
+
+
+def _name(snap: Snapshot, question: Question, earlier: int) -> str:
+    """Derived, so that a retry after a crash, or the same question on another clone, makes the same decision."""
+    stem, origin = text.slug(question.title) or "decision", (question.key, question.door, question.options)
+    names = (f"{stem}-{text.digest(f'{origin} {turn}')[:6]}" for turn in count(earlier))
+    return next(name for name in names if not record.get(snap, name))
+
+
+def _file(tx: Transaction, decision: Decision) -> None:
     page = showing.file(tx, decision)
     if not tx.create(decision.path, page):
         tx.edit(decision.path, lambda _: page)
-    fields = {field: value for field, value in question._asdict().items() if value}
-    tx.record("decision.asked", decision=name, asker=asker or None, remarks=remarks or None, **fields)
-    return decision, True
+    own: dict[str, Any] = {"asker": decision.asker, "remarks": decision.remarks, "by_rule": decision.by_rule}
+    fields = {name: value for name, value in (own | decision.question._asdict()).items() if value}
+    tx.record("decision.asked", decision=decision.id, **fields)
 
 
 def _tidy(question: Question) -> Question:

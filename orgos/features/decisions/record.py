@@ -38,6 +38,7 @@ class Decision(NamedTuple):
     option: int | None = None
     note: str = ""
     always: bool = False
+    by_rule: bool = False  # approved as it was asked, by a standing rule
 
     @property
     def asker(self) -> str:
@@ -103,6 +104,7 @@ def as_json(snap: Snapshot, decision: Decision) -> dict[str, Any]:
         "option": decision.option,
         "note": decision.note or None,
         "always": decision.always,
+        "by_rule": decision.by_rule,
         "path": decision.path,
     }
 
@@ -130,6 +132,8 @@ def _first(event: Event, key: str) -> Decision:
     blank = Question("", "")
     given = event.data.keys() & Question._fields
     question = blank._replace(**{name: type(getattr(blank, name))(event.data[name]) for name in given})
+    if event.data.get("by_rule"):
+        return Decision(key, question, (), event.at, "approved", settled=event.at, by_rule=True)
     return Decision(key, question, (), event.at, "waiting" if question.door == ONE_WAY else "recorded")
 
 

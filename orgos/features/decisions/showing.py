@@ -54,6 +54,7 @@ def verdict(snap: Snapshot, decision: Decision) -> str:
         return ""
     chosen = f" Option {decision.option}: {decision.choice}" if decision.option else ""
     said = f"{decision.state.capitalize()}{' always' * decision.always} by the founder"
+    said += "'s standing rule" * decision.by_rule
     return (
         f"## Verdict\n{said} on {snap.when(decision.settled)}.{chosen}\n{text.quoted(decision.note)}".strip()
     )

@@ -81,6 +81,8 @@ def _settle(tx: Transaction, decision: Decision) -> Decision:
         [_signal(tx, decision, role) for asker in decision.askers if (role := tx.team.find(asker))],
         decision=decision.id,
         title=decision.question.title,
+        key=decision.question.key,
+        askers=decision.askers,
         option=decision.option,
         note=decision.note or None,
         always=decision.always or None,

@@ -5,4 +5,6 @@ from orgos.core.hooks import Hook
 HOOKS = [
     Hook("number", "orgos.features.desk.numbers:number"),
     Hook("settle", "orgos.features.desk.numbers:keep_shown", given=".orgos/numbers.json"),
+    Hook("queue", "orgos.features.desk.rules:items", given="company/decisions"),
+    Hook("do attention", "orgos.features.desk.weekly:job"),
 ]
