@@ -142,6 +142,8 @@ def cli(ctx: click.Context, root: str | None) -> None:
 
 def run(argv: list[str]) -> int:
     try:
+        if any(word != word.encode(errors="replace").decode() for word in argv):
+            raise click.UsageError("An argument is not UTF-8 text. Check the terminal's encoding.")
         return cli.main(argv, "orgos", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show()

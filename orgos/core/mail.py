@@ -19,6 +19,8 @@ def send(tx: Transaction, draft: Draft) -> tuple[Signal, bool]:
     """The signal, and whether it is new: while one with the same key is open, that one is returned."""
     if not (draft.title.strip() or draft.body.strip()):
         raise OrgosError("a signal needs a title or a body. Add --title TEXT.")
+    if not tx.actor and tx.team.find(draft.sender) == FOUNDER:
+        raise OrgosError("only the founder sends as the founder. Name the script or person who sends this.")
     draft = draft._replace(type=signal_files.type_name(draft.type) or "message", key=draft.key.strip())
     draft = draft._replace(
         sender=tx.actor or draft.sender, to=terms.recipients(tx, Header(draft.type, draft.to))

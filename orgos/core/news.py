@@ -1,5 +1,6 @@
 """What has happened since the last saved brief, or since midnight, as sections of a page."""
 
+import math
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from orgos.core.troubles import FAILURES
 from orgos.files import text, times
 from orgos.files.journal import Event
 from orgos.files.text import inline
+
+FIRST_NEWS = 5000  # events that count as news while no brief has ever been saved
 
 
 class Since(NamedTuple):
@@ -37,7 +40,10 @@ class Since(NamedTuple):
 
 def last_brief(snap: Snapshot) -> Since:
     saved = snap.latest("brief.saved", kind="morning")
-    return Since(saved.n, saved.at) if saved else Since(0, 0)
+    if saved:
+        return Since(saved.n, saved.at)
+    newest = snap.journal.select("1 ORDER BY seq DESC LIMIT 1")
+    return Since(newest[0].n - FIRST_NEWS if newest else 0, math.inf)
 
 
 def answers(snap: Snapshot, since: Since) -> Section:

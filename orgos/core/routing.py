@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from orgos.core import inbox, signal_files, terms
+from orgos.core import inbox, signal_files, terms, troubles
 from orgos.core.drafts import MAX_HOPS, OWED, Draft
 from orgos.core.roles import FOUNDER
 from orgos.core.signal_files import FOLDER, Header
@@ -155,21 +155,30 @@ def _file_away(tx: "Transaction") -> bool:
     moves = {signal.path: signal for signal in closed if signal.path in files} | survey.leftovers
     if not moves or not tx.is_here():
         return bool(restored)
-    events = []
+    events, stuck, before = [], "", len(files)
     for path, signal in moves.items():
-        target = next(name for name in numbered(archive_path(signal)) if tx.move(path, name))
+        try:
+            target = next(name for name in numbered(archive_path(signal)) if tx.move(path, name))
+        except OrgosError as error:
+            stuck = f"A closed signal stays in signals/: {error}"
+            continue
         del files[path]
         if path not in survey.leftovers:
             events.append({"event": "signal.archived", "signal": signal.id, "path": target})
     tx.append(events)
-    return True
+    if stuck and "flag:archive" not in tx.ledger.live(troubles.TROUBLES):
+        troubles.flag(tx, "archive", stuck)
+    return bool(restored) or len(files) < before
 
 
 def _restore(tx: "Transaction", signal: Signal) -> bool:
     assert signal.archived
-    content = text.read(tx.root, signal.archived)
-    if not tx.move(signal.archived, signal.path):
-        return False
+    try:
+        content = text.read(tx.root, signal.archived)
+        if not tx.move(signal.archived, signal.path):
+            return False
+    except OrgosError:
+        return False  # it is open all the same, and is read from the archive
     tx.signal_files[signal.path] = documents.parse(content, signal.path, signal_files.read)
     return True
 

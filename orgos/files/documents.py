@@ -140,6 +140,10 @@ class Documents:
 
     def _entry(self, path: str, entry: os.DirEntry[str]) -> Document[Any] | None:
         """Why this entry is not to be opened, if there is a reason."""
+        if len(os.fsencode(entry.name)) > 240 or re.search("[\x00-\x1f\ud800-\udfff]", path):
+            return _refused(
+                ascii(path)[1:-1], "has a name that is too long, or is not plain UTF-8 text. Rename it."
+            )
         if not path.endswith(".md") and not path.lower().endswith((".md", ".markdown")):
             advice = (
                 "Move its files up a level."

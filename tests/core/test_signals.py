@@ -247,3 +247,33 @@ def test_a_unique_prefix_serves_as_an_id(office):
     one, _ = office.send("cto", "Feed one"), office.send("cto", "Feed two")
     assert office.json("signal", "show", "feed-o")["id"] == one
     assert "several" in office.refused("signal", "show", "feed")
+
+
+def test_an_archive_that_cannot_be_written_stops_nothing_and_is_named(office):
+    office.write("signals/archive", "A file in the way.")
+    key = office.send("cto")
+    assert office.act("cto", "signal", "done", key)["state"] == "done"
+    assert "A closed signal stays" in office.run("brief").out
+    (office.root / "signals/archive").unlink()
+    office.run("tick")
+    assert office.signals("--all")[key]["path"].startswith("signals/archive/")
+
+
+@pytest.mark.parametrize(
+    "name", [b"caf\xe9.md", b"a\nb.md", b"x" * 252 + b".md", "日历 feed.MD".encode()], ids=repr
+)
+def test_any_file_name_is_delivered_or_named(office, name):
+    path = f"signals/{os.fsdecode(name)}"
+    for _ in range(2):
+        office.write(path, "To: cto\n\nHello")
+        delivered = office.json("boot", "cto")["signals"]
+        assert len(delivered) + len(office.json("check", code=None)["problems"]) == 1
+        for signal in delivered:
+            office.act("cto", "signal", "done", signal["id"])
+        assert not office.signals()
+        brief = office.spawn("brief")
+        assert (brief.communicate()[1], brief.returncode) == ("", 0)
+
+
+def test_nobody_sends_as_the_founder_by_saying_so(office):
+    office.refused("signal", "send", "--to", "cto", "--title", "x", "--from", "Founder")

@@ -29,6 +29,9 @@ def stage(root: Path, start: datetime) -> None:
     day = (start + timedelta(days=1)).isoweekday()
 
     crons = {"0 17 * * 5": f"30 9 * * {day}", "0 6 * * 1-5": f"0 6 * * {day}"}
-    write.edit(
-        root / jobs.PATH, lambda old: re.sub(r'(?<=cron: ").*?(?=")', lambda c: crons.get(c[0], c[0]), old)
-    )
+
+    def retime(cron: re.Match[str]) -> str:
+        """The other weekly jobs move to a day outside the story, so that it is the same on any day."""
+        return crons.get(cron[0]) or re.sub(r" \d$", f" {(day + 3) % 7}", cron[0])
+
+    write.edit(root / jobs.PATH, lambda old: re.sub(r'(?<=cron: ").*?(?=")', retime, old))
