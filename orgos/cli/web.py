@@ -1,0 +1,54 @@
+"""`orgos dashboard`."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+
+import click
+
+from orgos.cli import extras
+from orgos.cli.base import Call, command, say
+from orgos.cli.runs import stoppable
+from orgos.core.company import Company
+from orgos.core.roles import FOUNDER
+from orgos.files.errors import OrgosError
+
+PORT = 8765
+_port = click.IntRange(0, 65535)
+
+
+@command()
+@click.option("--port", type=_port, metavar="N", help=f"By default {PORT}; 0 takes any free one.")
+@click.option("--webhook-port", type=_port, metavar="N", help="Also take GitHub's webhook, on this port.")
+def dashboard(call: Call, port: int | None, webhook_port: int | None) -> None:
+    """Serve the founder's dashboard on this machine, until Ctrl-C.
+
+    Open the link that it prints: whoever has it acts as the founder. It starts no scheduled job; for both
+    in one process use `orgos serve --dashboard`.
+
+    Example:
+      orgos dashboard --port 8765
+    """
+    if (call.identity or FOUNDER).casefold() != FOUNDER:
+        raise OrgosError("the dashboard is the founder's. A role uses the command line or `orgos mcp`.")
+    with stoppable(), suppress(KeyboardInterrupt):
+        serve(call.company, port, webhook_port, call.show)
+
+
+def serve(
+    company: Company,
+    port: int | None = None,
+    webhook_port: int | None = None,
+    show: Callable[[object, str], None] = lambda data, words: click.echo(words),
+) -> None:
+    """Print the link, and block. It is also the hook that `serve --dashboard` calls."""
+    if os.environ.get("ORGOS_ROLE") or os.environ.get("ORGOS_RUN"):
+        raise OrgosError("the dashboard is the founder's, and does not start inside an agent's run.")
+    extras.require("web", "the dashboard")
+    from orgos.web import server
+
+    with server.listen(company, PORT if port is None else port, webhook_port) as listening:
+        show({"url": listening.url, "webhook": listening.webhook}, f"Dashboard: {listening.url}")
+        if listening.webhook:
+            say(f"GitHub's webhook: {listening.webhook}")
+        listening.wait()

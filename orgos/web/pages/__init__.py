@@ -1,0 +1,1 @@
+"""Each page has `values(company, address)`, which reads what its template shows."""
