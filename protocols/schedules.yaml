@@ -32,6 +32,7 @@ jobs:
     do: garden
     roles: [strategist, cpo, cmo]
     reads: []              # your own files to show the reviewers, such as a diary in a vault
+  attention-report: {cron: "0 18 * * 0", do: attention}
   # On a machine that runs nothing else, watch its disk, memory and load:
   # health: {cron: "45 * * * *", do: health}
   # health-digest: {cron: "50 7 * * *", do: health-digest}

@@ -1,11 +1,11 @@
 """`isolation: worktree`: a git worktree and a branch for one run, kept only if they hold work."""
 
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 from orgos.files import lock, write
 from orgos.files.errors import OrgosError
+from orgos.files.git import git
 
 # Not under .orgos/, which a person may delete and an agent may not write to.
 FOLDER = ".worktrees"
@@ -30,9 +30,7 @@ def add(workdir: Path, name: str) -> Worktree:
     path, branch = repository / FOLDER / name, f"orgos/{name}"
     write.create(path.parent / ".gitignore", "*\n")
     with lock.hold(path.parent / ".lock"):  # git trips over another worktree that is half made
-        done = _run(repository, "worktree", "add", "--quiet", "-b", branch, str(path), base)
-    if done.returncode:
-        raise OrgosError(f"git could not make the worktree {path}: {done.stderr.strip()}")
+        git(repository, "worktree", "add", "--quiet", "-b", branch, str(path), base)
     inside = path / workdir.resolve().relative_to(repository)
     inside.mkdir(parents=True, exist_ok=True)
     return Worktree(repository, path, inside, branch, base)
@@ -56,15 +54,8 @@ def git_folders(workdir: Path) -> list[Path]:
 
 
 def _git(folder: Path, *arguments: str) -> str | None:
-    done = _run(folder, *arguments)
-    return None if done.returncode else done.stdout.strip()
-
-
-def _run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    argv = ["git", "-C", str(folder), *arguments]
+    """None where git refuses."""
     try:
-        return subprocess.run(
-            argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-        )
-    except FileNotFoundError:
-        return subprocess.CompletedProcess(argv, 127, "", "git is not installed")
+        return git(folder, *arguments).strip()
+    except OrgosError:
+        return None

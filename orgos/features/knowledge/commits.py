@@ -4,13 +4,12 @@ Git's plumbing builds it on HEAD's copy of the file, so whatever the founder has
 that file or any other, stays out of it and stays as it was.
 """
 
-import os
-import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from orgos.files.errors import OrgosError
+from orgos.files.git import git
 
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
@@ -66,26 +65,3 @@ class Repository:
 
     def _git(self, *words: str, given: str = "", env: dict[str, str] | None = None) -> str:
         return git(self._top, "--literal-pathspecs", *words, given=given, env=env)
-
-
-def git(
-    folder: Path, *words: str, given: str = "", env: dict[str, str] | None = None, timeout: int = 30
-) -> str:
-    """Git's output. It never waits for a password, and a git hook that called orgos does not redirect it."""
-    inherited = {
-        k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-    }
-    try:
-        done = subprocess.run(
-            ["git", "-C", str(folder), *words],
-            input=given.encode(errors="surrogateescape"),
-            capture_output=True,
-            env=inherited | {"GIT_TERMINAL_PROMPT": "0"} | (env or {}),
-            timeout=timeout,
-            start_new_session=True,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise OrgosError(f"git did not run to its end: {error}") from None
-    if done.returncode:
-        raise OrgosError(" ".join(done.stderr.decode(errors="replace").split())[-300:] or "git failed")
-    return done.stdout.decode(errors="surrogateescape")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from orgos.core.company import Company
 from orgos.core.runs import Run
 from orgos.features.knowledge import find
-from orgos.features.knowledge.commits import git
 from orgos.files.errors import OrgosError
+from orgos.files.git import git
 
 
 class Pulled(NamedTuple):
@@ -51,7 +51,7 @@ def _pull(root: Path, folder: Path) -> tuple[str, str]:
         if not git(top, "remote"):
             return "skipped", "it has no remote"
         before = git(top, "rev-parse", "--revs-only", "HEAD")
-        git(top, "pull", "--quiet", "--ff-only", "--no-rebase", "--no-autostash", timeout=120)
+        git(top, "pull", "--quiet", "--ff-only", "--no-rebase", "--no-autostash")
         return "current" if git(top, "rev-parse", "--revs-only", "HEAD") == before else "updated", ""
     except OrgosError as error:
         return "failed", str(error)

@@ -5,6 +5,7 @@ jobs:
   evening-report: {cron: "0 21 * * *", do: evening-report}
   nightly-board: {cron: "0 23 * * *", do: state}
   kb-review: {cron: "0 7 * * 1", do: kb-review}
+  attention-report: {cron: "0 18 * * 0", do: attention}
   # release: {cron: "0 17 * * 5", role: cto, prompt: Cut the release., emits: pipeline-done}
   # On a machine that runs nothing else, watch its disk, memory and load:
   # health: {cron: "45 * * * *", do: health}

@@ -1,0 +1,62 @@
+"""The one way in which orgos runs the git program."""
+
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Container, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from orgos.files import text
+from orgos.files.errors import OrgosError
+
+TIMEOUT = 120
+# A git hook that calls orgos has these set, and they would redirect every command.
+_OF_A_HOOK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
+_OWN = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+
+
+class GitError(OrgosError):
+    """git's own complaint."""
+
+
+def raw(
+    folder: Path,
+    *words: str,
+    given: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    ok: Container[int] = (0,),
+) -> bytes:
+    """In a session of its own, git asks nothing on the terminal and finishes even if orgos is killed."""
+    inherited = {name: value for name, value in os.environ.items() if name not in _OF_A_HOOK}
+    pipe, verb = subprocess.PIPE, next(word for word in words if not word.startswith("-"))
+    try:
+        child = subprocess.Popen(
+            ["git", "-C", folder, *words],
+            env={**inherited, **_OWN, **(env or {})},
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=True,
+        )
+    except FileNotFoundError:
+        raise OrgosError("this needs the git program. Install it, or put it on PATH.") from None
+    with child:
+        try:
+            out, err = child.communicate(given, TIMEOUT)
+        except subprocess.TimeoutExpired:
+            with suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGTERM)
+            raise GitError(f"git {verb} did not finish in {TIMEOUT} s.") from None
+    if child.returncode not in ok:
+        said = re.sub(
+            r"(?m)^hint:.*|(?<=://)[^/\s]*@", "", (err or out).decode(errors="replace")
+        )  # a URL may hold a token
+        raise GitError(f"git {verb}: {text.one_line(said, 400)}")
+    return out
+
+
+def git(folder: Path, *words: str, given: str = "", env: Mapping[str, str] | None = None) -> str:
+    """The same with text, in which bytes that are not UTF-8 survive the round trip."""
+    return os.fsdecode(raw(folder, *words, given=os.fsencode(given), env=env))
