@@ -13,7 +13,7 @@ Generated from `--help` by `make docs`. Every command also takes these, after th
 | Option | Meaning |
 |---|---|
 | `--root DIR` | The company. By default `ORGOS_ROOT`, else the nearest one upward. |
-| `--as ROLE` | Who acts. By default `ORGOS_ROLE`, under which no other identity can be taken. With neither, a terminal asks "Act as founder?". |
+| `--as ROLE` | Who acts. By default `ORGOS_ROLE`, which allows no other. With neither, a terminal asks. |
 | `--json` | The result as JSON, and a failure as `{"error": {"message": ...}}`. |
 
 Results go to standard output and messages to standard error. Exit 0 is success, 1 a refusal or a found error, and

@@ -34,9 +34,7 @@ def boot_(call: Call, role: str, dry_run: bool) -> None:
         data = call.json and boot.as_json(tx, composed)
     call.show(data, composed.text)
     if text.tokens(composed.text) > composed.budget:
-        say(
-            f"orgos: what is never cut takes this boot past its {composed.budget} tokens. Shorten it, or raise boot_tokens."
-        )
+        say(f"orgos: what is never cut is over {composed.budget} tokens. Shorten it, or raise boot_tokens.")
 
 
 def _sizes(composed: boot.Boot) -> str:

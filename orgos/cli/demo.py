@@ -80,7 +80,8 @@ def _play(root: Path, start: datetime) -> Iterator[str]:
                 colour = signal.colour(now)
                 standing = f"{DOTS[colour]} {colour}, waits on {who}" if state == "open" else state
                 if signal.id not in known:
-                    yield f"{snap.when(now)}  {signal.sender or 'You, by hand,'} → {who}: **{signal.title}** ({signal.type})"
+                    sender = signal.sender or "You, by hand,"
+                    yield f"{snap.when(now)}  {sender} → {who}: **{signal.title}** ({signal.type})"
                 elif known[signal.id] != standing:
                     yield f"{snap.when(now)}    {signal.title}: {standing}"
                 known[signal.id] = standing

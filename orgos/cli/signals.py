@@ -213,7 +213,8 @@ def _page(snap: Snapshot, found: Signal) -> str:
     lines = [
         f"# {found.title}",
         f"{found.id}: {found.priority} {found.type} from {found.sender or 'nobody named'} to {', '.join(found.to)}",
-        f"{_standing(snap, found)}, waits on {waiting}. Sent {snap.when(found.created)}, due {snap.when(found.due)}, expires {expires}.",
+        f"{_standing(snap, found)}, waits on {waiting}.",
+        f"Sent {snap.when(found.created)}, due {snap.when(found.due)}, expires {expires}.",
         "",
         text.quoted(inbox.body(snap, found)),
         *(

@@ -71,7 +71,8 @@ def for_boot(snap: Snapshot, content: str) -> str:
     age = focus_age(snap, content)
     if age is None:
         return content
-    return f"{content}\n\nThe stage and priorities were set {times.span(age)} ago{', and may be stale' * (age > STALE)}."
+    warning = ", and may be stale" if age > STALE else ""
+    return f"{content}\n\nThe stage and priorities were set {times.span(age)} ago{warning}."
 
 
 def job(company: "Company", run: Run) -> str:

@@ -165,7 +165,8 @@ def _expired(snap: Snapshot, role: str) -> list[str]:
 
 
 def _render(snap: Snapshot, role: Role, steps: list[Step]) -> str:
-    title = f"Boot of {role.id} at {text.one_line(snap.name)}, {times.show(snap.now, snap.zone, '%A %Y-%m-%d %H:%M')} {snap.zone.key}"
+    now = times.show(snap.now, snap.zone, "%A %Y-%m-%d %H:%M")
+    title = f"Boot of {role.id} at {text.one_line(snap.name)}, {now} {snap.zone.key}"
     plain = (
         "\n\n".join([f"# {title}", *(f"## Step {step.n}: {step.name}\n\n{step.text}" for step in steps)])
         + "\n"

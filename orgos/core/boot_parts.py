@@ -108,14 +108,16 @@ class Budget:
     def _signal(self, signal: Signal, limit: int) -> Part:
         snap, colour = self._snap, signal.colour(self._snap.now)
         late = "" if colour == "green" else f" ({colour}, {times.span(snap.now - signal.due)} late)"
-        facts = f"{signal.priority} {signal.type} from {signal.sender or 'nobody named'}, due {snap.when(signal.due)}{late}"
+        sender = f" from {signal.sender}" if signal.sender else ""
+        facts = f"{signal.priority} {signal.type}{sender}, due {snap.when(signal.due)}{late}"
         notes = [f"{note.actor}, {note.what}{note.text and ': '}{note.text}" for note in signal.notes[-3:]]
         body = inbox.body(snap, signal)
         title = [] if signal.title in body[:300] else [signal.title]
         quoted = text.quoted("\n\n".join([*title, body, *notes]))
         if text.tokens(quoted) > limit:
             rest = snap.command(self._role.id, "signal show", signal.id)
-            quoted = f"{quoted[: len(quoted) * limit // text.tokens(quoted)]}\n\nThat was cut to fit. Read it whole: `{rest}`"
+            start = quoted[: len(quoted) * limit // text.tokens(quoted)]
+            quoted = f"{start}\n\nThat was cut to fit. Read it whole: `{rest}`"
         return Part(
             5,
             f"### Signal {text.one_line(signal.id, 300)}\n{facts}\n\n{quoted}",

@@ -158,7 +158,7 @@ def _signals(snap: Snapshot) -> Iterator[Problem]:
 def _journal(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.journal.problems()
     if ahead := snap.journal.count("at > ?", snap.now + SKEW):
-        message = f"{text.count(ahead, 'event')} dated in the future, which no schedule or boot counts. Check the clocks."
+        message = f"{text.count(ahead, 'event')} dated in the future, which no job or boot counts. Check the clocks."
         yield Problem(JOURNAL, None, "warning", message)
     if malformed := sorted(snap.ledger.malformed):
         message = f"the events {', '.join(malformed[:5])} lack fields that their kind needs, and are skipped."

@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime, time, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -106,6 +107,11 @@ class Snapshot:
         return command(
             words, target, f"{options} --root {shlex.quote(str(self.root))} --as {shlex.quote(role)}"
         )
+
+    def midnight(self, days: int = 0) -> float:
+        """The start of today, or of the day that is so many from it, in the company's zone."""
+        day = datetime.fromtimestamp(self.now, self.zone).date() + timedelta(days)
+        return datetime.combine(day, time(), self.zone).timestamp()
 
     def when(self, at: float) -> str:
         return times.show(at, self.zone)

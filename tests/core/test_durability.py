@@ -11,7 +11,11 @@ import pytest
 
 from tests import crash
 
-ROUTES = "types:\n  job: {to: cto, then: next, escalate_to: cmo, sla: 1h, expires: 2d}\n  next: {to: cpo, expires: never}\n"
+ROUTES = """\
+types:
+  job: {to: cto, then: next, escalate_to: cmo, sla: 1h, expires: 2d}
+  next: {to: cpo, expires: never}
+"""
 WORKER = """
 import sys
 from orgos.cli.main import run
