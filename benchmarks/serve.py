@@ -59,6 +59,7 @@ def serving(root: Path, wakes: int, seconds: float) -> None:
             print(
                 f"wake      median {statistics.median(delays):.2f} s, worst {max(delays):.2f} s of {len(delays)}"
             )
+            time.sleep(3)
             print("idle      {:.2f}% of a core, {:.0f} MB".format(*idle(server.pid, seconds)))
         finally:
             server.terminate()

@@ -67,6 +67,10 @@ def test_a_quota_that_does_not_return_is_told_once_and_blames_no_job_or_role(pla
     )
     plant.ticks(5, hours=1)
     assert (len(plant.launched), len(plant.told())) == (5, 1)
+    plant.act("founder", "pause")
+    plant.later(days=1)
+    plant.run("tick")
+    assert [signal["type"] for signal in plant.signals().values()] == ["message"]
 
 
 def test_a_paused_job_owes_slots_only_from_its_resumption(plant):
@@ -154,3 +158,17 @@ def test_status_says_whether_the_scheduler_is_alive_and_who_is_stuck(plant):
     assert status["next"] == [{"job": "hourly", "runs": "cto", "at": "2026-04-06T10:00:00+00:00"}]
     plant.later(minutes=10)
     assert not plant.json("status")["scheduler"]["alive"]
+
+
+def test_a_job_written_many_times_fires_once(plant):
+    plant.jobs(*[HOURLY] * 35)
+    plant.run("tick")
+    assert plant.woken == ["cto"]
+
+
+def test_a_stuck_run_does_not_stop_its_job_for_good(plant):
+    plant.jobs("stuck: {cron: '0 * * * *', command: [sleep, '600'], timeout: 1s}")
+    plant.ticks(1, hours=1)
+    plant.jobs("stuck: {cron: '0 * * * *', command: 'true'}")
+    plant.run("tick")
+    assert plant.outcomes() == ["timeout", "ok"]

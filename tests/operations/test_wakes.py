@@ -157,3 +157,19 @@ def test_no_more_agents_run_than_the_company_allows_and_no_role_twice(plant):
         elif event["event"] == "run.ended":
             running.remove(event["role"])
     assert sorted(plant.woken) == ["analyst", "cmo", "cpo", "cto", "cto", "cto", "growth-lead"]
+
+
+def test_what_an_earlier_run_consumed_is_no_progress(plant):
+    other = plant.send("cto")
+    plant.act("cto", "signal", "done", other)
+    plant.work = lambda run: None
+    plant.urgent("cto")
+    plant.run("tick")
+    assert plant.woken == ["cto"]
+
+
+def test_a_rejection_wakes_the_role_that_asked(plant):
+    asked = plant.act("cto", "decision", "ask", "Drop the table?", "--door", "one-way", "--why", "It is old")
+    plant.act("founder", "decision", "reject", asked["id"])
+    plant.run("tick")
+    assert plant.woken == ["cto"]

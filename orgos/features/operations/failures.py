@@ -86,5 +86,12 @@ def ended(tx: Transaction, run: Run) -> None:
         brakes.lift(tx, old)
 
 
+def release(tx: Transaction) -> None:
+    """Lift a quota's brake a day after its end, where no run has tried since."""
+    for brake in list(tx.ledger.live(BRAKES).values()):
+        if brake.kind == "quota" and (brake.until or 0) + times.DAY <= tx.now:
+            brakes.lift(tx, brake)
+
+
 def _day_after(snap: Snapshot, at: float) -> float:
     return (datetime.fromtimestamp(at, snap.zone) + timedelta(days=1)).timestamp()

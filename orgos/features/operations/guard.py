@@ -36,6 +36,7 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
 
 def step(tx: Transaction) -> None:
     budgets.release(tx)
+    failures.release(tx)
     brakes.match(tx, "failing", failures.failing(tx))
     brakes.match(tx, "wake", wakes.given_up(tx))
     if tx.is_here() or not tx.configured:

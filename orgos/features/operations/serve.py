@@ -18,7 +18,6 @@ from orgos.files.errors import OrgosError
 NAP = 30  # the longest wait between steps, which also bounds the delay after the machine has slept
 CHORES = 5  # seconds between rounds of the features' own work, such as polling and sync
 _PATIENCE = 10  # seconds for which a round may hold up the start or the end
-_LULL = 0.5
 Chore = Callable[[Company], object]
 
 
@@ -58,9 +57,10 @@ class Server:
             with self._surviving():
                 nap = self._step(scheduler)
             self._report(scheduler)
-            if not scheduler.changed.wait(min(nap, _LULL)):
-                gc.collect()  # snapshots are large and circular, and Python would let dozens pile up
-                scheduler.changed.wait(nap - _LULL)
+            gc.collect()  # snapshots are large and circular, and Python would let dozens pile up
+            if not gc.get_freeze_count():
+                gc.freeze()  # what is left is code, which need not be searched again
+            scheduler.changed.wait(nap)
         raise self._fatal
 
     def _step(self, scheduler: tick.Scheduler) -> float:

@@ -100,9 +100,10 @@ def ended(tx: Transaction, run: Run) -> None:
     had = run.data.get("signals")
     if not had or "quota_until" in run.data:
         return
-    consumed = "at >= ? AND instr(line, '\"shares\"') AND json_extract(line, '$.actor') = ?"
+    began = tx.latest("run.started", run=run.id)
+    consumed = "at >= ? AND n > ? AND instr(line, '\"shares\"') AND json_extract(line, '$.actor') = ?"
     still = {signal.id for signal in inbox.of(tx, run.role)}
-    if still.issuperset(had) and not tx.journal.count(consumed, run.started, run.role):
+    if still.issuperset(had) and not tx.journal.count(consumed, run.started, began and began.n, run.role):
         tx.record("wake.unanswered", role=run.role, run=run.id, signals=had, woken=run.why == "wake" or None)
 
 

@@ -1,5 +1,6 @@
 """Noticing saved files. An event only says that it is time to look again. Owns watchfiles."""
 
+import math
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -8,11 +9,13 @@ from threading import Event
 import watchfiles
 
 from orgos.core import roles, settings, signal_files
+from orgos.core.snapshot import JOURNAL
 
 FOLDERS = ("company", "protocols", roles.FOLDER, signal_files.FOLDER)
 _SETTINGS = (settings.PATH, "protocols/", f"{roles.FOLDER}/")
 _QUIET = 1.5  # seconds for which the company's settings must rest, since a half-saved file can be valid YAML
 _LONGEST = 10
+_ECHO = 0.5
 _BLIND = 2  # seconds between looks where the system gives no events
 
 
@@ -48,12 +51,17 @@ class Watcher:
             yield_on_timeout=True,
             ignore_permission_denied=True,
         )
-        for number, changes in enumerate(events):
+        look = 0.0  # the first covers what was saved before the watch began
+        for changes in events:
             paths = {path.removeprefix(f"{self._root}/") for _, path in changes}
+            now = time.monotonic()
             if any(path.startswith(_SETTINGS) for path in paths):
-                now = time.monotonic()
                 self._first, self._last = self._first if now < self._last + _QUIET else now, now
-            if paths or not number:  # the first look covers what was saved before the watch began
+            if paths:
+                # Each launch writes to the journal, and a look at once would keep its boot from the lock.
+                look = min(look, now + _ECHO * all(path.startswith(JOURNAL) for path in paths))
+            if look <= now:
+                look = math.inf
                 self._changed.set()
             if not paths.isdisjoint(FOLDERS) or folders != self._folders():
                 return
