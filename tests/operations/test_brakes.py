@@ -160,10 +160,10 @@ def test_status_says_whether_the_scheduler_is_alive_and_who_is_stuck(plant):
     assert not plant.json("status")["scheduler"]["alive"]
 
 
-def test_a_job_written_many_times_fires_once(plant):
+def test_a_job_written_many_times_is_refused_and_told(plant):
     plant.jobs(*[HOURLY] * 35)
     plant.run("tick")
-    assert plant.woken == ["cto"]
+    assert (plant.woken, len(plant.told())) == ([], 1)
 
 
 def test_a_stuck_run_does_not_stop_its_job_for_good(plant):
