@@ -5,10 +5,34 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from orgos.features.decisions import asking, record
+from orgos.features.deliverables import document, duties, filing
 from orgos.mcp.seat import Seat
 
 
 class Results(Seat):
+    def deliver(
+        self,
+        text: Annotated[
+            str, Field(description="The whole Markdown document. Leave it out for the skeleton.")
+        ] = "",
+        answers: Annotated[
+            str, Field(description="The id of the signal that it answers, which is consumed.")
+        ] = "",
+        work: Annotated[
+            str, Field(description="The path of the file that your checklist judges, if any.")
+        ] = "",
+    ) -> Any:
+        """Hand over finished work as one self-contained document. Call it with no text first, for the skeleton.
+
+        The document is filed and its next owner is signalled; or it is refused, with all that it lacks.
+        """
+        if text.strip():
+            content = text.replace("\r\n", "\n")
+            return filing.deliver(self.company, self.role, content, "the document", answers, work)._asdict()
+        with self.company.read() as snap:
+            skeleton = document.template(bool(duties.keys(snap, self.role).need().checklist))
+        return f"Nothing is delivered yet. Fill this in, and call again with it as `text`.\n\n{skeleton}"
+
     def decision_ask(
         self,
         title: str,

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -131,3 +132,25 @@ def test_tasks(office):
         assert await cto.json("task_list", id=first) == office.json("task", "show", first)
 
     drive(office, "cto", script)
+
+
+def test_a_deliverable_is_refused_until_it_is_whole(office):
+    asked = office.send("analyst", "Why did sign-ups fall?")
+
+    async def script(analyst):
+        await analyst.text("boot")
+        skeleton = (await analyst.text("deliver")).partition("\n\n")[2]
+        assert "Next options: is empty" in await analyst.refused("deliver", text=skeleton)
+        filled = re.sub("<!--.*-->", "The form broke on Monday.", skeleton).replace(
+            "title:", "title: Sign-ups"
+        )
+        for title, words in {"Next options": "1. Mend it\n2. Drop it", "Next owner": "cto"}.items():
+            filled = re.sub(f"(## {title}\n).*", rf"\g<1>{words}", filled)
+        filed = await analyst.json("deliver", text=filled, answers=asked)
+        assert "The form broke" in office.read(filed["path"])
+        assert (asked in office.signals(), list(office.signals("--for", "cto"))) == (
+            False,
+            filed["signals"][:1],
+        )
+
+    drive(office, "analyst", script)
