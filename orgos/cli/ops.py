@@ -141,7 +141,7 @@ def costs(call: Call, days: int, role: str | None) -> None:
       orgos costs --days 30 --role cto
     """
     with call.read() as snap:
-        rows, wanted = spend.costs(snap, spend.midnight(snap, 1 - days)), role and snap.team.role(role).id
+        rows, wanted = spend.costs(snap, snap.midnight(1 - days)), role and snap.team.role(role).id
     rows = [row for row in rows if wanted in (None, row["role"])]
     known = {key: [r[key] for r in rows if r[key] is not None] for key in list(spend.as_json(spend.Tally()))}
     total = {"day": "total", "role": ""} | {key: sum(some) if some else None for key, some in known.items()}

@@ -128,6 +128,4 @@ def _reserved(run: Run, measure: str) -> float:
 
 def _end_of(snap: Snapshot, period: str) -> float:
     today = datetime.fromtimestamp(snap.now, snap.zone)
-    return spend.midnight(
-        snap, 1 if period == "day" else monthrange(today.year, today.month)[1] - today.day + 1
-    )
+    return snap.midnight(1 if period == "day" else monthrange(today.year, today.month)[1] - today.day + 1)

@@ -1,7 +1,6 @@
 """What has been spent, by role and day."""
 
 from collections.abc import Iterable
-from datetime import datetime, time, timedelta
 from typing import Any, NamedTuple
 
 from orgos.core.runs import RUNS
@@ -52,12 +51,6 @@ class Account(NamedTuple):
 
 def day(snap: Snapshot, at: float | None = None) -> str:
     return times.show(at or snap.now, snap.zone, "%Y-%m-%d")
-
-
-def midnight(snap: Snapshot, days: int) -> float:
-    """The start of the company's day that is so many from today."""
-    date = datetime.fromtimestamp(snap.now, snap.zone).date() + timedelta(days)
-    return datetime.combine(date, time(), snap.zone).timestamp()
 
 
 def _sum(tallies: Iterable[Tally]) -> Tally:
