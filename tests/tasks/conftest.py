@@ -1,5 +1,6 @@
 import pytest
 
+from tests.chat.service import TOKEN, Service
 from tests.tasks.hub import Hub
 
 
@@ -21,3 +22,14 @@ def hub(team, monkeypatch):
     with Hub() as server:
         team.append("company/company.yaml", f"github: {{repo: acme/calendar, api: '{server.url}'}}\n")
         yield server
+
+
+@pytest.fixture
+def channel(team, monkeypatch):
+    """A chat webhook on loopback, which is the channel of cto and of qa."""
+    with Service("webhook") as service:
+        monkeypatch.setenv("TEAM_HOOK", f"{service.url}/hooks/{TOKEN}")
+        line = "{kind: webhook, token_env: TEAM_HOOK}"
+        team.append("company/company.yaml", f"channels: {{cto: {line}, qa: {line}}}\n")
+        yield service
+        service.shutdown()

@@ -23,7 +23,7 @@ def passed(office, hub):
     return key
 
 
-def test_one_task_from_new_to_done_with_a_restart_at_every_step(team, hub):
+def test_one_task_from_new_to_done_with_a_restart_at_every_step(team, hub, channel):
     team.write("protocols/signals.yaml", "types:\n  pipeline-done: {to: cmo}\n")
     team.agent("open('launched', 'a')")
     for role in ("cpo", "cto", "cmo", "qa"):  # so that any launch would be the router's own
@@ -74,6 +74,10 @@ def test_one_task_from_new_to_done_with_a_restart_at_every_step(team, hub):
         ("pipeline-done", "cmo"),
     ]
     assert len(team.signals("--all")) == 8
+    posted = channel.texts()
+    assert [post.split()[3] for post in posted] == [
+        event["status"] for event in team.events() if "previous" in event
+    ]
     assert not (team.root / "launched").exists()
     assert not [run for run in team.json("runs") if run["role"]]
 

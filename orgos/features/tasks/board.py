@@ -185,6 +185,8 @@ class Board:
                 path, "status", unknown("status", written.status, self.flow.states)
             )
             return
+        if routed.stale and routed.stale.get("status") == status and routed.status in self.flow.states:
+            status = routed.status  # a merge has left the other machine's word in the file
         if key in self.tasks:
             first, second = sorted((self.tasks.pop(key).path, path))
             self.unread[key] = Problem(

@@ -22,6 +22,10 @@ class Routed(NamedTuple):
     spent: str = ""  # the build that QA last rejected
     noticed: tuple[str, ...] = ()  # what was said of its pull request, other than by a move
     gone: bool = False  # its file was deleted
+    lease: str = ""  # whose claim gave it its status
+    stale: dict[str, Any] | None = (
+        None  # keys that a second machine set when it gave back a lease that was over
+    )
 
 
 class Lease(NamedTuple):
@@ -50,7 +54,13 @@ class Attempts(NamedTuple):
 
 def _fold_routed(old: Routed | None, event: Event, key: str) -> Routed:
     data, routed = event.data, old or Routed(n=event.n)
-    routed = routed._replace(gone=event.name == "task.removed")
+    if event.name == "task.released" and data["lease"] != routed.lease:
+        return routed._replace(stale=dict(data["edit"]["keys"])) if "edit" in data else routed
+    if event.name in ("task.claimed", "task.released", "task.moved"):
+        routed = routed._replace(lease=str(data["lease"]) if event.name == "task.claimed" else "")
+    routed = routed._replace(
+        gone=event.name == "task.removed", stale=None if "merged" in data else routed.stale
+    )
     if "edit" in data or "status" in data:
         edit = data.get("edit")
         routed = routed._replace(edit=edit and {"file": str(edit["file"]), "keys": dict(edit["keys"])})
@@ -74,6 +84,8 @@ def fold_attempts(old: Attempts | None, event: Event, key: str) -> Attempts:
         span, won = (event.at, times.from_iso(data["until"])), event.name == "task.claimed"
         lease = Lease(str(data["lease"]), *who, *span, won, dict(data.get("back", {})))
         return attempts._replace(leases=(*others, lease))
+    if event.name == "task.moved":
+        others = ()  # also a lease that the mover's machine had not heard of
     if event.name != "task.released":
         return Attempts(others) if data.get("fresh") else attempts._replace(leases=others)
     if others == attempts.leases or data["how"] not in ATTEMPT_LOST:

@@ -31,6 +31,10 @@ def settle(tx: Transaction, *, quiet: bool = False) -> None:
         with suppress(OrgosError):  # it reads as written meanwhile, and the next command tries again
             assert task.routed.edit
             _write(tx, task.path, tasks.files[task.path].need(), task.routed.edit["keys"])
+    for task in [task for task in tasks.tasks.values() if task.routed.stale is not None]:
+        with suppress(OrgosError):
+            _mend_merge(tx, task)
+    tasks = board.of(tx)
     lapsed = {task.id for task, _ in tasks.lapsed}
     changed = [task for task in tasks.tasks.values() if task.status != task.routed.status or task.routed.gone]
     events = _by_hand(tx, tasks, [task for task in sorted(changed) if task.id not in lapsed], quiet)
@@ -118,6 +122,14 @@ def _move(tx: Transaction, tasks: Board, task: Task, entry: dict[str, Any], tell
         "sends": [one.stored() for one in sends] or None,
         **_superseded(tx, task.routed.signal),
     }
+
+
+def _mend_merge(tx: Transaction, task: Task) -> None:
+    """Two machines gave back one lease, and the merge may have put the later one's keys over a new claim."""
+    keys = {"status": task.status} if task.status == task.routed.status else {}
+    if task.lease and "assignee" in task.lease.back:
+        keys["assignee"] = task.lease.holder
+    change(tx, task, "task.edited", HOUSEKEEPER, keys, {"merged": True})
 
 
 def _superseded(tx: Transaction, key: str) -> dict[str, Any]:
