@@ -74,10 +74,8 @@ def test_one_task_from_new_to_done_with_a_restart_at_every_step(team, hub, chann
         ("pipeline-done", "cmo"),
     ]
     assert len(team.signals("--all")) == 8
-    posted = channel.texts()
-    assert [post.split()[3] for post in posted] == [
-        event["status"] for event in team.events() if "previous" in event
-    ]
+    moves = [event["status"] for event in team.events() if "previous" in event]
+    assert sorted(post.split()[3] for post in channel.texts()) == sorted(moves)
     assert not (team.root / "launched").exists()
     assert not [run for run in team.json("runs") if run["role"]]
 

@@ -124,7 +124,10 @@ class Board:
             if states[task.status].ready
             or (task.status == working and (task.attempts.failures or not task.header.assignee))
         )
-        mine = (task for task in wanted if not role or not task.header.assignee or self.is_for(task, role))
+        # Most of what is blocked names an open task outright, which spares a large board the slower test.
+        unfinished = self.tasks.keys() - self._closed
+        likely = (task for task in wanted if unfinished.isdisjoint(task.header.depends_on))
+        mine = (task for task in likely if not role or not task.header.assignee or self.is_for(task, role))
         return by_urgency(filter(self.is_free, mine))
 
     def listing(self, role: str | None = None, status: str = "") -> list[Task]:
