@@ -76,6 +76,9 @@ class _Play:
             inbox.of(self.stage, run.role) if run.role else [],
         )
 
+        if run.job and not seconds:
+            self._finish()  # its slot then ends in this same step
+
     def _finish(self, by: float = 0) -> None:
         stage = self.stage
         for key in [key for key, (at, _) in self.going.items() if at <= max(by, stage.now)]:
