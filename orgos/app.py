@@ -13,6 +13,8 @@ HOOKS = [
     Hook("do evening-report", "orgos.core.evening:job"),
     Hook("do state", "orgos.core.board:job"),
     Hook("runner command", "orgos.core.launch:run_command"),
+    Hook("dashboard", "orgos.cli.web:serve"),
+    Hook("secrets", "orgos.web:secrets"),
 ]
 for _package in sorted(Path(__file__).parent.glob("[fa][ed][a]*/*/__init__.py")):
     _name = f"orgos.{_package.parent.parent.name}.{_package.parent.name}"

@@ -3,7 +3,7 @@
 import click
 
 from orgos.cli.base import Call, complete_role, completing, group, say, table, text_or_stdin
-from orgos.core import inbox, mail, outlook
+from orgos.core import inbox, mail, outlook, receipts, terms
 from orgos.core.drafts import MAX_HOPS, Draft
 from orgos.core.signals import DOTS, Signal
 from orgos.core.snapshot import Snapshot
@@ -65,6 +65,8 @@ def send(call: Call, kind: str, to: tuple[str, ...], body: str, wake: bool, **fi
         _show(call, tx, sent, "Sent" if new else "Open already with that key:")
         for line in outlook.of(tx, sent):
             say(line)
+        if near := terms.mistyped(tx, sent.type):
+            say(f"The type '{sent.type}' is not declared. Did you mean '{near}'?")
 
 
 @signal.command("list")
@@ -125,8 +127,13 @@ def done(call: Call, name: str, note: str) -> None:
     Example:
       orgos signal done calendar-feed --note 'Specified in T-12' --as cpo
     """
+    note = text_or_stdin(note)
     with call.act() as tx:
-        _show(call, tx, mail.done(tx, name, text_or_stdin(note)), "Consumed")
+        consumed = mail.done(tx, name, note)
+        _show(call, tx, consumed, "Consumed")
+        if receipts.edited_since_boot(tx, tx.actor, consumed):
+            say("It was edited after your boot. If this asks for more, reopen it:")
+            say(text.quoted(inbox.whole(tx, consumed)))
 
 
 @signal.command()
@@ -216,7 +223,7 @@ def _page(snap: Snapshot, found: Signal) -> str:
         f"{_standing(snap, found)}, waits on {waiting}.",
         f"Sent {snap.when(found.created)}, due {snap.when(found.due)}, expires {expires}.",
         "",
-        text.quoted(inbox.body(snap, found)),
+        text.quoted(inbox.whole(snap, found)),
         *(
             f"- {snap.when(n.at)} {n.actor}, {n.what}{n.text and ': '}{text.one_line(n.text, 20_000)}"
             for n in found.notes

@@ -19,8 +19,8 @@ from orgos.core import (
 )
 from orgos.core.snapshot import JOURNAL, Snapshot
 from orgos.core.survey import Survey
-from orgos.files import blocks, documents, text
-from orgos.files.errors import OrgosError, Problem, nearest
+from orgos.files import blocks, documents, text, times
+from orgos.files.errors import OrgosError, Problem
 from orgos.files.ledger import SKEW
 
 
@@ -127,6 +127,8 @@ def _routed(
             yield Problem(
                 path, line, "error", f"{where}: '{kind}' has no recipient, so the founder gets it. {remedy}"
             )
+        elif near := terms.mistyped(snap, kind):
+            yield Problem(path, line, "warning", f"{where}: '{kind}' is not declared. Did you mean '{near}'?")
 
 
 def _signals(snap: Snapshot) -> Iterator[Problem]:
@@ -134,10 +136,7 @@ def _signals(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.memo(Survey).unread.values()
     pending = inbox.pending(snap)
     keys = Counter(signal.key for signal in pending)
-    declared = set(
-        map(signal_files.type_name, snap.signal_types.record.types if snap.signal_types.record else ())
-    )
-    typos = {kind: nearest(kind, declared, 0.85) for kind in {signal.type for signal in pending} - declared}
+    typos = {kind: terms.mistyped(snap, kind) for kind in {signal.type for signal in pending}}
     for signal in pending:
         if signal.key and keys[signal.key] > 1:
             yield Problem(
@@ -146,6 +145,9 @@ def _signals(snap: Snapshot) -> Iterator[Problem]:
                 "warning",
                 f"another open signal has the key '{signal.key}'. Both are delivered.",
             )
+        if signal.created > snap.now + times.DAY:
+            message = f"is dated {snap.when(signal.created)}, and its SLA counts from then. Mend 'created'."
+            yield Problem(signal.path, None, "warning", message)
         if near := typos.get(signal.type):
             yield Problem(
                 signal.path,

@@ -109,11 +109,23 @@ def thread(snap: Snapshot, signal: Signal) -> list[Signal]:
 
 def body(snap: Snapshot, signal: Signal) -> str:
     """Read from its file; empty where that is gone."""
+    return _parts(snap, signal).body
+
+
+def whole(snap: Snapshot, signal: Signal) -> str:
+    """For its recipient: the body, below any lines of the header that mean nothing to orgos, such as a link."""
+    parts, known = _parts(snap, signal), spellings(Header)
+    entries = re.split(r"\n(?=\w)", parts.header.strip())
+    others = [entry for entry in entries if header.key(re.split("[:：]", entry)[0]) not in known]
+    return "\n".join([*others, "", parts.body]).strip()
+
+
+def _parts(snap: Snapshot, signal: Signal) -> header.Parts:
     path = signal.path if signal.archived is None else signal.archived
     with suppress(OrgosError):
         if path and signal.end != "withdrawn":
-            return header.split(snap.docs.text(path, text.MIB), path, spellings(Header)).body
-    return ""
+            return header.split(snap.docs.text(path, text.MIB), path, spellings(Header))
+    return header.Parts("", 1, "")
 
 
 def as_json(snap: Snapshot, signal: Signal) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from orgos.core.signals import Signal
 from orgos.core.snapshot import Snapshot
 from orgos.files import text
 
@@ -28,3 +29,9 @@ def seen(snap: Snapshot, name: str) -> tuple[str, list[Seen]]:
         )
         found.append(Seen(role, state, receipt.at if receipt else None))
     return path, found
+
+
+def edited_since_boot(snap: Snapshot, role: str, signal: Signal) -> bool:
+    """Whether the role's last boot showed it another version of this signal."""
+    receipt = snap.latest("role.booted", actor=role)
+    return bool(receipt and receipt.data.get("inputs", {}).get(signal.path, signal.digest) != signal.digest)

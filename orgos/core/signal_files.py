@@ -96,6 +96,9 @@ def read(source: Source) -> Written:
         raise OrgosError("is empty. Write 'to: ROLE' and a message in it, or delete it.")
     header = source.header(Header, mail=True)
     opening = text.printable(source.body[:4000])
+    if not header.to and (stray := re.search(r"(?im)^[-*_ ]*to[*_ ]*:[^\n]*", opening[:1000])):
+        message = f"'{text.one_line(stray[0], 40)}' is below other text, so it is not read. Move the keys to the top."
+        source.report("warning", message, source.text.count("\n", 0, max(source.text.find(stray[0]), 0)) + 1)
     first = re.search(r"(?m)^(?!\s*(?:<!--|```|[-=*_]{3,}\s*$))[^\S\n]*(?:#+\s)?\s*(\S.*)", opening)
     title = header.title or (first[1].rstrip("# ") if first else header.type)
     tidy = header._replace(title=text.one_line(title, 200), sender=text.one_line(header.sender, 80))

@@ -76,7 +76,8 @@ class Signal(NamedTuple):
             return "done"
         if self.expires is not None and now >= self.expires:
             return "expired"
-        return "open" if now >= self.start and (not self.snoozed or self.awake(now)) else "scheduled"
+        hidden = now < self.start != self.created  # only not_before hides; a clock that ran ahead does not
+        return "open" if not hidden and (not self.snoozed or self.awake(now)) else "scheduled"
 
     def colour(self, now: float) -> str:
         at = self.ended if self.end else now

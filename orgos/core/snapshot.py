@@ -114,7 +114,8 @@ class Snapshot:
         return datetime.combine(day, time(), self.zone).timestamp()
 
     def when(self, at: float) -> str:
-        return times.show(at, self.zone)
+        far = abs(at - self.now) > 180 * times.DAY
+        return times.show(at, self.zone, "%d %b %Y %H:%M") if far else times.show(at, self.zone)
 
     def iso(self, at: float | None) -> str | None:
         return None if at is None else times.iso(at, self.zone)

@@ -6,12 +6,20 @@ from orgos.core.signal_files import Header, Type
 from orgos.core.signals import Signal
 from orgos.core.snapshot import Snapshot
 from orgos.files import times
-from orgos.files.errors import OrgosError
+from orgos.files.errors import OrgosError, nearest
 
 
 def rules(snap: Snapshot, kind: str) -> Type | None:
     """What signals.yaml says of a type, or None while that cannot be read."""
     return snap.signal_types.record.named(kind) if snap.signal_types.record else None
+
+
+def mistyped(snap: Snapshot, kind: str) -> str | None:
+    """The declared type that this undeclared one is a near miss of."""
+    declared = set(
+        map(signal_files.type_name, snap.signal_types.record.types if snap.signal_types.record else ())
+    )
+    return None if kind in declared else nearest(kind, declared, 0.75)
 
 
 def work_out(snap: Snapshot, base: Signal, header: Header, mtime: float) -> Signal:
@@ -40,6 +48,9 @@ def work_out(snap: Snapshot, base: Signal, header: Header, mtime: float) -> Sign
         expires = base.expires
     elif expiry.kind != "never" and snap.configured and (firm or header.expires):
         expires = round(expiry.end(snap.zone, start if header.created else max(start, met)), 3)
+    if header.not_before and expires is not None and expires <= start and "expires" not in kept:
+        message = "expires before its not_before, so nobody would see it. Make the expiry later."
+        raise OrgosError(message, base.path, header.lines.get("not_before"))
     if "status" not in kept:
         base = base._replace(status=header.status, done_by=_done_by(snap, header, to, base.path))
     return base._replace(

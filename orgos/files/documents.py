@@ -40,6 +40,7 @@ class Document(NamedTuple, Generic[R]):
 def parse(content: str, path: str, read: Callable[[Source], R]) -> Document[R]:
     source, record = Source(content, path), None
     try:
+        _refuse_garbled(content, path)
         record = read(source)
     except OrgosError as error:
         source.problems.append(error.problem._replace(path=path))
@@ -85,6 +86,8 @@ class Documents:
         found = self._load(
             path, status, known.get(path), read or (lambda source: source.yaml(record)), text.MIB
         )
+        if path in known and not status.st_size and time.time() - status.st_ctime < 5:
+            return known[path]  # an editor empties a file just before it writes it
         if found is not known.get(path):
             self._cache.put(shelf, (code_stamp(record.__module__), {path: found}))
         return found
@@ -124,7 +127,9 @@ class Documents:
     def text(self, path: str, limit: int = 16 * text.MIB) -> str:
         """A file's text, refused if a link or `..` takes it out of the company and its vaults."""
         self.confine(path)
-        return text.read(self.root, path, limit)
+        content = text.read(self.root, path, limit)
+        _refuse_garbled(content, path)
+        return content
 
     def confine(self, path: str) -> None:
         real = Path(os.path.realpath(self.root / path))
@@ -176,6 +181,14 @@ class Documents:
         new = old if old and old.digest == text.digest(content) else parse(content, path, read)
         # A second edit within the file system's tick would leave the same stamp, so a fresh one is not trusted.
         return new._replace(mtime=status.st_mtime, stamp=stamp if time.time() - status.st_ctime > 2 else None)
+
+
+def _refuse_garbled(content: str, path: str) -> None:
+    if "\0" in content[:4]:
+        raise OrgosError("is not UTF-8 text. Save it again as UTF-8.", path, 1)
+    if line := text.conflict_line(content):
+        remedy = "Keep the lines that you want; to quote a conflict, put it between ``` lines."
+        raise OrgosError(f"has git's conflict markers. {remedy}", path, line)
 
 
 def _stamp(status: os.stat_result) -> int:

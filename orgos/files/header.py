@@ -8,7 +8,7 @@ from typing import NamedTuple
 from orgos.files.errors import OrgosError, nearest
 
 LIMIT = 64 * 1024
-_LEAD = r"\s*+(?P<heading>#{1,6}[^\S\n][^\n]*\n\s*+)?"
+_LEAD = r"\s*+(?P<heading><!--[^\n]*-->\s*+|#{1,6}[^\S\n][^\n]*\n\s*+)?"
 _MAIL = r"\s*(?:[-*] +)?(?:\*\*|__)?([A-Za-z][A-Za-z _-]{0,30}?)(?:\*\*|__)? ?[:：](?:\*\*|__)?(.*)"
 
 

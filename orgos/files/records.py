@@ -126,7 +126,8 @@ class Source:
             field = known.get(header.key(name))
             if field is None:
                 if near := nearest(header.key(name), known, 0.8 if len(name) > 4 else 0.75):
-                    self.report("warning", f"'{name}' is ignored. Did you mean '{near}'?", value.line)
+                    meant = known[near] if header.key(known[near]) == near else near
+                    self.report("warning", f"'{name}' is ignored. Did you mean '{meant}'?", value.line)
             elif value.text is None or value.text.strip():
                 try:
                     read = self._read(record.__annotations__[field], value, name)

@@ -28,6 +28,17 @@ def read(root: Path, path: str, limit: int = MIB) -> str:
         raise OrgosError(f"cannot be read: {error.strerror}.", path) from None
 
 
+def conflict_line(text: str) -> int | None:
+    """Where a conflict that git left begins, outside any code fence."""
+    if "<<<<<<< " not in text:
+        return None
+    bare = re.sub(r"(?ms)^```.*?^```", lambda fence: "\n" * fence[0].count("\n"), text)
+    opening = re.search(r"(?m)^<{7} ", bare)
+    if opening and all(mark in bare[opening.end() :] for mark in ("\n=======\n", "\n>>>>>>> ")):
+        return bare.count("\n", 0, opening.start()) + 1
+    return None
+
+
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 

@@ -277,3 +277,50 @@ def test_any_file_name_is_delivered_or_named(office, name):
 
 def test_nobody_sends_as_the_founder_by_saying_so(office):
     office.refused("signal", "send", "--to", "cto", "--title", "x", "--from", "Founder")
+
+
+def test_a_yaml_file_that_an_editor_has_just_emptied_still_routes(office):
+    office.run("tick")
+    office.write("protocols/signals.yaml", "")
+    assert office.json("signal", "send", "--type", "incident", "--title", "x")["to"] == ["cto"]
+
+
+def test_what_the_header_says_beyond_its_keys_reaches_the_recipient(office):
+    office.write("signals/a.md", "To: cto\nLink: https://example.com/12\nDue: 2h\n\nSee the link")
+    office.write("signals/b.md", "<!-- draft -->\n---\nto: cto\ndescription: The whole\n  message\n---\n")
+    page = office.run("boot", "cto").out
+    assert all(
+        words in page
+        for words in ("> Link: https://example.com/12", "> description: The whole", ">   message")
+    )
+    assert "Due: 2h" not in page
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("# Down\nAll 500.\n\nTo: cto\n", "a.md:4: warning: 'To: cto' is below other text"),
+        ("To: cto\n\nx".encode("utf-16-le"), "UTF-8"),
+        ("To: cto\nNot before: 2026-06-01\nExpires: 2026-05-01\n\nx", "nobody would see it"),
+        ("To: cto\nCreated: 2062-04-06\n\nx", "06 Apr 2062"),
+        ("To: cto\nType: incidnet\n\nx", "Did you mean 'incident'"),
+        ("To: cto\nNot_befor: 2d\n\nx", "Did you mean 'not_before'"),
+        ("To: cto\n\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n", "a.md:3: error: has git's conflict markers"),
+    ],
+)
+def test_a_slip_that_would_send_a_signal_astray_is_named(office, content, cause):
+    office.append("company/company.yaml", "triage: cpo\n")
+    office.write("signals/a.md", content)
+    assert cause in office.run("check", code=None).out
+
+
+def test_a_created_time_ahead_of_the_clock_does_not_hide_a_signal(office):
+    office.write("signals/a.md", "To: cto\nCreated: 2026-04-06 17:00\n\nx")
+    assert [signal["id"] for signal in office.json("boot", "cto")["signals"]] == ["a"]
+
+
+def test_consuming_a_signal_that_was_edited_since_the_boot_shows_the_new_text(office):
+    office.write("signals/a.md", "To: cto\n\nDo A")
+    office.run("boot", "cto")
+    office.append("signals/a.md", "\nAlso do B")
+    assert "Also do B" in office.run("signal", "done", "a", "--as", "cto").err

@@ -6,4 +6,5 @@ HOOKS = [
     Hook("problems", "orgos.features.gate.settings:problems", "protocols"),
     Hook("started", "orgos.features.gate.watch:started"),
     Hook("ended", "orgos.features.gate.watch:ended"),
+    Hook("pulled", "orgos.features.gate.watch:pulled"),
 ]

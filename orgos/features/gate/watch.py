@@ -4,10 +4,12 @@ import json
 import os
 import re
 import zlib
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 from orgos.core import jobs, runs, troubles
+from orgos.core.company import Company
 from orgos.core.runs import Run
 from orgos.core.snapshot import JOURNAL
 from orgos.core.transaction import Transaction
@@ -52,6 +54,18 @@ def ended(tx: Transaction, run: Run) -> None:
         message = f"Protected files changed while {run.role or run.job} ran: {named}{more}."
         troubles.flag(tx, f"protected-{run.id}", message)
     _record(tx, run).unlink()
+
+
+def pulled(company: Company, paths: Collection[str]) -> None:
+    """What a sync brought from another machine is not the doing of a run that is going here."""
+    for record in company.own.glob("runs/*/protected.json"):
+        with suppress(OSError, ValueError):
+            areas, before, journal = json.loads(record.read_bytes())
+            now, arrived = _fingerprints(company.root, areas), set(paths)
+            kept = {path: mark for path, mark in before.items() if path not in arrived}
+            write.replace(
+                record, json.dumps([areas, kept | {p: now[p] for p in arrived & now.keys()}, journal])
+            )
 
 
 def _record(tx: Transaction, run: Run) -> Path:
