@@ -14,7 +14,7 @@ EXPORTS = (".beads/issues.jsonl", "issues.jsonl", ".beads/beads.jsonl", "beads.j
 _LIMIT = 256 * text.MIB
 _PRIORITIES = {"0": "critical", "1": "high", "2": "normal", "3": "low", "4": "low"}
 _PARTS = {"": "", "open": "", "in_progress": "in_progress", "hooked": "in_progress", "closed": "done"}
-_WAITS = ("blocks", "waits-for", "conditional-blocks")
+_WAITS = ("blocks", "blocked-by", "waits-for", "conditional-blocks")
 _SECTIONS = ("design", "acceptance_criteria", "notes", "close_reason")
 _FACTS = "issue_type owner created_by created_at closed_at due_at defer_until external_ref estimated_minutes spec_id"
 

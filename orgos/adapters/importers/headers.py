@@ -99,4 +99,4 @@ def _value(name: str, lines: list[str]) -> Any:
             parsed = syntax.parse(f"{key}: {whole.expandtabs(2)}\n", "").plain()
             if list(parsed) == [key]:
                 return parsed[key]
-    return "\n".join(line.strip() for line in whole.strip().split("\n"))
+    return "\n".join(line.strip() for line in re.sub(r"\A[|>][-+]?\n", "", whole).strip().split("\n"))

@@ -8,6 +8,7 @@ from typing import Any
 
 from orgos.adapters.importers import SHELF, linked, secrets, subagents
 from orgos.adapters.importers.bundle import Bundle, File, Item, Job, Role, Skill, Task, identifier
+from orgos.adapters.importers.headers import Page
 from orgos.adapters.importers.present import SKILL_MARK, SKILLS, Present
 from orgos.core import jobs
 from orgos.features.knowledge.memory import FOLDER as MEMORY
@@ -17,6 +18,7 @@ from orgos.files.errors import OrgosError
 
 _ROOM = 12_000  # tokens that a boot keeps for all else, beside a long role
 _HEADER_TEXT = 8000
+_TELLING = ("description", "tools", "disallowed_tools")
 _LINKED = (
     "Imported packages keep their documents and licences here. Linked roles need this folder to exist.\n"
 )
@@ -61,21 +63,21 @@ class _Placing:
 
     def _recognise(self) -> None:
         """Subagents have no package name, so the same file may come again by another path."""
-        given = self.present.roles.given
-        keys = {role.key for role in self.bundle.roles}
-        earlier = [
-            name for key, name in given.items() if key and key not in keys and name in self.present.team.roles
-        ]
+        given, keys = self.present.roles.given, {role.key for role in self.bundle.roles}
+        earlier = {name for key, name in given.items() if key and key not in keys}
         for role in self.bundle.roles if self.bundle.kind == subagents.KIND else ():
-            for name in (name for name in earlier if role.key not in given and name.endswith(role.id)):
-                with suppress(OrgosError):
-                    old = header.split(text.read(self.present.root, self.present.paths[f"role {name}"]), "")
-                    tools = header.render({"tools": role.fields["tools"]}, "").strip("-\n")
-                    if old.body == role.body and (
-                        f"{tools}\n" in old.header if tools else "tools:" not in old.header
-                    ):
-                        given[role.key] = name
-            earlier = [name for name in earlier if name != given.get(role.key)]
+            alike = sorted(name for name in earlier if f"-{name}".endswith(f"-{role.id}"))
+            if role.key not in given and (same := next((n for n in alike if self._is_copy(n, role)), "")):
+                given[role.key] = same
+                earlier.remove(same)
+
+    def _is_copy(self, name: str, role: Role) -> bool:
+        try:
+            old = Page(text.read(self.present.root, self.present.paths.get(f"role {name}", "")))
+        except OrgosError:
+            return False
+        new = Page(self._page(role.fields, role.body, role.key))
+        return old.body == new.body and all(old[key] == new[key] for key in _TELLING)
 
     def _name_roles(self) -> None:
         """Those whose own name is free come first, so that no longer name takes it."""

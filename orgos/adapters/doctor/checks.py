@@ -1,0 +1,188 @@
+"""One function a subject. An error stops work that the company is set up to do; a warning is not set up."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from orgos.adapters.agents import harness, install
+from orgos.adapters.agents.notices import kind_of
+from orgos.adapters.chat import channels, checking, wire
+from orgos.core import check, settings
+from orgos.core.company import Company
+from orgos.core.snapshot import JOURNAL, Snapshot
+from orgos.features.operations import status
+from orgos.features.sync import SHARED, report
+from orgos.features.sync.git import Git
+from orgos.files import text
+from orgos.files.errors import OrgosError
+
+_PATIENCE = 60
+# No rule lets this pass. Under --ask the gate says so, and files no decision.
+_PROBE = {"tool_name": "Bash", "tool_input": {"command": "orgos answer 1 yes --as founder"}}
+
+
+class Finding(NamedTuple):
+    name: str
+    status: Literal["ok", "warning", "error"]
+    message: str
+
+
+def examine(company: Company) -> list[Finding]:
+    with company.read() as snap:
+        found = [*_files(snap), *_scheduler(snap), *_runners(snap), *_gated_runs(snap), *_channels(snap)]
+        found += (Finding("git", "warning", line) for line in report.warnings(snap))
+    found += [_gate(company), *_installed_gates(company), *_git(company)]
+    order = ("files", "scheduler", "runner", "gate", "channel", "git")
+    return sorted(found, key=lambda finding: order.index(finding.name.split()[0]))
+
+
+def _files(snap: Snapshot) -> Iterator[Finding]:
+    problems = snap.memo(check.problems)
+    errors = sum(problem.severity == "error" for problem in problems)
+    counts = f"{text.count(errors, 'error')}, {text.count(len(problems) - errors, 'warning')}"
+    if problems:
+        yield Finding("files", "error" if errors else "warning", f"{counts}. See: orgos check")
+    else:
+        yield Finding("files", "ok", f"{text.count(len(snap.team.roles), 'role')}, and no problems.")
+
+
+def _scheduler(snap: Snapshot) -> Iterator[Finding]:
+    state = status.of(snap)["scheduler"]
+    remedy = "Start it with `orgos serve`, or for good with `orgos service`."
+    if state["alive"]:
+        yield Finding(
+            "scheduler", "ok", f"alive ({state['mode']}); last step {state['last_tick'] or 'to come'}."
+        )
+    elif state["last_tick"]:
+        yield Finding("scheduler", "error", f"has taken no step since {state['last_tick']}. {remedy}")
+    else:
+        yield Finding("scheduler", "warning", f"has never run here, so no job starts by itself. {remedy}")
+
+
+def _runners(snap: Snapshot) -> Iterator[Finding]:
+    if snap.configured and not snap.settings.runners:
+        example = "runners: {default: {kind: claude}}"
+        yield Finding("runner", "warning", f"none, so no role can run. Add to {settings.PATH}: {example}")
+    for name, runner in snap.settings.runners.items():
+        if not runner or runner.kind not in snap.hooks.choices("runner"):
+            yield Finding(f"runner {name}", "error", "cannot be read. See: orgos check")
+            continue
+        program = (runner.command or (runner.kind,))[0]
+        if found := _program(snap, program):
+            yield Finding(f"runner {name}", "ok", found)
+        else:
+            where = "an executable file" if "/" in program else "on PATH"
+            remedy = f"Install it, or give its full path as 'command' in {settings.PATH}."
+            yield Finding(f"runner {name}", "error", f"{program} is not {where}. {remedy}")
+
+
+def _program(snap: Snapshot, program: str) -> str | None:
+    """Looked for as a run would: from a role's workdir, and also beside this Python."""
+    if "/" not in program:
+        return shutil.which(program) or shutil.which(program, path=os.path.dirname(sys.executable))
+    folders = {"", *(os.path.expanduser(role.header.workdir) for role in snap.team.roles.values())}
+    return next(
+        filter(None, (shutil.which(snap.root / folder / program) for folder in sorted(folders))), None
+    )
+
+
+def _gated_runs(snap: Snapshot) -> Iterator[Finding]:
+    where = "event = 'run.ended' AND instr(line, '\"gate\"') ORDER BY n DESC LIMIT 500"
+    ends = (event.data for event in reversed(list(snap.journal.select(where))))
+    last = {end["data"].get("runner"): end for end in ends if (end.get("data") or {}).get("gate")}
+    for name, end in last.items():
+        if (runner := snap.settings.runners.get(name)) and runner.kind != "command":
+            if end["data"]["gate"] == "loaded":
+                yield Finding("gate", "ok", f"loaded in the last run of the runner {name}.")
+            else:
+                remedy = "Check the CLI's version, 'args' and hook settings."
+                yield Finding(
+                    "gate", "error", f"did not load in {end.get('run')}, the last run of {name}. {remedy}"
+                )
+    if bare := sum(kind_of(snap, role) == "command" for role in snap.team.roles.values()):
+        message = "on a 'command' runner, which has no gate unless it calls `orgos gate hook` itself."
+        yield Finding("gate", "warning", f"{text.count(bare, 'role')} {message}")
+
+
+def _gate(company: Company) -> Finding:
+    """Start the hook as an agent's CLI does."""
+    argv = [*harness.ORGOS, "gate", "hook", "--root", str(company.root), "--ask"]
+    env = {name: value for name, value in os.environ.items() if name not in ("ORGOS_RUN", "ORGOS_GATED")}
+    call = json.dumps(_PROBE | {"cwd": str(company.root)})
+    try:
+        done = subprocess.run(argv, input=call, env=env, capture_output=True, text=True, timeout=_PATIENCE)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return Finding("gate", "error", f"the hook cannot be run: {text.one_line(str(error), 300)}")
+    if done.returncode == 0 and '"ask"' in done.stdout:
+        return Finding("gate", "ok", "the hook starts, reads its rules and stops a risky call.")
+    said = text.one_line(done.stderr, 400)
+    return Finding("gate", "error", said or "the hook let a risky call pass. See: orgos gate explain")
+
+
+def _installed_gates(company: Company) -> Iterator[Finding]:
+    """A hook from `gate install` names a Python and a folder, and either may have moved since."""
+    for cli, path in install.FILES.items():
+        try:
+            written = text.read(company.root, path)
+        except OrgosError:
+            continue
+        if "orgos gate hook" in written:
+            current = all(
+                json.dumps(str(it), ensure_ascii=False)[1:-1] in written
+                for it in (sys.executable, company.root)
+            )
+            if current:
+                yield Finding("gate", "ok", f"installed for your own {cli} sessions here.")
+            else:
+                yield Finding(
+                    "gate", "warning", f"{path} names another orgos or folder. Run: orgos gate install {cli}"
+                )
+
+
+def _channels(snap: Snapshot) -> Iterator[Finding]:
+    rows, usable = checking.listing(snap), channels.usable(snap)
+    if any(problem.severity == "error" for problem in channels.problems(snap)):
+        yield Finding("channel", "error", "the settings have an error. See: orgos check")
+    elif not rows:
+        yield Finding("channel", "ok", "none, so the brief is read here only.")
+    for row in rows:
+        try:
+            wire.secret(usable[row["name"]])
+            trouble = row["trouble"]
+        except wire.Failure as failure:
+            trouble = str(failure)
+        well = f"{row['kind']}; its secret is set, and {row['waiting']} wait. Try it with: orgos channel test"
+        yield Finding(f"channel {row['name']}", "error" if trouble else "ok", trouble or well)
+
+
+def _git(company: Company) -> Iterator[Finding]:
+    shared = (company.root / SHARED).exists()
+    try:
+        git = Git(company.root, company.machine)
+        remotes, branch = git.run("remote").split(), git.run("branch", "--show-current")
+        unmerged = git.fields("diff", "-z", "--name-only", "--diff-filter=U", "--", ".")
+        changed = git.fields("status", "-z", "--porcelain", "--no-renames", "--", ".")
+        ignored = git.run("check-ignore", "--", f"{JOURNAL}/machine/month.jsonl", ok=(0, 1))
+    except OrgosError as error:
+        yield Finding("git", "error" if shared else "warning", str(error))
+        return
+    if unmerged:
+        yield Finding("git", "error", f"a merge is unfinished in {unmerged[0]}. See: git status")
+    elif ignored:
+        yield Finding(
+            "git",
+            "error",
+            f"{JOURNAL} is ignored, so a clone would forget all that happened. Mend .gitignore.",
+        )
+    elif not branch:
+        yield Finding("git", "warning", "HEAD is on no branch. See: git status")
+    elif not remotes:
+        yield Finding(
+            "git", "error" if shared else "warning", "no remote holds a copy. Run: git remote add origin URL"
+        )
+    else:
+        yield Finding("git", "ok", f"on {branch}, with {text.count(len(changed), 'uncommitted change')}.")

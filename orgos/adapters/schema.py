@@ -1,0 +1,125 @@
+"""JSON Schemas for the files that people write, generated from the records that read them."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+from orgos.core import priorities
+from orgos.core.hooks import Hook, Hooks
+from orgos.files import records, times
+from orgos.files.records import Also, Spelled
+
+Schema = dict[str, Any]
+# Each kind of file: where it lies, and every record that reads keys of it.
+KINDS = {
+    "company": (
+        "company/company.yaml",
+        "core.settings:Settings adapters.agents.options:CompanyKeys adapters.chat.channels:Keys"
+        " adapters.github.settings:Keys adapters.temporal.options:Keys features.knowledge.settings:Settings"
+        " features.metrics.thresholds:Keys features.operations.health:CompanyKeys"
+        " features.operations.limits:CompanyKeys features.sync.settings:Keys",
+    ),
+    "schedules": (
+        "protocols/schedules.yaml",
+        "core.jobs:Schedules core.expects:_Jobs adapters.temporal.options:Schedules"
+        " features.deliverables.duties:Schedules features.garden.week:Schedules"
+        " adapters.importers.timetable:Schedules",
+    ),
+    "signals": ("protocols/signals.yaml", "core.signal_files:Types"),
+    "workflow": ("protocols/workflow.yaml", "features.tasks.workflow:Written"),
+    "gates": ("protocols/gates.yaml", "features.gate.settings:Gates features.decisions.doors:Topics"),
+    "checklist": ("protocols/checklists/*.yaml", "features.deliverables.checklist:Checklist"),
+    "role": (
+        "roles/**/*.md",
+        "core.roles:Header adapters.agents.options:RoleKeys features.operations.limits:RoleKeys"
+        " features.deliverables.duties:RoleKeys adapters.importers.linked:Keys",
+    ),
+    "signal": ("signals/*.md", "core.signal_files:Header"),
+    "task": ("company/tasks/*.md", "features.tasks.files:Header"),
+    "note": ("company/{inbox,kernel,library}/**/*.md", "features.knowledge.notes:Header"),
+    "deliverable": ("company/deliverables/*.md", "features.deliverables.document:Header"),
+}
+# A field cannot be called by a word of Python's. A channel's `token` exists only to be refused.
+_CALLED = {"sender": "from", "serves": "for", "lines": "", "token": ""}
+# YAML's types are not orgos's: `90`, `yes` and `2026` are all text to it, and nothing means the default.
+_SCALAR = ["string", "number", "boolean", "null"]
+_SUGGESTED: dict[Any, tuple[str, ...]] = {
+    priorities.parse_priority: priorities.PRIORITIES,
+    priorities.parse_wake: (*priorities.PRIORITIES, "never"),
+    times.parse_duration: ("30m", "4h", "1d"),
+    times.parse_deadline: ("4h", "24h", "7d"),
+    times.parse_expiry: ("7d", "never"),
+}
+
+
+def of(kind: str, hooks: list[Hook]) -> Schema:
+    path = KINDS[kind][0]
+    schema: Schema = {}
+    for record in readers(kind):
+        schema = _merged(schema, _record(record))
+    entries = {"company": ("runners", "kind", ["runner"]), "schedules": ("jobs", "do", ["do", "prompt"])}
+    if kind in entries:
+        section, key, prefixes = entries[kind]
+        names = {name for prefix in prefixes for name in Hooks(Path(), hooks).choices(prefix)}
+        schema["properties"][section]["additionalProperties"]["properties"][key]["examples"] = sorted(names)
+    title = f"orgos: {'the header of ' * path.endswith('.md')}{path}"
+    return {"$schema": "http://json-schema.org/draft-07/schema#", "title": title} | schema
+
+
+def readers(kind: str) -> Iterator[Any]:
+    for module, _, name in (target.partition(":") for target in KINDS[kind][1].split()):
+        yield getattr(import_module(f"orgos.{module}"), name)
+
+
+def _record(record: Any) -> Schema:
+    """Other spellings are patterns, so that an editor checks them but offers only the usual one."""
+    schema: Schema = {"type": ["object", "null"], "properties": {}}
+    for field, hint in record.__annotations__.items():
+        if not (name := _CALLED.get(field, field)):
+            continue
+        value, default = _value(hint), record._field_defaults.get(field)
+        also = [n for mark in records.unwrap(hint)[1] if isinstance(mark, Also) for n in (field, *mark.names)]
+        if others := [other for other in dict.fromkeys(also) if other != name]:
+            schema.setdefault("patternProperties", {})[f"^({'|'.join(others)})$"] = dict(value)
+        if field not in record._field_defaults:
+            schema.setdefault("allOf", []).append({"anyOf": [{"required": [one]} for one in (name, *others)]})
+        if default and isinstance(default, str | int | float):
+            value["default"] = _duration(default) if hint == records.Duration else default
+        schema["properties"][name] = value
+    return schema
+
+
+def _value(written: Any) -> Schema:
+    hint, marks = records.unwrap(written)
+    if spelled := next((mark for mark in marks if isinstance(mark, Spelled)), None):
+        examples = _SUGGESTED.get(spelled.convert)
+        return (
+            {} if spelled.shaped else {"type": _SCALAR} | ({"examples": list(examples)} if examples else {})
+        )
+    if hint is Any:
+        return {}
+    if hasattr(hint, "_fields"):
+        return _record(hint)
+    if get_origin(hint) is dict:
+        return {"type": ["object", "null"], "additionalProperties": _value(get_args(hint)[1])}
+    if get_origin(hint) is tuple:
+        return {"anyOf": [{"type": "array", "items": _value(get_args(hint)[0])}, {"type": _SCALAR}]}
+    if get_origin(hint) is Literal:
+        return {"enum": [*filter(None, get_args(hint)), None]}
+    if hint is bool:  # editors read YAML 1.2, in which these words are text
+        return {"anyOf": [{"type": ["boolean", "null"]}, {"enum": ["yes", "no", "on", "off"]}]}
+    if hint in (int, float):  # as text: 12,000 or $5
+        number = "integer" if hint is int else "number"
+        return {"type": [number, "string", "null"], "minimum": 0, "pattern": r"^\$?[0-9][0-9,_.]*$"}
+    return {"type": _SCALAR}
+
+
+def _duration(seconds: Any) -> str:
+    return f"{seconds / 60:g}m" if seconds % 60 == 0 else f"{seconds:g}s"
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+    return new

@@ -1,0 +1,96 @@
+"""`orgos doctor` and `orgos schema`."""
+
+import json
+import subprocess
+
+import pytest
+import yaml
+
+from orgos.adapters import schema
+from orgos.files.documents import Documents
+
+
+def findings(office, code):
+    return {
+        (check["name"], check["status"]): check["message"]
+        for check in office.json("doctor", code=code)["checks"]
+    }
+
+
+def test_a_healthy_company_is_well_and_stays_unchanged(office, tmp_path, monkeypatch):
+    (tmp_path / "claude").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setenv("ORGOS_SLACK_WEBHOOK", "http://127.0.0.1/never-asked")
+    office.append("company/company.yaml", "runners: {default: {kind: claude}}\n")
+    office.run("tick")
+    office.append("company/company.yaml", "channels: {founder: {kind: slack}}\n")
+    subprocess.run("git init -q && git remote add origin ../remote", shell=True, check=True)
+    before = office.tree()
+    names = ("files", "scheduler", "runner default", "gate", "channel founder", "git")
+    assert list(findings(office, 0)) == [(name, "ok") for name in names]
+    assert office.tree() == before
+
+
+def test_each_fault_is_named(office):
+    office.run("tick")
+    with office.company.write() as tx:
+        tx.record(
+            "run.ended", run="r1", job="", role="cto", outcome="ok", data={"runner": "a", "gate": "missing"}
+        )
+    office.later(hours=1)
+    office.append("company/company.yaml", "runners: {a: {kind: claude, command: no-such-cli}}\n")
+    office.append("company/company.yaml", "channels: {founder: {kind: slack}}\n")
+    office.write(".gitignore", "*.jsonl\n")
+    subprocess.run(["git", "init", "-q"], check=True)
+    found = findings(office, 1)
+    assert "orgos serve" in found["scheduler", "error"] and "no-such-cli" in found["runner a", "error"]
+    assert "ORGOS_SLACK_WEBHOOK" in found["channel founder", "error"] and "ignored" in found["git", "error"]
+    assert "did not load in r1" in found["gate", "error"]
+
+
+def test_broken_rules_and_a_moved_hook_are_found(office, tmp_path):
+    office.run("gate", "install", "claude", "--as", "founder")
+    office.root = office.root.rename(tmp_path / "moved")
+    office.write("protocols/gates.yaml", "rules: {a: {action: maybe}}\n")
+    found = findings(office, 1)
+    assert "gates.yaml" in found["gate", "error"] and "gate install claude" in found["gate", "warning"]
+
+
+def test_the_schemas_accept_the_example_and_refuse_mistakes(example):
+    jsonschema = pytest.importorskip("jsonschema")
+    for path, pattern in example.json("schema", "--save")["yaml.schemas"].items():
+        found = json.loads(example.read(path))
+        jsonschema.Draft7Validator.check_schema(found)
+        assert (files := list(example.root.glob(pattern)))
+        for file in files:
+            jsonschema.validate(yaml.safe_load(file.read_text()), found)
+    mistakes = {
+        "schedules": {"jobs": {"a": {"do": "brief"}}},
+        "company": {"channels": {"founder": {"kind": "pigeon"}}},
+        "workflow": {"attempts": "many"},
+    }
+    for kind, mistake in mistakes.items():
+        assert not jsonschema.Draft7Validator(example.json("schema", kind)).is_valid(mistake)
+
+
+def test_every_key_that_is_read_is_in_a_schema(example, monkeypatch):
+    asked = set()
+    for name in ("file", "folder"):
+
+        def spy(self, path, record, *more, read=getattr(Documents, name), **options):
+            asked.add((path, record))
+            return read(self, path, record, *more, **options)
+
+        monkeypatch.setattr(Documents, name, spy)
+    example.write("company/imports/README.md", "So that every feature looks.\n")
+    example.append("company/company.yaml", "\nengine: temporal\n")
+    example.run("check", code=None)
+    kinds = {path: kind for kind, (path, _) in schema.KINDS.items()} | {"roles": "role"}
+    assert len(asked) > 20
+    for path, record in asked:
+        if path in kinds:
+            known = list(schema.readers(kinds[path]))
+            assert record in known or record.__name__.startswith("_"), (
+                f"add {record} to orgos/adapters/schema.py"
+            )
+    assert "from" in example.json("schema", "signal")["properties"]
