@@ -38,7 +38,7 @@ PACKAGE = {
     "skills/charts/SKILL.md": "---\nname: charts\n---\nDraw to scale.\n",
     "skills/charts/references/scales.md": "1:1000\n",
     "skills/charts/.env": "KEY=from-the-env-file\n",
-    "projects/launch/tasks/survey/TASK.md": "---\nname: Survey: the bay\nassignee: cto\npriority: high\n---\nSound it.\n",
+    "projects/launch/tasks/survey/TASK.md": "---\nname: Survey: the bay\nassignee: cto\npriority: high\n---\n",
     "tasks/weekly/TASK.md": "---\nname: Weekly\nassignee: cto\nrecurring: true\n---\nReport.\n",
     "tasks/older/TASK.md": """\
         ---

@@ -61,7 +61,8 @@ def test_the_schemas_accept_the_example_and_refuse_mistakes(example):
     for path, pattern in example.json("schema", "--save")["yaml.schemas"].items():
         found = json.loads(example.read(path))
         jsonschema.Draft7Validator.check_schema(found)
-        assert (files := list(example.root.glob(pattern)))
+        files = list(example.root.glob(pattern))
+        assert files
         for file in files:
             jsonschema.validate(yaml.safe_load(file.read_text()), found)
     mistakes = {
@@ -76,8 +77,9 @@ def test_the_schemas_accept_the_example_and_refuse_mistakes(example):
 def test_every_key_that_is_read_is_in_a_schema(example, monkeypatch):
     asked = set()
     for name in ("file", "folder"):
+        real = getattr(Documents, name)
 
-        def spy(self, path, record, *more, read=getattr(Documents, name), **options):
+        def spy(self, path, record, *more, read=real, **options):
             asked.add((path, record))
             return read(self, path, record, *more, **options)
 
