@@ -75,6 +75,12 @@ def frame(snap: Snapshot) -> Values:
     }
 
 
+def _untitled(body: str, title: str) -> str:
+    """A body without the first line that its title was taken from."""
+    first, _, rest = body.partition("\n")
+    return rest.strip() if first.strip("# ") == title else body
+
+
 def render(template: str, values: Values) -> bytes:
     return _environment().get_template(f"{template}.html").render(values).encode(errors="replace")
 
@@ -105,6 +111,6 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.globals.update(link=link, count=text.count)
-    environment.filters.update(span=times.span, short=_short, dollars=_dollars)
+    environment.filters.update(span=times.span, short=_short, dollars=_dollars, untitled=_untitled)
     environment.filters["line"] = partial(text.one_line, limit=300)
     return environment

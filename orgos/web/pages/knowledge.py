@@ -19,7 +19,7 @@ def values(company: Company, here: Address) -> Values:
         found |= {"hits": here.paged(searched.results, 20), "problems": searched.problems}
     else:
         paths = [path for path in sorted(files.keys()) if here["layer"] in ("", _layer(path))]
-        shelf = here.paged(paths, 50).map(lambda path: (_layer(path), path))
+        shelf = here.paged(paths, 30).map(lambda path: (_layer(path), path, files.load(path)))
         found |= {"shelf": shelf, "problems": files.problems}
     path = here["path"]
     return found | {"document": path and file.document(company.root, path, find.read(company, path))}

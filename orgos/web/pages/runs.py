@@ -51,7 +51,7 @@ def values(company: Company, here: Address) -> Values:
             "hours": [(hour, _at(snap, day, hour)) for hour in range(0, 24, 3)],
             "place": lambda at: f"{100 * (min(max(at, start), end) - start) / (end - start):.2f}%",
             "lanes": here.paged(_lanes(snap, ran, start, end), 60, "lanes"),
-            "ran": here.paged(sorted(ran, key=lambda run: -run.started), 25),
+            "ran": here.paged(sorted(ran, key=lambda run: -run.started), 15),
             "chart": _chart(snap, today, here["measure"]),
             "measures": MEASURES,
             "chosen": chosen,
@@ -75,12 +75,12 @@ def _at(snap: Snapshot, day: date, hour: int = 0) -> float:
 
 
 def _lanes(snap: Snapshot, ran: list[Run], start: float, end: float) -> list[tuple[str, list[Mark]]]:
-    """A lane for each job, and for each role that ran outside one, in the order of their first marks."""
+    """A lane for each job, and for each other reason to run, in the order of their first marks."""
     lanes: dict[str, list[Mark]] = {}
     for run in sorted(ran, key=lambda run: (*_ORDER, run.outcome).index(run.outcome)):
         until = run.started if run.outcome == "missed" else run.ended or snap.now
         mark = Mark(run.started, until, run.outcome or "running", run)
-        lanes.setdefault(run.job or f"{run.role} ({run.why})", []).append(mark)
+        lanes.setdefault(run.job or f"({run.why})", []).append(mark)
     for name, job in snap.memo(jobs.usable).items():
         if end > snap.now and not jobs.is_paused(snap, name, job):
             for at in islice(takewhile(end.__gt__, jobs.slots(snap, job, max(snap.now, start - 1))), MARKS):
