@@ -6,7 +6,7 @@ from orgos.core import inbox
 from orgos.core.company import Company
 from orgos.core.signals import Signal
 from orgos.core.snapshot import Snapshot
-from orgos.web import view
+from orgos.web import view, warm
 from orgos.web.view import Address, Paged, Values
 
 SIZE = 40
@@ -23,7 +23,7 @@ class Row(NamedTuple):
 
 
 def values(company: Company, here: Address) -> Values:
-    with company.read() as snap:
+    with warm.read(company) as snap:
         listed = _closed(snap, here) if here["show"] == "closed" else _open(snap, here)
         chosen = inbox.find(snap, here["id"]) if here["id"] else None
         thread = here.paged(inbox.thread(snap, chosen) if chosen else [], 30, "part")

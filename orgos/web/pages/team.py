@@ -11,7 +11,7 @@ from orgos.core.runs import Run
 from orgos.core.snapshot import Snapshot
 from orgos.features.operations import brakes, spend
 from orgos.features.tasks import board
-from orgos.web import view
+from orgos.web import view, warm
 from orgos.web.view import Address, Values
 
 
@@ -34,7 +34,7 @@ class Node(NamedTuple):
 
 
 def values(company: Company, here: Address) -> Values:
-    with company.read() as snap:
+    with warm.read(company) as snap:
         team = snap.team
         order = [role for name in sorted(team.departments) for role in team.department(name)]
         order = [role for role in team.roles if role not in order] + order
@@ -54,6 +54,7 @@ def _cards(snap: Snapshot, order: list[str]) -> dict[str, Card]:
     tasks, accounts = board.usable(snap), snap.ledger.live(spend.ACCOUNTS)
     held = {task.lease.holder: task for task in (tasks.tasks.values() if tasks else ()) if task.lease}
     (waiting, late), gauges, day = _inboxes(snap), context.gauges(snap), spend.day(snap)
+    upcoming = _next_runs(snap)
     return {
         role: Card(
             snap.team.roles[role],
@@ -62,13 +63,22 @@ def _cards(snap: Snapshot, order: list[str]) -> dict[str, Card]:
             [brake for brake in snap.memo(brakes.on).values() if f"role:{role}" in brake.targets],
             waiting[role],
             late[role],
-            jobs.next_run(snap, role),
+            upcoming.get(role),
             accounts.get(role, spend.Account()).total(day),
             accounts.get(role, spend.Account()).total(day[:7]),
             gauges.get(role),
         )
         for role in order
     }
+
+
+def _next_runs(snap: Snapshot) -> dict[str, tuple[float, str]]:
+    """When a job next runs each role, and which, in one pass over the jobs."""
+    active = (
+        (name, job) for name, job in snap.memo(jobs.usable).items() if not jobs.is_paused(snap, name, job)
+    )
+    slots = [(next(jobs.slots(snap, job, snap.now)), name, jobs.roles(snap, job)) for name, job in active]
+    return {role: (at, name) for at, name, roles in sorted(slots, reverse=True) for role in roles}
 
 
 def _inboxes(snap: Snapshot) -> tuple[Counter[str], Counter[str]]:

@@ -12,7 +12,7 @@ from orgos.core.signal_files import type_name
 from orgos.core.signals import DOTS
 from orgos.core.snapshot import Snapshot
 from orgos.features.operations import status
-from orgos.web import markdown, view
+from orgos.web import markdown, view, warm
 from orgos.web.view import Address, Values
 
 
@@ -24,7 +24,7 @@ class Entry(NamedTuple):
 
 
 def values(company: Company, here: Address) -> Values:
-    with company.read() as snap:
+    with warm.read(company) as snap:
         waiting, written = here.paged(snap.memo(queue.items), 15), brief.compose(snap)
         pending = inbox.pending(snap)
         declared = snap.signal_types.record.types if snap.signal_types.record else {}

@@ -1,0 +1,41 @@
+"""Keeping the records of `signals/` between requests. With thousands open, loading them is half of a page's time."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from orgos.core.company import Company
+from orgos.core.signal_files import FOLDER, Written
+from orgos.core.snapshot import Snapshot
+from orgos.files.documents import Document
+
+_kept: dict[Path, tuple[int, dict[str, Document[Written]]]] = {}
+
+
+@contextmanager
+def read(company: Company) -> Iterator[Snapshot]:
+    """As `company.read()`, for a page that needs the signals. Each file is still looked at every time."""
+    with company.read() as snap:
+        stamp, kept = _stamp(company.root / FOLDER), _kept.get(company.root)
+        if kept and kept[0] == stamp:
+            snap.signal_files = kept[1]
+        elif stamp is not None:
+            _kept[company.root] = stamp, snap.signal_files
+        yield snap
+
+
+def _stamp(folder: Path) -> int | None:
+    """None where a file is too fresh for its times to tell, or cannot be looked at."""
+    settled = time.time_ns() - 2 * 10**9
+    try:
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            found = ((name, os.stat(name, dir_fd=descriptor)) for name in os.listdir(descriptor))
+            stamps = tuple((it.st_ctime_ns, it.st_size, it.st_ino, name) for name, it in found)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None
+    return hash(stamps) if not stamps or max(stamps)[0] < settled else None
