@@ -31,7 +31,9 @@ def of(snap: Snapshot, signal: Signal) -> Iterator[str]:
             yield f"{name} is woken for it at the next tick."
         elif upcoming:
             at, job = min(upcoming)
-            yield f"{name} next runs {snap.when(at)} ({job}){', after this is due' * (at > signal.due)}."
+            late = ", after this is due" if at > signal.due else ""
+            unable = "" if snap.settings.runners else " That needs a runner, and company.yaml has none."
+            yield f"{name} next runs {snap.when(at)} ({job}){late}.{unable}"
         else:
             remedy = f"Add one to {jobs.PATH}, or: {command('run', members[0].id)}"
             yield f"{name} will never run by itself: no job runs it. {remedy}"

@@ -54,6 +54,9 @@ class Standing(NamedTuple):
     terms: str = ""
     next: float | None = None  # None while it is paused or gone
     last: float = 0  # its newest slot that was claimed
+    gone: tuple[float, str, float | None] | None = (
+        None  # when it left the file, with its terms and `next` then
+    )
 
 
 def slot_id(job: str, at: float) -> str:
@@ -108,7 +111,8 @@ def _fold_standing(old: Standing | None, event: Event, key: str) -> Standing:
     data, standing = event.data, old or Standing()
     upcoming = times.from_iso(data["next"]) if "next" in data else None
     if event.name == "job.met":
-        return standing._replace(terms=str(data["terms"]), next=upcoming)
+        gone = None if data["terms"] else (event.at, standing.terms, standing.next)
+        return standing._replace(terms=str(data["terms"]), next=upcoming, gone=gone)
     slot = times.from_iso(data["slot"])
     return standing._replace(next=upcoming, last=slot) if slot > standing.last else standing
 

@@ -11,6 +11,7 @@ from orgos.core.runs import JOBS, RUNS, SLOTS, Slot, Standing
 from orgos.core.snapshot import Snapshot
 from orgos.files import times
 
+RETURN = times.HOUR  # a job that is back in the file this soon was only half saved, and owes what it owed
 COUNTED = 10_000  # missed slots are counted up to here
 
 
@@ -39,11 +40,13 @@ def meetings(snap: Snapshot) -> Iterator[dict[str, Any]]:
     for name, job in snap.memo(jobs.usable).items():
         standing, paused = standings.get(name, Standing()), jobs.is_paused(snap, name, job)
         machine = jobs.owner(snap, name, job)
-        terms = (
-            f"{job.cron} {jobs.zone(snap, job).key} {machine or snap.primary}".strip() + " paused" * paused
-        )
+        terms = f"{job.cron} {jobs.zone(snap, job).key} {machine or snap.primary}".strip()
+        terms += " paused" if paused else ""
         if snap.is_here(machine) and terms != standing.terms:
             since = max(snap.now // times.MINUTE * times.MINUTE - 1, standing.last)
+            left, old_terms, owed = standing.gone or (0, "", None)
+            if owed and old_terms == terms and snap.now - left <= RETURN:
+                since = owed - 1
             upcoming = None if paused else times.iso(next(jobs.slots(snap, job, since)))
             yield {"event": "job.met", "job": name, "terms": terms, "next": upcoming}
     for name, standing in standings.items():

@@ -201,3 +201,13 @@ def test_cron_expressions_that_would_mislead_are_refused(expression):
 
 def test_a_range_with_equal_ends_means_that_value():
     assert cron.parse("0 8 * * 1-1") == "0 8 * * 1"
+
+
+@pytest.mark.parametrize(("minutes", "runs"), [(1, [("j", "ok")]), (120, [])])
+def test_a_job_that_is_missing_for_a_moment_keeps_its_slot(office, minutes, runs):
+    job = "j: {cron: 0 10 * * *, command: ['true']}"
+    for line, later in ((job, 60), ("# half saved", minutes), (job, 0)):
+        schedule(office, line)
+        office.run("tick")
+        office.later(minutes=later)
+    assert outcomes(office, "job") == runs
