@@ -23,7 +23,7 @@ class Slice(NamedTuple):
 def expand(snap: Snapshot, patterns: Iterable[str], source: str, line: int | None = None) -> Slice:
     """`source` and `line` are where the patterns were written."""
     files: dict[str, str | None] = {}
-    problems = []
+    problems: list[Problem] = []
     for written in patterns:
         pattern = os.path.normpath(os.path.expanduser(written.replace("\\", "/")))
         try:
@@ -41,7 +41,7 @@ def expand(snap: Snapshot, patterns: Iterable[str], source: str, line: int | Non
                 Problem(source, line, "warning", f"reads: '{written}' names no file. Mend or remove it.")
             )
         files |= dict.fromkeys(found[:LIMIT])
-    for choose in snap.hooks["reads"]:
+    for choose in snap.hooks["reads"] if patterns else ():
         files = choose(snap, tuple(patterns), files)
     return Slice(files, problems)
 
