@@ -17,7 +17,7 @@ from orgos.cli.base import Call, command, markdown
 from orgos.cli.main import run
 from orgos.core import inbox, jobs
 from orgos.core.signals import DOTS
-from orgos.features.start import story
+from orgos.features.start import story, workday
 from orgos.files import text, times, write
 from orgos.files.errors import OrgosError
 
@@ -38,13 +38,16 @@ def demo(call: Call, folder: Path | None, dashboard: bool, port: int | None) -> 
     if root.exists() and any(root.iterdir()):
         raise OrgosError(f"{root} is not empty. Name a new folder for the demo.")
     zone = ZoneInfo(times.local_zone_name())
-    start = story.first_morning(datetime.fromtimestamp(times.now(zone), zone))
+    now = times.now(zone)
+    start = story.first_morning(datetime.fromtimestamp(now, zone))
     lines = [
-        "Two days of the example company. Its agents are scripted, with no model; the commands are real.",
+        "Two days of the example company. Its agents are scripted and their costs made up; the commands are real.",
         "",
     ]
     with _own_environment():
         lines += _play(root, start)
+        for arguments in workday.stage(root) if dashboard else ():
+            _orgos(now, *arguments)
     saved = max((root / "company/briefs").glob("*-morning.md"))
     brief = text.read(saved.parent, saved.name)
     lines += [

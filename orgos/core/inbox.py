@@ -18,6 +18,10 @@ from orgos.files.records import spellings
 
 def pending(snap: Snapshot) -> list[Signal]:
     """Open and scheduled signals, in no order."""
+    return list(snap.memo(_pending))
+
+
+def _pending(snap: Snapshot) -> list[Signal]:
     return [s for s in snap.memo(Survey).signals.values() if s.state(snap.now) in ("open", "scheduled")]
 
 

@@ -47,6 +47,10 @@ class Snapshot:
         found: T = self._memo[work]
         return found
 
+    def assume(self, work: Callable[["Snapshot"], T], result: T) -> None:
+        """Give `memo` a result from an earlier snapshot, which the caller knows to hold still."""
+        self._memo[work] = result
+
     def config(self, record: type[T]) -> Document[T]:
         """A feature's own keys of company.yaml."""
         return self.docs.file(settings.PATH, record)

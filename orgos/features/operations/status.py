@@ -23,7 +23,7 @@ def of(snap: Snapshot) -> dict[str, Any]:
     with suppress(OrgosError):  # `stuck` names the file
         upcoming = [row for row in timetable.rows(snap) if row["next"]]
     return {
-        "scheduler": _scheduler(snap),
+        "scheduler": scheduler_state(snap),
         "running": [
             runs.as_json(snap, run) for run in snap.ledger.live(RUNS).values() if not _dead(snap, run)
         ],
@@ -74,7 +74,7 @@ def _section(title: str, lines: list[str]) -> Iterator[str]:
     return (f"{'' if n else title:10} {text.one_line(line, 140)}" for n, line in enumerate(lines))
 
 
-def _scheduler(snap: Snapshot) -> dict[str, Any]:
+def scheduler_state(snap: Snapshot) -> dict[str, Any]:
     serving, mode, last = lock.is_held(snap.company.own / SERVE_LOCK), "", None
     with suppress(OrgosError, ValueError):
         mode, at = text.read(snap.company.own, tick.ALIVE).split()

@@ -3,10 +3,12 @@
 Like any `command` runner it gets the boot on standard input, and its role in ORGOS_ROLE.
 """
 
+import json
 import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 
 def orgos(*arguments: str) -> None:
@@ -36,5 +38,17 @@ def act(role: str, boot: str) -> str:
     return ""  # the others are busy, and let their inboxes age
 
 
+def usage(role: str, boot: str) -> dict[str, float]:
+    """Made up, as no model is called: it gives the costs and the context bars something to show."""
+    turns = 3 + sum(role.encode()) % 15
+    return {
+        "tokens": len(boot) * turns,
+        "cost_usd": round(len(boot) * turns / 3e5, 2),
+        "context_fill": turns / 20,
+    }
+
+
 if __name__ == "__main__":
-    print(act(os.environ["ORGOS_ROLE"], sys.stdin.read()))
+    given = os.environ["ORGOS_ROLE"], sys.stdin.read()
+    Path(os.environ["ORGOS_USAGE"]).write_text(json.dumps(usage(*given)))
+    print(act(*given))
