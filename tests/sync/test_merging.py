@@ -154,6 +154,9 @@ def test_the_same_lines_keep_both_versions_and_tell_the_founder(fleet, pair, pat
     assert (signal["to"], path in signal["title"], copy in signal["body"]) == (["founder"], True, True)
     assert path in second.run("brief").out
     assert "=======" not in second.run("boot", "cto").out
+    (second.root / copy).unlink()
+    fleet.converge()
+    assert told(first) == []
 
 
 def test_an_edit_outlives_a_deletion(fleet, pair):

@@ -65,6 +65,7 @@ class Chaos:
             return False
         clone.act(role, "signal", "done", signal["id"])
         self.consumed.add((signal["id"], role))
+        return True
 
     def note(self, clone):
         clone.act(self.random.choice(ROLES), "remember", self.token())
@@ -88,18 +89,21 @@ class Chaos:
             return False
         assert clone.name not in self.offline
         assert self.holders.setdefault(task["id"], clone) is clone, f"{task['id']} has two holders"
+        return True
 
     def let_go(self, clone):
         if not (key := self.pick([key for key, holder in self.holders.items() if holder is clone], str)):
             return False
         clone.act(ROLES[self.fleet.clones.index(clone)], "task", "release", key)
         del self.holders[key]
+        return True
 
     def edit_task(self, clone):
         if not (task := self.pick(clone.json("task", "list"), lambda task: task["title"])):
             return False
         priority = self.random.choice(["high", "low", "critical"])
         clone.act("founder", "task", "edit", task["id"], "--priority", priority)
+        return True
 
     def move_job(self, clone):
         to = self.random.choice("abc")

@@ -1,5 +1,6 @@
 """Telling the founder of lines that two people changed. The copies are the record, so a crash loses no message."""
 
+from orgos.core import inbox
 from orgos.core.drafts import OWED, Draft
 from orgos.core.roles import FOUNDER
 from orgos.core.snapshot import Snapshot
@@ -13,6 +14,10 @@ def copies(snap: Snapshot) -> list[str]:
 
 
 def tell(tx: Transaction) -> None:
+    """One signal for each copy, which closes once the copy is deleted."""
+    for signal in list(inbox.pending(tx)):
+        if signal.type == "conflict" and signal.cause.startswith(CONFLICTS) and not (tx.root / signal.cause).exists():
+            tx.append([{"event": "signal.consumed", "signal": signal.id, "shares": signal.waiting}])
     for copy in copies(tx):
         path = original(copy)
         body = (
