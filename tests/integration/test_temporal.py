@@ -177,6 +177,16 @@ def test_a_terminated_workflow_does_not_hold_its_job_up(cluster):
     assert "its workflow was terminated" in cluster.a.run("brief").out
 
 
+def test_serve_and_a_worker_may_share_one_folder_with_no_remote(cluster):
+    a = cluster.fleet.a
+    a.git("remote", "remove", "origin")
+    a.write("protocols/schedules.yaml", 'jobs:\n  hourly: {cron: "0 * * * *", role: cto, prompt: SLOW}\n')
+    cluster.work(a)
+    cluster.workers["serve"] = a.spawn("serve")
+    until(lambda: a.events("slot.ended"))
+    assert ([run["outcome"] for run in a.json("runs")], len(cluster.lines("start"))) == (["ok"], 1)
+
+
 def test_a_server_that_is_down_is_named(cluster):
     cluster.start(['hourly: {cron: "0 * * * *", role: cto, prompt: Go.}'], workers=False)
     cluster.stop()

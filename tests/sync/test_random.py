@@ -60,10 +60,11 @@ class Chaos:
 
     def consume(self, clone):
         role = self.random.choice(ROLES)
+        clone.run("boot", role)
         inbox = [s for s in clone.signals("--for", role).values() if s["state"] == "open"]
         if not (signal := self.pick(inbox, lambda s: s["title"])):
             return False
-        clone.act(role, "signal", "done", signal["id"])
+        clone.run("signal", "done", signal["id"], "--as", role)
         self.consumed.add((signal["id"], role))
         return True
 

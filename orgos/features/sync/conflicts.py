@@ -16,7 +16,11 @@ def copies(snap: Snapshot) -> list[str]:
 def tell(tx: Transaction) -> None:
     """One signal for each copy, which closes once the copy is deleted."""
     for signal in list(inbox.pending(tx)):
-        if signal.type == "conflict" and signal.cause.startswith(CONFLICTS) and not (tx.root / signal.cause).exists():
+        if (
+            signal.type == "conflict"
+            and signal.cause.startswith(CONFLICTS)
+            and not (tx.root / signal.cause).exists()
+        ):
             tx.append([{"event": "signal.consumed", "signal": signal.id, "shares": signal.waiting}])
     for copy in copies(tx):
         path = original(copy)

@@ -2,21 +2,14 @@
 
 import os
 import posixpath
-import re
-import signal
-import subprocess
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Container, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from orgos.core import clone
-from orgos.files import text
 from orgos.files.errors import OrgosError
-
-TIMEOUT = 120
-_OF_A_HOOK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
+from orgos.files.git import GitError, raw
 
 
 class Blob(NamedTuple):
@@ -31,15 +24,10 @@ class Change(NamedTuple):
     new: Blob | None
 
 
-class GitError(OrgosError):
-    """git's own complaint."""
-
-
 class Git:
     def __init__(self, root: Path, machine: str) -> None:
         self.root = root
-        self._env = {name: value for name, value in os.environ.items() if name not in _OF_A_HOOK}
-        self._env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+        self._env: dict[str, str] = {}
         try:
             folder, self.prefix = self.run("rev-parse", "--absolute-git-dir", "--show-prefix").split("\n")[:2]
         except GitError as error:
@@ -50,43 +38,16 @@ class Git:
             ) from None
         self.folder = Path(folder)
         self.config = dict(entry.partition("\n")[::2] for entry in self.fields("config", "--list", "-z"))
-        for who in ("AUTHOR", "COMMITTER") * (
-            "user.email" not in self.config or "user.name" not in self.config
-        ):
-            self._env.setdefault(f"GIT_{who}_NAME", f"orgos on {machine}")
-            self._env.setdefault(f"GIT_{who}_EMAIL", f"orgos@{machine}.invalid")
+        if not self.config.keys() >= {"user.name", "user.email"}:
+            ours = {"NAME": f"orgos on {machine}", "EMAIL": f"orgos@{machine}.invalid"}
+            names = {f"GIT_{who}_{key}": ours[key] for who in ("AUTHOR", "COMMITTER") for key in ours}
+            self._env = {name: os.environ.get(name) or value for name, value in names.items()}
 
-    def raw(self, *words: str, given: bytes = b"", index: str = "", ok: Iterable[int] = (0,)) -> bytes:
-        """In a session of its own, git asks nothing on the terminal and finishes even if orgos is killed."""
+    def raw(self, *words: str, given: bytes = b"", index: str = "", ok: Container[int] = (0,)) -> bytes:
         env = self._env | ({"GIT_INDEX_FILE": index} if index else {})
-        pipe = subprocess.PIPE
-        try:
-            child = subprocess.Popen(
-                ["git", *words],
-                cwd=self.root,
-                env=env,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                start_new_session=True,
-            )
-        except FileNotFoundError:
-            raise OrgosError("this needs the git program. Install it, or put it on PATH.") from None
-        with child:
-            try:
-                out, err = child.communicate(given, TIMEOUT)
-            except subprocess.TimeoutExpired:
-                with suppress(ProcessLookupError):
-                    os.killpg(child.pid, signal.SIGTERM)
-                raise GitError(f"git {words[0]} did not finish in {TIMEOUT} s.") from None
-        if child.returncode not in ok:
-            said = re.sub(
-                r"(?m)^hint:.*|(?<=://)[^/\s]*@", "", os.fsdecode(err or out)
-            )  # a URL may hold a token
-            raise GitError(f"git {words[0]}: {text.one_line(said, 400)}")
-        return out
+        return raw(self.root, *words, given=given, env=env, ok=ok)
 
-    def run(self, *words: str, given: str = "", index: str = "", ok: Iterable[int] = (0,)) -> str:
+    def run(self, *words: str, given: str = "", index: str = "", ok: Container[int] = (0,)) -> str:
         return os.fsdecode(self.raw(*words, given=os.fsencode(given), index=index, ok=ok)).removesuffix("\n")
 
     def fields(self, *words: str) -> list[str]:

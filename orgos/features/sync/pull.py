@@ -5,10 +5,11 @@ from typing import Literal
 
 from orgos.core.snapshot import JOURNAL
 from orgos.features.sync import commits, settings
-from orgos.features.sync.git import Blob, Change, Git, GitError
+from orgos.features.sync.git import Blob, Change, Git
 from orgos.features.sync.merge import CONFLICTS, Merge
 from orgos.files import text
 from orgos.files.errors import OrgosError
+from orgos.files.git import GitError
 
 Deletions = Literal["ask", "accept", "restore"]
 _RECORDS = ("signals/", f"{JOURNAL}/", "company/briefs/", "company/memory/", "company/tasks/")

@@ -8,8 +8,9 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from orgos.features.sync.git import Git, GitError
+from orgos.features.sync.git import Git
 from orgos.files.errors import OrgosError
+from orgos.files.git import GitError
 
 _BEATS = "refs/orgos/beats"
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")

@@ -32,7 +32,9 @@ def before(company: Company) -> None:
 
 def after(company: Company) -> None:
     state = _round(company)
-    if _is_on(company, state.keys) and state.event != _last_event(company):
+    news = _is_on(company, state.keys) and state.event != _last_event(company)
+    # A remote that has just failed to answer may take minutes to fail again.
+    if news and not (state.synced is not None and settings.last(company.own).offline):
         _sync(company, state)
 
 
