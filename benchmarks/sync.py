@@ -34,10 +34,11 @@ def share(folder: Path, archived: int, machines: int) -> list[Path]:
     first = build(folder / "m0", signals=100, archived=archived)
     git(first, "init", "--initial-branch=main")
     git(first, "remote", "add", "origin", str(folder / "remote.git"))
+    for repository in (first, folder / "remote.git"):
+        git(repository, "config", "gc.autoDetach", "false")  # or git would pack during the measurement
     orgos(first, "sync")
-    git(first, "gc", "--quiet")  # or git would do it in the background, during the measurement
     for number in range(1, machines):
-        git(folder, "clone", "remote.git", f"m{number}")
+        git(folder, "clone", "--no-local", "remote.git", f"m{number}")
     clones = [folder / f"m{number}" for number in range(machines)]
     for clone in clones * 2:
         orgos(clone, "sync")
