@@ -78,3 +78,9 @@ def test_every_line_is_accounted_for_and_check_passes(office, source):
     tasks = {task["id"]: task for task in office.json("task", "list")}
     assert [tasks[key]["title"] for key in ("mine", "beads-mine")] == ["Ours", "Newer"]
     assert tasks["out"]["depends_on"] == ["beads-mine"] and errors(office) == []
+
+
+def test_a_listing_reads_as_an_export_does(office, source):
+    listing = json.dumps([issue("a", status="Closed", priority=1.0)], indent=2)
+    office.run("import", source("out", {"list.json": listing}) / "list.json")
+    assert [office.json("task", "show", "a")[key] for key in ("status", "priority")] == ["done", "high"]

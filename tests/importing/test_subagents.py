@@ -195,3 +195,21 @@ PIECES = [
 def test_any_text_is_read_and_a_limit_at_the_top_holds(text):
     assert isinstance(Page(text).body, str)
     assert tools.of_page(Page(f"---\ntools: Read\nname: a\n{text}")).allowed in (["Read"], [])
+
+
+def test_projects_with_one_name_are_told_apart_and_a_moved_one_is_not(office, source):
+    first = source("a/shop/.claude", {"agents/helper.md": "You test.\n"})
+    office.run("import", first)
+    office.run("import", source("b/shop/.claude", {"agents/helper.md": "You deploy.\n"}))
+    assert "You deploy." in office.run("boot", "shop-helper").out
+    office.append("roles/helper.md", "A lesson.\n")
+    before = office.tree()
+    office.run("import", first / "agents")
+    office.run("import", first.rename(first.with_name("moved")))
+    assert office.tree() == before
+
+
+def test_a_company_inside_its_source_is_not_imported_into_itself(office, source):
+    folder = source("kit", {"a.md": "You work.\n"})
+    office.run("import", folder, "--root", folder / "acme")
+    assert items(office.json("import", folder, "--root", folder / "acme"), "imported") == {}

@@ -24,7 +24,7 @@ Issue = dict[str, Any]
 def read(path: Path) -> Bundle:
     bundle = Bundle(KIND, KIND)
     issues: dict[str, Issue] = {}
-    for number, line in enumerate(text.read(path.parent, path.name, _LIMIT).split("\n"), 1):
+    for number, line in enumerate(_lines(text.read(path.parent, path.name, _LIMIT)), 1):
         if line.strip() and (issue := _record(bundle, f"{path.name}:{number}", line)):
             if old := issues.get(issue["id"]):
                 old, issue = sorted((old, issue), key=lambda one: _instant(one.get("updated_at")))
@@ -34,12 +34,21 @@ def read(path: Path) -> Bundle:
     return bundle
 
 
+def _lines(content: str) -> list[str]:
+    """`bd list --json` gives one array."""
+    with suppress(ValueError, RecursionError):
+        if content.lstrip().startswith("["):
+            return [json.dumps(issue) for issue in json.loads(content)]
+    return content.split("\n")
+
+
 def _record(bundle: Bundle, source: str, line: str) -> Issue | None:
     try:
         issue = map_of(json.loads(line))
     except (ValueError, RecursionError):
         bundle.skip("task", source, "is not a line of JSON. Export it again with: bd export -o FILE")
         return None
+    issue["status"] = text_of(issue.get("status")).casefold()
     if issue.get("_type") == "memory":
         name = identifier(text_of(issue.get("key"))) or text.digest(line)
         bundle.documents.append(File(source, f"memories/{name}.md", f"{text_of(issue.get('value'))}\n"))
@@ -59,9 +68,13 @@ def _task(issue: Issue, issues: dict[str, Issue]) -> Task:
     why = _on_hold(issue, links, any(_is_open(issues.get(name)) for name in (*waits, *inherited)))
     notes = [f"is pending, because {why}"] * bool(why)
     notes += [f"waits for {', '.join(inherited)}, as its parent does"] * bool(inherited)
+    priority = text_of(issue.get("priority")).lstrip("Pp").removesuffix(".0") or "2"
+    notes += [f"its priority '{priority[:20]}' is not 0 to 4, so it is normal"] * (
+        priority not in _PRIORITIES
+    )
     fields: dict[str, Any] = {
         "title": text.one_line(text_of(issue["title"]), 1000),
-        "priority": _PRIORITIES.get(text_of(issue.get("priority")).lstrip("Pp"), "normal"),
+        "priority": _PRIORITIES.get(priority, "normal"),
         "labels": names_of(issue.get("labels")),
         "parent": _parent(issue),
         "links": [f"{kind} {name}" for kind, name in links if kind not in ("blocks", "parent-child")],

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from orgos.adapters.importers.bundle import Bundle, File, Skill, identifier
+from orgos.core import board
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
@@ -24,6 +25,8 @@ class Folder:
     def __init__(self, root: Path, bundle: Bundle, label: str = "", only: str = ".*") -> None:
         self.root, self.bundle, self.label = root.resolve(), bundle, label
         self._left: dict[str, None] = {}
+        if only == ".*" and (self.root / board.PATH).exists():
+            raise OrgosError("is an orgos company. Name the folder in it that has the team.", str(root))
         for path in self._walk("", only, (self.root,)):
             self._left[path] = None
             if len(self._left) > LIMIT:
@@ -99,7 +102,7 @@ class Folder:
             path = prefix + entry.name
             if not os.path.isdir(entry):
                 yield path
-            elif entry.name in _UNOPENED or not re.fullmatch(only, entry.name) or len(above) > 20:
+            elif _is_closed(entry) or not re.fullmatch(only, entry.name) or len(above) > 20:
                 yield f"{path}/"
             elif not self._inside(entry) or entry.resolve() in above:
                 reason = (
@@ -108,3 +111,8 @@ class Folder:
                 self.bundle.skip("folder", f"{self.label}{path}/", reason)
             else:
                 yield from self._walk(f"{path}/", ".*", (*above, entry.resolve()))
+
+
+def _is_closed(folder: Path) -> bool:
+    """A company inside a source may be the very one that it is imported into."""
+    return folder.name in _UNOPENED or os.path.exists(folder / board.PATH)

@@ -1,6 +1,7 @@
 """Deciding what an import writes, and accounting for it. A dry run stops here."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
@@ -18,6 +19,7 @@ from orgos.files.errors import OrgosError
 
 _ROOM = 12_000  # tokens that a boot keeps for all else, beside a long role
 _HEADER_TEXT = 8000
+_MARK = r"(?m)^imported_from: .*"
 _TELLING = ("description", "tools", "disallowed_tools")
 _LINKED = (
     "Imported packages keep their documents and licences here. Linked roles need this folder to exist.\n"
@@ -77,7 +79,7 @@ class _Placing:
         except OrgosError:
             return False
         new = Page(self._page(role.fields, role.body, role.key))
-        return old.body == new.body and all(old[key] == new[key] for key in _TELLING)
+        return old.body.startswith(new.body) and all(old[key] == new[key] for key in _TELLING)
 
     def _name_roles(self) -> None:
         """Those whose own name is free come first, so that no longer name takes it."""
@@ -229,7 +231,8 @@ class _Placing:
 
     def _difference(self, path: str, content: str) -> str:
         with suppress(OrgosError):
-            if text.read(self.present.root, path, 16 * text.MIB) == content:
+            there = text.read(self.present.root, path, 16 * text.MIB)
+            if re.sub(_MARK, "", there) == re.sub(_MARK, "", content):
                 return "was imported before."
         return "is there already, differs from the source, and is not overwritten."
 

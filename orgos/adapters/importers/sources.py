@@ -29,11 +29,10 @@ def read(given: Path, *, link: bool = False) -> list[Bundle]:
 
 
 def _file(path: Path) -> list[Bundle]:
-    readers = {".md": subagents.read, ".json": openclaw_jobs.read_listing}
-    with path.open("rb") as file:
-        first = file.readline(1 << 20)
-    issues = b'"title"' in first and b'"schedule"' not in first and path.suffix != ".md"
-    return [(beads.read if issues else readers.get(path.suffix.lower(), beads.read))(path)]
+    if path.suffix.lower() in (".md", ".markdown"):
+        return [subagents.read(path)]
+    issues = beads.read(path)
+    return [issues if issues.tasks or path.suffix.lower() != ".json" else openclaw_jobs.read_listing(path)]
 
 
 def _folder(path: Path, link: bool) -> list[Bundle]:

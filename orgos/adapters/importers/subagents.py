@@ -12,7 +12,8 @@ from orgos.files import header, text
 KIND = "claude-subagents"
 _AGENTS = ("agents", "subagents")
 _GENERIC = (*_AGENTS, ".claude", "plugins", "categories", "")
-_OTHER_THINGS = ("commands", "output-styles", ".github")
+_NAMELESS = ("agent", "agents", "readme", "index")
+_OTHER_THINGS = ("commands", "skills", "output-styles", ".github")
 _MANUALS = (
     r"(?i:readme|licen[cs]e)([._-].*)?|CLAUDE|AGENTS|GEMINI|CONTRIBUTING|CHANGELOG|CODE_OF_CONDUCT|SECURITY"
 )
@@ -26,7 +27,8 @@ def read(path: Path) -> Bundle:
     top = path if path.is_dir() else path.parent
     bundle = Bundle(KIND, next((part for part in reversed(top.parts) if part not in _GENERIC), ""))
     if not path.is_dir():
-        bundle.roles.append(_role(bundle, path.name, Page(text.read(top, path.name)), ""))
+        if content := text.read(top, path.name).strip():
+            bundle.roles.append(_role(bundle, top, path.name, Page(content), ""))
         _skills_beside(bundle, top)
         return bundle
     folder = Folder(top, bundle, only="agents|skills" if top.name == ".claude" else ".*")
@@ -42,7 +44,7 @@ def read(path: Path) -> Bundle:
         elif _declared(page) or (
             not re.fullmatch(_MANUALS, place.stem) and (unsorted or _in_agents(f"{top.name}/{name}"))
         ):
-            bundle.roles.append(_role(bundle, name, page, licence))
+            bundle.roles.append(_role(bundle, top, name, page, licence))
         else:
             bundle.skip("file", name, "is documentation, not a subagent.")
     _named_skills(folder)
@@ -69,13 +71,19 @@ def _declared(page: Page) -> bool:
     return bool(page["name"] and (page["description"] or page["tools"]))
 
 
-def _role(bundle: Bundle, path: str, page: Page, licence: str) -> Role:
+def _servers(page: Page, limits: tools.Limits) -> list[str]:
+    """An attached server is allowed whole, unless `tools` names some of it."""
+    names = [name for name in names_of(page["mcpServers"]) if re.fullmatch(r"[\w-]+", name, re.ASCII)]
+    if limits.allowed is None:
+        return names
+    return [
+        name for name in names if any(f"{rule}__".startswith(f"mcp__{name}__") for rule in limits.allowed)
+    ]
+
+
+def _role(bundle: Bundle, top: Path, path: str, page: Page, licence: str) -> Role:
     place, limits = PurePosixPath(path), tools.of_page(page)
-    servers = [name for name in names_of(page["mcpServers"]) if re.fullmatch(r"[\w-]+", name, re.ASCII)]
-    if limits.allowed is not None:  # an attached server would be allowed whole
-        servers = [
-            name for name in servers if any(f"{r}__".startswith(f"mcp__{name}__") for r in limits.allowed)
-        ]
+    servers = _servers(page, limits)
     fields = {key: text_of(page[key]) for key in ("name", "title", "description", "model", "author")}
     fields |= {
         "license": text_of(page["license"]) or licence,
@@ -87,9 +95,10 @@ def _role(bundle: Bundle, path: str, page: Page, licence: str) -> Role:
         notes.append("an MCP server is left out. Define it in company.yaml, and name it under mcp_servers")
     folders = [part for part in place.parts[:-1] if part not in _GENERIC]
     return Role(
-        bundle.key(path),
+        # Two projects may well have the same name and the same files, so only the whole path tells them apart.
+        f"{place.name}#{text.digest(str(top.resolve() / path))[:8]}",
         path,
-        identifier(place.stem),
+        identifier((place.stem.casefold() in _NAMELESS and fields["name"]) or place.stem),
         page.body,
         fields | limits.fields() | {"mcp_servers": servers},
         department=text_of(page["department"]) or (folders[-1] if folders else ""),
