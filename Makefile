@@ -35,7 +35,7 @@ docs: $(VENV)/.dev
 	$(BIN)/python -m tests.reference > docs/commands.md
 
 bench: $(VENV)/.dev
-	$(BIN)/python -m benchmarks.core
+	for name in core gate serve search tasks dashboard sync; do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -18,7 +18,7 @@ from orgos.files.errors import OrgosError
 def send(tx: Transaction, draft: Draft) -> tuple[Signal, bool]:
     """The signal, and whether it is new: while one with the same key is open, that one is returned."""
     if not (draft.title.strip() or draft.body.strip()):
-        raise OrgosError("a signal needs a title or a body. Add --title TEXT.")
+        raise OrgosError("a signal needs a title or a body. Give it one.")
     if not tx.actor and tx.team.find(draft.sender) == FOUNDER:
         raise OrgosError("only the founder sends as the founder. Name the script or person who sends this.")
     draft = draft._replace(type=signal_files.type_name(draft.type) or "message", key=draft.key.strip())
