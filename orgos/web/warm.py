@@ -5,13 +5,23 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from orgos.core.company import Company
 from orgos.core.signal_files import FOLDER, Written
 from orgos.core.snapshot import Snapshot
+from orgos.core.survey import Survey
 from orgos.files.documents import Document
 
-_kept: dict[Path, tuple[int, dict[str, Document[Written]]]] = {}
+
+class _Kept(NamedTuple):
+    stamp: int
+    files: dict[str, Document[Written]]
+    journal: tuple[object, ...]
+    survey: Survey
+
+
+_kept: dict[Path, _Kept] = {}
 
 
 @contextmanager
@@ -19,10 +29,14 @@ def read(company: Company) -> Iterator[Snapshot]:
     """As `company.read()`, for a page that needs the signals. Each file is still looked at every time."""
     with company.read() as snap:
         stamp, kept = _stamp(company.root / FOLDER), _kept.get(company.root)
-        if kept and kept[0] == stamp:
-            snap.signal_files = kept[1]
-        elif stamp is not None:
-            _kept[company.root] = stamp, snap.signal_files
+        journal = snap.journal.count("1"), *snap.journal.select("1 ORDER BY seq DESC LIMIT 1")
+        if kept and kept.stamp == stamp:
+            snap.signal_files = kept.files
+            # What no writer has journalled yet is provisional, and depends on the time and the roles too.
+            if kept.journal == journal and not (kept.survey.events or kept.survey.unread):
+                snap.assume(Survey, kept.survey)
+        if stamp is not None:
+            _kept[company.root] = _Kept(stamp, snap.signal_files, journal, snap.memo(Survey))
         yield snap
 
 

@@ -82,6 +82,18 @@ def test_nothing_typed_is_lost_to_a_change_a_refusal_or_an_item_that_goes(office
     expect(page.get_by_label("Priority")).to_have_value("high")
 
 
+def test_a_reply_half_typed_in_a_thread_outlasts_a_change(office, page):
+    page.goto(
+        f"/signals?id={office.act('cpo', 'signal', 'send', '--to', 'founder', '--title', 'When?')['id']}"
+    )
+    page.get_by_label("Your words").fill("Friday")
+    office.send("cto", "Something else")
+    expect(page.locator("#list")).to_contain_text("Something else")
+    assert page.locator(".gone").count() == 0
+    page.get_by_role("button", name="Reply").click()
+    expect(page.locator(".message").last).to_contain_text("Friday")
+
+
 def test_a_title_with_a_script_stays_text(office, page):
     body = f"{HOSTILE} ![far](https://example.com/a.png)"
     signal = office.send("founder", HOSTILE, "--body", body)

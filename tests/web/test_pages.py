@@ -141,3 +141,19 @@ def test_an_edit_in_place_is_seen_by_a_warm_page_and_by_an_open_one(office, web)
     office.write("signals/a.md", "To: cto\n\nLater")
     assert "Later" in web.page("/signals")
     until(lambda: web.get("/signals", headers={"If-None-Match": f'"{version}"'}).status_code == 200)
+
+
+def test_a_warm_page_sees_an_event_that_touches_no_file(office, web):
+    signal = office.send("cto")
+    time.sleep(2.1)
+    assert "→ cto" in web.page("/signals")
+    office.act("cto", "signal", "forward", signal, "cmo")
+    assert "→ cmo" in web.page("/signals")
+
+
+def test_the_timeline_has_the_slots_that_ran_that_are_owed_and_that_are_to_come(office, web):
+    office.write("protocols/schedules.yaml", "jobs:\n  board: {cron: '0 9,12,15 * * *', do: state}\n")
+    office.run("tick")
+    office.later(hours=4)
+    marks = re.findall(r'class="mark \w+" title="(.*?)"', web.page("/runs"))
+    assert marks == ["09:00 ok", "12:00 owed", "15:00 planned"]

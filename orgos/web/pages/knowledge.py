@@ -18,8 +18,11 @@ def values(company: Company, here: Address) -> Values:
         searched = find.search(company, here["q"], find.Options(HITS, layers))
         found |= {"hits": here.paged(searched.results, 20), "problems": searched.problems}
     else:
-        paths = [path for path in sorted(files.keys()) if here["layer"] in ("", _layer(path))]
-        shelf = here.paged(paths, 30).map(lambda path: (_layer(path), path, files.load(path)))
+        paths = files.keys()
+        order = [*catalog.FOLDERS, "vault"]  # what people wrote comes before the exports of runs
+        every = sorted(((_layer(path), path) for path in paths), key=lambda it: (order.index(it[0]), it[1]))
+        chosen = [(layer, path) for layer, path in every if here["layer"] in ("", layer)]
+        shelf = here.paged(chosen, 30).map(lambda it: (*it, files.load(it[1])))
         found |= {"shelf": shelf, "problems": files.problems}
     path = here["path"]
     return found | {"document": path and file.document(company.root, path, find.read(company, path))}

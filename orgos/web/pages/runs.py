@@ -1,5 +1,6 @@
 """Runs: one day's slots on a timeline, a run's log, and what each role has cost by day."""
 
+import math
 from collections import Counter
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
@@ -7,7 +8,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from orgos.core import jobs, logs, runs
+from orgos.core import jobs, logs, runs, schedule
 from orgos.core.company import Company
 from orgos.core.runs import Run
 from orgos.core.snapshot import Snapshot
@@ -25,7 +26,7 @@ _ORDER = ("skipped", "ok")  # where marks share a place, any other outcome shows
 class Mark(NamedTuple):
     at: float
     until: float
-    outcome: str  # or running, or planned
+    outcome: str  # or running, planned, or owed while no tick has come for it
     run: Run | None = None
 
 
@@ -82,9 +83,10 @@ def _lanes(snap: Snapshot, ran: list[Run], start: float, end: float) -> list[tup
         mark = Mark(run.started, until, run.outcome or "running", run)
         lanes.setdefault(run.job or f"({run.why})", []).append(mark)
     for name, job in snap.memo(jobs.usable).items():
-        if end > snap.now and not jobs.is_paused(snap, name, job):
-            for at in islice(takewhile(end.__gt__, jobs.slots(snap, job, max(snap.now, start - 1))), MARKS):
-                lanes.setdefault(name, []).append(Mark(at, at, "planned"))
+        after = max(min((schedule.owed_from(snap, name, job) or math.inf) - 1, snap.now), start - 1)
+        if not jobs.is_paused(snap, name, job):
+            for at in islice(takewhile(end.__gt__, jobs.slots(snap, job, after)), MARKS):
+                lanes.setdefault(name, []).append(Mark(at, at, "planned" if at > snap.now else "owed"))
     return sorted(lanes.items(), key=lambda lane: (min(mark.at for mark in lane[1]), lane[0]))
 
 

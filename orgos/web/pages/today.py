@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from orgos.core import brief, inbox, queue
+from orgos.core import brief, inbox, queue, runs
 from orgos.core.company import Company
 from orgos.core.queue import Item
 from orgos.core.signal_files import type_name
 from orgos.core.signals import DOTS
 from orgos.core.snapshot import Snapshot
-from orgos.features.operations import status
+from orgos.features.operations import spend, status
 from orgos.web import markdown, view, warm
 from orgos.web.view import Address, Values
 
@@ -33,7 +33,9 @@ def values(company: Company, here: Address) -> Values:
             "snoozed": len(snap.memo(queue.everything)) - waiting.total,
             "open": len(pending),
             "late": sum(signal.due < snap.now for signal in pending),
-            "status": status.of(snap),
+            "running": [run.role or run.job for run in snap.ledger.live(runs.RUNS).values()],
+            "spent": spend.today(snap),
+            "scheduler": status.scheduler_state(snap),
             "recipients": list(dict.fromkeys([*snap.team.roles, *snap.team.departments, "all"])),
             "types": [type_name(name) for name in declared],
         }

@@ -7,7 +7,8 @@ let latest = 0;
 
 const typed = (node) =>
   [...node.querySelectorAll("form[method=post] :is(textarea, input:not([type]))")].some((field) => field.value);
-const alike = (old, fresh) => old.nodeName === fresh.nodeName && old.id === fresh.id;
+// Not `node.id`, which in a form is its field of that name.
+const key = (node) => `${node.nodeName} ${node.getAttribute?.("id")}`;
 
 // Makes `old` like `fresh` in place. A field's value is no attribute, so it is never touched.
 function morph(old, fresh) {
@@ -21,7 +22,7 @@ function morph(old, fresh) {
   }
   const spare = [...old.childNodes];
   const children = [...fresh.childNodes].map((child) => {
-    const at = spare.findIndex((node) => alike(node, child));
+    const at = spare.findIndex((node) => key(node) === key(child));
     if (at < 0) return child;
     const [kept] = spare.splice(at, 1);
     morph(kept, child);
