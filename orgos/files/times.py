@@ -79,7 +79,9 @@ def parse_zone(text: str) -> str:
 def parse_duration(text: str) -> float:
     plain = unicodedata.normalize("NFKC", text).strip()
     if re.fullmatch(r"[\d.]+", plain):
-        raise ValueError(f"'{text}' has no unit. Write {plain}h for hours or {plain}d for days.")
+        raise ValueError(
+            f"'{text}' has no unit. Write {plain}m for minutes, {plain}h for hours or {plain}d for days."
+        )
     if re.fullmatch(r"(?i)P([\d.]+[WD])*(T([\d.]+[HMS])+)?", plain):
         plain = plain.lower().replace("p", "").replace("t", "")
     if re.fullmatch(r"[\d.]+ ?M", plain):
