@@ -1,6 +1,6 @@
 """How often `kb search` finds the evidence for a question, on LoCoMo.
 
-    python benchmarks/retrieval.py FOLDER [--model NAME]
+    python -m benchmarks.retrieval FOLDER [--model NAME]
 
 FOLDER holds the JSON of LoCoMo (Maharana et al. 2024, github.com/snap-research/LoCoMo, CC BY-NC 4.0), whose
 authors wrote the questions and labelled the evidence. Each conversation becomes a company, and each of its
@@ -18,6 +18,8 @@ from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 
+from benchmarks import timing
+from benchmarks.company import ORGOS
 from orgos import app
 from orgos.features.knowledge import find
 
@@ -90,6 +92,11 @@ def measure(samples, folder, model):
     return scores
 
 
+def cost(root, question, flag):
+    """What that accuracy takes, as a whole process."""
+    return timing.measure([ORGOS, "kb", "search", flag, "--root", str(root), question], root, runs=5)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -101,12 +108,16 @@ def main():
         parser.error(f"{given.folder} has no LoCoMo JSON")
     with tempfile.TemporaryDirectory() as folder:
         scores = measure(samples, Path(folder), given.model)
+        flags = ["--keyword", *["--semantic"] * ("with embeddings" in scores)]
+        costs = {flag: cost(Path(folder, "0"), next(questions(samples[0]))[0], flag) for flag in flags}
     print(f"| Evidence first, and in the top five | Questions | {' | '.join(scores)} |")
     print("|---|--:|" + "--:|" * len(scores))
     for group, asked in sorted(scores["keywords"].items()):
         columns = (zip(*method[group], strict=True) for method in scores.values())
         cells = (", ".join(f"{sum(hits) / len(asked):.1%}" for hits in column) for column in columns)
         print(f"| {group} | {len(asked)} | {' | '.join(cells)} |")
+    for flag, taken in costs.items():
+        print(f"\nOne search with {flag}: {taken}")
 
 
 if __name__ == "__main__":

@@ -1,26 +1,23 @@
 """The speed of `kb search` on many notes, as whole processes, beside qmd where that is installed.
 
-    python benchmarks/search.py [--notes 10000] [--qmd PROGRAM]
+    python -m benchmarks.search [--notes 10000] [--qmd PROGRAM]
 
 orgos looks at every file on every search. qmd searches its index as it was last updated.
 """
 
 import argparse
-import compileall
 import os
 import random
 import shutil
-import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from itertools import accumulate
 from pathlib import Path
 
-import orgos
+from benchmarks import timing
+from benchmarks.company import ORGOS
 
-ROUNDS = 15
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 
@@ -44,37 +41,25 @@ def write_company(root, notes):
     return words
 
 
-def seconds(command, env, must_print=b""):
-    start = time.perf_counter()
-    done = subprocess.run(command, env=env, capture_output=True, check=True)
-    taken = time.perf_counter() - start
-    assert must_print in done.stdout, done
-    return taken
-
-
-def multiple(command, env):
-    """The median time, and the median ratio to `python -c pass` run just before each."""
-    pairs = [
-        (seconds([sys.executable, "-c", "pass"], env), seconds(command, env, b"note-")) for _ in range(ROUNDS)
-    ]
-    taken, ratio = statistics.median(b for _, b in pairs), statistics.median(b / a for a, b in pairs)
-    return f"{taken * 1000:.0f} ms, {ratio:.1f} times"
+def multiple(command, root):
+    assert b"note-" in subprocess.run(command, cwd=root, capture_output=True, check=True).stdout
+    taken = timing.measure(command, root)
+    return f"{taken.milliseconds:.0f} ms, {taken.multiple:.1f} times"
 
 
 def measure(root, notes, qmd):
     words = write_company(root, notes)
-    env = os.environ | {"ORGOS_ROOT": str(root), "ORGOS_NOW": "2027-01-01T00:00Z"}
-    env |= {"XDG_CACHE_HOME": f"{root}/cache", "XDG_CONFIG_HOME": f"{root}/config"}
-    search = [sys.executable, "-m", "orgos", "kb", "search", "--json"]
+    os.environ |= {"ORGOS_ROOT": str(root), "ORGOS_NOW": "2027-01-01T00:00Z"}
+    os.environ |= {"XDG_CACHE_HOME": f"{root}/cache", "XDG_CONFIG_HOME": f"{root}/config"}
+    search = [ORGOS, "kb", "search", "--json"]
     programs = {"orgos": ([*search, words[100]], search)}
     if qmd:
         index = [qmd, "collection", "add", f"{root}/company/library", "--name", "notes"]
         programs["qmd"] = index, [qmd, "search", "--json", "-n", "10"]
     print(f"| {notes:,} notes; times `python -c pass` | Target | {' | '.join(programs)} |")
     print("|---|--:|" + "--:|" * len(programs))
-    print(
-        f"| First index | 8 s | {' | '.join(f'{seconds(index, env):.1f} s' for index, _ in programs.values())} |"
-    )
+    first = (f"{timing.once(index, root)[0]:.1f} s" for index, _ in programs.values())
+    print(f"| First index | 8 s | {' | '.join(first)} |")
     for name, ranks in {
         "A rare word": [5000],
         "Two words": [100, 300],
@@ -82,7 +67,7 @@ def measure(root, notes, qmd):
     }.items():
         query = " ".join(words[rank] for rank in ranks)
         print(
-            f"| {name} | 14 | {' | '.join(multiple([*command, query], env) for _, command in programs.values())} |"
+            f"| {name} | 14 | {' | '.join(multiple([*command, query], root) for _, command in programs.values())} |"
         )
 
 
@@ -91,7 +76,6 @@ def main():
     parser.add_argument("--notes", type=int, default=10_000)
     parser.add_argument("--qmd", default=shutil.which("qmd"), help="from npm: @tobilu/qmd, on Node 22")
     given = parser.parse_args()
-    compileall.compile_dir(Path(orgos.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         measure(Path(folder), given.notes, given.qmd)
 

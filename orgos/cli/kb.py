@@ -119,8 +119,10 @@ def add(call: Call, heading: str, title: str, body: str, file: Path | None, **fi
             draft, _read(file) if file else draft.body.replace("\r\n", "\n"), str(file or "-")
         )
     added = writing.add(call.company, call.actor(), draft)
+    if added.expired:
+        say("Stored as expired, by its own date. Only `kb search --stale` finds it.")
     if added.nearest and not call.json:
-        say("Nearest existing notes. If yours follows from them, delete it:")
+        say("Stored. Notes on the same subject:")
         say("\n".join(f"  {hit.path}: {hit.title}" for hit in added.nearest))
     nearest = [{"path": hit.path, "title": hit.title} for hit in added.nearest]
     call.show(added._asdict() | {"nearest": nearest}, added.path)
@@ -148,7 +150,8 @@ def promote(call: Call, note: str) -> None:
 def review(call: Call, dry_run: bool) -> None:
     """List the notes that need a look, and send each owner one signal.
 
-    They are the expired, duplicate, unprocessed, long-untouched and unreadable, and those with broken links.
+    They are the expired, duplicate, unprocessed, long-untouched and unreadable, and those with a broken link
+    or supersession.
 
     Example:
       orgos kb review --dry-run
@@ -156,8 +159,7 @@ def review(call: Call, dry_run: bool) -> None:
     """
     from orgos.features.knowledge import review as reviewing
 
-    with call.read() as snap:
-        found = reviewing.findings(snap)
+    found = reviewing.findings(call.company)
     sent = []
     if found and not dry_run:
         with call.write() as tx:
@@ -185,7 +187,8 @@ def seal(call: Call, files: tuple[str, ...], dry_run: bool) -> None:
         with call.read() as snap:
             changes = kernel.changes(snap, files)
     else:
-        with call.act() as tx:
+        # Not `act`, which would tell a role to name itself and boot, only to be refused.
+        with call.company.write(call.actor()) as tx:
             changes = kernel.seal(tx, files)
     rows = [{"path": c.path, "change": c.what, "diff": "\n".join(c.diff())} for c in changes]
     blocks = [

@@ -2,6 +2,9 @@
 
 import pytest
 
+from orgos.features.knowledge import notes
+from orgos.features.knowledge.search import likeness
+from tests.desk.test_deliverables import deliver
 from tests.knowledge.shelves import boot, found, note
 
 CLAIM = "Rival charges twelve dollars a seat each month, billed yearly, with a free tier for small clubs."
@@ -12,7 +15,11 @@ def add(office, title, *options, code=0):
 
 
 def test_add_writes_the_header_and_shows_the_nearest_notes(office):
-    note(office, "library/seats", "# Our seats\nWe sell no seats.")
+    note(
+        office,
+        "library/seats",
+        "# Our seats\nUnlike the rival we bill no seats each month, and small clubs are free.",
+    )
     added = add(office, "Rival: prices #1", "--body", CLAIM, "--type", "Market data", "--confidence", "High")
     assert office.read(added["path"]) == (
         "---\ndate: 2026-04-06\nauthor: cto\ntype: market-data\ntags: [pricing]\nvalid_until: 2026-07-05\n"
@@ -153,3 +160,105 @@ def test_the_review_finds_each_kind_and_its_job_sends_each_owner_one_signal(offi
     assert all(name in signals[2][1] for name in ("expired.md", "copy.md", "gone.md"))
     office.act("founder", "signal", "done", next(iter(office.signals("--for", "cmo"))))
     assert len(office.json("kb", "review")["signals"]) == 1
+
+
+OLD = "---\ndate: 2025-01-01\nauthor: alice\ntype: market-data\ntags: [rivals]\n"
+OTHER = 'source: https://example.com/a\nowner: cmo\nsample: {"n": "40", "of": ["a", "b"]}\nblank: ""\n'
+
+
+@pytest.mark.parametrize("way", ["--file", "--body"])
+def test_a_header_keeps_its_age_its_author_and_every_key(office, way):
+    given = f"{OLD}{OTHER}---\n# Prices\n{CLAIM}\n"
+    added = add(office, "", way, office.write("d.md", given) if way == "--file" else given)
+    head = OLD.replace("rivals", "rivals, pricing")
+    assert office.read(added["path"]) == f"{head}valid_until: 2025-04-01\n{OTHER}---\n# Prices\n\n{CLAIM}\n"
+    assert added["expired"]
+    assert (found(office, "rival"), len(found(office, "rival", "--stale"))) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("head", "until"),
+    [
+        ("created: 2026-04-01\ntype: market-data", "2026-06-30"),
+        ("date: 2026-04-01\nvalid_until: 2 weeks", "2026-04-15"),
+        ("date: 2026-04-01 09:00\nexpires: 36h", "2026-04-02T21:00:00"),
+        ("date: 2025-01-01\nvalid_until: 2025-02-01", "2025-02-01"),
+    ],
+)
+def test_shelf_life_counts_from_the_notes_own_date(office, head, until):
+    added = add(office, "Prices", "--file", office.write("d.md", f"---\n{head}\n---\n{CLAIM}"))
+    assert added["valid_until"].startswith(until)
+
+
+@pytest.mark.parametrize(
+    ("headers", "faulty", "cause", "served"),
+    [
+        ({"old-price": {}, "new": {"supersedes": "old-prcie"}}, ["new"], "mean 'old-price'", 2),
+        ({"x/old": {}, "y/old": {}, "new": {"supersedes": "old"}}, ["new"], "could be", 3),
+        ({"a": {"supersedes": "a"}}, ["a"], "no other note", 1),
+        ({"a": {"superseded_by": "nothing-here"}}, ["a"], "left out of search", 0),
+        ({"a": {"supersedes": "b"}, "b": {"supersedes": "a"}}, ["a", "b"], "circle", 0),
+        ({"a": {"supersedes": "b", "superseded_by": "b"}, "b": {}}, ["a", "b"], "circle", 0),
+        ({"a": {"supersedes": "b"}, "b": {"supersedes": "a"}, "c": {"supersedes": "a"}}, [], "", 1),
+        ({"a": {"superseded_by": "[[b]]"}, "b": {"supersedes": "a"}}, [], "", 1),
+        ({"a": {"superseded_by": "annual-plan"}}, [], "", 0),
+    ],
+)
+def test_a_supersession_that_goes_wrong_is_reported(office, headers, faulty, cause, served):
+    for name, more in headers.items():
+        note(office, f"library/{name}", "apple", **more)
+    reviewed = [
+        f for f in office.json("kb", "review", "--dry-run")["findings"] if f["kind"] == "supersession"
+    ]
+    assert [f["path"] for f in reviewed] == [f"company/library/{name}.md" for name in faulty]
+    checked = "".join(office.run("check", code=None)[1:])
+    assert all(cause in f["detail"] and f["detail"] in checked for f in reviewed)
+    assert ("supersede" in checked) == bool(faulty)
+    assert len(found(office, "apple")) == served
+
+
+@pytest.mark.parametrize("start", ["", "---\ntype: fact\n"])
+def test_the_remedy_for_a_missing_header_can_be_pasted(office, start):
+    end = "---\n" * bool(start) + "apple\n"
+    office.write("company/library/bare.md", start + end)
+    shown = "".join(office.run("check", code=None)[1:]).partition("your own values:\n")[2]
+    pasted = "".join(shown.splitlines(keepends=True)[: 3 if start else 6])
+    office.write("company/library/bare.md", start + pasted + end)
+    assert found(office, "apple") == ["bare"]
+
+
+@pytest.mark.parametrize("actor", [[], ["--as", "cto"]])
+def test_seal_says_at_once_that_it_is_the_founders(office, actor):
+    refusal = office.refused("kb", "seal", *actor)
+    assert "only the founder can seal the kernel, at a terminal" in refusal
+    assert "--as" not in refusal
+
+
+def test_neither_context_nor_a_chance_word_is_offered_as_near(office):
+    office.write("company/context/identity.md", "The founder fears no rival, and charges by the seat.")
+    note(office, "library/chairs", "Each seat in the office is blue.")
+    assert add(office, "Rival charges $12 a seat")["nearest"] == []
+
+
+def test_the_review_reads_and_compares_outside_the_lock(office, monkeypatch):
+    def unlocked(work):
+        def checked(given):
+            with office.company.read():  # refuses a thread that holds the lock
+                return work(given)
+
+        return checked
+
+    note(office, "library/original", CLAIM)
+    note(office, "library/twin", CLAIM)
+    monkeypatch.setattr(notes, "read_note", unlocked(notes.read_note))
+    monkeypatch.setattr(likeness, "features", unlocked(likeness.features))
+    assert len(office.json("kb", "review")["signals"]) == 1
+
+
+def test_a_deliverable_and_a_decision_are_found_with_their_authors(office):
+    filed = deliver(office)["path"]
+    office.act("cto", "decision", "ask", "Use SQLite", "--door", "two-way", "--why", "One portable file")
+    (report,) = office.json("kb", "search", "size the feed", "--author", "analyst")
+    assert (report["path"], report["date"]) == (filed, "2026-04-06")
+    (choice,) = office.json("kb", "search", "portable", "--author", "cto")
+    assert (choice["layer"], choice["title"], choice["date"]) == ("decisions", "Use SQLite", "2026-04-06")

@@ -93,7 +93,7 @@ def changes(snap: Snapshot, names: tuple[str, ...] = ()) -> list[Change]:
 
 def seal(tx: "Transaction", names: tuple[str, ...] = ()) -> list[Change]:
     """Approve the named kernel files as they stand, or with no names all of them."""
-    tx.require_founder("seal the kernel. Ask for a change with: orgos kb propose FILE --why TEXT")
+    tx.require_founder("seal the kernel, at a terminal. A role asks with: orgos kb propose FILE --why TEXT")
     accepted = changes(tx, names)
     record(tx, {change.path: change.present for change in accepted})
     return accepted

@@ -35,6 +35,7 @@ class Note(NamedTuple):
     header: Header
     title: str
     missing: tuple[str, ...]  # required keys; with any missing, search does not know the note
+    succession_line: int = 0  # of `supersedes` or `superseded_by`, if it has either
 
     def expires(self, zone: tzinfo) -> float | None:
         """A bare date lasts to the end of that day, and a duration counts from the note's date."""
@@ -55,18 +56,26 @@ def read_note(source: Source) -> Note:
     header = header._replace(type=kind(header.type), tags=tags(header.tags), author=header.author.lstrip("@"))
     if missing := tuple(key for key in _REQUIRED if not getattr(header, key)):
         message = f"is left out of search, because its header has no {', '.join(missing)}."
-        source.report("warning", f"{message} Add, between --- lines at the top: {_example(missing)}.", 1)
+        source.report("warning", f"{message} {_remedy(missing, source)}", 1)
     elif header.type == "judgment" and not header.why and not re.search(_REASON, source.body):
         source.report("warning", "is a judgment that gives no reason. Add a 'why:' line to its header.", 1)
-    return Note(header, title(header.title, source.body, source.path), missing)
+    line = 0
+    if header.supersedes or header.superseded_by:
+        key = re.search(r"(?im)^ *supersede", source.text)
+        line = source.text.count("\n", 0, key.start() if key else 0) + 1
+    return Note(header, title(header.title, source.body, source.path), missing, line)
 
 
 _REASON = r"(?i)\b(why|because|reasons?|rationale)\b|因为|原因|理由|为什么"
 
 
-def _example(keys: Iterable[str]) -> str:
+def _remedy(keys: Iterable[str], source: Source) -> str:
+    """It ends in lines that can be pasted as they are."""
     values = {"date": "2026-04-05", "author": "cto", "type": "fact", "tags": "[pricing]"}
-    return "; ".join(f"{key}: {values[key]}" for key in keys)
+    lines = "\n".join(f"{key}: {values[key]}" for key in keys)
+    if source.body == source.text.strip():
+        return f"Begin the file with these lines, with your own values:\n---\n{lines}\n---"
+    return f"Add between its --- lines, with your own values:\n{lines}"
 
 
 def kind(written: str) -> str:

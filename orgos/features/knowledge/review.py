@@ -10,18 +10,21 @@ from orgos.core.roles import FOUNDER
 from orgos.core.runs import Run
 from orgos.core.snapshot import Snapshot
 from orgos.core.transaction import Transaction
-from orgos.features.knowledge import links, notes
+from orgos.features.knowledge import links, notes, succession
 from orgos.features.knowledge.catalog import Catalog
 from orgos.features.knowledge.notes import INBOX, KERNEL, Names, Note
 from orgos.features.knowledge.search import likeness
 from orgos.features.knowledge.shelf import Shelf
+from orgos.features.knowledge.shelf import files as notes_in
 from orgos.files import documents, header, text, times
+from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError
 
 UNPROCESSED_DAYS, UNTOUCHED_DAYS = 7, 180
 _LISTED = 40  # findings in one signal
 _ADVICE = {
     "unreadable": "mend its header",
+    "supersession": "mend its `supersedes` or `superseded_by`",
     "expired": "check it again and add the result with `kb add --supersedes PATH`, or delete it",
     "duplicate": "merge the two with `kb add --supersedes PATH --supersedes PATH`, or delete one",
     "unprocessed": "`kb promote PATH` if it will last, and delete it otherwise",
@@ -37,8 +40,23 @@ class Finding(NamedTuple):
     detail: str
 
 
-def findings(snap: Snapshot) -> list[Finding]:
-    files, shelf = Catalog(snap), snap.memo(Shelf)
+def findings(company: Company) -> list[Finding]:
+    """Call it outside the company's lock, which it takes only for a moment: every note is read after that."""
+    with company.read() as snap:
+        files = Catalog(snap)
+    private = Cache(None)  # the company's own may be used only under the lock
+    docs = documents.Documents(snap.root, private, lambda: list(files.vaults.values()))
+    shelf, axioms = Shelf(snap, docs), notes_in(docs, KERNEL)
+    private.close(save=False)
+    found = _of_notes(snap, files, shelf)
+    every = shelf.files | axioms
+    for problem in succession.problems(shelf, axioms, files):
+        theirs = _owner(snap, every[problem.path].record)
+        found.append(Finding("supersession", problem.path, theirs, problem.message))
+    return sorted(found, key=lambda finding: (list(_ADVICE).index(finding.kind), finding.path))
+
+
+def _of_notes(snap: Snapshot, files: Catalog, shelf: Shelf) -> list[Finding]:
     keys = files.keys()
     names = Names([*keys, *(role.path for role in snap.team.roles.values())])
     found, current = [], {}
@@ -47,7 +65,7 @@ def findings(snap: Snapshot) -> list[Finding]:
         try:
             content = files.text(path)
             note = (shelf.files.get(path) or documents.parse(content, path, notes.read_note)).need()
-            faults = list(_faults(snap, path, note))
+            faults = list(_faults(snap, shelf, path, note))
             if not shelf.stale(path, note):
                 current[path] = note, header.split(content, path).body
                 faults += [
@@ -55,9 +73,8 @@ def findings(snap: Snapshot) -> list[Finding]:
                 ]
         except OrgosError as error:
             faults = [("unreadable", error.problem.message)]
-        found += [Finding(kind, path, owner(snap, note), detail) for kind, detail in faults]
-    found += _duplicates(snap, current)
-    return sorted(found, key=lambda finding: (list(_ADVICE).index(finding.kind), finding.path))
+        found += [Finding(kind, path, _owner(snap, note), detail) for kind, detail in faults]
+    return [*found, *_duplicates(snap, current)]
 
 
 def notify(tx: Transaction, found: list[Finding]) -> list[str]:
@@ -73,19 +90,19 @@ def notify(tx: Transaction, found: list[Finding]) -> list[str]:
 
 
 def job(company: Company, run: Run) -> str:
+    found = findings(company)
     with company.write() as tx:
-        found = findings(tx)
         return f"{text.count(len(found), 'finding')}, {text.count(len(notify(tx, found)), 'signal')} sent."
 
 
-def owner(snap: Snapshot, note: Note | None) -> str:
+def _owner(snap: Snapshot, note: Note | None) -> str:
     """The note's `owner`, else its author, else the triage role, else the founder."""
     names = (note.header.owner, note.header.author) if note else ()
     return next(filter(None, map(snap.team.find, (*names, snap.settings.triage))), FOUNDER)
 
 
-def _faults(snap: Snapshot, path: str, note: Note) -> Iterator[tuple[str, str]]:
-    shelf, head = snap.memo(Shelf), note.header
+def _faults(snap: Snapshot, shelf: Shelf, path: str, note: Note) -> Iterator[tuple[str, str]]:
+    head = note.header
     if shelf.successor(path, note):
         return
     if stale := shelf.stale(path, note):
@@ -111,7 +128,7 @@ def _duplicates(snap: Snapshot, current: dict[str, tuple[Note, str]]) -> Iterato
     for copy, original in likeness.duplicates(claims):
         excuses = (*current[copy][0].header.distinct_from, *current[original][0].header.distinct_from)
         if not any(map(Names((copy, original)).find, excuses)):
-            yield Finding("duplicate", copy, owner(snap, current[copy][0]), f"says the same as {original}")
+            yield Finding("duplicate", copy, _owner(snap, current[copy][0]), f"says the same as {original}")
 
 
 def _body(found: list[Finding]) -> str:

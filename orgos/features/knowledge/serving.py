@@ -38,8 +38,13 @@ def choose(snap: Snapshot, patterns: tuple[str, ...], files: dict[str, str | Non
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
-    for file in (*snap.memo(Shelf).files.values(), *shelf.files(snap, KERNEL).values()):
+    shelved, axioms = snap.memo(Shelf), shelf.files(snap.docs, KERNEL)
+    for file in (*shelved.files.values(), *axioms.values()):
         yield from file.problems
+    if any(file.record and file.record.succession_line for file in (shelved.files | axioms).values()):
+        from orgos.features.knowledge import catalog, succession  # a boot has no need of them
+
+        yield from succession.problems(shelved, axioms, catalog.Catalog(snap))
     for path, digest in (kernel.seals(snap) or {}).items():
         try:
             kernel.approved(snap.root, path, digest)

@@ -4,22 +4,22 @@ from orgos.core.snapshot import Snapshot
 from orgos.features.knowledge import notes
 from orgos.features.knowledge.notes import INBOX, LIBRARY, Names, Note
 from orgos.files import times
-from orgos.files.documents import Document
+from orgos.files.documents import Document, Documents
 from orgos.files.errors import OrgosError, unknown
 
 
-def files(snap: Snapshot, *folders: str) -> dict[str, Document[Note]]:
+def files(docs: Documents, *folders: str) -> dict[str, Document[Note]]:
     """By path. Pictures and other attachments may lie beside notes, and are passed over."""
-    found = (snap.docs.folder(folder, Note, notes.read_note, limit=notes.LIMIT) for folder in folders)
+    found = (docs.folder(folder, Note, notes.read_note, limit=notes.LIMIT) for folder in folders)
     return {path: file for some in found for path, file in some.items() if file.record or file.error}
 
 
 class Shelf:
-    """Get it with `snap.memo(Shelf)`."""
+    """Get it with `snap.memo(Shelf)`. Given `docs` of its own, it needs no lock."""
 
-    def __init__(self, snap: Snapshot) -> None:
+    def __init__(self, snap: Snapshot, docs: Documents | None = None) -> None:
         self._snap = snap
-        self.files = files(snap, INBOX, LIBRARY)
+        self.files = files(docs or snap.docs, INBOX, LIBRARY)
         self.notes = {path: file.record for path, file in self.files.items() if file.record}
         whole = {path: note.header.supersedes for path, note in self.notes.items() if not note.missing}
         self.successors = notes.successors({new: old for new, old in whole.items() if old}, self.files)

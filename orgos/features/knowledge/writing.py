@@ -1,6 +1,8 @@
 """Adding a note, after the check before writing, and promoting one to the library."""
 
+import json
 import os
+import re
 import shlex
 import sqlite3
 from typing import NamedTuple
@@ -10,12 +12,12 @@ from orgos.core.snapshot import Snapshot
 from orgos.core.transaction import Transaction
 from orgos.features.knowledge import find, notes
 from orgos.features.knowledge.catalog import NOTES, Catalog
-from orgos.features.knowledge.notes import INBOX, LIBRARY, Names, Note
+from orgos.features.knowledge.notes import INBOX, LIBRARY, Names
 from orgos.features.knowledge.search import index, likeness
 from orgos.features.knowledge.search.query import parse_query
 from orgos.features.knowledge.search.rank import Filter, Hit, rank
 from orgos.features.knowledge.shelf import Shelf
-from orgos.files import documents, header, records, text, times
+from orgos.files import documents, header, records, syntax, text, times
 from orgos.files.errors import OrgosError, unknown
 
 TYPES = ("fact", "judgment", "market-data")
@@ -32,6 +34,16 @@ class Draft(NamedTuple):
     layer: str = "inbox"
     supersedes: tuple[str, ...] = ()
     distinct_from: tuple[str, ...] = ()
+    # From a header that the text came with:
+    date: times.When | None = None
+    author: str = ""
+    other_lines: tuple[str, ...] = ()
+
+
+class _Created(NamedTuple):
+    """Obsidian's name for the date."""
+
+    created: records.Time | None = None
 
 
 class Added(NamedTuple):
@@ -39,24 +51,29 @@ class Added(NamedTuple):
     title: str
     valid_until: str | None
     nearest: list[Hit]
+    expired: bool
 
 
 def add(company: Company, identity: str | None, draft: Draft) -> Added:
     """Write a new note. Call it outside the company's lock."""
+    if not (draft.date or draft.other_lines) and re.match(r"\s*---\s*\n[\w-]+:", draft.body):
+        # A whole file, pasted. `fact` may be only the default, which must not outweigh its header.
+        draft = from_file(draft._replace(type="" if draft.type == "fact" else draft.type), draft.body, "body")
     draft = _checked(draft)
     with company.read() as snap:
         files = Catalog(snap)
     find.with_index(files, lambda db: None)  # a first index is slow, so it is not made under the lock
     with company.act(identity) as tx:
         draft = draft._replace(supersedes=tuple(_superseded(tx, name) for name in draft.supersedes))
-        content, until = render(tx, draft)
+        content, until = _render(tx, draft)
+        expired = documents.parse(content, "", notes.read_note).need().expired(tx.zone, tx.now)
         nearest = find.with_index(Catalog(tx), lambda db: _nearest(db, draft, tx.now))
-        name = f"{times.show(tx.now, tx.zone, '%Y-%m-%d')}-{text.slug(draft.title, 48) or 'note'}"
+        name = f"{_day(tx, draft)}-{text.slug(draft.title, 48) or 'note'}"
         # The random part keeps two machines from choosing one name.
         while not tx.create(path := f"company/{draft.layer}/{name}-{os.urandom(2).hex()}.md", content):
             pass
         tx.record("note.added", path=path, title=draft.title, supersedes=draft.supersedes or None)
-    return Added(path, draft.title, until or None, nearest)
+    return Added(path, draft.title, until or None, nearest, expired)
 
 
 def promote(tx: Transaction, name: str) -> str:
@@ -77,30 +94,54 @@ def promote(tx: Transaction, name: str) -> str:
     return target
 
 
-def render(tx: Transaction, draft: Draft) -> tuple[str, str]:
+def _render(tx: Transaction, draft: Draft) -> tuple[str, str]:
     """The file's text, and its `valid_until`."""
     until = _valid_until(tx, draft)
-    fields = {"date": times.show(tx.now, tx.zone, "%Y-%m-%d"), "author": tx.actor}
+    fields = {"date": _spell(draft.date) or _day(tx, draft), "author": draft.author or tx.actor}
     chosen = ("type", "tags", "valid_until", "confidence", "why", "supersedes", "distinct_from")
     fields |= {key: getattr(draft._replace(valid_until=until), key) for key in chosen}
     content = header.render(fields, f"# {draft.title}\n\n{draft.body}")
+    content = content.replace("\n---\n", "\n".join(("", *draft.other_lines, "---\n")), 1)
     if len(content.encode(errors="replace")) > notes.LIMIT:
         raise OrgosError("the note is over the limit of 16 MiB. Split it, or keep the bulk in a vault.")
-    documents.parse(content, "", notes.read_note).need()
     return content, until
 
 
 def from_file(draft: Draft, content: str, name: str) -> Draft:
-    """The draft with a file's text as its body. What the file's header says fills what was not given."""
+    """The draft with a file's text as its body. Its header fills what was not given, and loses no key."""
     source = records.Source(content, name)
     try:
-        note: Note = notes.read_note(source)
+        head = notes.read_note(source).header
+        date = head.date or source.header(_Created).created
     except records.Invalid:
         raise OrgosError.of(source.problems[-1]) from None
-    keys = ("title", "type", "tags", "why", "confidence", "supersedes", "distinct_from")
-    filled = {key: getattr(draft, key) or getattr(note.header, key) for key in keys}
-    until = note.header.valid_until
-    return draft._replace(body=source.body, valid_until=draft.valid_until or _spell(until), **filled)
+    filled = {
+        key: getattr(draft, key) or getattr(head, key) for key in ("title", "type", "why", "confidence")
+    }
+    for key in ("tags", "supersedes", "distinct_from"):
+        filled[key] = tuple(dict.fromkeys((*getattr(head, key), *getattr(draft, key))))
+    filled |= {
+        "date": date,
+        "author": head.author,
+        "valid_until": draft.valid_until or _spell(head.valid_until),
+    }
+    rewritten = filled.keys() - (() if draft.title else ("title",))
+    return draft._replace(body=source.body, other_lines=_other_lines(content, name, rewritten), **filled)
+
+
+def _other_lines(content: str, name: str, rewritten: set[str]) -> tuple[str, ...]:
+    """Each key of the header but those, with its value on one line."""
+    known, lines = records.spellings(notes.Header), []
+    for key, node in syntax.parse(header.split(content, name).header, name).pairs or ():
+        if known.get(header.key(key)) not in rewritten:
+            flat = node.pairs is None and all(item.text is not None for item in node.items or ())
+            value = header.scalar(node.plain()) if flat else json.dumps(node.plain(), ensure_ascii=False)
+            lines.append(f"{header.scalar(key)}: {value}")
+    return tuple(lines)
+
+
+def _day(snap: Snapshot, draft: Draft) -> str:
+    return times.show(draft.date.start(snap.zone) if draft.date else snap.now, snap.zone, "%Y-%m-%d")
 
 
 def _spell(until: times.When | None) -> str:
@@ -143,9 +184,10 @@ def _valid_until(snap: Snapshot, draft: Draft) -> str:
     if until.kind == "never":
         return "never"
     if until.kind == "duration" and until.seconds and until.seconds % times.DAY == 0:
-        today = times.parse_time(times.show(snap.now, snap.zone, "%Y-%m-%d"))
-        return _spell(today._replace(seconds=today.seconds + until.seconds))
-    if (end := until.end(snap.zone, snap.now)) <= snap.now:
+        day = times.parse_time(_day(snap, draft))
+        return _spell(day._replace(seconds=day.seconds + until.seconds))
+    end = until.end(snap.zone, draft.date.start(snap.zone) if draft.date else snap.now)
+    if end <= snap.now and not draft.date:  # a note with a date of its own may be a record of the past
         raise OrgosError(f"valid_until: '{written}' has passed, so the note would arrive expired.")
     return _spell(until) if until.kind == "date" else times.iso(int(end), snap.zone)
 
@@ -159,7 +201,7 @@ def _superseded(tx: Transaction, name: str) -> str:
 
 
 def _nearest(db: sqlite3.Connection, draft: Draft, now: float) -> list[Hit]:
-    """The nearest current notes. One that says the same is a refusal."""
+    """The current notes on the same subject. One that says the same, or context that does, is a refusal."""
     only = Filter(("context", *NOTES), hidden=[*find.stale_paths(db, now), *draft.supersedes])
     words = f"{draft.title}\n{draft.body[:1500]}".translate(dict.fromkeys(map(ord, '"“”＂'), " "))
     hits = rank(db, parse_query(words), only, 10, {})
@@ -168,7 +210,10 @@ def _nearest(db: sqlite3.Connection, draft: Draft, now: float) -> list[Hit]:
     for hit in hits:
         if hit.path not in excused and _repeats(draft, index.text_of(db, hit.path)):
             raise OrgosError(_refusal(hit))
-    return hits[:3]
+    shown = (hit for hit in hits if hit.layer != "context")
+    return [hit for hit in shown if likeness.related(words, f"{hit.title}\n{index.text_of(db, hit.path)}")][
+        :3
+    ]
 
 
 def _repeats(draft: Draft, old: str) -> bool:

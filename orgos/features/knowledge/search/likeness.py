@@ -11,6 +11,7 @@ from orgos.features.knowledge.search.terms import stems, words
 _SAME = 0.7  # of all that either text has
 _CONTAINED = 0.95  # of all that the new text has
 _ENOUGH = 15  # features; a shorter text may be inside a long one by chance
+_RELATED = 0.3  # of the new text's words
 _SKETCH = 6
 _NEGATIONS = frozenset({"not", "no"})
 
@@ -34,6 +35,12 @@ def repeats(new: Sequence[int], old: Sequence[int]) -> bool:
     return same(new, old) or (
         len(new) >= _ENOUGH and len(set(new).intersection(old)) >= _CONTAINED * len(new)
     )
+
+
+def related(new: str, old: str) -> bool:
+    """Whether the old text has enough of the new one's words to be on its subject. One word is chance."""
+    ours, theirs = ({*stems([w for w in words(text) if w not in SMALL_WORDS])} for text in (new, old))
+    return len(ours & theirs) >= max(2, _RELATED * len(ours))
 
 
 def duplicates(texts: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
