@@ -117,7 +117,7 @@ def main():
         cells = (", ".join(f"{sum(hits) / len(asked):.1%}" for hits in column) for column in columns)
         print(f"| {group} | {len(asked)} | {' | '.join(cells)} |")
     for flag, taken in costs.items():
-        print(f"\nOne search with {flag}: {taken}")
+        print(f"\nOne search with {flag}: {taken.milliseconds:.0f} ms, {taken.multiple:.1f} times")
 
 
 if __name__ == "__main__":
