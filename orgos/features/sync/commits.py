@@ -17,7 +17,6 @@ _LIVE = (f"{JOURNAL}/", "signals/", "company/tasks/", "company/decisions/", "com
 _LEFTOVER = re.compile(
     r"(?i)(^|/)(\.orgos-\w+\.tmp|\.DS_Store|\.env(\.[^/]*)?|\.#[^/]*|4913)$|(\.sw[a-p]|~|/)$"
 )
-_MARKERS = re.compile(r"(?ms)^<{7} .*?^={7}$.*?^>{7} ")
 
 
 def commit(git: Git, machine: str, folders: Sequence[str]) -> tuple[list[str], dict[str, str]]:
@@ -83,7 +82,7 @@ def _why_held(git: Git, path: str, state: str, first: bool) -> str:
         return "is staged, so it is yours to commit"
     if path.endswith((".md", ".yaml")):
         with suppress(OrgosError):
-            if _MARKERS.search(re.sub(r"(?ms)^```.*?^```", "", text.read(git.root, path))):
+            if text.conflict_line(text.read(git.root, path)):
                 return "has conflict markers in it"
     return ""
 
