@@ -2,13 +2,16 @@
 
 import os
 import sys
+from contextlib import AbstractContextManager
 
 import click
 
+from orgos.cli import keys
 from orgos.cli.base import Call, command, complete_role, is_interactive, markdown, say, table, text_or_stdin
-from orgos.core import inbox, outlook, queue
+from orgos.core import inbox, queue
 from orgos.core.queue import Item
 from orgos.core.snapshot import Snapshot
+from orgos.core.transaction import Transaction
 from orgos.features.desk import answers, attention, tell, weekly
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
@@ -22,6 +25,13 @@ def _number(written: str) -> int:
     if not digits.isdecimal() or len(digits) > 9:
         raise ValueError(f"'{text.one_line(written, 40)}' is not an item's number. See: orgos review")
     return int(digits)
+
+
+def _as_founder(call: Call, doing: str) -> AbstractContextManager[Transaction]:
+    """The usual advice to one with no identity, to name their role, would be no remedy here."""
+    if not (identity := call.actor()) and not os.environ.get("ORGOS_ROLE"):
+        raise OrgosError(f"only the founder can {doing}, at a terminal. Nothing was changed.")
+    return call.company.act(identity)
 
 
 @command()
@@ -46,7 +56,7 @@ def review(call: Call, n: int | None, listing: bool, everything: bool) -> None:
         asking = is_interactive() and sys.stdout.isatty() and not os.environ.get("ORGOS_ROLE")
         if listing or call.json or not (items and asking):
             return call.show([queue.as_json(snap, item) for item in items], _listing(snap, items))
-    with call.act() as tx:
+    with _as_founder(call, "answer the queue") as tx:
         tx.require_founder("answer the queue")
     for place, item in enumerate(items, 1):
         if not _go_through(call, item, f"{place} of {len(items)}"):
@@ -70,7 +80,7 @@ def answer(call: Call, n: int, words: tuple[str, ...]) -> None:
       orgos answer 13 snooze 2d
     """
     said = text_or_stdin(" ".join(words))
-    with call.act() as tx:
+    with _as_founder(call, "answer the queue") as tx:
         item, message = answers.answer(tx, n, said)
     call.show({"n": n, "kind": item.kind, "id": item.id, "title": item.title, "message": message}, message)
 
@@ -87,10 +97,10 @@ def tell_(call: Call, role: str, words: tuple[str, ...]) -> None:
       orgos tell cmo 'Draft the launch post'
     """
     said = text_or_stdin(" ".join(words))
-    with call.act() as tx:
+    with _as_founder(call, "tell a role what to do") as tx:
         sent = tell.tell(tx, role, said)
         call.show(inbox.as_json(tx, sent), f"Told {', '.join(sent.to)}: {sent.title}")
-        for line in outlook.of(tx, sent):
+        for line in tell.prospects(tx, sent):
             say(line)
 
 
@@ -135,15 +145,15 @@ def _go_through(call: Call, item: Item, place: str) -> bool:
         if not (current := next((i for i in snap.memo(queue.everything) if i.n == item.n), None)):
             return True  # settled meanwhile, from chat or by an earlier answer
         lines = markdown(queue.page(snap, current)).splitlines()
-    click.echo("\n".join([f"\n--- {place}", *lines[:_SCREEN]]))
-    rest = lines[_SCREEN:]
+    shown, rest = [f"\n--- {place}", *lines[:_SCREEN]], lines[_SCREEN:]
     while True:
-        key = _key(current, len(rest))
+        with keys.listening():  # before the item is shown, so that no key typed ahead of it counts
+            click.echo("".join(f"{line}\n" for line in shown), nl=False)
+            key, shown = _key(current, len(rest)), []
         if key in ("q", " "):
             return key == " "
         if key == "m":
-            click.echo("\n".join(rest))
-            rest = []
+            shown, rest = rest, []
         elif words := _words(key):
             try:
                 with call.act() as tx:
@@ -161,15 +171,16 @@ def _key(item: Item, more: int) -> str:
     offered |= {str(n): f"option {n}" for n in range(1, len(item.options[:9]) + 1)}
     offered |= {"m": f"{more} more lines"} if more else {}
     offered |= {"s": "snooze", " ": "skip", "q": "quit"}
-    click.echo("  ".join(f"[{key.strip() or 'space'}] {what}" for key, what in offered.items()))
     while True:
         try:
-            key = click.getchar()
-        except (EOFError, KeyboardInterrupt):
+            click.echo("  ".join(f"[{key.strip() or 'space'}] {what}" for key, what in offered.items()))
+            key = keys.read()
+        except KeyboardInterrupt:
             return "q"
-        key = {"\r": " ", "\n": " ", "\x1b": "q", "": "q"}.get(key, key)
-        if key in offered:  # an arrow key, or pasted text, comes as several characters and answers nothing
+        key = {"\r": " ", "\n": " ", "\x1b": "q", "\x04": "q", "": "q"}.get(key, key)
+        if key in offered:
             return key
+        click.echo("Nothing was changed. Press just one of these keys:")
 
 
 def _words(key: str) -> str:

@@ -121,10 +121,9 @@ def _of_signal(snap: Snapshot, signal: Signal) -> Item:
 
 def _settle(key: str, tx: "Transaction", answer: Answer) -> str:
     sender = tx.team.find(inbox.find(tx, key).sender)
-    if answer.verb == "done" or sender in (None, FOUNDER):
+    bare = answer.verb == "done" and not answer.text  # any more words are for the sender to read
+    if bare or sender in (None, FOUNDER):
         mail.done(tx, key, answer.text if answer.verb == "done" else answer.words)
-        return (
-            "Marked done." if answer.verb == "done" else "Marked done with your note, since no role sent it."
-        )
+        return "Marked done." if bare else "Marked done with your note, since no role sent it."
     mail.reply(tx, key, answer.words)
     return f"Replied to {sender}."

@@ -129,3 +129,30 @@ def test_neither_old_history_nor_a_lower_number_misleads(chat, office, kind):
         service.ids = count(5)  # as after an idle week
     exchange(chat, service, "@cto second")
     assert sorted(signal["title"] for signal in office.signals().values()) == ["first", "second"]
+
+
+def test_several_answers_in_one_message_change_nothing(chat, office, kind):
+    service = chat.add(kind)
+    a, b = chat.decision("One"), chat.decision("Two")
+    several = [f"{a} yes\n{b} no", f"{a} no, {b} no", f"{a} yes\n{b} why", f"{a} and {b} yes"]
+    several += [f"{a} yes\n@cmo go", f"{a} yes\npause", f"@cmo hi\n{b} no"]
+    replies = exchange(chat, service, *several)
+    assert ["by itself" in reply for reply in replies] == [True] * len(several)
+    assert len(office.json("decision", "list")) == 2 and not office.signals()
+
+
+def test_a_confirmation_says_who_got_what_and_when(chat, office, kind):
+    service = chat.add(kind)
+    office.agent("pass")
+    _, both = exchange(chat, service, "pause", "@cpo @cmo sync up")
+    assert "Sent to cpo, cmo" in both and "paused" in both and "woken" not in both
+    if kind == "telegram":
+        service.say("", caption="@cmo use this", photo=[{"file_id": "a"}])
+    else:
+        service.say("@cmo use this", attachments=[{"id": "1"}])
+    chat.tick()
+    assert "attachment was not passed on" in service.texts()[-1]
+    assert sorted(s["title"] for s in office.signals("--for", "cmo").values()) == ["sync up", "use this"]
+    office.send("cto", "Down", "--priority", "critical")
+    chat.tick()
+    assert "(message to cto)" in service.texts()[-1].replace("\\", "")

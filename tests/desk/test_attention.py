@@ -185,3 +185,23 @@ def test_a_held_action_that_is_always_approved_becomes_a_rule_of_the_gate(office
     assert is_let_through(office, "npm publish")
     assert is_let_through(office, "npm publish")
     assert (office.json("review"), office.signals()) == ([], signals)
+
+
+def test_an_unread_job_is_paused_with_one_answer(example):
+    example.write("protocols/schedules.yaml", JOBS)
+
+    def proposed(days):
+        for _ in range(days):
+            example.later(days=1)
+            example.run("tick")
+        return {item["job"]: item["n"] for item in example.json("review") if item["kind"] == "rule"}
+
+    numbers = proposed(14)
+    example.act("founder", "answer", numbers["digest"], "yes")
+    example.act("founder", "answer", numbers["release"], "no")
+    assert [e["brake"] for e in example.events("brake.applied") if e["kind"] == "pause"] == [
+        "pause:job:digest"
+    ]
+    example.act("founder", "resume", "digest")
+    assert proposed(0) == {}
+    assert list(proposed(7)) == ["digest"]

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from orgos.features.desk.answers import parse
+from orgos.features.desk.meaning import parse
 from tests.desk.test_decisions import PLAN, ask
 from tests.office import Office
 
@@ -29,6 +29,9 @@ def answer(office, n, words, code=0):
         ("Option 2", ("option", "", 2)),
         ("yes, option 2: from May", ("option", "from May", 2)),
         ("yes always", ("always", "", None)),
+        ("yes go ahead", ("yes", "go ahead", None)),
+        ("yes: but tell legal", ("yes", "but tell legal", None)),
+        ("no, don’t do it", ("no", "don’t do it", None)),
         ("done", ("done", "", None)),
         ("snooze 2 days", ("snooze", "2 days", None)),
     ],
@@ -49,6 +52,14 @@ def test_answers_as_people_type_them(words, meaning):
         "always ask me",
         "option 1 or 2",
         "yes 2",
+        "yes, but not yet",
+        "yes no",
+        "yes if legal agrees",
+        "yes once legal agrees",
+        "option 2 unless it is late",
+        "no, go ahead",
+        "no no, do it",
+        "done when it ships",
     ],
 )
 def test_what_only_looks_like_a_verdict_is_text(words):
@@ -143,3 +154,27 @@ def test_a_note_that_closes_a_request_comes_back_too(office):
     assert [(item["kind"], item["title"]) for item in office.json("review")] == [
         ("reply", "Re: Draft the post")
     ]
+
+
+@pytest.mark.parametrize(
+    ("words", "option"), [("approve Drop it", 1), ("drop it.", 1), ("yes: Drop it", 1), ("yes go ahead", 2)]
+)
+def test_an_option_can_be_named_by_its_text(office, words, option):
+    asked = ask(office, "The free plan?", *PLAN)
+    for unclear in ("approve drop", "yes the cheap one", "no, Drop it", "option 2 Drop it", "yes no"):
+        answer(office, 1, unclear, 1)
+    answer(office, 1, words)
+    assert office.json("decision", "show", asked["id"])["option"] == option
+
+
+@pytest.mark.parametrize("words", ["Done with March, now send me April please", "done: send April"])
+def test_words_after_done_reach_the_role(office, words):
+    office.act("cto", "signal", "send", "--to", "founder", "--title", "March")
+    assert answer(office, 1, words)["message"] == "Replied to cto."
+    assert [s["body"] for s in office.signals("--for", "cto").values()] == [words]
+
+
+@pytest.mark.parametrize("arguments", [("answer", 1, "yes"), ("tell", "cmo", "Hello")])
+def test_nobody_in_particular_is_told_that_only_the_founder_can(office, arguments):
+    refusal = office.refused(*arguments)
+    assert "only the founder" in refusal and "at a terminal" in refusal and "--as" not in refusal

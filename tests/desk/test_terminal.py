@@ -114,3 +114,18 @@ def test_bare_orgos_shows_the_queue_and_asks_nothing(office, terminal):
     bare = terminal()
     bare.expect("orgos answer 1 yes")
     assert bare.process.wait(60) == 0
+
+
+def test_typed_words_and_keys_typed_ahead_settle_nothing(office, terminal):
+    for title in ("First", "Second", "Third"):
+        ask(office, title)
+        office.later(minutes=1)
+    review = terminal("review")
+    review.line("Act as founder?", "y\ny")
+    review.press("not yet\n")
+    review.expect("Nothing was changed")
+    assert len(office.json("decision", "list")) == 3
+    review.press("y\n")
+    review.expect("Second")
+    review.press("q")
+    review.expect("2 items left.")

@@ -8,10 +8,10 @@ from typing import Any
 from orgos.adapters.chat import channels, heard, markup, pushes
 from orgos.adapters.chat.outbox import Post
 from orgos.adapters.chat.services import Message
-from orgos.core import brief, inbox, logs, outlook, queue
+from orgos.core import brief, inbox, logs, queue
 from orgos.core.roles import FOUNDER
 from orgos.core.transaction import Transaction
-from orgos.features.desk import answers, tell
+from orgos.features.desk import answers, meaning, tell
 from orgos.features.operations import pauses, status
 from orgos.files import text
 from orgos.files.errors import OrgosError, nearest
@@ -24,7 +24,9 @@ _COMMANDS = ("brief", "review", "status", "pause", "resume", "help", "start")
 _NUMBERED = re.compile(
     r"(?si)(?:(?:orgos )?answer )?[#\[]?(\d{1,9})(?:[\].:,)，：]?\s+|(?=(?:yes|no|done)\b))(\S.*)"
 )
-_ADDRESSED = re.compile(r"(?s)[@＠]([^\s:,，：]+)[\s:,，：]*(.*)")
+_NAME = r"[@＠]([^\s:,，：@＠&]+)"
+_ADDRESSED = re.compile(rf"(?s)(?P<to>{_NAME}(?:(?:[\s,，&]|and\b)*+{_NAME})*)[\s:,，：]*(?P<words>.*)")
+_SECOND_ORDER = re.compile(rf"(?im)\n[ \t]*(?:{_NAME}|/?(?:pause|resume)(?: \S+)?[ \t]*$)")
 # An answer that names no item must not reach a role, which might take it for an approval.
 _LOOSE_ANSWER = re.compile(
     r"(#?\d+ )?(y|n|yes|no|ok|okay|done|always|approved?|reject(ed)?|option|snooze)( #?\d+\b.*| \d+[a-z]+)?|[\W\d]*"
@@ -47,6 +49,8 @@ def obey(tx: Transaction, channel: str, message: Message, place: dict[str, Any])
     except Exception as error:  # with no receipt, this message would block all that follow it
         traceback.print_exc()
         reply = f"orgos itself failed on that message ({type(error).__name__}). See what stands with: review"
+    if message.attached:
+        reply += "\norgos takes only text: the attachment was not passed on."
     tx.record("chat.received", **Post(channel, message.id, "confirmation", reply, True).fields(), **place)
     tx.via = ""
 
@@ -54,7 +58,7 @@ def obey(tx: Transaction, channel: str, message: Message, place: dict[str, Any])
 def _unfinished(tx: Transaction, words: str) -> bool:
     """A verdict may take several events, and its item waits until the last of them."""
     numbered = _NUMBERED.fullmatch(words)
-    if not numbered or answers.parse(numbered[2]).verb in ("text", "snooze"):
+    if not numbered or meaning.parse(numbered[2]).verb in ("text", "snooze"):
         return False
     return any(item.n == int(numbered[1]) for item in tx.memo(queue.everything))
 
@@ -67,12 +71,19 @@ def _carry_out(tx: Transaction, channel: str, words: str) -> str:
             channels.usable(tx)[channel].kind == "discord"
         )
         raise OrgosError(f"nothing was changed: that message came with no text.{intent}")
+    addressed = _ADDRESSED.fullmatch(words)
+    later = _SECOND_ORDER.findall(addressed["words"] if addressed else words)
+    if any(not name or tx.team.find(name) for name in later):
+        raise OrgosError("that seems to be several orders, so nothing was changed. Send each by itself.")
     if numbered := _NUMBERED.fullmatch(words):
+        if re.match(r"(?i)(?:(?:and|&)\s*#?)?\d+[\s,]+(?:yes|no|done|snooze)\b", numbered[2]):
+            raise OrgosError("that names several items, so nothing was changed. Send each answer by itself.")
         item, outcome = answers.answer(tx, int(numbered[1]), numbered[2])
         title = "" if item.title[:40] in outcome else f"{text.one_line(item.title)}: "
         return f"[{int(numbered[1])}] {title}{outcome}"
-    if addressed := _ADDRESSED.fullmatch(words):
-        return _tell(tx, addressed[1], addressed[2])
+    answers.refuse_other_answers(tx, words)
+    if addressed:
+        return _tell(tx, re.findall(_NAME, addressed["to"]), addressed["words"])
     if first in ("pause", "resume") and " " not in rest:
         return (pauses.pause if first == "pause" else pauses.resume)(tx, rest)
     if first in _COMMANDS and not rest:
@@ -80,7 +91,7 @@ def _carry_out(tx: Transaction, channel: str, words: str) -> str:
     misspelt = not rest and nearest(first, _COMMANDS, 0.75)
     if misspelt or first in ("pause", "resume") or plain.startswith("/") or _LOOSE_ANSWER.fullmatch(plain):
         raise OrgosError(f"that is unclear, so nothing was changed. {HELP}")
-    return _tell(tx, _listener(tx, channel), words)
+    return _tell(tx, [_listener(tx, channel)], words)
 
 
 def _report(tx: Transaction, name: str) -> str:
@@ -105,9 +116,9 @@ def _listener(tx: Transaction, channel: str) -> str:
     return tx.settings.triage
 
 
-def _tell(tx: Transaction, role: str, words: str) -> str:
-    draft = tell.draft(tx, role, words)._replace(cause=tx.via)
+def _tell(tx: Transaction, roles: list[str], words: str) -> str:
+    draft = tell.draft(tx, roles, words)._replace(cause=tx.via)
     tx.record("chat.told", [draft])
     tx.settle()
     sent = inbox.get(tx, draft.id)
-    return " ".join([f"Sent to {', '.join(draft.to)}.", *(outlook.of(tx, sent) if sent else ())])
+    return " ".join([f"Sent to {', '.join(draft.to)}.", *(tell.prospects(tx, sent) if sent else ())])

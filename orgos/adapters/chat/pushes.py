@@ -106,7 +106,7 @@ def _of_signal(snap: Snapshot, signal: Signal) -> Iterator[Post]:
     for name in sorted(names):
         kind = signal.type if signal.type in ("escalation", "reply") else "signal"
         if _is_new(snap, post := Post(name, f"signal {signal.id}", kind, "", critical)):
-            facts = f"{signal.type} from {signal.sender or 'nobody named'} to {', '.join(signal.to)}"
+            facts = f"{signal.type}{signal.sender and ' from '}{signal.sender} to {', '.join(signal.to)}"
             head = headline(waiting) if waiting else f"{text.one_line(signal.title, 200)} ({facts})"
             body = inbox.body(snap, signal).removeprefix(f"# {signal.title}")
             hint = _hint(snap, name, waiting) if waiting else ""

@@ -12,6 +12,7 @@ from orgos.files import text
 PAGE = 100
 _NO_EMBEDS = 1 << 2
 _CONTENT_INTENT = 1 << 18 | 1 << 19
+_FILES = ("voice", "audio", "photo", "document", "video", "video_note", "animation")
 _TYPED = (0, 19)  # a message and a reply; the rest are joins, pins and such
 
 
@@ -22,6 +23,7 @@ class Message(NamedTuple):
     thread: str = ""
     author: str = ""  # empty unless a person typed it there and then
     text: str = ""
+    attached: bool = False  # it came with a photo, a recording or a file
 
 
 def send(channel: Channel, post: Post) -> int:
@@ -44,7 +46,7 @@ def telegram_updates(channel: Channel, after: int | None) -> list[Message]:
             continue
         chat, sender = message["chat"], message.get("from", {})
         relayed = any(key.startswith(("forward_", "via_bot", "sender_chat")) for key in message)
-        typed = not message.keys().isdisjoint(("text", "caption", "voice", "photo", "document", "video"))
+        typed = not message.keys().isdisjoint(("text", "caption", *_FILES))
         found.append(
             Message(
                 f"telegram:{chat['id']}:{message['message_id']}:{position}",
@@ -52,7 +54,8 @@ def telegram_updates(channel: Channel, after: int | None) -> list[Message]:
                 (str(chat["id"]), f"@{chat.get('username', '')}".casefold()),
                 str(message.get("message_thread_id", "")) if message.get("is_topic_message") else "",
                 str(sender.get("id", "")) if typed and not (relayed or sender.get("is_bot")) else "",
-                str(message.get("text", "")),
+                str(message.get("text") or message.get("caption", "")),
+                not message.keys().isdisjoint(_FILES),
             )
         )
     return found
@@ -67,7 +70,8 @@ def discord_messages(channel: Channel, after: int | None) -> list[Message]:
         relayed = author.get("bot") or message.get("webhook_id") or message.get("message_snapshots")
         typed = message.get("type", 0) in _TYPED and not relayed
         who, words = str(author["id"]) if typed else "", str(message.get("content", ""))
-        found.append(Message(f"discord:{message['id']}", int(message["id"]), (channel.chat,), "", who, words))
+        key, attached = int(message["id"]), bool(message.get("attachments"))
+        found.append(Message(f"discord:{key}", key, (channel.chat,), "", who, words, attached))
     return sorted(found, key=lambda message: message.position)
 
 

@@ -37,7 +37,8 @@ def answer(tx: Transaction, name: str, said: Answer) -> str:
         return outcome(approve(tx, name, option, said.text, said.verb == "always"))
     choices = ", option N" * bool(record.find(tx, name).question.options)
     raise OrgosError(
-        f"a decision takes yes, no{choices} or snooze 2d, and then any note. Nothing was changed."
+        f"a decision takes a plain yes, no{choices} or snooze 2d. Nothing was changed. "
+        "A note can follow a colon, as in 'no: ask legal first'."
     )
 
 

@@ -1,52 +1,27 @@
-"""What the founder's few words mean, and applying them to an item."""
+"""Applying the founder's few words to an item."""
 
 import re
-import unicodedata
 from typing import NamedTuple
 
 from orgos.core import inbox, queue
-from orgos.core.queue import Answer, Item
+from orgos.core.queue import Item
 from orgos.core.snapshot import Snapshot
 from orgos.core.transaction import Transaction
-from orgos.features.desk import numbers
+from orgos.features.desk import meaning, numbers
 from orgos.files import records, text, times
 from orgos.files.errors import OrgosError
 
-_VERBS = {
-    **dict.fromkeys(("yes", "y", "approve", "approved"), "yes"),
-    **dict.fromkeys(("no", "n", "reject", "rejected"), "no"),
-    **{verb: verb for verb in ("done", "always", "snooze")},
-}
-_ALONE = {"ok": "yes", "okay": "yes", "yes always": "always", "approve always": "always"}
-# These open with a verb and mean something else, and a verdict must never be a guess.
-_UNCLEAR = r"(?i)no (problem|worries|idea|objections?|clue|rush|opinion|preference)\b|yes,? (and|or) no\b|always (?!$)"
+# A number and a verb anywhere, or a number that opens a later line and is no entry of a list.
+_ANOTHER = re.compile(
+    r"(?i)(?<!option )(?<![\w.$])(\d{1,9})[\].:,)]?[ \t]*"
+    r"(?:y|n|yes|no|ok|okay|done|always|approve|reject|option|snooze)\b"
+    r"|\n[ \t]*[#\[]?(\d{1,9})[\]:]?[ \t]"
+)
 
 
 class Answered(NamedTuple):
     item: Item
     message: str
-
-
-def parse(words: str) -> Answer:
-    """Whatever does not plainly open with one of the verbs is free text."""
-    whole = words.strip()
-    plain = unicodedata.normalize("NFKC", whole[:200]).casefold().rstrip(".!。")
-    if not whole:
-        raise OrgosError("the answer is empty. Say yes, no, option 2, done or snooze 2d, or write a reply.")
-    if verb := _ALONE.get(plain.replace(",", "")):
-        return Answer(verb, whole=whole)
-    rest = r"(?:[\s,.:;!，。：]++[-–—]?\s*(.*))?"
-    option = re.fullmatch(
-        rf"(?is)(?:yes[\s,]+)?option\s*#?(\d{{1,4}})(?![.,]\d|\s*(?:or|and)\s+\d){rest}", whole
-    )
-    if option:
-        return Answer("option", option[2] or "", int(option[1]), whole)
-    first = re.fullmatch(rf"(?s)([A-Za-z]+){rest}", whole)
-    if first and first[1].casefold() in _VERBS and not re.match(_UNCLEAR, plain):
-        verb, note = _VERBS[first[1].casefold()], first[2] or ""
-        if not (verb == "yes" and re.search(r"(?i)\boption\s*#?\d|^\d$", note)):
-            return Answer(verb, note, whole=whole)
-    return Answer("text", whole, whole=whole)
 
 
 def find(snap: Snapshot, n: int) -> Item:
@@ -69,15 +44,26 @@ def find(snap: Snapshot, n: int) -> Item:
 
 def answer(tx: Transaction, n: int, words: str) -> Answered:
     tx.require_founder("answer the queue")
-    item, said = find(tx, n), parse(words)
+    item, said = find(tx, n), meaning.parse(words)
+    refuse_other_answers(tx, said.whole, n)
     if said.verb == "snooze":
         return Answered(item, _snooze(tx, item, said.text))
-    if item.options and said.whole.isdecimal():
-        said = parse(f"option {said.whole}")
+    if item.options:
+        said = meaning.among(item.options, said)
     message = item.settle(tx, said)
     tx.settle()
     queue.everything(tx)  # retires the number, so that it cannot answer the same thing's next turn
     return Answered(item, message)
+
+
+def refuse_other_answers(snap: Snapshot, words: str, n: int | None = None) -> None:
+    """An answer to another item would be lost inside a note or a message."""
+    others = {item.n for item in snap.memo(queue.everything)} - {n}
+    for found in _ANOTHER.finditer(words):
+        if (other := int(found[1] or found[2])) in others:
+            raise OrgosError(
+                f"that seems to answer item {other} as well, so nothing was changed. Send each answer by itself."
+            )
 
 
 def _snooze(tx: Transaction, item: Item, length: str) -> str:

@@ -65,7 +65,8 @@ def job(company: Company, run: Run) -> str:
         path = next(name for name in names if tx.create(name, words))
         title = f"Attention report: {_headline(report)}"
         signal = Draft("attention", (FOUNDER,), title, words, "low", "orgos", cause=run.id)
-        tx.record("attention.reported", [signal], path=path)
+        unread = {job.job: job.signals for job in report.unconsumed if job.late}
+        tx.record("attention.reported", [signal], path=path, unread=unread or None)
     return path
 
 

@@ -1,0 +1,33 @@
+"""Single keys from a terminal, told apart from words that are being typed."""
+
+import os
+import select
+import sys
+import termios
+import tty
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+ALONE = 0.4  # seconds of quiet after a key that show it to be no first letter of a word
+FINISHED = 1.0  # seconds of quiet that end a burst of typing
+
+
+@contextmanager
+def listening() -> Iterator[None]:
+    """Take keys without Enter. Whatever was typed before now is thrown away."""
+    before = termios.tcgetattr(sys.stdin)
+    tty.setcbreak(sys.stdin, termios.TCSAFLUSH)
+    try:
+        yield
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
+
+
+def read() -> str:
+    """All that is typed up to the next pause, less an Enter that follows one key. Empty at the end of input."""
+    typed = os.read(sys.stdin.fileno(), 4096)
+    while select.select([sys.stdin], [], [], FINISHED if typed[1:].strip(b"\r\n") else ALONE)[0]:
+        if not (more := os.read(sys.stdin.fileno(), 4096)):
+            break
+        typed += more
+    return (typed[:1] + typed[1:].rstrip(b"\r\n")).decode(errors="replace")
