@@ -9,8 +9,10 @@ from urllib.parse import urlencode
 
 import jinja2
 
+from orgos.core import jobs
 from orgos.core.snapshot import Snapshot
 from orgos.files import text, times
+from orgos.files.errors import Problem
 from orgos.web import markdown
 
 T = TypeVar("T")
@@ -73,6 +75,12 @@ def frame(snap: Snapshot) -> Values:
         "when": when,
         "markdown": lambda source, path="": markdown.render(source, snap.root, path),
     }
+
+
+def job_faults(snap: Snapshot) -> list[Problem]:
+    """Why jobs that are written do not run, so that no page takes them for absent."""
+    problems = (*snap.settings_file.problems, *jobs.problems(snap))
+    return [problem for problem in problems if problem.severity == "error"]
 
 
 def _untitled(body: str, title: str) -> str:

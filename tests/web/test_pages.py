@@ -38,7 +38,8 @@ def test_a_bad_file_or_address_is_named_and_stops_nothing_else(office, web):
         assert web.get(address).status_code == 404
     office.write("company/company.yaml", "timezone: Mars/Base")
     office.write("protocols/schedules.yaml", "jobs: [")
-    assert "company/company.yaml" in web.page("/")
+    for path in ("/", "/team", "/runs"):
+        assert all(f"{name}.yaml:1" in web.page(path) for name in ("company/company", "protocols/schedules"))
     assert all(web.page(path, page="x", measure="x") for path in PAGES)
 
 

@@ -48,6 +48,7 @@ def values(company: Company, here: Address) -> Values:
         found = view.frame(snap) | {
             "day": day,
             "today": today,
+            "faults": here.paged(view.job_faults(snap), 5, "unread"),
             "days": (day - timedelta(1), day + timedelta(1)),
             "hours": [(hour, _at(snap, day, hour)) for hour in range(0, 24, 3)],
             "place": lambda at: f"{100 * (min(max(at, start), end) - start) / (end - start):.2f}%",

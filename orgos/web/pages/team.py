@@ -42,6 +42,7 @@ def values(company: Company, here: Address) -> Values:
         shown = here.paged(order, 60)
         return view.frame(snap) | {
             "cards": cards,
+            "faults": here.paged(view.job_faults(snap), 5, "unread"),
             "shown": shown,
             "page_of": {role: number // 60 + 1 for number, role in enumerate(order)},
             "chart": _chart(team, order),
