@@ -131,8 +131,10 @@ def _listing(snap: Snapshot, items: list[Item]) -> str:
     )
     lines = [table(("n", "kind", "from", "waited", "blocks", "title"), rows, "Nothing waits on you.")]
     if items:
-        verb = "done" if items[0].verbs[0] == "text" else items[0].verbs[0]
-        lines.append(f"\nRead one: orgos review {items[0].n}    Settle it: orgos answer {items[0].n} {verb}")
+        first = items[0]  # one with no verbs is mended in a file, and no answer settles it
+        verb = next(("done" if verb == "text" else verb for verb in first.verbs), "")
+        remedy = f"Settle it: orgos answer {first.n} {verb}" if verb else f"See: {first.command}"
+        lines.append(f"\nRead one: orgos review {first.n}    {remedy}")
     if snoozed := len(snap.memo(queue.everything)) - len(items):
         lines.append(f"{snoozed} snoozed: orgos review --list --all")
     return "\n".join(lines)

@@ -178,3 +178,10 @@ def test_words_after_done_reach_the_role(office, words):
 def test_nobody_in_particular_is_told_that_only_the_founder_can(office, arguments):
     refusal = office.refused(*arguments)
     assert "only the founder" in refusal and "at a terminal" in refusal and "--as" not in refusal
+
+
+def test_an_item_that_takes_no_answer_is_listed_with_its_remedy(office):
+    office.write("protocols/schedules.yaml", "jobs: [")
+    office.run("tick")
+    assert office.json("review")[0]["answers"] == []
+    assert "See: orgos check" in office.run().out
