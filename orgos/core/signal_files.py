@@ -37,6 +37,7 @@ _Expires = Annotated[Expiry | None, Also("expiry", "expires_at", "ttl")]
 class Header(NamedTuple):
     type: Annotated[TypeName, Also("kind")] = "message"
     to: Recipients = ()
+    cc: Annotated[tuple[str, ...], Also("bcc")] = ()  # read only to say that it is not delivered
     priority: Priority = ""
     sender: Annotated[str, Also("from")] = ""
     title: Annotated[str, Also("subject")] = ""
@@ -95,6 +96,8 @@ def read(source: Source) -> Written:
     if not source.text.strip():
         raise OrgosError("is empty. Write 'to: ROLE' and a message in it, or delete it.")
     header = source.header(Header, mail=True)
+    if header.cc:
+        source.report("warning", "no copy is delivered. Name every recipient in 'to'.", header.lines["cc"])
     opening = text.printable(source.body[:4000])
     if not header.to and (stray := re.search(r"(?im)^[-*_ ]*to[*_ ]*:[^\n]*", opening[:1000])):
         message = f"'{text.one_line(stray[0], 40)}' is below other text, so it is not read. Move the keys to the top."

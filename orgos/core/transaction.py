@@ -33,7 +33,9 @@ class Transaction(Snapshot):
 
     def require_actor(self) -> None:
         if not self.actor:
-            raise OrgosError("this needs an actor. Pass --as ROLE with your own role, once it has booted.")
+            raise OrgosError(
+                "this needs an actor. A role passes --as ROLE; the founder is asked at a terminal."
+            )
         where = "event = 'role.booted' AND at BETWEEN ? AND ? AND json_extract(line, '$.actor') = ?"
         since = self.now - RECEIPT_HOURS * times.HOUR
         if self.actor != FOUNDER and not self.journal.count(where, since, self.now + SKEW, self.actor):

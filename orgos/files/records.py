@@ -128,6 +128,8 @@ class Source:
                 if near := nearest(header.key(name), known, 0.8 if len(name) > 4 else 0.75):
                     meant = known[near] if header.key(known[near]) == near else near
                     self.report("warning", f"'{name}' is ignored. Did you mean '{meant}'?", value.line)
+                elif home := _home_of(value, record):
+                    self.report("warning", f"'{name}' is ignored. Indent it under '{home}:'.", value.line)
             elif value.text is None or value.text.strip():
                 try:
                     read = self._read(record.__annotations__[field], value, name)
@@ -188,6 +190,17 @@ def spellings(record: Any) -> dict[str, str]:
         others = [name for mark in unwrap(hint)[1] if isinstance(mark, Also) for name in mark.names]
         known |= {header.key(name): field for name in (field, *others) if field != "lines"}
     return known
+
+
+def _home_of(stray: "Node", record: Any) -> str | None:
+    """The field of named entries that this mapping looks like one of, such as a job beside `jobs`."""
+    keys = [header.key(name) for name, _ in stray.pairs or ()]
+    for field, hint in record.__annotations__.items() if keys else ():
+        entries = unwrap(hint)[0]
+        entry = unwrap(get_args(entries)[1])[0] if get_origin(entries) is dict else None
+        if hasattr(entry, "_fields") and all(key in spellings(entry) for key in keys[:2]):
+            return str(field)
+    return None
 
 
 def _build(record: Any, values: dict[str, Any]) -> Any:

@@ -303,6 +303,7 @@ def test_what_the_header_says_beyond_its_keys_reaches_the_recipient(office):
         ("To: cto\n\nx".encode("utf-16-le"), "UTF-8"),
         ("To: cto\nNot before: 2026-06-01\nExpires: 2026-05-01\n\nx", "nobody would see it"),
         ("To: cto\nCreated: 2062-04-06\n\nx", "06 Apr 2062"),
+        ("To: cto\nCc: cmo\n\nx", "a.md:2: warning: no copy is delivered"),
         ("To: cto\nType: incidnet\n\nx", "Did you mean 'incident'"),
         ("To: cto\nNot_befor: 2d\n\nx", "Did you mean 'not_before'"),
         ("To: cto\n\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n", "a.md:3: error: has git's conflict markers"),

@@ -211,3 +211,11 @@ def test_a_job_that_is_missing_for_a_moment_keeps_its_slot(office, minutes, runs
         office.run("tick")
         office.later(minutes=later)
     assert outcomes(office, "job") == runs
+
+
+def test_an_entry_that_lacks_its_indent_is_named(office):
+    schedule(office, "a: {cron: 0 8 * * *, do: brief}\nb: {cron: 0 9 * * *, role: cto}")
+    office.write("protocols/signals.yaml", "types:\n  a: {to: cto}\nb: {to: cmo}\n")
+    office.append("company/company.yaml", "runners:\ndefault: {kind: claude}\n")
+    said = office.run("check").out
+    assert all(f"Indent it under '{home}:'" in said for home in ("jobs", "types", "runners"))
