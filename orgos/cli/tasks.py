@@ -311,6 +311,11 @@ def _show(call: Call, snap: Snapshot, found: Task, did: str, freed: list[Task] |
     lines += [f"Unblocked {other.id}: {other.title}" for other in freed or ()]
     more = {} if freed is None else {"unblocked": [other.id for other in freed]}
     call.show(board.as_json(snap, found) | more, "\n".join(lines))
+    if found.header.proposal:
+        from orgos.features.tasks import notices
+
+        if message := notices.missing_proposal(snap, found):
+            say(f"warning: proposal: {message}")
 
 
 def _list(call: Call, snap: Snapshot, found: list[Task], empty: str) -> None:

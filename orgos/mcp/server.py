@@ -11,6 +11,7 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+from pydantic import ValidationError
 
 from orgos.core.company import Company
 from orgos.core.roles import FOUNDER
@@ -36,7 +37,36 @@ class _Server(MCPServer):
             raise ToolError(unknown("tool", name, known))
         if wrong := sorted(arguments.keys() - known[name]):
             raise ToolError(unknown("argument", wrong[0], known[name]))
-        return await super().call_tool(name, arguments, context)
+        given = {
+            key: _fitted(value, known[name][key]) for key, value in arguments.items() if value is not None
+        }
+        try:
+            return await super().call_tool(name, given, context)
+        except ToolError as error:
+            if isinstance(error.__cause__, ValidationError):
+                raise ToolError(_explained(error.__cause__, known[name])) from None
+            raise
+
+
+def _fitted(value: Any, schema: dict[str, Any]) -> Any:
+    """A number where text is wanted, or one value where a list is, as the command line would take it."""
+    if schema.get("type") == "array":
+        if isinstance(value, str) and value.lstrip().startswith("["):
+            return value  # the SDK reads a list that was sent as JSON text
+        items = value if isinstance(value, list) else [value] * (value != "")
+        return [_fitted(item, schema.get("items", {})) for item in items]
+    return str(value) if schema.get("type") == "string" and type(value) in (int, float) else value
+
+
+def _explained(error: ValidationError, schemas: dict[str, Any]) -> str:
+    """One line for each wrong argument: what it must be, and what it is for."""
+    lines: dict[str, str] = {}
+    for fault in error.errors():
+        name = str(fault["loc"][0])
+        wanted = fault["msg"].replace("Input should", "must").replace("tuple", "list")
+        said = "is missing. Add it" if fault["type"] == "missing" else f"{wanted}, not {fault['input']!r:.60}"
+        lines.setdefault(name, f"{name}: {said}. {schemas.get(name, {}).get('description', '')}".strip())
+    return "\n".join(lines.values())
 
 
 def build(company: Company, identity: str | None) -> MCPServer:

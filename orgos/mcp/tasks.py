@@ -83,7 +83,7 @@ class Tasks(Seat):
         status: Annotated[
             str, Field(description="Such as approved, pr_submitted, qa_pass, qa_fail or done.")
         ],
-        note: Annotated[str, Field(description="Passed on. For done, what came of the task.")] = "",
+        note: Annotated[str, Field(description="Passed on. Required for done: what came of the task.")] = "",
         pr: Annotated[str, Field(description="Its pull request: 12, owner/repo#12 or the URL.")] = "",
         assignee: Annotated[str, Field(description="A role or a department.")] = "",
         proposal: Annotated[str, Field(description="The path of what is to be built, from the root.")] = "",

@@ -154,3 +154,24 @@ def test_a_deliverable_is_refused_until_it_is_whole(office):
         )
 
     drive(office, "analyst", script)
+
+
+def test_arguments_are_taken_as_the_command_line_takes_them(office):
+    async def script(cto):
+        await cto.text("boot")
+        key = (await cto.json("task_add", title="Parser", body=None))["id"]
+        assert (await cto.json("task_add", title=2027, depends_on=key))["depends_on"] == [key]
+        assert "needs a note" in await cto.refused("task_move", id=key, status="done")
+        assert (await cto.json("task_move", id=key, status="pr_submitted", pr=12))["pr"] == "12"
+        for said, tool, arguments in (
+            ("has no unit", "signal_send", {"to": "cmo", "title": "Hi", "sla": 24}),
+            ("title: is missing", "signal_send", {"to": "cmo"}),
+            ("body: must be a valid string", "task_add", {"title": "Hi", "body": {"a": 1}}),
+            ("limit: must be less than or equal to 200", "task_list", {"limit": 999}),
+            ("'heartbeat', 'release' or 'fail'", "task_lease", {"id": key, "action": "drop"}),
+        ):
+            message = await cto.refused(tool, **arguments)
+            assert said in message
+            assert "pydantic" not in message
+
+    drive(office, "cto", script)

@@ -158,3 +158,25 @@ def test_many_files_at_once_are_one_signal(team):
     team.run("tick")
     assert told(team) == [("task-new", "cpo")]
     assert [signal["title"] for signal in team.signals().values()] == ["40 tasks are now new"]
+
+
+def test_needs_is_a_dependency(team):
+    first = add(team, "Parser")
+    team.write(PATH, f"---\ntitle: Feed\nneeds: {first}\n---\nDepends on: {first}\n")
+    assert ready(team) == [first]
+    assert "ignored" not in team.run("check").out
+
+
+@pytest.mark.parametrize(
+    ("rest", "said"),
+    [
+        ("blocks: login\n---\n", "'blocks' is ignored"),
+        ("requires:\n  - login\n---\n", "'requires' is ignored"),
+        ("---\nDepends on: login\n", "'Depends on' is ignored"),
+        ("---\n\n# Feed\n\n- **Blocked by:** login\n", "'Blocked by' is ignored"),
+        ("---\nAssignee: cto\n", "'Assignee' is ignored"),
+    ],
+)
+def test_what_looks_like_a_key_and_is_not_read_is_a_warning(team, rest, said):
+    team.write(PATH, f"---\ntitle: Feed\n{rest}")
+    assert team.run("check").out.count(said) == 1

@@ -118,7 +118,7 @@ def test_a_broken_workflow_suspends_tasks_and_nothing_else(team, written, said):
     assert said in team.refused("task", "ready")
     assert said in team.run("check", code=1).out
     team.run("boot", "cto")
-    team.write("protocols/workflow.yaml", "")
+    (team.root / "protocols/workflow.yaml").unlink()
     team.run("tick")
     assert (ready(team), len(told(team))) == ([key], 2)
 
@@ -187,6 +187,28 @@ def test_a_pass_typed_by_hand_does_not_count_without_a_clean_report(team):
         "## Missing tests\n- the parser",
         "There are no tests for the parser.",
         "Unit tests are missing.",
+        "## Verdict\n\nFAIL\n\nTests: 3 passed",
+        "**Final verdict**\n❌ Rejected",
+        "| Result | FAILED |",
+        "Overall: needs changes",
+        "FAIL",
+        "Do not merge.",
+        "The PR does not include any tests.",
+        "It doesn’t have unit tests.",
+        "I did not run the tests.",
+        "I couldn't run the test suite.",
+        "Tests were not run.",
+        "The tests haven't been run.",
+        "I skipped the tests.",
+        "Tests: 3 passed, 9 failed",
+        "## Tests\n3 passed, 9 failed",
+        "Tests: 3 passed, 2 errors",
+        "Tests: passed: 3, failed: 9",
+        "Tests: 3/12 passed",
+        "Two tests are failing.",
+        "The tests do not pass.",
+        "10 tests failed",
+        "Tests: 0 passed",
     ],
 )
 def test_what_makes_a_pass_impossible(line):
@@ -211,6 +233,20 @@ def test_what_makes_a_pass_impossible(line):
         "No tests failed; 10 tests added.",
         "No test failures.",
         "## Tests\n12 passed",
+        "Tests: 12 passed, 0 failed",
+        "No P1 or P2 findings. Tests were added.",
+        "## Verdict\n\nPASS",
+        "Tests: 12/12 passed, 1 xfailed, 2 skipped, 0 errors",
+        "Tests: 12 passed, failed: 0",
+        "Tests failed: 0",
+        "0 tests failed.",
+        "None of the tests failed.",
+        "I did not see any test failures.",
+        "The new test fails without the fix and passes with it.",
+        "The 2 failing tests now pass.",
+        "It locks after 3 failed logins.",
+        "Result: failures are now logged.",
+        "## Failed tests\nNone.",
     ],
 )
 def test_what_does_not(line):
@@ -219,3 +255,56 @@ def test_what_does_not(line):
 
 def test_a_report_that_is_silent_on_tests_is_no_pass():
     assert "nothing of tests" in next(qa.objections("Looks good.\n"))
+
+
+def test_giving_a_task_away_does_not_let_its_author_pass_it(team):
+    key = submitted(team)
+    do(team, "cto", "edit", key, "--assignee", "cmo")
+    do(team, "cto", "move", key, "ci_passed")
+    team.write("qa.md", CLEAN)
+    assert "someone else" in refused(team, "cto", "move", key, "qa_pass", "--report", "qa.md")
+    assert verdict(team, key, "qa_pass", CLEAN).code == 0
+
+
+@pytest.mark.parametrize("passed", [False, True])
+def test_done_typed_by_hand_is_routed_once_and_the_brief_says_if_it_skipped_qa(team, passed):
+    team.write("protocols/signals.yaml", "types:\n  pipeline-done: {to: cmo}\n")
+    key = submitted(team)
+    do(team, "cto", "move", key, "ci_passed")
+    if passed:
+        verdict(team, key, "qa_pass", CLEAN)
+    retype(team, key, "qa_pass" if passed else "ci_passed", "done")
+    for _ in range(3):
+        assert team.run("brief").out.count("skipped QA") == (not passed)
+        team.run("tick")
+    assert told(team).count(("pipeline-done", "cmo")) == 1
+    (signal,) = team.signals("--for", "cmo").values()
+    assert ("skipped QA" in signal["body"]) != passed
+
+
+def test_a_new_assignee_is_told_in_place_of_the_old(team):
+    def waiting():
+        team.run("tick")
+        return [(signal["type"], *signal["waiting_on"]) for signal in team.signals().values()]
+
+    key = add(team, "Feed", "--assignee", "cto")
+    do(team, "cpo", "move", key, "approved")
+    for role in ("cmo", "cto", "cmo", "cmo"):
+        do(team, "cpo", "edit", key, "--assignee", role)
+        assert waiting() == [("task-approved", role)]
+    path = f"company/tasks/{key}.md"
+    team.write(path, team.read(path).replace("assignee: cmo", "assignee: qa"))
+    assert waiting() == waiting() == [("task-approved", "qa")]
+    assert [to for _, to in told(team)] == ["cpo", "cto", "cmo", "cto", "cmo", "qa"]
+
+
+def test_a_proposal_that_is_not_there_is_a_warning(team):
+    moved = team.run("task", "move", add(team), "approved", "--proposal", "nosuch.md", "--as", "cpo")
+    assert "no file 'nosuch.md'" in moved.err
+    assert "no file 'nosuch.md'" in team.run("check").out
+    team.write("nosuch.md", "A plan.")
+    assert "nosuch.md" not in team.run("check").out
+
+
+def test_a_move_to_done_needs_a_summary(team):
+    assert "needs a note" in refused(team, "cto", "move", add(team), "done")

@@ -20,7 +20,7 @@ from orgos.features.tasks.history import (
     Routed,
     fold_attempts,
 )
-from orgos.features.tasks.workflow import Workflow
+from orgos.features.tasks.workflow import ASSIGNEE, Workflow
 from orgos.files import header, records
 from orgos.files.errors import OrgosError, Problem, nearest, unknown
 from orgos.files.journal import Event
@@ -110,6 +110,16 @@ class Board:
     def is_for(self, task: Task, role: str) -> bool:
         return role in self._snap.team.members(self.assignee(task))
 
+    def is_handed_over(self, task: Task) -> bool:
+        """Whether its state tells the assignee, and that is no longer the one who was told."""
+        return task.status in self._telling and self.assignee(task) != task.routed.assignee
+
+    def skips_qa(self, task: Task) -> bool:
+        """Whether it has a pull request and was typed done without QA's pass, and is not yet routed."""
+        flow, before = self.flow, task.routed.status
+        unpassed = flow.playing("qa_pass") and before not in ("", task.status, flow.playing("qa_pass"))
+        return bool(task.header.pr and unpassed and task.status == flow.playing("done"))
+
     def is_free(self, task: Task) -> bool:
         """Whether neither a holder, its past attempts nor another task stands in the way of a claim."""
         tried = task.attempts
@@ -156,6 +166,10 @@ class Board:
     def problem(self, path: str, key: str, message: str, *, warning: bool = False) -> Problem:
         line = files.line_of(self._snap.docs.text(path), key)
         return Problem(path, line, "warning" if warning else "error", f"{key}: {message}")
+
+    @cached_property
+    def _telling(self) -> set[str]:
+        return {name for name, s in self.flow.states.items() if ASSIGNEE in map(str.casefold, s.tell)}
 
     @cached_property
     def _folded(self) -> list[tuple[str, str]]:

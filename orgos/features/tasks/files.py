@@ -14,6 +14,20 @@ _PR = (
     r"(?i)(?:https?://[^/\s]+/)?(?:(\w[\w.-]*/[.]?\w[\w.-]*)(?:/pulls?/|#)|(?:PR ?)?#?)(\d{1,9})(?:[/?#]\S*)?"
 )
 
+_BLOCKS = ("blocks", "blocking", "unblocks")
+_WAITS = (
+    "requires",
+    "after",
+    "blocker",
+    "blockers",
+    "prerequisite",
+    "prerequisites",
+    "waitingon",
+    "waitingfor",
+)
+_ACTED_ON = ("status", "priority", "assignee", "depends_on", "pr")
+_PAIR = re.compile(r"(?:[-*] +)?[*_]*([A-Za-z][A-Za-z _-]{0,20}?)[*_]* ?[:：][*_]*(.*)")
+
 
 def state_name(written: str) -> str:
     return "_".join(written.casefold().replace("-", " ").split())
@@ -56,7 +70,9 @@ class Header(NamedTuple):
     priority: Priority = "normal"
     assignee: Annotated[str, Spelled(_one_name, shaped=True), Also("assigned_to")] = ""
     depends_on: Annotated[
-        tuple[str, ...], Spelled(_ids, shaped=True), Also("dependencies", "depends", "blocked_by")
+        tuple[str, ...],
+        Spelled(_ids, shaped=True),
+        Also("dependencies", "depends", "blocked_by", "needs", "deps", "waits_for"),
     ] = ()
     proposal: str = ""
     pr: Annotated[str, Spelled(_pr), Also("pull_request")] = ""
@@ -69,8 +85,31 @@ def read(source: Source) -> Header:
     if not source.text.strip():
         raise OrgosError("is empty. Write a title in it, or delete it.")
     found = source.header(Header, mail=True)
+    _warn_of_unread(source, found)
     title = found.title or source.body.partition("\n")[0].strip("# ")
     return found._replace(title=text.one_line(title, 200))
+
+
+def _warn_of_unread(source: Source, found: Header) -> None:
+    """Lines that look as if they ordered the work and do not: in the header, or at the top of the body."""
+    known = spellings(Header)
+    above = source.text[: source.text.rfind(source.body.strip())].count("\n") + (not source.body.strip())
+    for at, line in enumerate(source.text.split("\n", above + 8)[: above + 8]):
+        if not (pair := _PAIR.fullmatch(line.rstrip())):
+            continue
+        key, value = header.key(pair[1]), pair[2].strip()
+        field = "depends_on" if key in _WAITS else known.get(key, "")
+        repeated = field == "depends_on" and found.depends_on and set(_ids(value)) <= set(found.depends_on)
+        if (value and repeated) or value.casefold().rstrip(".") in ("none", "nothing", "-", "[]"):
+            continue
+        if key in _BLOCKS:
+            remedy = "Put this task's id in 'depends_on' of each task that waits for it."
+        elif (at < above and key in known) or field not in _ACTED_ON:
+            continue
+        else:
+            remedy = f"If orgos is to act on it, write it as '{field}' in the header."
+        if not any(problem.line == at + 1 for problem in source.problems):
+            source.report("warning", f"'{pair[1]}' is ignored here. {remedy}", at + 1)
 
 
 def line_of(content: str, key: str) -> int | None:

@@ -11,7 +11,7 @@ ATTEMPT_LOST = ("failed", "dead")
 
 class Routed(NamedTuple):
     status: str = ""
-    turn: int = 0  # how often its status has changed, which is the same on every clone
+    turn: int = 0  # how often it was moved or handed over, which is the same on every clone
     n: int = 0  # of its first event
     at: float = 0  # of its last move
     signal: str = ""  # that told of the last move
@@ -23,6 +23,7 @@ class Routed(NamedTuple):
     noticed: tuple[str, ...] = ()  # what was said of its pull request, other than by a move
     gone: bool = False  # its file was deleted
     lease: str = ""  # whose claim gave it its status
+    assignee: str = ""  # as of its last move, or of a later handover
     stale: dict[str, Any] | None = (
         None  # keys that a second machine set when it gave back a lease that was over
     )
@@ -67,6 +68,10 @@ def _fold_routed(old: Routed | None, event: Event, key: str) -> Routed:
     if data.get("status", routed.status) != routed.status:
         signal = str(data.get("told_by", ""))
         routed = routed._replace(status=str(data["status"]), turn=routed.turn + 1, at=event.at, signal=signal)
+    if "reassigned" in data:
+        routed = routed._replace(turn=routed.turn + 1, signal=str(data.get("told_by", "")))
+    if "status" in data or "reassigned" in data:
+        routed = routed._replace(assignee=str(data.get("assignee", "")))
     if "verdict" in data:
         report = str(data.get("report", "the task's own file"))
         failed = data["verdict"] == "fail"

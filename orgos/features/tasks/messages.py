@@ -99,7 +99,9 @@ def of_release(board: Board, task: Task) -> Iterator[Draft]:
     done = [member for member in members if member.status == flow.playing("done")]
     if done and all(member.status in flow.closed for member in members):
         lines = (
-            f"- {t.title} (`{t.id}`{t.header.pr and ', pull request '}{t.header.pr})" for t in done[:200]
+            f"- {t.title} (`{t.id}`{t.header.pr and ', pull request '}{t.header.pr})"
+            + ": set to done by hand, and skipped QA" * board.skips_qa(t)
+            for t in done[:200]
         )
         yield Draft(
             "pipeline-done",

@@ -62,6 +62,8 @@ def move(
     if status == task.status and keys:
         return edit(tx, task.id, **keys)
     _require_allowed(tx, tasks, task._replace(header=board.with_keys(task.header, keys)), status)
+    if tasks.flow.part(status) == "done" and not note.strip():
+        raise OrgosError(f"say what came of {task.id}: a move to {status} needs a note, as its summary.")
     fields = {"note": leases.note(note)} | router.leaving(task)
     if router.verdict(tasks, status, ""):
         keys["report"] = _report(tx, tasks, task, status, report or Report())
@@ -112,10 +114,23 @@ def _require_allowed(tx: Transaction, tasks: Board, task: Task, status: str) -> 
 def _report(tx: Transaction, tasks: Board, task: Task, status: str, report: Report) -> str:
     qa.content(tx, report)
     if tasks.flow.part(status) == "qa_pass":
-        if tx.actor == tasks.assignee(task) != FOUNDER:
+        if tx.actor != FOUNDER and tx.actor in _authors(tx, tasks, task):
             raise OrgosError(f"{task.id} is the work of {tx.actor}, so the pass is for someone else to give.")
         qa.require_clean(tx, report)
     return qa.keep(tx, task.id, report)
+
+
+def _authors(tx: Transaction, tasks: Board, task: Task) -> set[str]:
+    """Its assignee, whoever named or submitted its pull request, and whose task it was then."""
+    found, reviewed = {tasks.assignee(task)}, ("ci_passed", "qa_pass")
+    for event in board.events(tx, task):
+        part, previous = (tasks.flow.part(str(event.data.get(key))) for key in ("status", "previous"))
+        handed_in = part == "pr_submitted" and previous not in reviewed  # not a mere call for a new build
+        if handed_in or event.data.get("edit", {}).get("keys", {}).get("pr"):
+            found.add(event.actor)
+        if handed_in or (part == "ci_passed" and previous != "pr_submitted"):
+            found.add(str(event.data.get("assignee")))
+    return found
 
 
 def _checked(tx: Transaction, tasks: Board, key: str, given: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What the founder hears of tasks: dead letters, what is stuck or gone, and problems in their files."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 
@@ -8,7 +9,7 @@ from orgos.core.page import Section
 from orgos.core.queue import Answer, Item
 from orgos.core.snapshot import Snapshot, command
 from orgos.core.transaction import Transaction
-from orgos.features.tasks import board, graph, leases, moves
+from orgos.features.tasks import board, graph, leases, moves, router
 from orgos.features.tasks.board import Board, Task
 from orgos.files import text, times
 from orgos.files.errors import OrgosError, Problem, unknown
@@ -47,7 +48,7 @@ def _settle(key: str, tx: Transaction, answer: Answer) -> str:
         return "It will be tried again."
     if word in ("no", "done"):
         status = (word == "no" and flow.playing("cancelled")) or flow.playing("done")
-        return f"It is {moves.move(tx, key, status, answer.text).status}."
+        return f"It is {moves.move(tx, key, status, answer.text.strip() or word).status}."
     raise OrgosError("answer yes to try this task again, no to cancel it, or done if it is finished.")
 
 
@@ -67,6 +68,7 @@ def brief(snap: Snapshot, since: Since) -> Iterator[Section]:
     }
     gone = (removed | unrecorded) - tasks.tasks.keys() - tasks.unread.keys()
     entries += [f"The file of the open task {inline(key)} is gone" for key in sorted(gone)]
+    entries += [inline(router.skipped_qa(task)) for task in tasks.tasks.values() if tasks.skips_qa(task)]
     yield Section("Tasks", entries, "orgos task list", 45)
 
 
@@ -102,7 +104,21 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
             yield from _references(snap, tasks, task, known)
 
 
+def missing_proposal(snap: Snapshot, task: Task) -> str:
+    """What to say if its proposal is a path that leads to nothing, or ""."""
+    path = task.header.proposal
+    if (
+        not path
+        or "://" in path
+        or any(os.path.exists(snap.root / p) for p in (path, path.partition("#")[0]))
+    ):
+        return ""
+    return f"there is no file '{path[:200]}'. Write it, or give its path from the company's root."
+
+
 def _references(snap: Snapshot, tasks: Board, task: Task, known: set[str]) -> Iterator[Problem]:
+    if message := missing_proposal(snap, task):
+        yield tasks.problem(task.path, "proposal", message, warning=True)
     if tasks.assignee(task) not in known:
         message = unknown("role", task.header.assignee, snap.team.roles)
         yield tasks.problem(task.path, "assignee", message, warning=True)

@@ -40,7 +40,39 @@ _NO_TESTS = re.compile(
     rf"|(?<!missing )(?<!failing )(?<!failed )(?<!skipped )\b{_TESTS}(?: (?:present|added|included|written))?"
     rf" ?[:|?] ?(?:missing|absent|not |todo|❌|{_NONE})|\buntested\b"
 )
-_REJECTS = re.compile(r"(?:#+ |- )?(?:verdict|result): ?(?:qa )?(?:fail|reject)")
+_NOT_RUN = re.compile(
+    r"(?:\b(?:not|never|cannot|unable to|without)|n['’]t) (?:yet |able to |been able to )?"
+    r"(?:(?:re-?)?r[ua]n(?:ning)?|execut\w+|includ\w+|contain\w*|ha(?:ve|s)|add\w*|writ\w+|wrote|come with|find|see) "
+    rf"(?:(?:any|the|a|its|of|all) ){{0,3}}{_TESTS}(?! (?:fail|error|gap|that fail))"
+    rf"|(?<!no )\b{_TESTS}(?: suite)?(?: (?:are|is|was|were|have|has|had|could|can|did|do))?"
+    r"(?: ?not| never|n['’]t) (?:yet )?(?:been |be )?(?:run|ran|executed|added|written|included|provided|exist)"
+    rf"|\bskipped (?:the|all|running) (?:the )?{_TESTS}|\b(?:not|never) (?:been )?tested\b"
+    rf"|(?<!no )(?<!\d )\b{_TESTS}(?::| were| was) skipped(?! ?[:=]? ?\d)|\btests?: ?0 (?:passed|run|ran)"
+)
+_FAILING = re.compile(
+    r"(?<![\w.#-])[1-9]\d* (?:(?:\w+ )?tests? )?(?:(?:are|is|still|have) ){0,2}(?:fail(?:ed|ing|ures?|s)?)\b"
+    r"(?! (?:login|attempt|request|payment|retr|upload))"
+    r"|\b(?:passed|tests?)\b.{0,40}\b[1-9]\d* errors?(?= ?(?:$|[.,;|)]|in \d))"
+    r"|\b(?:fail(?:ed|ures?|ing)?)(?: tests)? ?[:=|] ?[1-9]|^failed \S+::"
+    rf"|(?<!no )(?<!\b0 )(?<!zero )(?<!none of the )\b{_TESTS}(?: suite)?(?: ?[:|] ?| )"
+    r"(?:(?:are|is|were|still) ){0,2}"
+    rf"(?:fail(?:s|ed|ing)?|red|broken|(?:do|does|did)(?: not|n['’]t) pass)\b(?! ?[:=|]? ?{_NONE})"
+)
+# A test that failed before the change is how a mend is shown.
+_EARLIER = re.compile(
+    r"\bfail\w*(?: tests?)? (?:before|without|previously|earlier|last time)\b[^.;]{0,80}\bpass|\bnow pass"
+)
+_SHARE = re.compile(r"\b(\d{1,9}) ?(?:/|of|out of) ?(\d{1,9}) (?:tests? )?pass")
+_VERDICT = (
+    r"(?:(?:qa|final|overall|test) ){0,2}"
+    r"(?:verdict|results?|outcome|conclusion|recommendation|decision|status|overall|qa)"
+)
+_REJECTS = re.compile(
+    rf"\W*(?:\d+\. )?{_VERDICT}(?: is)?\W+(?:qa )?(?:fail(?:s|ed|ure)?\b(?! ?[:=|] ?{_NONE})|reject|no.go\b|blocked"
+    r"|not (?:pass|approved|ready)|(?:needs?|requests?) (?:changes|work)|changes (?:requested|required))"
+    r"|\W*(?:qa )?(?:fail(?:ed)?|reject(?:ed)?)[^\w:]*$|\W*(?:do not|don['’]t) (?:merge|ship)\b"
+)
+_HEADING = re.compile(rf"#* ?(?:\d+\. )?(?:{_LEVELS}|(?:missing |failed |failing )?tests|{_VERDICT}):?")
 
 
 class Report(NamedTuple):
@@ -93,23 +125,37 @@ def require_clean(snap: Snapshot, report: Report) -> None:
 
 
 def objections(report: str) -> Iterator[str]:
-    """Each open P1 or P2 finding, and missing tests."""
+    """Each open P1 or P2 finding, tests that are missing, not run or failing, and a rejection."""
     written = [(number, line) for number, line in enumerate(report.splitlines(), 1) if line.strip()]
     plain = [
         " ".join(re.sub(r"[*`]", "", normalize("NFKC", line).replace("_", " ")).casefold().split())
         for _, line in written
     ]
+    judged = False  # with the heading above it
     for (number, line), words, following in zip(written, plain, [*plain[1:], "#"], strict=True):
-        if _FIXED.search(words) and not _UNFIXED.search(words):
+        if judged or (_FIXED.search(words) and not _UNFIXED.search(words)):
+            judged = False
             continue
-        if re.fullmatch(rf"#* ?(?:{_LEVELS}|(?:missing )?tests):?", words):  # a heading: what follows decides
+        if _HEADING.fullmatch(words):  # what follows decides
+            if not re.search(_LEVEL, words) and _fault(following):
+                continue  # that line speaks for itself
             empty = following.startswith("#") and following.split()[0].count("#") <= words.count("#")
             words = f"{words.strip('#: ')}: {'none' if empty else following.lstrip('-+ ')}"
-        if re.search(_LEVEL, _DENIED.sub("", words)):
-            yield f"line {number} is a P1 or P2 finding: {text.one_line(line)}"
-        elif _NO_TESTS.search(words):
-            yield f"line {number} says that tests are missing: {text.one_line(line)}"
-        elif _REJECTS.match(words):
-            yield f"line {number} is a rejection: {text.one_line(line)}"
+            judged = not empty and bool(_fault(words))
+            line = f"{line} {following}" if judged else line
+        if fault := _fault(words):
+            yield f"line {number} {fault}: {text.one_line(line)}"
     if not any(re.search(r"\b(?:py)?tests?\b|测试", words) for words in plain):
         yield "it says nothing of tests. Add a line such as 'Tests: tests/test_feed.py, 12 passed'."
+
+
+def _fault(words: str) -> str:
+    if re.search(_LEVEL, _DENIED.sub("", words)):
+        return "is a P1 or P2 finding"
+    if _NO_TESTS.search(words) or _NOT_RUN.search(words):
+        return "says that tests are missing or were not run"
+    if _REJECTS.match(words):
+        return "is a rejection"
+    mended = _EARLIER.search(words) and not re.search(r"\b(?:still|but)\b", words)
+    short = any(int(passed) < int(total) for passed, total in _SHARE.findall(words))
+    return "says that tests fail" if short or (_FAILING.search(words) and not mended) else ""

@@ -36,12 +36,22 @@ def settle(tx: Transaction, *, quiet: bool = False) -> None:
             _mend_merge(tx, task)
     tasks = board.of(tx)
     lapsed = {task.id for task, _ in tasks.lapsed}
-    changed = [task for task in tasks.tasks.values() if task.status != task.routed.status or task.routed.gone]
+    changed = [
+        task
+        for task in tasks.tasks.values()
+        if task.status != task.routed.status or task.routed.gone or tasks.is_handed_over(task)
+    ]
+    for task in filter(tasks.skips_qa, changed):
+        troubles.flag(tx, f"skipped-qa-{task.id}", skipped_qa(task))
     events = _by_hand(tx, tasks, [task for task in sorted(changed) if task.id not in lapsed], quiet)
     tx.append([*events, *_removals(tx, tasks)])
     for task, fields in tasks.lapsed:
         with suppress(OrgosError):
             give_back(tx, task, HOUSEKEEPER, fields)
+
+
+def skipped_qa(task: Task) -> str:
+    return f"The task {task.id} ({task.title}) skipped QA: it has a pull request, and was set to {task.status} by hand."
 
 
 def adopt(tx: Transaction) -> None:
@@ -86,6 +96,8 @@ def change(
     entry = {"event": event, "actor": actor, "task": task.id, **fields}
     if after.status != task.routed.status:
         entry |= _move(tx, tasks, after, entry, tell)
+    elif tasks.is_handed_over(after):
+        entry |= _handover(tx, tasks, after, actor, tell)
     if keys:
         _with_keys(
             tx.docs.text(task.path), task.path, file.need(), keys
@@ -124,6 +136,25 @@ def _move(tx: Transaction, tasks: Board, task: Task, entry: dict[str, Any], tell
     }
 
 
+def _handover(tx: Transaction, tasks: Board, task: Task, actor: str, tell: bool) -> dict[str, Any]:
+    """What an event carries when the new assignee is told in place of the old."""
+    from orgos.features.tasks import messages
+
+    draft = (
+        messages.of_move(tasks, task, actor, verdict(tasks, task.status, task.header.report))
+        if tell
+        else None
+    )
+    return {
+        "reassigned": True,
+        "assignee": tasks.assignee(task) or None,
+        "told": draft and draft.to,
+        "told_by": draft and draft.id,
+        "sends": draft and [draft.stored()],
+        **_superseded(tx, task.routed.signal),
+    }
+
+
 def _mend_merge(tx: Transaction, task: Task) -> None:
     """Two machines gave back one lease, and the merge may have put the later one's keys over a new claim."""
     keys = {"status": task.status} if task.status == task.routed.status else {}
@@ -143,7 +174,9 @@ def _by_hand(tx: Transaction, tasks: Board, changed: list[Task], quiet: bool) ->
         name = "task.moved" if task.routed.status else "task.added"
         entry: dict[str, Any] = {"event": name, "actor": HOUSEKEEPER, "task": task.id, "by_hand": True}
         if task.status == task.routed.status:
-            events.append(entry | {"event": "task.edited"})  # its file is back
+            if tasks.is_handed_over(task):  # otherwise its file is back
+                entry |= _handover(tx, tasks, task, HOUSEKEEPER, not quiet)
+            events.append(entry | {"event": "task.edited"})
             continue
         entry |= verdict(tasks, task.status, task.header.report) | leaving(task)
         entry["quiet"] = quiet or len(changed) > MANY or None
@@ -157,7 +190,7 @@ def _gathered(tasks: Board, events: list[dict[str, Any]]) -> list[dict[str, Any]
     groups: dict[object, list[dict[str, Any]]] = {}
     for event in events:
         if event.get("told"):
-            groups.setdefault((event["status"], event["told"]), []).append(event)
+            groups.setdefault((tasks.tasks[event["task"]].status, event["told"]), []).append(event)
     for group in groups.values():
         if len(group) > MANY:
             stored = [event["sends"].pop(0) for event in group]
