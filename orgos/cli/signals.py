@@ -219,7 +219,7 @@ def _page(snap: Snapshot, found: Signal) -> str:
     waiting = ", ".join(inbox.waiting_on(snap, found)) or "nobody"
     lines = [
         f"# {found.title}",
-        f"{found.id}: {found.priority} {found.type} from {found.sender or 'nobody named'} to {', '.join(found.to)}",
+        f"{found.id}: {found.priority} {found.type}{found.sender and ' from '}{found.sender} to {', '.join(found.to)}",
         f"{_standing(snap, found)}, waits on {waiting}.",
         f"Sent {snap.when(found.created)}, due {snap.when(found.due)}, expires {expires}.",
         "",

@@ -5,6 +5,7 @@ from contextlib import suppress
 from orgos.core.drafts import Draft
 from orgos.core.queue import Answer
 from orgos.core.roles import FOUNDER
+from orgos.core.snapshot import command
 from orgos.core.transaction import Transaction
 from orgos.features.decisions import record, showing
 from orgos.features.decisions.record import Decision
@@ -102,7 +103,7 @@ def _signal(tx: Transaction, decision: Decision, role: str) -> Draft:
         decision.choice and f"Option {decision.option}: {decision.choice}",
         decision.note and f"Their note: {decision.note}",
         (question.on_approval or "Go ahead.") if decision.state == "approved" else refusal,
-        f"The record, which no signal can change: `{tx.command(role, 'decision show', decision.id)}`",
+        f"The record, which no signal can change: `{command('decision show', decision.id)}`",
     ]
     title, body = (
         f"{decision.state.capitalize()}: {question.title}",
