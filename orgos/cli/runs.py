@@ -68,6 +68,7 @@ def runs_(call: Call, job: str | None, role: str | None, since: str | None) -> N
         )
         wanted = role and snap.team.role(role).id
         rows = [r for r in runs.history(snap, start) if job in (None, r.job) and wanted in (None, r.role)]
+        rows = [tick.as_it_stands(snap, row) for row in rows]
         empty = "No runs yet. They start with: orgos tick"
         call.show(
             lambda: [runs.as_json(snap, row) for row in rows], "" if call.json else _table(snap, rows, empty)
@@ -85,7 +86,7 @@ def show(call: Call, run_id: str) -> None:
       orgos runs show cto-3fa9
     """
     with call.read() as snap:
-        found = runs.find(snap, run_id)
+        found = tick.as_it_stands(snap, runs.find(snap, run_id))
         file = runs.folder(snap.company.own, found.id) / "log"
         log = file.read_text(errors="replace") if file.is_file() else None
         data = runs.as_json(snap, found)

@@ -12,6 +12,7 @@ from orgos.core.transaction import Transaction
 from orgos.files import text, times
 
 OUTPUT = 2000  # characters of a run's output that the journal keeps
+DIED = "its scheduler was stopped or killed"
 
 
 class Result(NamedTuple):
@@ -46,7 +47,7 @@ def step(
 def reap(tx: Transaction, alive: Callable[[Run], bool]) -> None:
     for run in list(tx.ledger.live(RUNS).values()):
         if is_ours(tx, run.machine) and not alive(run):
-            finish(tx, run, Result("interrupted", "its scheduler was stopped or killed"))
+            finish(tx, run, Result("interrupted", DIED))
 
 
 def is_ours(snap: Snapshot, machine: str) -> bool:

@@ -9,6 +9,7 @@ from orgos.core.company import Company
 from orgos.core.roles import FOUNDER
 from orgos.core.runs import Run
 from orgos.core.schedule import Request
+from orgos.core.snapshot import Snapshot
 from orgos.files import lock, times, write
 from orgos.files.errors import OrgosError
 
@@ -69,6 +70,16 @@ class Scheduler:
             with self._ending:
                 del self._threads[run.id]
                 self.changed.set()
+
+
+def is_dead(snap: Snapshot, run: Run) -> bool:
+    """Whether it died with its scheduler, and no later one has journalled that yet."""
+    return not run.outcome and dispatch.is_ours(snap, run.machine) and not Scheduler(snap.company).alive(run)
+
+
+def as_it_stands(snap: Snapshot, run: Run) -> Run:
+    """A run for showing: a dead one has the outcome that the next tick will give it."""
+    return run._replace(outcome="interrupted", reason=dispatch.DIED) if is_dead(snap, run) else run
 
 
 def mark_alive(company: Company, mode: str, now: float) -> None:

@@ -8,6 +8,7 @@ from orgos.core.snapshot import Snapshot
 from orgos.files.errors import OrgosError, unknown
 from orgos.files.journal import Event
 from orgos.files.ledger import Topic
+from orgos.files.text import one_line
 
 if TYPE_CHECKING:
     from orgos.core.transaction import Transaction
@@ -26,6 +27,7 @@ class Trouble(NamedTuple):
     text: str = ""
     times: int = 1  # in a row; 0 once it is settled
     run: str = ""
+    failure: str = ""  # of the last run that was tried; "" where all were blocked
 
 
 def current(snap: Snapshot) -> list[Trouble]:
@@ -93,10 +95,19 @@ def _fold(old: Trouble | None, event: Event, key: str) -> Trouble | None:
         )
     if data.get("outcome") in FAILURES:
         reason = f"{data['outcome']}: {data['reason']}" if data.get("reason") else data["outcome"]
-        return new._replace(text=reason, run=str(data.get("run", "")))
+        return _failed(old, new._replace(text=reason, run=str(data.get("run", ""))), data["outcome"])
     if data.get("outcome") == "skipped":
         return old
     return new._replace(times=0, text="" if event.name == "signal.reopened" else "settled")
+
+
+def _failed(old: Trouble | None, new: Trouble, outcome: str) -> Trouble:
+    """A blocked slot is no further failure, so the two are never counted together."""
+    if outcome != "blocked":
+        return new._replace(failure=new.text, times=new.times if old and old.failure else 1)
+    if old and old.failure:
+        return old._replace(text=f"{one_line(old.failure, 100).rstrip('.')}. Since then {new.text}")
+    return new
 
 
 _SIGNAL_EVENTS = ("signal.expired", "signal.skipped", "signal.reopened", "signal.closed")

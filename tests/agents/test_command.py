@@ -160,3 +160,25 @@ def test_context_lists_every_role_with_its_colour(resuming):
 def test_a_long_result_is_handed_back_whole(office):
     office.agent("print('first', 'x' * 5000)")
     assert office.json("run", "cto")["output"] == "first " + "x" * 5000
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+@pytest.mark.parametrize(
+    ("line", "paused"),
+    [
+        ("FAILED tests/test_api.py::test_rate_limit - expected 429 Too Many Requests", False),
+        ("curl: (22) The requested URL returned error: 429", False),
+        ("I could not finish the quota page.", False),
+        ("You've hit your usage limit. Try again in 2 hours.", True),
+        ("openai.RateLimitError: Error code: 429", True),
+    ],
+)
+def test_only_a_providers_refusal_pauses_the_runner(office, stream, line, paused):
+    office.agent(f"print({line!r}, file=sys.{stream}); sys.exit(1)")
+    office.run("run", "cto", code=1)
+    assert bool(office.json("status")["brakes"]) == paused
+
+
+def test_a_run_over_its_cap_says_so(office):
+    reporting(office, '{"cost_usd": 400}')
+    assert office.json("run", "cto")["reason"] == "it cost $400.00, over its cap of $10.00"

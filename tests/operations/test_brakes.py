@@ -1,4 +1,8 @@
+import re
+
+from orgos.core import dispatch
 from orgos.core.dispatch import Result
+from orgos.core.schedule import Request
 
 HOURLY = "hourly: {cron: '0 * * * *', role: cto, prompt: Go}"
 BRIEF = "brief: {cron: '0 * * * *', do: brief}"
@@ -172,3 +176,20 @@ def test_a_stuck_run_does_not_stop_its_job_for_good(plant):
     plant.jobs("stuck: {cron: '0 * * * *', command: 'true'}")
     plant.run("tick")
     assert plant.outcomes() == ["timeout", "ok"]
+
+
+def test_the_brief_counts_a_jobs_failures_once_and_without_its_blocked_slots(plant):
+    plant.jobs("often: {cron: '0 3,9,15,21 * * *', role: cto, prompt: Go}")
+    plant.work = lambda run: Result("failed", "no network")
+    for slots, failures in ((6, "3"), (2, "4")):
+        plant.ticks(slots, hours=6)
+        brief = plant.run("brief").out
+        assert re.findall(r"(\d+) (?:times|failures)", brief) == [failures]
+        assert "no network. Since then blocked" in brief
+
+
+def test_a_run_that_died_with_its_scheduler_is_not_listed_as_running(plant):
+    with plant.company.write() as tx:
+        run = dispatch.start(tx, Request("cto", "manual"))
+    assert plant.outcomes() == [plant.json("runs", "show", run.id)["outcome"]] == ["interrupted"]
+    assert plant.json("status")["running"] == []

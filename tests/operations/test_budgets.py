@@ -68,11 +68,7 @@ def test_a_run_of_unknown_cost_is_not_free(plant):
 
 
 def test_the_defaults_stop_a_runner_that_reports_no_cost(plant):
-    plant.work = lambda run: (
-        plant.consume(run)
-        or plant.write(f"signals/{run.id}.md", "To: cto\nPriority: critical\n\nAgain, and from nobody.")
-    )
-    plant.urgent("cto")
+    plant.jobs(*(f"job{n}: {{cron: '0 9 * * *', role: cto, prompt: Go}}" for n in range(51)))
     plant.run("tick")
     assert (len(plant.launched), plant.brakes()) == (50, ["budget:role:cto"])
 
@@ -153,3 +149,12 @@ def test_an_unreadable_company_budget_holds_slots_until_it_is_mended(plant):
 def test_init_writes_the_defaults_where_they_can_be_seen(example):
     with example.company.read() as snap:
         assert snap.config(limits.CompanyKeys).record.budgets == limits.DEFAULTS
+
+
+@pytest.mark.parametrize(("cost", "brakes"), [(400, ["budget:role:cto"]), (11, [])])
+def test_an_overshoot_shows_as_soon_as_the_run_ends(plant, cost, brakes):
+    plant.work = lambda run: Result("ok", cost_usd=cost)
+    plant.run("run", "cto")
+    assert plant.brakes() == brakes
+    for page in ("brief", "status"):
+        assert f"{cost}.00, and one run may use" in plant.run(page).out

@@ -1,6 +1,8 @@
 import os
 import subprocess
 
+import pytest
+
 from orgos.core.dispatch import Result
 from orgos.features.operations import health
 
@@ -65,3 +67,22 @@ def test_an_empty_checklist_calls_no_model_and_a_missing_one_is_named(plant):
     plant.write("HEARTBEAT.md", "\ufeff# Checks\r\n<!-- none\r\nyet -->\r\n- [ ]\r\n")
     plant.run("tick")
     assert (plant.woken, plant.outcomes()) == ([], ["failed", "skipped"])
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Database is DOWN. Not HEARTBEAT_OK",
+        "HEARTBEAT_OK for disk.\nBut the database is DOWN",
+        "The database is DOWN.\nHEARTBEAT_OK",
+        "HEARTBEAT_OK?",
+        "❌ HEARTBEAT_OK",
+        "",
+    ],
+)
+def test_only_a_plain_all_is_well_is_silent(plant, answer):
+    plant.write("company/memory/cto/HEARTBEAT.md", "- Is the database up?\n")
+    plant.jobs(BEAT)
+    plant.work = lambda run: Result("ok", output=answer)
+    plant.run("tick")
+    assert [signal["to"] for signal in plant.signals().values()] == [["founder"]]

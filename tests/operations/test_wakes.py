@@ -173,3 +173,40 @@ def test_a_rejection_wakes_the_role_that_asked(plant):
     plant.act("founder", "decision", "reject", asked["id"])
     plant.run("tick")
     assert plant.woken == ["cto"]
+
+
+def by_hand(plant, to, header="Priority: critical"):
+    name = f"note-{len(plant.events())}"
+    plant.write(f"signals/{name}.md", f"To: {to}\n{header}\n\n{name}\n")
+
+
+@pytest.mark.parametrize(("ring", "runs"), [(("cto",), 4), (("cpo", "cto"), 11), (("cmo", "cpo", "cto"), 16)])
+def test_a_loop_of_signals_with_no_sender_is_stopped(plant, ring, runs):
+    plant.work = lambda run: (plant.consume(run), by_hand(plant, ring[ring.index(run.role) - 1]))
+    plant.urgent("cto")
+    plant.ticks(3, minutes=1)
+    assert (len(plant.woken), len(plant.told())) == (runs, 1)
+    assert plant.brakes() == ["loop:" + "+".join(f"role:{role}" for role in ring)]
+    by_hand(plant, "cto")
+    plant.ticks(2, minutes=1)
+    assert plant.woken[runs] == "cto", "what the founder saves still wakes it"
+    assert len(plant.woken) <= runs + 2, "and the loop does not start again"
+
+
+@pytest.mark.parametrize("to", ["cto", "cpo"])
+def test_what_the_founder_saves_during_a_run_wakes_its_recipient(plant, to):
+    plant.work = lambda run: (plant.consume(run), run.why == "manual" and by_hand(plant, to))
+    for _ in range(6):
+        plant.run("run", "cto")
+        plant.ticks(1, minutes=1)
+    assert (plant.woken, plant.told()) == (["cto", to] * 6, [])
+
+
+def test_a_role_that_is_woken_again_and_again_rests_whoever_signs(plant):
+    plant.work = lambda run: (plant.consume(run), by_hand(plant, "cto", "From: me\nPriority: critical"))
+    plant.urgent("cto")
+    plant.ticks(2, minutes=30)
+    assert (len(plant.woken), len(plant.told())) == (20, 1)
+    plant.work = plant.consume
+    plant.run("tick")
+    assert (len(plant.woken), plant.brakes(), plant.signals()) == (21, [], {})

@@ -10,6 +10,13 @@ _SPENT = re.compile(
     re.IGNORECASE,
 )
 _THROTTLED = re.compile(r"rate.?limit|too many requests|(?<!line )\b429\b", re.IGNORECASE)
+_TESTS = re.compile(r"\bFAIL(?:ED)?\b|::test|\btest_|\b[Aa]ssert|\b[Ee]xpected\b")
+_REFUSAL = re.compile(
+    r"(?:(?:api )?error:? )?(?:you(?:'ve|’ve| have)? (?:hit|exceeded) your [\w' -]{0,40}(?:limit|quota)"
+    r"|claude (?:ai )?usage limit reached|(?:your )?credit balance is too low"
+    r"|(?:anthropic|openai|litellm)[\w.]*\.RateLimitError\b|429 .*(?:rate_limit_error|insufficient_quota))",
+    re.IGNORECASE,
+)
 _CLOCK = r"\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)"
 _AT = re.compile(
     r"(?:try again at|regain access on|resets(?: at| on)?) "
@@ -23,6 +30,15 @@ _IN = re.compile(
 )
 
 
+def refusal(printed: str) -> str:
+    """The last line that a program printed, if it opens as a model provider's refusal does.
+
+    The rest may be anything that the agent worked on, such as a test of some other service's rate limit.
+    """
+    last = printed.strip().rpartition("\n")[2].strip()[:1000]
+    return last if _REFUSAL.match(last) else ""
+
+
 def until(error: str, now: float, local: tzinfo) -> float | None:
     """When to try again, if `error` is about a quota. `local` is the zone in which the CLI prints times.
 
@@ -30,7 +46,7 @@ def until(error: str, now: float, local: tzinfo) -> float | None:
     from now, or ten minutes for a rate limit.
     """
     spent = _SPENT.search(error)
-    if not spent and not _THROTTLED.search(error):
+    if not (spent or _THROTTLED.search(error)) or _TESTS.search(error):
         return None
     try:
         stated = _stated(error, now, local)

@@ -88,7 +88,8 @@ def _turn(start: Start, keys: Plan, setup: Setup, before: Conversation, prompt: 
     if reading.error and not ended.stopped and not (ended.code and reading.error.endswith(harness.NO_RESULT)):
         result = result._replace(outcome="failed", reason=reading.error)
     if result.outcome == "failed" and not reading.quota_until:
-        said = result.reason if reading.error else (ended.stderr.strip() or ended.stdout)[-1000:]
+        printed = quota.refusal(ended.stderr) or quota.refusal(ended.stdout)
+        said = result.reason if reading.error else printed
         reading = reading._replace(quota_until=_quota(start, said))
     own, after = _own_share(reading, before)
     return Turn(result, _priced(own, keys, setup), after)
@@ -158,6 +159,9 @@ def _result(
         "quota_until": times.iso(until) if until else None,
         "warnings": list(dict.fromkeys([*warnings, *(it for r in readings for it in r.warnings)])),
     }
+    cap = start.launch.run.data.get("max_usd")
+    if result.outcome == "ok" and cap is not None and round(sum(costs), 6) > cap:
+        result = result._replace(reason=f"it cost ${sum(costs):,.2f}, over its cap of ${cap:,.2f}")
     return result._replace(
         tokens=sum(tokens) if tokens else None,
         cost_usd=round(sum(costs), 6) if costs else None,

@@ -14,6 +14,8 @@ HOOKS = [
     Hook("reserve", f"{__name__}.wakes:reserve"),
     Hook("reserve", f"{__name__}.loops:reserve"),
     Hook("started", f"{__name__}.loops:started"),
+    Hook("started", f"{__name__}.storms:started"),
+    Hook("ended", f"{__name__}.budgets:ended"),
     Hook("ended", f"{__name__}.wakes:ended"),
     Hook("ended", f"{__name__}.failures:ended"),
     Hook("ended", f"{__name__}.heartbeat:ended"),

@@ -21,7 +21,7 @@ MENDED_IN_FILES = ("budget", "file")  # the kinds that `resume` cannot lift
 
 
 class Brake(NamedTuple):
-    kind: str  # pause, budget, wake, loop, failing, quota or file
+    kind: str  # pause, budget, wake, loop, storm, failing, quota or file
     targets: tuple[str, ...]  # each `all`, or `job:`, `role:`, `runner:` or `file:` and a name
     text: str = ""
     remedy: str = ""

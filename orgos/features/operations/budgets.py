@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from orgos.core import launch, settings
+from orgos.core import launch, settings, troubles
 from orgos.core.runs import RUNS, Run
 from orgos.core.schedule import Request, Veto
 from orgos.core.snapshot import Snapshot
@@ -19,6 +19,7 @@ from orgos.files import times
 
 _KEYS = {"minutes": "max_seconds", "tokens": "max_tokens", "usd": "max_usd"}
 _ROUNDING = 1e-9
+OVERSPENT = "overspent-"
 
 
 class Line(NamedTuple):
@@ -81,6 +82,18 @@ def spent(snap: Snapshot, role: str) -> Brake | None:
 
 def blocked(tx: Transaction, request: Request) -> None:
     if request.role and (brake := spent(tx, request.role)):
+        brakes.apply(tx, brake)
+
+
+def ended(tx: Transaction, run: Run) -> None:
+    """Show an overshoot now. A budget that is merely used up is told only when it stops a run."""
+    own = tx.memo(limits.by_role).get(run.role, {})
+    for measure, took in (("tokens", run.tokens), ("usd", run.cost_usd)):
+        if took and took > (cap := own.get(("run", "", measure), math.inf)) + _ROUNDING:
+            amounts = f"{limits.show(measure, took)}, and one run may use {limits.show(measure, cap)}"
+            troubles.flag(tx, f"{OVERSPENT}{run.role}", f"The run {run.id} used {amounts}.")
+    over = any(line.used > line.limit + _ROUNDING for line in _lines(tx, run.role))
+    if over and (brake := spent(tx, run.role)):
         brakes.apply(tx, brake)
 
 

@@ -51,7 +51,7 @@ STREAKS = Topic("streaks", ("run.ended", "slot.ended", "brake.lifted"), _keys, _
 def veto(snap: Snapshot, request: Request) -> Veto | None:
     streak = snap.ledger.live(STREAKS).get(request.job, Streak())
     if streak.slots >= TRIES and request.slot and streak.last < request.slot < _day_after(snap, streak.last):
-        return Veto("blocked", f"paused after {streak.slots} failures, and tried again once a day")
+        return Veto("blocked", "paused for failing, and tried again once a day")
     with suppress(OrgosError):  # the run itself reports a runner that cannot be found
         runner = request.role and launch.runner_of(snap, snap.team.role(request.role))[0]
         if brake := brakes.holding(snap, "quota", f"runner:{runner}"):
@@ -63,9 +63,10 @@ def failing(snap: Snapshot) -> Iterator[Brake]:
     written = jobs.written(snap)
     for job, streak in snap.ledger.live(STREAKS).items():
         if streak.slots >= TRIES and (written is None or job in written):
-            message = f"The job {job} failed {TRIES} times running, and is paused but for one try a day."
+            # No count here: the job's own line in the brief has the one that stays current.
+            message = f"The job {job} keeps failing, and is paused but for one try a day."
             yield Brake(
-                "failing", (f"job:{job}",), message, f"The third: {text.one_line(streak.reason, 200)}"
+                "failing", (f"job:{job}",), message, f"What paused it: {text.one_line(streak.reason, 200)}"
             )
 
 

@@ -6,7 +6,7 @@ from orgos.core import jobs, settings, signal_files
 from orgos.core.schedule import Request, Veto
 from orgos.core.snapshot import Snapshot
 from orgos.core.transaction import Transaction
-from orgos.features.operations import brakes, budgets, failures, heartbeat, limits, loops, wakes
+from orgos.features.operations import brakes, budgets, failures, heartbeat, limits, loops, storms, wakes
 from orgos.features.operations.brakes import ALL, Brake
 from orgos.files import text
 from orgos.files.errors import Problem
@@ -23,6 +23,8 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
     targets = f"job:{request.job}", f"role:{request.role}", *[ALL] * (not (job and job.built_in))
     if pause := brakes.holding(snap, "pause", *targets):
         return Veto("blocked", pause.text)
+    if request.why == "wake" and (storm := brakes.holding(snap, "storm", f"role:{request.role}")):
+        return Veto("blocked", storm.text)
     if not request.role:
         return failures.veto(snap, request)
     return (
@@ -37,6 +39,7 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
 def step(tx: Transaction) -> None:
     budgets.release(tx)
     failures.release(tx)
+    storms.release(tx)
     brakes.match(tx, "failing", failures.failing(tx))
     brakes.match(tx, "wake", wakes.given_up(tx))
     if tx.is_here() or not tx.configured:

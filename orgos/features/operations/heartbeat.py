@@ -17,6 +17,10 @@ from orgos.files import text
 from orgos.files.errors import OrgosError, Problem
 
 FILE, WELL = "HEARTBEAT.md", "HEARTBEAT_OK"
+# The word alone, but for markup, a tick, and a stock phrase that can hide nothing.
+_TRIM = r"""[\s*`_.,:!"'✅✓-]*"""
+_STOCK = rf"(?:all (?:is well|checked|clear|good){_TRIM})?"
+_ALL_WELL = re.compile(f"{_TRIM}{_STOCK}{WELL}{_TRIM}{_STOCK}", re.IGNORECASE)
 _LIMIT = 64 * 1024
 
 
@@ -47,14 +51,11 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
 
 
 def ended(tx: Transaction, run: Run) -> None:
-    words = run.output.strip(" \n*`._")
-    well = not words or words.startswith(WELL) or words.endswith(WELL)
-    if run.outcome == "ok" and not well and _is_heartbeat(tx, run.job):
-        title, key = (
-            f"{run.role}: {text.one_line(run.output)}",
-            f"heartbeat-{run.role}-{text.digest(words)[:8]}",
-        )
-        report = Draft("heartbeat", (FOUNDER,), title, run.output, sender=run.role, key=key, cause=run.id)
+    if run.outcome == "ok" and _is_heartbeat(tx, run.job) and not _ALL_WELL.fullmatch(run.output):
+        words = run.output or f"Its heartbeat gave no answer, not even {WELL}."
+        title = f"{run.role}: {text.one_line(words)}"
+        key = f"heartbeat-{run.role}-{text.digest(words)[:8]}"
+        report = Draft("heartbeat", (FOUNDER,), title, words, sender=run.role, key=key, cause=run.id)
         tx.record("heartbeat.reported", [report], role=run.role, run=run.id)
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from orgos.core import dispatch, inbox, queue, runs, schedule, tick, troubles
+from orgos.core import inbox, queue, runs, schedule, tick, troubles
 from orgos.core.roles import FOUNDER
-from orgos.core.runs import RUNS, SLOTS, Run
+from orgos.core.runs import RUNS, SLOTS
 from orgos.core.snapshot import Snapshot
-from orgos.features.operations import brakes, guard, limits, spend, timetable
+from orgos.features.operations import brakes, budgets, guard, limits, spend, timetable
 from orgos.files import lock, text, times
 from orgos.files.errors import OrgosError
 
@@ -25,7 +25,7 @@ def of(snap: Snapshot) -> dict[str, Any]:
     return {
         "scheduler": scheduler_state(snap),
         "running": [
-            runs.as_json(snap, run) for run in snap.ledger.live(RUNS).values() if not _dead(snap, run)
+            runs.as_json(snap, run) for run in snap.ledger.live(RUNS).values() if not tick.is_dead(snap, run)
         ],
         "brakes": [brakes.as_json(snap, brake) for brake in snap.memo(brakes.on).values()],
         "stuck": [{"name": name, "message": message} for name, message in _stuck(snap)],
@@ -88,22 +88,18 @@ def scheduler_state(snap: Snapshot) -> dict[str, Any]:
     }
 
 
-def _dead(snap: Snapshot, run: Run) -> bool:
-    return dispatch.is_ours(snap, run.machine) and not tick.Scheduler(snap.company).alive(run)
-
-
 def _stuck(snap: Snapshot) -> Iterator[tuple[str, str]]:
     for path, problem in snap.memo(guard.errors).items():
         yield path, problem.message
     for run in snap.ledger.live(RUNS).values():
-        if _dead(snap, run):
+        if tick.is_dead(snap, run):
             yield run.role or run.job, f"the run {run.id} died with its scheduler"
     for slot in snap.ledger.live(SLOTS).values():
         turn = schedule.next_turn(snap, slot) if all(run.outcome for run in slot.runs) else None
         if turn and (veto := schedule.veto(snap, turn)) and veto.outcome == "wait":
             yield slot.job, f"due since {snap.when(slot.at)}, but {veto.reason}"
     for trouble in troubles.current(snap):
-        if trouble.kind in ("job", "role"):
+        if trouble.kind in ("job", "role") or trouble.id.startswith(budgets.OVERSPENT):
             yield trouble.id, trouble.text
     late = (
         signal for signal in inbox.pending(snap) if signal.due < snap.now and signal.state(snap.now) == "open"
