@@ -187,3 +187,30 @@ def test_a_job_moves_over_and_back_and_never_runs_on_both_sides(office, home):
     office.run("tick")
     assert [run["job"] for run in office.json("runs") if run["role"]] == ["digest"]
     assert "Did you mean 'digest'" in office.refused("import", home, "--take", "digets", "--as", "founder")
+
+
+@pytest.mark.parametrize("flags", [(), ("--link",)])
+def test_each_item_is_listed_once_and_a_second_run_imports_none(office, home, flags):
+    dry, first = office.json("import", home, "--dry-run", *flags), office.json("import", home, *flags)
+    assert first["items"] == dry["items"]
+    assert [item["source"] for item in first["items"]].count("cron/jobs.json: orphan") == 1
+    second = office.json("import", home, *flags)
+    assert items(second, "imported") == {}
+    assert {"openclaw.json", "workspace/SOUL.md"} <= items(second, "kept").keys()
+
+
+@pytest.mark.parametrize("beside", ["issues.jsonl", "other/issues.jsonl"])
+def test_every_source_in_a_folder_is_imported_or_named_with_its_command(office, source, beside):
+    files = {
+        beside: '{"id": "bd-1", "title": "One"}\n',
+        "cc/.claude/agents/a.md": "Work.\n",
+        "notes.txt": "No.",
+    }
+    files |= {"oc/.openclaw/workspace/SOUL.md": "Be calm.\n", "pc/agents/boss/AGENTS.md": "Lead.\n"}
+    skipped = items(office.json("import", source("my src", files)), "skipped")
+    assert {"oc/.openclaw/", "pc/", "notes.txt"} <= skipped.keys()
+    for item in skipped.values():
+        if command := item["reason"].partition("Run: orgos ")[2]:
+            office.run(*shlex.split(command))
+    assert {"a", "main", "boss"} <= {role["id"] for role in office.json("role", "list")}
+    assert "One" in everything(office) and everything(office).count("Be calm.") == 1

@@ -118,6 +118,7 @@ def test_a_second_run_changes_nothing_even_after_edits_and_a_move(office, packag
     before = office.tree()
     result = office.json("import", package.rename(package.with_name("moved")))
     assert office.tree() == before
+    assert items(result, "imported") == {}
     assert "differs" in items(result, "kept")["agents/ceo/AGENTS.md"]["reason"]
 
 

@@ -213,3 +213,29 @@ def test_a_company_inside_its_source_is_not_imported_into_itself(office, source)
     folder = source("kit", {"a.md": "You work.\n"})
     office.run("import", folder, "--root", folder / "acme")
     assert items(office.json("import", folder, "--root", folder / "acme"), "imported") == {}
+
+
+@pytest.mark.parametrize("end", ["\n\n---\nEnd.", "\n---\nEnd.", ""])
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "\nYou are a reviewer.\nNever push to main.",
+        "You are a reviewer.",
+        "\nIMPORTANT: never push.\nBe kind.",
+        "\n# Reviewer\n\nRules:\n- never push\nnote: be kind",
+        "\n- Never push.\n- Be kind.",
+        "\n  You are indented.",
+        "\nYou review.\nname: an example\nModel: none",
+    ],
+)
+def test_an_unclosed_header_loses_no_line(prose, end):
+    page = Page(f"---\nname: un2\ndescription: R\ntools: Read\n{prose}{end}\n")
+    assert (page["name"], page["description"], tools.of_page(page).allowed) == ("un2", "R", ["Read"])
+    assert [word for word in page.body.split() if word != "---"] == f"{prose}{end}".replace("---", "").split()
+
+
+def test_a_ban_that_runs_on_unindented_holds(office, source):
+    office.run(
+        "import", source("agents", {"a.md": "---\nname: a\ndisallowedTools: Write\nBash\n---\nWork.\n"})
+    )
+    assert not limits(office, "a").permits("Bash")

@@ -96,3 +96,18 @@ def test_every_key_that_is_read_is_in_a_schema(example, monkeypatch):
                 f"add {record} to orgos/adapters/schema.py"
             )
     assert "from" in example.json("schema", "signal")["properties"]
+
+
+@pytest.mark.parametrize(
+    "command", ["[python3, agent.py]", "[env, A=b, python3, -u, agent.py]", "[./agent.py]"]
+)
+def test_a_runners_script_is_looked_for_in_each_workdir(office, command):
+    office.append("company/company.yaml", f"runners: {{default: {{command: {command}}}}}\n")
+    office.write("roles/away.md", "---\nworkdir: site\n---\nWork.\n")
+    (office.root / "agent.py").touch(0o755)
+    assert "site is not a folder" in findings(office, 1)["runner default", "error"]
+    (office.root / "site").mkdir()
+    message = findings(office, 1)["runner default", "error"]
+    assert "agent.py" in message and message.endswith("It stops away.")
+    (office.root / "site/agent.py").touch(0o755)
+    assert ("runner default", "ok") in findings(office, 0)

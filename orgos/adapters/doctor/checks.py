@@ -2,16 +2,19 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from orgos.adapters.agents import harness, install
 from orgos.adapters.agents.notices import kind_of
 from orgos.adapters.chat import channels, checking, wire
-from orgos.core import check, settings
+from orgos.core import check, launch, settings
 from orgos.core.company import Company
 from orgos.core.snapshot import JOURNAL, Snapshot
 from orgos.features.operations import status
@@ -21,6 +24,7 @@ from orgos.files import text
 from orgos.files.errors import OrgosError
 
 _PATIENCE = 60
+_INTERPRETERS = r"python[\d.]*|(ba|da|z)?sh|node|deno|bun|tsx|npx|ruby|perl|php|uv|env"
 # No rule lets this pass. Under --ask the gate says so, and files no decision.
 _PROBE = {"tool_name": "Bash", "tool_input": {"command": "orgos answer 1 yes --as founder"}}
 
@@ -71,23 +75,56 @@ def _runners(snap: Snapshot) -> Iterator[Finding]:
         if not runner or runner.kind not in snap.hooks.choices("runner"):
             yield Finding(f"runner {name}", "error", "cannot be read. See: orgos check")
             continue
-        program = (runner.command or (runner.kind,))[0]
-        if found := _program(snap, program):
-            yield Finding(f"runner {name}", "ok", found)
-        else:
-            where = "an executable file" if "/" in program else "on PATH"
-            remedy = f"Install it, or give its full path as 'command' in {settings.PATH}."
-            yield Finding(f"runner {name}", "error", f"{program} is not {where}. {remedy}")
+        argv = runner.command or (runner.kind,)
+        faults: dict[str, list[str]] = {}
+        places = _workdirs(snap, name) or {"": snap.root}
+        for role, workdir in places.items():
+            if fault := _missing(argv, workdir):
+                faults.setdefault(fault, []).append(role)
+        for fault, roles in faults.items():
+            stopped = f" It stops {text.one_line(', '.join(roles), 200)}." * any(roles)
+            yield Finding(f"runner {name}", "error", fault + stopped)
+        if not faults:
+            yield Finding(f"runner {name}", "ok", _program(argv[0], next(iter(places.values()))) or "")
 
 
-def _program(snap: Snapshot, program: str) -> str | None:
-    """Looked for as a run would: from a role's workdir, and also beside this Python."""
-    if "/" not in program:
-        return shutil.which(program) or shutil.which(program, path=os.path.dirname(sys.executable))
-    folders = {"", *(os.path.expanduser(role.header.workdir) for role in snap.team.roles.values())}
-    return next(
-        filter(None, (shutil.which(snap.root / folder / program) for folder in sorted(folders))), None
-    )
+def _workdirs(snap: Snapshot, runner: str) -> dict[str, Path]:
+    """Of the roles that this runner starts."""
+    found = {}
+    for role in snap.team.roles.values():
+        with suppress(OrgosError):
+            if launch.runner_of(snap, role)[0] == runner:
+                found[role.id] = snap.root / os.path.expanduser(role.header.workdir)
+    return found
+
+
+def _missing(argv: Sequence[str], workdir: Path) -> str:
+    remedy = f"give its full path in 'command' in {settings.PATH}."
+    if not os.path.isdir(workdir):
+        return f"the workdir {workdir} is not a folder. Create it."
+    if not _program(argv[0], workdir):
+        where = f"an executable file in {workdir}" if "/" in argv[0] else "on PATH"
+        return f"{argv[0]} is not {where}. Install it, or {remedy}"
+    if (script := _script(argv)) and not os.path.exists(workdir / script):
+        return f"there is no {workdir / script}. Put it there, or {remedy}"
+    return ""
+
+
+def _program(program: str, workdir: Path) -> str | None:
+    """Looked for as a run would: from the role's workdir, and also beside this Python."""
+    if "/" in program:
+        return shutil.which(str(workdir / program))
+    return shutil.which(program) or shutil.which(program, path=os.path.dirname(sys.executable))
+
+
+def _script(argv: Sequence[str]) -> str:
+    """The file that an interpreter is to run. Another program's argument may name a file elsewhere, or none."""
+    for word in argv[1:] if re.fullmatch(_INTERPRETERS, os.path.basename(argv[0])) else ():
+        if re.fullmatch(r"-[a-z]*[cm]|-[Cp]|--(eval|directory|chdir|cwd)(=.*)?", word):
+            break
+        if re.fullmatch(r"[^-:=][^:=]*\.(py|sh|[cm]?[jt]s|rb|pl|php)|\.{1,2}/.*", word):
+            return word
+    return ""
 
 
 def _gated_runs(snap: Snapshot) -> Iterator[Finding]:

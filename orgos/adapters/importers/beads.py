@@ -23,6 +23,7 @@ Issue = dict[str, Any]
 
 def read(path: Path) -> Bundle:
     bundle = Bundle(KIND, KIND)
+    bundle.opened.add(path.parent.resolve() / path.name)
     issues: dict[str, Issue] = {}
     for number, line in enumerate(_lines(text.read(path.parent, path.name, _LIMIT)), 1):
         if line.strip() and (issue := _record(bundle, f"{path.name}:{number}", line)):

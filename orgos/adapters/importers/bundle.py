@@ -4,6 +4,7 @@ A `key` identifies a thing across imports. It is written into the company as `im
 """
 
 import re
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 
@@ -38,6 +39,7 @@ class Role(NamedTuple):
     memory: tuple[File, ...] = ()
     cli: str = ""  # the kind of runner that its model is named for
     notes: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()  # the other files that it is made of, which share its outcome
 
 
 class Skill(NamedTuple):
@@ -82,6 +84,7 @@ class Bundle:
         self.jobs: list[Job] = []
         self.documents: list[File] = []
         self.account: list[Item] = []  # of what is none of the above
+        self.opened: set[Path] = set()  # the files that its reader has dealt with
         self.secrets: set[str] = set()  # values that the source's settings hold, to be kept out of every text
 
     def key(self, name: str) -> str:

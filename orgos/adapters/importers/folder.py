@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from orgos.adapters.importers.bundle import Bundle, File, Skill, identifier
@@ -22,8 +22,11 @@ _LICENCE = r"(?i)(licen[cs]e|copying|notice)([.-][\w.-]*)?"
 class Folder:
     """`label` starts each path in the account. With `only`, other entries at the top are not opened."""
 
-    def __init__(self, root: Path, bundle: Bundle, label: str = "", only: str = ".*") -> None:
+    def __init__(
+        self, root: Path, bundle: Bundle, label: str = "", only: str = ".*", without: Collection[Path] = ()
+    ) -> None:
         self.root, self.bundle, self.label = root.resolve(), bundle, label
+        self._without = without
         self._left: dict[str, None] = {}
         if only == ".*" and (self.root / board.PATH).exists():
             raise OrgosError("is an orgos company. Name the folder in it that has the team.", str(root))
@@ -53,7 +56,10 @@ class Folder:
 
     def claim(self, path: str) -> bool:
         """Leave the accounting for a file to the caller."""
-        return self._left.pop(path, False) is None
+        found = self._left.pop(path, False) is None
+        if found:
+            self.bundle.opened.add(self.root / path)
+        return found
 
     def copy(self, path: str, name: str = "", limit: int = text.MIB) -> list[File]:
         content = self.take(path, limit=limit)
@@ -102,7 +108,12 @@ class Folder:
             path = prefix + entry.name
             if not os.path.isdir(entry):
                 yield path
-            elif _is_closed(entry) or not re.fullmatch(only, entry.name) or len(above) > 20:
+            elif (
+                is_closed(entry)
+                or entry in self._without
+                or not re.fullmatch(only, entry.name)
+                or len(above) > 20
+            ):
                 yield f"{path}/"
             elif not self._inside(entry) or entry.resolve() in above:
                 reason = (
@@ -113,6 +124,6 @@ class Folder:
                 yield from self._walk(f"{path}/", ".*", (*above, entry.resolve()))
 
 
-def _is_closed(folder: Path) -> bool:
+def is_closed(folder: Path) -> bool:
     """A company inside a source may be the very one that it is imported into."""
     return folder.name in _UNOPENED or os.path.exists(folder / board.PATH)

@@ -21,8 +21,10 @@ class Page:
     """`page["reportsTo"]` is a key's value as text, lists and dicts, or None; `every` gives each of a repeated key."""
 
     def __init__(self, content: str) -> None:
-        written, self.body = _split(content)
-        self.pairs = [(name, _value(name, lines)) for name, lines in _entries(written)]
+        written, body = _split(content)
+        entries, prose = _entries(written)
+        self.body = "\n\n".join(filter(None, (prose, body)))
+        self.pairs = [(name, _value(name, lines)) for name, lines in entries]
 
     def every(self, *names: str) -> list[Any]:
         wanted = set(map(header.key, names))
@@ -67,8 +69,53 @@ def _closing(rest: str, *, fenced: bool) -> re.Match[str] | None:
     return first if first and (fenced or not gap or first.start() <= gap.end()) else gap
 
 
-def _entries(written: str) -> list[tuple[str, list[str]]]:
+def _entries(written: str) -> tuple[list[tuple[str, list[str]]], str]:
+    """The keys, and the prose that stands among them, as it does where a header was never closed."""
     entries: list[tuple[str, list[str]]] = []
+    prose: list[str] = []
+    seen: set[str] = set()
+    for name, lines, raw in _blocks(written):
+        key = header.key(name)
+        spaced = bool(entries) and len(entries[-1][1]) > 1 and not entries[-1][1][-1].strip()
+        known = key in _KNOWN.split()
+        sentence = (prose or (spaced and name[:1].isupper())) and not (known and name[0].islower())
+        end = len(lines) if key == "description" else _value_end(lines)
+        if sentence or (key in seen and key in ("name", "title", "description", "model", "color")):
+            prose += raw
+        elif any(line.strip() for line in raw[end:]):
+            prose += raw[end:]
+        # What may be more of a ban stays in it too, so that no tool is let in by a guess.
+        runs_on = key == "disallowedtools" and end < len(lines) and (lines[end - 1].strip() or not lines[0])
+        seen.add(key)
+        entries.append((name, lines if runs_on else lines[:end]))
+    return entries, "\n".join(prose).strip()
+
+
+def _value_end(lines: list[str]) -> int:
+    """How many of the lines from a key on are its value."""
+    last = lines[0]
+    nested = last[:1] in ("", "|", ">", "[", "{", "#", "&")
+    for number, line in enumerate(lines[1:], 1):
+        spaced = not lines[number - 1].strip()
+        if not line.strip() or (line.startswith("#") and not (spaced and _is_heading(lines[number + 1 :]))):
+            continue
+        listed = line[0] == "-" and not lines[0].partition("#")[0]
+        inside = listed or (line[0] in " \t]}" and (nested or not spaced))
+        unfinished = last.rstrip()[-1:] in (",", "[", "{") or not (last or spaced)
+        if not (inside or unfinished):
+            return number
+        last = line
+    return len(lines)
+
+
+def _is_heading(below: list[str]) -> bool:
+    """A comment stands right above its key, and so is the last of the lines before it."""
+    return bool(below) and not all(line.startswith("#") for line in below)
+
+
+def _blocks(written: str) -> list[tuple[str, list[str], list[str]]]:
+    """Each key, with the lines up to the next one: without the key, and as written."""
+    entries: list[tuple[str, list[str], list[str]]] = []
     indent = len(written.lstrip("\n")) - len(written.lstrip("\n").lstrip(" "))
     examples = 0  # that are open
     for line in (line.removeprefix(" " * indent) for line in written.split("\n")):
@@ -80,14 +127,15 @@ def _entries(written: str) -> list[tuple[str, list[str]]]:
         if not found and re.match(r"\s+(disallowedT|t)ools:", line) and _is_one_line(entries):
             found = re.match(rf"\s+{_KEY}", line)  # indented by mistake
         if found:
-            entries.append((found[1], [line[found.end() :].strip()]))
+            entries.append((found[1], [line[found.end() :].strip()], [line]))
         elif entries:
             entries[-1][1].append(line)
+            entries[-1][2].append(line)
         examples += line.count("<example>") - line.count("</example>")
     return entries
 
 
-def _is_one_line(entries: list[tuple[str, list[str]]]) -> bool:
+def _is_one_line(entries: list[tuple[str, list[str], list[str]]]) -> bool:
     return bool(entries) and len(entries[-1][1]) == 1 and entries[-1][1][0][:1] not in ("", "|", ">")
 
 

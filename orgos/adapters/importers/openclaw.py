@@ -151,9 +151,7 @@ def _agent(
         body, used = "\n\n".join(linked.without_line(content).strip() for content in texts.values()), [*texts]
         skills = tuple(map(identifier, names_of(agent["skills"]))) if "skills" in agent else tuple(own)
         role = role._replace(body=body.strip(), skills=skills, memory=tuple(memory), reads=("USER.md",))
-    note = "read in place" if link else f"in {name}'s text"
-    bundle.account += [Item("file", label + path, "imported", notes=(note,)) for path in used]
-    bundle.roles.append(role)
+    bundle.roles.append(role._replace(parts=tuple(label + path for path in used)))
     return folder.close("is not one of an agent's texts, memory or skills.")
 
 

@@ -97,13 +97,11 @@ class _Package:
     def _agent(self, path: str, page: Page) -> None:
         folder, slug, home = self.folder, _slug(path), posixpath.dirname(path)
         own, limits = map_of(self.settings, "agents", posixpath.basename(home)), tools.of_page(page)
-        body = [page.body]
+        body, parts = [page.body], []
         for name in ("SOUL.md", "TOOLS.md"):
             if (content := folder.take(f"{home}/{name}")) is not None:
                 body.append(content.strip())
-                self.bundle.account.append(
-                    Item("file", f"{home}/{name}", "imported", notes=(f"in {slug}'s text",))
-                )
+                parts.append(f"{home}/{name}")
         beside = folder.matching(rf"{re.escape(home)}/(?!.*/AGENTS\.md|.*TASK\.md).*\.md")
         memory = [file for other in beside for file in folder.copy(other, other.removeprefix(f"{home}/"))]
         teams = self._teams_of(slug)
@@ -123,6 +121,7 @@ class _Package:
                 memory=tuple(memory),
                 cli=_CLIS.get(kind := text_of(map_of(own, "adapter").get("type")), kind),
                 notes=tuple(notes),
+                parts=tuple(parts),
             )
         )
         self._heartbeat(slug, map_of(own, "runtime", "heartbeat"), memory)

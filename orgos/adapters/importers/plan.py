@@ -51,6 +51,7 @@ class _Placing:
         self.waits = _acyclic({t.id: list(t.depends_on) for t in bundle.tasks if t.part != "done"})
 
     def place(self) -> None:
+        start = len(self.plan.items)
         for file in self.bundle.documents:
             self._copy("document", file, self.shelf)
         for skill in self.bundle.skills:
@@ -61,7 +62,24 @@ class _Placing:
             self._task(task)
         for job in self.bundle.jobs:
             self._job(job)
-        self.plan.items += self.bundle.account
+        # Settings are only read for the roles and jobs that they describe.
+        used = any(i.outcome == "imported" and i.kind in ("role", "job") for i in self.plan.items[start:])
+        for item in self.bundle.account:
+            stale = item.outcome == "imported" and not used
+            kept = item._replace(outcome="kept", reason="gives no new role or job.", notes=())
+            self.plan.items.append(kept if stale else item)
+
+    def _skip(self, kind: str, source: str, reason: str) -> None:
+        """Not into the bundle's account: one bundle is planned more than once."""
+        self.plan.items.append(Item(kind, source, "skipped", reason=reason))
+
+    def _parts(self, role: Role, whole: Item) -> None:
+        note = "read in place" if role.fields.get("linked") else f"in {whole.id}'s text"
+        fate = "is there already" if whole.outcome == "kept" else "was skipped"
+        for source in role.parts:
+            item, new = Item("file", source, whole.outcome), whole.outcome == "imported"
+            reason = f"belongs to {whole.id}, which {fate}."
+            self.plan.items.append(item._replace(notes=(note,)) if new else item._replace(reason=reason))
 
     def _recognise(self) -> None:
         """Subagents have no package name, so the same file may come again by another path."""
@@ -108,6 +126,7 @@ class _Placing:
         self._write(
             Item("role", role.source, "imported", name, path), self._page(fields, body, role.key), notes
         )
+        self._parts(role, self.plan.items[-1])
         if fields.get("linked") and (name in self.present.linked or path in self.plan.files):
             agents = os.path.join(fields["workdir"], "AGENTS.md")
             self.plan.lines.append(
@@ -117,9 +136,7 @@ class _Placing:
                 self.plan.files[f"{SHELF}/README.md"] = _LINKED
         for file in role.memory:
             if name in self.present.linked:
-                self.bundle.skip(
-                    "memory", file.source, f"{name} is linked. To copy it in, delete {path} first."
-                )
+                self._skip("memory", file.source, f"{name} is linked. To copy it in, delete {path} first.")
             else:
                 self._copy("memory", file, f"{MEMORY}/{name}")
 
@@ -181,7 +198,7 @@ class _Placing:
             return self.plan.items.append(item)
         if not role or job.key in names.given:
             reason = "has the id of another job." if role else f"its agent {job.role} was not imported."
-            return self.bundle.skip("job", job.source, reason)
+            return self._skip("job", job.source, reason)
         name = names.give(job.key, job.id or "job", self.bundle.origin)
         prompt = self._clean(job.fields.get("prompt", ""))
         self.plan.jobs[name] = {

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from orgos.adapters.importers import beads, openclaw, openclaw_jobs, paperclip, subagents
+from orgos.adapters.importers import beads, neighbours, openclaw, openclaw_jobs, paperclip, subagents
 from orgos.adapters.importers.bundle import Bundle
 from orgos.files.errors import OrgosError
 
@@ -20,9 +20,13 @@ def read(given: Path, *, link: bool = False) -> list[Bundle]:
     if path.name in ("COMPANY.md", ".paperclip.yaml", *openclaw.SETTINGS):
         path = path.parent
     found = _folder(path, link) if path.is_dir() else _file(path)
+    others = neighbours.account(path, found) if path.is_dir() else []
     if not any(b.roles or b.tasks or b.jobs or b.skills or b.kind == openclaw.KIND for b in found):
-        skipped = [f" {item.source}: {item.reason}" for b in found for item in b.account if item.reason]
-        raise OrgosError(f"holds nothing to import.{''.join(skipped[:3])} {_KNOWN}", str(given))
+        items = others or [item for b in found for item in b.account if item.reason][:3]
+        skipped = [f"\n  {item.source}: {item.reason}" for item in items]
+        raise OrgosError(
+            f"holds nothing to import{' by itself' * bool(others)}. {_KNOWN}{''.join(skipped)}", str(given)
+        )
     if link and any(bundle.kind != openclaw.KIND for bundle in found):
         raise OrgosError("only an OpenClaw team can be linked. Import this one without --link.", str(given))
     return found
@@ -65,4 +69,4 @@ def _project(path: Path) -> list[Bundle]:
         or path.name == ".beads"
         or any((path / name).is_dir() for name in (".beads", "company/context"))
     )
-    return found if other and not collection else [subagents.read(path), *found]
+    return found if other and not collection else [subagents.read(path, neighbours.teams(path)), *found]

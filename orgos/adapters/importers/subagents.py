@@ -1,6 +1,7 @@
 """Claude Code's subagents: one file, an `agents` folder, a project's `.claude`, or a whole collection."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
 from orgos.adapters.importers import SHELF, tools
@@ -23,7 +24,8 @@ _CARRIED = (
 )
 
 
-def read(path: Path) -> Bundle:
+def read(path: Path, without: Collection[Path] = ()) -> Bundle:
+    """`without` are folders in other formats, whose Markdown is no subagent."""
     top = path if path.is_dir() else path.parent
     bundle = Bundle(KIND, next((part for part in reversed(top.parts) if part not in _GENERIC), ""))
     if not path.is_dir():
@@ -31,7 +33,7 @@ def read(path: Path) -> Bundle:
             bundle.roles.append(_role(bundle, top, path.name, Page(content), ""))
         _skills_beside(bundle, top)
         return bundle
-    folder = Folder(top, bundle, only="agents|skills" if top.name == ".claude" else ".*")
+    folder = Folder(top, bundle, only="agents|skills" if top.name == ".claude" else ".*", without=without)
     licence = _licence(bundle, folder.licences())
     pages = _pages(folder)
     beside = {PurePosixPath(path).parent for path, page in pages.items() if _declared(page)}
