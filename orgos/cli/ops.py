@@ -65,6 +65,9 @@ def service_(call: Call, kind: str | None) -> None:
     content, advice = service.render(kind, call.company.root)
     call.show({"kind": kind, "text": content}, content)
     say(advice)
+    with call.read() as snap:
+        if warning := service.left_out(snap):
+            say(warning)
 
 
 @command()

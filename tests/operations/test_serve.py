@@ -12,6 +12,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from orgos import app
+from orgos.adapters.chat.channels import VARIABLES
 from orgos.core.hooks import Hook
 from orgos.features.operations import serve
 from orgos.files.errors import OrgosError
@@ -161,3 +162,13 @@ def test_the_unit_and_the_plist_name_this_python_and_company_and_no_secret(offic
     assert argv == [sys.executable, "-P", "-m", "orgos", "serve", "--root", str(root)]
     assert f'"--root" "{tmp_path}/a&b \\"5%%\\" $$x"\n' in unit
     assert "sk-dummy" not in unit + plist
+
+
+def test_a_service_names_the_secrets_that_it_leaves_out(office, monkeypatch):
+    name = next(iter(VARIABLES.values()))
+    monkeypatch.delenv(name, raising=False)
+    assert name not in office.run("service", "crontab").err
+    monkeypatch.setenv(name, "dummy-value")
+    said = office.run("service", "crontab")
+    assert name in said.err
+    assert "dummy-value" not in said.out + said.err

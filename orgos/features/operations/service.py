@@ -5,6 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
+from orgos.core.snapshot import Snapshot
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
@@ -32,6 +33,15 @@ def render(kind: str, root: Path) -> tuple[str, str]:
         raise OrgosError("a path holds a line break or a control character, which no service can. Rename it.")
     name = f"orgos-{text.slug(root.name) or 'company'}"
     return {"systemd": _systemd, "launchd": _launchd}.get(kind, _cron)(name, argv, env)
+
+
+def left_out(snap: Snapshot) -> str:
+    """A warning that names the secrets which this shell has and the service will lack, or ""."""
+    names = ", ".join(sorted({name for name in snap.hooks.gather("secrets", snap) if os.environ.get(name)}))
+    return names and (
+        f"Set in this shell, but left out as secret: {names}. What needs them will not work until the\n"
+        "service has them too. See 'Secrets for a service' in docs/operations.md."
+    )
 
 
 def _systemd(name: str, argv: list[str], env: dict[str, str]) -> tuple[str, str]:
