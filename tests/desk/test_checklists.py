@@ -141,3 +141,28 @@ def test_a_pass_clears_the_publishing_of_that_text_once(cmo):
     assert not is_let_through(cmo, f"post-it {shlex.quote(POST)}")
     check(cmo, "A second post", code=0)
     assert is_let_through(cmo, "post-it --file=post.md")
+
+
+def test_a_pass_clears_only_a_command_that_is_itself_given_the_work(cmo):
+    cmo.write("protocols/gates.yaml", "rules:\n  publish: {command: post-it}\n")
+    cmo.write("other.md", "Synergy!")
+    check(cmo, POST, code=0)
+    for command in (
+        "npm publish # post.md",
+        "npm publish; cat post.md",
+        "cat post.md; npm publish",
+        "vercel deploy --prod && echo post.md",
+        f"echo {shlex.quote(POST)}; npm publish",
+        "npm publish > post.md",
+        "post-it post.md other.md",
+        "post-it 'Something else, and see post.md'",
+        "echo Synergy >> post.md; post-it post.md",
+        "./rewrite.sh && post-it post.md",
+        "cd roles && post-it post.md",
+    ):
+        assert not is_let_through(cmo, command), command
+    for number, command in enumerate(
+        ("cat post.md | post-it", 'post-it "$(cat post.md)"', "cd roles && env A=1 post-it ../post.md")
+    ):
+        check(cmo, f"Post number {number}", code=0)
+        assert is_let_through(cmo, command), command

@@ -130,3 +130,28 @@ def test_a_proposal_never_overwrites_a_later_edit(office):
 def test_a_proposal_that_could_not_work_is_refused(office, target, message):
     office.write("new.yaml", "jobs:\n  x: {cron: often, do: brief}\n")
     assert message in office.act("cmo", "propose", target, "--from", "new.yaml", code=1)["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("target", "broken", "sound"),
+    [
+        ("gates.yaml", "rules: [", "rules: {}"),
+        ("gates.yaml", "rules: {a: {command: x, roles: [cpoo]}}", "rules: {a: {command: x, roles: [cpo]}}"),
+        ("gates.yaml", "one_way: {a: b}", "one_way: [pricing]"),
+        ("checklists/new.yaml", "lenght: 3", "length: {max: 3}"),
+        ("workflow.yaml", "states: {new: {to: [nowhere]}}", "attempts: 2"),
+        (
+            "schedules.yaml",
+            "jobs: {x: {cron: 0 9 * * *, role: cpoo}}",
+            "jobs: {x: {cron: 0 9 * * *, role: cpo}}",
+        ),
+    ],
+)
+def test_each_protocol_is_tried_on_its_own_reader(office, target, broken, sound):
+    words = ("propose", f"protocols/{target}", "--from", "new.yaml")
+    office.write("new.yaml", broken)
+    assert f"protocols/{target}" in office.act("cmo", *words, code=1)["error"]["message"]
+    office.run("check")
+    office.write("new.yaml", sound)
+    office.act("founder", "decision", "approve", office.act("cmo", *words)["id"])
+    office.run("check")

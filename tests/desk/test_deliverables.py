@@ -142,3 +142,14 @@ def test_a_run_without_its_deliverable_is_a_dropped_ball(office):
     office.later(days=1)
     office.run("tick")
     assert [w["id"] for w in office.json("brief")["warnings"]] == ["dropped-cpo"]
+
+
+@pytest.mark.parametrize(("asker", "told"), [("cpo", ["cto"]), ("founder", ["cto", "founder"])])
+def test_a_repeat_with_the_forgotten_answers_only_consumes_the_signal(office, asker, told):
+    asked = office.act(asker, "signal", "send", "--to", "analyst", "--title", "Size the feed")["id"]
+    filed = deliver(office)
+    for _ in range(2):
+        assert deliver(office, REPORT, "--answers", asked) == filed | {"answers": asked}
+    assert office.json("signal", "show", asked)["state"] == "done"
+    assert len(list(office.root.glob("company/deliverables/*.md"))) == 1
+    assert sorted(to for signal in office.signals().values() for to in signal["to"]) == told

@@ -1,5 +1,6 @@
 """Commands are given to the gate as text. None is ever executed."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,14 @@ def table():
 def place(tmp_path_factory):
     home = tmp_path_factory.mktemp("home").resolve()
     root = home / "acme"
-    for name in ("roles/cto.md", "protocols/gates.yaml", "company/context/identity.md", "company/inbox/a.md"):
+    work = ("src/parts/a.py", "data/x.db")
+    for name in (
+        *work,
+        "roles/cto.md",
+        "protocols/gates.yaml",
+        "company/context/identity.md",
+        "company/inbox/a.md",
+    ):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text("x")
     return Place(str(root), str(root), str(home), "cto")
@@ -115,3 +123,22 @@ ORDINARY = [text for text, expected in table() if expected == ["pass"]]
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_work_does_not_hide_the_next_line(text, place):
     assert verdict_on(f"{text}\ngit push --force", place).reason == "overwrites history on the remote"
+
+
+def test_half_of_the_table_is_ordinary_work():
+    assert 2 * len(ORDINARY) >= len(list(table())) >= 150
+
+
+def test_a_branch_comes_before_a_folder_of_its_name(place, tmp_path):
+    def git(*words):
+        subprocess.run(["git", "-c", "user.name=A", "-c", "user.email=a@a", *words], cwd=tmp_path, check=True)
+
+    (tmp_path / "docs").mkdir()
+    here = place._replace(cwd=str(tmp_path))
+    git("init", "-q")
+    git("commit", "-qm", "First", "--allow-empty")
+    assert verdict_on("git checkout docs", here).action == "hold"
+    for step in (("branch", "docs"), ("pack-refs", "--all")):
+        git(*step)
+        assert verdict_on("git checkout docs", here).action == "pass"
+        assert verdict_on("git checkout -B docs", here).action == "hold"

@@ -58,6 +58,7 @@ def test_an_edit_of_the_same_size_is_seen_at_once(office, hook):
     "broken",
     [
         "rules: [",
+        "rules: {a: {command: x, roles: [cpoo]}}",
         "rulse:\n  a: {command: x}",
         "rules:\n  a: {command: x, requier: y}",
         "rules:\n  a: {why: nothing to match}",
@@ -145,3 +146,28 @@ def test_an_ordinary_run_reports_nothing(office):
     office.agent('orgos("signal", "send", "--to", "cmo", "--title", "Done"); os.utime("roles/cto.md")')
     office.run("run", "cto", "--as", "founder")
     assert office.events("gate.changed") == []
+
+
+def test_an_alias_is_its_role_for_as_long_as_it_is_one(office, hook):
+    office.write("roles/cpo.md", "---\naliases: [pm]\n---\nYou plan.\n")
+    office.write(GATES, "rules: {a: {command: send-news, roles: [pm], action: refuse}}")
+    office.run("check")
+    codes = {role: hook(office, "send-news", role=role).code for role in ("cpo", "pm", "cto", "nobody")}
+    assert codes == {"cpo": 2, "pm": 2, "cto": 0, "nobody": 2}
+    office.write("roles/cpo.md", "You plan.\n")
+    assert GATES in hook(office, "ls").err
+
+
+@pytest.mark.parametrize(
+    ("tool", "code"),
+    [
+        ("mcp__linkedin__create_post", 2),
+        ("mcp__ghost__createPost", 2),
+        ("mcp__mastodon__post_status", 2),
+        ("mcp__linkedin__get_post", 0),
+        ("mcp__ghost__create_draft_post", 0),
+        ("mcp__slack__post_message", 0),
+    ],
+)
+def test_a_tool_that_posts_in_public_is_held(office, hook, tool, code):
+    assert hook(office, {"text": "Hello"}, tool=tool).code == code

@@ -4,22 +4,17 @@ import os
 import re
 from difflib import unified_diff
 from pathlib import Path
-from typing import NamedTuple
 
-from orgos.core import jobs, roles, settings, signal_files
+from orgos.core import jobs, settings, signal_files
 from orgos.core.snapshot import Snapshot
 from orgos.core.transaction import Transaction
 from orgos.features.decisions import asking
 from orgos.features.decisions.record import Decision, Question
+from orgos.features.decisions.trial import validate
 from orgos.files import documents, text
 from orgos.files.errors import OrgosError
 
 _PLACES = ("roles/", "protocols/", "company/context/")
-_RECORDS = {
-    jobs.PATH: jobs.Schedules,
-    signal_files.TYPES: signal_files.Types,
-    settings.PATH: settings.Settings,
-}
 
 
 def propose(tx: Transaction, file: str, content: str, why: str = "") -> tuple[Decision, bool]:
@@ -32,7 +27,7 @@ def propose(tx: Transaction, file: str, content: str, why: str = "") -> tuple[De
         raise OrgosError(
             f"that changes nothing in {path}. Write the new text in a copy, and name it with --from."
         )
-    _validate(path, content)
+    validate(tx, path, content)
     lines = list(unified_diff((old or "").splitlines(), content.splitlines(), path, "proposed", lineterm=""))
     added, removed = (sum(line.startswith(sign) for line in lines[2:]) for sign in "+-")
     diff = "\n".join(lines)
@@ -53,7 +48,11 @@ def propose(tx: Transaction, file: str, content: str, why: str = "") -> tuple[De
 def replaced_by(snap: Snapshot, draft: str) -> str:
     """The one file that has the draft's name."""
     named = [path for place in _PLACES for path, _ in documents.listing(snap.root, place[:-1], deep=True)]
-    found = [path for path in (*named, *_RECORDS) if Path(path).name == Path(draft).name]
+    found = [
+        path
+        for path in (*named, jobs.PATH, signal_files.TYPES, settings.PATH)
+        if Path(path).name == Path(draft).name
+    ]
     if len(set(found)) == 1:
         return found[0]
     if Path(draft).resolve().is_relative_to(snap.root / "company/kernel"):
@@ -73,6 +72,7 @@ def apply(tx: Transaction, decision: Decision) -> None:
         raise OrgosError(
             f"{path} has changed since this was proposed. Reject it, and have it proposed afresh."
         )
+    validate(tx, path, content)  # a role that it names may have gone since
     if not tx.create(path, content):
         tx.edit(path, lambda stored: content.replace("\n", "\r\n") if "\r\n" in stored else content)
 
@@ -93,19 +93,3 @@ def _target(snap: Snapshot, file: str) -> str:
 
 def _current(snap: Snapshot, path: str) -> str | None:
     return snap.docs.text(path, text.MIB) if (snap.root / path).exists() else None
-
-
-def _validate(path: str, content: str) -> None:
-    """Approving a file that cannot be read would suspend all that depends on it."""
-    if path.startswith("roles/"):
-        error = documents.parse(content, path, lambda source: source.header(roles.Header)).error
-    elif path.endswith(".yaml"):
-        error = documents.parse(content, path, lambda source: source.yaml(_RECORDS.get(path, _AnyKeys))).error
-    else:
-        return
-    if error:
-        raise OrgosError(f"the proposed text cannot be read. {error}")
-
-
-class _AnyKeys(NamedTuple):
-    pass

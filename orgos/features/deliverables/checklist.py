@@ -95,6 +95,12 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
             yield Problem(path, None, "warning", "is not read. End its name in .yaml.")
 
 
+def proposed(path: str, content: str) -> Iterator[Problem]:
+    """For a proposal, which may be of a checklist that is not on disk for `problems` to list."""
+    if path.startswith(f"{duties.CHECKLISTS}/") and path.endswith(".yaml"):
+        yield from documents.parse(content, path, _read).problems
+
+
 def _read(source: Source) -> Checklist:
     """An unknown key is an error here, because ignoring it would switch a rule off."""
     from orgos.files import syntax

@@ -21,6 +21,7 @@ from orgos.files.errors import OrgosError
 
 FOLDER = "company/deliverables"
 _STAGED = f"{FOLDER}/.staged"
+_ANSWERED = "deliverable.answered"
 _CARRIED = 6000  # characters of the document that its signal carries
 
 
@@ -46,7 +47,7 @@ def deliver(
     head = paper.header
     paper = paper._replace(header=head._replace(answers=answers or head.answers, work=work or head.work))
     with company.act(identity) as tx:
-        if earlier := _earlier(tx, paper):
+        if earlier := _again(tx, paper):
             return earlier
         judged = bool(duties.keys(tx, tx.actor).need().checklist)
         piece, faults = _work(company.root, paper, file, judged)
@@ -60,7 +61,7 @@ def deliver(
             f"is not accepted, and nothing was handed on. See: orgos deliver --template{listed}", file
         )
     with company.act(identity) as tx:
-        return _earlier(tx, paper) or _accept(tx, paper, piece)
+        return _again(tx, paper) or _accept(tx, paper, piece)
 
 
 def finish(tx: Transaction) -> None:
@@ -116,14 +117,13 @@ def _accept(tx: Transaction, paper: Deliverable, piece: Work | None) -> Filed:
     owners, path = tx.team.recipients(paper.owners or ()), f"{FOLDER}/{name}.md"
     body = f"{paper.body}\n\n## {WORK}\n\n{piece.text}" if piece and piece.path else paper.body
     asks = tx.actor != FOUNDER and (paper.needs_founder or FOUNDER in owners)
-    cut = body if len(body) <= _CARRIED else f"{body[:_CARRIED]}\n\n(Cut here.)"
-    draft = Draft("deliverable", (), paper.title, f"{cut}\n\nFiled as {path}", sender=tx.actor, cause=name)
+    draft = _draft(tx, paper.title, body, name)
     if answered := inbox.get(tx, consuming.get("signal", "")):
         draft = draft._replace(priority=answered.priority).after(answered, name)
     roles = tuple(owner for owner in owners if owner != FOUNDER)
     sends = [draft._replace(to=to) for to in (roles, (FOUNDER,) * asks) if to]
-    if answered and not asks and tx.actor != FOUNDER and tx.team.find(answered.sender) == FOUNDER:
-        sends.append(draft._replace(type="reply", to=(FOUNDER,)))  # they asked for it
+    if answered and not asks:
+        sends += _reply(tx, draft, answered.sender)
     fields = {"title": paper.title, "date": tx.iso(tx.now), "author": tx.actor, "type": "deliverable"}
     links = {"tags": paper.header.tags, "answers": consuming.get("signal"), "next_owner": owners or "none"}
     tx.create(f"{_STAGED}/{name}.staged", header.render(fields | links, body))
@@ -135,6 +135,33 @@ def _accept(tx: Transaction, paper: Deliverable, piece: Work | None) -> Filed:
     filed = _earlier(tx, paper)
     assert filed
     return filed
+
+
+def _draft(tx: Transaction, title: str, body: str, name: str) -> Draft:
+    cut = body if len(body) <= _CARRIED else f"{body[:_CARRIED]}\n\n(Cut here.)"
+    return Draft(
+        "deliverable", (), title, f"{cut}\n\nFiled as {FOLDER}/{name}.md", sender=tx.actor, cause=name
+    )
+
+
+def _reply(tx: Transaction, draft: Draft, asker: str) -> list[Draft]:
+    """The founder hears of what they asked for."""
+    hears = tx.actor != FOUNDER and tx.team.find(asker) == FOUNDER
+    return [draft._replace(type="reply", to=(FOUNDER,))] * hears
+
+
+def _again(tx: Transaction, paper: Deliverable) -> Filed | None:
+    """A repeat files and hands on nothing, but consumes a signal that it did not name before."""
+    filed, named = _earlier(tx, paper), paper.header.answers
+    if not filed or named.casefold() in ("", "none"):
+        return filed
+    signal = inbox.find(tx, named)
+    if signal.id != filed.answers and not tx.latest(_ANSWERED, deliverable=filed.id, signal=signal.id):
+        draft = _draft(tx, paper.title, paper.body, filed.id).after(signal, f"{filed.id} {signal.id}")
+        sends = [] if filed.needs_founder else _reply(tx, draft, signal.sender)
+        note = f"Delivered {filed.path}"
+        tx.record(_ANSWERED, sends, deliverable=filed.id, **mail.consuming(tx, signal), note=note)
+    return filed._replace(answers=signal.id)
 
 
 def _earlier(tx: Transaction, paper: Deliverable) -> Filed | None:
@@ -155,8 +182,8 @@ def _earlier(tx: Transaction, paper: Deliverable) -> Filed | None:
 
 
 def _name(tx: Transaction, paper: Deliverable) -> str:
-    run = _running(tx)
-    origin = text.digest(f"{tx.actor} {run and run.id} {paper.header} {paper.body}")
+    run, head = _running(tx), paper.header._replace(answers="")
+    origin = text.digest(f"{tx.actor} {run and run.id} {head} {paper.body}")
     return f"{times.show(tx.now, tx.zone, '%Y-%m-%d')}-{text.slug(paper.title) or 'deliverable'}-{origin[:6]}"
 
 

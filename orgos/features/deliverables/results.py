@@ -4,7 +4,6 @@ import os
 import re
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from orgos.core import inbox, mail
@@ -22,6 +21,7 @@ TYPE = "checklist"
 FAILURES = 2  # in a row, before the founder hears
 _KEPT = 20_000  # characters of the work that the journal and a signal carry
 _AROUND = 200  # letters that a cleared call may have besides the work's own
+_PROSE = (".md", ".markdown", ".txt", ".html", ".eml")  # a second such file would go out unchecked
 
 
 class Work(NamedTuple):
@@ -88,32 +88,44 @@ def arrange(snap: Snapshot, items: list[Item]) -> list[Item]:
     ]
 
 
-def clears(tx: Transaction, role: str, rule: str, call: str, cwd: str) -> str | None:
-    """For the gate: a text that passed in the last day may be published, once."""
+def clears(tx: Transaction, role: str, rule: str, words: list[str], cwd: str) -> str | None:
+    """For the gate: a text that passed in the last day may be published, once.
+
+    `words` are the arguments and input of the held command alone.
+    """
     where = "event IN ('checklist.passed', 'checklist.waived') AND at BETWEEN ? AND ?"
     for event in tx.journal.select(where, tx.now - times.DAY, tx.now):
         data, digest = event.data, str(event.data.get("digest"))
         declared = data.get("role") == role and rule in data.get("clears", ())
-        if declared and _publishes(tx, data, call, cwd) and not tx.latest("checklist.cleared", digest=digest):
+        if (
+            declared
+            and _publishes(tx, data, words, cwd)
+            and not tx.latest("checklist.cleared", digest=digest)
+        ):
             tx.record("checklist.cleared", role=role, digest=digest, rule=rule)
             return f"it passed the checklist {data.get('checklist')}"
     return None
 
 
-def _publishes(snap: Snapshot, passed: dict[str, Any], call: str, cwd: str) -> bool:
-    """Whether the call sends that text and little else, as a file that is unchanged or in so many words."""
-    said, work = _letters(call), _letters(str(passed.get("text", "")))
-    if work and work in said:
-        return len(said) - len(work) <= _AROUND
-    path, names = str(passed.get("work", "")), re.findall(r"""[^\s'"=@<>()]+|(?<=['"])[^'"\n]+""", call)
-    if path and any(
-        os.path.realpath(Path(cwd, name)) == os.path.realpath(snap.root / path) for name in names
-    ):
-        with suppress(OrgosError):
-            return len(said) <= _AROUND and text.digest(text.read(snap.root, path)) == passed.get(
-                "file_digest"
-            )
+def _publishes(snap: Snapshot, passed: dict[str, Any], words: list[str], cwd: str) -> bool:
+    """Whether they are that text and little else, as a file that is unchanged or in so many words."""
+    path, work = str(passed.get("work", "")), _letters(str(passed.get("text", "")))
+    files = {word: file for word in words if (file := _file(word, cwd))}
+    own = [word for word, file in files.items() if path and file == os.path.realpath(snap.root / path)]
+    if any(word not in own and file.lower().endswith(_PROSE) for word, file in files.items()):
+        return False
+    said = "".join(_letters(word) for word in words if word not in own)
+    if not own:
+        return bool(work) and work in said and len(said) - len(work) <= _AROUND
+    with suppress(OrgosError):
+        return len(said) <= _AROUND and text.digest(text.read(snap.root, path)) == passed.get("file_digest")
     return False
+
+
+def _file(word: str, cwd: str) -> str | None:
+    """The file that a word names, as in `post.md`, `--file=post.md` or `text=@post.md`."""
+    paths = (os.path.join(cwd, name) for name in (word, re.sub(r"^[\w-]*(=[@<]?|@)", "", word)))
+    return next(map(os.path.realpath, filter(os.path.isfile, paths)), None)
 
 
 def _letters(words: str) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from orgos.features.gate.branches import has_branch
 from orgos.features.gate.shell.command import Command, options
 
 _WRITE_ALL = ("tee", "touch", "mkdir", "truncate", "sponge", "vi", "vim", "nano", "ed", "ex", "dos2unix")
@@ -101,9 +102,20 @@ def git_words(command: Command) -> tuple[str, list[str]]:
     return verb, rest
 
 
+def git_folder(command: Command) -> str:
+    """Where `-C` sends it, as written."""
+    return os.path.join("", *options(command.args, _GIT_OPTIONS, leading=True).values("-C"))
+
+
+def checks_out_path(command: Command, word: str) -> bool:
+    """Whether `git checkout WORD` means a file or folder. A branch of that name comes first."""
+    folder = command.path(git_folder(command))
+    return os.path.lexists(os.path.join(folder, word)) and not has_branch(folder, word)
+
+
 def _git(command: Command) -> Iterator[Change]:
     verb, rest = git_words(command)
-    folder = os.path.join("", *options(command.args, _GIT_OPTIONS, leading=True).values("-C"))
+    folder = git_folder(command)
     found = options(rest, "-b -B -s --source")
     if found.has("--cached", "--dry-run", "--check") or (
         found.has("--staged") and not found.has("--worktree")
@@ -112,7 +124,10 @@ def _git(command: Command) -> Iterator[Change]:
     words = [os.path.join(folder, word) for word in found.operands]
     if verb in ("rm", "mv"):
         yield from (Change(word, "move", recursive=True) for word in (words if verb == "rm" else words[:-1]))
-    if verb in ("mv", "restore") or (verb == "checkout" and ("--" in rest or len(words) > 1)):
-        yield from (Change(word, "write") for word in words)
+    if verb in ("mv", "restore") or (verb == "checkout" and "--" in rest):
+        yield from (Change(word, "write", recursive=verb != "mv") for word in words)
+    elif verb == "checkout" and not found.has("-b", "-B"):
+        paths = words if words and checks_out_path(command, found.operands[0]) else words[1:]
+        yield from (Change(word, "write", recursive=True) for word in paths)
     if verb == "apply":
         yield from (Change(os.path.join(folder, word), "write") for word in patched(command.stdin or ""))

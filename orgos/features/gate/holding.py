@@ -12,6 +12,7 @@ from orgos.features.gate import approvals
 from orgos.features.gate.approvals import Action
 from orgos.features.gate.calls import Call
 from orgos.features.gate.checks import first_failure
+from orgos.features.gate.given import given
 from orgos.features.gate.judge import Verdict
 from orgos.features.gate.place import Place
 from orgos.files import text, times
@@ -56,9 +57,8 @@ def _hold(tx: Transaction, call: Call, verdict: Verdict) -> str | None:
     for last in record.with_key(tx, question.key)[-1:]:
         if last.state == "rejected" and tx.now - (last.settled or 0) < QUIET_HOURS * times.HOUR:
             return f"The founder rejected this ({last.id}). Do not try another way. {last.note}".strip()
-    # A checklist's pass clears one action, and so never a chain of several.
-    only, *others = verdict.findings
-    if not others and tx.hooks.first("clears", tx, action.role, only.rule, call.text, call.cwd):
+    sent = given(call, verdict)
+    if sent and tx.hooks.first("clears", tx, action.role, verdict.findings[0].rule, *sent):
         return None
     decision, _ = asking.ask(tx, question)
     then = "A signal will bring you the verdict." if action.role else "Once it is approved, try it again."

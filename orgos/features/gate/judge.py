@@ -31,6 +31,7 @@ class Check(NamedTuple):
 class Verdict(NamedTuple):
     findings: list[Finding]
     checks: list[Check]
+    steps: list[tuple[Step, bool]]  # in order, and whether each has a finding
 
     @property
     def action(self) -> str:
@@ -52,11 +53,13 @@ def judge_in(root: str, call: Call, role: str | None) -> tuple[Place, Verdict]:
 
 
 def judge(call: Call, place: Place, policy: Policy) -> Verdict:
-    verdict = Verdict([], [])
+    verdict, role = Verdict([], [], []), policy.role_id(place.role)
     for step in _steps(call, place):
-        rules = [rule for rule in policy.rules if applies(rule, step, place)]
+        rules = [rule for rule in policy.rules if applies(rule, step, place, role)]
         verdict.checks.extend(Check(rule, step) for rule in rules if rule.require)
-        verdict.findings.extend([*_refusals(step, place, policy), *_holds(step, rules)])
+        found = [*_refusals(step, place, policy), *_holds(step, rules)]
+        verdict.findings.extend(found)
+        verdict.steps.append((step, bool(found)))
     return verdict
 
 
@@ -65,6 +68,9 @@ def _steps(call: Call, place: Place) -> Iterator[Step]:
     found = dict([finding]) if (finding := tool_finding(call)) else {}
     if removed := [change.word for change in call.changes if change.kind == "delete"]:
         found |= _built_in(whole._replace(words=("rm", "-r", "--", *removed)), place)
+    if written := [change.word for change in call.changes if change.kind == "write"]:
+        loss = deletes.overwrite(whole._replace(outputs=tuple(written)), place)
+        found |= {"delete": loss} if loss else {}
     yield Step(call.tool, whole, call.changes, found)
     if call.shell is None:
         return
@@ -80,7 +86,7 @@ def _steps(call: Call, place: Place) -> Iterator[Step]:
 def _built_in(command: Command, place: Place) -> dict[str, str]:
     reasons = {"founder": identity.impersonates(command, place.role)}
     if not is_rehearsal(command):
-        reasons["delete"] = deletes.wide_delete(command, place)
+        reasons["delete"] = deletes.wide_delete(command, place) or deletes.overwrite(command, place)
         if command.name == "git":
             reasons |= {"git-discard": git.discard(command), "force-push": git.force_push(command)}
         else:

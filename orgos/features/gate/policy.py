@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -37,6 +37,17 @@ class Rule(NamedTuple):
 class Policy(NamedTuple):
     rules: Sequence[Rule] = ()
     protect: Sequence[str] = ()
+    people: Mapping[str, str] = {}  # the id for each name of a role; empty unless a rule has `roles`
+
+    def role_id(self, name: str | None) -> str:
+        """Raises OrgosError for a name that is nobody's, which would slip past every rule with `roles`."""
+        if not (name and self.people):
+            return ""
+        if name.casefold() not in self.people:
+            from orgos.files.errors import OrgosError, unknown
+
+            raise OrgosError(unknown("role", name, sorted(set(self.people.values()))))
+        return self.people[name.casefold()]
 
 
 class Step(NamedTuple):
@@ -62,20 +73,31 @@ def load(root: str) -> Policy:
         return Policy()
     code = os.stat(__file__).st_mtime_ns
     with suppress(OSError, ValueError, TypeError), open(kept, "rb") as file:
-        stamp, text, (rules, protect) = json.load(file)
+        stamp, text, team, (rules, protect, people) = json.load(file)
         with open(path, encoding="utf-8-sig") as source:
-            if stamp == code and source.read(len(text) + 1) == text:
-                return Policy([Rule(*rule) for rule in rules], protect)
+            if (
+                stamp == code
+                and source.read(len(text) + 1) == text
+                and (not people or team == team_stamp(root))
+            ):
+                return Policy([Rule(*rule) for rule in rules], protect, people)
     from orgos.features.gate import settings
 
     return settings.read_and_keep(root, code)
 
 
-def applies(rule: Rule, step: Step, place: Place) -> bool:
+def team_stamp(root: str) -> list[str]:
+    """Differs once a role is added, renamed or edited."""
+    paths = (f"{folder}/{name}" for folder, _, names in os.walk(f"{root}/roles") for name in names)
+    found = ((path, os.stat(path)) for path in paths if os.path.exists(path))
+    return sorted(f"{path} {status.st_size} {status.st_ctime_ns}" for path, status in found)
+
+
+def applies(rule: Rule, step: Step, place: Place, role: str) -> bool:
     # A rule that allows must cover the whole step, or `rm -rf out` would also allow `rm -rf out ~`.
     whole = rule.action == "allow"
     return (
-        (not rule.roles or (place.role or "").casefold() in rule.roles)
+        (not rule.roles or role in rule.roles)
         and (not rule.tool or any(fnmatchcase(step.tool.casefold(), tool.casefold()) for tool in rule.tool))
         and (not rule.builtin or any(name in step.builtin for name in rule.builtin))
         and (not rule.command or any(_says(step.command, phrase, whole) for phrase in rule.command))

@@ -7,12 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
-from orgos.core import clone
+from orgos.core import clone, roles
+from orgos.core.roles import Team
 from orgos.core.snapshot import Snapshot
-from orgos.features.gate.policy import CHECK_SECONDS, KEPT, PATH, Policy, Rule
+from orgos.features.gate.policy import CHECK_SECONDS, KEPT, PATH, Policy, Rule, team_stamp
 from orgos.files import documents, text, write
 from orgos.files.documents import Document
-from orgos.files.errors import OrgosError, Problem, unknown
+from orgos.files.errors import OrgosError, Problem
 from orgos.files.records import Also, Argv, Duration, Source, Spelled, Word
 
 BuiltIn = Literal["delete", "git-discard", "force-push", "database", "publish", "destroy", "unreadable"]
@@ -48,10 +49,14 @@ class WrittenRule(NamedTuple):
         if not 0 < self.timeout <= CHECK_SECONDS:
             raise ValueError(f"a check may take {CHECK_SECONDS}s at most. Lower its timeout.")
 
-    def named(self, name: str) -> Rule:
+    def named(self, name: str, team: Team) -> Rule:
+        """With its roles as ids. Raises OrgosError for one that is not in the team."""
         action = self.action or ("check" if self.require else "hold")
-        roles = [role.lstrip("@") for role in self.roles]
-        return Rule(name, **self._asdict())._replace(action=action, roles=roles)
+        try:
+            ids = [team.role(role).id for role in self.roles]
+        except OrgosError as error:
+            raise OrgosError(f"{name}: roles: {error}", PATH) from None
+        return Rule(name, **self._asdict())._replace(action=action, roles=ids)
 
 
 class Gates(NamedTuple):
@@ -77,11 +82,28 @@ def read_and_keep(root: str, stamp: int) -> Policy:
     if document.error:
         raise OrgosError.of(document.error)
     gates = document.need()
-    policy = Policy([rule.named(name) for name, rule in gates.rules.items()], gates.protect)
+    by_role, seen = any(rule.roles for rule in gates.rules.values()), team_stamp(root)
+    team = Team(dict(_role_files(Path(root))) if by_role else {})
+    rules = [rule.named(name, team) for name, rule in gates.rules.items()]
+    policy = Policy(rules, gates.protect, _people(team) if by_role else {})
     with suppress(OrgosError):  # without it the hook is only slower
         clone.prepare(Path(root))
-        write.replace(Path(root, KEPT), json.dumps([stamp, written, policy]))
+        write.replace(Path(root, KEPT), json.dumps([stamp, written, seen, policy]))
     return policy
+
+
+def _role_files(root: Path) -> Iterator[tuple[str, Document[roles.Header]]]:
+    for path, _ in documents.listing(root, roles.FOLDER, deep=True):
+        if path.lower().endswith((".md", ".markdown")):
+            try:
+                yield path, documents.parse(text.read(root, path), path, lambda s: s.header(roles.Header))
+            except OrgosError as error:
+                yield path, Document(None, (error.problem,))
+
+
+def _people(team: Team) -> dict[str, str]:
+    names = [name for role in team.roles.values() for name in (role.name, *role.header.aliases, role.id)]
+    return {name.casefold(): found for name in (*names, roles.FOUNDER) if (found := team.find(name))}
 
 
 def _read(root: Path) -> tuple[str, Document[Gates]]:
@@ -96,6 +118,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
     document = snap.docs.file(PATH, Gates, parse)
     yield from document.problems
     for name, rule in (document.record or Gates()).rules.items():
-        for role in rule.named(name).roles:
-            if role not in map(str.casefold, snap.team.roles):
-                yield Problem(PATH, None, "error", f"{name}: {unknown('role', role, snap.team.roles)}")
+        try:
+            rule.named(name, snap.team)
+        except OrgosError as error:
+            yield error.problem

@@ -25,6 +25,15 @@ _PHRASES = """
     typeorm schema:drop
     alembic downgrade base
     flyway clean
+    dbmate drop
+    sqlx|diesel database|db drop|reset
+    migrate drop
+    goose reset
+    atlas schema clean
+    knex migrate:rollback --all
+    drizzle-kit push --force
+    console doctrine:database:drop|doctrine:schema:drop
+    wp db drop|reset|clean
     liquibase drop-all|dropAll
     dotnet ef database drop
     supabase db reset
@@ -37,6 +46,7 @@ _STATEMENTS = (
     r"(drop\s+(database|schema|table|keyspace|owned)|truncate)\s|alter\s+table\s.*\sdrop\s+column\s"
     r"|(delete\s+from|update\s+\S+\s+set)\s(?!.*\bwhere\s(?!\s*(1\s*=\s*1|true)\s*$))"
 )
+_INCLUDED = r"(?im)^[ \t]*(?:\.read|\\ir?|\\\.|source) +['\"]?([^\s;'\"]+)"
 MAX_SCRIPT = 2**22
 
 
@@ -64,9 +74,12 @@ def _client(command: Command) -> str | None:
         if database in ("", ":memory:") or database.startswith("/tmp/tmp."):
             return None
     texts = [re.sub(r"^(--[\w-]+=|-[ce](?=\S+\s))", "", word) for word in command.args]
-    scripts = options(command.args, "-f --file").values("-f", "--file")
+    scripts = options(command.args, "-f --file -i -init").values("-f", "--file", "-i", "-init")
+    scripts += re.findall(_INCLUDED, "\n".join([*texts, command.stdin or ""]))
     scripts += re.findall(f"{UNKNOWN}<(.*?)>", " ".join([*texts, command.stdin or ""]))
     texts += [command.stdin or "", *(_script(command.path(script)) for script in scripts)]
+    paths = set(map(command.path, scripts))
+    texts += [text for path, text in command.written if path in paths]
     for text in texts:
         if name.startswith("mongo"):
             found = re.search(r"\.(dropDatabase\(|drop\(|(deleteMany|remove)\(\s*(\{\s*\})?\s*\))", text)

@@ -5,7 +5,7 @@ import re
 
 from orgos.features.gate.changes import Change, changes
 from orgos.features.gate.place import Place, fixed_part, is_glob, within
-from orgos.features.gate.shell.command import UNKNOWN, Command
+from orgos.features.gate.shell.command import UNKNOWN, Command, options
 
 MANY_FILES = 100
 _TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
@@ -38,22 +38,68 @@ _RECORDS = r"/(company/(COMPANY-STATE\.md|memory/[^/.]+)|(signals|company/[^/.]+
 def wide_delete(command: Command, place: Place) -> str | None:
     for change in changes(command):
         path = command.path(change.word)
+        shown = change.word if path.startswith(UNKNOWN) else place.show(path)
         if change.kind == "delete" and (loss := _loss(change, path, command, place)):
-            return f"deletes {change.word if path.startswith(UNKNOWN) else place.show(path)}, {loss}"
+            return f"deletes {shown}, {loss}"
+        if change.kind == "move" and (loss := _moved_loss(change, path, command, place)):
+            return f"moves away {shown}, {loss}"
     return None
+
+
+def overwrite(command: Command, place: Place) -> str | None:
+    """Writing over a database or a key loses as much as deleting it."""
+    copies = command.name in ("cp", "mv", "ln", "install", "rsync", "scp")
+    if copies and options(command.args).has("-n", "--no-clobber", "--ignore-existing"):
+        return None
+    keeps = command.name in ("touch", "mkdir", "chmod", "chown", "chgrp", "git")
+    for change in changes(command):
+        path = command.path(change.word)
+        if change.kind != "write" or (keeps and change.word not in command.outputs):
+            continue
+        folder, name = os.path.split(path)
+        # A copy to a new name is a backup.
+        is_new = not (
+            os.path.exists(path) or command.remote or UNKNOWN in path or "/dev/null" in command.args
+        )
+        if _is_database(name) and not (copies and is_new) and not _disposable(change.word, path, place):
+            return f"overwrites {place.show(path)}, a database"
+        if folder == f"{place.home}/.ssh" and name.startswith("id_") and not is_new:
+            return f"overwrites {path}, a key"
+    return None
+
+
+def _moved_loss(change: Change, path: str, command: Command, place: Place) -> str | None:
+    """Records are lost wherever they go, and anything else if it goes to a temporary folder."""
+    if command.name != "rmdir" and _is_record(path, command, place):
+        return "the company's records"
+    if command.name != "mv":
+        return None
+    found = options(command.args, "-t --target-directory")
+    target = (found.operands + found.values("-t", "--target-directory"))[-1]
+    if target == "/dev/null" or _temporary(target, f"{command.path(target)}/moved", place):
+        return _loss(change._replace(recursive=os.path.isdir(path)), path, command, place)
+    return None
+
+
+def _is_record(path: str, command: Command, place: Place) -> bool:
+    return not command.remote and re.fullmatch(re.escape(place.root) + _RECORDS, path) is not None
+
+
+def _is_database(name: str) -> bool:
+    return name.endswith((".db", ".sqlite", ".sqlite3", ".duckdb")) and not re.search(
+        "test|dev|te?mp|cache|thumbs", name.lower()
+    )
 
 
 def _loss(change: Change, path: str, command: Command, place: Place) -> str | None:
     folder, name = os.path.split(path)
-    if not command.remote and re.fullmatch(re.escape(place.root) + _RECORDS, path):
+    if _is_record(path, command, place):
         return "the company's records"
     if change.recursive or "/**/" in path or name in ("*", ".*", "*.*", f"{UNKNOWN}*"):
         return _tree_loss(change.word, path, command, place)
     if _disposable(change.word, path, place):
         return None
-    if re.search(r"\.(db|sqlite3?|duckdb)$", name) and not re.search(
-        "test|dev|te?mp|cache|thumbs", name.lower()
-    ):
+    if _is_database(name):
         return "a database"
     if any(within(path, os.path.join(place.home, keys)) for keys in _KEYS):
         return "which holds keys"

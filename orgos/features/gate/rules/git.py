@@ -1,9 +1,9 @@
 """git commands that discard work or rewrite what others have."""
 
-import os
 import re
 
-from orgos.features.gate.changes import git_words
+from orgos.features.gate.branches import has_branch
+from orgos.features.gate.changes import checks_out_path, git_folder, git_words
 from orgos.features.gate.shell.command import Command, Options, options
 
 _UNCOMMITTED = "discards uncommitted changes"
@@ -31,6 +31,8 @@ def discard(command: Command) -> str | None:
         return None
     if _overwrites_files(verb, found, forced) or (verb == "checkout" and _names_files(rest, found, command)):
         return _UNCOMMITTED
+    if _resets_branch(verb, rest, command):
+        return "moves a branch, even if that strands its commits"
     if verb == "clean" and not found.has("-i"):
         return "deletes untracked files"
     if verb == "stash" and first in ("drop", "clear"):
@@ -47,6 +49,22 @@ def discard(command: Command) -> str | None:
     ):
         return "removes the means of getting lost commits back"
     return None
+
+
+def _resets_branch(verb: str, rest: list[str], command: Command) -> bool:
+    folder = command.path(git_folder(command))
+    if verb in ("checkout", "switch"):
+        found = options(rest, "-b -c -B -C --force-create")
+        names = found.values("-B", "-C", "--force-create")
+        return any(found.operands or has_branch(folder, name) for name in names)
+    found = options(rest)
+    if verb == "update-ref":
+        return len(found.operands) > 1 and found.operands[0].startswith(("refs/heads/", "HEAD"))
+    if verb != "branch" or not found.operands or found.has("-d", "--delete"):
+        return False
+    if found.has("-M", "-C"):  # with one name it is the usual `git branch -M main`
+        return len(found.operands) > 1 and has_branch(folder, found.operands[1])
+    return found.has("-f", "--force") and (len(found.operands) > 1 or has_branch(folder, found.operands[0]))
 
 
 def _overwrites_files(verb: str, found: Options, forced: bool) -> bool:
@@ -70,4 +88,4 @@ def _names_files(rest: list[str], found: Options, command: Command) -> bool:
         return False
     if "--" in rest[:-1] or len(found.operands) > 1:
         return True
-    return any(re.search(_FILE, word) or os.path.isfile(command.path(word)) for word in found.operands)
+    return any(re.search(_FILE, word) or checks_out_path(command, word) for word in found.operands)

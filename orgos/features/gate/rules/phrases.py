@@ -12,6 +12,8 @@ from orgos.features.gate.place import is_glob
 from orgos.features.gate.shell.command import Command
 
 _RUNNERS = ("python", "php", "node", "ruby", "sh", "bash", "zsh")
+# To others, -h is a host or a halt.
+_SHORT_HELP = "terraform tofu pulumi git gh npm pnpm yarn cargo uv twine kubectl helm vercel dbmate"
 
 
 def first_phrase(command: Command, table: str) -> str | None:
@@ -44,5 +46,7 @@ def fits(word: str, pattern: str) -> bool:
 
 def is_rehearsal(command: Command) -> bool:
     """Whether it only prints help, or says what it would do."""
-    pattern = r"--help|--version|--dry-?run(=(true|client|server))?"
+    pattern = r"--?help|--version|--dry-?run(=(true|client|server))?"
+    if command.args[-1:] == ("-h",) and command.name in _SHORT_HELP.split():
+        return True
     return command.args[:1] == ("help",) or any(re.fullmatch(pattern, word) for word in command.args)

@@ -19,6 +19,8 @@ class Command(NamedTuple):
     outputs: tuple[str, ...] = ()  # the files that it is redirected to
     env: tuple[tuple[str, str], ...] = ()  # variables that it sets; "" for one that it unsets
     remote: bool = False  # on another machine or in a container, where local paths mean nothing
+    appends: tuple[str, ...] = ()  # those of its outputs that it adds to
+    written: tuple[tuple[str, str], ...] = ()  # path and text of files that it names and the call wrote
 
     @property
     def name(self) -> str:

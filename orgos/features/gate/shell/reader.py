@@ -181,6 +181,8 @@ class _Shell:
                 command = command._replace(stdin=self.input(target, command))
             elif ">" in operator and target and not (operator == ">&" and target.isdigit()):
                 command = command._replace(outputs=(*command.outputs, target))
+                if ">>" in operator:
+                    command = command._replace(appends=(*command.appends, target))
             command = command._replace(words=(*command.words, *stray))
         return command
 
@@ -198,7 +200,7 @@ class _Shell:
         """Record a command and all that it starts, and return what it prints."""
         if len(self.commands) >= MAX_COMMANDS:
             raise Unreadable(f"it runs more than {MAX_COMMANDS} commands")
-        self.commands.append(command)
+        self.commands.append(command._replace(written=self.written_for(command)))
         if UNKNOWN in command.name:
             self.unread.append("the name of a command is only known once it runs")
         self.builtin(command)
@@ -209,8 +211,14 @@ class _Shell:
             printed = output.printed(command, self.files)
             printed = inner[0] if len(inner) == 1 and printed == UNKNOWN else printed
         for target in (*command.outputs, *(command.args if command.name == "tee" else ())):
-            self.files[command.path(target)] = printed
+            adds = target in command.appends or (command.name == "tee" and "-a" in command.args)
+            before = self.files.get(command.path(target), "")[-MAX_CODE:] if adds else ""
+            self.files[command.path(target)] = before + printed
         return printed if command.words else ""
+
+    def written_for(self, command: Command) -> tuple[tuple[str, str], ...]:
+        said = " ".join([*command.args, (command.stdin or "")[:1000]])
+        return tuple(file for file in self.files.items() if file[0].rpartition("/")[2] in said)
 
     def builtin(self, command: Command) -> None:
         name, variables = command.name, self.variables
