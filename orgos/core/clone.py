@@ -41,16 +41,14 @@ def name(root: Path) -> str:
     if given := os.environ.get("ORGOS_MACHINE"):
         return check_name(given, "ORGOS_MACHINE: ")
     inode, host = str(root.stat().st_ino), os.uname().nodename
-    with suppress(OrgosError):
-        stored = text.read(root, f"{OWN}/machine").split()
-        if len(stored) == 2 and stored[1] == inode and re.fullmatch(r"\w[\w.-]*", stored[0]):
-            return stored[0]
+    if stored := _stored(root / OWN / "machine", inode) or _stored(_spare(root), inode):
+        return stored
     # Derived, not random, so that deleting .orgos/ does not rename the clone.
     fresh = (
         f"{text.slug(host.partition('.')[0], 20) or 'machine'}-{text.digest(f'{host} {root} {inode}')[:4]}"
     )
     with suppress(OrgosError):
-        set_name(root, fresh)
+        write.replace(root / OWN / "machine", f"{fresh} {inode}\n")
     return fresh
 
 
@@ -62,6 +60,39 @@ def check_name(given: str, source: str = "") -> str:
 
 def set_name(root: Path, given: str) -> None:
     write.replace(root / OWN / "machine", f"{given} {root.stat().st_ino}\n")
+    keep_name(root)
+
+
+def keep_name(root: Path) -> None:
+    """Copy the name into git's own folder, where it outlives `.orgos/` and reaches no other clone."""
+    inode, spare = str(root.stat().st_ino), _spare(root)
+    if spare and (given := _stored(root / OWN / "machine", inode)) and given != _stored(spare, inode):
+        write.replace(spare, f"{given} {inode}\n")
+
+
+def _stored(file: Path | None, inode: str) -> str:
+    with suppress(OrgosError):
+        stored = text.read(file.parent, file.name).split() if file else []
+        if len(stored) == 2 and stored[1] == inode and re.fullmatch(r"\w[\w.-]*", stored[0]):
+            return stored[0]
+    return ""
+
+
+def _spare(root: Path) -> Path | None:
+    """One for each company, as a repository may hold several."""
+    with suppress(OrgosError):
+        if top := _top(root):
+            folder = top / ".git" if (top / ".git").is_dir() else _linked(top)
+            return folder / f"orgos-machine-{root.stat().st_ino}"
+    return None
+
+
+def _top(root: Path) -> Path | None:
+    return next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)
+
+
+def _linked(top: Path) -> Path:
+    return top / text.read(top, ".git").removeprefix("gitdir:").strip()
 
 
 def _is_company(folder: Path) -> bool:
@@ -69,10 +100,10 @@ def _is_company(folder: Path) -> bool:
 
 
 def _in_main_worktree(root: Path) -> Path:
-    top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)
+    top = _top(root)
     if top and (top / ".git").is_file():
         with suppress(OrgosError):  # a submodule has no commondir
-            linked = top / text.read(top, ".git").removeprefix("gitdir:").strip()
+            linked = _linked(top)
             common = (linked / text.read(linked, "commondir").strip()).resolve()
             if common.name == ".git" and _is_company(main := common.parent / root.relative_to(top)):
                 return main

@@ -3,14 +3,6 @@
 import pytest
 
 
-@pytest.fixture(params=["a first", "b first"])
-def pair(fleet, request):
-    """The primary and another. Every merge is tried in both directions."""
-    a, b = fleet.start("b")
-    fleet.clones.sort(key=lambda clone: clone.name, reverse=request.param == "b first")
-    return a, b
-
-
 def shared(fleet, path, text):
     fleet.a.write(path, text)
     fleet.converge()

@@ -12,19 +12,17 @@ from orgos.features.sync.git import Git
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
-# The journal speaks of these, so they travel with it even if they are staged.
+# The journal speaks of these, so they travel with it even if they are staged or ignored.
 _LIVE = (f"{JOURNAL}/", "signals/", "company/tasks/", "company/decisions/", "company/sealed/")
 _LEFTOVER = re.compile(
-    r"(?i)(^|/)(\.orgos-\w+\.tmp|\.DS_Store|\.env(\.[^/]*)?|\.#[^/]*|4913)$|(\.sw[a-p]|~|/)$"
+    r"(?i)(^|/)(\.orgos-\w+\.tmp|\.DS_Store|\.env(\.[^/]*)?|\.#[^/]*|4913|Thumbs\.db)$|(\.sw[a-p]|~|/)$"
 )
+_GENERATED = re.compile(r"(^|/)(__pycache__|node_modules|\.[^/]+)/")  # ignored for good reason
 
 
 def commit(git: Git, machine: str, folders: Sequence[str]) -> tuple[list[str], dict[str, str]]:
     """The paths that were committed, and those that were held back with the reason for each."""
-    listed = git.fields(
-        "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *folders
-    )
-    states = {git.local(line[3:]): line[:2] for line in listed}
+    states = _states(git, folders)
     first = bool(states) and not git.commit("HEAD")  # half a company is no first commit
     leftovers = [path for path, state in states.items() if state == "??" and _LEFTOVER.search(path)]
     reasons = (
@@ -34,12 +32,20 @@ def commit(git: Git, machine: str, folders: Sequence[str]) -> tuple[list[str], d
     paths = [path for path in states if path not in held and path not in leftovers]
     if not paths:
         return [], held
+    if ignored := [f":(literal){path}" for path in paths if states[path] == "!!"]:
+        _on(git, ignored, "add", "--intent-to-add", "--force")
     if new := [path for path in paths if states[path] == "??"]:
         _on(git, _covering(new, [*held, *leftovers]), "add", "--intent-to-add", "--ignore-removal")
     about = message(machine, _new_events(git, first), text.count(len(paths), "file"))
     options = ("--quiet", "--only", "--no-verify", "--no-gpg-sign", "--allow-empty", "--message", about)
     _on(git, _covering(paths, [*held, *leftovers]), "commit", *options)
     return paths, held
+
+
+def left_behind(git: Git, programs: Sequence[str]) -> dict[str, str]:
+    """Those of these files, which a sync does not commit, that the other machines lack as they are here."""
+    states = _states(git, [f":(literal){path}" for path in programs]) if programs else {}
+    return dict.fromkeys(states, "is named by a command, but not under sync_paths in company/company.yaml")
 
 
 def message(machine: str, events: Sequence[dict[str, Any]], what: str) -> str:
@@ -67,6 +73,17 @@ def added_events(git: Git, *command: str) -> list[dict[str, Any]]:
     return events(line[1:] for line in patch.split("\n") if line.startswith("+{"))
 
 
+def _states(git: Git, pathspecs: Sequence[str]) -> dict[str, str]:
+    """git's two letters for each file that differs from the last commit, with `!!` for one that it ignores."""
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
+    rows = ((git.local(line[3:]), line[:2]) for line in git.fields("status", *options, "--", *pathspecs))
+    return {
+        path: state
+        for path, state in rows
+        if state != "!!" or not (_LEFTOVER.search(path) or _GENERATED.search(path))
+    }
+
+
 def _new_events(git: Git, first: bool) -> list[dict[str, Any]]:
     return added_events(git, "diff-files") if first else added_events(git, "diff-index", "HEAD")
 
@@ -78,6 +95,8 @@ def _distinct(values: Iterable[object]) -> list[str]:
 def _why_held(git: Git, path: str, state: str, first: bool) -> str:
     if "U" in state or state in ("AA", "DD"):
         raise OrgosError("has a conflict that git left. Mend it; see: git status", path)
+    if state == "!!" and not (path.startswith(_LIVE) and path.endswith((".md", ".jsonl"))):
+        return "is ignored by git (see why with: git check-ignore -v)"
     if state[0] not in " ?" and not path.startswith(_LIVE) and not first:
         return "is staged, so it is yours to commit"
     if path.endswith((".md", ".yaml")):

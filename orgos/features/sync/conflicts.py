@@ -25,7 +25,7 @@ def tell(tx: Transaction) -> None:
     for copy in copies(tx):
         path = original(copy)
         body = (
-            f"Two machines changed the same lines of {path}. It now has the lines that were pushed first, and the "
+            f"Two machines made changes to {path} that clash. It now has those that were pushed first, and the "
             f"other version is kept whole as {copy}. Carry over what you want from the copy, and delete it."
         )
         draft = Draft(

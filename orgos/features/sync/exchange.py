@@ -1,11 +1,15 @@
 """One sync: commit, pull, push. The company's lock is held for the local steps, and never for the network."""
 
+import os
 import random
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from orgos.core import clone, jobs
 from orgos.core.company import Company
 from orgos.core.transaction import Transaction
 from orgos.features.sync import SHARED, commits, conflicts, handover, joining, machines, pull, settings
@@ -130,6 +134,7 @@ class Exchange:
             self._commit(tx)
 
     def _keep_house(self, tx: Transaction) -> None:
+        clone.keep_name(tx.root)  # it may have been given before `git init`
         joining.join(tx, self.git, self._seen.tip)
         handover.follow_files(tx)
         conflicts.tell(tx)
@@ -142,9 +147,9 @@ class Exchange:
     def _commit(self, tx: Transaction) -> None:
         # A company.yaml that cannot be read stops no sync: the pull may be what mends it.
         self._keys = tx.memo(settings.of) or self._keys
-        paths, held = commits.commit(
-            self.git, self.company.machine, (*settings.FOLDERS, *self._keys.sync_paths)
-        )
+        folders = (*settings.FOLDERS, *self._keys.sync_paths)
+        paths, held = commits.commit(self.git, self.company.machine, folders)
+        held |= commits.left_behind(self.git, _programs(tx, folders))
         self._committed.update(paths)
         self.head, self._last = self.git.commit("HEAD"), self._last._replace(held=held)
 
@@ -154,6 +159,19 @@ class Exchange:
         if self._was_silent or abs(self._now - old) >= self._keys.silent_after / _BEATS_IN_A_SILENCE:
             stamp = max(int(self._now), old + 1)  # it only grows, whatever the clock does
             self._remote.beat(machine, stamp, commit, self._seen)
+
+
+def _programs(tx: Transaction, folders: tuple[str, ...]) -> list[str]:
+    """The company's files outside `folders` that the command of a runner or a job names."""
+    commands = [runner.command for runner in tx.settings.runners.values() if runner]
+    commands += [job.command for job in tx.memo(jobs.usable).values()]
+    words = {PurePosixPath(word) for word in re.findall(r"\w[\w./-]*", str(commands))}
+    return [
+        str(word)
+        for word in sorted(words)
+        if ".." not in word.parts and not any(map(word.is_relative_to, folders))
+        if os.path.isfile(tx.root / word)
+    ]
 
 
 class Refused(Exception):

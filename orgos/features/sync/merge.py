@@ -8,7 +8,7 @@ from typing import Any
 from orgos.core import board, signal_files
 from orgos.core.signals import MET
 from orgos.core.snapshot import JOURNAL
-from orgos.features.sync import commits, texts
+from orgos.features.sync import commits, legible, texts
 from orgos.features.sync.git import Blob, Change, Git
 from orgos.features.sync.texts import Rules, Versions
 from orgos.files import documents, text
@@ -43,6 +43,8 @@ class Merge:
                 clashes.append(path)
         for path in clashes:
             self._reconcile(path, self._ours[path].new, self.theirs[path])
+        for pair in self._twin_roles():
+            self._one_role(*pair)
         self._refuse_file_over_folder()
 
     def _reconcile(self, path: str, ours: Blob | None, change: Change) -> None:
@@ -59,6 +61,29 @@ class Merge:
             self.files |= {path: theirs, self._beside(path, ours): ours}
         else:
             self._edited_twice(path, base, ours, theirs)
+
+    def _twin_roles(self) -> list[tuple[str, str]]:
+        """Our path and theirs, for each role that the two sides keep in different places."""
+        ours, theirs = (
+            {
+                legible.role_id(path): path
+                for path, (old, new) in side.items()
+                if new and (not other[path].new if path in other else not old)
+            }
+            for side, other in ((self._ours, self.theirs), (self.theirs, self._ours))
+        )
+        return [(path, theirs[role]) for role, path in ours.items() if role and role in theirs]
+
+    def _one_role(self, here: str, there: str) -> None:
+        """An edit follows the other side's move. Where both sides chose a place, theirs stands."""
+        (was_here, ours), (was_there, theirs) = self._ours[here], self.theirs[there]
+        assert ours and theirs
+        path = here if was_there and not was_here else there
+        self.files |= {here: None, there: None}
+        if base := was_here or was_there:
+            self._edited_twice(path, base, ours, theirs)
+        else:
+            self.files |= {path: theirs, self._beside(f"{CONFLICTS}/{path}", ours): ours}
 
     def _keep_edited(self, path: str, edited: Blob | None, signal: Blob | None) -> None:
         """An edit outlives a deletion, and so a signal stays open; unless the edit was to close it."""
@@ -92,6 +117,8 @@ class Merge:
         if versions := self._texts(base, ours, theirs):
             rules = Rules(path.endswith(".md"), path.startswith(_LOGS), self._later(path))
             merged = texts.merge(self._git, versions, rules)
+            if legible.is_broken(path, merged.text, versions):
+                merged = texts.Merged(versions.theirs, False)
             mode = ours.mode if base and theirs.mode == base.mode else theirs.mode
             theirs = self._git.store(merged.text.encode(), mode)
         self.files[path] = theirs
