@@ -118,3 +118,12 @@ def test_a_secret_in_a_held_command_reaches_no_file(office, hook, monkeypatch):
 def test_a_command_too_long_to_review_is_refused(office, hook):
     assert "too long to review" in hook(office, f"{PUSH} # {'x' * 20_000}").err
     assert waiting(office) == []
+
+
+def test_the_way_back_to_the_folder_holds_no_path_of_this_machine(office, hook):
+    hook(office, PUSH, cwd=str(office.root / "company"))
+    approve(office)
+    (signal,) = office.signals("--for", "cto").values()
+    assert str(office.root) not in json.dumps([office.events("decision.asked"), signal["body"]])
+    back = signal["body"].partition("put `")[2].partition("`")[0]
+    assert hook(office, back + PUSH, cwd=str(office.root / "roles")).code == 0

@@ -19,7 +19,7 @@ from orgos.files import text, times
 
 MAX_HELD = 20_000  # characters
 QUIET_HOURS = 24  # after a rejection
-_CD = r"""(?s)cd +('[^']*'|"[^"$`\\]*"|[\w/.+@-]+) *&& *(.+)"""
+_CD = r"""(?s)cd +("\$ORGOS_ROOT"/)?('[^']*'|"[^"$`\\]*"|[\w/.+@-]+) *&& *(.+)"""
 
 
 def objection(company: Company, call: Call, place: Place, verdict: Verdict) -> str | None:
@@ -70,10 +70,9 @@ def _hold(tx: Transaction, call: Call, verdict: Verdict) -> str | None:
 
 def _question(tx: Transaction, call: Call, action: Action, reason: str) -> record.Question:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", action.command))])
-    folder, block = os.path.normpath(tx.root / action.folder), f"{fence}\n{action.command}\n{fence}"
-    back = (
-        f" From another folder, put `cd {shlex.quote(folder)} && ` before it." if call.input is None else ""
-    )
+    folder, target = _whereabouts(tx, action.folder)
+    block = f"{fence}\n{action.command}\n{fence}"
+    back = f" From another folder, put `cd {target} && ` before it." if call.input is None else ""
     return record.Question(
         title=f"Let {action.role or 'an agent'} run: {text.one_line(action.command, 120)}",
         why=text.one_line(f"The gate held this, because it {reason}.", 1000),
@@ -88,11 +87,21 @@ def _question(tx: Transaction, call: Call, action: Action, reason: str) -> recor
     )
 
 
+def _whereabouts(tx: Transaction, folder: str) -> tuple[str, str]:
+    """The folder in words and for `cd`. Within the company, neither holds a path of this machine."""
+    if folder.partition("/")[0] == "..":
+        outside = os.path.normpath(tx.root / folder)
+        return outside, shlex.quote(outside)
+    words = "the company's root" if folder == "." else f"the company's folder {folder}"
+    return words, f'"$ORGOS_ROOT"/{shlex.quote(folder)}'
+
+
 def _action(call: Call, tx: Transaction) -> Action:
     command, folder = _without_secrets(call.text.strip()), call.cwd
     # A role that is woken starts in its own folder, and has to get back to where it was.
     while match := re.fullmatch(_CD, command):
-        command, folder = match[2], os.path.realpath(os.path.join(folder, match[1].strip("'\"")))
+        start = str(tx.root) if match[1] else folder
+        command, folder = match[3], os.path.realpath(os.path.join(start, match[2].strip("'\"")))
     return Action(tx.actor, command, os.path.relpath(folder, tx.root))
 
 

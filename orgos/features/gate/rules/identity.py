@@ -12,6 +12,7 @@ _FOUNDERS_OWN = (
     ("gate", "install"),
     ("answer",),
     ("tell",),
+    ("dashboard",),
 )
 
 
@@ -35,7 +36,8 @@ def impersonates(command: Command, role: str | None) -> str | None:
         return "acts as the founder"
     if not role and UNKNOWN in "".join(found.values("--as")):
         return "acts as someone who is only known once it runs"
-    if not found.has("--help") and any(tuple(found.operands[: len(own)]) == own for own in _FOUNDERS_OWN):
+    words = ["dashboard"] if found.operands[:1] == ["serve"] and found.has("--dashboard") else found.operands
+    if not found.has("--help") and any(tuple(words[: len(own)]) == own for own in _FOUNDERS_OWN):
         return "does what only the founder may do"
     return None
 
