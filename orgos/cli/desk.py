@@ -8,7 +8,7 @@ import click
 
 from orgos.cli import keys
 from orgos.cli.base import Call, command, complete_role, is_interactive, markdown, say, table, text_or_stdin
-from orgos.core import inbox, queue
+from orgos.core import inbox, outlook, queue
 from orgos.core.queue import Item
 from orgos.core.snapshot import Snapshot
 from orgos.core.transaction import Transaction
@@ -100,7 +100,7 @@ def tell_(call: Call, role: str, words: tuple[str, ...]) -> None:
     with _as_founder(call, "tell a role what to do") as tx:
         sent = tell.tell(tx, role, said)
         call.show(inbox.as_json(tx, sent), f"Told {', '.join(sent.to)}: {sent.title}")
-        for line in tell.prospects(tx, sent):
+        for line in outlook.of(tx, sent):
             say(line)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from orgos.core import inbox, jobs
 from orgos.core.priorities import RANK
 from orgos.core.roles import FOUNDER, Role
+from orgos.core.schedule import Request
 from orgos.core.signals import Signal
 from orgos.core.snapshot import Snapshot, command
 
@@ -21,8 +22,11 @@ def of(snap: Snapshot, signal: Signal) -> Iterator[str]:
     for name in inbox.waiting_on(snap, signal)[:8]:
         members = [snap.team.roles[member] for member in snap.team.members(name) if member != FOUNDER]
         upcoming = [found for role in members if (found := jobs.next_run(snap, role.id, signal.start - 1))]
+        vetoes = [snap.hooks.first("veto", snap, Request(role.id, "wake")) for role in members]
         if not members:
             yield "The founder sees it in the next brief."
+        elif all(vetoes):
+            yield f"It waits, since {name} cannot run now: {vetoes[0].reason.rstrip('.')}."
         elif (
             snap.settings.runners
             and signal.start <= snap.now

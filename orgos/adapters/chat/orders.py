@@ -8,7 +8,7 @@ from typing import Any
 from orgos.adapters.chat import channels, heard, markup, pushes
 from orgos.adapters.chat.outbox import Post
 from orgos.adapters.chat.services import Message
-from orgos.core import brief, inbox, logs, queue
+from orgos.core import brief, inbox, logs, outlook, queue
 from orgos.core.roles import FOUNDER
 from orgos.core.transaction import Transaction
 from orgos.features.desk import answers, meaning, tell
@@ -121,4 +121,4 @@ def _tell(tx: Transaction, roles: list[str], words: str) -> str:
     tx.record("chat.told", [draft])
     tx.settle()
     sent = inbox.get(tx, draft.id)
-    return " ".join([f"Sent to {', '.join(draft.to)}.", *(tell.prospects(tx, sent) if sent else ())])
+    return " ".join([f"Sent to {', '.join(draft.to)}.", *(outlook.of(tx, sent) if sent else ())])

@@ -1,11 +1,8 @@
 """Delegating in one line."""
 
-from collections.abc import Iterator
-
-from orgos.core import inbox, mail, outlook
+from orgos.core import mail
 from orgos.core.drafts import Draft
 from orgos.core.roles import FOUNDER
-from orgos.core.schedule import Request
 from orgos.core.signals import Signal
 from orgos.core.snapshot import Snapshot
 from orgos.core.transaction import Transaction
@@ -29,11 +26,3 @@ def tell(tx: Transaction, role: str, words: str, key: str = "") -> Signal:
     """Send the founder's words to a role and wake it."""
     tx.require_founder("tell a role what to do; a role sends a signal")
     return mail.send(tx, draft(tx, [role], words)._replace(key=key))[0]
-
-
-def prospects(snap: Snapshot, sent: Signal) -> Iterator[str]:
-    """When each recipient will see it, or else the pause or brake that keeps it from running."""
-    for name, line in zip(inbox.waiting_on(snap, sent), outlook.of(snap, sent), strict=False):
-        vetoes = [snap.hooks.first("veto", snap, Request(role, "wake")) for role in snap.team.members(name)]
-        held = vetoes and all(vetoes)
-        yield f"It waits, since {name} cannot run now: {vetoes[0].reason.rstrip('.')}." if held else line
