@@ -162,6 +162,6 @@ def _asked(call: Call, snap: Snapshot, found: Decision, new: bool) -> None:
         lines = [
             f"{'Asked' if new else 'Asked already:'} {found.id}. It waits for the founder, so do not go ahead.",
             *(remark for remark in found.remarks if remark.startswith("One-way")),
-            "The verdict will come as a signal." * bool(found.askers),
+            "The verdict will come as a signal." if found.askers else "",
         ]
     call.show(record.as_json(snap, found), "\n".join(lines))

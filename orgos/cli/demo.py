@@ -59,7 +59,7 @@ def demo(call: Call, folder: Path | None, dashboard: bool, port: int | None) -> 
     call.show({"root": str(root), "brief": brief}, markdown("\n".join(lines)))
     if dashboard:
         click.get_current_context().exit(
-            run(["dashboard", "--root", str(root), *(["--port", str(port)] * (port is not None))])
+            run(["dashboard", "--root", str(root), *(["--port", str(port)] if port is not None else [])])
         )
 
 

@@ -75,7 +75,7 @@ def search(call: Call, query: tuple[str, ...], layers: tuple[str, ...], **option
     if not found.results and not call.json:
         say(
             "Nothing found."
-            + " Expired and superseded notes are searched with --stale." * (not options["stale"])
+            + (" Expired and superseded notes are searched with --stale." if not options["stale"] else "")
         )
     call.show(found.as_json, "\n\n".join(map(_result, found.results)))
 

@@ -4,11 +4,11 @@ import json
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
 from orgos.cli.base import Group, say
+from orgos.core import clone
 from orgos.files.errors import OrgosError, nearest
 
 # Each command is the attribute of its name (with `_` after it, where that is taken) in the module beside it.
@@ -79,14 +79,10 @@ class _Commands(Group):
     """Imports only the command that was asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in _MODULES if self.get_command(ctx, name)]
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES or not find_spec(f"orgos.cli.{_MODULES[cmd_name]}"):
-            return None
-        names = vars(import_module(f"orgos.cli.{_MODULES[cmd_name]}"))
-        found: click.Command | None = names.get(f"{cmd_name}_") or names.get(cmd_name)
-        return found if isinstance(found, click.Command) else None
+        return _load(cmd_name) if cmd_name in _MODULES else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -98,11 +94,14 @@ class _Commands(Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():
-            commands = ((name, self.get_command(ctx, name)) for name in section)
             with formatter.section(title):
-                formatter.write_dl(
-                    [(f"{name:10}", found.get_short_help_str(66)) for name, found in commands if found]
-                )
+                formatter.write_dl([(f"{name:10}", _load(name).get_short_help_str(66)) for name in section])
+
+
+def _load(name: str) -> click.Command:
+    names = vars(import_module(f"orgos.cli.{_MODULES[name]}"))
+    found: click.Command = names.get(f"{name}_") or names[name]
+    return found
 
 
 @click.group(
@@ -127,17 +126,13 @@ def cli(ctx: click.Context, root: str | None) -> None:
       orgos init acme && cd acme && orgos brief
     """
     if ctx.invoked_subcommand is None:
-        from orgos.core import clone
-
         try:
             clone.find_root(root)
         except OrgosError:
             click.echo(ctx.get_help())
         else:
-            queue = _Commands.get_command(cli, ctx, "review") or _Commands.get_command(cli, ctx, "brief")
-            assert queue
-            with queue.make_context(queue.name, ["--list"] * (queue.name == "review"), parent=ctx) as inner:
-                queue.invoke(inner)
+            with _load("review").make_context("review", ["--list"], parent=ctx) as inner:
+                inner.command.invoke(inner)
 
 
 def run(argv: list[str]) -> int:

@@ -149,7 +149,7 @@ def costs(call: Call, days: int, role: str | None) -> None:
     known = {key: [r[key] for r in rows if r[key] is not None] for key in list(spend.as_json(spend.Tally()))}
     total = {"day": "total", "role": ""} | {key: sum(some) if some else None for key, some in known.items()}
     head, empty = ("day", "role", "runs", "minutes", "tokens", "cost", ""), "No agent ran in that time."
-    call.show(rows, table(head, map(_cost_cells, rows + [total] * (len(rows) > 1)), empty))
+    call.show(rows, table(head, map(_cost_cells, rows + ([total] if len(rows) > 1 else [])), empty))
 
 
 @command()

@@ -35,7 +35,7 @@ def init_(call: Call, folder: Path, template: str, name: str, timezone: str) -> 
     zone = records.convert(records.Zone, timezone, "--timezone") if timezone else times.local_zone_name()
     written, kept = _start(root, template, name or root.name, zone)
     lines = [
-        f"Wrote {count(len(written), 'file')} in {folder}{f', and kept {len(kept)} that were there' * bool(kept)}."
+        f"Wrote {count(len(written), 'file')} in {folder}{f', and kept {len(kept)} that were there' if kept else ''}."
     ]
     lines += [
         "",

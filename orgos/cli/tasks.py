@@ -125,7 +125,7 @@ def show(call: Call, name: str) -> None:
         facts = (f"{key}: {text.one_line(_plain(data[key]), 2000)}" for key in keys if data[key])
         past = (
             f"- {snap.when(times.from_iso(step['at']))} {step['actor']}, {step['what']}"
-            + f": {text.one_line(step['note'] or '', 20_000)}" * bool(step["note"])
+            + (f": {text.one_line(step['note'] or '', 20_000)}" if step["note"] else "")
             for step in history
         )
         head = [f"# {found.title}", f"{found.id}: {found.header.priority}, {_standing(snap, found)}", *facts]
@@ -295,7 +295,7 @@ def metrics(call: Call, since: str | None, prometheus: bool) -> None:
                 name,
                 figures.shown(name, value),
                 figures.shown(name, limits.get(name)),
-                "crossed" * (name in crossed),
+                "crossed" if name in crossed else "",
             )
             for name, value in found.items()
         )

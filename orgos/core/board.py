@@ -47,7 +47,9 @@ def set_focus(tx: Transaction, stage: str, priorities: Sequence[str]) -> None:
         room = max(LINES - len(bare.splitlines()) - 3, 1)
         kept = [*listed[: room - 1], "; ".join(listed[room - 1 :])] if len(listed) > room else listed
         lines = [f"## Today's priorities ({times.show(tx.now, tx.zone, '%Y-%m-%d')})"]
-        lines += [f"**Stage:** {stage}"] * bool(stage) + [f"{n}. {line}" for n, line in enumerate(kept, 1)]
+        lines += ([f"**Stage:** {stage}"] if stage else []) + [
+            f"{n}. {line}" for n, line in enumerate(kept, 1)
+        ]
         new = blocks.put(old, "focus", "\n".join(lines), PATH)
         return new if blocks.get(new, "pending", PATH) is None else _with_pending(tx, new)
 

@@ -168,7 +168,7 @@ def _failing(snap: Snapshot, since: news.Since) -> Iterator[str]:
     """Each job that still fails, and then those that failed since the last brief and have recovered."""
     still = {trouble.id: trouble for trouble in troubles.current(snap) if trouble.kind in ("job", "role")}
     for name, trouble in still.items():
-        again = f", {trouble.times} times running" * (trouble.times > 1)
+        again = f", {trouble.times} times running" if trouble.times > 1 else ""
         actions = f"{_code('runs show', trouble.run)} or {_code('dismiss', name)}"
         yield f"**{inline(name)}** ({snap.when(trouble.at)}{again}) {inline(trouble.text, 200)} {actions}"
     for name, run in {run.job or run.role: run for run in _undismissed(snap, since)}.items():
@@ -193,7 +193,7 @@ def _silent_scheduler(snap: Snapshot) -> Iterator[str]:
         if name not in busy
     }
     if late := sorted((at, name) for name, at in owed.items() if at and at < snap.now - _TICK_LATE):
-        jobs_owed = f"{inline(late[0][1])}{f' and {len(late) - 1} more' * (len(late) > 1)}"
+        jobs_owed = f"{inline(late[0][1])}{f' and {len(late) - 1} more' if len(late) > 1 else ''}"
         yield f"**The scheduler is not running**: {jobs_owed} due since {snap.when(late[0][0])}. `orgos tick`"
 
 
@@ -207,7 +207,7 @@ def _stale_board(snap: Snapshot) -> Iterator[str]:
 
 
 def _problem(problem: Problem) -> str:
-    return f"{'⚠️ ' * (problem.severity == 'error')}{inline(str(problem), 300)}"
+    return f"{'⚠️ ' if problem.severity == 'error' else ''}{inline(str(problem), 300)}"
 
 
 def _code(words: str, target: str) -> str:

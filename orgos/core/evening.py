@@ -42,7 +42,7 @@ def _tomorrow(snap: Snapshot) -> Section:
             islice(takewhile(snap.midnight(2).__gt__, jobs.slots(snap, job, snap.midnight(1) - 1)), 1500)
         )
         if slots and not jobs.is_paused(snap, name, job):
-            who, again = ", ".join(jobs.roles(snap, job)), f", {len(slots)} times" * (len(slots) > 1)
+            who, again = ", ".join(jobs.roles(snap, job)), f", {len(slots)} times" if len(slots) > 1 else ""
             lines.append(
                 f"{times.show(slots[0], snap.zone, '%H:%M')} {inline(name)}{who and f' ({inline(who)})'}{again}"
             )

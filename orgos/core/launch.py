@@ -84,12 +84,6 @@ def timeout_of(snap: Snapshot, job_name: str, role_id: str) -> float:
     return (job.timeout if job else None) or (role.header.timeout if role else None) or TIMEOUT
 
 
-def run_command(start: Start) -> Result:
-    """The `command` runner at its plainest: the boot goes to standard input."""
-    ended = spawn(start.launch, start.runner.command, start.workdir, start.env, start.boot, start.timeout)
-    return outcome(ended, start.timeout)
-
-
 def spawn(
     launch: Launch, argv: Sequence[str], cwd: Path, env: dict[str, str], stdin: str, timeout: float
 ) -> process.Ended:
@@ -147,7 +141,7 @@ def _execute(launch: Launch) -> Result:
         if not workdir.is_dir():
             raise OrgosError(f"workdir: '{role.header.workdir}' is not a folder. Create it.", role.path)
         start = Start(launch, role, name, runner, text, workdir, env, timeout)
-        result: Result = company.hooks[f"runner {runner.kind}"][-1](start)  # an adapter outranks the core
+        result: Result = company.hooks[f"runner {runner.kind}"][0](start)
         return result
     if not job:
         raise OrgosError(f"the job {run.job} cannot be read any more. See: orgos check")

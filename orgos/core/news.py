@@ -66,7 +66,7 @@ def handoffs(snap: Snapshot, since: Since) -> Section:
         sender = event.data.get("sender", event.actor)
         to, kind = (
             ", ".join(map(str, event.data.get("to", ()))),
-            event.data.get("type", "forwarded" * (event.name == names[1])),
+            event.data.get("type", "forwarded" if event.name == names[1] else ""),
         )
         entries.append(
             f"{inline(str(sender))} → {inline(to, 60)}: {_field(event, 'title')}{kind and f' ({inline(str(kind))})'}"
@@ -110,8 +110,10 @@ def changes(snap: Snapshot, since: Since) -> list[str]:
     for event in since.events(snap, "signal.snoozed"):
         with suppress(KeyError, ValueError):
             until = snap.when(times.from_iso(event.data["until"]))
-            entries += [f"{inline(event.actor)} snoozed until {until}: {_field(event, 'title')}"] * (
-                event.actor != FOUNDER
+            entries += (
+                [f"{inline(event.actor)} snoozed until {until}: {_field(event, 'title')}"]
+                if event.actor != FOUNDER
+                else []
             )
     return entries
 
@@ -139,7 +141,7 @@ def missed(snap: Snapshot, since: Since) -> list[str]:
     for job, found in by_job.items():
         count, first = sum(int(gap["count"]) for gap in found), snap.when(times.from_iso(found[0]["from"]))
         entries.append(
-            f"**{job}** missed {'over ' * (count >= schedule.COUNTED)}{text.count(count, 'slot')}, from {first}"
+            f"**{job}** missed {'over ' if count >= schedule.COUNTED else ''}{text.count(count, 'slot')}, from {first}"
         )
     return entries
 

@@ -39,9 +39,7 @@ def compose(snap: Snapshot, role: Role, waiting: list[Signal]) -> str:
     blocks = [
         "Work through your inbox, most urgent first. A signal stays open, and turns late, until you consume it. "
         "Hand off before you stop: whoever must act next gets a signal from you, with what they need to know.",
-        "\n".join(
-            ["Commands:", *_commands(snap, role, waiting, others[0].id if others else FOUNDER)]
-        ),
+        "\n".join(["Commands:", *_commands(snap, role, waiting, others[0].id if others else FOUNDER)]),
         "\n".join(["Colleagues:", *colleagues]),
         "\n".join(["Signal types, which need no --to:", *types]) if types else "",
     ]

@@ -51,7 +51,7 @@ def _fit(sections: list[Section]) -> list[Section]:
 def _cut(section: Section, count: int) -> Section:
     rest = _total(section) - count
     more = f"{f'and {rest} more' if count else f'{rest} in all'}{section.more and f': `{section.more}`'}"
-    return section._replace(entries=[*section.entries[:count], *[more] * bool(rest)])
+    return section._replace(entries=[*section.entries[:count], *([more] if rest else [])])
 
 
 def _total(section: Section) -> int:

@@ -77,6 +77,10 @@ def is_dead(snap: Snapshot, run: Run) -> bool:
     return not run.outcome and dispatch.is_ours(snap, run.machine) and not Scheduler(snap.company).alive(run)
 
 
+def running(snap: Snapshot) -> list[Run]:
+    return [run for run in snap.ledger.live(runs.RUNS).values() if not is_dead(snap, run)]
+
+
 def as_it_stands(snap: Snapshot, run: Run) -> Run:
     """A run for showing: a dead one has the outcome that the next tick will give it."""
     return run._replace(outcome="interrupted", reason=dispatch.DIED) if is_dead(snap, run) else run

@@ -70,7 +70,7 @@ def _keys(event: Event) -> Iterator[str]:
     elif event.name == "trouble.raised":
         yield data["trouble"]
     elif event.name == "signal.skipped":
-        yield from [f"flag:{data['cause']}"] * (data["why"] == "hops")
+        yield from [f"flag:{data['cause']}"] if data["why"] == "hops" else []
     elif event.name == "slot.ended":
         yield f"job:{data['job']}"
     elif event.name == "run.ended":

@@ -37,7 +37,9 @@ class Knowledge(Seat):
     ) -> str:
         """Read a document of the knowledge base. A kernel file is given as the founder sealed it."""
         whole, end = find.read(self.company, path), start + PAGE
-        return whole[start:end] + f"\n\n[There is more: call again with start={end}.]" * (end < len(whole))
+        return whole[start:end] + (
+            f"\n\n[There is more: call again with start={end}.]" if end < len(whole) else ""
+        )
 
     def kb_add(
         self,

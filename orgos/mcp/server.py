@@ -53,7 +53,7 @@ def _fitted(value: Any, schema: dict[str, Any]) -> Any:
     if schema.get("type") == "array":
         if isinstance(value, str) and value.lstrip().startswith("["):
             return value  # the SDK reads a list that was sent as JSON text
-        items = value if isinstance(value, list) else [value] * (value != "")
+        items = value if isinstance(value, list) else ([value] if value != "" else [])
         return [_fitted(item, schema.get("items", {})) for item in items]
     return str(value) if schema.get("type") == "string" and type(value) in (int, float) else value
 

@@ -84,7 +84,7 @@ class Channel(NamedTuple):
 
     def validate(self) -> None:
         if self.kind in BOTS and not self.address:
-            hook = " For a webhook, write 'kind: discord-webhook'." * (self.kind == "discord")
+            hook = " For a webhook, write 'kind: discord-webhook'." if self.kind == "discord" else ""
             raise ValueError(f"has no 'chat'. Add the id of the chat or channel.{hook}")
         if self.kind == "discord" and not self.chat.isdigit():
             raise ValueError("'chat' is not a Discord channel's id. Use Copy Channel ID.")

@@ -49,9 +49,7 @@ def test(company: Company, identity: str | None, names: tuple[str, ...]) -> list
 
 def _test(line: Line, company_name: str) -> dict[str, Any]:
     channel, hearing = line.channel, Line(line.company, line.name, line.channel, "receive")
-    words = (
-        f"{company_name}: the channel {line.name} works.{' Write help to try it.' * bool(channel.founder_id)}"
-    )
+    words = f"{company_name}: the channel {line.name} works.{' Write help to try it.' if channel.founder_id else ''}"
     post = outbox.Post(line.name, os.urandom(8).hex(), "test", words)
 
     def check() -> None:

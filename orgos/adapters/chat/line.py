@@ -77,7 +77,7 @@ class Line:
 
     def _flag(self, failure: wire.Failure) -> None:
         with self.company.write() as tx:
-            kept = " Its messages are kept." * bool(self.way == "send" and outbox.waiting(tx, self.name))
+            kept = " Its messages are kept." if self.way == "send" and outbox.waiting(tx, self.name) else ""
             check = command("channel test", self.name)
             message = f"The channel {self.name} cannot {self.way}: {failure}{kept} See: {check}"
             if not any(trouble.text == message for trouble in troubles.current(tx)):

@@ -67,8 +67,10 @@ def _carry_out(tx: Transaction, channel: str, words: str) -> str:
     plain = " ".join(unicodedata.normalize("NFKC", words).casefold().split()).rstrip(".!?。")
     first, _, rest = re.sub(r"^/(\w+)(@\w+)?|^orgos ", r"\1", plain).partition(" ")
     if not words:
-        intent = " If you wrote some, run: orgos channel test" * (
-            channels.usable(tx)[channel].kind == "discord"
+        intent = (
+            " If you wrote some, run: orgos channel test"
+            if channels.usable(tx)[channel].kind == "discord"
+            else ""
         )
         raise OrgosError(f"nothing was changed: that message came with no text.{intent}")
     addressed = _ADDRESSED.fullmatch(words)
@@ -102,7 +104,7 @@ def _report(tx: Transaction, name: str) -> str:
     if name != "review":
         return HELP
     items = tx.memo(queue.items)
-    more = [f"and {len(items) - LISTED} more"] * (len(items) > LISTED)
+    more = [f"and {len(items) - LISTED} more"] if len(items) > LISTED else []
     return "\n".join([*map(pushes.headline, items[:LISTED]), *more]) or "Nothing waits on you."
 
 

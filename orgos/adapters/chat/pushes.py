@@ -136,12 +136,18 @@ def _hint(snap: Snapshot, name: str, item: queue.Item) -> str:
     if not (item.n and channels.usable(snap)[name].founder_id):
         return "Answer it with: orgos review"
     verbs = ["YOUR WORDS" if verb == "text" else verb for verb in item.verbs or ("snooze",)]
-    return "Answer: " + ", ".join(f"{item.n} {verb}" for verb in verbs + ["option 1"] * bool(item.options))
+    return "Answer: " + ", ".join(
+        f"{item.n} {verb}" for verb in verbs + (["option 1"] if item.options else [])
+    )
 
 
 def _quote(words: str) -> str:
     """Set off, so that an agent's lines cannot pass for another item of the queue."""
-    more = f"\n[and {len(words) - QUOTED} more characters: read them in orgos review]" * (len(words) > QUOTED)
+    more = (
+        f"\n[and {len(words) - QUOTED} more characters: read them in orgos review]"
+        if len(words) > QUOTED
+        else ""
+    )
     return text.quoted(words[:QUOTED]) + more
 
 

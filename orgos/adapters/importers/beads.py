@@ -67,11 +67,13 @@ def _task(issue: Issue, issues: dict[str, Issue]) -> Task:
     waits = [name for kind, name in links if kind in _WAITS]
     inherited = [name for name in _ancestors_wait(issue, issues) if name not in (issue["id"], *waits)]
     why = _on_hold(issue, links, any(_is_open(issues.get(name)) for name in (*waits, *inherited)))
-    notes = [f"is pending, because {why}"] * bool(why)
-    notes += [f"waits for {', '.join(inherited)}, as its parent does"] * bool(inherited)
+    notes = [f"is pending, because {why}"] if why else []
+    notes += [f"waits for {', '.join(inherited)}, as its parent does"] if inherited else []
     priority = text_of(issue.get("priority")).lstrip("Pp").removesuffix(".0") or "2"
-    notes += [f"its priority '{priority[:20]}' is not 0 to 4, so it is normal"] * (
-        priority not in _PRIORITIES
+    notes += (
+        [f"its priority '{priority[:20]}' is not 0 to 4, so it is normal"]
+        if priority not in _PRIORITIES
+        else []
     )
     fields: dict[str, Any] = {
         "title": text.one_line(text_of(issue["title"]), 1000),

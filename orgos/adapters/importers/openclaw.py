@@ -112,7 +112,7 @@ def _agent_of(workspace: Path) -> str:
 def _workspace(home: Path, settings: dict[str, Any], agent: dict[str, Any], default: bool) -> Path:
     name = identifier(text_of(agent.get("id")))
     shared = text_of(map_of(settings, "agents", "defaults").get("workspace"))
-    usual = [f"{shared}/{name}"] * bool(shared) + [f"workspace-{name}"]
+    usual = ([f"{shared}/{name}"] if shared else []) + [f"workspace-{name}"]
     usual = [*usual[:-1], shared or "workspace", usual[-1]] if default else usual
     places: list[Path] = []
     for written in [given] if (given := text_of(agent.get("workspace"))) else usual:

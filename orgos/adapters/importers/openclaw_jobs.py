@@ -160,5 +160,5 @@ def _action(job: dict[str, Any]) -> dict[str, str]:
 
 def _left_behind(job: dict[str, Any]) -> tuple[str, ...]:
     left = [key for key in ("model", "thinking") if map_of(job, "payload").get(key)]
-    left += ["delivery"] * (map_of(job, "delivery").get("mode", "none") != "none")
+    left += ["delivery"] if map_of(job, "delivery").get("mode", "none") != "none" else []
     return (f"not carried over: {', '.join(left)}",) if left else ()

@@ -106,7 +106,11 @@ class _Package:
         memory = [file for other in beside for file in folder.copy(other, other.removeprefix(f"{home}/"))]
         teams = self._teams_of(slug)
         notes = [*limits.notes, *_left_behind(own)]
-        notes += [f"also in {', '.join(map(_slug, teams[1:]))}; a role has one department"] * (len(teams) > 1)
+        notes += (
+            [f"also in {', '.join(map(_slug, teams[1:]))}; a role has one department"]
+            if len(teams) > 1
+            else []
+        )
         self.bundle.roles.append(
             Role(
                 self.bundle.key(path),

@@ -142,15 +142,17 @@ class _Placing:
 
     def _role_fields(self, role: Role, name: str, notes: list[str]) -> dict[str, Any]:
         fields, boss = dict(role.fields), ""
-        notes += [f"the name {role.id} was taken"] * (name != role.id)
+        notes += [f"the name {role.id} was taken"] if name != role.id else []
         if self.present.team.find(fields.get("name", "")) not in (None, name):  # two would answer to it
             fields |= {"name": "", "title": fields.get("title") or fields["name"]}
         if role.boss and not (boss := self._person(role.boss) if self.bosses[role.id] else ""):
             notes.append(f"reports to nobody: {role.boss} is not here, or reports to it")
         runner, fits = self.present.runner(role.cli)
         if fields.get("model") == "inherit" or not fits:
-            notes += [f"its model {fields['model']} is for {role.cli}, and is left out"] * bool(
-                not fits and fields.get("model") not in ("", "inherit")
+            notes += (
+                [f"its model {fields['model']} is for {role.cli}, and is left out"]
+                if not fits and fields.get("model") not in ("", "inherit")
+                else []
             )
             fields["model"] = ""
         if missing := [skill for skill in role.skills if skill not in self.skills]:
@@ -173,7 +175,9 @@ class _Placing:
             self.plan.files[mark] = f"{skill.key}\n"
         main, *others = skill.files
         item = Item("skill", main.source, "imported", name, f"{SKILLS}/{name}/{main.name}")
-        self._write(item, self._clean(main.text), [f"the name {skill.id} was taken"] * (name != skill.id))
+        self._write(
+            item, self._clean(main.text), [f"the name {skill.id} was taken"] if name != skill.id else []
+        )
         for file in others:
             self._copy("file", file, f"{SKILLS}/{name}")
 
@@ -183,7 +187,7 @@ class _Placing:
         here = [o for o in self.waits.get(task.id, known) if known[o].casefold() in self.present.tasks.taken]
         if lost := [other for other in task.depends_on if other not in here]:
             notes.append(f"does not wait for {', '.join(lost)}: not here, or in a circle")
-        notes += [f"the id {task.id} was taken"] * (name != task.id)
+        notes += [f"the id {task.id} was taken"] if name != task.id else []
         status = states.get(task.part) or states["done" if task.part == "cancelled" else ""]
         fields = {"title": "", "status": status, "assignee": self._person(task.assignee) or task.assignee}
         waits = {"depends_on": [known[other] for other in here], "waited_for": lost}
@@ -208,8 +212,8 @@ class _Placing:
             "prompt": prompt,
             "imported_from": job.key,
         }
-        notes = (*job.notes, *["a secret was removed"] * (prompt != job.fields.get("prompt", "")))
-        notes += ("it was switched off there too",) * bool(job.stop and not job.running)
+        notes = (*job.notes, *(["a secret was removed"] if prompt != job.fields.get("prompt", "") else []))
+        notes += ("it was switched off there too",) if job.stop and not job.running else ()
         return self.plan.items.append(Item("job", job.source, "imported", name, jobs.PATH, notes=notes))
 
     def _page(self, fields: Mapping[str, Any], body: str, key: str) -> str:
@@ -243,7 +247,9 @@ class _Placing:
             item = item._replace(outcome="skipped", reason=fault, path="")
         else:
             self.plan.files[item.path] = content
-            item = item._replace(notes=(*notes, *["a secret was removed"] * (secrets.REMOVED in content)))
+            item = item._replace(
+                notes=(*notes, *(["a secret was removed"] if secrets.REMOVED in content else []))
+            )
         self.plan.items.append(item)
 
     def _difference(self, path: str, content: str) -> str:
@@ -261,7 +267,9 @@ def _unreadable(item: Item, content: str) -> str:
         header.split(content, item.path)
     except OrgosError as error:
         return error.problem.message
-    return "is over the limit of 1 MiB. Shorten it." * (len(content.encode(errors="replace")) > text.MIB)
+    return (
+        "is over the limit of 1 MiB. Shorten it." if len(content.encode(errors="replace")) > text.MIB else ""
+    )
 
 
 def _acyclic(graph: dict[str, list[str]]) -> dict[str, list[str]]:

@@ -25,7 +25,7 @@ def read(given: Path, *, link: bool = False) -> list[Bundle]:
         items = others or [item for b in found for item in b.account if item.reason][:3]
         skipped = [f"\n  {item.source}: {item.reason}" for item in items]
         raise OrgosError(
-            f"holds nothing to import{' by itself' * bool(others)}. {_KNOWN}{''.join(skipped)}", str(given)
+            f"holds nothing to import{' by itself' if others else ''}. {_KNOWN}{''.join(skipped)}", str(given)
         )
     if link and any(bundle.kind != openclaw.KIND for bundle in found):
         raise OrgosError("only an OpenClaw team can be linked. Import this one without --link.", str(given))

@@ -89,10 +89,10 @@ def _role(bundle: Bundle, top: Path, path: str, page: Page, licence: str) -> Rol
     fields = {key: text_of(page[key]) for key in ("name", "title", "description", "model", "author")}
     fields |= {
         "license": text_of(page["license"]) or licence,
-        "isolation": "worktree" * (page["isolation"] == "worktree"),
+        "isolation": ("worktree" if page["isolation"] == "worktree" else ""),
     }
     left = [name for name, _ in page.pairs if header.key(name) not in (*_CARRIED.split(), "color")]
-    notes = [*limits.notes, *([f"not carried over: {', '.join(dict.fromkeys(left))}"] * bool(left))]
+    notes = [*limits.notes, *([f"not carried over: {', '.join(dict.fromkeys(left))}"] if left else [])]
     if len(servers) < max(len(list_of(page["mcpServers"])), len(names_of(page["mcpServers"]))):
         notes.append("an MCP server is left out. Define it in company.yaml, and name it under mcp_servers")
     folders = [part for part in place.parts[:-1] if part not in _GENERIC]

@@ -37,7 +37,7 @@ def with_jobs(content: str, new: Mapping[str, Mapping[str, Any]]) -> str:
     before, newline = _read(content), "\r\n" if "\r\n" in content else "\n"
     whole = content + newline * (not content.endswith("\n"))
     opening = r"(?im)^\ufeff?jobs ?:[ \t]*(#.*)?\r?\n"
-    whole += f"jobs:{newline}" * (not before and not re.search(r"(?im)^\ufeff?jobs ?:", whole))
+    whole += f"jobs:{newline}" if not before and not re.search(r"(?im)^\ufeff?jobs ?:", whole) else ""
     if found := re.search(rf"{opening}((?:(?:[ \t]*(?:#.*)?\r?\n)*+( +)\S.*\n)*)", whole):
         indent = next(iter(re.findall(r"(?m)^( +)[^\s#]", found[2])), "  ")
         lines = []

@@ -151,5 +151,5 @@ def _translated(names: Iterable[str]) -> list[str]:
     found: list[str] = []
     for name in " ".join(_CLAW_GROUPS.get(one, one) for one in map(str.casefold, names)).split():
         found += [ours for theirs, same in _CLAW_NAMES.items() if fnmatchcase(theirs, name) for ours in same]
-        found += [name] * bool(name not in _CLAW_NAMES and re.fullmatch(r"[\w*.-]+", name))
+        found += [name] if name not in _CLAW_NAMES and re.fullmatch(r"[\w*.-]+", name) else []
     return found

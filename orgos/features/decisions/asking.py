@@ -29,7 +29,7 @@ def ask(tx: Transaction, question: Question, asker: str | None = None) -> tuple[
         return _join(tx, twin, question, asker), False
     state = "waiting" if question.door == ONE_WAY else "recorded"
     decision = Decision(
-        _name(tx, question, len(earlier)), question, (asker,) * bool(asker), tx.now, state, tuple(remarks)
+        _name(tx, question, len(earlier)), question, (asker,) if asker else (), tx.now, state, tuple(remarks)
     )
     if state == "waiting" and standing.covers(tx, asker, question.key) and may_stand(tx, question):
         decision = decision._replace(state="approved", settled=tx.now, by_rule=True)

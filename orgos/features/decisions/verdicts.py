@@ -36,7 +36,7 @@ def answer(tx: Transaction, name: str, said: Answer) -> str:
     if said.verb in ("yes", "option", "always"):
         option = "" if said.option is None else str(said.option)
         return outcome(approve(tx, name, option, said.text, said.verb == "always"))
-    choices = ", option N" * bool(record.find(tx, name).question.options)
+    choices = ", option N" if record.find(tx, name).question.options else ""
     raise OrgosError(
         f"a decision takes a plain yes, no{choices} or snooze 2d. Nothing was changed. "
         "A note can follow a colon, as in 'no: ask legal first'."

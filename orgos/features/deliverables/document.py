@@ -111,7 +111,7 @@ def read(content: str, path: str) -> Deliverable:
 def lacks(document: Deliverable) -> Iterator[str]:
     for title, (advice, _) in SECTIONS.items():
         if title == "Next owner":
-            yield from [f"{title}: is missing. {advice}"] * (document.owners is None)
+            yield from [f"{title}: is missing. {advice}"] if document.owners is None else []
         elif _is_blank(document.sections.get(title, "")):
             fault = "is empty" if title in document.sections else f"is missing. Add '## {title}'"
             yield f"{title}: {fault}. {advice}"

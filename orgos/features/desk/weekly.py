@@ -39,7 +39,7 @@ def render(snap: Snapshot, report: Report) -> str:
     ]
     jobs = [
         f"**{inline(job.job)}**: {count(job.signals, 'signal')}, {job.late} of them late or expired."
-        + f" `{command('pause', inline(job.job))}`" * bool(job.late)
+        + (f" `{command('pause', inline(job.job))}`" if job.late else "")
         for job in report.unconsumed
     ]
     proposed = [

@@ -76,7 +76,8 @@ def _signals(snap: Snapshot, since: float) -> Iterator[str]:
         sent, title = snap.team.find(signal.sender) == FOUNDER, text.one_line(signal.title, 200)
         if sent and signal.type != "verdict":
             body = text.one_line(inbox.body(snap, signal), 400)
-            yield f"- {snap.when(signal.start)}, to {', '.join(signal.to)}: {title}{f' | {body}' * (body not in title)}"
+            words = title if body in title else f"{title} | {body}"
+            yield f"- {snap.when(signal.start)}, to {', '.join(signal.to)}: {words}"
         elif FOUNDER in signal.to and signal.type != "garden":
             said = "; ".join(
                 f"{note.what} {note.text}".strip() for note in signal.notes if note.actor == FOUNDER
@@ -137,4 +138,4 @@ def _fit(entries: list[str]) -> str:
         (shown if fits else left).append(entry)
         room -= text.tokens(entry) * fits
     named = "; ".join(text.one_line(entry.partition("\n")[0].strip("-: "), 80) for entry in left[:10])
-    return "\n".join([*shown, *[f"{len(left)} more did not fit: {named}"] * bool(left)]) or "None."
+    return "\n".join([*shown, *([f"{len(left)} more did not fit: {named}"] if left else [])]) or "None."

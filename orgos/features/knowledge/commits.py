@@ -46,7 +46,7 @@ class Repository:
             self._git("read-tree", head or "--empty", env=env)
             self._stage(base, change, env)
             tree = self._git("write-tree", env=env).strip()
-        made = self._git("commit-tree", tree, *["-p", head] * bool(head), given=message, env=env).strip()
+        made = self._git("commit-tree", tree, *(["-p", head] if head else []), given=message, env=env).strip()
         self._stage(staged, change, {})  # first: if the index is locked, HEAD must not move
         self._git("update-ref", "-m", "orgos: lesson", "HEAD", made, head)
         return made

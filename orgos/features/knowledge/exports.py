@@ -116,6 +116,6 @@ def _export(root: Path, zone: tzinfo, name: str, store: Path) -> Iterator[Proble
         stem = f"{FOLDERS['conversations']}/{text.slug(name) or 'agent'}/{date}-{text.digest(talk.id)[:8]}"
         for part, start in enumerate(range(0, len(body), _LONGEST), 1):
             content = logs.redacted(header.render(fields, body[start : start + _LONGEST]))
-            file = root / f"{stem}{f'-{part}' * (part > 1)}.md"
+            file = root / f"{stem}{f'-{part}' if part > 1 else ''}.md"
             if not file.exists() or file.read_bytes() != content.encode(errors="replace"):
                 write.replace(file, content)

@@ -141,7 +141,9 @@ def _filter(files: Catalog, options: Options) -> Filter:
 
     layers = tuple(found for layer in options.layers for found in known[layer.casefold()])
     role = files.team.roles.get(files.team.find(options.author) or "")
-    authors = (role.id, role.name, *role.header.aliases) if role else (options.author,) * bool(options.author)
+    authors = (
+        (role.id, role.name, *role.header.aliases) if role else ((options.author,) if options.author else ())
+    )
     return Filter(
         layers, notes.tags(options.tags), authors, day(options.since, "since"), day(options.until, "until")
     )

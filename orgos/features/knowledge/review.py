@@ -137,6 +137,6 @@ def _body(found: list[Finding]) -> str:
         if some := [finding for finding in found[:_LISTED] if finding.kind == kind]:
             lines += [f"\n**{kind}**: {advice}.\n"]
             lines += [f"- {text.inline(f'{finding.path}: {finding.detail}', 400)}" for finding in some]
-    more = f"And {len(found) - _LISTED} more. " * (len(found) > _LISTED)
+    more = f"And {len(found) - _LISTED} more. " if len(found) > _LISTED else ""
     lines.append(f"\n{more}The list as it is now: `orgos kb review --dry-run`")
     return "\n".join(lines)

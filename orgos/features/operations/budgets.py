@@ -73,9 +73,9 @@ def spent(snap: Snapshot, role: str) -> Brake | None:
     line = max(short, key=lambda line: (line.period == "month", line.scope == "company"))
     who, target = ("The company", ALL) if line.scope == "company" else (role, f"role:{role}")
     used, limit = (limits.show(line.measure, amount) for amount in (line.used, line.limit))
-    rest = ", and the rest will not cover another run" * (line.used < line.limit - _ROUNDING)
+    rest = ", and the rest will not cover another run" if line.used < line.limit - _ROUNDING else ""
     message = f"{who} has used {used} of its budget of {limit} a {line.period}{rest}."
-    own = f", or 'budget' in {snap.team.roles[role].path}" * (line.scope == "role")
+    own = f", or 'budget' in {snap.team.roles[role].path}" if line.scope == "role" else ""
     remedy = f"Its signals wait. To go on sooner, raise 'budgets' in {settings.PATH}{own}."
     return Brake("budget", (target,), message, remedy, _end_of(snap, line.period))
 

@@ -20,7 +20,7 @@ _SUSPENDED = {
 
 def veto(snap: Snapshot, request: Request) -> Veto | None:
     job = snap.memo(jobs.usable).get(request.job)
-    targets = f"job:{request.job}", f"role:{request.role}", *[ALL] * (not (job and job.built_in))
+    targets = f"job:{request.job}", f"role:{request.role}", *([ALL] if not (job and job.built_in) else [])
     if pause := brakes.holding(snap, "pause", *targets):
         return Veto("blocked", pause.text)
     if request.why == "wake" and (storm := brakes.holding(snap, "storm", f"role:{request.role}")):

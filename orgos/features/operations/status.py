@@ -58,10 +58,12 @@ def page(snap: Snapshot) -> str:
         "Stuck": [f"{stuck['name']}: {stuck['message']}" for stuck in found["stuck"]],
         "Next": [f"{snap.when(times.from_iso(n['at']))}  {n['job']} ({n['runs']})" for n in found["next"]],
         "Today": [
-            text.count(today["runs"], "run") + f", {today['minutes']:.0f} min, {cost}" * bool(today["runs"])
+            text.count(today["runs"], "run")
+            + (f", {today['minutes']:.0f} min, {cost}" if today["runs"] else "")
         ],
-        "For you": [f"{found['waiting_on_founder']} waiting: orgos review"]
-        * bool(found["waiting_on_founder"]),
+        "For you": (
+            [f"{found['waiting_on_founder']} waiting: orgos review"] if found["waiting_on_founder"] else []
+        ),
         "Also": found["notes"],
     }
     body = (line for title, lines in sections.items() for line in _section(title, lines))

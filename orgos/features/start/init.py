@@ -41,7 +41,7 @@ def _small(path: str) -> Iterator[tuple[str, str]]:
     """Three of the example's roles, with a timetable and signal types of their own."""
     name, content = Path(path).name, text.read(EXAMPLE, path)
     if path.startswith("roles/"):
-        yield from [(f"roles/{name}", content)] * (Path(path).stem in _SMALL_ROLES)
+        yield from [(f"roles/{name}", content)] if Path(path).stem in _SMALL_ROLES else []
     elif (_SMALL / name).is_file():
         yield path, text.read(_SMALL, name)
     else:

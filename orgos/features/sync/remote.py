@@ -82,7 +82,7 @@ class Remote:
         """Replace a machine's heartbeat, or with no stamp remove it."""
         folder = f"{_BEATS}/{machine.replace('.', '%')}"  # no ref may have `..` in it, or end in `.lock`
         old = [f":{folder}/{old}" for old in seen.beats.get(machine, ()) if old != stamp]
-        if specs := [f"{commit}:{folder}/{stamp}"] * (stamp is not None) + old:
+        if specs := ([f"{commit}:{folder}/{stamp}"] if stamp is not None else []) + old:
             with suppress(GitError):  # the others will say that this machine is silent
                 self.git.run("push", "--quiet", "--no-verify", "--no-follow-tags", self.name, *specs)
 

@@ -159,4 +159,4 @@ def _split(version: str) -> list[str]:
 
 
 def _ended(version: str) -> str:
-    return version + "\n" * (bool(version) and not version.endswith("\n"))
+    return version + ("\n" if bool(version) and not version.endswith("\n") else "")

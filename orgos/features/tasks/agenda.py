@@ -64,7 +64,9 @@ def _line(tasks: Board, task: Task) -> str:
     )
     line = f"- {text.one_line(task.id, 300)} ({', '.join(map(str, filter(None, facts)))}): {task.title}"
     return line + (
-        f"\n  Last checkpoint:\n{text.quoted(task.header.checkpoint[:2000])}" * bool(task.header.checkpoint)
+        f"\n  Last checkpoint:\n{text.quoted(task.header.checkpoint[:2000])}"
+        if task.header.checkpoint
+        else ""
     )
 
 
@@ -78,5 +80,5 @@ def _commands(snap: Snapshot, role: str, key: str) -> str:
     }
     listed = (f"- {what}: `{snap.command(role, words, key, more)}`" for what, (words, more) in lines.items())
     review = board.of(snap).flow.playing("pr_submitted")
-    code = f" Code is handed in with `task move ID {review} --pr NUMBER`." * bool(review)
+    code = f" Code is handed in with `task move ID {review} --pr NUMBER`." if review else ""
     return "\n".join([f"Tasks. Do not end your run while you hold one.{code}", *listed])

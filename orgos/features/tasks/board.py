@@ -296,8 +296,8 @@ def history(snap: Snapshot, task: Task) -> list[dict[str, Any]]:
     for event in events(snap, task):
         data, what = event.data, event.name.removeprefix("task.")
         what = f"moved to {data.get('status')}" if what == "moved" else what
-        what += " by hand" * bool(data.get("by_hand")) + f" ({data.get('how')})" * (
-            data.get("how") in ATTEMPT_LOST
+        what += (" by hand" if data.get("by_hand") else "") + (
+            f" ({data.get('how')})" if data.get("how") in ATTEMPT_LOST else ""
         )
         more = {name: str(data[name]) if name in data else None for name in ("status", "note", "report")}
         steps.append({"at": snap.iso(event.at), "actor": event.actor, "what": what, **more})

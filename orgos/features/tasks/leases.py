@@ -108,7 +108,7 @@ def _held(tx: Transaction, task: Task, given: str) -> Lease:
 
 
 def _standing(tx: Transaction, task: Task, lease: Lease) -> str:
-    where = f" on {lease.machine}" * (lease.machine != tx.company.machine)
+    where = f" on {lease.machine}" if lease.machine != tx.company.machine else ""
     return f"{task.id} is held by {lease.holder}{where}, under a lease taken {tx.when(lease.since)}"
 
 

@@ -80,7 +80,7 @@ def evening(snap: Snapshot, since: Since) -> Iterator[Section]:
     }
     entries = [
         f"**{inline(str(event.data.get('title')))}** ({inline(event.actor)})"
-        + f": {inline(str(event.data.get('note')))}" * ("note" in event.data)
+        + (f": {inline(str(event.data.get('note')))}" if "note" in event.data else "")
         for event in reversed(done.values())
     ]
     yield Section("Tasks done", entries, "orgos task list --status done", 12)

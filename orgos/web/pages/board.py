@@ -57,7 +57,11 @@ def _task(snap: Snapshot, tasks: Board, here: Address) -> Values:
 
 def _card(tasks: Board, task: Task) -> Card:
     part = tasks.flow.part(task.status)
-    tone = "red" if part in ("ci_failed", "qa_fail") else "green" * (part in ("ci_passed", "qa_pass", "done"))
+    tone = (
+        "red"
+        if part in ("ci_failed", "qa_fail")
+        else ("green" if part in ("ci_passed", "qa_pass", "done") else "")
+    )
     return Card(task, tasks.assignee(task), tasks.changed(task), tasks.blockers(task), tone)
 
 

@@ -12,8 +12,8 @@ HITS = 100
 def values(company: Company, here: Address) -> Values:
     with company.read() as snap:
         found, files = view.frame(snap), catalog.Catalog(snap)
-    layers = (here["layer"],) * bool(here["layer"])
-    found["layers"] = [*catalog.FOLDERS, *["vault"] * bool(files.vaults)]
+    layers = (here["layer"],) if here["layer"] else ()
+    found["layers"] = [*catalog.FOLDERS, *(["vault"] if files.vaults else [])]
     if here["q"].strip():
         searched = find.search(company, here["q"], find.Options(HITS, layers))
         found |= {"hits": here.paged(searched.results, 20), "problems": searched.problems}

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from orgos.core import jobs, logs, runs, schedule
+from orgos.core import jobs, logs, runs, schedule, tick
 from orgos.core.company import Company
 from orgos.core.runs import Run
 from orgos.core.snapshot import Snapshot
@@ -41,10 +41,12 @@ class Chart(NamedTuple):
 def values(company: Company, here: Address) -> Values:
     with company.read() as snap:
         today = datetime.fromtimestamp(snap.now, snap.zone).date()
-        chosen = runs.find(snap, here["run"]) if here["run"] else None
+        chosen = tick.as_it_stands(snap, runs.find(snap, here["run"])) if here["run"] else None
         day = _day(here["day"]) if here["day"] else today
         start, end = (_at(snap, day + timedelta(n)) for n in (0, 1))
-        ran = [run for run in runs.history(snap, start) if start <= run.started < end]
+        ran = [
+            tick.as_it_stands(snap, run) for run in runs.history(snap, start) if start <= run.started < end
+        ]
         found = view.frame(snap) | {
             "day": day,
             "today": today,

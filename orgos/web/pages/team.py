@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from orgos.adapters.agents import context
-from orgos.core import inbox, jobs, runs
+from orgos.core import inbox, jobs, tick
 from orgos.core.company import Company
 from orgos.core.roles import FOUNDER, Role, Team
 from orgos.core.runs import Run
@@ -51,7 +51,7 @@ def values(company: Company, here: Address) -> Values:
 
 
 def _cards(snap: Snapshot, order: list[str]) -> dict[str, Card]:
-    running = {run.role: run for run in snap.ledger.live(runs.RUNS).values()}
+    running = {run.role: run for run in tick.running(snap)}
     tasks, accounts = board.usable(snap), snap.ledger.live(spend.ACCOUNTS)
     held = {task.lease.holder: task for task in (tasks.tasks.values() if tasks else ()) if task.lease}
     (waiting, late), gauges, day = _inboxes(snap), context.gauges(snap), spend.day(snap)

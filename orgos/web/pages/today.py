@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from orgos.core import brief, inbox, queue, runs
+from orgos.core import brief, inbox, queue, tick
 from orgos.core.company import Company
 from orgos.core.queue import Item
 from orgos.core.signal_files import type_name
@@ -33,7 +33,7 @@ def values(company: Company, here: Address) -> Values:
             "snoozed": len(snap.memo(queue.everything)) - waiting.total,
             "open": len(pending),
             "late": sum(signal.due < snap.now for signal in pending),
-            "running": [run.role or run.job for run in snap.ledger.live(runs.RUNS).values()],
+            "running": [run.role or run.job for run in tick.running(snap)],
             "spent": spend.today(snap),
             "scheduler": status.scheduler_state(snap),
             "recipients": list(dict.fromkeys([*snap.team.roles, *snap.team.departments, "all"])),

@@ -49,7 +49,7 @@ def snippet(text: str, weights: Mapping[str, float]) -> str:
     end = start + _SNIPPET
     if end < len(text):
         end = max(text.rfind(" ", end - 20, end + 1), end - 20)
-    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    return ("…" if start > 0 else "") + text[start:end] + ("…" if end < len(text) else "")
 
 
 def _places(text: str, weights: Mapping[str, float]) -> list[tuple[int, str]]:
