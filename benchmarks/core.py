@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.company import ORGOS, build
-from benchmarks.timing import measure
+from benchmarks.timing import compare, measure
 
 BOOT = [ORGOS, "boot", "product-1"]
 COMMANDS = {
@@ -23,11 +23,8 @@ def main() -> None:
         root = build(Path(folder, "usual"))
         aged = build(Path(folder, "aged"), archived=archived)
         for name, argv in COMMANDS.items():
-            plain, with_archive = measure(argv, root), measure(argv, aged)
-            print(f"{name:34}{plain}")
-            print(
-                f"{f'  with {archived:,} archived':34}{with_archive} {with_archive.multiple / plain.multiple - 1:+.0%}"
-            )
+            print(f"{name:34}{measure(argv, root)}")
+            print(f"{f'  with {archived:,} archived':34}{compare(argv, root, aged) - 1:+7.0%}")
 
         def edit() -> None:
             with (root / "signals/s1.md").open("a") as file:

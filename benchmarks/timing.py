@@ -52,5 +52,11 @@ def measure(
     for _ in range(runs):
         before()
         pairs.append((once([sys.executable, "-c", "pass"], cwd)[0], *once(argv, cwd, stdin)))
-    floor, seconds, megabytes = map(statistics.median, zip(*pairs, strict=True))
-    return Timing(seconds / floor, seconds * 1000, megabytes)
+    _, seconds, megabytes = map(statistics.median, zip(*pairs, strict=True))
+    return Timing(statistics.median(took / floor for floor, took, _ in pairs), seconds * 1000, megabytes)
+
+
+def compare(argv: Sequence[str], first: Path, second: Path, runs: int = 21) -> float:
+    """How many times as long a command takes in the second company as in the first."""
+    once(argv, second)
+    return statistics.median(once(argv, second)[0] / once(argv, first)[0] for _ in range(runs))

@@ -47,12 +47,14 @@ class Budget:
     def take_signals(self, waiting: list[Signal], share: float) -> None:
         floor, misses = self.room * (1 - share), 0
         for signal in waiting:
+            if misses >= 20:
+                break
             if signal.id in self.signals:
                 continue
             file = self._snap.signal_files.get(signal.path)
             if not self.signals:
                 part = self._signal(signal, max(self.room - 150, _LONGEST))
-            elif file and file.record and file.record.size + 50 < self.room - floor and misses < 20:
+            elif file and file.record and file.record.size + 50 < self.room - floor:
                 part = self._signal(signal, self.room)
             else:
                 misses += self.room - floor < 500  # a few long ones do not keep the rest out

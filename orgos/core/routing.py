@@ -1,5 +1,6 @@
 """Housekeeping that any writing command finishes: meeting, closing, expiry, follow-ups and the archive."""
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -34,8 +35,12 @@ def due(snap: Snapshot) -> Iterator[dict[str, Any]]:
     escalating = {
         signal_files.type_name(name) for name, rules in declared.items() if rules and rules.escalate_to
     }
+    watched = {*escalating, "escalation"}
     for signal in survey.signals.values():
-        if signal.end or signal.path in survey.unread:
+        untouched = not (signal.consumed or signal.status or signal.done_by) and now < (
+            signal.expires or math.inf
+        )
+        if (untouched and signal.type not in watched) or signal.end or signal.path in survey.unread:
             continue
         state = signal.state(now)
         if state == "done":

@@ -104,7 +104,10 @@ def read(source: Source) -> Written:
         source.report("warning", message, source.text.count("\n", 0, max(source.text.find(stray[0]), 0)) + 1)
     first = re.search(r"(?m)^(?!\s*(?:<!--|```|[-=*_]{3,}\s*$))[^\S\n]*(?:#+\s)?\s*(\S.*)", opening)
     title = header.title or (first[1].rstrip("# ") if first else header.type)
-    tidy = header._replace(title=text.one_line(title, 200), sender=text.one_line(header.sender, 80))
+    blamed = {key: line for key, line in header.lines.items() if key in ("", "to", "done_by", "not_before")}
+    tidy = header._replace(
+        lines=blamed, title=text.one_line(title, 200), sender=text.one_line(header.sender, 80)
+    )
     given = {name: value for name, value in tidy._asdict().items() if value != Header._field_defaults[name]}
     return Written(json.dumps(given, separators=(",", ":")), text.tokens(text.quoted(source.body)))
 

@@ -24,7 +24,7 @@ class Survey:
         self.unread: dict[str, Problem] = {}  # files that are not delivered, by path
         self.leftovers: dict[str, Signal] = {}  # a second clone's copy of a follow-up that is closed
         self._snap, self._new = snap, dict(snap.signal_files)
-        vanished = [signal for signal in list(self.signals.values()) if not self._claim(signal)]
+        vanished = [signal for signal in self._changed() if not self._claim(signal)]
         by_digest = {signal.digest: signal for signal in vanished}
         for path, file in sorted(self._new.items()):
             if file.record:
@@ -35,13 +35,28 @@ class Survey:
             if self.signals[signal.id].waiting and not self.signals[signal.id].end:
                 self._note("signal.withdrawn", signal, title=signal.title)
 
+    def _changed(self) -> list[Signal]:
+        """Set aside the open signals whose files are as they were, which is nearly all, and give the rest."""
+        new, rest = self._new, []
+        for signal in self.signals.values():
+            file = new.get(signal.path)
+            if (
+                file
+                and file.digest == signal.digest
+                and signal.marks
+                and not signal.end
+                and signal.archived is None
+            ):
+                del new[signal.path]
+            else:
+                rest.append(signal)
+        return rest
+
     def _claim(self, signal: Signal) -> bool:
         """Match a known signal with its file. False if an open one has none."""
         file = self._new.get(signal.path)
         same = file is not None and file.digest == signal.digest
-        if same and not signal.end and signal.marks and signal.archived is None:
-            del self._new[signal.path]
-        elif signal.end:
+        if signal.end:
             self._claim_closed(signal, file, same)
         elif signal.archived is not None and not same:
             return (self._snap.root / signal.archived).is_file()  # reopened, and its file is on its way back

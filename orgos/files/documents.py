@@ -52,17 +52,18 @@ def parse(content: str, path: str, read: Callable[[Source], R]) -> Document[R]:
 def listing(root: Path, folder: str, *, deep: bool, skip: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
     """The entries of a folder with their paths, without READMEs, dot-files and editors' leftovers."""
     try:
-        entries = list(os.scandir(root / folder))
+        entries = os.scandir(root / folder)
     except (FileNotFoundError, NotADirectoryError):
         return
-    for entry in entries:
-        name = entry.name
-        ordinary = name.endswith(".md") and name[0] not in ".#~Rr"  # spares most files the pattern
-        if ordinary or not (_LEFTOVER.search(name) or name == skip):
-            if deep and entry.is_dir(follow_symlinks=False):
-                yield from listing(root, f"{folder}/{name}", deep=True)
-            else:
-                yield f"{folder}/{name}", entry
+    with entries:  # one at a time: each keeps its stat, and 10,000 of those are megabytes
+        for entry in entries:
+            name = entry.name
+            ordinary = name.endswith(".md") and name[0] not in ".#~Rr"  # spares most files the pattern
+            if ordinary or not (_LEFTOVER.search(name) or name == skip):
+                if deep and entry.is_dir(follow_symlinks=False):
+                    yield from listing(root, f"{folder}/{name}", deep=True)
+                else:
+                    yield f"{folder}/{name}", entry
 
 
 class Documents:
