@@ -50,20 +50,26 @@ def parse(content: str, path: str, read: Callable[[Source], R]) -> Document[R]:
 
 
 def listing(root: Path, folder: str, *, deep: bool, skip: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """The entries of a folder with their paths, without READMEs, dot-files and editors' leftovers."""
+    """The entries of a folder with their paths, without READMEs, dot-files and editors' leftovers.
+
+    Each is good only until the next: it is stat-ed through the open folder, which spares a walk from the root.
+    """
     try:
-        entries = os.scandir(root / folder)
+        opened = os.open(root / folder, os.O_RDONLY | os.O_DIRECTORY)
     except (FileNotFoundError, NotADirectoryError):
         return
-    with entries:  # one at a time: each keeps its stat, and 10,000 of those are megabytes
-        for entry in entries:
-            name = entry.name
-            ordinary = name.endswith(".md") and name[0] not in ".#~Rr"  # spares most files the pattern
-            if ordinary or not (_LEFTOVER.search(name) or name == skip):
-                if deep and entry.is_dir(follow_symlinks=False):
-                    yield from listing(root, f"{folder}/{name}", deep=True)
-                else:
-                    yield f"{folder}/{name}", entry
+    try:
+        with os.scandir(opened) as entries:
+            for entry in entries:
+                name = entry.name
+                ordinary = name.endswith(".md") and name[0] not in ".#~Rr"  # spares most files the pattern
+                if ordinary or not (_LEFTOVER.search(name) or name == skip):
+                    if deep and entry.is_dir(follow_symlinks=False):
+                        yield from listing(root, f"{folder}/{name}", deep=True)
+                    else:
+                        yield f"{folder}/{name}", entry
+    finally:
+        os.close(opened)
 
 
 class Documents:
@@ -116,7 +122,7 @@ class Documents:
                     continue
                 new = self._entry(path, entry) or self._load(path, status, old, read, limit)
             except OSError as error:
-                if not os.path.lexists(entry.path):
+                if not os.path.lexists(self.root / path):
                     continue
                 new = _refused(path, f"cannot be read: {error.strerror}.")
             found[path] = new
