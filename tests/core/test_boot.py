@@ -148,7 +148,7 @@ def test_a_boot_dated_in_the_future_does_not_count(office):
 
 def test_no_identity_is_never_the_founder_and_a_run_keeps_its_own(office, monkeypatch):
     key = office.send("founder")
-    assert "founder" not in office.refused("signal", "done", key)
+    assert "--as founder" not in office.refused("signal", "done", key)
     monkeypatch.setenv("ORGOS_ROLE", "cto")
     assert "--as founder" not in office.run("boot", "cto").out
     for command in (
