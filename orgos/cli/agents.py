@@ -46,11 +46,8 @@ def context_(call: Call) -> None:
         gauges, team, program = context.gauges(snap), snap.team, resets.openclaw(snap)
     rows = [_row(role, None, it.fill if (it := gauges.get(role)) else None) for role in team.roles]
     try:
-        rows += (
-            [_row(team.find(it.agent), it.key, it.fill) for it in gateway.sessions(program)]
-            if program
-            else []
-        )
+        if program:
+            rows += [_row(team.find(it.agent), it.key, it.fill) for it in gateway.sessions(program)]
     except OrgosError as error:
         say(f"OpenClaw's own conversations are left out: {error}")
     cells = [

@@ -129,8 +129,13 @@ def say(message: str) -> None:
 
 def text_or_stdin(given: str) -> str:
     """An option's text, where `-` stands for standard input."""
+    if given != "-":
+        return given
+    data = sys.stdin.buffer.read(16 * text.MIB + 1)
+    if len(data) > 16 * text.MIB:
+        raise OrgosError("standard input is over the limit of 16 MiB. Put it in a file, and name that.")
     try:
-        return sys.stdin.buffer.read(16 * text.MIB + 1).decode("utf-8-sig") if given == "-" else given
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError:
         raise OrgosError("standard input is not UTF-8 text. Convert it to UTF-8.") from None
 

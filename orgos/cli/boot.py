@@ -28,9 +28,8 @@ def boot_(call: Call, role: str, dry_run: bool) -> None:
             call.show(lambda: boot.as_json(snap, composed), _sizes(composed))
         return
     with call.company.write(role) as tx:
-        composed = boot.boot(
-            tx, role, tx.ledger.live(RUNS).get(run) if (run := os.environ.get("ORGOS_RUN")) else None
-        )
+        run = os.environ.get("ORGOS_RUN")
+        composed = boot.boot(tx, role, tx.ledger.live(RUNS).get(run) if run else None)
         data = call.json and boot.as_json(tx, composed)
     call.show(data, composed.text)
     if text.tokens(composed.text) > composed.budget:

@@ -147,7 +147,7 @@ def propose(call: Call, file: str, draft: str | None, why: str) -> None:
       orgos propose roles/cmo.md --from new-cmo.md --why 'Posts run long' --as cmo
       orgos propose drafts/schedules.yaml --as secretary
     """
-    content = text_or_stdin("-").replace("\r\n", "\n") if draft == "-" else text.read(Path(), draft or file)
+    content = text_or_stdin("-") if draft == "-" else text.read(Path(), draft or file)
     with call.act() as tx:
         target = file if draft else proposals.replaced_by(tx, file)
         _asked(call, tx, *proposals.propose(tx, target, content, why))

@@ -1,4 +1,4 @@
-"""`orgos deliver`, `orgos checklist` and `orgos garden`."""
+"""`orgos deliver` and `orgos checklist`."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,6 @@ import click
 
 from orgos.cli.base import Call, command, completing, group, table, text_or_stdin
 from orgos.features.deliverables import checking, document, duties, filing, results
-from orgos.features.garden import challenges
 from orgos.files import text
 
 
@@ -36,7 +35,7 @@ def deliver(call: Call, file: str | None, template: bool, answers: str, work: st
         f"Filed {filed.path}",
         f"Consumed {filed.answers}" if filed.answers else "",
         f"Next owner: {', '.join(filed.next_owner) or 'none'}",
-        "It waits on the founder too." * filed.needs_founder,
+        "It waits on the founder too." if filed.needs_founder else "",
     ]
     return call.show(filed._asdict(), "\n".join(filter(None, lines)))
 
@@ -102,41 +101,8 @@ def list_(call: Call) -> None:
     call.show([{"name": name, "roles": roles} for name, roles in found.items()], words)
 
 
-@group()
-def garden() -> None:
-    """Challenge the founder's week, as a reviewer.
-
-    Example:
-      orgos garden challenge --quote 'Simple over complex.' --deviation 'A third queue was added' --as cpo
-    """
-
-
-@garden.command()
-@click.option(
-    "--quote", required=True, metavar="TEXT", help="A whole line of company/context/ or the kernel."
-)
-@click.option("--deviation", required=True, metavar="TEXT", help="What the founder did that departs from it.")
-@click.option(
-    "--angle",
-    default="values",
-    type=click.Choice(list(challenges.ANGLES), False),
-    help="The kind of deviation.",
-)
-def challenge(call: Call, quote: str, deviation: str, angle: str) -> None:
-    """Add a challenge to the next Memory Garden's document.
-
-    Example:
-      orgos garden challenge --quote 'Simple over complex.' --deviation 'A third queue was added' --as cpo
-    """
-    with call.act() as tx:
-        made = challenges.add(tx, quote, deviation, angle)
-    call.show(made._asdict(), f"Accepted, quoting {made.source}.")
-
-
 def _content(file: str) -> str:
-    return (
-        text_or_stdin(file).replace("\r\n", "\n") if file == "-" else text.read(Path(), file, checking.LIMIT)
-    )
+    return text_or_stdin(file) if file == "-" else text.read(Path(), file, checking.LIMIT)
 
 
 def _has_checklist(call: Call) -> bool:

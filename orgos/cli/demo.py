@@ -68,10 +68,8 @@ def _play(root: Path, start: datetime) -> Iterator[str]:
     begin = start.timestamp()
     _orgos(begin, "init", str(root), "--template", "full", "--name", "Example Company")
     story.stage(root, start)
-    company, notes = (
-        app.open_company(root),
-        {begin + hours * times.HOUR: note for hours, *note in story.NOTES},
-    )
+    company = app.open_company(root)
+    notes = {begin + hours * times.HOUR: note for hours, *note in story.NOTES}
     now, known = begin, dict[str, str]()
     while now <= (start + story.LENGTH).timestamp():
         if now in notes:

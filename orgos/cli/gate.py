@@ -41,7 +41,7 @@ def hook(call: Call, ask: bool, mark: str | None) -> None:
     """
     given = {"--root": call.root, "--as": call.identity, "--mark": mark}
     flags = [f"{name}={value}" for name, value in given.items() if value]
-    click.get_current_context().exit(respond(flags + ["--ask"] * ask))
+    click.get_current_context().exit(respond([*flags, "--ask"] if ask else flags))
 
 
 @gate.command(context_settings={"ignore_unknown_options": True})

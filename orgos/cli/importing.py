@@ -52,7 +52,7 @@ def import_(
         "items": [item._asdict() for item in plan.items],
         "links": plan.lines,
     }
-    started = [f"{'Would start' if dry_run else 'Started'} a company in {root}."] * new
+    started = [f"{'Would start' if dry_run else 'Started'} a company in {root}."] if new else []
     return call.show(data, "\n".join([*_account(plan), "", *started, *_summary(plan, dry_run)]))
 
 

@@ -115,9 +115,7 @@ def add(call: Call, heading: str, title: str, body: str, file: Path | None, **fi
     title, body = (title, body or heading) if title else (heading, body)
     draft = writing.Draft(title, text_or_stdin(body), **fields)
     if file or body == "-":
-        draft = writing.from_file(
-            draft, _read(file) if file else draft.body.replace("\r\n", "\n"), str(file or "-")
-        )
+        draft = writing.from_file(draft, _read(file) if file else draft.body, str(file or "-"))
     added = writing.add(call.company, call.actor(), draft)
     if added.expired:
         say("Stored as expired, by its own date. Only `kb search --stale` finds it.")

@@ -36,7 +36,7 @@ SECTIONS = {
         "checklist": "deliver",
         "decision": "decisions",
         "propose": "decisions",
-        "garden": "deliver",
+        "garden": "garden",
     },
     "Knowledge": {"kb": "kb", "remember": "memory", "lesson": "memory", "state": "brief"},
     "Run": {
@@ -55,10 +55,10 @@ SECTIONS = {
     "Look back": {
         "runs": "runs",
         "costs": "ops",
-        "history": "memory",
+        "history": "history",
         "seen": "boot",
         "attention": "desk",
-        "metrics": "tasks",
+        "metrics": "metrics",
         "role": "company",
     },
     "Connect": {

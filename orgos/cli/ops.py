@@ -8,13 +8,13 @@ from typing import Any
 
 import click
 
+from orgos.cli import extras
 from orgos.cli.base import Call, command, complete_role, completing, say, table
 from orgos.cli.runs import stoppable
 from orgos.core import jobs
 from orgos.core.transaction import Transaction
 from orgos.features.operations import brakes, limits, pauses, service, spend, status, timetable
 from orgos.files import text, times
-from orgos.files.errors import OrgosError
 
 _complete_target = completing(lambda snap: [*(jobs.written(snap) or ()), *snap.team.roles])
 
@@ -36,8 +36,8 @@ def serve(call: Call, dashboard: bool, port: int | None, webhook_port: int | Non
 
     if not dashboard and (port, webhook_port) != (None, None):
         raise click.UsageError("a port is the dashboard's. Add --dashboard.")
-    if dashboard and not call.company.hooks["dashboard"]:
-        raise OrgosError("the dashboard is not installed. Install orgos with its extra: orgos[web]")
+    if dashboard:
+        extras.require("web", "the dashboard")
     with call.read() as snap:
         zone = snap.zone
 
@@ -178,11 +178,9 @@ def rehearse(call: Call, days: int) -> None:
     made = sum(row["runs"] for row in found["roles"])
     idle = sum(run["outcome"] == "skipped" for run in found["runs"])
     head = f"The next {text.count(days, 'day')}: {text.count(made, 'agent run')}, and {idle} skipped for no work."
-    findings = [f"{finding['kind']}: {finding['message']}" for finding in found["findings"]] or [
-        "No findings."
-    ]
+    findings = [f"{finding['kind']}: {finding['message']}" for finding in found["findings"]]
     roles = table(("role", "runs", "cost", "worst case"), cells, "There is no role.")
-    call.show(found, "\n".join([head, "", roles, "", *findings]))
+    call.show(found, "\n".join([head, "", roles, "", *(findings or ["No findings."])]))
 
 
 def _change_brakes(call: Call, change: Callable[[Transaction], str]) -> None:

@@ -62,10 +62,7 @@ def runs_(call: Call, job: str | None, role: str | None, since: str | None) -> N
       orgos runs show cto-3fa9
     """
     with call.read() as snap:
-        when = records.convert(records.Deadline, since, "--since") if since else None
-        start = (
-            0 if not when else snap.now - when.seconds if when.kind == "duration" else when.start(snap.zone)
-        )
+        start = records.convert(records.Deadline, since, "--since").back(snap.zone, snap.now) if since else 0
         wanted = role and snap.team.role(role).id
         rows = [r for r in runs.history(snap, start) if job in (None, r.job) and wanted in (None, r.role)]
         rows = [tick.as_it_stands(snap, row) for row in rows]

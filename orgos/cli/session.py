@@ -11,6 +11,7 @@ from orgos.files.errors import OrgosError
 
 # Past 10,000 characters Claude Code shows a short preview in place of a hook's output.
 LIMIT = 9_800
+_CUT = "\n\n[Cut here. The rest is in the file that the first line names.]\n"
 
 
 def opening(company: Company, role: str) -> str:
@@ -30,9 +31,6 @@ def opening(company: Company, role: str) -> str:
     room = 2 * (LIMIT - _units(notice) - len(_CUT))
     start = page.encode("utf-16-le", "replace")[:room].decode("utf-16-le", "ignore")
     return notice + start.rpartition("\n")[0] + _CUT
-
-
-_CUT = "\n\n[Cut here. The rest is in the file that the first line names.]\n"
 
 
 def _units(text: str) -> int:

@@ -43,7 +43,7 @@ def sync(call: Call, deletions: pull.Deletions | None) -> None:
         ) from None
     moved = {"committed": done.committed, "pulled": done.pulled}
     steps = [f"{verb} {count(len(paths), 'file')}" for verb, paths in moved.items() if paths]
-    steps += ["pushed"] * done.pushed
+    steps += ["pushed"] if done.pushed else []
     call.show(done._asdict(), f"{done.machine}: {', '.join(steps) or 'up to date'}.")
     for copy in done.conflicts:
         say(f"Conflict in {merge.original(copy)}: this machine's version is kept as {copy}.")

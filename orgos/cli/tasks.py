@@ -1,4 +1,4 @@
-"""`orgos task` and `orgos metrics`. What changes a task is imported where it is used, so that listing stays quick."""
+"""`orgos task`. What changes a task is imported where it is used, so that listing stays quick."""
 
 import json
 from collections.abc import Callable
@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from orgos.cli.base import Call, command, complete_role, completing, group, say, table, text_or_stdin
+from orgos.cli.base import Call, complete_role, completing, group, say, table, text_or_stdin
 from orgos.core.snapshot import Snapshot
 from orgos.features.tasks import board, graph
 from orgos.features.tasks.board import Task
-from orgos.files import records, text, times
+from orgos.files import text, times
 
 _tasks = completing(lambda snap: board.of(snap).tasks)
 _id = click.argument("name", metavar="ID", shell_complete=_tasks)
@@ -262,46 +262,6 @@ def retry(call: Call, name: str) -> None:
 
     with call.act() as tx:
         _show(call, tx, leases.retry(tx, name), "Reopened")
-
-
-@command()
-@click.option("--since", metavar="WHEN", help="A duration back, or a time. By default the last 7 days.")
-@click.option("--prometheus", is_flag=True, help="Print Prometheus's text format.")
-def metrics(call: Call, since: str | None, prometheus: bool) -> None:
-    """Show how well signals and tasks flow.
-
-    Thresholds under 'metrics:' in company.yaml raise one metric-anomaly.
-
-    Example:
-      orgos metrics --since 24h
-      orgos metrics --prometheus
-    """
-    from orgos.features.metrics import figures, thresholds
-
-    if prometheus and call.json:
-        raise click.UsageError("--prometheus and --json are two formats. Choose one.")
-    with call.read() as snap:
-        rules = snap.config(thresholds.Keys).need().metrics
-        when = (
-            records.convert(records.Deadline, since, "--since")
-            if since
-            else times.When("duration", rules.window)
-        )
-        start = snap.now - when.seconds if when.kind == "duration" else when.start(snap.zone)
-        found, limits = figures.of(snap, start), rules.limits()
-        crossed = rules.crossed(found)
-        rows = (
-            (
-                name,
-                figures.shown(name, value),
-                figures.shown(name, limits.get(name)),
-                "crossed" if name in crossed else "",
-            )
-            for name, value in found.items()
-        )
-        words = f"Since {snap.when(start)}\n{table(('metric', 'value', 'threshold', ''), rows, '')}"
-        data = figures.as_json(snap, start, found) | {"thresholds": limits, "crossed": crossed}
-        call.show(data, figures.prometheus(found) if prometheus else words)
 
 
 def _show(call: Call, snap: Snapshot, found: Task, did: str, freed: list[Task] | None = None) -> None:

@@ -54,7 +54,7 @@ def is_ours(snap: Snapshot, machine: str) -> bool:
     """A company that names no machine has only one, whatever it was called at the time."""
     if machine == snap.company.machine:
         return True
-    named = snap.primary or any(jobs.owner(snap, *named) for named in snap.memo(jobs.usable).items())
+    named = snap.primary or any(jobs.owner(snap, name, job) for name, job in snap.memo(jobs.usable).items())
     return snap.configured and not (named or snap.memo(jobs.any_role_placed))
 
 

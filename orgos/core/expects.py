@@ -17,9 +17,7 @@ from orgos.files.records import Also, Argv, Spelled, unwrap
 class Evidence(NamedTuple):
     files: tuple[str, ...] = ()
     command: tuple[str, ...] = ()
-    since: int | None = (
-        None  # when the slot's first run began, by the file system's clock, if this is a later
-    )
+    since: int | None = None  # for a slot's later runs: when its first began, by the file system's clock
 
 
 def _evidence(value: Any) -> Evidence:

@@ -128,9 +128,8 @@ def _parts(snap: Snapshot, signal: Signal) -> header.Parts:
     path = signal.path if signal.archived is None else signal.archived
     with suppress(OrgosError):
         if path and signal.end != "withdrawn":
-            vetted = (
-                file := snap.signal_files.get(path)
-            ) and file.record  # following its links again is slow
+            file = snap.signal_files.get(path)
+            vetted = file and file.record  # following its links again is slow
             content = text.read(snap.root, path) if vetted else snap.docs.text(path, text.MIB)
             return header.split(content, path, spellings(Header))
     return header.Parts("", 1, "")

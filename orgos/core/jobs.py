@@ -70,11 +70,9 @@ def is_paused(snap: Snapshot, name: str, job: Job) -> bool:
 
 def roles(snap: Snapshot, job: Job) -> list[str]:
     """Whom a slot runs, in turn."""
-    named = (
-        snap.team.department(job.department) if job.department else [snap.team.role(r).id for r in job.role]
-    )
-    chosen: list[str] | None = snap.hooks.first("roles", snap, job, named)
-    return chosen or named
+    if job.department:
+        return snap.team.department(job.department)
+    return [snap.team.role(name).id for name in job.role]
 
 
 def machine(snap: Snapshot, job: Job) -> str:

@@ -89,10 +89,8 @@ def forward(tx: Transaction, name: str, to: tuple[str, ...], note: str = "") -> 
 def snooze(tx: Transaction, name: str, until: str) -> Signal:
     """Hide it from the actor for a duration or until a time. Its expiry moves out as far."""
     signal = inbox.find(tx, name)
-    fields, back = (
-        consuming(tx, signal),
-        records.convert(records.Deadline, until, "until").start(tx.zone, tx.now),
-    )
+    fields = consuming(tx, signal)
+    back = records.convert(records.Deadline, until, "until").start(tx.zone, tx.now)
     if back <= tx.now:
         raise OrgosError(f"'{until}' is not in the future. Write a duration such as 2d, or a later time.")
     expires = signal.expires and times.iso(signal.expires + back - tx.now)

@@ -64,10 +64,8 @@ def handoffs(snap: Snapshot, since: Since) -> Section:
     entries = []
     for event in sorted((event for name in names for event in since.events(snap, name)), reverse=True):
         sender = event.data.get("sender", event.actor)
-        to, kind = (
-            ", ".join(map(str, event.data.get("to", ()))),
-            event.data.get("type", "forwarded" if event.name == names[1] else ""),
-        )
+        to = ", ".join(map(str, event.data.get("to", ())))
+        kind = event.data.get("type", "forwarded" if event.name == "signal.forwarded" else "")
         entries.append(
             f"{inline(str(sender))} → {inline(to, 60)}: {_field(event, 'title')}{kind and f' ({inline(str(kind))})'}"
         )
@@ -110,11 +108,8 @@ def changes(snap: Snapshot, since: Since) -> list[str]:
     for event in since.events(snap, "signal.snoozed"):
         with suppress(KeyError, ValueError):
             until = snap.when(times.from_iso(event.data["until"]))
-            entries += (
-                [f"{inline(event.actor)} snoozed until {until}: {_field(event, 'title')}"]
-                if event.actor != FOUNDER
-                else []
-            )
+            if event.actor != FOUNDER:
+                entries.append(f"{inline(event.actor)} snoozed until {until}: {_field(event, 'title')}")
     return entries
 
 

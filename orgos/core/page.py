@@ -33,9 +33,8 @@ def _fit(sections: list[Section]) -> list[Section]:
         counts = "; ".join(f"{section.title} ({_total(section)})" for section in sections[13:])
         sections = [*sections[:13], Section("Also", [counts])]
     shown = [0] * len(sections)
-    room = (
-        LINES - 3 - 3 * len(sections)
-    )  # each has a gap, a heading and, until it is whole, a line for the rest
+    # Each has a gap, a heading and, until it is whole, a line for the rest.
+    room = LINES - 3 - 3 * len(sections)
     while True:
         before = room, sum(shown)
         for index in (0, *range(len(sections))) if sections else ():

@@ -37,10 +37,9 @@ def due(snap: Snapshot) -> Iterator[dict[str, Any]]:
     }
     watched = {*escalating, "escalation"}
     for signal in survey.signals.values():
-        untouched = not (signal.consumed or signal.status or signal.done_by) and now < (
-            signal.expires or math.inf
-        )
-        if (untouched and signal.type not in watched) or signal.end or signal.path in survey.unread:
+        handled = signal.consumed or signal.status or signal.done_by
+        quiet = not handled and now < (signal.expires or math.inf) and signal.type not in watched
+        if quiet or signal.end or signal.path in survey.unread:
             continue
         state = signal.state(now)
         if state == "done":

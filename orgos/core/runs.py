@@ -54,9 +54,7 @@ class Standing(NamedTuple):
     terms: str = ""
     next: float | None = None  # None while it is paused or gone
     last: float = 0  # its newest slot that was claimed
-    gone: tuple[float, str, float | None] | None = (
-        None  # when it left the file, with its terms and `next` then
-    )
+    gone: tuple[float, str, float | None] | None = None  # when it left the file; its `terms` and `next` then
 
 
 def slot_id(job: str, at: float) -> str:

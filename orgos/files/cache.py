@@ -46,9 +46,7 @@ class _Records(pickle.Unpickler):
 
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) == (__name__, "_record"):
-            return (
-                tuple.__new__
-            )  # the same without a Python call, which is most of the time for 10,000 records
+            return tuple.__new__  # spares 10,000 records a Python call each, which is most of their time
         found = super().find_class(module, name) if module.startswith("orgos.") else None
         if not (isinstance(found, type) and issubclass(found, tuple)):
             raise pickle.UnpicklingError(name)

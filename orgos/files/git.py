@@ -50,9 +50,8 @@ def raw(
                 os.killpg(child.pid, signal.SIGTERM)
             raise GitError(f"git {verb} did not finish in {TIMEOUT} s.") from None
     if child.returncode not in ok:
-        said = re.sub(
-            r"(?m)^hint:.*|(?<=://)[^/\s]*@", "", (err or out).decode(errors="replace")
-        )  # a URL may hold a token
+        # A URL may hold a token before its @.
+        said = re.sub(r"(?m)^hint:.*|(?<=://)[^/\s]*@", "", (err or out).decode(errors="replace"))
         raise GitError(f"git {verb}: {text.one_line(said, 400)}")
     return out
 

@@ -44,6 +44,10 @@ class When(NamedTuple):
         """The same for a deadline, where a bare date means the end of that day."""
         return (When("wall", self.seconds + DAY) if self.kind == "date" else self).start(zone, anchor)
 
+    def back(self, zone: tzinfo, now: float) -> float:
+        """The same for a `--since`, where a duration counts back from now."""
+        return now - self.seconds if self.kind == "duration" else self.start(zone)
+
 
 def now(zone: tzinfo = UTC) -> float:
     """The present, or `ORGOS_NOW` where that is set."""

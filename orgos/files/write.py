@@ -18,15 +18,6 @@ def create(path: Path, text: str) -> bool:
     return True
 
 
-def create_numbered(path: Path, text: str) -> Path:
-    """Write a new file, as `name-2.md` and so on where the name is taken."""
-    target, number = path, 1
-    while not create(target, text):
-        number += 1
-        target = path.with_stem(f"{path.stem}-{number}")
-    return target
-
-
 def replace(path: Path, text: str) -> None:
     """Overwrite a file that only orgos writes."""
     with _staged(path, text) as staged:

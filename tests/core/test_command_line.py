@@ -105,3 +105,22 @@ def test_the_demo_plays_its_story_and_ends_on_the_brief(office, tmp_path, day):
     )
     assert "Failed" not in brief
     assert "not empty" in office.refused("demo", tmp_path / "demo")
+
+
+def piped(office, data, *arguments):
+    child = office.spawn(*arguments, stdin=subprocess.PIPE, text=False)
+    out, err = child.communicate(data)
+    return child.returncode, out.decode(), err.decode()
+
+
+def test_standard_input_reads_as_a_file_does(office):
+    piped(office, "\ufeffOne\r\nTwo\r\n".encode(), "signal", "send", "--to", "cto", "--body", "-")
+    (file,) = (office.root / "signals").glob("*.md")
+    assert file.read_bytes().endswith(b"---\nOne\nTwo\n")
+
+
+def test_standard_input_past_its_limit_is_refused_and_never_cut(office):
+    office.agent("print(len(boot))")
+    code, _, err = piped(office, b"x" * (16 * 2**20 + 1), "run", "cto", "--prompt", "-")
+    assert (code, office.json("runs")) == (1, [])
+    assert "over the limit of 16 MiB" in err
