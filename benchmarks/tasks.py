@@ -94,9 +94,11 @@ def for_taskwarrior(root: Path, items: list[Item]) -> list[str]:
 
 
 def output(argv: list[str], root: Path) -> str:
-    return subprocess.run(
-        argv, cwd=root, check=True, capture_output=True, text=True, stdin=subprocess.DEVNULL
-    ).stdout
+    """Through a file, because Backlog.md can exit before a pipe has taken a long list."""
+    with tempfile.TemporaryFile("w+") as out:
+        subprocess.run(argv, cwd=root, check=True, stdin=subprocess.DEVNULL, stdout=out, stderr=out)
+        out.seek(0)
+        return out.read()
 
 
 def compare(folder: Path, size: int, runs: int) -> None:

@@ -21,7 +21,9 @@ from orgos.files import times
     "--limit", default=50, type=click.IntRange(1, 10**9), metavar="N", help="The last N; 50 by default."
 )
 def history(call: Call, name: str, limit: int, **filters: Any) -> None:
-    """Show the journal, oldest first: all of it, or by role, signal or task.
+    """Show the journal, or a role's, signal's or task's part.
+
+    The oldest comes first.
 
     Example:
       orgos history --role cto --since 7d

@@ -77,12 +77,10 @@ class Cache:
 
     def get(self, name: str) -> Any:
         if name not in self._values:
-            query = "SELECT crc, data FROM shelves WHERE name = ?"
-            row = self.attempt(lambda: self.db.execute(query, (name,)).fetchone())
+            data = self.attempt(lambda: self._shelved(name))
             self._values[name] = None
             with suppress(pickle.UnpicklingError, ImportError, AttributeError, TypeError):
-                if row and zlib.crc32(row[1]) == row[0]:
-                    self._values[name] = _Records(io.BytesIO(row[1])).load()
+                self._values[name] = _Records(io.BytesIO(data)).load() if data else None
         return self._values[name]
 
     def put(self, name: str, value: Any) -> None:
@@ -110,6 +108,15 @@ class Cache:
                     self.db.execute("REPLACE INTO shelves VALUES (?, ?, ?)", (name, zlib.crc32(data), data))
                 self.db.execute("COMMIT")
         self.db.close()
+
+    def _shelved(self, name: str) -> bytes | None:
+        """A value's bytes, if they are intact. Read as a blob, megabytes are copied once and not twice."""
+        row = self.db.execute("SELECT rowid, crc FROM shelves WHERE name = ?", (name,)).fetchone()
+        if not row:
+            return None
+        with self.db.blobopen("shelves", "data", row[0], readonly=True) as blob:
+            data = blob.read()
+        return data if zlib.crc32(data) == row[1] else None
 
     def _open(self) -> None:
         self.db = sqlite3.connect(self._path or ":memory:", timeout=1, isolation_level=None)

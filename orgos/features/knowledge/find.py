@@ -136,8 +136,7 @@ def _filter(files: Catalog, options: Options) -> Filter:
         if not written:
             return ""
         when = records.convert(records.Deadline, written, name)
-        at = files.now - when.seconds if when.kind == "duration" else when.start(files.zone)
-        return times.show(at, files.zone, "%Y-%m-%d")
+        return times.show(when.back(files.zone, files.now), files.zone, "%Y-%m-%d")
 
     layers = tuple(found for layer in options.layers for found in known[layer.casefold()])
     role = files.team.roles.get(files.team.find(options.author) or "")

@@ -27,7 +27,7 @@ def events(
         tests[f"? IN ({_field('task')}, {_field('cause')})"] = (_task(snap, task),)
     if since:
         when = records.convert(records.Deadline, since, "since")
-        tests["at >= ?"] = (snap.now - when.seconds if when.kind == "duration" else when.start(snap.zone),)
+        tests["at >= ?"] = (when.back(snap.zone, snap.now),)
     values = [value for some in tests.values() for value in some]
     return snap.journal.select(f"{' AND '.join(tests)} ORDER BY n DESC, id DESC LIMIT ?", *values, limit)
 

@@ -24,9 +24,8 @@ class Routed(NamedTuple):
     gone: bool = False  # its file was deleted
     lease: str = ""  # whose claim gave it its status
     assignee: str = ""  # as of its last move, or of a later handover
-    stale: dict[str, Any] | None = (
-        None  # keys that a second machine set when it gave back a lease that was over
-    )
+    # The keys that a second machine set when it gave back a lease that was over.
+    stale: dict[str, Any] | None = None
 
 
 class Lease(NamedTuple):

@@ -99,9 +99,8 @@ def change(
     elif tasks.is_handed_over(after):
         entry |= _handover(tx, tasks, after, actor, tell)
     if keys:
-        _with_keys(
-            tx.docs.text(task.path), task.path, file.need(), keys
-        )  # refuse before anything is journalled
+        # Refuse before anything is journalled.
+        _with_keys(tx.docs.text(task.path), task.path, file.need(), keys)
         entry["edit"] = {"file": board.version(tx, task.path, file.digest), "keys": keys}
     tx.append([entry])
     if keys:
