@@ -162,3 +162,9 @@ def test_a_first_approval_keeps_the_rest_of_an_unsealed_kernel_in_service(office
     note(office, "kernel/axioms", "Never sell data.")
     office.act("founder", "decision", "approve", propose(office, "pricing", "--body", "Never discount."))
     assert sorted(found(office, "never", "--layer", "kernel")) == ["axioms", "pricing"]
+
+
+def test_a_proposal_can_fill_an_empty_kernel_file(office):
+    office.write(PATH, "")
+    office.act("founder", "decision", "approve", propose(office, "axioms", "--body", "Never sell data."))
+    assert office.read(PATH).endswith("Never sell data.\n")

@@ -262,3 +262,10 @@ def test_a_deliverable_and_a_decision_are_found_with_their_authors(office):
     assert (report["path"], report["date"]) == (filed, "2026-04-06")
     (choice,) = office.json("kb", "search", "portable", "--author", "cto")
     assert (choice["layer"], choice["title"], choice["date"]) == ("decisions", "Use SQLite", "2026-04-06")
+
+
+@pytest.mark.parametrize("lead", ["", "# ", "#"])
+def test_a_first_line_too_long_for_a_title_is_kept_in_the_body(office, lead):
+    file = office.write("draft.md", f"{lead}{'word ' * 50}zeppelin\nMore.\n")
+    added = office.act("cto", "kb", "add", "--file", file, "--tags", "pricing")
+    assert office.read(added["path"]).count("zeppelin") == 1

@@ -8,21 +8,22 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
+from orgos.core.clone import OWN
 from orgos.core.snapshot import Snapshot
 from orgos.features.knowledge import kernel, notes
+from orgos.features.knowledge.notes import MARKDOWN
 from orgos.features.knowledge.search.index import Document
 from orgos.files import documents, text, times
 from orgos.files.errors import OrgosError, Problem
 from orgos.files.records import Also, Source
 
-EXPORTS = ".orgos/exports"
+EXPORTS = f"{OWN}/exports"
 NOTES = ("inbox", "kernel", "library")
 FOLDERS = {
     **{layer: f"company/{layer}" for layer in ("context", *NOTES, "memory", "deliverables", "decisions")},
     **{layer: f"{EXPORTS}/{layer}" for layer in ("runs", "conversations")},
 }
 VAULT = "vault:"
-_MARKDOWN = (".md", ".markdown")
 
 
 class Loose(NamedTuple):
@@ -55,7 +56,7 @@ class Catalog:
             if layer != "kernel" or self.seals is None:
                 self._walk(folder, layer.startswith(VAULT), keys)
         for path, digest in (self.seals or {}).items():
-            if not path.lower().endswith(_MARKDOWN):
+            if not path.lower().endswith(MARKDOWN):
                 continue
             keys[path] = 0
             with suppress(OrgosError):
@@ -111,7 +112,7 @@ class Catalog:
             elif entry.is_dir(follow_symlinks=False):
                 if name != "node_modules":
                     self._walk(prefix + name, vault, keys)
-            elif (lower := name.lower()).endswith(_MARKDOWN) and (vault or lower != "readme.md"):
+            elif (lower := name.lower()).endswith(MARKDOWN) and (vault or lower != "readme.md"):
                 try:
                     status = entry.stat()
                     stamp = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))

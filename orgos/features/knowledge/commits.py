@@ -11,7 +11,7 @@ from pathlib import Path
 from orgos.files.errors import OrgosError
 from orgos.files.git import git
 
-_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
 class Repository:
@@ -34,7 +34,7 @@ class Repository:
     def commit(self, change: Callable[[str], str], message: str, author: str) -> str:
         """Commit `change` of HEAD's copy, or of the file itself if git does not know it yet."""
         own = Path(self._git("rev-parse", "--absolute-git-dir").strip())
-        if any((own / mark).exists() for mark in _UNDER_WAY):
+        if any((own / mark).exists() for mark in _UNFINISHED):
             raise OrgosError("a merge or a rebase is under way")
         head = self._head()
         base = (head and self._entry("ls-tree", head)) or ("100644", self._file.read_bytes().decode())

@@ -89,7 +89,8 @@ def conversations(root: Path, zone: tzinfo, folders: Mapping[str, str]) -> list[
             try:
                 key, changed = f"{name} {store}", transcripts.stamp(store)
                 faults = [] if known.get(key) == changed else list(_export(root, zone, name, store))
-                done |= {} if faults else {key: changed}
+                if not faults:
+                    done[key] = changed
                 problems += faults
             except OrgosError as error:
                 problems.append(Problem(str(store), None, "warning", error.problem.message))

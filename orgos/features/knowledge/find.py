@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from orgos.core.clone import OWN
 from orgos.core.company import Company
 from orgos.features.knowledge import catalog, exports, notes
 from orgos.features.knowledge.catalog import Catalog
@@ -65,14 +66,13 @@ def search(company: Company, query: str, options: Options, progress: "Progress" 
     chosen = settings.record or Settings()
     files.problems += exports.conversations(company.root, files.zone, chosen.conversations)
     only, parsed = _filter(files, options), parse_query(query)
-    model = (
-        "" if options.semantic is False else chosen.embedding_model or DEFAULT_MODEL * bool(options.semantic)
-    )
+    semantic = bool(chosen.embedding_model) if options.semantic is None else options.semantic
+    model = chosen.embedding_model or DEFAULT_MODEL
 
     def work(db: sqlite3.Connection) -> Found:
         problems, similar = list(files.problems), {}
         try:
-            similar = _by_meaning(db, files, model, query, progress) if model else {}
+            similar = _by_meaning(db, files, model, query, progress) if semantic else {}
         except OrgosError as error:
             if options.semantic:
                 raise
@@ -107,7 +107,7 @@ def with_index(files: Catalog, work: Callable[[sqlite3.Connection], T]) -> T:
         index.refresh(db, keys, files.load)
         return work(db)
 
-    return store.use(files.root / ".orgos/search.db", f"{files.zone} {sorted(files.vaults)} {code}", level)
+    return store.use(files.root / OWN / "search.db", f"{files.zone} {sorted(files.vaults)} {code}", level)
 
 
 def stale_paths(db: sqlite3.Connection, now: float) -> dict[str, str]:
@@ -125,9 +125,8 @@ def stale_paths(db: sqlite3.Connection, now: float) -> dict[str, str]:
 def _filter(files: Catalog, options: Options) -> Filter:
     vaults = {name.casefold(): (catalog.VAULT + name,) for name in files.vaults}
     known = vaults | {catalog.VAULT + name: layer for name, layer in vaults.items()}
-    known |= {"vault": sum(vaults.values(), ()) or ("vault",)} | {
-        layer: (layer,) for layer in catalog.FOLDERS
-    }
+    known["vault"] = sum(vaults.values(), ()) or ("vault",)
+    known |= {layer: (layer,) for layer in catalog.FOLDERS}
     for layer in options.layers:
         if layer.casefold() not in known:
             raise OrgosError(unknown("layer", layer, (*catalog.FOLDERS, "vault", *vaults)))

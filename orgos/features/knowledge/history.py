@@ -1,7 +1,5 @@
 """`orgos history`: the journal, by role, signal or task."""
 
-from typing import Any
-
 from orgos.core import inbox
 from orgos.core.snapshot import Snapshot
 from orgos.files import records, text
@@ -47,10 +45,9 @@ def subject(snap: Snapshot, name: str) -> dict[str, str]:
 
 def describe(event: Event) -> str:
     """What an event is about and what it says, on one line."""
-    named = [event.data[key] for key in _NAMING if event.data.get(key)][:1] or list(
-        event.data.get("texts") or ()
-    )
-    values: list[Any] = [*named, *(event.data[key] for key in _TELLING if event.data.get(key))]
+    data = event.data
+    named = [data[key] for key in _NAMING if data.get(key)][:1] or data.get("texts") or ()
+    values = [*named, *(data[key] for key in _TELLING if data.get(key))]
     words = (", ".join(map(str, value)) if isinstance(value, list) else str(value) for value in values)
     return text.one_line(" · ".join(words), 160)
 

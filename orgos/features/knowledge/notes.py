@@ -10,9 +10,11 @@ from orgos.files.errors import OrgosError
 from orgos.files.records import Also, Expiry, Source, Time
 
 INBOX, KERNEL, LIBRARY = "company/inbox", "company/kernel", "company/library"
+MARKDOWN = (".md", ".markdown")
 LIMIT = 16 * text.MIB
 MARKET_DAYS = 90
 _REQUIRED = ("date", "author", "type", "tags")
+_REASON = r"(?i)\b(why|because|reasons?|rationale)\b|因为|原因|理由|为什么"
 
 
 class Header(NamedTuple):
@@ -66,9 +68,6 @@ def read_note(source: Source) -> Note:
     return Note(header, title(header.title, source.body, source.path), missing, line)
 
 
-_REASON = r"(?i)\b(why|because|reasons?|rationale)\b|因为|原因|理由|为什么"
-
-
 def _remedy(keys: Iterable[str], source: Source) -> str:
     """It ends in lines that can be pasted as they are."""
     values = {"date": "2026-04-05", "author": "cto", "type": "fact", "tags": "[pricing]"}
@@ -116,7 +115,7 @@ def confidence(written: str) -> str:
 def stem(reference: str) -> str:
     """The name in a path or a [[wiki link]], without folder or extension."""
     name = reference.strip("[] ").partition("|")[0].rpartition("/")[2]
-    return name.rpartition(".")[0] if name.lower().endswith((".md", ".markdown")) else name
+    return name.rpartition(".")[0] if name.lower().endswith(MARKDOWN) else name
 
 
 class Names:

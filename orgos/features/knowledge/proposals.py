@@ -29,11 +29,11 @@ def propose(tx: Transaction, name: str, content: str | None, why: str) -> tuple[
     change = Change(path, old, _with_header(tx, path, content, old, why))
     if not change.diff():
         raise OrgosError("has that text already, so there is nothing to propose.", path)
-    data = {"path": path, "base": old and text.digest(old), "text": change.present}
+    data = {"path": path, "base": None if old is None else text.digest(old), "text": change.present}
     question = Question(
         f"{'Add to' if old is None else 'Change'} the kernel: {path}",
         why,
-        body=_FIRST * (kernel.seals(tx) is None) + change.page(),
+        body=_FIRST + change.page() if kernel.seals(tx) is None else change.page(),
         key=text.digest(str(data)),
         kind="kernel",
         data=data,

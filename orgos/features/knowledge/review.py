@@ -14,8 +14,7 @@ from orgos.features.knowledge import links, notes, succession
 from orgos.features.knowledge.catalog import Catalog
 from orgos.features.knowledge.notes import INBOX, KERNEL, Names, Note
 from orgos.features.knowledge.search import likeness
-from orgos.features.knowledge.shelf import Shelf
-from orgos.features.knowledge.shelf import files as notes_in
+from orgos.features.knowledge.shelf import Shelf, notes_in
 from orgos.files import documents, header, text, times
 from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError
@@ -67,10 +66,9 @@ def _of_notes(snap: Snapshot, files: Catalog, shelf: Shelf) -> list[Finding]:
             note = (shelf.files.get(path) or documents.parse(content, path, notes.read_note)).need()
             faults = list(_faults(snap, shelf, path, note))
             if not shelf.stale(path, note):
-                current[path] = note, header.split(content, path).body
-                faults += [
-                    ("broken-link", link) for link in links.broken(snap.root, path, current[path][1], names)
-                ]
+                body = header.split(content, path).body
+                current[path] = note, body
+                faults += [("broken-link", link) for link in links.broken(snap.root, path, body, names)]
         except OrgosError as error:
             faults = [("unreadable", error.problem.message)]
         found += [Finding(kind, path, _owner(snap, note), detail) for kind, detail in faults]

@@ -9,10 +9,10 @@ from functools import cache
 
 from orgos.core import settings
 from orgos.core.snapshot import Snapshot
-from orgos.features.knowledge import kernel, notes, shelf
+from orgos.features.knowledge import kernel, notes
 from orgos.features.knowledge.notes import INBOX, KERNEL, LIBRARY
 from orgos.features.knowledge.settings import Settings
-from orgos.features.knowledge.shelf import Shelf
+from orgos.features.knowledge.shelf import Shelf, notes_in
 from orgos.files import documents
 from orgos.files.errors import OrgosError, Problem
 
@@ -31,20 +31,21 @@ def choose(snap: Snapshot, patterns: tuple[str, ...], files: dict[str, str | Non
         if not path.startswith(f"{KERNEL}/") and (is_linked(folder) or os.path.islink(f"{snap.root}/{path}")):
             real = os.path.relpath(os.path.realpath(snap.root / path), snap.root)
         if real.startswith(f"{KERNEL}/"):
-            chosen |= {path: sealed[real]} if real in sealed else {}
+            if real in sealed:
+                chosen[path] = sealed[real]
         elif not (real.startswith((f"{INBOX}/", f"{LIBRARY}/")) and _is_stale(snap, real)):
             chosen[path] = content
     return chosen
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
-    shelved, axioms = snap.memo(Shelf), shelf.files(snap.docs, KERNEL)
-    for file in (*shelved.files.values(), *axioms.values()):
+    shelf, axioms = snap.memo(Shelf), notes_in(snap.docs, KERNEL)
+    for file in (*shelf.files.values(), *axioms.values()):
         yield from file.problems
-    if any(file.record and file.record.succession_line for file in (shelved.files | axioms).values()):
+    if any(file.record and file.record.succession_line for file in (shelf.files | axioms).values()):
         from orgos.features.knowledge import catalog, succession  # a boot has no need of them
 
-        yield from succession.problems(shelved, axioms, catalog.Catalog(snap))
+        yield from succession.problems(shelf, axioms, catalog.Catalog(snap))
     for path, digest in (kernel.seals(snap) or {}).items():
         try:
             kernel.approved(snap.root, path, digest)
@@ -59,10 +60,10 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
 
 
 def _is_stale(snap: Snapshot, path: str) -> bool:
-    found = snap.memo(Shelf)
-    note = found.notes.get(path)
+    shelf = snap.memo(Shelf)
+    note = shelf.notes.get(path)
     # A header that cannot be read may be hiding an expiry. `check` and the brief name the file.
-    return bool(found.stale(path, note)) if note else path in found.files
+    return bool(shelf.stale(path, note)) if note else path in shelf.files
 
 
 def _kernel(snap: Snapshot) -> dict[str, str]:

@@ -8,7 +8,7 @@ from orgos.files.documents import Document, Documents
 from orgos.files.errors import OrgosError, unknown
 
 
-def files(docs: Documents, *folders: str) -> dict[str, Document[Note]]:
+def notes_in(docs: Documents, *folders: str) -> dict[str, Document[Note]]:
     """By path. Pictures and other attachments may lie beside notes, and are passed over."""
     found = (docs.folder(folder, Note, notes.read_note, limit=notes.LIMIT) for folder in folders)
     return {path: file for some in found for path, file in some.items() if file.record or file.error}
@@ -19,7 +19,7 @@ class Shelf:
 
     def __init__(self, snap: Snapshot, docs: Documents | None = None) -> None:
         self._snap = snap
-        self.files = files(docs or snap.docs, INBOX, LIBRARY)
+        self.files = notes_in(docs or snap.docs, INBOX, LIBRARY)
         self.notes = {path: file.record for path, file in self.files.items() if file.record}
         whole = {path: note.header.supersedes for path, note in self.notes.items() if not note.missing}
         self.successors = notes.successors({new: old for new, old in whole.items() if old}, self.files)

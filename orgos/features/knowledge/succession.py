@@ -13,8 +13,8 @@ from orgos.files.errors import Problem, nearest
 _HINTS = 10  # each compares a name with every note's
 
 
-def problems(shelf: Shelf, kernel: Mapping[str, Document[Note]], files: Catalog) -> list[Problem]:
-    every = shelf.notes | {path: file.record for path, file in kernel.items() if file.record}
+def problems(shelf: Shelf, axioms: Mapping[str, Document[Note]], files: Catalog) -> list[Problem]:
+    every = shelf.notes | {path: file.record for path, file in axioms.items() if file.record}
     linked = {path: note for path, note in sorted(every.items()) if note.succession_line}
     names, everything = Names(shelf.files), cache(lambda: Names(files.keys()))
     faults: list[tuple[str, str]] = []

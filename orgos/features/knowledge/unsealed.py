@@ -58,12 +58,13 @@ def _settle(changes: list[Change], tx: Transaction, answer: Answer) -> str:
     if answer.verb in ("yes", "done"):
         kernel.record(tx, {change.path: change.present for change in changes})
         return "Sealed."
-    if answer.verb != "no" or kernel.seals(tx) is None:
+    seals = kernel.seals(tx)
+    if answer.verb != "no" or seals is None:
         raise OrgosError(
             "answer yes to seal it. To an edit of a sealed kernel, no puts the sealed text back."
         )
     (change,) = changes
-    digest = (kernel.seals(tx) or {}).get(change.path)
+    digest = seals.get(change.path)
     sealed = digest and kernel.approved(tx.root, change.path, digest)
     kept = None if change.present is None else f"{SEALED}/refused/{change.digest}-{os.urandom(2).hex()}.md"
     if kept:

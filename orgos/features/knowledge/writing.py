@@ -144,22 +144,23 @@ def _day(snap: Snapshot, draft: Draft) -> str:
     return times.show(draft.date.start(snap.zone) if draft.date else snap.now, snap.zone, "%Y-%m-%d")
 
 
-def _spell(until: times.When | None) -> str:
-    if until is None or until.kind == "never":
-        return "never" if until else ""
-    if until.kind == "duration":
-        return f"{until.seconds:.0f}s"
-    return times.iso(until.seconds)[: {"date": 10, "wall": 19}.get(until.kind)]
+def _spell(when: times.When | None) -> str:
+    if when is None or when.kind == "never":
+        return "never" if when else ""
+    if when.kind == "duration":
+        return f"{when.seconds:.0f}s"
+    return times.iso(when.seconds)[: {"date": 10, "wall": 19}.get(when.kind)]
 
 
 def _checked(draft: Draft) -> Draft:
     kind, layer, body = notes.kind(draft.type) or "fact", draft.layer.casefold(), draft.body.strip()
     first, _, rest = body.partition("\n")
     title = " ".join((draft.title or first.lstrip("# ")).split())
-    if first.startswith("#") and first.lstrip("# ").strip() == title:
+    is_heading = first.startswith("#") and first.lstrip("# ").strip() == title
+    if is_heading:
         body = rest.strip()
     if len(title) > 200:
-        title, body = text.one_line(title, 80), f"{draft.title}\n\n{body}".strip()
+        title, body = text.one_line(title, 80), f"{title if is_heading else draft.title}\n\n{body}".strip()
     if layer == "kernel":
         raise OrgosError("the kernel changes only with the founder's consent. Use: orgos kb propose")
     faults = [
@@ -207,13 +208,12 @@ def _nearest(db: sqlite3.Connection, draft: Draft, now: float) -> list[Hit]:
     hits = rank(db, parse_query(words), only, 10, {})
     names = Names(hit.path for hit in hits)
     excused = {path for name in draft.distinct_from for path in names.find(name)}
+    texts = {hit.path: index.text_of(db, hit.path) for hit in hits}
     for hit in hits:
-        if hit.path not in excused and _repeats(draft, index.text_of(db, hit.path)):
+        if hit.path not in excused and _repeats(draft, texts[hit.path]):
             raise OrgosError(_refusal(hit))
     shown = (hit for hit in hits if hit.layer != "context")
-    return [hit for hit in shown if likeness.related(words, f"{hit.title}\n{index.text_of(db, hit.path)}")][
-        :3
-    ]
+    return [hit for hit in shown if likeness.related(words, f"{hit.title}\n{texts[hit.path]}")][:3]
 
 
 def _repeats(draft: Draft, old: str) -> bool:

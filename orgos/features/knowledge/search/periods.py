@@ -35,8 +35,9 @@ class Period(NamedTuple):
         years = (self.year,) if self.year else (written.year, written.year - 1)
         for first, last in filter(None, map(self._span, years)):
             if written >= first:
-                late = (written - last).days
-                return 1.0 if late <= 0 else 0.85 * math.exp(-late / _FADE_DAYS) * (late < 4 * _FADE_DAYS)
+                if (late := (written - last).days) <= 0:
+                    return 1.0
+                return 0.85 * math.exp(-late / _FADE_DAYS) if late < 4 * _FADE_DAYS else 0.0
         return 0.0
 
     def spellings(self) -> list[str]:

@@ -11,7 +11,6 @@ from orgos.features.knowledge.search.terms import stems, terms, words
 
 
 class Query(NamedTuple):
-    text: str
     terms: list[str]
     pairs: dict[tuple[str, str], int]  # neighbours in the query, and how many words apart they are
     phrases: list[str]  # what was in quotes: a document must have each
@@ -34,7 +33,7 @@ def parse_query(text: str) -> Query:
         kept = list(enumerate(stems(typed)))
     pairs = {(left, right): end - start for (start, left), (end, right) in pairwise(kept) if left != right}
     unique = list(dict.fromkeys(term for _, term in kept))
-    return Query(text, unique, pairs, [phrase for phrase in phrases if phrase], period, mentions)
+    return Query(unique, pairs, [phrase for phrase in phrases if phrase], period, mentions)
 
 
 def any_of(phrases: list[str]) -> str:

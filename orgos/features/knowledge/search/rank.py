@@ -60,7 +60,7 @@ def rank(
             continue
         mentioned = any(_has(phrase, head, body) for phrase in query.mentions)
         total = score.keyword_score(query, known, head, body)
-        total += score.DATE * max(dates.get(written, 0.0), mention * mentioned)
+        total += score.DATE * max(dates.get(written, 0.0), mention if mentioned else 0.0)
         total += score.MEANING * similar[part].similarity if part in similar else 0.0
         scored = (round(total, 4), written, part)  # of equals, the newer comes first
         best[part >> PART_BITS] = max(scored, best.get(part >> PART_BITS, scored))
@@ -123,9 +123,9 @@ def _candidates(
         found |= matching(every, where)
     if dates and query.terms:
         found |= matching(query.terms, dated)
-    if dates:
+    elif dates:
         sql = f"SELECT id << {PART_BITS} FROM documents WHERE {dated} ORDER BY date DESC"
-        found |= set() if query.terms else _first((part for (part,) in db.execute(sql, values)), count)
+        found |= _first((part for (part,) in db.execute(sql, values)), count)
     if similar:
         allowed = {number for (number,) in db.execute(f"SELECT id FROM documents WHERE {where}", values)}
         related = [part for part, near in similar.items() if near.related and part >> PART_BITS in allowed]
