@@ -1,5 +1,6 @@
 """Asking for a decision."""
 
+import re
 from itertools import count
 from typing import Any
 
@@ -40,6 +41,12 @@ def ask(tx: Transaction, question: Question, asker: str | None = None) -> tuple[
 def may_stand(snap: Snapshot, question: Question) -> bool:
     """Whether a rule could answer it: a plain yes or no, on none of the topics that are always the founder's."""
     return question.kind == "question" and not question.options and not doors.overruled(snap, question)
+
+
+def fenced(content: str, language: str = "") -> str:
+    """A code block for a question's body, which nothing in `content` can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", content))])
+    return f"{fence}{language}\n{content}\n{fence}"
 
 
 def _name(snap: Snapshot, question: Question, earlier: int) -> str:

@@ -1,7 +1,6 @@
 """A change to a role, a schedule or a protocol, which only the founder's approval applies."""
 
 import os
-import re
 from difflib import unified_diff
 from pathlib import Path
 
@@ -30,13 +29,11 @@ def propose(tx: Transaction, file: str, content: str, why: str = "") -> tuple[De
     validate(tx, path, content)
     lines = list(unified_diff((old or "").splitlines(), content.splitlines(), path, "proposed", lineterm=""))
     added, removed = (sum(line.startswith(sign) for line in lines[2:]) for sign in "+-")
-    diff = "\n".join(lines)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", diff))])
     data = {"path": path, "base": old and text.digest(old), "text": content}
     question = Question(
         f"{'Add' if old is None else 'Change'} {path} (+{added} -{removed})",
         why or "No reason was given.",
-        body=f"{fence}diff\n{diff}\n{fence}",
+        body=asking.fenced("\n".join(lines), "diff"),
         key=text.digest(str(data)),
         kind="proposal",
         data=data,

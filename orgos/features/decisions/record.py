@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from orgos.core.roles import FOUNDER
 from orgos.core.snapshot import Snapshot
 from orgos.files.errors import OrgosError, nearest
 from orgos.files.journal import Event
@@ -25,6 +26,11 @@ class Question(NamedTuple):
     data: dict[str, Any] = {}  # the asking feature's own
     on_approval: str = ""  # added to the asker's signal
     standing: bool = False  # whether it may be approved with `always`
+
+    @property
+    def recommended(self) -> int | None:
+        """The recommended option's number. Once asked, `recommend` is its text, even where that is a number."""
+        return self.options.index(self.recommend) + 1 if self.recommend in self.options else None
 
 
 class Decision(NamedTuple):
@@ -51,6 +57,11 @@ class Decision(NamedTuple):
     @property
     def choice(self) -> str:
         return self.question.options[self.option - 1] if self.option else ""
+
+    @property
+    def said(self) -> str:
+        """Such as `Rejected` or `Approved always`."""
+        return self.state.capitalize() + (" always" if self.always else "")
 
 
 def waiting(snap: Snapshot) -> list[Decision]:
@@ -119,7 +130,7 @@ def _fold(old: Decision | None, event: Event, key: str) -> Decision | None:
         )
     state = event.name.removeprefix("decision.")
     # Where two clones disagree, the rejection stands: it is the one that can be undone.
-    if not old or event.actor != "founder" or old.state in (state, "rejected"):
+    if not old or event.actor != FOUNDER or old.state in (state, "rejected"):
         return old
     option = range(1, len(old.question.options) + 1).index(data["option"]) + 1 if "option" in data else None
     note, always = str(data.get("note", "")), bool(data.get("always"))

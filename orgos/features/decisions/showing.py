@@ -20,10 +20,11 @@ if TYPE_CHECKING:
 
 def option_number(options: tuple[str, ...], named: str) -> int | None:
     """The option with this number, or else this text."""
-    for names in (map(str, range(1, len(options) + 1)), map(str.casefold, options)):
-        for number, name in enumerate(names, 1):
-            if name == named.casefold().removeprefix("option "):
-                return number
+    numbers, texts = [str(n + 1) for n in range(len(options))], [option.casefold() for option in options]
+    for wanted in (named.casefold(), named.casefold().removeprefix("option ")):
+        for names in (numbers, texts):
+            if wanted in names:
+                return names.index(wanted) + 1
     return None
 
 
@@ -53,17 +54,15 @@ def verdict(snap: Snapshot, decision: Decision) -> str:
     if not decision.settled:
         return ""
     chosen = f" Option {decision.option}: {decision.choice}" if decision.option else ""
-    said = f"{decision.state.capitalize()}{' always' * decision.always} by the founder"
-    said += "'s standing rule" * decision.by_rule
-    return (
-        f"## Verdict\n{said} on {snap.when(decision.settled)}.{chosen}\n{text.quoted(decision.note)}".strip()
-    )
+    by = "the founder's standing rule" if decision.by_rule else "the founder"
+    said = f"{decision.said} by {by} on {snap.when(decision.settled)}.{chosen}"
+    return f"## Verdict\n{said}\n{text.quoted(decision.note)}".strip()
 
 
 def items(snap: Snapshot) -> Iterator[Item]:
     for decision in record.waiting(snap):
         question, who = decision.question, ", ".join(decision.askers)
-        advised = option_number(question.options, question.recommend)
+        advised = question.recommended
         options = "; ".join(
             f"{n}. {text.one_line(option, 200 // len(question.options))}"
             for n, option in enumerate(question.options, 1)
@@ -88,7 +87,7 @@ def items(snap: Snapshot) -> Iterator[Item]:
             blocks=len(question.blocks) + len(decision.askers),
             path=decision.path,
             data={"door": question.door, "why": question.why, "recommendation": question.recommend or None},
-            verbs=("yes", "no", *["always"] * question.standing),
+            verbs=("yes", "no", "always") if question.standing else ("yes", "no"),
             body=_details(question),
         )
 

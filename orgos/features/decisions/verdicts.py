@@ -46,9 +46,7 @@ def answer(tx: Transaction, name: str, said: Answer) -> str:
 def outcome(decision: Decision) -> str:
     chosen = f" (option {decision.option}: {decision.choice})" if decision.option else ""
     told = f". Told {', '.join(decision.askers)}." if decision.askers else ""
-    return (
-        f"{decision.state.capitalize()}{' always' * decision.always}{chosen}: {decision.question.title}{told}"
-    )
+    return f"{decision.said}{chosen}: {decision.question.title}{told}"
 
 
 def _open(tx: Transaction, name: str, *states: str) -> Decision:
@@ -63,7 +61,7 @@ def _open(tx: Transaction, name: str, *states: str) -> Decision:
 
 def _choose(decision: Decision, option: str) -> int | None:
     options, recommend = decision.question.options, decision.question.recommend
-    number = showing.option_number(options, option or recommend)
+    number = showing.option_number(options, option) if option else decision.question.recommended
     if option and not options:
         raise OrgosError("this decision has no options. Approve or reject it as it is.")
     if not number and (option or (len(options) > 1 and not recommend)):
@@ -105,15 +103,11 @@ def _signal(tx: Transaction, decision: Decision, role: str) -> Draft:
         (question.on_approval or "Go ahead.") if decision.state == "approved" else refusal,
         f"The record, which no signal can change: `{command('decision show', decision.id)}`",
     ]
-    title, body = (
-        f"{decision.state.capitalize()}: {question.title}",
-        "\n\n".join(line for line in lines if line),
-    )
     return Draft(
         "verdict",
         (role,),
-        title,
-        body,
+        f"{decision.state.capitalize()}: {question.title}",
+        "\n\n".join(filter(None, lines)),
         "high",
         FOUNDER,
         wake=True,
