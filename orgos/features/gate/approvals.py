@@ -58,12 +58,9 @@ def revoke(tx: Transaction, name: str) -> Approval:
 
 
 def _keys(event: Event) -> list[str]:
-    others = event.name == "decision.asked" and event.data.get("kind") != KIND
-    return (
-        []
-        if others or (event.name == "gate.passed" and "standing" in event.data)
-        else [event.data["decision"]]
-    )
+    other_kind = event.name == "decision.asked" and event.data.get("kind") != KIND
+    unspent = event.name == "gate.passed" and "standing" in event.data
+    return [] if other_kind or unspent else [event.data["decision"]]
 
 
 def _fold(old: tuple[Action, bool] | None, event: Event, key: str) -> tuple[Action, bool] | None:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from orgos.features.gate.branches import has_branch
-from orgos.features.gate.shell.command import Command, options
+from orgos.features.gate.shell.command import Command, Options, options
 
+COPIERS = ("cp", "mv", "ln", "install", "rsync", "scp")
 _WRITE_ALL = ("tee", "touch", "mkdir", "truncate", "sponge", "vi", "vim", "nano", "ed", "ex", "dos2unix")
 _DELETE_ALL = ("rm", "unlink", "rmdir", "shred", "rimraf", "trash", "trash-put")
 _OUTPUT_OPTIONS = {
@@ -33,7 +34,7 @@ def changes(command: Command) -> Iterator[Change]:
         recursive = name == "rimraf" or found.has("-r", "-R", "--recursive")
         kind = "move" if name.startswith("trash") or name == "rmdir" else "delete"
         yield from (Change(word, kind, recursive) for word in found.operands if word)
-    elif name in ("cp", "mv", "ln", "install", "rsync", "scp"):
+    elif name in COPIERS:
         yield from _copies(command)
     elif name in ("chmod", "chown", "chgrp"):
         yield from (Change(word, "write", found.has("-R")) for word in found.operands)
@@ -113,13 +114,16 @@ def checks_out_path(command: Command, word: str) -> bool:
     return os.path.lexists(os.path.join(folder, word)) and not has_branch(folder, word)
 
 
+def is_index_only(found: Options) -> bool:
+    """Whether a `git restore` with these options leaves the files as they are."""
+    return found.has("-S", "--staged") and not found.has("-W", "--worktree")
+
+
 def _git(command: Command) -> Iterator[Change]:
     verb, rest = git_words(command)
     folder = git_folder(command)
     found = options(rest, "-b -B -s --source")
-    if found.has("--cached", "--dry-run", "--check") or (
-        found.has("--staged") and not found.has("--worktree")
-    ):
+    if found.has("--cached", "--dry-run", "--check") or is_index_only(found):
         return
     words = [os.path.join(folder, word) for word in found.operands]
     if verb in ("rm", "mv"):

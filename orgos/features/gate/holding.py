@@ -69,9 +69,8 @@ def _hold(tx: Transaction, call: Call, verdict: Verdict) -> str | None:
 
 
 def _question(tx: Transaction, call: Call, action: Action, reason: str) -> record.Question:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", action.command))])
     folder, target = _whereabouts(tx, action.folder)
-    block = f"{fence}\n{action.command}\n{fence}"
+    block = asking.fenced(action.command)
     back = f" From another folder, put `cd {target} && ` before it." if call.input is None else ""
     return record.Question(
         title=f"Let {action.role or 'an agent'} run: {text.one_line(action.command, 120)}",

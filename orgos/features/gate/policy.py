@@ -46,7 +46,7 @@ class Policy(NamedTuple):
         if name.casefold() not in self.people:
             from orgos.files.errors import OrgosError, unknown
 
-            raise OrgosError(unknown("role", name, sorted(set(self.people.values()))))
+            raise OrgosError(unknown("role", name, self.people.values()))
         return self.people[name.casefold()]
 
 

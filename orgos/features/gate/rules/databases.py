@@ -3,7 +3,7 @@
 import os
 import re
 
-from orgos.features.gate.rules.phrases import first_phrase
+from orgos.features.gate.rules.phrases import says_any
 from orgos.features.gate.shell.command import UNKNOWN, Command, options
 
 CLIENTS = (
@@ -53,7 +53,7 @@ MAX_SCRIPT = 2**22
 def dropped_database(command: Command) -> str | None:
     if command.name in CLIENTS.split():
         return _client(command)
-    if dict(command.env).get("RAILS_ENV") != "test" and first_phrase(command, _PHRASES):
+    if dict(command.env).get("RAILS_ENV") != "test" and says_any(command, _PHRASES):
         return "drops or empties a database"
     return None
 
@@ -80,18 +80,13 @@ def _client(command: Command) -> str | None:
     texts += [command.stdin or "", *(_script(command.path(script)) for script in scripts)]
     paths = set(map(command.path, scripts))
     texts += [text for path, text in command.written if path in paths]
-    for text in texts:
-        if name.startswith("mongo"):
-            found = re.search(r"\.(dropDatabase\(|drop\(|(deleteMany|remove)\(\s*(\{\s*\})?\s*\))", text)
-        elif name.endswith("-cli"):
-            found = re.search(r"(?im)^\s*flush(all|db)(\s|$)", text)
-        elif reason := destructive_sql(text):
-            return reason
-        else:
-            continue
-        if found:
-            return "drops or empties a database"
-    return None
+    if name.startswith("mongo"):
+        pattern = r"\.(dropDatabase\(|drop\(|(deleteMany|remove)\(\s*(\{\s*\})?\s*\))"
+    elif name.endswith("-cli"):
+        pattern = r"(?im)^\s*flush(all|db)(\s|$)"
+    else:
+        return next(filter(None, map(destructive_sql, texts)), None)
+    return "drops or empties a database" if any(re.search(pattern, text) for text in texts) else None
 
 
 def _script(path: str) -> str:

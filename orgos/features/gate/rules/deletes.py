@@ -3,7 +3,7 @@
 import os
 import re
 
-from orgos.features.gate.changes import Change, changes
+from orgos.features.gate.changes import COPIERS, Change, changes
 from orgos.features.gate.place import Place, fixed_part, is_glob, within
 from orgos.features.gate.shell.command import UNKNOWN, Command, options
 
@@ -48,7 +48,7 @@ def wide_delete(command: Command, place: Place) -> str | None:
 
 def overwrite(command: Command, place: Place) -> str | None:
     """Writing over a database or a key loses as much as deleting it."""
-    copies = command.name in ("cp", "mv", "ln", "install", "rsync", "scp")
+    copies = command.name in COPIERS
     if copies and options(command.args).has("-n", "--no-clobber", "--ignore-existing"):
         return None
     keeps = command.name in ("touch", "mkdir", "chmod", "chown", "chgrp", "git")

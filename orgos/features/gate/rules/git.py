@@ -3,7 +3,7 @@
 import re
 
 from orgos.features.gate.branches import has_branch
-from orgos.features.gate.changes import checks_out_path, git_folder, git_words
+from orgos.features.gate.changes import checks_out_path, git_folder, git_words, is_index_only
 from orgos.features.gate.shell.command import Command, Options, options
 
 _UNCOMMITTED = "discards uncommitted changes"
@@ -71,8 +71,7 @@ def _overwrites_files(verb: str, found: Options, forced: bool) -> bool:
     if verb == "reset":
         return found.has("--hard")
     if verb == "restore":
-        index_only = found.has("-S", "--staged") and not found.has("-W", "--worktree")
-        return not index_only and not found.has("--ours", "--theirs")
+        return not is_index_only(found) and not found.has("--ours", "--theirs")
     if verb == "read-tree":
         return found.has("--reset") and found.has("-u")
     if verb == "rm":

@@ -4,7 +4,7 @@ import re
 
 from orgos.features.gate.changes import changes
 from orgos.features.gate.place import Place, fixed_part, within
-from orgos.features.gate.rules.phrases import first_phrase, says
+from orgos.features.gate.rules.phrases import says_any
 from orgos.features.gate.shell.command import Command, options
 
 _PUBLISHING = """
@@ -77,7 +77,7 @@ _HTTP_OPTIONS = "-X -H -d -F -u -o --request --method --header --data --json --f
 
 
 def publishes(command: Command) -> str | None:
-    if first_phrase(command, _PUBLISHING) and not first_phrase(command, _HARMLESS):
+    if says_any(command, _PUBLISHING) and not says_any(command, _HARMLESS):
         return "publishes or deploys, which cannot be taken back"
     method, address = _request(command)
     if method in ("POST", "PUT") and re.search(_SOCIAL, address):
@@ -86,7 +86,7 @@ def publishes(command: Command) -> str | None:
 
 
 def destroys(command: Command, place: Place) -> str | None:
-    if first_phrase(command, _DESTROYING) and not first_phrase(command, _HARMLESS):
+    if says_any(command, _DESTROYING) and not says_any(command, _HARMLESS):
         return "destroys a resource, its data or a running system"
     method, address = _request(command)
     if method == "DELETE" and not re.search(r"localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]", address):
@@ -103,7 +103,7 @@ def destroys(command: Command, place: Place) -> str | None:
 
 
 def _is_vital(path: str, command: Command, place: Place) -> bool:
-    if not says((command.name,), ["chmod|chown|chgrp|mv"]) or within(path, place.project):
+    if command.name not in ("chmod", "chown", "chgrp", "mv") or within(path, place.project):
         return False
     path = fixed_part(path) if path.endswith("/*") else path
     return within(place.home, path) or path in ("/etc", "/usr", "/var", "/bin", "/lib", "/boot")

@@ -16,10 +16,10 @@ _RUNNERS = ("python", "php", "node", "ruby", "sh", "bash", "zsh")
 _SHORT_HELP = "terraform tofu pulumi git gh npm pnpm yarn cargo uv twine kubectl helm vercel dbmate"
 
 
-def first_phrase(command: Command, table: str) -> str | None:
-    """The first line of the table that the command matches."""
+def says_any(command: Command, table: str) -> bool:
+    """Whether the command matches a line of the table."""
     words = program_words(command)
-    return next((line.strip() for line in table.strip().splitlines() if says(words, line.split())), None)
+    return any(says(words, line.split()) for line in table.strip().splitlines())
 
 
 def program_words(command: Command) -> tuple[str, ...]:
