@@ -43,12 +43,11 @@ def run(company: Company, identity: str | None, work: Work, name: str = "", dry_
                 with company.act(identity) as tx:
                     troubles.flag(tx, f"checklist-{name}", message)
             raise OrgosError(f"{message} That is not counted against the work.") from None
-        low = (
-            [f"score: {score:g}, and the least is {rules.score.min:g}. {remarks}".strip()]
-            if score < rules.score.min
-            else []
-        )
-        result = result._replace(failures=result.failures + low, score=score)
+        if score < rules.score.min:
+            result.failures.append(
+                f"score: {score:g}, and the least is {rules.score.min:g}. {remarks}".strip()
+            )
+        result = result._replace(score=score)
     if not trial:
         with company.act(identity) as tx:
             results.record(tx, result)

@@ -81,9 +81,7 @@ class Checklist(NamedTuple):
 
 def load(snap: Snapshot, name: str) -> Checklist:
     if name not in (known := duties.checklists(snap)):
-        raise OrgosError(
-            f"{unknown('checklist', name, known)} Each is a file, {duties.CHECKLISTS}/NAME.yaml."
-        )
+        raise OrgosError(duties.no_checklist(name, known))
     return snap.docs.file(f"{duties.CHECKLISTS}/{name}.yaml", Checklist, _read).need()
 
 
@@ -111,9 +109,9 @@ def _read(source: Source) -> Checklist:
         for name, value in node.pairs or ():
             if header.key(name) not in known:
                 source.report("error", unknown("key", name, record._fields), value.line)
-            elif hasattr(
-                inner := records.unwrap(record.__annotations__[known[header.key(name)]])[0], "_fields"
-            ):
+                continue
+            inner = records.unwrap(record.__annotations__[known[header.key(name)]])[0]
+            if hasattr(inner, "_fields"):
                 nodes.append((inner, value))
     if source.problems:
         raise Invalid

@@ -95,7 +95,8 @@ class Deliverable(NamedTuple):
 
 def template(with_work: bool) -> str:
     keys = ["title:", "answers:   # the id of the signal that this answers, if any"]
-    keys += ["work:      # the file that your checklist judges, such as the post; or none"] * with_work
+    if with_work:
+        keys.append("work:      # the file that your checklist judges, such as the post; or none")
     sections = (f"## {title}\n<!-- {advice} -->\n" for title, (advice, _) in SECTIONS.items())
     return "\n".join(["---", *keys, "---", *sections])
 
@@ -111,7 +112,8 @@ def read(content: str, path: str) -> Deliverable:
 def lacks(document: Deliverable) -> Iterator[str]:
     for title, (advice, _) in SECTIONS.items():
         if title == "Next owner":
-            yield from [f"{title}: is missing. {advice}"] if document.owners is None else []
+            if document.owners is None:
+                yield f"{title}: is missing. {advice}"
         elif _is_blank(document.sections.get(title, "")):
             fault = "is empty" if title in document.sections else f"is missing. Add '## {title}'"
             yield f"{title}: {fault}. {advice}"

@@ -91,10 +91,12 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
     for role, file in snap.role_keys(RoleKeys).items():
         yield from file.problems
         if file.record and (name := file.record.checklist) and name not in (known := checklists(snap)):
-            message = (
-                f"checklist: {unknown('checklist', name, known)} Each is a file, {CHECKLISTS}/NAME.yaml."
-            )
+            message = f"checklist: {no_checklist(name, known)}"
             yield Problem(snap.team.roles[role].path, file.record.lines.get("checklist"), "error", message)
+
+
+def no_checklist(name: str, known: list[str]) -> str:
+    return f"{unknown('checklist', name, known)} Each is a file, {CHECKLISTS}/NAME.yaml."
 
 
 def checklists(snap: Snapshot) -> list[str]:

@@ -70,11 +70,9 @@ def finish(tx: Transaction) -> None:
         if tx.journal.count(
             "event = 'deliverable.filed' AND json_extract(line, '$.deliverable') = ?", staged.stem
         ):
-            next(
-                name
-                for name in numbered(f"{FOLDER}/{staged.stem}.md")
-                if tx.move(f"{_STAGED}/{staged.name}", name)
-            )
+            for name in numbered(f"{FOLDER}/{staged.stem}.md"):
+                if tx.move(f"{_STAGED}/{staged.name}", name):
+                    break
         else:
             staged.unlink()
     with suppress(OSError):
@@ -109,7 +107,7 @@ def _work(root: Path, paper: Deliverable, file: str, judged: bool) -> tuple[Work
         f"{WORK}: is missing, and your checklist judges the work itself. Name its file in the header, as "
         f"'work: post.md', or put it under '## {WORK}'. If nothing is to be published, write 'work: none'."
     )
-    return None, [missing] * (judged and not named)
+    return None, [missing] if judged and not named else []
 
 
 def _accept(tx: Transaction, paper: Deliverable, piece: Work | None) -> Filed:
@@ -121,8 +119,10 @@ def _accept(tx: Transaction, paper: Deliverable, piece: Work | None) -> Filed:
     if answered := inbox.get(tx, consuming.get("signal", "")):
         draft = draft._replace(priority=answered.priority).after(answered, name)
     roles = tuple(owner for owner in owners if owner != FOUNDER)
-    sends = [draft._replace(to=to) for to in (roles, (FOUNDER,) * asks) if to]
-    if answered and not asks:
+    sends = [draft._replace(to=roles)] if roles else []
+    if asks:
+        sends.append(draft._replace(to=(FOUNDER,)))
+    elif answered:
         sends += _reply(tx, draft, answered.sender)
     fields = {"title": paper.title, "date": tx.iso(tx.now), "author": tx.actor, "type": "deliverable"}
     links = {"tags": paper.header.tags, "answers": consuming.get("signal"), "next_owner": owners or "none"}
@@ -147,7 +147,7 @@ def _draft(tx: Transaction, title: str, body: str, name: str) -> Draft:
 def _reply(tx: Transaction, draft: Draft, asker: str) -> list[Draft]:
     """The founder hears of what they asked for."""
     hears = tx.actor != FOUNDER and tx.team.find(asker) == FOUNDER
-    return [draft._replace(type="reply", to=(FOUNDER,))] * hears
+    return [draft._replace(type="reply", to=(FOUNDER,))] if hears else []
 
 
 def _again(tx: Transaction, paper: Deliverable) -> Filed | None:

@@ -39,10 +39,9 @@ class Result(NamedTuple):
 
 
 def as_json(result: Result) -> dict[str, Any]:
-    passed = not result.failures
     return {
         "checklist": result.checklist,
-        "passed": passed,
+        "passed": not result.failures,
         "failures": result.failures,
         "score": result.score,
     }
@@ -70,12 +69,12 @@ def record(tx: Transaction, result: Result) -> None:
     if result.failures:
         attempt, count = f"{TYPE}-{os.urandom(5).hex()}", tx.ledger.live(_STREAKS).get(role, 0) + 1
         sends = _signals(result, role, attempt, count)
-        return tx.record("checklist.failed", sends, attempt=attempt, failures=result.failures, **fields)
+        tx.record("checklist.failed", sends, attempt=attempt, failures=result.failures, **fields)
+        return
     tx.record("checklist.passed", **fields)
     failed = raised and tx.latest("checklist.failed", attempt=raised.cause)
     if raised and failed and failed.data.get("work", "") == work.path:
         tx.record("signal.consumed", signal=raised.id, shares=raised.waiting, note="It has passed since.")
-    return None
 
 
 def arrange(snap: Snapshot, items: list[Item]) -> list[Item]:
