@@ -89,16 +89,12 @@ def _signals(snap: Snapshot, since: float) -> Iterator[str]:
 def _notes(snap: Snapshot, since: float) -> list[str]:
     """The founder's own whole, and then the names of the roles'."""
     own, others = [], []
-    for path, entry in (
-        found for folder in _NOTES for found in documents.listing(snap.root, folder, deep=True)
-    ):
+    files = (found for folder in _NOTES for found in documents.listing(snap.root, folder, deep=True))
+    for path, entry in files:
         with suppress(OrgosError, OSError):
             content = snap.docs.text(path)
-            keys = dict(
-                re.findall(
-                    r"(?m)^(date|author): *['\"]?([^'\"\n]*)", header.split(content, path).header.lower()
-                )
-            )
+            head = header.split(content, path).header.lower()
+            keys = dict(re.findall(r"(?m)^(date|author): *['\"]?([^'\"\n]*)", head))
             written = entry.stat().st_mtime
             with suppress(ValueError):
                 written = times.parse_time(keys.get("date", "").upper()).end(snap.zone)
@@ -134,8 +130,10 @@ def _fit(entries: list[str]) -> str:
     left: list[str] = []
     room = _ROOM
     for entry in entries:
-        fits = text.tokens(entry) <= room
-        (shown if fits else left).append(entry)
-        room -= text.tokens(entry) * fits
+        if (size := text.tokens(entry)) <= room:
+            shown.append(entry)
+            room -= size
+        else:
+            left.append(entry)
     named = "; ".join(text.one_line(entry.partition("\n")[0].strip("-: "), 80) for entry in left[:10])
     return "\n".join([*shown, *([f"{len(left)} more did not fit: {named}"] if left else [])]) or "None."
