@@ -55,15 +55,13 @@ def of_signals(snap: Snapshot, since: float) -> Figures:
     ]
     done = [signal for signal in ended if signal.end == "done"]
     waits = sorted(max(signal.ended - signal.start, 0) for signal in done)
-    missed = sum(signal.end == "expired" for signal in ended) + sum(
-        s.due < snap.now for s in inbox.pending(snap)
-    )
-    met, judged = sum(signal.ended <= signal.due for signal in done), len(done) + missed
+    median = (waits[(len(waits) - 1) // 2] + waits[len(waits) // 2]) / 2 if waits else 0
+    expired = sum(signal.end == "expired" for signal in ended)
+    overdue = sum(signal.due < snap.now for signal in inbox.pending(snap))
+    met, judged = sum(signal.ended <= signal.due for signal in done), len(done) + expired + overdue
     return {
         "signals_consumed": len(done),
-        "time_to_consume": round((waits[len(waits) // 2] + waits[~(len(waits) // 2)]) / 2, 3)
-        if waits
-        else None,
+        "time_to_consume": round(median, 3) if waits else None,
         "time_to_consume_p95": round(waits[math.ceil(len(waits) * 0.95) - 1], 3) if waits else None,
         "sla_met": round(met / judged, 4) if judged else None,
     }
@@ -72,9 +70,9 @@ def of_signals(snap: Snapshot, since: float) -> Figures:
 def shown(name: str, value: float | None) -> str | None:
     if value is None:
         return None
-    return {"seconds": times.span(value), "ratio": f"{value * 100:.4g}%"}.get(
-        METRICS[name].unit, f"{value:.0f}"
-    )
+    if METRICS[name].unit == "seconds":
+        return times.span(value)
+    return f"{value * 100:.4g}%" if METRICS[name].unit == "ratio" else f"{value:.0f}"
 
 
 def as_json(snap: Snapshot, since: float, figures: Figures) -> dict[str, Any]:
