@@ -133,7 +133,7 @@ def as_json(snap: Snapshot, brake: Brake) -> dict[str, Any]:
 def items(snap: Snapshot) -> Iterator[Item]:
     for brake in snap.memo(on).values():
         until = f", until {snap.when(brake.until)}" if brake.until else ""
-        long = len(brake.text) > 100
+        whole = brake.text if len(brake.text) > 100 else ""
         yield Item(
             "brake",
             brake.id,
@@ -142,7 +142,7 @@ def items(snap: Snapshot) -> Iterator[Item]:
             brake.command,
             partial(_settle, brake),
             facts=f"since {snap.when(brake.since)}{until}",
-            detail=tuple(filter(None, [brake.text * long, brake.remedy])),
+            detail=tuple(filter(None, [whole, brake.remedy])),
             blocks=1,
             verbs=() if brake.kind in MENDED_IN_FILES else ("yes",),
             priority="normal" if brake.kind == "pause" else "high",

@@ -79,7 +79,7 @@ def _expected(snap: Snapshot, types: dict[str, Type]) -> Iterator[tuple[str, Sig
             sla = rules.sla.get(priority, times.When("duration", priorities.SLA[priority]))
             due = sla.seconds if sla.kind == "duration" else 0
             kind = Signal("", type=name, priority=priority, to=rules.to, due=due, wake=rules.wake)
-            yield f"{name} signals{f' of {priority} priority' * by_priority}", kind
+            yield f"{name} signals of {priority} priority" if by_priority else f"{name} signals", kind
         yield f"escalations of {name}", Signal("", to=rules.escalate_to, wake=True)
     if snap.settings.triage:
         yield "the signals that name nobody", Signal("", to=(snap.settings.triage,))

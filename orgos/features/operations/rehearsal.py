@@ -75,7 +75,6 @@ class _Play:
             round(run.started + seconds, 3),
             inbox.of(self.stage, run.role) if run.role else [],
         )
-
         if run.job and not seconds:
             self._finish()  # its slot then ends in this same step
 

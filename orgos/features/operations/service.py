@@ -20,15 +20,8 @@ def render(kind: str, root: Path) -> tuple[str, str]:
     env = {"PATH": path} | {
         name: os.environ[name] for name in ("ORGOS_MACHINE", "TZ") if os.environ.get(name)
     }
-    argv = [
-        sys.executable,
-        "-P",
-        "-m",
-        "orgos",
-        "tick" if kind.startswith("cron") else "serve",
-        "--root",
-        str(root),
-    ]
+    verb = "tick" if kind.startswith("cron") else "serve"
+    argv = [sys.executable, "-P", "-m", "orgos", verb, "--root", str(root)]
     if not all(word.isprintable() for word in (*argv, *env.values())):
         raise OrgosError("a path holds a line break or a control character, which no service can. Rename it.")
     name = f"orgos-{text.slug(root.name) or 'company'}"
@@ -76,9 +69,8 @@ def _launchd(name: str, argv: list[str], env: dict[str, str]) -> tuple[str, str]
     job = {"Label": name, "ProgramArguments": argv, "EnvironmentVariables": env, "KeepAlive": True}
     job |= {"RunAtLoad": True, "StandardErrorPath": os.path.expanduser(f"~/Library/Logs/{name}.log")}
     file = f"~/Library/LaunchAgents/{name}.plist"
-    return plistlib.dumps(
-        job
-    ).decode(), f"Save it as {file}, and run:\n  launchctl bootstrap gui/$(id -u) {file}"
+    install = f"Save it as {file}, and run:\n  launchctl bootstrap gui/$(id -u) {file}"
+    return plistlib.dumps(job).decode(), install
 
 
 def _cron(name: str, argv: list[str], env: dict[str, str]) -> tuple[str, str]:

@@ -46,7 +46,7 @@ class Account(NamedTuple):
         """A run that did not report is not free: it counts as the role's average."""
         tally = self.total(period)
         silent = tally.runs - tally.told(measure)
-        return float(getattr(tally, measure) + (silent and silent * (self.total().mean(measure) or 0)))
+        return float(getattr(tally, measure) + silent * (self.total().mean(measure) or 0))
 
 
 def day(snap: Snapshot, at: float | None = None) -> str:

@@ -15,7 +15,7 @@ from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError
 
 T = TypeVar("T")
-_ASKED_OF_ALL = ("work", "roles", "paused")
+_ASKED_OF_ALL = ("work", "paused")
 _FROM_FILES_ALONE = (jobs.file, jobs.usable, limits.by_role, guard.errors)
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from orgos.core import inbox, jobs, outlook, schedule
 from orgos.core.priorities import RANK
+from orgos.core.roles import FOUNDER
 from orgos.core.runs import RUNS, Run
 from orgos.core.schedule import Request
 from orgos.core.signals import Signal
@@ -124,6 +125,6 @@ def _misses(snap: Snapshot, signal: Signal, share: str, roles: list[str]) -> lis
         miss for miss in snap.ledger.get(MISSES, signal.id) or () if miss.role in roles and miss.at >= since
     ]
     brakes = {f"wake:role:{miss.role}" for miss in misses}
-    resumed = (snap.latest("brake.lifted", brake=brake, actor="founder") for brake in brakes)
+    resumed = (snap.latest("brake.lifted", brake=brake, actor=FOUNDER) for brake in brakes)
     afresh = max((event.n for event in resumed if event and event.data.get("resumed")), default=0)
     return [miss for miss in misses if miss.n > afresh]

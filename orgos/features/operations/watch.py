@@ -56,10 +56,12 @@ class Watcher:
             paths = {path.removeprefix(f"{self._root}/") for _, path in changes}
             now = time.monotonic()
             if any(path.startswith(_SETTINGS) for path in paths):
-                self._first, self._last = self._first if now < self._last + _QUIET else now, now
+                if now >= self._last + _QUIET:
+                    self._first = now
+                self._last = now
             if paths:
                 # Each launch writes to the journal, and a look at once would keep its boot from the lock.
-                look = min(look, now + _ECHO * all(path.startswith(JOURNAL) for path in paths))
+                look = min(look, now + _ECHO if all(path.startswith(JOURNAL) for path in paths) else now)
             if look <= now:
                 look = math.inf
                 self._changed.set()
