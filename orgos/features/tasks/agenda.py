@@ -53,21 +53,17 @@ def _work(tasks: Board, role: str) -> list[Task]:
 
 
 def _line(tasks: Board, task: Task) -> str:
+    failures = task.attempts.failures
     facts = (
         task.header.priority,
         task.status,
         task.lease and f"held by {task.lease.holder}",
         (blockers := tasks.blockers(task)) and f"blocked by {text.one_line(', '.join(blockers))}",
-        "a dead letter"
-        if task.attempts.dead
-        else task.attempts.failures and f"failed {task.attempts.failures}x",
+        "a dead letter" if task.attempts.dead else failures and f"failed {failures}x",
     )
     line = f"- {text.one_line(task.id, 300)} ({', '.join(map(str, filter(None, facts)))}): {task.title}"
-    return line + (
-        f"\n  Last checkpoint:\n{text.quoted(task.header.checkpoint[:2000])}"
-        if task.header.checkpoint
-        else ""
-    )
+    checkpoint = task.header.checkpoint[:2000]
+    return f"{line}\n  Last checkpoint:\n{text.quoted(checkpoint)}" if checkpoint else line
 
 
 def _commands(snap: Snapshot, role: str, key: str) -> str:

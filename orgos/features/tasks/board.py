@@ -168,6 +168,11 @@ class Board:
         return Problem(path, line, "warning" if warning else "error", f"{key}: {message}")
 
     @cached_property
+    def missing(self) -> set[str]:
+        """The ids that the journal knows, and no file has."""
+        return self.routed.keys() - self.tasks.keys() - self.unread.keys()
+
+    @cached_property
     def _telling(self) -> set[str]:
         return {name for name, s in self.flow.states.items() if ASSIGNEE in map(str.casefold, s.tell)}
 
@@ -183,9 +188,9 @@ class Board:
     @cached_property
     def _closed(self) -> set[str]:
         """A finished task stays finished once its file has been cleared away."""
-        closed, gone = self.flow.closed, self.routed.keys() - self.tasks.keys() - self.unread.keys()
+        closed = self.flow.closed
         here = {key for key, task in self.tasks.items() if task.status in closed}
-        return here | {key for key in gone if self.routed[key].status in closed}
+        return here | {key for key in self.missing if self.routed[key].status in closed}
 
     def _add(self, key: str, path: str, written: Header, digest: str) -> None:
         routed = self.routed.get(key, _UNMET)

@@ -124,14 +124,14 @@ def with_key(content: str, key: str, value: str | tuple[str, ...]) -> str:
         ending = lines[end - 1][len(lines[end - 1].rstrip("\r\n")) :]
         comments = [line for line in lines[start + 1 : end] if line.lstrip().startswith("#")]
         gap = "" if found["lead"].endswith((" ", "\t", "：")) else " "
-        rest = " " * found["rest"].startswith("#") + found["rest"]
+        rest = f" {found['rest']}" if found["rest"].startswith("#") else found["rest"]
         line = f"{found['lead']}{gap}{_written(value, found['value'])}{rest}{ending}"
-        lines[start:end] = [line if value else "\ufeff" * line.startswith("\ufeff"), *comments]
+        lines[start:end] = [line if value else _mark(line), *comments]
     if places or not value:
         return "".join(lines)
     line, (first, end, fenced) = f"{key}: {header.scalar(value)}{newline}", _extent(content)
     if not end:
-        mark = "\ufeff" * content.startswith("\ufeff")
+        mark = _mark(content)
         return f"{mark}---{newline}{line}---{newline}{content.removeprefix(mark)}"
     indent = re.match(" *", lines[first])
     before = "" if fenced or lines[end - 1].endswith(("\r", "\n")) else newline
@@ -142,6 +142,11 @@ def _written(value: str | tuple[str, ...], old: str) -> str:
     """In the quotes that the old value had."""
     new, quote = header.scalar(value), old[:1]
     return f"{quote}{new}{quote}" if quote in ("'", '"') and new == value and "'" not in new else new
+
+
+def _mark(content: str) -> str:
+    """The byte-order mark that it opens with, or ""."""
+    return "\ufeff" if content.startswith("\ufeff") else ""
 
 
 def _lines(content: str) -> list[str]:

@@ -73,8 +73,8 @@ def _fold_routed(old: Routed | None, event: Event, key: str) -> Routed:
         routed = routed._replace(assignee=str(data.get("assignee", "")))
     if "verdict" in data:
         report = str(data.get("report", "the task's own file"))
-        failed = data["verdict"] == "fail"
-        routed = routed._replace(rejected=report * failed, spent=routed.build * failed)
+        rejected, spent = (report, routed.build) if data["verdict"] == "fail" else ("", "")
+        routed = routed._replace(rejected=rejected, spent=spent)
     if "head" in data:
         routed = routed._replace(head=str(data["head"]), build=str(data.get("build", "")))
     return routed._replace(noticed=(*routed.noticed, str(data["notice"]))) if "notice" in data else routed

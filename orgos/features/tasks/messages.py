@@ -100,7 +100,7 @@ def of_release(board: Board, task: Task) -> Iterator[Draft]:
     if done and all(member.status in flow.closed for member in members):
         lines = (
             f"- {t.title} (`{t.id}`{t.header.pr and ', pull request '}{t.header.pr})"
-            + ": set to done by hand, and skipped QA" * board.skips_qa(t)
+            + (": set to done by hand, and skipped QA" if board.skips_qa(t) else "")
             for t in done[:200]
         )
         yield Draft(

@@ -7,6 +7,7 @@ from functools import partial
 from orgos.core.news import Since
 from orgos.core.page import Section
 from orgos.core.queue import Answer, Item
+from orgos.core.roles import FOUNDER
 from orgos.core.snapshot import Snapshot, command
 from orgos.core.transaction import Transaction
 from orgos.features.tasks import board, graph, leases, moves, router
@@ -20,8 +21,10 @@ NO_BUILD = 2 * times.HOUR
 
 def dead_letters(snap: Snapshot) -> Iterator[Item]:
     tasks = board.usable(snap)
-    for task in tasks.tasks.values() if tasks else ():
-        if tasks and task.attempts.dead and task.status not in tasks.flow.closed:
+    if tasks is None:
+        return
+    for task in tasks.tasks.values():
+        if task.attempts.dead and task.status not in tasks.flow.closed:
             reason = text.one_line(task.attempts.reason, 200)
             yield Item(
                 "dead-letter",
@@ -39,10 +42,8 @@ def dead_letters(snap: Snapshot) -> Iterator[Item]:
 
 
 def _settle(key: str, tx: Transaction, answer: Answer) -> str:
-    flow, word = (
-        board.of(tx).flow,
-        answer.text.casefold().strip(" .") if answer.verb == "text" else answer.verb,
-    )
+    flow = board.of(tx).flow
+    word = answer.text.casefold().strip(" .") if answer.verb == "text" else answer.verb
     if word in ("yes", "retry"):
         leases.retry(tx, key)
         return "It will be tried again."
@@ -66,7 +67,7 @@ def brief(snap: Snapshot, since: Since) -> Iterator[Section]:
     unrecorded = {
         key for key, known in tasks.routed.items() if not (known.gone or known.status in tasks.flow.closed)
     }
-    gone = (removed | unrecorded) - tasks.tasks.keys() - tasks.unread.keys()
+    gone = (removed | unrecorded) & tasks.missing
     entries += [f"The file of the open task {inline(key)} is gone" for key in sorted(gone)]
     entries += [inline(router.skipped_qa(task)) for task in tasks.tasks.values() if tasks.skips_qa(task)]
     yield Section("Tasks", entries, "orgos task list", 45)
@@ -74,10 +75,10 @@ def brief(snap: Snapshot, since: Since) -> Iterator[Section]:
 
 def evening(snap: Snapshot, since: Since) -> Iterator[Section]:
     tasks = board.usable(snap)
+    if tasks is None:
+        return
     moved = since.events(snap, "task.moved", limit=5000)
-    done = {
-        e.data.get("task"): e for e in moved if tasks and e.data.get("status") == tasks.flow.playing("done")
-    }
+    done = {e.data.get("task"): e for e in moved if e.data.get("status") == tasks.flow.playing("done")}
     entries = [
         f"**{inline(str(event.data.get('title')))}** ({inline(event.actor)})"
         + (f": {inline(str(event.data.get('note')))}" if "note" in event.data else "")
@@ -98,7 +99,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
     for circle in graph.circles(tasks):
         message = f"a dependency cycle: {graph.drawn(circle)}. Remove one of these links."
         yield tasks.problem(tasks.tasks[circle[0]].path, "depends_on", message)
-    known = {"", "founder", *snap.team.roles, *snap.team.departments}
+    known = {"", FOUNDER, *snap.team.roles, *snap.team.departments}
     for task in tasks.tasks.values():
         if task.status not in tasks.flow.closed:
             yield from _references(snap, tasks, task, known)

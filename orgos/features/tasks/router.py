@@ -62,9 +62,10 @@ def adopt(tx: Transaction) -> None:
 def run_ended(tx: Transaction, run: "Run") -> None:
     """A run that ends still holding a task has lost an attempt, and the founder's brief says so."""
     tasks = board.usable(tx)
-    held = [task for task, _ in tasks.lapsed] + list(tasks.tasks.values()) if tasks else []
-    for task in held:
-        if tasks and task.lease and task.lease.run == run.id:
+    if tasks is None:
+        return
+    for task in (*(task for task, _ in tasks.lapsed), *tasks.tasks.values()):
+        if task.lease and task.lease.run == run.id:
             note = f"the run {run.id} ended ({run.outcome}) still holding it"
             fields = expiry.ending(tasks.flow.rules, task.attempts, task.lease, "dead", tx.now, note)
             with suppress(OrgosError):  # its lease then runs out
@@ -139,11 +140,8 @@ def _handover(tx: Transaction, tasks: Board, task: Task, actor: str, tell: bool)
     """What an event carries when the new assignee is told in place of the old."""
     from orgos.features.tasks import messages
 
-    draft = (
-        messages.of_move(tasks, task, actor, verdict(tasks, task.status, task.header.report))
-        if tell
-        else None
-    )
+    fields = verdict(tasks, task.status, task.header.report)
+    draft = messages.of_move(tasks, task, actor, fields) if tell else None
     return {
         "reassigned": True,
         "assignee": tasks.assignee(task) or None,
@@ -203,17 +201,16 @@ def _gathered(tasks: Board, events: list[dict[str, Any]]) -> list[dict[str, Any]
 
 
 def _removals(tx: Transaction, tasks: Board) -> list[dict[str, Any]]:
-    gone = tasks.routed.keys() - tasks.tasks.keys() - tasks.unread.keys()
-    leases = tx.ledger.live(ATTEMPTS)
+    attempts = tx.ledger.live(ATTEMPTS)
     return [
         {
             "event": "task.removed",
             "task": key,
             "open": tasks.routed[key].status not in tasks.flow.closed or None,
-            "lease": lease.id if (lease := leases.get(key, Attempts()).lease) else None,
+            "lease": lease.id if (lease := attempts.get(key, Attempts()).lease) else None,
             **_superseded(tx, tasks.routed[key].signal),
         }
-        for key in sorted(gone)
+        for key in sorted(tasks.missing)
         if not tasks.routed[key].gone
     ]
 
