@@ -185,3 +185,12 @@ def test_an_item_that_takes_no_answer_is_listed_with_its_remedy(office):
     office.run("tick")
     assert office.json("review")[0]["answers"] == []
     assert "See: orgos check" in office.run().out
+
+
+def test_a_signal_that_shares_a_tasks_id_does_not_limit_its_snooze(office):
+    office.write("protocols/workflow.yaml", "attempts: 1\n")
+    office.write("company/tasks/feed.md", "Mend the feed\n")
+    office.write("signals/feed.md", "To: cmo\nExpires: 1d\n\nThe feed is empty.")
+    office.act("cto", "task", "claim", "feed")
+    office.act("cto", "task", "release", "feed", "--failed")
+    assert "Snoozed" in answer(office, numbered(office)["Mend the feed"], "snooze 2d")["message"]

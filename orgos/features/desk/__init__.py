@@ -1,1 +1,4 @@
 """The founder's desk: short numbers for the queue, answers, delegation and the attention report."""
+
+RULE = "rule"  # the kind of item that proposes one
+RULE_ANSWERS = "a proposed rule takes yes, no or snooze 2d. Nothing was changed."

@@ -71,7 +71,7 @@ def _snooze(tx: Transaction, item: Item, length: str) -> str:
     until = records.convert(records.Deadline, written, "snooze").start(tx.zone, tx.now)
     if until <= tx.now:
         raise OrgosError(f"'{text.one_line(written)}' is not in the future. Write it like: snooze 2d")
-    signal = inbox.get(tx, item.id)
+    signal = inbox.get(tx, item.id) if item.path.startswith("signals/") else None
     if signal and signal.expires is not None and signal.expires <= until:
         raise OrgosError(
             f"it expires {tx.when(signal.expires)}, before it would come back. Snooze it for less."

@@ -8,21 +8,20 @@ from orgos.core.snapshot import Snapshot
 from orgos.core.transaction import Transaction
 from orgos.features.decisions import asking, record, standing, verdicts
 from orgos.features.decisions.record import Decision
+from orgos.features.desk import RULE, RULE_ANSWERS
 from orgos.files import text
 from orgos.files.errors import OrgosError
-
-KIND = "rule"
 
 
 def items(snap: Snapshot) -> Iterator[Item]:
     for tally in standing.ripe(snap):
         last = record.get(snap, tally.last)
         if last and (last.question.standing or asking.may_stand(snap, last.question)):
-            title, times = last.question.title, tally.approved
+            title, count = last.question.title, tally.approved
             yield Item(
-                KIND,
+                RULE,
                 text.digest(f"{tally.role} {last.question.key}"),
-                f"Approved {times} times of {times}: make it standing? {title}",
+                f"Approved {count} times of {count}: make it standing? {title}",
                 last.settled or last.asked,
                 "orgos review",
                 partial(_answer, last, tally.role),
@@ -33,7 +32,7 @@ def items(snap: Snapshot) -> Iterator[Item]:
                 ),
                 priority="low",
                 path=last.path,
-                data={"approved": times, "asked": times},
+                data={"approved": count, "asked": count},
                 verbs=("yes", "no"),
             )
 
@@ -44,7 +43,7 @@ def _answer(last: Decision, role: str, tx: Transaction, said: Answer) -> str:
         standing.rule(tx, last, role, "declined")
         return "It stays your decision each time."
     if said.verb not in ("yes", "always"):
-        raise OrgosError("a proposed rule takes yes, no or snooze 2d. Nothing was changed.")
+        raise OrgosError(RULE_ANSWERS)
     if question.standing:
         # The gate keeps its own rules, from approvals with `always`. With no asker, nobody is told to run it now.
         held, _ = asking.ask(tx, question, asker="")

@@ -7,6 +7,7 @@ from orgos.core import jobs
 from orgos.core.queue import Answer, Item
 from orgos.core.snapshot import Snapshot, command
 from orgos.core.transaction import Transaction
+from orgos.features.desk import RULE, RULE_ANSWERS
 from orgos.files import text
 from orgos.files.errors import OrgosError
 from orgos.files.journal import Event
@@ -22,7 +23,7 @@ def items(snap: Snapshot) -> Iterator[Item]:
             if not job or jobs.is_paused(snap, name, job) or (ruled and (ruled[1] or ruled[0] >= at)):
                 continue
             yield Item(
-                "rule",
+                RULE,
                 f"pause {name}",
                 f"Nobody consumed its {text.count(signals, 'signal')}: pause the job {name}?",
                 at,
@@ -41,7 +42,7 @@ def _answer(job: str, tx: Transaction, said: Answer) -> str:
         tx.record("attention.ruled", job=job, rule="declined")
         return f"The job {job} goes on."
     if said.verb != "yes":
-        raise OrgosError("a proposed rule takes yes, no or snooze 2d. Nothing was changed.")
+        raise OrgosError(RULE_ANSWERS)
     paused = tx.hooks.first("pause", tx, f"job:{job}", said.text or _REASON)
     tx.record("attention.ruled", job=job, rule="paused")
     return f"{paused} To undo it: {command('resume', job)}"

@@ -11,7 +11,7 @@ from orgos.core.roles import FOUNDER
 from orgos.core.runs import Run
 from orgos.core.snapshot import Snapshot, command
 from orgos.core.survey import numbered
-from orgos.features.desk import attention, rules
+from orgos.features.desk import RULE, attention
 from orgos.features.desk.attention import Report
 from orgos.files import times
 from orgos.files.text import count, inline
@@ -58,10 +58,8 @@ def render(snap: Snapshot, report: Report) -> str:
 def job(company: Company, run: Run) -> str:
     with company.write() as tx:
         report = attention.report(tx)
-        words, names = (
-            render(tx, report),
-            numbered(f"company/briefs/{times.show(tx.now, tx.zone, '%Y-%m-%d')}-attention.md"),
-        )
+        words = render(tx, report)
+        names = numbered(f"company/briefs/{times.show(tx.now, tx.zone, '%Y-%m-%d')}-attention.md")
         path = next(name for name in names if tx.create(name, words))
         title = f"Attention report: {_headline(report)}"
         signal = Draft("attention", (FOUNDER,), title, words, "low", "orgos", cause=run.id)
@@ -78,4 +76,4 @@ def _headline(report: Report) -> str:
 
 
 def _rules(snap: Snapshot) -> list[Item]:
-    return [item for item in snap.memo(queue.items) if item.kind == rules.KIND]
+    return [item for item in snap.memo(queue.items) if item.kind == RULE]
