@@ -21,6 +21,7 @@ NOW = times.from_iso("2026-04-06T09:00:00+00:00")
         ("You've hit your session limit · resets 8am", "2026-04-07T08:01"),
         ("You've hit your usage limit. Try again at Apr 8th, 2026 2:05 PM.", "2026-04-08T14:06"),
         ("You've hit your usage limit. Try again in 2 days 3 hours.", "2026-04-08T12:00"),
+        ("Rate limit reached. Please try again in 3h. Visit the console to raise it.", "2026-04-06T12:00"),
         (f"Claude AI usage limit reached|{int(NOW) + 7200}", "2026-04-06T11:00"),
         ("Quota exceeded until 2026-04-07T00:00:00Z", "2026-04-07T00:00"),
         ("Credit balance is too low", "2026-04-06T10:00"),

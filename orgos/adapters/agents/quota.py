@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, tzinfo
+from zoneinfo import ZoneInfo
 
 from orgos.files import times
 
@@ -26,7 +27,7 @@ _AT = re.compile(
 )
 _STAMP = re.compile(r"\|(\d{10})\b|(?:at|on|until|resets) (\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)?)")
 _IN = re.compile(
-    r"(?:try again|retry|resets) (?:in|after) ~?((?:[\d.]+ ?[a-z]+,? ?(?:and )?)+)", re.IGNORECASE
+    r"(?:try again|retry|resets) (?:in|after) ~?((?:\d[\d.]* ?[a-z]+,? ?(?:and )?)+)", re.IGNORECASE
 )
 
 
@@ -58,8 +59,6 @@ def until(error: str, now: float, local: tzinfo) -> float | None:
 
 
 def _stated(error: str, now: float, local: tzinfo) -> float | None:
-    from zoneinfo import ZoneInfo
-
     if stamp := _STAMP.search(error):
         return float(stamp[1]) if stamp[1] else times.parse_time(stamp[2]).start(local)
     if wait := _IN.search(error):
