@@ -96,6 +96,18 @@ def test_every_file_is_accounted_for(office, package):
     assert all(item["reason"] for item in skipped.values())
 
 
+def test_a_routine_is_skipped_only_if_it_has_no_task(office, source):
+    routine = "{triggers: [{cronExpression: '0 9 * * 1'}]}"
+    files = {
+        "agents/ceo/AGENTS.md": "You lead.\n",
+        "tasks/Weekly/TASK.md": "---\nassignee: ceo\n---\nReport.\n",
+        ".paperclip.yaml": f"routines:\n  Weekly: {routine}\n  lost: {routine}\n",
+    }
+    result = office.json("import", source("routines", files))
+    assert items(result, "imported")["tasks/Weekly/TASK.md"]["kind"] == "job"
+    assert items(result, "skipped").keys() == {".paperclip.yaml: routines.lost"}
+
+
 def test_names_that_are_taken_get_others_and_nothing_is_overwritten(office, package):
     office.write("skills/charts/SKILL.md", "Our own.\n")
     before = office.tree()

@@ -60,9 +60,8 @@ class _Package:
                 self._task(task, Page(content))
         for other in folder.matching(r".*\.md"):
             self._document(other)
-        for name in map_of(self.settings, "routines").keys() - {
-            _slug(t) for t in folder.files if "TASK.md" in t
-        }:
+        described = {posixpath.basename(posixpath.dirname(t)) for t in folder.files if t.endswith("/TASK.md")}
+        for name in sorted(map_of(self.settings, "routines").keys() - described):
             bundle.skip("job", f"{_SETTINGS}: routines.{name}", "has no TASK.md that says what to do.")
         folder.close("is not part of the Agent Companies format.")
 
@@ -106,11 +105,8 @@ class _Package:
         memory = [file for other in beside for file in folder.copy(other, other.removeprefix(f"{home}/"))]
         teams = self._teams_of(slug)
         notes = [*limits.notes, *_left_behind(own)]
-        notes += (
-            [f"also in {', '.join(map(_slug, teams[1:]))}; a role has one department"]
-            if len(teams) > 1
-            else []
-        )
+        if len(teams) > 1:
+            notes.append(f"also in {', '.join(map(_slug, teams[1:]))}; a role has one department")
         self.bundle.roles.append(
             Role(
                 self.bundle.key(path),
@@ -181,7 +177,7 @@ class _Package:
             if self._routine(job, routine, map_of(page["schedule"])):
                 return
         priority = text_of(page["priority"] or own.get("priority")).casefold().replace("urgent", "critical")
-        fields = {"title": title, "priority": priority * (priority in PRIORITIES)}
+        fields = {"title": title, "priority": priority if priority in PRIORITIES else ""}
         fields |= {"project": text_of(page["project"]), "description": text_of(page["description"])}
         comments = (map_of(comment) for comment in list_of(own.get("comments")))
         said = "".join(f"\n\n## Comment\n\n{text_of(c.get('body'))}" for c in comments)

@@ -1,5 +1,6 @@
 """Other schedulers' timings as cron expressions. Each function raises ValueError for what has no exact one."""
 
+import math
 import re
 from datetime import UTC, datetime
 from typing import Any
@@ -41,10 +42,14 @@ def within(timing: dict[str, str], hours: Any) -> dict[str, str]:
     )
     if not (start and end):
         raise ValueError("has active hours that cannot be read.")
-    first, step = int(start[1]) + (start[2] != "00"), fields[1].partition("/")[2] or "1"
     if fields[1] != "*" and "/" not in fields[1]:
         raise ValueError("has both fixed and active hours. Write the job by hand.")
-    span = range(first, first + ((int(end[1]) - first) % 24 or 24), int(step))
+    opens, closes = (int(clock[1]) * 60 + int(clock[2]) for clock in (start, end))
+    if closes <= opens:
+        closes += 24 * 60
+    span = range(math.ceil(opens / 60), closes // 60, int(fields[1].partition("/")[2] or 1))
+    if not span:
+        raise ValueError("is active for no whole hour. Write the job by hand.")
     fields[1] = ",".join(map(str, sorted(hour % 24 for hour in span)))
     zone = text_of(hours.get("timezone"))
     return expression(" ".join(fields), "" if zone in ("user", "local") else zone)
