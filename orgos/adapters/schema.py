@@ -63,7 +63,7 @@ def of(kind: str, hooks: list[Hook]) -> Schema:
         section, key, prefixes = entries[kind]
         names = {name for prefix in prefixes for name in Hooks(Path(), hooks).choices(prefix)}
         schema["properties"][section]["additionalProperties"]["properties"][key]["examples"] = sorted(names)
-    title = f"orgos: {'the header of ' * path.endswith('.md')}{path}"
+    title = f"orgos: the header of {path}" if path.endswith(".md") else f"orgos: {path}"
     return {"$schema": "http://json-schema.org/draft-07/schema#", "title": title} | schema
 
 
@@ -93,10 +93,10 @@ def _record(record: Any) -> Schema:
 def _value(written: Any) -> Schema:
     hint, marks = records.unwrap(written)
     if spelled := next((mark for mark in marks if isinstance(mark, Spelled)), None):
+        if spelled.shaped:
+            return {}
         examples = _SUGGESTED.get(spelled.convert)
-        return (
-            {} if spelled.shaped else {"type": _SCALAR} | ({"examples": list(examples)} if examples else {})
-        )
+        return {"type": _SCALAR} | ({"examples": list(examples)} if examples else {})
     if hint is Any:
         return {}
     if hasattr(hint, "_fields"):

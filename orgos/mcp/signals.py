@@ -59,7 +59,7 @@ class Signals(Seat):
         wake: Annotated[bool, Field(description="Start the recipient now, not at its next slot.")] = False,
     ) -> Any:
         """Hand work or news to other roles. To answer a signal that you received, use signal_reply."""
-        draft = Draft(type, names(to), title, body, priority, sla=sla, expires=expires, wake=wake, key=key)
+        draft = Draft(type, _names(to), title, body, priority, sla=sla, expires=expires, wake=wake, key=key)
         with self.company.write(self.role) as tx:
             sent, new = mail.send(tx, draft)
             return inbox.as_json(tx, sent) | {"new": new, "outlook": list(outlook.of(tx, sent))}
@@ -80,9 +80,9 @@ class Signals(Seat):
     def signal_forward(self, id: Id, to: Names, note: str = "") -> Any:
         """Pass a signal that is not yours to handle on to someone else. Its clock keeps running."""
         with self._act() as tx:
-            return inbox.as_json(tx, mail.forward(tx, id, names(to), note))
+            return inbox.as_json(tx, mail.forward(tx, id, _names(to), note))
 
 
-def names(given: list[str] | str) -> tuple[str, ...]:
+def _names(given: list[str] | str) -> tuple[str, ...]:
     joined = given if isinstance(given, str) else ",".join(given)
     return tuple(name.strip() for name in joined.split(",") if name.strip())

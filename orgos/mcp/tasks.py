@@ -91,11 +91,8 @@ class Tasks(Seat):
         lease: Lease = "",
     ) -> Any:
         """Move a task along the workflow, or finish it. Whoever is next is told and woken, so send no signal."""
-        keys = {
-            name: value
-            for name, value in {"pr": pr, "assignee": assignee, "proposal": proposal}.items()
-            if value
-        }
+        given = {"pr": pr, "assignee": assignee, "proposal": proposal}
+        keys = {name: value for name, value in given.items() if value}
         with self._act() as tx:
             task = moves.move(tx, id, status, note, qa.Report(text=report) if report else None, lease, **keys)
             freed = [other.id for other in moves.unblocked(board.of(tx), task)]

@@ -8,7 +8,7 @@ from orgos.adapters.agents import resets
 from orgos.core import mail, outlook, runs, tick
 from orgos.core.company import Company
 from orgos.core.drafts import Draft
-from orgos.core.roles import FOUNDER
+from orgos.core.roles import EVERYONE, FOUNDER
 from orgos.core.runs import Run
 from orgos.features.desk import answers
 from orgos.features.operations import pauses
@@ -98,7 +98,7 @@ def resume(company: Company, form: Form) -> str:
 
 def reset(company: Company, form: Form) -> str:
     role = form.need("role")
-    names = resets.reset(company, [] if role == "all" else [role], FOUNDER)
+    names = resets.reset(company, [] if role == EVERYONE else [role], FOUNDER)
     return f"Reset {names[0] if len(names) == 1 else text.count(len(names), 'conversation')}."
 
 

@@ -60,8 +60,7 @@ def _edits_under(folder: Path) -> str:
 
 def _server(server: Server) -> dict[str, Any]:
     if server.url:
-        headers = {"Authorization": f"Bearer ${{{server.token_env}}}"} if server.token_env else {}
-        return {"type": "http", "url": server.url, "headers": headers}
+        return {"type": "http", "url": server.url, "headers": server.headers}
     return {"command": server.command[0], "args": server.command[1:]}  # it inherits the environment
 
 

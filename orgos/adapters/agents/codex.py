@@ -49,11 +49,8 @@ def _server(server: Server, setup: Setup) -> dict[str, Any]:
     entry = {"default_tools_approval_mode": "approve", "required": True, "tool_timeout_sec": setup.timeout}
     entry |= {"startup_timeout_sec": 60}
     if server.url:
-        return (
-            entry
-            | {"url": server.url}
-            | ({"bearer_token_env_var": server.token_env} if server.token_env else {})
-        )
+        token = {"bearer_token_env_var": server.token_env} if server.token_env else {}
+        return entry | {"url": server.url} | token
     return entry | {"command": server.command[0], "args": server.command[1:], "env_vars": server.env}
 
 

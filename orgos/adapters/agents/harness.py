@@ -24,6 +24,11 @@ class Server(NamedTuple):
     url: str | None = None
     token_env: str | None = None
 
+    @property
+    def headers(self) -> dict[str, str]:
+        """For a CLI that fills in `${NAME}` from its environment."""
+        return {"Authorization": f"Bearer ${{{self.token_env}}}"} if self.token_env else {}
+
 
 class Setup(NamedTuple):
     """One run, in no CLI's terms."""

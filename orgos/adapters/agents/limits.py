@@ -43,12 +43,8 @@ class Limits(NamedTuple):
             return True
         return any(_covers(rule, name) for rule in self.allowed for name in names)
 
-    def partial(self) -> tuple[str, ...]:
-        """The rules that name part of a tool, like `Bash(git *)`. Only Claude Code can apply them."""
-        return tuple(rule for rule in (*(self.allowed or ()), *self.denied) if "(" in rule)
-
     def rounded_down(self) -> "Limits":
-        """Whole tools only, allowing nothing that a partial rule would forbid."""
+        """Whole tools only, allowing nothing that a partial rule, like `Bash(git *)`, would forbid."""
         allowed = self.allowed and tuple(rule for rule in self.allowed if "(" not in rule)
         return Limits(allowed, tuple(map(tool_of, self.denied)))
 

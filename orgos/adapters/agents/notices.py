@@ -15,14 +15,13 @@ from orgos.files import text
 from orgos.files.errors import OrgosError, Problem, nearest
 
 WORKTREE = "worktree"
+GATE_REMEDY = "Check the CLI's version, 'args' and hook settings."
 
 
 def ended(tx: Transaction, run: Run) -> None:
     if run.data.get("gate") == "missing":
         message = f"The gate did not load in run {run.id}, so nothing that {run.role} did was checked."
-        troubles.flag(
-            tx, f"ungated-{run.role}", f"{message} Check the CLI's version, 'args' and hook settings."
-        )
+        troubles.flag(tx, f"ungated-{run.role}", f"{message} {GATE_REMEDY}")
     if warnings := run.data.get("warnings"):
         troubles.flag(tx, f"runner-{run.role}", f"In run {run.id}, {text.one_line('; '.join(warnings), 400)}")
     elif run.role and run.outcome == "ok":

@@ -62,8 +62,7 @@ def plugin_settings(guards: list[tuple[str, ...]], options: dict[str, str]) -> d
 
 def _server(server: Server) -> dict[str, Any]:
     if server.url:
-        headers = {"Authorization": f"Bearer ${{{server.token_env}}}"} if server.token_env else {}
-        return {"url": server.url, "transport": "streamable-http", "headers": headers}
+        return {"url": server.url, "transport": "streamable-http", "headers": server.headers}
     env = {name: f"${{{name}}}" for name in server.env}
     return {"command": server.command[0], "args": server.command[1:], "env": env}
 

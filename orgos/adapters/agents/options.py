@@ -1,6 +1,7 @@
 """The keys of company.yaml and of a role's header that say how an agent is run."""
 
 import re
+import shlex
 from typing import Annotated, Any, Literal, NamedTuple
 
 from orgos.adapters.agents.harness import Server, Tokens
@@ -21,15 +22,11 @@ class Price(NamedTuple):
 
     def of(self, tokens: Tokens) -> float:
         rates = (self.input, self.cache_read, self.cache_write, self.output)
-        return (
-            sum(n * (self.input if rate is None else rate) for n, rate in zip(tokens, rates, strict=True))
-            / 1e6
-        )
+        costs = (n * (self.input if rate is None else rate) for n, rate in zip(tokens, rates, strict=True))
+        return sum(costs) / 1e6
 
 
 def _words(value: Any) -> tuple[str, ...]:
-    import shlex
-
     words = shlex.split(value) if isinstance(value, str) else value
     if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
         raise ValueError("is not a list of arguments. Write it like [--effort, high].")

@@ -81,7 +81,7 @@ def _servers(plan: Plan, own: Server) -> dict[str, Server | None]:
     for name in plan.role.mcp_servers:
         defined = _entry(plan.company.mcp_servers, name, "MCP server")
         servers[name] = defined.server() if defined else None
-    return servers | ({"orgos": own} if find_spec("mcp") and find_spec("orgos.cli.mcp") else {})
+    return servers | ({"orgos": own} if find_spec("mcp") else {})
 
 
 def _entry(entries: dict[str, T | None], name: str, what: str) -> T | None:

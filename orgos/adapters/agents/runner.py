@@ -1,8 +1,7 @@
 """One run of a role, the same for every kind of runner."""
 
 import re
-import time
-from datetime import datetime
+from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ from orgos.adapters.agents.plan import Plan
 from orgos.core import launch
 from orgos.core.dispatch import Result
 from orgos.core.launch import Start
+from orgos.features.knowledge import memory
 from orgos.files import times, write
 
 NOTES_SECONDS = 5 * times.MINUTE
@@ -96,7 +96,7 @@ def _turn(start: Start, keys: Plan, setup: Setup, before: Conversation, prompt: 
 
 
 def _quota(start: Start, error: str) -> float | None:
-    local = datetime.fromtimestamp(time.time()).astimezone().tzinfo
+    local = datetime.now(UTC).astimezone().tzinfo
     assert local
     return quota.until(error, start.launch.company.clock(local), local)
 
@@ -135,8 +135,8 @@ def _left(setup: Setup, turn: Turn) -> float | None:
 
 
 def _notes(start: Start) -> str:
-    memory = start.launch.company.root / "company" / "memory" / start.role.id / "MEMORY.md"
-    return f"{context.SAVE_NOTES} Add it to {memory}, which your next boot shows you."
+    file = start.launch.company.root / memory.FOLDER / start.role.id / "MEMORY.md"
+    return f"{context.SAVE_NOTES} Add it to {file}, which your next boot shows you."
 
 
 def _result(

@@ -64,7 +64,7 @@ def _hours(given: str) -> tuple[int, ...]:
     minutes = []
     for hour, minute, half in (found.groups()[:3], found.groups()[3:]) if found else ():
         if int(hour) <= (12 if half else 24) and int(minute or 0) < 60:
-            of_day = int(hour) % 12 + 12 * (half == "pm") if half else int(hour) % 24
+            of_day = int(hour) % 12 + (12 if half == "pm" else 0) if half else int(hour) % 24
             minutes.append(of_day * 60 + int(minute or 0))
     if len(set(minutes)) != 2:
         raise ValueError(f"'{given[:40]}' is not a span of the day. Write it like 22:00-07:00.")

@@ -4,8 +4,8 @@ import os
 from typing import Any
 
 from orgos.adapters.chat import channels, outbox, receiving, services
-from orgos.adapters.chat.line import Line, attempt
-from orgos.core import settings, troubles
+from orgos.adapters.chat.line import Line, attempt, flags
+from orgos.core import settings
 from orgos.core.company import Company
 from orgos.core.roles import FOUNDER
 from orgos.core.snapshot import Snapshot
@@ -15,7 +15,7 @@ NONE = "There is no channel. Add one to company/company.yaml: channels: {founder
 
 
 def listing(snap: Snapshot) -> list[dict[str, Any]]:
-    flags = {trouble.id: trouble.text for trouble in troubles.current(snap) if trouble.kind == "flag"}
+    down = flags(snap)
     return [
         {
             "name": name,
@@ -24,7 +24,7 @@ def listing(snap: Snapshot) -> list[dict[str, Any]]:
             "receives": bool(channel.founder_id),
             "variable": channel.variable,
             "waiting": len(outbox.waiting(snap, name)),
-            "trouble": flags.get(f"channel-{name}-send") or flags.get(f"channel-{name}-receive"),
+            "trouble": down.get(f"channel-{name}-send") or down.get(f"channel-{name}-receive"),
         }
         for name, channel in channels.usable(snap).items()
     ]

@@ -67,12 +67,9 @@ def _carry_out(tx: Transaction, channel: str, words: str) -> str:
     plain = " ".join(unicodedata.normalize("NFKC", words).casefold().split()).rstrip(".!?。")
     first, _, rest = re.sub(r"^/(\w+)(@\w+)?|^orgos ", r"\1", plain).partition(" ")
     if not words:
-        intent = (
-            " If you wrote some, run: orgos channel test"
-            if channels.usable(tx)[channel].kind == "discord"
-            else ""
-        )
-        raise OrgosError(f"nothing was changed: that message came with no text.{intent}")
+        discord = channels.usable(tx)[channel].kind == "discord"
+        hint = " If you wrote some, run: orgos channel test" if discord else ""
+        raise OrgosError(f"nothing was changed: that message came with no text.{hint}")
     addressed = _ADDRESSED.fullmatch(words)
     later = _SECOND_ORDER.findall(addressed["words"] if addressed else words)
     if any(not name or tx.team.find(name) for name in later):

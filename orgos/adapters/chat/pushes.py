@@ -110,9 +110,8 @@ def _of_signal(snap: Snapshot, signal: Signal) -> Iterator[Post]:
             head = headline(waiting) if waiting else f"{text.one_line(signal.title, 200)} ({facts})"
             body = inbox.body(snap, signal).removeprefix(f"# {signal.title}")
             hint = _hint(snap, name, waiting) if waiting else ""
-            yield post._replace(
-                text="\n".join(filter(None, ["CRITICAL " * critical + head, _quote(body), hint]))
-            )
+            lines = [f"CRITICAL {head}" if critical else head, _quote(body), hint]
+            yield post._replace(text="\n".join(filter(None, lines)))
 
 
 def _items_by_id(snap: Snapshot) -> dict[str, queue.Item]:
@@ -143,11 +142,8 @@ def _hint(snap: Snapshot, name: str, item: queue.Item) -> str:
 
 def _quote(words: str) -> str:
     """Set off, so that an agent's lines cannot pass for another item of the queue."""
-    more = (
-        f"\n[and {len(words) - QUOTED} more characters: read them in orgos review]"
-        if len(words) > QUOTED
-        else ""
-    )
+    left = len(words) - QUOTED
+    more = f"\n[and {left} more characters: read them in orgos review]" if left > 0 else ""
     return text.quoted(words[:QUOTED]) + more
 
 

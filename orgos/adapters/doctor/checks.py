@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from orgos.adapters.agents import harness, install
-from orgos.adapters.agents.notices import kind_of
+from orgos.adapters.agents.notices import GATE_REMEDY, kind_of
 from orgos.adapters.chat import channels, checking, wire
 from orgos.core import check, launch, settings
 from orgos.core.company import Company
@@ -82,7 +82,7 @@ def _runners(snap: Snapshot) -> Iterator[Finding]:
             if fault := _missing(argv, workdir):
                 faults.setdefault(fault, []).append(role)
         for fault, roles in faults.items():
-            stopped = f" It stops {text.one_line(', '.join(roles), 200)}." * any(roles)
+            stopped = f" It stops {text.one_line(', '.join(roles), 200)}." if any(roles) else ""
             yield Finding(f"runner {name}", "error", fault + stopped)
         if not faults:
             yield Finding(f"runner {name}", "ok", _program(argv[0], next(iter(places.values()))) or "")
@@ -136,10 +136,8 @@ def _gated_runs(snap: Snapshot) -> Iterator[Finding]:
             if end["data"]["gate"] == "loaded":
                 yield Finding("gate", "ok", f"loaded in the last run of the runner {name}.")
             else:
-                remedy = "Check the CLI's version, 'args' and hook settings."
-                yield Finding(
-                    "gate", "error", f"did not load in {end.get('run')}, the last run of {name}. {remedy}"
-                )
+                message = f"did not load in {end.get('run')}, the last run of {name}."
+                yield Finding("gate", "error", f"{message} {GATE_REMEDY}")
     if bare := sum(kind_of(snap, role) == "command" for role in snap.team.roles.values()):
         message = "on a 'command' runner, which has no gate unless it calls `orgos gate hook` itself."
         yield Finding("gate", "warning", f"{text.count(bare, 'role')} {message}")

@@ -28,7 +28,8 @@ def when_due(company: Company) -> None:
     with suppress(OrgosError, OSError):
         state, at = _state(company), company.clock(UTC)
         polled, minute = state.get("polled", 0), times.MINUTE
-        soon = 0 <= at - polled < minute - _EARLY * (at // minute != polled // minute)
+        gap = minute if at // minute == polled // minute else minute - _EARLY
+        soon = 0 <= at - polled < gap
         if not soon or state.get("idle") not in (None, _stamps(company)):
             _locked(company, 0)
 
@@ -60,14 +61,14 @@ def _poll(company: Company, state: dict[str, Any], at: float) -> dict[str, Any]:
     from orgos.adapters.github import client
 
     with client.connect() as http:
-        api, known = client.Client(http, github, state.get("answers", {}), at), state.get("answers", {})
+        known = state.get("answers", {})
+        api = client.Client(http, github, known, at)
         try:
             trouble, misses, wait = "; ".join(sorted(_ask(company, github, api))[:3]), 0, api.spent_for
         except client.Unavailable as error:
             misses = state.get("misses", 0) + 1
-            wait = error.wait and max(
-                error.wait, min(times.MINUTE * 2 ** min(misses - 1, 10), times.HOUR) * (misses > 1)
-            )
+            backoff = min(times.MINUTE * 2 ** min(misses - 1, 10), times.HOUR) if misses > 1 else 0
+            wait = max(error.wait, backoff) if error.wait else 0
             trouble = (
                 str(error) if misses >= PATIENCE or wait > 10 * times.MINUTE else state.get("trouble", "")
             )

@@ -14,11 +14,8 @@ USUAL_TOKEN = "GITHUB_TOKEN"
 
 
 def _repo(written: str) -> str:
-    if not (
-        found := re.fullmatch(
-            r"(?:https?://[^/@]+/|git@[^:]+:)?(\w[\w.-]*/\.?\w[\w.-]*?)(?:\.git)?/?", written
-        )
-    ):
+    found = re.fullmatch(r"(?:https?://[^/@]+/|git@[^:]+:)?(\w[\w.-]*/\.?\w[\w.-]*?)(?:\.git)?/?", written)
+    if not found:
         raise ValueError("is not a repository. Write it like acme/calendar.")
     return found[1]
 
@@ -82,8 +79,10 @@ def secrets(snap: Snapshot) -> list[str]:
 def problems(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.config(Keys).problems
     github, tasks = of(snap), board.usable(snap)
-    for task in watched(tasks) if github and tasks else ():
-        if github and tasks and not github.pull(task):
+    if not (github and tasks):
+        return
+    for task in watched(tasks):
+        if not github.pull(task):
             remedy = "Add its repository to 'github: repo:' in company/company.yaml."
             yield tasks.problem(
                 task.path, "pr", f"is not in {', '.join(github.repo)}, so it is not polled. {remedy}"

@@ -70,18 +70,15 @@ def _task(issue: Issue, issues: dict[str, Issue]) -> Task:
     notes = [f"is pending, because {why}"] if why else []
     notes += [f"waits for {', '.join(inherited)}, as its parent does"] if inherited else []
     priority = text_of(issue.get("priority")).lstrip("Pp").removesuffix(".0") or "2"
-    notes += (
-        [f"its priority '{priority[:20]}' is not 0 to 4, so it is normal"]
-        if priority not in _PRIORITIES
-        else []
-    )
+    if priority not in _PRIORITIES:
+        notes.append(f"its priority '{priority[:20]}' is not 0 to 4, so it is normal")
     fields: dict[str, Any] = {
         "title": text.one_line(text_of(issue["title"]), 1000),
         "priority": _PRIORITIES.get(priority, "normal"),
         "labels": names_of(issue.get("labels")),
         "parent": _parent(issue),
         "links": [f"{kind} {name}" for kind, name in links if kind not in ("blocks", "parent-child")],
-        "beads_status": status * (status not in _PARTS),
+        "beads_status": "" if status in _PARTS else status,
     }
     return Task(
         f"{KIND}:{issue['id']}",

@@ -79,12 +79,9 @@ def give_back(tx: Transaction, bundles: list[Bundle], name: str) -> str:
     tx.require_founder("move a job")
     job, theirs = _job(tx, bundles, name)
     _switch(tx, name, job, paused=True)
-    again = (
-        f" For OpenClaw to run it again: {theirs.start}"
-        if theirs and theirs.start and not theirs.running
-        else ""
-    )
-    return f"{name} is paused in orgos.{again}"
+    if theirs and theirs.start and not theirs.running:
+        return f"{name} is paused in orgos. For OpenClaw to run it again: {theirs.start}"
+    return f"{name} is paused in orgos."
 
 
 def _job(snap: Snapshot, bundles: list[Bundle], name: str) -> tuple[jobs.Job, Job | None]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -33,8 +34,6 @@ def fields(workspace: Path, tokens: int) -> dict[str, Any]:
 
 def line(root: Path, role: str) -> str:
     """What its AGENTS.md needs."""
-    import shlex
-
     return _LINE % command("boot", role, f"--root {shlex.quote(str(root))}")
 
 
@@ -46,8 +45,6 @@ def for_boot(snap: Snapshot, role: Role, run: Run | None) -> Iterator[Part]:
     keys = snap.role_keys(Keys)[role.id].record
     if not (keys and keys.linked):
         return
-    import shlex
-
     from orgos.adapters.importers import secrets
 
     folder, today = _workspace(snap, role), datetime.fromtimestamp(snap.now, snap.zone).date()

@@ -44,10 +44,8 @@ def _lineage(top: Path, source: str) -> tuple[Path, ...]:
 
 
 def _skipped(top: Path, path: Path, reason: str) -> Item:
-    folder = os.path.isdir(path)
-    return Item(
-        "folder" if folder else "file", f"{path.relative_to(top)}{'/' * folder}", "skipped", reason=reason
-    )
+    kind, slash = ("folder", "/") if os.path.isdir(path) else ("file", "")
+    return Item(kind, f"{path.relative_to(top)}{slash}", "skipped", reason=reason)
 
 
 def _sources(top: Path, opened: set[Path]) -> Iterator[tuple[Path, str]]:
@@ -71,4 +69,4 @@ def _format(folder: Path, files: list[str]) -> str:
     except OSError:  # a folder in it is closed to this user
         return ""
     agents = folder.name in ("agents", "subagents") and any(file.endswith(".md") for file in files)
-    return _SUBAGENTS * (agents or folder.parts[-2:] == (".claude", "agents"))
+    return _SUBAGENTS if agents or folder.parts[-2:] == (".claude", "agents") else ""

@@ -149,11 +149,8 @@ class _Placing:
             notes.append(f"reports to nobody: {role.boss} is not here, or reports to it")
         runner, fits = self.present.runner(role.cli)
         if fields.get("model") == "inherit" or not fits:
-            notes += (
-                [f"its model {fields['model']} is for {role.cli}, and is left out"]
-                if not fits and fields.get("model") not in ("", "inherit")
-                else []
-            )
+            if fields.get("model") not in ("", "inherit"):
+                notes.append(f"its model {fields['model']} is for {role.cli}, and is left out")
             fields["model"] = ""
         if missing := [skill for skill in role.skills if skill not in self.skills]:
             notes.append(f"the source does not hold its skills {', '.join(missing)}")

@@ -35,7 +35,7 @@ def usual() -> str:
 def with_jobs(content: str, new: Mapping[str, Mapping[str, Any]]) -> str:
     """Adds lines and changes none. Raises if the file would not then read as its old jobs and the new."""
     before, newline = _read(content), "\r\n" if "\r\n" in content else "\n"
-    whole = content + newline * (not content.endswith("\n"))
+    whole = content if content.endswith("\n") else content + newline
     opening = r"(?im)^\ufeff?jobs ?:[ \t]*(#.*)?\r?\n"
     whole += f"jobs:{newline}" if not before and not re.search(r"(?im)^\ufeff?jobs ?:", whole) else ""
     if found := re.search(rf"{opening}((?:(?:[ \t]*(?:#.*)?\r?\n)*+( +)\S.*\n)*)", whole):
@@ -60,11 +60,7 @@ def with_jobs(content: str, new: Mapping[str, Mapping[str, Any]]) -> str:
 def with_paused(content: str, name: str, paused: bool) -> str:
     """Changes that one key."""
     before, lines = _read(content), content.split("\n")
-    job = (
-        documents.parse(_plain(content), jobs.PATH, lambda source: source.yaml(jobs.Schedules))
-        .need()
-        .jobs[name]
-    )
+    job = _parse(content)[name]
     assert job
     word = header.scalar(paused)
     if at := job.lines.get("paused"):
@@ -72,17 +68,19 @@ def with_paused(content: str, name: str, paused: bool) -> str:
     else:
         cron = lines[job.lines["cron"] - 1]
         indent = cron[: len(cron) - len(cron.lstrip())]
-        lines.insert(job.lines["cron"] - 1, f"{indent}paused: {word}" + "\r" * cron.endswith("\r"))
+        ending = "\r" if cron.endswith("\r") else ""
+        lines.insert(job.lines["cron"] - 1, f"{indent}paused: {word}{ending}")
     changed = "\n".join(lines)
     if _read(changed) != before | {name: job._replace(paused=paused, lines={})}:
         raise OrgosError(f"write 'paused: {word}' in the job {name} yourself.", jobs.PATH, job.lines["cron"])
     return changed
 
 
-def _plain(content: str) -> str:
-    return content.removeprefix("\ufeff").replace("\r\n", "\n")
+def _parse(content: str) -> dict[str, jobs.Job | None]:
+    plain = content.removeprefix("\ufeff").replace("\r\n", "\n")
+    return documents.parse(plain, jobs.PATH, lambda source: source.yaml(jobs.Schedules)).need().jobs
 
 
 def _read(content: str) -> dict[str, jobs.Job | None]:
-    found = documents.parse(_plain(content), jobs.PATH, lambda source: source.yaml(jobs.Schedules)).need()
-    return {name: job and job._replace(lines={}) for name, job in found.jobs.items()}
+    """Without line numbers, so that two versions of the file can be compared."""
+    return {name: job and job._replace(lines={}) for name, job in _parse(content).items()}

@@ -139,7 +139,7 @@ def _rules(value: Any) -> tuple[list[str], list[str]]:
 def _guarded(hooks: Any) -> list[str]:
     """The tools whose calls a hook could refuse."""
     if isinstance(hooks, str):
-        return list(_CHANGING) * ("PreToolUse" in hooks)
+        return list(_CHANGING) if "PreToolUse" in hooks else []
     matchers = [text_of(map_of(entry).get("matcher")) for entry in list_of(map_of(hooks).get("PreToolUse"))]
     names = [name.replace(".*", "*") for matcher in matchers for name in matcher.split("|")]
     plain = [name for name in names if re.fullmatch(r"\w[\w*]*", name)]

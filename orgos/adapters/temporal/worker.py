@@ -76,10 +76,8 @@ class _Working:
             activity.heartbeat()
             try:
                 await asyncio.wait([working], timeout=self._where.heartbeat / 6)
-            except (
-                asyncio.CancelledError
-            ):  # the worker is stopping, or Temporal has given the slot to another
-                stop.set()
+            except asyncio.CancelledError:
+                stop.set()  # the worker is stopping, or Temporal has given the slot to another
         try:
             return working.result()
         except (OrgosError, OSError) as error:

@@ -12,6 +12,8 @@ from orgos.web import view
 from orgos.web.pages import file
 from orgos.web.view import Address, Paged, Values
 
+_TONES = {"ci_failed": "red", "qa_fail": "red", "ci_passed": "green", "qa_pass": "green", "done": "green"}
+
 
 class Card(NamedTuple):
     task: Task
@@ -56,12 +58,7 @@ def _task(snap: Snapshot, tasks: Board, here: Address) -> Values:
 
 
 def _card(tasks: Board, task: Task) -> Card:
-    part = tasks.flow.part(task.status)
-    tone = (
-        "red"
-        if part in ("ci_failed", "qa_fail")
-        else ("green" if part in ("ci_passed", "qa_pass", "done") else "")
-    )
+    tone = _TONES.get(tasks.flow.part(task.status), "")
     return Card(task, tasks.assignee(task), tasks.changed(task), tasks.blockers(task), tone)
 
 

@@ -39,4 +39,4 @@ def document(root: Path, path: str, content: str) -> Document:
     parts = header.Parts("", 1, content)
     with suppress(OrgosError):  # a header that never closes is still worth reading
         parts = header.split(content, path)
-    return Document(path, parts[0].strip(), markdown.render(parts.body, root, path))
+    return Document(path, parts.header.strip(), markdown.render(parts.body, root, path))

@@ -88,7 +88,7 @@ def _lanes(snap: Snapshot, ran: list[Run], start: float, end: float) -> list[tup
     for name, job in snap.memo(jobs.usable).items():
         after = max(min((schedule.owed_from(snap, name, job) or math.inf) - 1, snap.now), start - 1)
         if not jobs.is_paused(snap, name, job):
-            for at in islice(takewhile(end.__gt__, jobs.slots(snap, job, after)), MARKS):
+            for at in islice(takewhile(lambda at: at < end, jobs.slots(snap, job, after)), MARKS):
                 lanes.setdefault(name, []).append(Mark(at, at, "planned" if at > snap.now else "owed"))
     return sorted(lanes.items(), key=lambda lane: (min(mark.at for mark in lane[1]), lane[0]))
 
@@ -96,7 +96,7 @@ def _lanes(snap: Snapshot, ran: list[Run], start: float, end: float) -> list[tup
 def _chart(snap: Snapshot, today: date, measure: str) -> Chart:
     """Of dollars, unless another measure is asked for or no runner reports them."""
     days = [today - timedelta(n) for n in reversed(range(DAYS))]
-    rows = spend.costs(snap, _at(snap, days[0]))
+    rows = spend.costs(snap, snap.midnight(1 - DAYS))
     if measure not in MEASURES:
         measure = "cost_usd" if any(row["cost_usd"] is not None for row in rows) or not rows else "runs"
     known = ((row["role"], date.fromisoformat(row["day"]), row[measure]) for row in rows)

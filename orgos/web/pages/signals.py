@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from orgos.core import inbox
 from orgos.core.company import Company
+from orgos.core.roles import FOUNDER
 from orgos.core.signals import Signal
 from orgos.core.snapshot import Snapshot
 from orgos.web import view, warm
@@ -32,7 +33,7 @@ def values(company: Company, here: Address) -> Values:
             "chosen": chosen and _row(snap, chosen),
             "thread": thread.map(lambda signal: _row(snap, signal, inbox.body(snap, signal))),
             "unread": here.paged(list(inbox.unread(snap).values()), 5, "unread"),
-            "recipients": list(dict.fromkeys(["founder", *snap.team.roles, *snap.team.departments])),
+            "recipients": list(dict.fromkeys([FOUNDER, *snap.team.roles, *snap.team.departments])),
         }
 
 

@@ -14,6 +14,8 @@ from orgos.features.tasks import board
 from orgos.web import view, warm
 from orgos.web.view import Address, Values
 
+SIZE = 60
+
 
 class Card(NamedTuple):
     role: Role
@@ -39,12 +41,12 @@ def values(company: Company, here: Address) -> Values:
         order = [role for name in sorted(team.departments) for role in team.department(name)]
         order = [role for role in team.roles if role not in order] + order
         cards = _cards(snap, order)
-        shown = here.paged(order, 60)
+        shown = here.paged(order, SIZE)
         return view.frame(snap) | {
             "cards": cards,
             "faults": here.paged(view.job_faults(snap), 5, "unread"),
             "shown": shown,
-            "page_of": {role: number // 60 + 1 for number, role in enumerate(order)},
+            "page_of": {role: number // SIZE + 1 for number, role in enumerate(order)},
             "chart": _chart(team, order),
             "stops": [brake for brake in snap.memo(brakes.on).values() if brakes.ALL in brake.targets],
         }
@@ -90,7 +92,7 @@ def _inboxes(snap: Snapshot) -> tuple[Counter[str], Counter[str]]:
     for (shares, overdue), number in Counter((s.awake(now), s.due < now) for s in actionable).items():
         for role in {member for share in shares for member in team.members(team.follow(share))}:
             waiting[role] += number
-            late[role] += number * overdue
+            late[role] += number if overdue else 0
     return waiting, late
 
 

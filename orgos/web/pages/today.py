@@ -8,6 +8,7 @@ from markupsafe import Markup
 from orgos.core import brief, inbox, queue, tick
 from orgos.core.company import Company
 from orgos.core.queue import Item
+from orgos.core.roles import EVERYONE
 from orgos.core.signal_files import type_name
 from orgos.core.signals import DOTS
 from orgos.core.snapshot import Snapshot
@@ -36,7 +37,7 @@ def values(company: Company, here: Address) -> Values:
             "running": [run.role or run.job for run in tick.running(snap)],
             "spent": spend.today(snap),
             "scheduler": status.scheduler_state(snap),
-            "recipients": list(dict.fromkeys([*snap.team.roles, *snap.team.departments, "all"])),
+            "recipients": list(dict.fromkeys([*snap.team.roles, *snap.team.departments, EVERYONE])),
             "types": [type_name(name) for name in declared],
         }
     return found | {"brief": _brief(company, written.text)}
