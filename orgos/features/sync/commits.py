@@ -29,16 +29,17 @@ def commit(git: Git, machine: str, folders: Sequence[str]) -> tuple[list[str], d
         (path, _why_held(git, path, state, first)) for path, state in states.items() if path not in leftovers
     )
     held = {path: reason for path, reason in reasons if reason}
+    others = [*held, *leftovers]
     paths = [path for path in states if path not in held and path not in leftovers]
     if not paths:
         return [], held
     if ignored := [f":(literal){path}" for path in paths if states[path] == "!!"]:
         _on(git, ignored, "add", "--intent-to-add", "--force")
     if new := [path for path in paths if states[path] == "??"]:
-        _on(git, _covering(new, [*held, *leftovers]), "add", "--intent-to-add", "--ignore-removal")
+        _on(git, _covering(new, others), "add", "--intent-to-add", "--ignore-removal")
     about = message(machine, _new_events(git, first), text.count(len(paths), "file"))
     options = ("--quiet", "--only", "--no-verify", "--no-gpg-sign", "--allow-empty", "--message", about)
-    _on(git, _covering(paths, [*held, *leftovers]), "commit", *options)
+    _on(git, _covering(paths, others), "commit", *options)
     return paths, held
 
 

@@ -45,7 +45,8 @@ class Trial(Transaction):
 
     def create(self, path: str, text: str) -> bool:
         free = path not in self.files and not (self.root / path).exists()
-        self.files |= {path: text} if free else {}
+        if free:
+            self.files[path] = text
         return free
 
     def edit(self, path: str, change: Callable[[str], str]) -> bool:
@@ -110,7 +111,8 @@ def _commit(exchange: Exchange, trial: Trial) -> str:
     path = f"{JOURNAL}/{machine}/{times.show(trial.now, UTC, '%Y-%m')}.jsonl"
     old = git.raw("cat-file", "blob", f"{exchange.head}:./{path}", ok=(0, 128))
     lines = "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in trial.events)
-    journal = old + b"\n" * (old[-1:] not in (b"", b"\n")) + lines.encode(errors="replace")
+    torn = old and not old.endswith(b"\n")
+    journal = old + (b"\n" if torn else b"") + lines.encode(errors="replace")
     files: dict[str, Blob | None] = {name: git.store(text.encode()) for name, text in trial.files.items()}
     about = commits.message(machine, trial.events, str(trial.events[0]["event"]))
     return git.build([exchange.head], files | {path: git.store(journal)}, about)

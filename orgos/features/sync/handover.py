@@ -6,7 +6,7 @@ from typing import Any
 from orgos.core import clone, dispatch, troubles
 from orgos.core.runs import RUNS, SLOTS, Slot
 from orgos.core.snapshot import Snapshot, command
-from orgos.core.transaction import Transaction
+from orgos.core.transaction import HOUSEKEEPER, Transaction
 from orgos.features.sync import duties, machines, settings
 from orgos.features.sync.duties import PRIMARY, same
 from orgos.files import times
@@ -15,10 +15,10 @@ from orgos.files.errors import OrgosError, unknown
 
 def follow_files(tx: Transaction) -> None:
     """Take the free duties that belong here, and release those that belong elsewhere once they are idle."""
-    here, known, busy = tx.company.machine, machines.known(tx), set(_busy(tx))
+    here, busy = tx.company.machine, set(_busy(tx))
     for duty in duties.everything(tx):
         holds, belongs = duties.holder(tx, duty), duties.wanted(tx, duty)
-        joined = next((name for name in known if same(name, belongs)), None)
+        joined = machines.get(tx, belongs)
         if joined and not same(holds, belongs) and same(holds or belongs, here) and duty not in busy:
             tx.append([_move(tx, duty, joined)])
         elif same(holds, here) and _outdated(tx, duty):
@@ -73,7 +73,7 @@ def rename(tx: Transaction, name: str, *, force: bool) -> None:
     old, known = tx.company.machine, machines.known(tx)
     if same(name, settings.TEMPORAL) or same(name, PRIMARY):
         raise OrgosError(f"'{name}' means something else to orgos. Choose another name.")
-    if name != old and not force and any(same(name, other) for other in known):
+    if name != old and not force and machines.get(tx, name):
         raise OrgosError(
             f"a machine called {name} has synced already, and two would run its jobs twice. "
             "If this clone replaces it, add --force."
@@ -105,7 +105,7 @@ def _chosen(snap: Snapshot, names: Sequence[str]) -> list[str]:
         found = found or [
             d for d in everything if same(name, duties.holder(snap, d) or duties.wanted(snap, d))
         ]
-        if not found and not any(same(name, machine) for machine in machines.known(snap)):
+        if not found and not machines.get(snap, name):
             choices = [*(duty.rpartition(":")[2] for duty in everything), *machines.known(snap)]
             raise OrgosError(unknown("job, role or machine", name, choices))
         chosen.update(found)
@@ -121,7 +121,7 @@ def _hand(tx: Transaction, chosen: list[str], to: str, *, forced: bool) -> list[
             forced or duties.holder(tx, duty) == tx.company.machine
         )
         if duty in chosen or (follows and duty not in busy):
-            tx.append([_move(tx, duty, to) | {"actor": tx.actor or "orgos", "forced": forced or None}])
+            tx.append([_move(tx, duty, to) | {"actor": tx.actor or HOUSEKEEPER, "forced": forced or None}])
             moved.append(duty)
     return moved
 

@@ -48,8 +48,13 @@ def known(snap: Snapshot) -> dict[str, Machine]:
     return dict(sorted(snap.ledger.live(MACHINES).items()))
 
 
+def get(snap: Snapshot, name: str) -> str | None:
+    """The known machine of that name, in any case."""
+    return next((machine for machine in known(snap) if duties.same(machine, name)), None)
+
+
 def find(snap: Snapshot, name: str) -> str:
-    if found := next((machine for machine in known(snap) if duties.same(machine, name)), None):
+    if found := get(snap, name):
         return found
     raise OrgosError(
         f"{unknown('machine', name, known(snap))} A machine is known once it has run: orgos sync"
@@ -119,13 +124,21 @@ def held(snap: Snapshot, name: str) -> list[str]:
     return [duty for duty in everything if duties.same(duties.holder(snap, duty), name)]
 
 
+def remedy(snap: Snapshot, name: str) -> str:
+    """The command to run if a silent machine is gone."""
+    if held(snap, name):
+        return command("machine takeover", name, "--force")
+    return command("machine forget", name)
+
+
 def _alarm(snap: Snapshot, name: str, beat: int, at: float) -> Draft:
     work = ", ".join(held(snap, name))
     advice = (
         f"It holds {work}. To move that, run on another machine: " if work else "If it is gone for good: "
     )
-    remedy = command("machine takeover", name, "--force") if work else command("machine forget", name)
-    body = f"Nothing has been heard from {name} for {times.span(snap.now - at)}. {advice}`{remedy}`"
+    body = (
+        f"Nothing has been heard from {name} for {times.span(snap.now - at)}. {advice}`{remedy(snap, name)}`"
+    )
     title, priority = f"The machine {name} is silent", "critical" if work else "normal"
     return Draft(
         "machine-silent", (FOUNDER,), title, body, priority, "orgos", cause=f"{name}@{beat}", rule="silent"

@@ -52,9 +52,10 @@ class Remote:
                 self.git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", self.name, self._ref)
         except GitError as error:
             raise Offline(f"cannot reach {self.name} ({error})") from None
-        if not tip and (others := [ref[11:] for ref in refs if ref.startswith("refs/heads/")]):
+        if not tip and (others := [ref for ref in refs if ref.startswith("refs/heads/")]):
+            other = others[0].removeprefix("refs/heads/")
             raise OrgosError(
-                f"{self.name} has the branch {others[0]}, and this clone is on {self.branch}. Switch to the company's "
+                f"{self.name} has the branch {other}, and this clone is on {self.branch}. Switch to the company's "
                 f"branch, or share this one with: git push -u {self.name} {self.branch}"
             )
         beats: dict[str, list[int]] = {}
@@ -81,7 +82,7 @@ class Remote:
     def beat(self, machine: str, stamp: int | None, commit: str, seen: View) -> None:
         """Replace a machine's heartbeat, or with no stamp remove it."""
         folder = f"{_BEATS}/{machine.replace('.', '%')}"  # no ref may have `..` in it, or end in `.lock`
-        old = [f":{folder}/{old}" for old in seen.beats.get(machine, ()) if old != stamp]
+        old = [f":{folder}/{beat}" for beat in seen.beats.get(machine, ()) if beat != stamp]
         if specs := ([f"{commit}:{folder}/{stamp}"] if stamp is not None else []) + old:
             with suppress(GitError):  # the others will say that this machine is silent
                 self.git.run("push", "--quiet", "--no-verify", "--no-follow-tags", self.name, *specs)

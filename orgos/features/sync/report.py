@@ -54,12 +54,7 @@ def warnings(snap: Snapshot) -> Iterator[str]:
     for name, state in machines.known(snap).items():
         if state.silent is not None and name != here:
             heard = f", last heard {snap.when(last.heard[name].at)}" if name in last.heard else ""
-            remedy = (
-                ("machine takeover", name, "--force")
-                if machines.held(snap, name)
-                else ("machine forget", name)
-            )
-            yield f"{name} is silent{heard}. If it is gone: `{command(*remedy)}`"
+            yield f"{name} is silent{heard}. If it is gone: `{machines.remedy(snap, name)}`"
     yield from _stranded(snap)
     yield from (f"{path} is not synced: it {why}." for path, why in list(last.held.items())[:5])
     if len(last.held) > 5:
@@ -75,9 +70,8 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
     for copy in conflicts.copies(snap):
         remedy = "Carry over what you want, and delete it."
         yield Problem(copy, None, "warning", f"is another version of {merge.original(copy)}. {remedy}")
-    known = [snap.company.machine, *machines.known(snap)]
     for path, line, name in _named(snap):
-        if name and not any(duties.same(name, machine) for machine in known):
+        if name and not (duties.same(name, snap.company.machine) or machines.get(snap, name)):
             remedy = f"Run this there: {command('machine name', name)} && orgos sync"
             yield Problem(
                 path, line, "warning", f"no machine called {name} has synced, so this waits. {remedy}"

@@ -159,4 +159,4 @@ def _split(version: str) -> list[str]:
 
 
 def _ended(version: str) -> str:
-    return version + ("\n" if bool(version) and not version.endswith("\n") else "")
+    return f"{version}\n" if version and not version.endswith("\n") else version
