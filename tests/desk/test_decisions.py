@@ -155,3 +155,11 @@ def test_each_protocol_is_tried_on_its_own_reader(office, target, broken, sound)
     office.write("new.yaml", sound)
     office.act("founder", "decision", "approve", office.act("cmo", *words)["id"])
     office.run("check")
+
+
+@pytest.mark.parametrize(
+    ("options", "recommend", "number"), [(("2", "5"), "1", 1), (("Option A", "Option B"), "option b", 2)]
+)
+def test_the_recommended_option_is_approved_whatever_its_text(office, options, recommend, number):
+    ask(office, "Which one?", "--option", options[0], "--option", options[1], "--recommend", recommend)
+    assert office.json("decision", "approve", "which", "--as", "founder")["option"] == number

@@ -4,12 +4,19 @@ import fcntl
 import os
 import pty
 import select
+import signal
 import termios
 import time
 
 import pytest
 
 from tests.desk.test_decisions import PLAN, ask
+
+
+def in_the_foreground():
+    """Ctrl-C must work even where the tests were started in the background, which ignores it."""
+    fcntl.ioctl(0, termios.TIOCSCTTY)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class Terminal:
@@ -21,7 +28,7 @@ class Terminal:
             *arguments,
             **streams,
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY),
+            preexec_fn=in_the_foreground,
         )
         self._theirs = theirs
 

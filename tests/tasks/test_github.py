@@ -190,3 +190,14 @@ def test_failures_reach_the_brief_spare_other_tasks_and_never_show_the_token(tea
     team.later(hours=3)
     assert "no build result for 3h" in team.run("brief").out
     assert not [f for f in team.root.rglob("*") if f.is_file() and hub.TOKEN.encode() in f.read_bytes()]
+
+
+@pytest.mark.parametrize("repo", ["acme/calendar", "not a repository"])
+def test_no_agent_gets_a_token_of_its_own_name_even_beside_a_mistake(office, monkeypatch, repo):
+    monkeypatch.setenv("POLLING", "for orgos alone")
+    monkeypatch.setenv("GITHUB_TOKEN", "for everyone")
+    office.agent("open('env.txt', 'w').write(str(os.environ))")
+    office.append("company/company.yaml", f"github: {{repo: {repo}, Token-Env: $POLLING}}\n")
+    office.run("run", "cto")
+    assert "for everyone" in office.read("env.txt")
+    assert "for orgos alone" not in office.read("env.txt")

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from orgos.core.snapshot import Snapshot
 from orgos.features.tasks import board, files
 from orgos.features.tasks.board import Board, Task
+from orgos.files import header
 from orgos.files.errors import Problem
 from orgos.files.records import Also, Spelled
 
@@ -58,6 +59,10 @@ class Keys(NamedTuple):
     github: GitHub | None = None
 
 
+class _Unchecked(NamedTuple):
+    github: Any = None
+
+
 def of(snap: Snapshot) -> GitHub | None:
     keys = snap.config(Keys).record
     return keys.github if keys else None
@@ -71,9 +76,14 @@ def watched(tasks: Board) -> list[Task]:
 
 
 def secrets(snap: Snapshot) -> list[str]:
-    """A token under a name of its own is orgos's alone. Agents open their pull requests with the usual one."""
-    github = of(snap)
-    return [github.token_env] if github and github.token_env not in (USUAL_TOKEN, "GH_TOKEN") else []
+    """A token under a name of its own is orgos's alone, even while `github:` has a mistake in it.
+
+    Agents open their pull requests with the usual one.
+    """
+    written = (snap.config(_Unchecked).record or _Unchecked()).github
+    pairs = written.items() if isinstance(written, dict) else ()
+    names = (str(value).strip("${}") for key, value in pairs if header.key(key) == header.key("token_env"))
+    return [name for name in names if name not in (USUAL_TOKEN, "GH_TOKEN")]
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:

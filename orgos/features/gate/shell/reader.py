@@ -210,8 +210,9 @@ class _Shell:
             inner = [self.run(each) for each in (*started, *inline.commands(command))]
             printed = output.printed(command, self.files)
             printed = inner[0] if len(inner) == 1 and printed == UNKNOWN else printed
-        for target in (*command.outputs, *(command.args if command.name == "tee" else ())):
-            adds = target in command.appends or (command.name == "tee" and "-a" in command.args)
+        tee = options(command.args if command.name == "tee" else ())
+        for target in (*command.outputs, *tee.operands):
+            adds = target in command.appends or tee.has("-a", "--append")
             before = self.files.get(command.path(target), "")[-MAX_CODE:] if adds else ""
             self.files[command.path(target)] = before + printed
         return printed if command.words else ""
