@@ -66,7 +66,7 @@ def search(call: Call, query: tuple[str, ...], layers: tuple[str, ...], **option
     for word in query if len(query) > 1 else ():
         if word.startswith("--") and word[2:3].isalpha() and " " not in word:
             raise click.NoSuchOption(word)  # beside other words it is a slip, not a query
-    named = tuple(name.strip() for layer in layers for name in layer.split(","))
+    named = text.between_commas(layers)
     found = find.search(call.company, " ".join(query), find.Options(layers=named, **options), _progress)
     for problem in found.problems[:_NAMED]:
         say(f"Left out: {problem}")

@@ -59,7 +59,8 @@ def send(call: Call, kind: str, to: tuple[str, ...], body: str, wake: bool, **fi
     Example:
       orgos signal send --type demand --priority high --title 'Calendar feed' --body 'Eleven asked.'
     """
-    draft = Draft(kind, _names(to), body=text_or_stdin(body), wake=wake)._replace(**fields)  # type: ignore[arg-type]
+    recipients = text.between_commas(to)
+    draft = Draft(kind, recipients, body=text_or_stdin(body), wake=wake)._replace(**fields)  # type: ignore[arg-type]
     with call.write() as tx:
         sent, new = mail.send(tx, draft)
         _show(call, tx, sent, "Sent" if new else "Open already with that key:")
@@ -167,7 +168,7 @@ def forward(call: Call, name: str, names: tuple[str, ...], to: tuple[str, ...], 
       orgos signal forward calendar-feed --to cto --note 'This is a bug.' --as cpo
     """
     with call.act() as tx:
-        _show(call, tx, mail.forward(tx, name, _names(names + to), note), "Forwarded")
+        _show(call, tx, mail.forward(tx, name, text.between_commas(names + to), note), "Forwarded")
 
 
 @signal.command()
@@ -197,10 +198,6 @@ def reopen(call: Call, name: str, note: str) -> None:
     """
     with call.act() as tx:
         _show(call, tx, mail.reopen(tx, name, note), "Reopened")
-
-
-def _names(given: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(name.strip() for names in given for name in names.split(",") if name.strip())
 
 
 def _show(call: Call, snap: Snapshot, found: Signal, did: str) -> None:

@@ -51,7 +51,7 @@ def done(tx: Transaction, name: str, note: str = "") -> Signal:
         if answered and signal.type == "request":  # from `orgos tell`, whose answer belongs in the queue
             return reply(tx, name, note)[0]
         event = "signal.answered" if answered else "signal.consumed"
-        tx.record(event, **consuming(tx, signal), note=_note(note))
+        tx.record(event, **consuming(tx, signal), note=checked_note(note))
     return _settled(tx, signal)
 
 
@@ -63,7 +63,7 @@ def reply(tx: Transaction, name: str, message: str) -> tuple[Signal, Signal | No
     fields = consuming(tx, signal)
     to = tx.team.find(signal.sender) or FOUNDER
     if to == FOUNDER == tx.actor:
-        tx.record("signal.consumed", **fields, note=_note(message))  # nobody else is there to answer
+        tx.record("signal.consumed", **fields, note=checked_note(message))  # nobody else is there to answer
         return _settled(tx, signal), None
     title = signal.title if signal.type == "reply" else f"Re: {signal.title}"
     rule = f"reply {tx.actor} {sum(note.actor == tx.actor for note in signal.notes)}"
@@ -82,7 +82,9 @@ def forward(tx: Transaction, name: str, to: tuple[str, ...], note: str = "") -> 
         raise OrgosError("name someone else to forward it to, with --to ROLE.")
     if hops > MAX_HOPS and recipients != (FOUNDER,):
         raise OrgosError(f"{signal.id} has made {MAX_HOPS} hops. Finish it, or forward it to the founder.")
-    tx.record("signal.forwarded", **fields, to=recipients, title=signal.title, hops=hops, note=_note(note))
+    tx.record(
+        "signal.forwarded", **fields, to=recipients, title=signal.title, hops=hops, note=checked_note(note)
+    )
     return _settled(tx, signal)
 
 
@@ -116,7 +118,7 @@ def reopen(tx: Transaction, name: str, note: str = "") -> Signal:
     sla = max(signal.due - signal.start, times.HOUR)
     expires = signal.expires and tx.now + max(signal.expires - signal.start, sla)
     again = signal._replace(path=path, start=tx.now, due=tx.now + sla, expires=expires)
-    tx.record("signal.reopened", signal=signal.id, **signals.changes(signal, again), note=_note(note))
+    tx.record("signal.reopened", signal=signal.id, **signals.changes(signal, again), note=checked_note(note))
     return _settled(tx, signal)
 
 
@@ -145,7 +147,8 @@ def _has_consumed(tx: Transaction, signal: Signal, note: str) -> bool:
     )
 
 
-def _note(note: str) -> str | None:
+def checked_note(note: str) -> str | None:
+    """As the journal keeps it."""
     if len(note) > 20_000:
         raise OrgosError("the note is over the limit of 20,000 characters. Put it in a file, and name that.")
     return note.strip() or None

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from orgos.files.errors import OrgosError
@@ -66,6 +67,12 @@ def inline(text: str, limit: int = 100) -> str:
 def quoted(text: str) -> str:
     """Set off as a block quote, so that no line of it can pass for a heading around it."""
     return "\n".join(f"> {printable(line)}".rstrip() for line in text.strip().splitlines())
+
+
+def between_commas(given: str | Iterable[str]) -> tuple[str, ...]:
+    """The names in a list that was typed with commas, in one piece or several."""
+    joined = given if isinstance(given, str) else ",".join(given)
+    return tuple(filter(None, map(str.strip, joined.split(","))))
 
 
 def count(number: int, noun: str) -> str:

@@ -8,6 +8,7 @@ from pydantic import Field
 from orgos.core import boot, inbox, mail, outlook
 from orgos.core.drafts import Draft
 from orgos.core.runs import RUNS
+from orgos.files import text
 from orgos.mcp.seat import Seat, reading
 
 Id = Annotated[str, Field(description="The signal's id, or a unique prefix of it.")]
@@ -59,7 +60,8 @@ class Signals(Seat):
         wake: Annotated[bool, Field(description="Start the recipient now, not at its next slot.")] = False,
     ) -> Any:
         """Hand work or news to other roles. To answer a signal that you received, use signal_reply."""
-        draft = Draft(type, _names(to), title, body, priority, sla=sla, expires=expires, wake=wake, key=key)
+        names = text.between_commas(to)
+        draft = Draft(type, names, title, body, priority, sla=sla, expires=expires, wake=wake, key=key)
         with self.company.write(self.role) as tx:
             sent, new = mail.send(tx, draft)
             return inbox.as_json(tx, sent) | {"new": new, "outlook": list(outlook.of(tx, sent))}
@@ -80,9 +82,4 @@ class Signals(Seat):
     def signal_forward(self, id: Id, to: Names, note: str = "") -> Any:
         """Pass a signal that is not yours to handle on to someone else. Its clock keeps running."""
         with self._act() as tx:
-            return inbox.as_json(tx, mail.forward(tx, id, _names(to), note))
-
-
-def _names(given: list[str] | str) -> tuple[str, ...]:
-    joined = given if isinstance(given, str) else ",".join(given)
-    return tuple(name.strip() for name in joined.split(",") if name.strip())
+            return inbox.as_json(tx, mail.forward(tx, id, text.between_commas(to), note))

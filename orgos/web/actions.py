@@ -42,7 +42,7 @@ def answer(company: Company, form: Form) -> str:
 
 
 def send(company: Company, form: Form) -> str:
-    to = tuple(filter(None, map(str.strip, form["to"].split(","))))
+    to = text.between_commas(form["to"])
     draft = Draft(form["type"], to, form["title"], form["body"], form["priority"], wake=bool(form["wake"]))
     with company.write(FOUNDER) as tx:
         sent, _ = mail.send(tx, draft)

@@ -93,6 +93,19 @@ def test_the_founder_settles_a_dead_letter_from_the_queue(team):
     assert (show(team, key)["status"], team.json("review")) == ("cancelled", [])
 
 
+def test_no_does_not_finish_a_dead_letter_where_nothing_can_be_cancelled(team):
+    states = "{idea: {to: [in_progress, done], ready: yes}, in_progress: {to: [done]}, done: {}}"
+    team.write("protocols/workflow.yaml", f"attempts: 1\nstates: {states}\n")
+    key = add(team)
+    do(team, "cto", "claim", key)
+    do(team, "cto", "release", key, "--failed")
+    (item,) = team.json("review")
+    assert "no cancelled state" in team.refused("answer", item["n"], "no", "--as", "founder")
+    assert show(team, key)["dead_letter"]
+    team.run("answer", item["n"], "done", "--as", "founder")
+    assert show(team, key)["status"] == "done"
+
+
 def test_a_roles_tasks_are_in_its_boot_and_are_work_and_a_run_that_keeps_one_is_flagged(team):
     team.write("protocols/schedules.yaml", "jobs:\n  day: {cron: '0 * * * *', role: [cto, cmo]}\n")
     team.write("roles/cpo.md", "---\nwake: never\n---\nYou decide.\n")

@@ -9,9 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from orgos.files.errors import OrgosError
-from orgos.files.git import git
-
-_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+from orgos.files.git import UNFINISHED, git
 
 
 class Repository:
@@ -34,7 +32,7 @@ class Repository:
     def commit(self, change: Callable[[str], str], message: str, author: str) -> str:
         """Commit `change` of HEAD's copy, or of the file itself if git does not know it yet."""
         own = Path(self._git("rev-parse", "--absolute-git-dir").strip())
-        if any((own / mark).exists() for mark in _UNFINISHED):
+        if any((own / mark).exists() for mark in UNFINISHED):
             raise OrgosError("a merge or a rebase is under way")
         head = self._head()
         base = (head and self._entry("ls-tree", head)) or ("100644", self._file.read_bytes().decode())

@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from orgos.features.sync.git import Git
 from orgos.files.errors import OrgosError
-from orgos.files.git import GitError
+from orgos.files.git import UNFINISHED, GitError
 
 _BEATS = "refs/orgos/beats"
-_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
 class Offline(OrgosError):
@@ -28,7 +27,7 @@ class View(NamedTuple):
 class Remote:
     def __init__(self, git: Git) -> None:
         self.git = git
-        if any((git.folder / name).exists() for name in _UNFINISHED):
+        if any((git.folder / name).exists() for name in UNFINISHED):
             raise OrgosError("git is in the middle of a merge or rebase. Finish or abort it; see: git status")
         self.branch = git.run("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)).removeprefix("refs/heads/")
         if not self.branch:

@@ -6,6 +6,7 @@ from typing import Any
 
 from orgos.core import troubles
 from orgos.core.company import Company
+from orgos.core.mail import checked_note
 from orgos.core.roles import FOUNDER
 from orgos.core.runs import RUNS
 from orgos.core.snapshot import command
@@ -16,7 +17,7 @@ from orgos.features.tasks.history import Lease
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 
-CHECKPOINT, NOTE = 2000, 20_000  # characters
+CHECKPOINT = 2000  # characters
 
 
 def claim(company: Company, identity: str | None, name: str | None = None) -> Task:
@@ -58,7 +59,7 @@ def release(
 ) -> Task:
     """Give a task back unfinished. With `failed` that counts as an attempt."""
     task = board.of(tx).find(name)
-    held, why = _held(tx, task, lease), note(why) or ""
+    held, why = _held(tx, task, lease), checked_note(why) or ""
     _keep(tx, task, checkpoint)
     tasks, how = board.of(tx), "failed" if failed else "released"
     fields = expiry.ending(tasks.flow.rules, task.attempts, held, how, tx.now, why)
@@ -80,14 +81,6 @@ def require_free_or_held(tx: Transaction, task: Task, lease: str = "") -> None:
     """Refuse the actor if someone else holds the task, or if the lease that it names is over."""
     if task.lease or lease:
         _held(tx, task, lease)
-
-
-def note(given: str) -> str | None:
-    if len(given) > NOTE:
-        raise OrgosError(
-            f"the text is over the limit of {NOTE:,} characters. Put it in a file, and name that."
-        )
-    return given.strip() or None
 
 
 def _held(tx: Transaction, task: Task, given: str) -> Lease:

@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from orgos.core.mail import checked_note
 from orgos.core.roles import FOUNDER
 from orgos.core.snapshot import command
 from orgos.core.transaction import HOUSEKEEPER, Transaction
@@ -64,7 +65,7 @@ def move(
     _require_allowed(tx, tasks, task._replace(header=board.with_keys(task.header, keys)), status)
     if tasks.flow.part(status) == "done" and not note.strip():
         raise OrgosError(f"say what came of {task.id}: a move to {status} needs a note, as its summary.")
-    fields = {"note": leases.note(note)} | router.leaving(task)
+    fields = {"note": checked_note(note)} | router.leaving(task)
     if router.verdict(tasks, status, ""):
         keys["report"] = _report(tx, tasks, task, status, report or Report())
         fields |= router.verdict(tasks, status, keys["report"])
@@ -155,8 +156,8 @@ def _checked(tx: Transaction, tasks: Board, key: str, given: dict[str, Any]) -> 
 
 
 def _dependencies(tasks: Board, key: str, given: tuple[str, ...]) -> tuple[str, ...]:
-    names = (name.strip() for names in given for name in names.split(","))
-    needs = list(dict.fromkeys(tasks.find(name).id for name in names if name not in ("", "none")))
+    names = text.between_commas(given)
+    needs = list(dict.fromkeys(tasks.find(name).id for name in names if name != "none"))
     if key and (circle := graph.circle_through(tasks, key, needs)):
         raise OrgosError(f"that would make a dependency cycle: {graph.drawn(circle)}. Nothing was changed.")
     return tuple(needs)

@@ -48,7 +48,8 @@ def _settle(key: str, tx: Transaction, answer: Answer) -> str:
         leases.retry(tx, key)
         return "It will be tried again."
     if word in ("no", "done"):
-        status = (word == "no" and flow.playing("cancelled")) or flow.playing("done")
+        if not (status := flow.playing("cancelled" if word == "no" else "done")):
+            raise OrgosError("the workflow has no cancelled state. Answer done to close it, or yes to retry.")
         return f"It is {moves.move(tx, key, status, answer.text.strip() or word).status}."
     raise OrgosError("answer yes to try this task again, no to cancel it, or done if it is finished.")
 
