@@ -39,9 +39,8 @@ def page():
         if isinstance(command, click.Group) and not command.invoke_without_command:
             continue
         about, _, example = command.help.replace("\b\n", "").partition("\n\nExample")
-        usage = " ".join(
-            piece for piece in command.collect_usage_pieces(context)[1:] if "COMMAND]" not in piece
-        )
+        pieces = [] if isinstance(command, click.Group) else command.collect_usage_pieces(context)[1:]
+        usage = " ".join(pieces).replace("[[", "[").replace("]]", "]")  # older click doubles them
         options = (option.get_help_record(context) for option in command.params if option.name not in SHARED)
         listed = "".join(
             f"- `{record[0]}`: {record[1]}\n" for record in options if record and record[0].startswith("-")

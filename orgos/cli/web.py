@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from threading import Event
 
 import click
 
@@ -32,16 +33,17 @@ def dashboard(call: Call, port: int | None, webhook_port: int | None) -> None:
     if (call.identity or FOUNDER).casefold() != FOUNDER:
         raise OrgosError("the dashboard is the founder's. A role uses the command line or `orgos mcp`.")
     with stoppable(), suppress(KeyboardInterrupt):
-        serve(call.company, port, webhook_port, call.show)
+        serve(call.company, port, webhook_port, show=call.show)
 
 
 def serve(
     company: Company,
     port: int | None = None,
     webhook_port: int | None = None,
+    stop: Event | None = None,
     show: Callable[[object, str], None] = lambda data, words: click.echo(words),
 ) -> None:
-    """Print the link, and block. It is also the hook that `serve --dashboard` calls."""
+    """Print the link, and block until `stop` or Ctrl-C. It is also the hook that `serve --dashboard` calls."""
     if os.environ.get("ORGOS_ROLE") or os.environ.get("ORGOS_RUN"):
         raise OrgosError("the dashboard is the founder's, and does not start inside an agent's run.")
     extras.require("web", "the dashboard")
@@ -51,4 +53,4 @@ def serve(
         show({"url": listening.url, "webhook": listening.webhook}, f"Dashboard: {listening.url}")
         if listening.webhook:
             say(f"GitHub's webhook: {listening.webhook}")
-        listening.wait()
+        (stop or listening).wait()

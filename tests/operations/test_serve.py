@@ -126,7 +126,7 @@ def chore(company):
     raise OrgosError("the network is down")
 
 
-def dashboard(company, port, webhook_port):
+def dashboard(company, port, webhook_port, stop):
     eventually(lambda: len(CALLS) >= 3)
     raise OrgosError(f"port {port} is taken")
 

@@ -4,6 +4,8 @@ import hashlib
 import hmac
 import os
 import socket
+import subprocess
+import sys
 import threading
 
 import httpx
@@ -72,6 +74,24 @@ def test_no_agent_or_file_gets_the_token_or_the_webhooks_secret(office, command)
     written = b"".join(file.read_bytes() for file in office.root.rglob("*") if file.is_file())
     assert link.partition("=")[2].encode() not in written
     assert b"a secret to everybody" not in written
+
+
+@pytest.mark.parametrize("command", [("dashboard",), ("serve", "--dashboard")])
+def test_no_watcher_is_left_to_abort_python_as_it_exits(office, command):
+    program = """
+import atexit, runpy, sys, traceback
+stacks = lambda: [traceback.extract_stack(frame) for frame in sys._current_frames().values()]
+atexit.register(lambda: print(sum(any("watchfiles" in at.filename for at in it) for it in stacks())))
+runpy.run_module("orgos", run_name="__main__")
+"""
+    argv = [sys.executable, "-c", program, *command, "--port", "0"]
+    with subprocess.Popen(argv, cwd=office.root, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            with client_of(process.stdout.readline().split()[-1]) as web:
+                assert web.get("/").status_code == 200
+        finally:
+            process.terminate()
+        assert (process.stdout.read(), process.wait()) == ("0\n", 0)
 
 
 def test_it_says_why_it_does_not_start(office, monkeypatch):

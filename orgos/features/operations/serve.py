@@ -30,15 +30,16 @@ class Server:
         self._brakes: set[str] = set()
         self._fatal: Exception | None = None
 
-    def run(self, dashboard: Callable[[], object] | None = None) -> None:
+    def run(self, dashboard: Callable[[Event], object] | None = None) -> None:
         """Until KeyboardInterrupt. The runs that are going then are stopped, and journalled as interrupted."""
         with self._alone(), tick.Scheduler(self.company) as scheduler:
             watcher = Watcher(self.company.root, scheduler.changed, self._stop, self._say_once)
-            watching = Thread(target=watcher.run, daemon=True)
-            watching.start()
+            threads = [Thread(target=watcher.run, daemon=True)]
+            if dashboard:
+                threads += [Thread(target=self._dashboard, args=(dashboard, scheduler.changed), daemon=True)]
+            for thread in threads:
+                thread.start()
             try:
-                if dashboard:
-                    Thread(target=self._dashboard, args=(dashboard, scheduler.changed), daemon=True).start()
                 self._log(f"serving {self.company.root} as {self.company.machine}")
                 self._wait_for(self._start_chores())  # so that the first step follows a pull
                 Thread(target=self._keep_chores, daemon=True).start()
@@ -46,7 +47,7 @@ class Server:
             finally:
                 self._stop.set()
                 self._chores_due.set()
-                watching.join(5)
+                self._wait_for(threads)  # both watch files, in native code that can abort an exiting Python
 
     def _loop(self, scheduler: tick.Scheduler, watcher: Watcher) -> None:
         while not self._fatal:
@@ -108,9 +109,9 @@ class Server:
             with self._surviving():
                 chore(self.company)
 
-    def _dashboard(self, dashboard: Callable[[], object], changed: Event) -> None:
+    def _dashboard(self, dashboard: Callable[[Event], object], changed: Event) -> None:
         try:
-            dashboard()
+            dashboard(self._stop)
         except (OrgosError, OSError) as error:
             self._fatal = error
             changed.set()
