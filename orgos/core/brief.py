@@ -35,9 +35,7 @@ def compose(snap: Snapshot) -> Brief:
     expired, problems = _expired(snap), snap.memo(check.problems)
     with_roles = [signal for signal in late if inbox.waiting_on(snap, signal) != [FOUNDER]]
     failing = [*_silent_scheduler(snap), *_failing(snap, since), *news.missed(snap, since)]
-    flags = [
-        f"{inline(t.text, 300)} {_code('dismiss', t.id)}" for t in troubles.current(snap) if t.kind == "flag"
-    ]
+    flags = [f"{inline(said, 300)} {_code('dismiss', key)}" for key, said in troubles.flags(snap).items()]
     sections = [
         Section(
             "Needs you",
@@ -125,7 +123,7 @@ def as_json(snap: Snapshot, brief: Brief) -> dict[str, Any]:
             runs.as_json(snap, run)
             for run in sorted([*failed.values(), *missed], key=lambda r: r.slot or r.started)
         ],
-        "warnings": [{"id": t.id, "message": t.text} for t in troubles.current(snap) if t.kind == "flag"],
+        "warnings": [{"id": key, "message": said} for key, said in troubles.flags(snap).items()],
         "problems": [problem._asdict() for problem in snap.memo(check.problems)],
         "text": brief.text,
     }

@@ -35,6 +35,11 @@ def current(snap: Snapshot) -> list[Trouble]:
     return sorted(snap.ledger.live(TROUBLES).values(), key=lambda trouble: (-trouble.at, trouble.id))
 
 
+def flags(snap: Snapshot) -> dict[str, str]:
+    """The message of each flag that is up, by its key. Newest first."""
+    return {trouble.id: trouble.text for trouble in current(snap) if trouble.kind == "flag"}
+
+
 def flag(tx: "Transaction", key: str, message: str) -> None:
     """Put a line in every brief until `clear` or `orgos dismiss KEY`."""
     tx.record("trouble.raised", trouble=f"flag:{key}", text=message)

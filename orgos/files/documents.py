@@ -156,7 +156,7 @@ class Documents:
             return _refused(
                 ascii(path)[1:-1], "has a name that is too long, or is not plain UTF-8 text. Rename it."
             )
-        if not path.endswith(".md") and not path.lower().endswith((".md", ".markdown")):
+        if not path.endswith(".md") and not path.lower().endswith(text.MARKDOWN):
             advice = (
                 "Move its files up a level."
                 if entry.is_dir()

@@ -8,6 +8,7 @@ from pathlib import Path
 from orgos.files.errors import OrgosError
 
 MIB = 1024 * 1024
+MARKDOWN = (".md", ".markdown")
 _CONTROL = re.compile("\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 

@@ -4,8 +4,8 @@ import os
 from typing import Any
 
 from orgos.adapters.chat import channels, outbox, receiving, services
-from orgos.adapters.chat.line import Line, attempt, flags
-from orgos.core import settings
+from orgos.adapters.chat.line import Line, attempt
+from orgos.core import settings, troubles
 from orgos.core.company import Company
 from orgos.core.roles import FOUNDER
 from orgos.core.snapshot import Snapshot
@@ -15,7 +15,7 @@ NONE = "There is no channel. Add one to company/company.yaml: channels: {founder
 
 
 def listing(snap: Snapshot) -> list[dict[str, Any]]:
-    down = flags(snap)
+    down = troubles.flags(snap)
     return [
         {
             "name": name,

@@ -12,7 +12,7 @@ from orgos.adapters.chat import outbox, wire
 from orgos.adapters.chat.channels import Channel
 from orgos.core import troubles
 from orgos.core.company import Company
-from orgos.core.snapshot import Snapshot, command
+from orgos.core.snapshot import command
 from orgos.files import lock, text, times, write
 from orgos.files.errors import OrgosError
 
@@ -82,11 +82,6 @@ class Line:
             message = f"The channel {self.name} cannot {self.way}: {failure}{kept} See: {check}"
             if not any(trouble.text == message for trouble in troubles.current(tx)):
                 troubles.flag(tx, self.key, message)
-
-
-def flags(snap: Snapshot) -> dict[str, str]:
-    """What the brief has flagged. A line that is down is there under its `key`."""
-    return {trouble.id: trouble.text for trouble in troubles.current(snap) if trouble.kind == "flag"}
 
 
 def attempt(work: Callable[[], object]) -> wire.Failure | None:

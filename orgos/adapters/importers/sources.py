@@ -5,6 +5,7 @@ from pathlib import Path
 
 from orgos.adapters.importers import beads, neighbours, openclaw, openclaw_jobs, paperclip, subagents
 from orgos.adapters.importers.bundle import Bundle
+from orgos.files import text
 from orgos.files.errors import OrgosError
 
 _KNOWN = (
@@ -33,7 +34,7 @@ def read(given: Path, *, link: bool = False) -> list[Bundle]:
 
 
 def _file(path: Path) -> list[Bundle]:
-    if path.suffix.lower() in (".md", ".markdown"):
+    if path.suffix.lower() in text.MARKDOWN:
         return [subagents.read(path)]
     issues = beads.read(path)
     return [issues if issues.tasks or path.suffix.lower() != ".json" else openclaw_jobs.read_listing(path)]

@@ -21,7 +21,7 @@ TYPE = "checklist"
 FAILURES = 2  # in a row, before the founder hears
 _KEPT = 20_000  # characters of the work that the journal and a signal carry
 _AROUND = 200  # letters that a cleared call may have besides the work's own
-_PROSE = (".md", ".markdown", ".txt", ".html", ".eml")  # a second such file would go out unchecked
+_PROSE = (*text.MARKDOWN, ".txt", ".html", ".eml")  # a second such file would go out unchecked
 
 
 class Work(NamedTuple):

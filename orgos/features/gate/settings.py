@@ -94,7 +94,7 @@ def read_and_keep(root: str, stamp: int) -> Policy:
 
 def _role_files(root: Path) -> Iterator[tuple[str, Document[roles.Header]]]:
     for path, _ in documents.listing(root, roles.FOLDER, deep=True):
-        if path.lower().endswith((".md", ".markdown")):
+        if path.lower().endswith(text.MARKDOWN):
             try:
                 yield path, documents.parse(text.read(root, path), path, lambda s: s.header(roles.Header))
             except OrgosError as error:

@@ -11,7 +11,6 @@ from typing import Annotated, NamedTuple
 from orgos.core.clone import OWN
 from orgos.core.snapshot import Snapshot
 from orgos.features.knowledge import kernel, notes
-from orgos.features.knowledge.notes import MARKDOWN
 from orgos.features.knowledge.search.index import Document
 from orgos.files import documents, text, times
 from orgos.files.errors import OrgosError, Problem
@@ -56,7 +55,7 @@ class Catalog:
             if layer != "kernel" or self.seals is None:
                 self._walk(folder, layer.startswith(VAULT), keys)
         for path, digest in (self.seals or {}).items():
-            if not path.lower().endswith(MARKDOWN):
+            if not path.lower().endswith(text.MARKDOWN):
                 continue
             keys[path] = 0
             with suppress(OrgosError):
@@ -112,7 +111,7 @@ class Catalog:
             elif entry.is_dir(follow_symlinks=False):
                 if name != "node_modules":
                     self._walk(prefix + name, vault, keys)
-            elif (lower := name.lower()).endswith(MARKDOWN) and (vault or lower != "readme.md"):
+            elif (lower := name.lower()).endswith(text.MARKDOWN) and (vault or lower != "readme.md"):
                 try:
                     status = entry.stat()
                     stamp = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))

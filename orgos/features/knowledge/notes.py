@@ -10,7 +10,6 @@ from orgos.files.errors import OrgosError
 from orgos.files.records import Also, Expiry, Source, Time
 
 INBOX, KERNEL, LIBRARY = "company/inbox", "company/kernel", "company/library"
-MARKDOWN = (".md", ".markdown")
 LIMIT = 16 * text.MIB
 MARKET_DAYS = 90
 _REQUIRED = ("date", "author", "type", "tags")
@@ -115,7 +114,7 @@ def confidence(written: str) -> str:
 def stem(reference: str) -> str:
     """The name in a path or a [[wiki link]], without folder or extension."""
     name = reference.strip("[] ").partition("|")[0].rpartition("/")[2]
-    return name.rpartition(".")[0] if name.lower().endswith(MARKDOWN) else name
+    return name.rpartition(".")[0] if name.lower().endswith(text.MARKDOWN) else name
 
 
 class Names:

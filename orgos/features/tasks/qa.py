@@ -14,7 +14,6 @@ from orgos.files import text
 from orgos.files.errors import OrgosError
 
 FOLDER = "company/qa"
-_MARKDOWN = (".md", ".markdown")
 _LEVEL = r"(?<![a-z0-9])(?:p-?|priority )[012](?![a-z0-9])|severity ?[:|] ?(?:critical|blocker)"
 _NOUN = r"(?: (?:findings?|issues?|bugs?|defects?|problems?))?"
 _LEVELS = rf"p[0-4]s?(?:(?: ?[,/&] ?| or | and | nor |, or )p[0-4]s?){{0,4}}(?: \([a-z ]{{1,20}}\))?{_NOUN}"
@@ -84,7 +83,7 @@ class Report(NamedTuple):
 
 
 def content(snap: Snapshot, report: Report) -> str:
-    if report.path and not report.path.lower().endswith(_MARKDOWN):
+    if report.path and not report.path.lower().endswith(text.MARKDOWN):
         raise OrgosError("is not a Markdown report. Write one, and end its name in .md.", report.path)
     found = snap.docs.text(report.path, text.MIB) if report.path else report.text
     if not found.strip():
@@ -97,7 +96,7 @@ def content(snap: Snapshot, report: Report) -> str:
 def given(snap: Snapshot, name: str) -> Report:
     """The report that a command line names, from the current folder or else from the root."""
     file = Path(os.path.realpath(name if os.path.exists(name) else snap.root / name))
-    if file.is_relative_to(snap.root) or file.suffix.lower() not in _MARKDOWN:
+    if file.is_relative_to(snap.root) or file.suffix.lower() not in text.MARKDOWN:
         return Report(os.path.relpath(file, snap.root))
     return Report(text=text.read(Path(), name))
 
