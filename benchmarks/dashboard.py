@@ -15,9 +15,9 @@ import httpx
 
 from benchmarks.company import ORGOS, ROLES, build, orgos, prose, write
 from orgos import app
-from orgos.core import dispatch
 from orgos.core.company import Company
-from orgos.core.schedule import Request
+from orgos.core.schedule import dispatch
+from orgos.core.schedule.due import Request
 
 LIMIT = 200  # milliseconds
 PAGES = (

@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from orgos import app
-from orgos.core import boot, brief, check, inbox, mail, runs, tick
-from orgos.core.drafts import Draft
+from orgos.core.boot import steps
+from orgos.core.reports import brief, check
+from orgos.core.runner import tick
+from orgos.core.schedule import runs
+from orgos.core.signals import actions, inbox
+from orgos.core.signals.drafts import Draft
 from orgos.files.errors import OrgosError
 
 __all__ = ["Client", "OrgosError"]
@@ -21,7 +25,7 @@ class Client:
     def boot(self, role: str) -> str:
         """The role's prompt. Its receipt lets the role act for 12 hours."""
         with self._company.write(role) as tx:
-            return boot.boot(tx, role).text
+            return steps.boot(tx, role).text
 
     def signals(self, recipient: str | None = None) -> list[dict[str, Any]]:
         """Open and scheduled signals, most urgent first."""
@@ -44,16 +48,16 @@ class Client:
         names = (to,) if isinstance(to, str) else tuple(to)
         draft = Draft(type, names, title, body, priority, sla=sla, expires=expires, wake=wake, key=key)
         with self._company.write(self._actor) as tx:
-            return inbox.as_json(tx, mail.send(tx, draft)[0])
+            return inbox.as_json(tx, actions.send(tx, draft)[0])
 
     def done(self, signal: str, note: str = "") -> dict[str, Any]:
         with self._company.act(self._actor) as tx:
-            return inbox.as_json(tx, mail.done(tx, signal, note))
+            return inbox.as_json(tx, actions.done(tx, signal, note))
 
     def reply(self, signal: str, text: str) -> dict[str, Any]:
         """Consume a signal, and return the answer that its sender gets."""
         with self._company.act(self._actor) as tx:
-            original, answer = mail.reply(tx, signal, text)
+            original, answer = actions.reply(tx, signal, text)
             return inbox.as_json(tx, answer or original)
 
     def brief(self) -> dict[str, Any]:

@@ -5,15 +5,15 @@ docs/architecture.md says what each hook is given. Those of one name are called 
 
 import os
 
-from orgos.core import clone
 from orgos.core.company import Company
 from orgos.core.hooks import Hook
+from orgos.core.state import clone
 
 HOOKS = [
     # core
-    Hook("do brief", "orgos.core.brief:job"),
-    Hook("do evening-report", "orgos.core.evening:job"),
-    Hook("do state", "orgos.core.board:job"),
+    Hook("do brief", "orgos.core.reports.brief:job"),
+    Hook("do evening-report", "orgos.core.reports.evening:job"),
+    Hook("do state", "orgos.core.reports.board:job"),
     # web
     Hook("dashboard", "orgos.cli.web:serve"),
     Hook("secrets", "orgos.web:secrets"),
@@ -66,29 +66,29 @@ HOOKS = [
     Hook("queue", "orgos.features.desk.unread:items", "company/briefs"),
     Hook("do attention", "orgos.features.desk.weekly:job"),
     # operations
-    Hook("pause", "orgos.features.operations.pauses:pause"),
-    Hook("paused", "orgos.features.operations.brakes:is_paused"),
-    Hook("queue", "orgos.features.operations.brakes:items"),
-    Hook("arrange", "orgos.features.operations.brakes:arrange"),
-    Hook("due", "orgos.features.operations.wakes:due"),
-    Hook("veto", "orgos.features.operations.guard:veto"),
-    Hook("step", "orgos.features.operations.guard:step"),
-    Hook("blocked", "orgos.features.operations.budgets:blocked"),
-    Hook("reserve", "orgos.features.operations.budgets:reserve"),
-    Hook("reserve", "orgos.features.operations.wakes:reserve"),
-    Hook("reserve", "orgos.features.operations.loops:reserve"),
-    Hook("started", "orgos.features.operations.loops:started"),
-    Hook("started", "orgos.features.operations.storms:started"),
-    Hook("ended", "orgos.features.operations.budgets:ended"),
-    Hook("ended", "orgos.features.operations.wakes:ended"),
-    Hook("ended", "orgos.features.operations.failures:ended"),
-    Hook("ended", "orgos.features.operations.heartbeat:ended"),
-    Hook("problems", "orgos.features.operations.limits:problems"),
-    Hook("problems", "orgos.features.operations.health:problems"),
-    Hook("problems", "orgos.features.operations.heartbeat:problems"),
-    Hook("do health", "orgos.features.operations.health:job"),
-    Hook("do health-digest", "orgos.features.operations.health:digest"),
-    Hook("prompt heartbeat", "orgos.features.operations.heartbeat:prompt"),
+    Hook("pause", "orgos.features.brakes.pauses:pause"),
+    Hook("paused", "orgos.features.brakes.brakes:is_paused"),
+    Hook("queue", "orgos.features.brakes.brakes:items"),
+    Hook("arrange", "orgos.features.brakes.brakes:arrange"),
+    Hook("due", "orgos.features.brakes.wakes:requests"),
+    Hook("veto", "orgos.features.brakes.guard:veto"),
+    Hook("step", "orgos.features.brakes.guard:step"),
+    Hook("blocked", "orgos.features.brakes.budgets:blocked"),
+    Hook("reserve", "orgos.features.brakes.budgets:reserve"),
+    Hook("reserve", "orgos.features.brakes.wakes:reserve"),
+    Hook("reserve", "orgos.features.brakes.loops:reserve"),
+    Hook("started", "orgos.features.brakes.loops:started"),
+    Hook("started", "orgos.features.brakes.storms:started"),
+    Hook("ended", "orgos.features.brakes.budgets:ended"),
+    Hook("ended", "orgos.features.brakes.wakes:ended"),
+    Hook("ended", "orgos.features.brakes.failures:ended"),
+    Hook("ended", "orgos.features.health.heartbeat:ended"),
+    Hook("problems", "orgos.features.brakes.limits:problems"),
+    Hook("problems", "orgos.features.health.health:problems"),
+    Hook("problems", "orgos.features.health.heartbeat:problems"),
+    Hook("do health", "orgos.features.health.health:job"),
+    Hook("do health-digest", "orgos.features.health.health:digest"),
+    Hook("prompt heartbeat", "orgos.features.health.heartbeat:prompt"),
     # garden
     Hook("prompt garden", "orgos.features.garden.week:prompt"),
     Hook("ended", "orgos.features.garden.session:gather"),

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.office import Office
+from tests.plant import Plant
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +28,12 @@ def example(tmp_path, monkeypatch):
     office = Office(tmp_path / "example", monkeypatch)
     office.run("init", office.root, "--template", "full")
     return office
+
+
+@pytest.fixture
+def plant(tmp_path, monkeypatch):
+    """The small company, whose agents are a function in this process."""
+    return Plant(tmp_path / "acme", monkeypatch)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -5,8 +5,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-from orgos.core import priorities
 from orgos.core.hooks import Hook, Hooks
+from orgos.core.state import priorities
 from orgos.files import records, times
 from orgos.files.records import Also, Spelled
 
@@ -15,27 +15,27 @@ Schema = dict[str, Any]
 KINDS = {
     "company": (
         "company/company.yaml",
-        "core.settings:Settings adapters.agents.options:CompanyKeys adapters.chat.channels:Keys"
+        "core.state.settings:Settings adapters.agents.options:CompanyKeys adapters.chat.channels:Keys"
         " adapters.github.settings:Keys adapters.temporal.options:Keys features.knowledge.settings:Settings"
-        " features.metrics.thresholds:Keys features.operations.health:CompanyKeys"
-        " features.operations.limits:CompanyKeys features.sync.settings:Keys",
+        " features.metrics.thresholds:Keys features.health.health:CompanyKeys"
+        " features.brakes.limits:CompanyKeys features.sync.settings:Keys",
     ),
     "schedules": (
         "protocols/schedules.yaml",
-        "core.jobs:Schedules core.expects:_Jobs adapters.temporal.options:Schedules"
+        "core.schedule.jobs:Schedules core.runner.expects:_Jobs adapters.temporal.options:Schedules"
         " features.deliverables.duties:Schedules features.garden.week:Schedules"
         " adapters.importers.timetable:Schedules",
     ),
-    "signals": ("protocols/signals.yaml", "core.signal_files:Types"),
+    "signals": ("protocols/signals.yaml", "core.signals.signal_files:Types"),
     "workflow": ("protocols/workflow.yaml", "features.tasks.workflow:Written"),
     "gates": ("protocols/gates.yaml", "features.gate.settings:Gates features.decisions.doors:Topics"),
     "checklist": ("protocols/checklists/*.yaml", "features.deliverables.checklist:Checklist"),
     "role": (
         "roles/**/*.md",
-        "core.roles:Header adapters.agents.options:RoleKeys features.operations.limits:RoleKeys"
+        "core.state.roles:Header adapters.agents.options:RoleKeys features.brakes.limits:RoleKeys"
         " features.deliverables.duties:RoleKeys adapters.importers.linked:Keys",
     ),
-    "signal": ("signals/*.md", "core.signal_files:Header"),
+    "signal": ("signals/*.md", "core.signals.signal_files:Header"),
     "task": ("company/tasks/*.md", "features.tasks.files:Header"),
     "note": ("company/{inbox,kernel,library}/**/*.md", "features.knowledge.notes:Header"),
     "deliverable": ("company/deliverables/*.md", "features.deliverables.document:Header"),

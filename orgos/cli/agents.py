@@ -9,7 +9,7 @@ import click
 from orgos.adapters.agents import context, gateway, resets
 from orgos.adapters.agents import install as settings
 from orgos.cli.base import Call, command, complete_role, say, table
-from orgos.core.roles import FOUNDER
+from orgos.core.state.roles import FOUNDER
 from orgos.files.errors import OrgosError
 
 

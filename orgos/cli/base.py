@@ -14,9 +14,9 @@ import click
 
 from orgos import app
 from orgos.core.company import Company
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import text
 from orgos.files.errors import OrgosError
 

@@ -5,8 +5,8 @@ import os
 import click
 
 from orgos.cli.base import Call, command, complete_role, say, table
-from orgos.core import boot, receipts
-from orgos.core.runs import RUNS
+from orgos.core.boot import receipts, steps
+from orgos.core.schedule.runs import RUNS
 from orgos.files import text
 
 
@@ -24,19 +24,19 @@ def boot_(call: Call, role: str, dry_run: bool) -> None:
     """
     if dry_run:
         with call.read() as snap:
-            composed = boot.compose(snap, role)
-            call.show(lambda: boot.as_json(snap, composed), _sizes(composed))
+            composed = steps.compose(snap, role)
+            call.show(lambda: steps.as_json(snap, composed), _sizes(composed))
         return
     with call.company.write(role) as tx:
         run = os.environ.get("ORGOS_RUN")
-        composed = boot.boot(tx, role, tx.ledger.live(RUNS).get(run) if run else None)
-        data = call.json and boot.as_json(tx, composed)
+        composed = steps.boot(tx, role, tx.ledger.live(RUNS).get(run) if run else None)
+        data = call.json and steps.as_json(tx, composed)
     call.show(data, composed.text)
     if text.tokens(composed.text) > composed.budget:
         say(f"orgos: what is never cut is over {composed.budget} tokens. Shorten it, or raise boot_tokens.")
 
 
-def _sizes(composed: boot.Boot) -> str:
+def _sizes(composed: steps.Boot) -> str:
     rows: list[tuple[object, ...]] = [(step.n, step.name, text.tokens(step.text)) for step in composed.steps]
     rows.append(("", f"Total, of {composed.budget}", text.tokens(composed.text)))
     left = [f"Left out: {entry['path']}" for entry in composed.omitted]

@@ -3,7 +3,7 @@
 import click
 
 from orgos.cli.base import Call, command, group, table
-from orgos.core import check
+from orgos.core.reports import check
 from orgos.files.text import count
 
 

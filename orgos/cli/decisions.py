@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from orgos.cli.base import Call, command, completing, group, markdown, table, text_or_stdin
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.decisions import asking, proposals, record, showing, standing, verdicts
 from orgos.features.decisions.record import Decision, Question
 from orgos.files import text

@@ -15,8 +15,9 @@ import click
 from orgos import app
 from orgos.cli.base import Call, command, markdown
 from orgos.cli.main import run
-from orgos.core import inbox, jobs
-from orgos.core.signals import DOTS
+from orgos.core.schedule import jobs
+from orgos.core.signals import inbox
+from orgos.core.signals.lifecycle import DOTS
 from orgos.features.start import story, workday
 from orgos.files import text, times, write
 from orgos.files.errors import OrgosError

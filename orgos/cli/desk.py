@@ -8,10 +8,12 @@ import click
 
 from orgos.cli import keys
 from orgos.cli.base import Call, command, complete_role, is_interactive, markdown, say, table, text_or_stdin
-from orgos.core import inbox, outlook, queue
-from orgos.core.queue import Item
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.reports import queue
+from orgos.core.reports.queue import Item
+from orgos.core.schedule import forecast
+from orgos.core.signals import inbox
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.desk import answers, attention, tell, weekly
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
@@ -100,7 +102,7 @@ def tell_(call: Call, role: str, words: tuple[str, ...]) -> None:
     with _as_founder(call, "tell a role what to do") as tx:
         sent = tell.tell(tx, role, said)
         call.show(inbox.as_json(tx, sent), f"Told {', '.join(sent.to)}: {sent.title}")
-        for line in outlook.of(tx, sent):
+        for line in forecast.of(tx, sent):
             say(line)
 
 

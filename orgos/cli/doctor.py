@@ -7,7 +7,7 @@ import click
 from orgos import app
 from orgos.adapters import schema
 from orgos.cli.base import Call, command
-from orgos.core import clone
+from orgos.core.state import clone
 from orgos.files import text, write
 
 

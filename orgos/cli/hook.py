@@ -98,7 +98,7 @@ def _root(given: str | None) -> str:
     folder = os.path.realpath(given or os.environ.get("ORGOS_ROOT") or ".")
     if os.path.isdir(f"{folder}/.orgos") and os.path.isfile(f"{folder}/company/COMPANY-STATE.md"):
         return folder
-    from orgos.core.clone import find_root
+    from orgos.core.state.clone import find_root
 
     return str(find_root(given))
 

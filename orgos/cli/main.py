@@ -8,7 +8,7 @@ from importlib import import_module
 import click
 
 from orgos.cli.base import Group, say
-from orgos.core import clone
+from orgos.core.state import clone
 from orgos.files.errors import OrgosError, nearest
 
 # Each command is the attribute of its name (with `_` after it, where that is taken) in the module beside it.

@@ -11,9 +11,10 @@ import click
 from orgos.cli import extras
 from orgos.cli.base import Call, command, complete_role, completing, say, table
 from orgos.cli.runs import stoppable
-from orgos.core import jobs
-from orgos.core.transaction import Transaction
-from orgos.features.operations import brakes, limits, pauses, service, spend, status, timetable
+from orgos.core.schedule import jobs
+from orgos.core.state.transaction import Transaction
+from orgos.features.brakes import brakes, limits, pauses, spend
+from orgos.features.serve import service, status, timetable
 from orgos.files import text, times
 
 _complete_target = completing(lambda snap: [*(jobs.written(snap) or ()), *snap.team.roles])
@@ -32,7 +33,7 @@ def serve(call: Call, dashboard: bool, port: int | None, webhook_port: int | Non
     Example:
       orgos serve --dashboard
     """
-    from orgos.features.operations.serve import Server
+    from orgos.features.serve.serve import Server
 
     if not dashboard and (port, webhook_port) != (None, None):
         raise click.UsageError("a port is the dashboard's. Add --dashboard.")
@@ -163,7 +164,7 @@ def rehearse(call: Call, days: int) -> None:
     Example:
       orgos rehearse --days 7
     """
-    from orgos.features.operations import rehearsal
+    from orgos.features.rehearsal import rehearsal
 
     found = rehearsal.rehearse(call.company, days)
     cells = (

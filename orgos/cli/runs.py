@@ -8,9 +8,10 @@ from contextlib import contextmanager
 import click
 
 from orgos.cli.base import Call, Listing, command, complete_role, say, table, text_or_stdin
-from orgos.core import logs, runs, tick
-from orgos.core.runs import Run
-from orgos.core.snapshot import Snapshot
+from orgos.core.runner import logs, tick
+from orgos.core.schedule import runs
+from orgos.core.schedule.runs import Run
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import records, text
 
 

@@ -4,8 +4,9 @@ import os
 import sys
 
 from orgos import app
-from orgos.core import boot, brief
+from orgos.core.boot import steps
 from orgos.core.company import Company
+from orgos.core.reports import brief
 from orgos.files import write
 from orgos.files.errors import OrgosError
 
@@ -18,7 +19,7 @@ def opening(company: Company, role: str) -> str:
     """The role's boot, or with no role the brief. What does not fit is in a file that the first line names."""
     if role:
         with company.write() as tx:
-            composed = boot.boot(tx, role)
+            composed = steps.boot(tx, role)
         page, name = composed.text, composed.role
     else:
         with company.read() as snap:

@@ -3,10 +3,12 @@
 import click
 
 from orgos.cli.base import Call, complete_role, completing, group, say, table, text_or_stdin
-from orgos.core import inbox, mail, outlook, receipts, terms
-from orgos.core.drafts import MAX_HOPS, Draft
-from orgos.core.signals import DOTS, Signal
-from orgos.core.snapshot import Snapshot
+from orgos.core.boot import receipts
+from orgos.core.schedule import forecast
+from orgos.core.signals import actions, inbox, resolve
+from orgos.core.signals.drafts import MAX_HOPS, Draft
+from orgos.core.signals.lifecycle import DOTS, Signal
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
 
 _id = click.argument(
@@ -62,11 +64,11 @@ def send(call: Call, kind: str, to: tuple[str, ...], body: str, wake: bool, **fi
     recipients = text.between_commas(to)
     draft = Draft(kind, recipients, body=text_or_stdin(body), wake=wake)._replace(**fields)  # type: ignore[arg-type]
     with call.write() as tx:
-        sent, new = mail.send(tx, draft)
+        sent, new = actions.send(tx, draft)
         _show(call, tx, sent, "Sent" if new else "Open already with that key:")
-        for line in outlook.of(tx, sent):
+        for line in forecast.of(tx, sent):
             say(line)
-        if near := terms.mistyped(tx, sent.type):
+        if near := resolve.mistyped(tx, sent.type):
             say(f"The type '{sent.type}' is not declared. Did you mean '{near}'?")
 
 
@@ -130,7 +132,7 @@ def done(call: Call, name: str, note: str) -> None:
     """
     note = text_or_stdin(note)
     with call.act() as tx:
-        consumed = mail.done(tx, name, note)
+        consumed = actions.done(tx, name, note)
         _show(call, tx, consumed, "Consumed")
         if receipts.edited_since_boot(tx, tx.actor, consumed):
             say("It was edited after your boot. If this asks for more, reopen it:")
@@ -150,7 +152,7 @@ def reply(call: Call, name: str, message: str) -> None:
     """
     message = text_or_stdin(message)
     with call.act() as tx:
-        original, answer = mail.reply(tx, name, message)
+        original, answer = actions.reply(tx, name, message)
         _show(call, tx, answer or original, "Replied with" if answer else "Consumed")
         if not answer and original.hops >= MAX_HOPS:
             say(f"The reply was not sent: this chain has made {MAX_HOPS} hops. The founder's brief says so.")
@@ -168,7 +170,7 @@ def forward(call: Call, name: str, names: tuple[str, ...], to: tuple[str, ...], 
       orgos signal forward calendar-feed --to cto --note 'This is a bug.' --as cpo
     """
     with call.act() as tx:
-        _show(call, tx, mail.forward(tx, name, text.between_commas(names + to), note), "Forwarded")
+        _show(call, tx, actions.forward(tx, name, text.between_commas(names + to), note), "Forwarded")
 
 
 @signal.command()
@@ -184,7 +186,7 @@ def snooze(call: Call, name: str, when: tuple[str, ...], until: str | None) -> N
       orgos signal snooze calendar-feed 2d --as cpo
     """
     with call.act() as tx:
-        _show(call, tx, mail.snooze(tx, name, until or " ".join(when) or "1d"), "Snoozed")
+        _show(call, tx, actions.snooze(tx, name, until or " ".join(when) or "1d"), "Snoozed")
 
 
 @signal.command()
@@ -197,7 +199,7 @@ def reopen(call: Call, name: str, note: str) -> None:
       orgos signal reopen calendar-feed --as cpo
     """
     with call.act() as tx:
-        _show(call, tx, mail.reopen(tx, name, note), "Reopened")
+        _show(call, tx, actions.reopen(tx, name, note), "Reopened")
 
 
 def _show(call: Call, snap: Snapshot, found: Signal, did: str) -> None:

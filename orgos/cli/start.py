@@ -7,7 +7,7 @@ import click
 
 from orgos import app
 from orgos.cli.base import Call, command
-from orgos.core.roles import FOUNDER
+from orgos.core.state.roles import FOUNDER
 from orgos.features.start import init
 from orgos.files import records, times
 from orgos.files.errors import OrgosError

@@ -9,7 +9,7 @@ import click
 
 from orgos.cli import extras
 from orgos.cli.base import Call, Listing, command, is_interactive, say, table
-from orgos.core.transaction import Transaction
+from orgos.core.state.transaction import Transaction
 from orgos.features.sync import SHARED, contest, exchange, handover, machines, merge, pull, report
 from orgos.features.sync.remote import Offline
 from orgos.files import times

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from orgos.cli.base import Call, complete_role, completing, group, say, table, text_or_stdin
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import board, graph
 from orgos.features.tasks.board import Task
 from orgos.files import text, times

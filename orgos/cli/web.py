@@ -11,7 +11,7 @@ from orgos.cli import extras
 from orgos.cli.base import Call, command, say
 from orgos.cli.runs import stoppable
 from orgos.core.company import Company
-from orgos.core.roles import FOUNDER
+from orgos.core.state.roles import FOUNDER
 from orgos.files.errors import OrgosError
 
 PORT = 8765

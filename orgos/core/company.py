@@ -9,10 +9,10 @@ from pathlib import Path
 from threading import local
 from typing import TypeVar
 
-from orgos.core import clone
 from orgos.core.hooks import Hook, Hooks
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.state import clone
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import lock, times
 from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 from orgos.core.company import Company
-from orgos.core.transaction import Transaction
+from orgos.core.state.transaction import Transaction
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -14,7 +14,7 @@ from mcp.types import ToolAnnotations
 from pydantic import ValidationError
 
 from orgos.core.company import Company
-from orgos.core.roles import FOUNDER
+from orgos.core.state.roles import FOUNDER
 from orgos.files.errors import OrgosError, unknown
 from orgos.mcp.knowledge import Knowledge
 from orgos.mcp.results import Results

@@ -5,9 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from orgos.core import boot, inbox, mail, outlook
-from orgos.core.drafts import Draft
-from orgos.core.runs import RUNS
+from orgos.core.boot import steps
+from orgos.core.schedule import forecast
+from orgos.core.schedule.runs import RUNS
+from orgos.core.signals import actions, inbox
+from orgos.core.signals.drafts import Draft
 from orgos.files import text
 from orgos.mcp.seat import Seat, reading
 
@@ -23,7 +25,7 @@ class Signals(Seat):
         boot lasts 12 hours. It shows signals and consumes none.
         """
         with self.company.write(self.role) as tx:
-            return boot.boot(tx, self.role, tx.ledger.live(RUNS).get(os.environ.get("ORGOS_RUN", ""))).text
+            return steps.boot(tx, self.role, tx.ledger.live(RUNS).get(os.environ.get("ORGOS_RUN", ""))).text
 
     @reading
     def signal_list(
@@ -63,23 +65,23 @@ class Signals(Seat):
         names = text.between_commas(to)
         draft = Draft(type, names, title, body, priority, sla=sla, expires=expires, wake=wake, key=key)
         with self.company.write(self.role) as tx:
-            sent, new = mail.send(tx, draft)
-            return inbox.as_json(tx, sent) | {"new": new, "outlook": list(outlook.of(tx, sent))}
+            sent, new = actions.send(tx, draft)
+            return inbox.as_json(tx, sent) | {"new": new, "outlook": list(forecast.of(tx, sent))}
 
     def signal_done(
         self, id: Id, note: Annotated[str, Field(description="What you did; passed on to what follows.")] = ""
     ) -> Any:
         """Consume a signal once you have handled it. Until you do, it stays in your inbox and grows late."""
         with self._act() as tx:
-            return inbox.as_json(tx, mail.done(tx, id, note))
+            return inbox.as_json(tx, actions.done(tx, id, note))
 
     def signal_reply(self, id: Id, text: str) -> Any:
         """Consume a signal and answer its sender, who is woken. Returns the answer, a signal of its own."""
         with self._act() as tx:
-            original, answer = mail.reply(tx, id, text)
+            original, answer = actions.reply(tx, id, text)
             return inbox.as_json(tx, answer or original) | {"replied": bool(answer)}
 
     def signal_forward(self, id: Id, to: Names, note: str = "") -> Any:
         """Pass a signal that is not yours to handle on to someone else. Its clock keeps running."""
         with self._act() as tx:
-            return inbox.as_json(tx, mail.forward(tx, id, text.between_commas(to), note))
+            return inbox.as_json(tx, actions.forward(tx, id, text.between_commas(to), note))

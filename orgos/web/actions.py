@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 
 from orgos.adapters.agents import resets
-from orgos.core import mail, outlook, runs, tick
 from orgos.core.company import Company
-from orgos.core.drafts import Draft
-from orgos.core.roles import EVERYONE, FOUNDER
-from orgos.core.runs import Run
+from orgos.core.runner import tick
+from orgos.core.schedule import forecast, runs
+from orgos.core.schedule.runs import Run
+from orgos.core.signals import actions
+from orgos.core.signals.drafts import Draft
+from orgos.core.state.roles import EVERYONE, FOUNDER
+from orgos.features.brakes import pauses
 from orgos.features.desk import answers
-from orgos.features.operations import pauses
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
@@ -45,24 +47,24 @@ def send(company: Company, form: Form) -> str:
     to = text.between_commas(form["to"])
     draft = Draft(form["type"], to, form["title"], form["body"], form["priority"], wake=bool(form["wake"]))
     with company.write(FOUNDER) as tx:
-        sent, _ = mail.send(tx, draft)
-        return " ".join([f"Sent {sent.id}.", *outlook.of(tx, sent)])
+        sent, _ = actions.send(tx, draft)
+        return " ".join([f"Sent {sent.id}.", *forecast.of(tx, sent)])
 
 
 def done(company: Company, form: Form) -> str:
     with company.act(FOUNDER) as tx:
-        return f"Consumed {mail.done(tx, form.need('id'), form['text']).id}."
+        return f"Consumed {actions.done(tx, form.need('id'), form['text']).id}."
 
 
 def reply(company: Company, form: Form) -> str:
     with company.act(FOUNDER) as tx:
-        signal, sent = mail.reply(tx, form.need("id"), form["text"])
+        signal, sent = actions.reply(tx, form.need("id"), form["text"])
     return f"Replied to {', '.join(sent.to)}." if sent else f"Consumed {signal.id}, with your note."
 
 
 def reopen(company: Company, form: Form) -> str:
     with company.act(FOUNDER) as tx:
-        return f"Reopened {mail.reopen(tx, form.need('id')).id}."
+        return f"Reopened {actions.reopen(tx, form.need('id')).id}."
 
 
 def run(company: Company, form: Form) -> str:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, Thread
 
-from orgos.features.operations.watch import Watcher
+from orgos.features.serve.watch import Watcher
 
 _CLOCK = 20  # seconds after which a page is drawn again anyway: ages, colours and due times move on
 

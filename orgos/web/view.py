@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 import jinja2
 
-from orgos.core import jobs
-from orgos.core.snapshot import Snapshot
+from orgos.core.schedule import jobs
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
 from orgos.files.errors import Problem
 from orgos.web import markdown

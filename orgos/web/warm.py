@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orgos.core.company import Company
-from orgos.core.signal_files import FOLDER, Written
-from orgos.core.snapshot import Snapshot
-from orgos.core.survey import Survey
+from orgos.core.signals.reconcile import Survey
+from orgos.core.signals.signal_files import FOLDER, Written
+from orgos.core.state.snapshot import Snapshot
 from orgos.files.documents import Document
 
 

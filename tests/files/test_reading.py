@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orgos.core import cron, jobs, signal_files
+from orgos.core.schedule import cron, jobs
+from orgos.core.signals import signal_files
 from orgos.files import documents, header, text, times
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 import pytest
 
 from orgos.files import lock, times
-from tests.agents.contract import Contract, holding, until
+from tests.adapters.agents.contract import Contract, holding, until
 from tests.integration.model_server import Call, Refusal
 
 pytestmark = pytest.mark.integration

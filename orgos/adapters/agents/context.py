@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orgos.core.company import Company
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, write
 from orgos.files.errors import OrgosError
 from orgos.files.journal import Event

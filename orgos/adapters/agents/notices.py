@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from orgos.adapters.agents import skills
 from orgos.adapters.agents.limits import tool_of
 from orgos.adapters.agents.options import TOOL_NAMES, CompanyKeys, RoleKeys
-from orgos.core import expects, runs, troubles
-from orgos.core.roles import Role
-from orgos.core.runs import Run
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.runner import expects
+from orgos.core.schedule import runs
+from orgos.core.schedule.runs import Run
+from orgos.core.state import alerts
+from orgos.core.state.roles import Role
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import text
 from orgos.files.errors import OrgosError, Problem, nearest
 
@@ -21,14 +23,14 @@ GATE_REMEDY = "Check the CLI's version, 'args' and hook settings."
 def ended(tx: Transaction, run: Run) -> None:
     if run.data.get("gate") == "missing":
         message = f"The gate did not load in run {run.id}, so nothing that {run.role} did was checked."
-        troubles.flag(tx, f"ungated-{run.role}", f"{message} {GATE_REMEDY}")
+        alerts.flag(tx, f"ungated-{run.role}", f"{message} {GATE_REMEDY}")
     if warnings := run.data.get("warnings"):
-        troubles.flag(tx, f"runner-{run.role}", f"In run {run.id}, {text.one_line('; '.join(warnings), 400)}")
+        alerts.flag(tx, f"runner-{run.role}", f"In run {run.id}, {text.one_line('; '.join(warnings), 400)}")
     elif run.role and run.outcome == "ok":
-        troubles.clear(tx, f"runner-{run.role}")
+        alerts.clear(tx, f"runner-{run.role}")
     if (left := runs.folder(tx.company.own, run.id) / WORKTREE).is_file():
         path = text.read(left.parent, left.name)
-        troubles.flag(
+        alerts.flag(
             tx, f"worktree-{run.id}", f"Run {run.id} left its worktree, with any unsaved work: {path}"
         )
 
@@ -65,7 +67,7 @@ def _role(snap: Snapshot, role: Role, keys: RoleKeys) -> Iterator[Problem]:
 
 
 def kind_of(snap: Snapshot, role: Role) -> str | None:
-    from orgos.core.launch import runner_of
+    from orgos.core.runner.launch import runner_of
 
     try:
         return runner_of(snap, role)[1].kind

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from orgos.adapters.agents import context, gateway, notices
 from orgos.adapters.agents.context import Conversation
 from orgos.adapters.agents.gateway import Session
-from orgos.core import dispatch, schedule
 from orgos.core.company import Company
-from orgos.core.roles import FOUNDER
-from orgos.core.runs import Run
-from orgos.core.schedule import Request
-from orgos.core.snapshot import Snapshot
-from orgos.core.tick import Scheduler
-from orgos.core.transaction import Transaction
+from orgos.core.runner.tick import Scheduler
+from orgos.core.schedule import dispatch, due
+from orgos.core.schedule.due import Request
+from orgos.core.schedule.runs import Run
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files.errors import OrgosError, unknown
 
 
@@ -102,7 +102,7 @@ def _save_notes(company: Company, role: str, identity: str | None) -> None:
                 return
             dispatch.reap(tx, scheduler.alive)
             request = Request(role, "reset")
-            if veto := schedule.veto(tx, request):
+            if veto := due.veto(tx, request):
                 raise OrgosError(f"{role} cannot save its notes now: {veto.reason}. It was not reset.")
             scheduler.launch(dispatch.start(tx, request), request)
         scheduler.changed.wait()

@@ -10,9 +10,9 @@ from orgos.adapters.agents import context, harness, notices, plan, quota, skills
 from orgos.adapters.agents.context import Conversation
 from orgos.adapters.agents.harness import Reading, Setup, Tokens
 from orgos.adapters.agents.plan import Plan
-from orgos.core import launch
-from orgos.core.dispatch import Result
-from orgos.core.launch import Start
+from orgos.core.runner import launch
+from orgos.core.runner.launch import Start
+from orgos.core.schedule.dispatch import Result
 from orgos.features.knowledge import memory
 from orgos.files import times, write
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple
 
-from orgos.core import settings
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.state import settings
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import header, times
 from orgos.files.errors import OrgosError, Problem
 from orgos.files.ledger import Topic

@@ -5,17 +5,17 @@ from typing import Any
 
 from orgos.adapters.chat import channels, outbox, receiving, services
 from orgos.adapters.chat.line import Line, attempt
-from orgos.core import settings, troubles
 from orgos.core.company import Company
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import Snapshot
+from orgos.core.state import alerts, settings
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import OrgosError, unknown
 
 NONE = "There is no channel. Add one to company/company.yaml: channels: {founder: {kind: slack}}"
 
 
 def listing(snap: Snapshot) -> list[dict[str, Any]]:
-    down = troubles.flags(snap)
+    down = alerts.flags(snap)
     return [
         {
             "name": name,

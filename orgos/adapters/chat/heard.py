@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from orgos.core.signals import Signal
-from orgos.core.snapshot import Snapshot
+from orgos.core.signals.lifecycle import Signal
+from orgos.core.state.snapshot import Snapshot
 from orgos.files.journal import Event
 from orgos.files.ledger import Topic
 

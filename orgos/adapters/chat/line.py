@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from orgos.adapters.chat import outbox, wire
 from orgos.adapters.chat.channels import Channel
-from orgos.core import troubles
 from orgos.core.company import Company
-from orgos.core.snapshot import command
+from orgos.core.state import alerts
+from orgos.core.state.snapshot import command
 from orgos.files import lock, text, times, write
 from orgos.files.errors import OrgosError
 
@@ -61,7 +61,7 @@ class Line:
             self.note(rest=0, failures=0)
         if flagged:
             with self.company.write() as tx:
-                troubles.clear(tx, self.key)
+                alerts.clear(tx, self.key)
 
     def _settle(self, failure: wire.Failure | None, flagged: bool) -> None:
         if failure is None:
@@ -80,8 +80,8 @@ class Line:
             kept = " Its messages are kept." if self.way == "send" and outbox.waiting(tx, self.name) else ""
             check = command("channel test", self.name)
             message = f"The channel {self.name} cannot {self.way}: {failure}{kept} See: {check}"
-            if not any(trouble.text == message for trouble in troubles.current(tx)):
-                troubles.flag(tx, self.key, message)
+            if not any(trouble.text == message for trouble in alerts.current(tx)):
+                alerts.flag(tx, self.key, message)
 
 
 def attempt(work: Callable[[], object]) -> wire.Failure | None:

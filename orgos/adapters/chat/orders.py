@@ -8,11 +8,15 @@ from typing import Any
 from orgos.adapters.chat import channels, heard, markup, pushes
 from orgos.adapters.chat.outbox import Post
 from orgos.adapters.chat.services import Message
-from orgos.core import brief, inbox, logs, outlook, queue
-from orgos.core.roles import FOUNDER
-from orgos.core.transaction import Transaction
+from orgos.core.reports import brief, queue
+from orgos.core.runner import logs
+from orgos.core.schedule import forecast
+from orgos.core.signals import inbox
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.transaction import Transaction
+from orgos.features.brakes import pauses
 from orgos.features.desk import answers, meaning, tell
-from orgos.features.operations import pauses, status
+from orgos.features.serve import status
 from orgos.files import text
 from orgos.files.errors import OrgosError, nearest
 
@@ -120,4 +124,4 @@ def _tell(tx: Transaction, roles: list[str], words: str) -> str:
     tx.record("chat.told", [draft])
     tx.settle()
     sent = inbox.get(tx, draft.id)
-    return " ".join([f"Sent to {', '.join(draft.to)}.", *(outlook.of(tx, sent) if sent else ())])
+    return " ".join([f"Sent to {', '.join(draft.to)}.", *(forecast.of(tx, sent) if sent else ())])

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from orgos.core import logs
-from orgos.core.snapshot import Snapshot
+from orgos.core.runner import logs
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
 from orgos.files.journal import Event
 from orgos.files.ledger import Topic

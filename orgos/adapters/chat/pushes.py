@@ -5,11 +5,13 @@ from contextlib import suppress
 
 from orgos.adapters.chat import channels, heard, markup, outbox
 from orgos.adapters.chat.outbox import OUTBOX, Post
-from orgos.core import inbox, queue, troubles
-from orgos.core.roles import FOUNDER
-from orgos.core.signals import MET, Signal
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.reports import queue
+from orgos.core.signals import inbox
+from orgos.core.signals.lifecycle import MET, Signal
+from orgos.core.state import alerts
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 from orgos.files.journal import Event
@@ -57,7 +59,7 @@ def collect(tx: Transaction) -> None:
     dropped = pointless(tx)
     for name in {post.channel for post, why in dropped.items() if why == "removed"}:
         left = text.count(len(outbox.waiting(tx, name)), "message")
-        troubles.flag(tx, f"channel-{name}-send", f"The channel {name} was removed with {left} unsent.")
+        alerts.flag(tx, f"channel-{name}-send", f"The channel {name} was removed with {left} unsent.")
     tx.append([{"event": "chat.dropped", "post": post.id, "why": why} for post, why in dropped.items()])
 
 

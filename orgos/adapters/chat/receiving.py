@@ -6,8 +6,8 @@ from orgos.adapters.chat import channels, heard, services
 from orgos.adapters.chat.channels import Channel
 from orgos.adapters.chat.line import Line
 from orgos.adapters.chat.services import Message
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
 
 PAGES = 20  # a turn; the rest waits for the next tick
 

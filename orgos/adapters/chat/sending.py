@@ -5,8 +5,8 @@ import time
 from orgos.adapters.chat import channels, outbox, services, wire
 from orgos.adapters.chat.line import Line
 from orgos.adapters.chat.outbox import Post
-from orgos.core import troubles
-from orgos.core.snapshot import Snapshot
+from orgos.core.state import alerts
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
 
 TURN = 30  # seconds, after which the rest waits for the next tick
@@ -38,7 +38,7 @@ def drain(line: Line) -> None:
             tx.record("chat.sent", post=post.id, upto=upto)
             for bad, why in rejected.values():
                 title = text.one_line(bad.text, 60)
-                troubles.flag(
+                alerts.flag(
                     tx, f"chat-{bad.id[:8]}", f"The channel {line.name} would not take '{title}': {why}"
                 )
                 tx.record("chat.dropped", post=bad.id, why="rejected")

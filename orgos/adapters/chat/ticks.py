@@ -9,9 +9,9 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from orgos.core import settings, troubles
 from orgos.core.company import Company
-from orgos.core.snapshot import Snapshot
+from orgos.core.state import alerts, settings
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
@@ -49,7 +49,7 @@ def _listen(company: Company) -> list[threading.Thread]:
     from orgos.adapters.chat.line import Line
 
     with company.read() as snap:
-        groups, down = receiving.groups(snap) if snap.is_here() else [], troubles.flags(snap)
+        groups, down = receiving.groups(snap) if snap.is_here() else [], alerts.flags(snap)
     lines = [(Line(company, *next(iter(group.items())), "receive"), group) for group in groups]
     started = [(line, _start(line, partial(receiving.poll, group), down)) for line, group in lines]
     return [thread for line, thread in started if line.key not in down]
@@ -66,7 +66,7 @@ def _push(company: Company) -> list[threading.Thread]:
     with company.read() as snap:
         if not snap.is_here():
             return []
-        lines, down, news = due(snap), troubles.flags(snap), pushes.owed(snap) or pushes.pointless(snap)
+        lines, down, news = due(snap), alerts.flags(snap), pushes.owed(snap) or pushes.pointless(snap)
     if news:
         with company.write() as tx:
             pushes.collect(tx)

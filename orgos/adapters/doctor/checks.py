@@ -14,10 +14,12 @@ from typing import Literal, NamedTuple
 from orgos.adapters.agents import harness, install
 from orgos.adapters.agents.notices import GATE_REMEDY, kind_of
 from orgos.adapters.chat import channels, checking, wire
-from orgos.core import check, launch, settings
 from orgos.core.company import Company
-from orgos.core.snapshot import JOURNAL, Snapshot
-from orgos.features.operations import status
+from orgos.core.reports import check
+from orgos.core.runner import launch
+from orgos.core.state import settings
+from orgos.core.state.snapshot import JOURNAL, Snapshot
+from orgos.features.serve import status
 from orgos.features.sync import SHARED, report
 from orgos.features.sync.git import Git
 from orgos.files import text

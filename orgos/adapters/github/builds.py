@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from orgos.adapters.github.client import Pull, Run
-from orgos.core.drafts import Draft
-from orgos.core.roles import FOUNDER
-from orgos.core.transaction import Transaction
+from orgos.core.signals.drafts import Draft
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.transaction import Transaction
 from orgos.features.tasks import board, router
 from orgos.features.tasks.board import Task
 from orgos.features.tasks.workflow import ASSIGNEE, Part

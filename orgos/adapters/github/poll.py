@@ -7,9 +7,9 @@ from datetime import UTC
 from typing import TYPE_CHECKING, Any
 
 from orgos.adapters.github import settings
-from orgos.core import troubles
 from orgos.core.company import Company
-from orgos.core.settings import PATH
+from orgos.core.state import alerts
+from orgos.core.state.settings import PATH
 from orgos.features.tasks import board
 from orgos.features.tasks.board import Task
 from orgos.features.tasks.files import FOLDER
@@ -53,7 +53,7 @@ def _poll(company: Company, state: dict[str, Any], at: float) -> dict[str, Any]:
     with company.read() as snap:
         github, tasks = settings.of(snap), board.usable(snap)
         wanted = github and tasks and snap.is_here() and any(map(github.pull, settings.watched(tasks)))
-        flagged = "flag:github" in snap.ledger.live(troubles.TROUBLES)
+        flagged = "flag:github" in snap.ledger.live(alerts.TROUBLES)
     if not (github and wanted):
         if flagged and snap.is_here():
             _tell(company, "", state)
@@ -111,9 +111,9 @@ def _in_turn(company: Company, tasks: list[Task]) -> list[Task]:
 def _tell(company: Company, trouble: str, state: dict[str, Any]) -> None:
     with company.write() as tx:
         if not trouble:
-            troubles.clear(tx, "github")
+            alerts.clear(tx, "github")
         elif trouble != state.get("trouble"):
-            troubles.flag(tx, "github", f"GitHub cannot be polled: {trouble}")
+            alerts.flag(tx, "github", f"GitHub cannot be polled: {trouble}")
 
 
 def _state(company: Company) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple
 
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import board, files
 from orgos.features.tasks.board import Board, Task
 from orgos.files import header

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from orgos.adapters.importers.bundle import Bundle, File, Skill, identifier
-from orgos.core import board
+from orgos.core.reports import board
 from orgos.files import text
 from orgos.files.errors import OrgosError
 

@@ -7,10 +7,14 @@ from orgos.adapters.importers import secrets, timetable
 from orgos.adapters.importers.bundle import Bundle, Job
 from orgos.adapters.importers.plan import Plan
 from orgos.adapters.importers.present import Present
-from orgos.core import board, boot, jobs, launch, schedule, settings
+from orgos.core.boot import steps
 from orgos.core.company import Company
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.reports import board
+from orgos.core.runner import launch
+from orgos.core.schedule import due, jobs
+from orgos.core.state import settings
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.start import init
 from orgos.features.tasks import router
 from orgos.files import header, text, times, write
@@ -99,7 +103,7 @@ def _switch(tx: Transaction, name: str, job: jobs.Job, *, paused: bool) -> None:
     if job.paused != paused:
         tx.edit(jobs.PATH, lambda content: timetable.with_paused(content, name, paused))
         tx.record("import.job_given_back" if paused else "import.job_taken", job=name)
-        tx.append(list(schedule.meetings(tx)))
+        tx.append(list(due.meetings(tx)))
 
 
 def _skeleton(root: Path, bundle: Bundle) -> Iterator[tuple[str, str]]:
@@ -107,7 +111,7 @@ def _skeleton(root: Path, bundle: Bundle) -> Iterator[tuple[str, str]]:
     about = text.one_line(bundle.about, 1000) or "Replace this line with what the company does."
     yield "company/context/identity.md", "# The founder\n\nReplace this page with who you are.\n"
     yield "company/context/annual-plan.md", f"# Annual plan\n\n{goals}"
-    yield boot.PROTOCOL, text.read(init.EXAMPLE, boot.PROTOCOL)
+    yield steps.PROTOCOL, text.read(init.EXAMPLE, steps.PROTOCOL)
     yield "signals/README.md", text.read(init.EXAMPLE, "signals/README.md")
     lines = [
         f"format: {settings.FORMAT}",

@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from orgos.core.boot_parts import Part
-from orgos.core.roles import Role
-from orgos.core.runs import Run
-from orgos.core.snapshot import Snapshot, command
+from orgos.core.boot.parts import Part
+from orgos.core.schedule.runs import Run
+from orgos.core.state.roles import Role
+from orgos.core.state.snapshot import Snapshot, command
 from orgos.files import text
 from orgos.files.errors import OrgosError, Problem
 

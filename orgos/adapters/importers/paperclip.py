@@ -22,7 +22,7 @@ from orgos.adapters.importers.bundle import (
 )
 from orgos.adapters.importers.folder import Folder
 from orgos.adapters.importers.headers import Page
-from orgos.core.priorities import PRIORITIES
+from orgos.core.state.priorities import PRIORITIES
 from orgos.files import syntax
 from orgos.files.errors import OrgosError
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from orgos.adapters.importers import linked, timetable
 from orgos.adapters.importers.bundle import identifier
-from orgos.core import jobs, roles, settings
-from orgos.core.snapshot import Snapshot
+from orgos.core.schedule import jobs
+from orgos.core.state import roles, settings
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge import memory
 from orgos.features.tasks import files, workflow
 from orgos.files import text

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from orgos.adapters.importers.bundle import map_of, names_of, text_of
-from orgos.core import cron
+from orgos.core.schedule import cron
 from orgos.files import times
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from orgos.core import logs
+from orgos.core.runner import logs
 
 REMOVED = "[secret removed]"
 _NAME = (

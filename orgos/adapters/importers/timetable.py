@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from orgos.core import jobs
-from orgos.core.snapshot import Snapshot
+from orgos.core.schedule import jobs
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import documents, header
 from orgos.files.errors import OrgosError
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from orgos.core import jobs
-from orgos.core.runs import SLOTS, Slot
-from orgos.core.snapshot import Snapshot
+from orgos.core.schedule import jobs
+from orgos.core.schedule.runs import SLOTS, Slot
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.sync import settings
 from orgos.files import text, times
 from orgos.files.errors import OrgosError, Problem

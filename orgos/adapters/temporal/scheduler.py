@@ -10,9 +10,9 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from orgos.adapters.temporal import options
-from orgos.core import schedule
 from orgos.core.company import Company
-from orgos.core.transaction import Transaction
+from orgos.core.schedule import due
+from orgos.core.state.transaction import Transaction
 from orgos.features.sync import duties, settings, ticks
 from orgos.files import write
 from orgos.files.errors import OrgosError
@@ -63,7 +63,7 @@ def _hand_over(company: Company, state: _State) -> None:
     anywhere = copy.copy(company)
     anywhere.machine = settings.TEMPORAL
     with anywhere.read() as snap:
-        owed = any(schedule.meetings(snap)) or any(schedule.claims(snap, snap.now))
+        owed = any(due.meetings(snap)) or any(due.claims(snap, snap.now))
     if owed:
         decide(company, _claim, anywhere)
     with company.read() as snap:
@@ -78,8 +78,8 @@ def _hand_over(company: Company, state: _State) -> None:
 
 
 def _claim(tx: Transaction) -> None:
-    tx.append(list(schedule.meetings(tx)))
-    tx.append(list(schedule.claims(tx, tx.now)))
+    tx.append(list(due.meetings(tx)))
+    tx.append(list(due.claims(tx, tx.now)))
 
 
 def _abandon(over: dict[str, str], tx: Transaction) -> None:

@@ -7,11 +7,12 @@ from functools import partial
 
 from orgos.adapters.temporal import options
 from orgos.adapters.temporal.scheduler import decide
-from orgos.core import dispatch, jobs, launch, runs, schedule
 from orgos.core.company import Company
-from orgos.core.runs import SLOTS, Run, Slot
-from orgos.core.schedule import Request
-from orgos.core.transaction import Transaction
+from orgos.core.runner import launch
+from orgos.core.schedule import dispatch, due, jobs, runs
+from orgos.core.schedule.due import Request
+from orgos.core.schedule.runs import SLOTS, Run, Slot
+from orgos.core.state.transaction import Transaction
 from orgos.features.sync import exchange, ticks
 from orgos.files import lock
 from orgos.files.errors import OrgosError
@@ -66,7 +67,7 @@ def _advance(tx: Transaction, key: str, begin: Callable[[Run, Request], None]) -
     cut_short = last and last.outcome == "interrupted" and last.attempt < ATTEMPTS
     if last and job and cut_short and options.retry_safe(tx, slot.job):
         request = Request(last.role, "schedule", job.prompt, slot.job, slot.at, last.attempt + 1)
-        if not (veto := schedule.veto(tx, request)):
+        if not (veto := due.veto(tx, request)):
             return begin(dispatch.start(tx, request), request)
         if veto.outcome == "wait":
             return None

@@ -15,8 +15,8 @@ from temporalio.service import RPCError
 from temporalio.worker import Worker
 
 from orgos.adapters.temporal import options, server, turns
-from orgos.core import settings as company_settings
 from orgos.core.company import Company
+from orgos.core.state import settings as company_settings
 from orgos.features.sync import settings, ticks
 from orgos.files.errors import OrgosError
 

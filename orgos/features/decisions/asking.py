@@ -4,9 +4,9 @@ import re
 from itertools import count
 from typing import Any
 
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import doors, record, showing, standing
 from orgos.features.decisions.record import ONE_WAY, TWO_WAY, Decision, Question
 from orgos.files import text, times

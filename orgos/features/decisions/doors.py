@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.decisions.record import ONE_WAY, TWO_WAY, Question
 from orgos.files import header
 from orgos.files.errors import OrgosError, Problem, unknown

@@ -4,9 +4,11 @@ import os
 from difflib import unified_diff
 from pathlib import Path
 
-from orgos.core import jobs, settings, signal_files
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.schedule import jobs
+from orgos.core.signals import signal_files
+from orgos.core.state import settings
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking
 from orgos.features.decisions.record import Decision, Question
 from orgos.features.decisions.trial import validate

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import OrgosError, nearest
 from orgos.files.journal import Event
 from orgos.files.ledger import Topic

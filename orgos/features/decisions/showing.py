@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from orgos.core.boot_parts import NAMED, Part
-from orgos.core.page import Section
-from orgos.core.queue import Answer, Item
-from orgos.core.roles import Role
-from orgos.core.snapshot import Snapshot, command
+from orgos.core.boot.parts import NAMED, Part
+from orgos.core.reports.page import Section
+from orgos.core.reports.queue import Answer, Item
+from orgos.core.state.roles import Role
+from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.decisions import record
 from orgos.features.decisions.record import Decision
 from orgos.files import header, text, times
 
 if TYPE_CHECKING:
-    from orgos.core.news import Since
-    from orgos.core.transaction import Transaction
+    from orgos.core.reports.activity import Since
+    from orgos.core.state.transaction import Transaction
 
 
 def option_number(options: tuple[str, ...], named: str) -> int | None:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import record
 from orgos.features.decisions.record import Decision
 from orgos.files.errors import OrgosError

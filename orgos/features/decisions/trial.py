@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from orgos.core import jobs, roles, settings
-from orgos.core.snapshot import Snapshot
+from orgos.core.schedule import jobs
+from orgos.core.state import roles, settings
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import documents
 from orgos.files.documents import Document, Documents
 from orgos.files.errors import OrgosError, Problem

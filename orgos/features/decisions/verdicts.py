@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from orgos.core.drafts import Draft
-from orgos.core.queue import Answer
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import command
-from orgos.core.transaction import Transaction
+from orgos.core.reports.queue import Answer
+from orgos.core.signals.drafts import Draft
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import command
+from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import record, showing
 from orgos.features.decisions.record import Decision
 from orgos.files import text

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from orgos.core import troubles
 from orgos.core.company import Company
+from orgos.core.state import alerts
 from orgos.features.deliverables import checklist, duties, judging, results
 from orgos.features.deliverables.results import Result, Work
 from orgos.files import header, text
@@ -41,7 +41,7 @@ def run(company: Company, identity: str | None, work: Work, name: str = "", dry_
             message = f"The checklist {name} can pass nothing: {error}."
             if not trial:
                 with company.act(identity) as tx:
-                    troubles.flag(tx, f"checklist-{name}", message)
+                    alerts.flag(tx, f"checklist-{name}", message)
             raise OrgosError(f"{message} That is not counted against the work.") from None
         if score < rules.score.min:
             result.failures.append(
@@ -51,5 +51,5 @@ def run(company: Company, identity: str | None, work: Work, name: str = "", dry_
     if not trial:
         with company.act(identity) as tx:
             results.record(tx, result)
-            troubles.clear(tx, f"checklist-{name}")
+            alerts.clear(tx, f"checklist-{name}")
     return result

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.deliverables import duties
 from orgos.files import documents, header, records
 from orgos.files.errors import OrgosError, Problem, unknown

@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
-from orgos.core import jobs, troubles
-from orgos.core.boot_parts import Part
-from orgos.core.roles import Role
-from orgos.core.runs import Run
-from orgos.core.snapshot import Snapshot
+from orgos.core.boot.parts import Part
+from orgos.core.schedule import jobs
+from orgos.core.schedule.runs import Run
+from orgos.core.state import alerts
+from orgos.core.state.roles import Role
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
 from orgos.files.documents import Document
 from orgos.files.errors import Problem, unknown
 from orgos.files.records import Spelled
 
 if TYPE_CHECKING:
-    from orgos.core.transaction import Transaction
+    from orgos.core.state.transaction import Transaction
 
 CHECKLISTS = "protocols/checklists"
 
@@ -79,7 +80,7 @@ def ended(tx: "Transaction", run: Run) -> None:
     owed = run.role and run.outcome == "ok" and owes(tx, run.role, run.job)
     if owed and not tx.latest("deliverable.filed", run=run.id):
         what = f"{run.role} ended {run.job or 'a run'} on {tx.when(run.started)} without its deliverable"
-        troubles.flag(tx, dropped(run.role, run.job), f"Dropped ball: {what} (orgos runs show {run.id}).")
+        alerts.flag(tx, dropped(run.role, run.job), f"Dropped ball: {what} (orgos runs show {run.id}).")
 
 
 def dropped(role: str, job: str) -> str:

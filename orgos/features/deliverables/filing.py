@@ -6,13 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from orgos.core import inbox, jobs, mail, troubles
 from orgos.core.company import Company
-from orgos.core.drafts import Draft
-from orgos.core.roles import FOUNDER
-from orgos.core.runs import RUNS, Run
-from orgos.core.survey import numbered
-from orgos.core.transaction import Transaction
+from orgos.core.schedule import jobs
+from orgos.core.schedule.runs import RUNS, Run
+from orgos.core.signals import actions, inbox
+from orgos.core.signals.drafts import Draft
+from orgos.core.signals.reconcile import numbered
+from orgos.core.state import alerts
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.transaction import Transaction
 from orgos.features.deliverables import checking, document, duties
 from orgos.features.deliverables.document import WORK, Deliverable
 from orgos.features.deliverables.results import Work
@@ -131,7 +133,7 @@ def _accept(tx: Transaction, paper: Deliverable, piece: Work | None) -> Filed:
     note = f"Delivered {path}" if consuming else None
     tx.record("deliverable.filed", sends, **facts, run=run and run.id, **consuming, note=note)
     for job in [run.job] if run and run.job else ["", *(tx.memo(jobs.written) or ())]:
-        troubles.clear(tx, duties.dropped(tx.actor, job))
+        alerts.clear(tx, duties.dropped(tx.actor, job))
     filed = _earlier(tx, paper)
     assert filed
     return filed
@@ -160,7 +162,7 @@ def _again(tx: Transaction, paper: Deliverable) -> Filed | None:
         draft = _draft(tx, paper.title, paper.body, filed.id).after(signal, f"{filed.id} {signal.id}")
         sends = [] if filed.needs_founder else _reply(tx, draft, signal.sender)
         note = f"Delivered {filed.path}"
-        tx.record(_ANSWERED, sends, deliverable=filed.id, **mail.consuming(tx, signal), note=note)
+        tx.record(_ANSWERED, sends, deliverable=filed.id, **actions.consuming(tx, signal), note=note)
     return filed._replace(answers=signal.id)
 
 
@@ -194,4 +196,4 @@ def _running(tx: Transaction) -> Run | None:
 
 def _consuming(tx: Transaction, paper: Deliverable) -> dict[str, Any]:
     named = paper.header.answers
-    return mail.consuming(tx, inbox.find(tx, named)) if named and named.casefold() != "none" else {}
+    return actions.consuming(tx, inbox.find(tx, named)) if named and named.casefold() != "none" else {}

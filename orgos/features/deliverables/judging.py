@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from orgos.core import process
+from orgos.core.runner import process
 from orgos.features.deliverables import markdown
 from orgos.features.deliverables.checklist import Checklist, Format, Length, Score, Shape
 from orgos.files import text, times

@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from orgos.core import inbox, mail
-from orgos.core.drafts import Draft
-from orgos.core.queue import Answer, Item
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.reports.queue import Answer, Item
+from orgos.core.signals import actions, inbox
+from orgos.core.signals.drafts import Draft
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 from orgos.files.journal import Event
@@ -168,7 +168,7 @@ def _answer(item: Item, tx: Transaction, said: Answer) -> str:
     reply = Draft("reply", (role,), f"Re: {signal.title}", body, sender=FOUNDER, wake=True).after(
         signal, "waived"
     )
-    tx.record("checklist.waived", [reply], role=role, **kept, **mail.consuming(tx, signal))
+    tx.record("checklist.waived", [reply], role=role, **kept, **actions.consuming(tx, signal))
     return f"Accepted as it stands. Told {role}."
 
 

@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
-from orgos.core import inbox, queue
-from orgos.core.queue import Item
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.reports import queue
+from orgos.core.reports.queue import Item
+from orgos.core.signals import inbox
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.desk import meaning, numbers
 from orgos.files import records, text, times
 from orgos.files.errors import OrgosError

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from orgos.core import inbox
-from orgos.core.roles import FOUNDER
-from orgos.core.signals import MET, SIGNALS, Signal
-from orgos.core.snapshot import Snapshot
-from orgos.core.survey import Survey
+from orgos.core.signals import inbox
+from orgos.core.signals.lifecycle import MET, SIGNALS, Signal
+from orgos.core.signals.reconcile import Survey
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.decisions import record
 from orgos.files import times
 

@@ -8,11 +8,11 @@ import json
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from orgos.core import inbox
-from orgos.core.queue import Item
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.reports.queue import Item
+from orgos.core.signals import inbox
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import text, times, write
 from orgos.files.errors import OrgosError
 from orgos.files.journal import Event

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from orgos.core.queue import Answer, Item
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.reports.queue import Answer, Item
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking, record, standing, verdicts
 from orgos.features.decisions.record import Decision
 from orgos.features.desk import RULE, RULE_ANSWERS

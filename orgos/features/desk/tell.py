@@ -1,11 +1,11 @@
 """Delegating in one line."""
 
-from orgos.core import mail
-from orgos.core.drafts import Draft
-from orgos.core.roles import FOUNDER
-from orgos.core.signals import Signal
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.signals import actions
+from orgos.core.signals.drafts import Draft
+from orgos.core.signals.lifecycle import Signal
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
@@ -25,4 +25,4 @@ def draft(snap: Snapshot, roles: list[str], words: str) -> Draft:
 def tell(tx: Transaction, role: str, words: str, key: str = "") -> Signal:
     """Send the founder's words to a role and wake it."""
     tx.require_founder("tell a role what to do; a role sends a signal")
-    return mail.send(tx, draft(tx, [role], words)._replace(key=key))[0]
+    return actions.send(tx, draft(tx, [role], words)._replace(key=key))[0]

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from orgos.core import jobs
-from orgos.core.queue import Answer, Item
-from orgos.core.snapshot import Snapshot, command
-from orgos.core.transaction import Transaction
+from orgos.core.reports.queue import Answer, Item
+from orgos.core.schedule import jobs
+from orgos.core.state.snapshot import Snapshot, command
+from orgos.core.state.transaction import Transaction
 from orgos.features.desk import RULE, RULE_ANSWERS
 from orgos.files import text
 from orgos.files.errors import OrgosError

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from orgos.core import page, queue
 from orgos.core.company import Company
-from orgos.core.drafts import Draft
-from orgos.core.page import Section
-from orgos.core.queue import Item
-from orgos.core.roles import FOUNDER
-from orgos.core.runs import Run
-from orgos.core.snapshot import Snapshot, command
-from orgos.core.survey import numbered
+from orgos.core.reports import page, queue
+from orgos.core.reports.page import Section
+from orgos.core.reports.queue import Item
+from orgos.core.schedule.runs import Run
+from orgos.core.signals.drafts import Draft
+from orgos.core.signals.reconcile import numbered
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.desk import RULE, attention
 from orgos.features.desk.attention import Report
 from orgos.files import times

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from orgos.core import boot, reads
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.boot import reads, steps
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import header, text
 from orgos.files.errors import OrgosError, nearest
 from orgos.files.journal import Event
@@ -65,7 +65,7 @@ def _source(snap: Snapshot, quote: str) -> str:
     """The quote must be whole sentences or lines, since a fragment can be made to say anything."""
     wanted = _words(quote)
     lines: dict[str, str] = {}
-    for path, content in texts(snap, boot.CONTEXT, KERNEL):
+    for path, content in texts(snap, steps.CONTEXT, KERNEL):
         with suppress(OrgosError):
             content = header.split(content, path).body
         prose = (re.sub(r"^\s*(?:\d+[.)]|#+ .*)", "", line) for line in content.splitlines())
@@ -77,7 +77,7 @@ def _source(snap: Snapshot, quote: str) -> str:
             return path
     near = nearest(wanted, lines, 0.5)
     raise OrgosError(
-        f"the quote is not a line or sentence of {boot.CONTEXT}/ or the kernel. Copy one whole, word for word."
+        f"the quote is not a line or sentence of {steps.CONTEXT}/ or the kernel. Copy one whole, word for word."
         + (f" The nearest is: {text.one_line(lines[near], 300)}" if near else "")
     )
 

@@ -1,9 +1,9 @@
 """Once every reviewer has had its turn, the founder gets one document."""
 
-from orgos.core.drafts import Draft
-from orgos.core.roles import FOUNDER
-from orgos.core.runs import SLOTS, Run, Slot, slot_id
-from orgos.core.transaction import Transaction
+from orgos.core.schedule.runs import SLOTS, Run, Slot, slot_id
+from orgos.core.signals.drafts import Draft
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.transaction import Transaction
 from orgos.features.garden import challenges
 from orgos.features.garden.challenges import ANGLES, Challenge
 from orgos.files import text, times

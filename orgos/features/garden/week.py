@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from orgos.core import inbox, jobs, reads
-from orgos.core.roles import FOUNDER
-from orgos.core.runs import Run
-from orgos.core.signals import SIGNALS
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.boot import reads
+from orgos.core.schedule import jobs
+from orgos.core.schedule.runs import Run
+from orgos.core.signals import inbox
+from orgos.core.signals.lifecycle import SIGNALS
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import record
 from orgos.features.garden import challenges, session
 from orgos.files import documents, header, text, times

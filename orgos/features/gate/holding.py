@@ -6,7 +6,7 @@ import re
 import shlex
 
 from orgos.core.company import Company
-from orgos.core.transaction import Transaction
+from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking, record
 from orgos.features.gate import approvals
 from orgos.features.gate.approvals import Action

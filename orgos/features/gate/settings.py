@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
-from orgos.core import clone, roles
-from orgos.core.roles import Team
-from orgos.core.snapshot import Snapshot
+from orgos.core.state import clone, roles
+from orgos.core.state.roles import Team
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.gate.policy import CHECK_SECONDS, KEPT, PATH, Policy, Rule, team_stamp
 from orgos.files import documents, text, write
 from orgos.files.documents import Document

@@ -8,11 +8,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from orgos.core import jobs, runs, troubles
 from orgos.core.company import Company
-from orgos.core.runs import Run
-from orgos.core.snapshot import JOURNAL
-from orgos.core.transaction import Transaction
+from orgos.core.schedule import jobs, runs
+from orgos.core.schedule.runs import Run
+from orgos.core.state import alerts
+from orgos.core.state.snapshot import JOURNAL
+from orgos.core.state.transaction import Transaction
 from orgos.features.gate import protected, settings
 from orgos.features.gate.policy import PATH
 from orgos.files import text, write
@@ -52,7 +53,7 @@ def ended(tx: Transaction, run: Run) -> None:
         named = ", ".join(f"{path} ({how})" for path, how in list(changed.items())[:5])
         more = f" and {len(changed) - 5} more" if len(changed) > 5 else ""
         message = f"Protected files changed while {run.role or run.job} ran: {named}{more}."
-        troubles.flag(tx, f"protected-{run.id}", message)
+        alerts.flag(tx, f"protected-{run.id}", message)
     _record(tx, run).unlink()
 
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
-from orgos.core.clone import OWN
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.clone import OWN
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge import kernel, notes
 from orgos.features.knowledge.search.index import Document
 from orgos.files import documents, text, times

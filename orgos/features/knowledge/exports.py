@@ -11,8 +11,8 @@ from contextlib import suppress
 from datetime import tzinfo
 from pathlib import Path
 
-from orgos.core.clone import OWN
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.clone import OWN
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge.catalog import EXPORTS, FOLDERS
 from orgos.files import header, text, times, write
 from orgos.files.errors import OrgosError, Problem
@@ -44,8 +44,8 @@ def finished_runs(snap: Snapshot) -> list[Event]:
 def runs(root: Path, zone: tzinfo, endings: list[Event]) -> list[Problem]:
     """Export each: all that the role said where this machine has the log, and otherwise its last words."""
     for event in endings:
-        from orgos.core import logs
-        from orgos.core.runs import folder
+        from orgos.core.runner import logs
+        from orgos.core.schedule.runs import folder
         from orgos.features.knowledge import transcripts
 
         run, role, job, outcome, reason, output = (
@@ -101,7 +101,7 @@ def conversations(root: Path, zone: tzinfo, folders: Mapping[str, str]) -> list[
 
 
 def _export(root: Path, zone: tzinfo, name: str, store: Path) -> Iterator[Problem]:
-    from orgos.core import logs
+    from orgos.core.runner import logs
     from orgos.features.knowledge import transcripts
 
     for talk in transcripts.conversations(store):

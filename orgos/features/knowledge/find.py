@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from orgos.core.clone import OWN
 from orgos.core.company import Company
+from orgos.core.state.clone import OWN
 from orgos.features.knowledge import catalog, exports, notes
 from orgos.features.knowledge.catalog import Catalog
 from orgos.features.knowledge.search import index, store, terms

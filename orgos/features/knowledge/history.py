@@ -1,7 +1,7 @@
 """`orgos history`: the journal, by role, signal or task."""
 
-from orgos.core import inbox
-from orgos.core.snapshot import Snapshot
+from orgos.core.signals import inbox
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import records, text
 from orgos.files.errors import OrgosError, unknown
 from orgos.files.journal import Event

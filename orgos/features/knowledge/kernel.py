@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge.notes import KERNEL, LIMIT
 from orgos.files import documents, text, write
 from orgos.files.errors import OrgosError, unknown
@@ -14,7 +14,7 @@ from orgos.files.journal import Event
 from orgos.files.ledger import Topic
 
 if TYPE_CHECKING:
-    from orgos.core.transaction import Transaction
+    from orgos.core.state.transaction import Transaction
 
 SEALED = "company/sealed"
 

@@ -7,17 +7,17 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from orgos.core.roles import FOUNDER, Role
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.roles import FOUNDER, Role
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import blocks, text
 from orgos.files.errors import OrgosError, unknown
 from orgos.files.journal import Event
 from orgos.files.ledger import Topic
 
 if TYPE_CHECKING:
-    from orgos.core.news import Since
-    from orgos.core.page import Section
-    from orgos.core.transaction import Transaction
+    from orgos.core.reports.activity import Since
+    from orgos.core.reports.page import Section
+    from orgos.core.state.transaction import Transaction
 
 BLOCK = "lessons"
 CAP = 2000  # characters in the block, which every boot of the role pays for
@@ -126,7 +126,7 @@ def commit_owed(tx: "Transaction") -> None:
 
 
 def for_brief(snap: Snapshot, since: "Since") -> Iterator["Section"]:
-    from orgos.core.page import Section
+    from orgos.core.reports.page import Section
 
     entries = []
     for event in reversed(

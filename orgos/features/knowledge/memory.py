@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from orgos.core import orders
-from orgos.core.boot_parts import Part
-from orgos.core.roles import Role
-from orgos.core.runs import Run
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.boot import instructions
+from orgos.core.boot.parts import Part
+from orgos.core.schedule.runs import Run
+from orgos.core.state.roles import Role
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import text, times, write
 from orgos.files.errors import OrgosError
 
@@ -58,7 +58,7 @@ def _file(snap: Snapshot, path: str, room: int) -> Part:
         content = snap.docs.text(path)
     except OrgosError as error:
         return Part(2, f"Not read: {error}", required=True)
-    kept, show = _end(content, room), orders.show_file(snap, path)
+    kept, show = _end(content, room), instructions.show_file(snap, path)
     cut = "" if kept == content.strip() else f"Only its end fits. Read it whole, and prune it: `{show}`\n\n"
     section = f"### Your memory: {path}\n\n{cut}{text.quoted(kept)}"
     return Part(2, section, path, show, inputs={path: text.digest(content)})

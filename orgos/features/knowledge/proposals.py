@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking
 from orgos.features.decisions.record import Decision, Question
 from orgos.features.knowledge import kernel, notes

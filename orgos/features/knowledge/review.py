@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from orgos.core import inbox, mail
 from orgos.core.company import Company
-from orgos.core.drafts import Draft
-from orgos.core.roles import FOUNDER
-from orgos.core.runs import Run
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.schedule.runs import Run
+from orgos.core.signals import actions, inbox
+from orgos.core.signals.drafts import Draft
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.knowledge import links, notes, succession
 from orgos.features.knowledge.catalog import Catalog
 from orgos.features.knowledge.notes import INBOX, KERNEL, Names, Note
@@ -83,7 +83,7 @@ def notify(tx: Transaction, found: list[Finding]) -> list[str]:
         if not inbox.with_key(tx, key):
             title = f"Knowledge review: {text.count(len({finding.path for finding in theirs}), 'note')} to look at"
             draft = Draft("kb-review", (person,), title, _body(theirs), "low", "orgos", key=key)
-            sent.append(mail.send(tx, draft)[0].id)
+            sent.append(actions.send(tx, draft)[0].id)
     return sent
 
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache
 
-from orgos.core import settings
-from orgos.core.snapshot import Snapshot
+from orgos.core.state import settings
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge import kernel, notes
 from orgos.features.knowledge.notes import INBOX, KERNEL, LIBRARY
 from orgos.features.knowledge.settings import Settings

@@ -1,6 +1,6 @@
 """The notes of the inbox and the library, and which of them are past their shelf life."""
 
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge import notes
 from orgos.features.knowledge.notes import INBOX, LIBRARY, Names, Note
 from orgos.files import times

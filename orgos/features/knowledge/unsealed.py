@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from orgos.core.queue import Answer, Item
-from orgos.core.snapshot import Snapshot, command
-from orgos.core.transaction import Transaction
+from orgos.core.reports.queue import Answer, Item
+from orgos.core.state.snapshot import Snapshot, command
+from orgos.core.state.transaction import Transaction
 from orgos.features.knowledge import kernel
 from orgos.features.knowledge.kernel import SEALED, Change
 from orgos.features.knowledge.notes import KERNEL

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orgos.core.company import Company
-from orgos.core.runs import Run
+from orgos.core.schedule.runs import Run
 from orgos.features.knowledge import find
 from orgos.files.errors import OrgosError
 from orgos.files.git import git

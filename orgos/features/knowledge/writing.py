@@ -8,8 +8,8 @@ import sqlite3
 from typing import NamedTuple
 
 from orgos.core.company import Company
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.knowledge import find, notes
 from orgos.features.knowledge.catalog import NOTES, Catalog
 from orgos.features.knowledge.notes import INBOX, LIBRARY, Names

@@ -3,9 +3,9 @@
 import math
 from typing import Any, NamedTuple
 
-from orgos.core import inbox
-from orgos.core.signals import SIGNALS
-from orgos.core.snapshot import Snapshot
+from orgos.core.signals import inbox
+from orgos.core.signals.lifecycle import SIGNALS
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 
 Figures = dict[str, float | None]

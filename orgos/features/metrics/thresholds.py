@@ -3,10 +3,10 @@
 import re
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
-from orgos.core import terms
-from orgos.core.drafts import Draft
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import Snapshot
+from orgos.core.signals import resolve
+from orgos.core.signals.drafts import Draft
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.metrics import figures
 from orgos.features.metrics.figures import Figures
 from orgos.files import times
@@ -14,7 +14,7 @@ from orgos.files.errors import Problem
 from orgos.files.records import Duration, Spelled
 
 if TYPE_CHECKING:
-    from orgos.core.transaction import Transaction
+    from orgos.core.state.transaction import Transaction
 
 TYPE = "metric-anomaly"
 _SIGNALS_EVERY = 5 * times.MINUTE  # their figures cost time in proportion to the window
@@ -82,7 +82,7 @@ def step(tx: "Transaction") -> None:
 
 
 def _anomaly(snap: Snapshot, rules: Thresholds, new: Figures, cause: str) -> Draft:
-    declared, limits = terms.rules(snap, TYPE), rules.limits()
+    declared, limits = resolve.rules(snap, TYPE), rules.limits()
     words = (
         f"{name} is {figures.shown(name, new[name])} (limit {figures.shown(name, limits[name])})"
         for name in new

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from orgos.core import settings
+from orgos.core.state import settings
 from orgos.files import header, text, write
 
 _PACKAGE = Path(__file__).parents[2]

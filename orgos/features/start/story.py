@@ -5,7 +5,8 @@ import sys
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from orgos.core import jobs, settings
+from orgos.core.schedule import jobs
+from orgos.core.state import settings
 from orgos.files import header, text, write
 
 # Hours from the first morning's brief, and a file that the founder then saves in signals/.

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from orgos.core.snapshot import JOURNAL
-from orgos.core.transaction import HOUSEKEEPER
+from orgos.core.state.snapshot import JOURNAL
+from orgos.core.state.transaction import HOUSEKEEPER
 from orgos.features.sync.git import Git
 from orgos.files import text
 from orgos.files.errors import OrgosError

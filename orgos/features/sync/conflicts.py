@@ -1,10 +1,10 @@
 """Telling the founder of lines that two people changed. The copies are the record, so a crash loses no message."""
 
-from orgos.core import inbox
-from orgos.core.drafts import OWED, Draft
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.signals import inbox
+from orgos.core.signals.drafts import OWED, Draft
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.sync.merge import CONFLICTS, original
 
 

@@ -10,8 +10,8 @@ from datetime import UTC
 from typing import Any, TypeVar
 
 from orgos.core.company import Company
-from orgos.core.snapshot import JOURNAL
-from orgos.core.transaction import Transaction
+from orgos.core.state.snapshot import JOURNAL
+from orgos.core.state.transaction import Transaction
 from orgos.features.sync import commits
 from orgos.features.sync.exchange import Exchange, Refused
 from orgos.features.sync.git import Blob

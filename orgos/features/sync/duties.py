@@ -6,15 +6,15 @@ forced takeover, so two machines that see different versions of the files never 
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from orgos.core import jobs
-from orgos.core.snapshot import Snapshot
+from orgos.core.schedule import jobs
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.sync import SHARED, settings
 from orgos.files import times
 from orgos.files.journal import Event
 from orgos.files.ledger import Topic
 
 if TYPE_CHECKING:
-    from orgos.core.schedule import Request, Veto
+    from orgos.core.schedule.due import Request, Veto
 
 PRIMARY = "primary"
 NOBODY = "(no machine)"
@@ -103,7 +103,7 @@ def owner(snap: Snapshot, name: str, job: jobs.Job) -> str:
 
 def veto(snap: Snapshot, request: "Request") -> "Veto | None":
     """A slot that a machine with a faster clock has run looks unclaimed here, since its events lie in the future."""
-    from orgos.core.schedule import Veto
+    from orgos.core.schedule.due import Veto
 
     if request.slot is None or request.attempt > 1:
         return None

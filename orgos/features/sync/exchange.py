@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from orgos.core import clone, jobs
 from orgos.core.company import Company
-from orgos.core.transaction import Transaction
+from orgos.core.schedule import jobs
+from orgos.core.state import clone
+from orgos.core.state.transaction import Transaction
 from orgos.features.sync import SHARED, commits, conflicts, handover, joining, machines, pull, settings
 from orgos.features.sync.git import Git
 from orgos.features.sync.remote import Offline, Remote, View

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from orgos.core import clone
+from orgos.core.state import clone
 from orgos.files.errors import OrgosError
 from orgos.files.git import GitError, raw
 

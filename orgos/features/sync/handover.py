@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from orgos.core import clone, dispatch, troubles
-from orgos.core.runs import RUNS, SLOTS, Slot
-from orgos.core.snapshot import Snapshot, command
-from orgos.core.transaction import HOUSEKEEPER, Transaction
+from orgos.core.schedule import dispatch
+from orgos.core.schedule.runs import RUNS, SLOTS, Slot
+from orgos.core.state import alerts, clone
+from orgos.core.state.snapshot import Snapshot, command
+from orgos.core.state.transaction import HOUSEKEEPER, Transaction
 from orgos.features.sync import duties, machines, settings
 from orgos.features.sync.duties import PRIMARY, same
 from orgos.files import times
@@ -61,9 +62,7 @@ def take(tx: Transaction, names: Sequence[str], *, force: bool) -> tuple[list[st
         if any(same(name, given) for given in names):
             machines.give_up(tx, name, "its machine was taken over")
     if warning:
-        troubles.flag(
-            tx, "takeover", f"{here} took over from {others} by force, {tx.when(tx.now)}. {warning}"
-        )
+        alerts.flag(tx, "takeover", f"{here} took over from {others} by force, {tx.when(tx.now)}. {warning}")
     return moved, warning
 
 

@@ -1,8 +1,8 @@
 """A clone's first sync, and how the first primary is chosen."""
 
-from orgos.core import troubles
-from orgos.core.snapshot import JOURNAL, Snapshot
-from orgos.core.transaction import Transaction
+from orgos.core.state import alerts
+from orgos.core.state.snapshot import JOURNAL, Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.sync import SHARED, duties, machines
 from orgos.features.sync.git import Git
 from orgos.files.errors import OrgosError
@@ -31,7 +31,7 @@ def warn_of_twin(tx: Transaction, pulled: list[str]) -> None:
             f"A pull brought events written under this clone's name, {here}. If two clones have that name, both "
             "run its jobs: give one another, with ORGOS_MACHINE or `orgos machine name`."
         )
-        troubles.flag(tx, f"twin-{here}", message)
+        alerts.flag(tx, f"twin-{here}", message)
 
 
 def _began_here(snap: Snapshot, git: Git, tip: str) -> bool:

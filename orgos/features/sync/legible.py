@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from orgos.core import jobs, roles, settings, signal_files
+from orgos.core.schedule import jobs
+from orgos.core.signals import signal_files
+from orgos.core.state import roles, settings
 from orgos.features.sync.texts import Versions
 from orgos.files import documents, header, syntax
 from orgos.files.errors import OrgosError

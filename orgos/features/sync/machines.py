@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from orgos.core import dispatch, inbox
-from orgos.core.drafts import Draft
-from orgos.core.roles import FOUNDER
-from orgos.core.runs import RUNS
-from orgos.core.snapshot import Snapshot, command
+from orgos.core.schedule import dispatch
+from orgos.core.schedule.runs import RUNS
+from orgos.core.signals import inbox
+from orgos.core.signals.drafts import Draft
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.sync import duties, settings
 from orgos.features.sync.settings import Heard, Last
 from orgos.files import times
@@ -16,7 +17,7 @@ from orgos.files.journal import Event
 from orgos.files.ledger import Topic
 
 if TYPE_CHECKING:
-    from orgos.core.transaction import Transaction
+    from orgos.core.state.transaction import Transaction
 
 
 class Machine(NamedTuple):

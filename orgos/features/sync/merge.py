@@ -5,9 +5,10 @@ import re
 from functools import cached_property
 from typing import Any
 
-from orgos.core import board, signal_files
-from orgos.core.signals import MET
-from orgos.core.snapshot import JOURNAL
+from orgos.core.reports import board
+from orgos.core.signals import signal_files
+from orgos.core.signals.lifecycle import MET
+from orgos.core.state.snapshot import JOURNAL
 from orgos.features.sync import commits, legible, texts
 from orgos.features.sync.git import Blob, Change, Git
 from orgos.features.sync.texts import Rules, Versions

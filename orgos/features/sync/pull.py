@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from orgos.core.snapshot import JOURNAL
+from orgos.core.state.snapshot import JOURNAL
 from orgos.features.sync import commits, settings
 from orgos.features.sync.git import Blob, Change, Git
 from orgos.features.sync.merge import CONFLICTS, Merge

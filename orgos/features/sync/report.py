@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from orgos.core import jobs
-from orgos.core import settings as company_settings
-from orgos.core.page import Section
-from orgos.core.snapshot import Snapshot, command
+from orgos.core.reports.page import Section
+from orgos.core.schedule import jobs
+from orgos.core.state import settings as company_settings
+from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.sync import SHARED, duties, machines, settings
 from orgos.files import text, times
 from orgos.files.errors import Problem
 
 if TYPE_CHECKING:
-    from orgos.core.news import Since
+    from orgos.core.reports.activity import Since
 
 
 def rows(snap: Snapshot) -> Iterator[dict[str, Any]]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times, write
 from orgos.files.errors import OrgosError
 from orgos.files.records import Duration

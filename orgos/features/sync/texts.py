@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from orgos.core import clone
+from orgos.core.state import clone
 from orgos.features.sync.git import Git
 from orgos.files import header
 

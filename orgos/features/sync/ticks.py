@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from orgos.core import settings as company_settings
 from orgos.core.company import Company
+from orgos.core.state import settings as company_settings
 from orgos.features.sync import SHARED, settings
 from orgos.files import text
 from orgos.files.errors import OrgosError

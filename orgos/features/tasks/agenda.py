@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from orgos.core.boot_parts import Part
-from orgos.core.snapshot import Snapshot
+from orgos.core.boot.parts import Part
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import board
 from orgos.features.tasks.board import Board, Task
 from orgos.files import text
 
 if TYPE_CHECKING:
-    from orgos.core.roles import Role
-    from orgos.core.runs import Run
+    from orgos.core.schedule.runs import Run
+    from orgos.core.state.roles import Role
 
 _SHOWN = 8
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from orgos.core.priorities import RANK
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.priorities import RANK
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import expiry, files
 from orgos.features.tasks.files import FOLDER, Header
 from orgos.features.tasks.history import (

@@ -4,8 +4,8 @@ import math
 from contextlib import suppress
 from typing import Any
 
-from orgos.core import runs
-from orgos.core.snapshot import Snapshot
+from orgos.core.schedule import runs
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks.history import ATTEMPT_LOST, Attempts, Lease
 from orgos.features.tasks.workflow import Written
 from orgos.files import lock, text, times, write

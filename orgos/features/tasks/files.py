@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple
 
-from orgos.core.signal_files import Priority
+from orgos.core.signals.signal_files import Priority
 from orgos.files import header, text
 from orgos.files.errors import OrgosError
 from orgos.files.records import Also, Source, Spelled, spellings

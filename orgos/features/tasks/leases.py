@@ -4,13 +4,13 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from orgos.core import troubles
 from orgos.core.company import Company
-from orgos.core.mail import checked_note
-from orgos.core.roles import FOUNDER
-from orgos.core.runs import RUNS
-from orgos.core.snapshot import command
-from orgos.core.transaction import Transaction
+from orgos.core.schedule.runs import RUNS
+from orgos.core.signals.actions import checked_note
+from orgos.core.state import alerts
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import command
+from orgos.core.state.transaction import Transaction
 from orgos.features.tasks import board, expiry, graph, router
 from orgos.features.tasks.board import Board, Task
 from orgos.features.tasks.history import Lease
@@ -73,7 +73,7 @@ def retry(tx: Transaction, name: str) -> Task:
     if not task.attempts.failures or task.lease:
         raise OrgosError(f"{task.id} is no dead letter, so there is nothing to retry.")
     tx.record("task.retried", task=task.id, title=task.title, fresh=True)
-    troubles.clear(tx, task.id)
+    alerts.clear(tx, task.id)
     return board.of(tx).tasks[task.id]
 
 

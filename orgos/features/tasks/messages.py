@@ -4,11 +4,11 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from orgos.core.drafts import Draft
-from orgos.core.priorities import RANK
-from orgos.core.roles import FOUNDER
-from orgos.core.signal_files import type_name
-from orgos.core.snapshot import command
+from orgos.core.signals.drafts import Draft
+from orgos.core.signals.signal_files import type_name
+from orgos.core.state.priorities import RANK
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import command
 from orgos.features.tasks.board import Board, Task
 from orgos.files import text
 

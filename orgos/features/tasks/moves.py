@@ -3,10 +3,10 @@
 import os
 from typing import Any
 
-from orgos.core.mail import checked_note
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import command
-from orgos.core.transaction import HOUSEKEEPER, Transaction
+from orgos.core.signals.actions import checked_note
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import command
+from orgos.core.state.transaction import HOUSEKEEPER, Transaction
 from orgos.features.tasks import board, files, graph, leases, qa, router
 from orgos.features.tasks.board import Board, Task
 from orgos.features.tasks.files import FOLDER, Header

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from orgos.core.news import Since
-from orgos.core.page import Section
-from orgos.core.queue import Answer, Item
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import Snapshot, command
-from orgos.core.transaction import Transaction
+from orgos.core.reports.activity import Since
+from orgos.core.reports.page import Section
+from orgos.core.reports.queue import Answer, Item
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot, command
+from orgos.core.state.transaction import Transaction
 from orgos.features.tasks import board, graph, leases, moves, router
 from orgos.features.tasks.board import Board, Task
 from orgos.files import text, times

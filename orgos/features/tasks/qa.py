@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from orgos.core.snapshot import Snapshot
-from orgos.core.survey import numbered
-from orgos.core.transaction import Transaction
+from orgos.core.signals.reconcile import numbered
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import text
 from orgos.files.errors import OrgosError
 

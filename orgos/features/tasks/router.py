@@ -6,10 +6,10 @@ No model is called, and nothing is launched: a signal's `wake` is the scheduler'
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from orgos.core import troubles
-from orgos.core.drafts import Draft
-from orgos.core.signals import SIGNALS
-from orgos.core.transaction import HOUSEKEEPER, Transaction
+from orgos.core.signals.drafts import Draft
+from orgos.core.signals.lifecycle import SIGNALS
+from orgos.core.state import alerts
+from orgos.core.state.transaction import HOUSEKEEPER, Transaction
 from orgos.features.tasks import board, expiry, files
 from orgos.features.tasks.board import Board, Task
 from orgos.features.tasks.history import ATTEMPTS, Attempts
@@ -17,7 +17,7 @@ from orgos.files import documents, text
 from orgos.files.errors import OrgosError
 
 if TYPE_CHECKING:
-    from orgos.core.runs import Run
+    from orgos.core.schedule.runs import Run
 
 MANY = 10  # more tasks than this, changed by hand at once, are told in one signal
 
@@ -42,7 +42,7 @@ def settle(tx: Transaction, *, quiet: bool = False) -> None:
         if task.status != task.routed.status or task.routed.gone or tasks.is_handed_over(task)
     ]
     for task in filter(tasks.skips_qa, changed):
-        troubles.flag(tx, f"skipped-qa-{task.id}", skipped_qa(task))
+        alerts.flag(tx, f"skipped-qa-{task.id}", skipped_qa(task))
     events = _by_hand(tx, tasks, [task for task in sorted(changed) if task.id not in lapsed], quiet)
     tx.append([*events, *_removals(tx, tasks)])
     for task, fields in tasks.lapsed:
@@ -70,7 +70,7 @@ def run_ended(tx: Transaction, run: "Run") -> None:
             fields = expiry.ending(tasks.flow.rules, task.attempts, task.lease, "dead", tx.now, note)
             with suppress(OrgosError):  # its lease then runs out
                 give_back(tx, task, HOUSEKEEPER, fields)
-            troubles.flag(tx, task.id, f"The task {task.id} ({task.title}) was left unfinished: {note}.")
+            alerts.flag(tx, task.id, f"The task {task.id} ({task.title}) was left unfinished: {note}.")
 
 
 def give_back(tx: Transaction, task: Task, actor: str, fields: dict[str, Any]) -> None:
@@ -109,7 +109,7 @@ def change(
     if entry.get("lease") and event != "task.claimed":
         expiry.forget(tx, task.id)
     if after.status in tasks.flow.closed:
-        troubles.clear(tx, task.id)
+        alerts.clear(tx, task.id)
 
 
 def set_keys(tx: Transaction, task: Task, keys: dict[str, Any]) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal, NamedTuple
 
-from orgos.core.roles import FOUNDER
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks.files import state_name
 from orgos.files import times
 from orgos.files.errors import OrgosError, Problem, unknown

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from orgos.core.company import Company
-from orgos.core.snapshot import Snapshot
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import board
 from orgos.features.tasks.board import Board, Task
 from orgos.files import text, times

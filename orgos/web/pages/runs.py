@@ -8,11 +8,12 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from orgos.core import jobs, logs, runs, schedule, tick
 from orgos.core.company import Company
-from orgos.core.runs import Run
-from orgos.core.snapshot import Snapshot
-from orgos.features.operations import spend
+from orgos.core.runner import logs, tick
+from orgos.core.schedule import due, jobs, runs
+from orgos.core.schedule.runs import Run
+from orgos.core.state.snapshot import Snapshot
+from orgos.features.brakes import spend
 from orgos.files import text
 from orgos.files.errors import OrgosError
 from orgos.web import view
@@ -86,7 +87,7 @@ def _lanes(snap: Snapshot, ran: list[Run], start: float, end: float) -> list[tup
         mark = Mark(run.started, until, run.outcome or "running", run)
         lanes.setdefault(run.job or f"({run.why})", []).append(mark)
     for name, job in snap.memo(jobs.usable).items():
-        after = max(min((schedule.owed_from(snap, name, job) or math.inf) - 1, snap.now), start - 1)
+        after = max(min((due.owed_from(snap, name, job) or math.inf) - 1, snap.now), start - 1)
         if not jobs.is_paused(snap, name, job):
             for at in islice(takewhile(lambda at: at < end, jobs.slots(snap, job, after)), MARKS):
                 lanes.setdefault(name, []).append(Mark(at, at, "planned" if at > snap.now else "owed"))

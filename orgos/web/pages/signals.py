@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from orgos.core import inbox
 from orgos.core.company import Company
-from orgos.core.roles import FOUNDER
-from orgos.core.signals import Signal
-from orgos.core.snapshot import Snapshot
+from orgos.core.signals import inbox
+from orgos.core.signals.lifecycle import Signal
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
 from orgos.web import view, warm
 from orgos.web.view import Address, Paged, Values
 

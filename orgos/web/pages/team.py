@@ -4,12 +4,14 @@ from collections import Counter
 from typing import NamedTuple
 
 from orgos.adapters.agents import context
-from orgos.core import inbox, jobs, tick
 from orgos.core.company import Company
-from orgos.core.roles import FOUNDER, Role, Team
-from orgos.core.runs import Run
-from orgos.core.snapshot import Snapshot
-from orgos.features.operations import brakes, spend
+from orgos.core.runner import tick
+from orgos.core.schedule import jobs
+from orgos.core.schedule.runs import Run
+from orgos.core.signals import inbox
+from orgos.core.state.roles import FOUNDER, Role, Team
+from orgos.core.state.snapshot import Snapshot
+from orgos.features.brakes import brakes, spend
 from orgos.features.tasks import board
 from orgos.web import view, warm
 from orgos.web.view import Address, Values

@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from orgos.core import brief, inbox, queue, tick
 from orgos.core.company import Company
-from orgos.core.queue import Item
-from orgos.core.roles import EVERYONE
-from orgos.core.signal_files import type_name
-from orgos.core.signals import DOTS
-from orgos.core.snapshot import Snapshot
-from orgos.features.operations import spend, status
+from orgos.core.reports import brief, queue
+from orgos.core.reports.queue import Item
+from orgos.core.runner import tick
+from orgos.core.signals import inbox
+from orgos.core.signals.lifecycle import DOTS
+from orgos.core.signals.signal_files import type_name
+from orgos.core.state.roles import EVERYONE
+from orgos.core.state.snapshot import Snapshot
+from orgos.features.brakes import spend
+from orgos.features.serve import status
 from orgos.web import markdown, view, warm
 from orgos.web.view import Address, Values
 

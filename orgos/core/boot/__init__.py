@@ -1,0 +1,1 @@
+"""The prompt that a role starts from: the seven steps, their budget, and receipts."""

@@ -1,0 +1,1 @@
+"""What the founder reads: the board, the brief, the evening report, the queue and `orgos check`."""

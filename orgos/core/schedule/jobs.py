@@ -1,0 +1,138 @@
+"""`protocols/schedules.yaml`: the jobs, whom they run, and when they come next."""
+
+from collections.abc import Iterator
+from typing import Annotated, NamedTuple
+from zoneinfo import ZoneInfo
+
+from orgos.core.schedule import cron
+from orgos.core.signals.signal_files import TypeName
+from orgos.core.state.snapshot import Snapshot
+from orgos.files.documents import Document
+from orgos.files.errors import OrgosError, Problem, unknown
+from orgos.files.records import Also, Argv, Duration, Spelled, Word, Zone
+
+PATH = "protocols/schedules.yaml"
+
+
+class Job(NamedTuple):
+    cron: Annotated[str, Spelled(cron.parse), Also("schedule")]
+    do: Word = ""
+    role: Annotated[tuple[str, ...], Also("roles")] = ()
+    department: str = ""
+    prompt: str = ""
+    command: Argv = ()
+    emits: tuple[TypeName, ...] = ()
+    machine: str = ""
+    timeout: Duration | None = None
+    timezone: Annotated[Zone, Also("tz")] = ""
+    paused: bool = False
+    lines: dict[str, int] = {}
+
+    @property
+    def built_in(self) -> bool:
+        """Whether orgos does it by itself, with no agent and no command."""
+        return bool(self.do) and not (self.role or self.department)
+
+    def validate(self) -> None:
+        actions = [key for key in ("do", "role", "department", "command") if getattr(self, key)]
+        if len(actions) != 1 and actions not in (["do", "role"], ["do", "department"]):
+            found = f"has {' and '.join(actions)}" if actions else "says nothing to run"
+            raise ValueError(f"{found}. Give it one of: do, role, department, command.")
+
+
+class Schedules(NamedTuple):
+    jobs: dict[str, Job | None] = {}
+    lines: dict[str, int] = {}
+
+
+DEFAULTS = {"morning-brief": Job("0 8 * * *", do="brief"), "nightly-board": Job("0 23 * * *", do="state")}
+
+
+def file(snap: Snapshot) -> Document[Schedules]:
+    return snap.docs.file(PATH, Schedules)
+
+
+def written(snap: Snapshot) -> dict[str, Job | None] | None:
+    """Every job by name, None for one that cannot be read; None for a file that cannot."""
+    found = snap.memo(file)
+    return found.record and (found.record.jobs if found.digest else dict(DEFAULTS))
+
+
+def usable(snap: Snapshot) -> dict[str, Job]:
+    """The jobs that can run. `problems` names the rest. Get it with `snap.memo(usable)`."""
+    jobs = (written(snap) or {}) if snap.configured else {}
+    return {name: job for name, job in jobs.items() if job and not _fault(snap, name, job)}
+
+
+def is_paused(snap: Snapshot, name: str, job: Job) -> bool:
+    return job.paused or bool(snap.hooks.first("paused", snap, name, job))
+
+
+def roles(snap: Snapshot, job: Job) -> list[str]:
+    """Whom a slot runs, in turn."""
+    if job.department:
+        return snap.team.department(job.department)
+    return [snap.team.role(name).id for name in job.role]
+
+
+def machine(snap: Snapshot, job: Job) -> str:
+    """The machine named for a job, or for its first role; "" leaves it to the primary."""
+    first = next(iter(roles(snap, job)), None) if snap.memo(any_role_placed) else None
+    return job.machine or (snap.team.roles[first].header.machine if first else "")
+
+
+def any_role_placed(snap: Snapshot) -> bool:
+    return any(role.header.machine for role in snap.team.roles.values())
+
+
+def owner(snap: Snapshot, name: str, job: Job) -> str:
+    """The machine that runs a job now: the one named for it, unless a handover says otherwise."""
+    return str(snap.hooks.first("owner", snap, name, job) or machine(snap, job))
+
+
+def home(snap: Snapshot, role: str) -> str:
+    """The machine that runs a role outside any job; "" leaves it to the primary."""
+    return str(snap.hooks.first("home", snap, role) or snap.team.roles[role].header.machine)
+
+
+def slots(snap: Snapshot, job: Job, after: float) -> Iterator[float]:
+    return cron.after(job.cron, zone(snap, job), after)
+
+
+def zone(snap: Snapshot, job: Job) -> ZoneInfo:
+    return ZoneInfo(job.timezone) if job.timezone else snap.zone
+
+
+def next_run(snap: Snapshot, role: str, after: float = 0) -> tuple[float, str] | None:
+    """When a job next runs this role, and which."""
+    jobs = [(name, job) for name, job in snap.memo(usable).items() if role in roles(snap, job)]
+    running = ((name, job) for name, job in jobs if not is_paused(snap, name, job))
+    return min(((next(slots(snap, job, max(after, snap.now))), name) for name, job in running), default=None)
+
+
+def problems(snap: Snapshot) -> Iterator[Problem]:
+    found = snap.memo(file)
+    yield from found.problems
+    if found.record and found.digest and "jobs" not in found.record.lines:
+        yield Problem(
+            PATH, None, "warning", "has no 'jobs:', so nothing runs, not even the brief. Put jobs under it."
+        )
+    for name, job in (written(snap) or {}).items():
+        if job and (fault := _fault(snap, name, job)):
+            yield fault
+        elif job and cron.either_day(job.cron):
+            message = (
+                f"{name}: runs on days that match either day field. For the first Monday write '* * 1#1'."
+            )
+            yield Problem(PATH, job.lines.get("cron"), "warning", message)
+
+
+def _fault(snap: Snapshot, name: str, job: Job) -> Problem | None:
+    line = next((job.lines[key] for key in ("do", "role", "department") if key in job.lines), None)
+    if job.do and job.do not in (built_in := snap.hooks.choices("do") + snap.hooks.choices("prompt")):
+        return Problem(PATH, line, "error", f"{name}: {unknown('built-in job', job.do, built_in)}")
+    try:
+        roles(snap, job)
+    except OrgosError as error:
+        return Problem(PATH, line, "error", f"{name}: {error}")
+    return None

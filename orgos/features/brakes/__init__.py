@@ -1,0 +1,1 @@
+"""What starts a role early, and what stops it: wakes, budgets, pauses and the other brakes."""

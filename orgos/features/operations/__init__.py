@@ -1,1 +1,0 @@
-"""Unattended operation: serve, wakes, budgets and brakes, health, and the rehearsal."""

@@ -1,0 +1,1 @@
+"""The days ahead, played in memory by the real scheduler."""

@@ -1,0 +1,1 @@
+"""Keeping the scheduler running: `orgos serve`, service files and `orgos status`."""

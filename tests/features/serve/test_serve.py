@@ -1,0 +1,174 @@
+"""Real processes, on the real clock."""
+
+import os
+import plistlib
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from orgos import app
+from orgos.adapters.chat.channels import VARIABLES
+from orgos.core.hooks import Hook
+from orgos.features.serve import serve
+from orgos.files.errors import OrgosError
+from tests.plant import eventually
+
+AGENT = """
+    open(f"ran-{role}", "w").write(str(os.getpid()))
+    while os.path.exists(f"hold-{role}"):
+        time.sleep(0.05)
+    for signal in orgos("signal", "list", "--for", role):
+        orgos("signal", "done", signal["id"])
+"""
+FIRE = "---\nto: {}\npriority: critical\n---\nFire.\n"
+
+
+@pytest.fixture
+def server(office):
+    office.at(None)
+    office.agent(AGENT)
+    office.write("protocols/schedules.yaml", "jobs:\n")
+    with office.spawn("serve") as process:
+        try:
+            eventually(lambda: office.json("status")["scheduler"]["last_tick"])
+            yield process
+        finally:
+            process.terminate()
+
+
+def ran(office, role):
+    return eventually(lambda: (office.root / f"ran-{role}").exists() and office.read(f"ran-{role}"))
+
+
+def test_a_saved_signal_wakes_its_role_and_a_stop_is_clean(office, server):
+    office.write("hold-cto", "")
+    office.write("signals/fire.md", FIRE.format("cto"))
+    agent = int(ran(office, "cto"))
+    status = office.json("status")
+    assert (status["scheduler"]["mode"], [run["role"] for run in status["running"]]) == ("serve", ["cto"])
+    assert "another 'orgos serve'" in office.refused("serve")
+    server.send_signal(signal.SIGTERM)
+    assert server.wait() == 0
+    with pytest.raises(ProcessLookupError):
+        os.kill(agent, 0)
+    assert [run["outcome"] for run in office.json("runs")] == ["interrupted"]
+    assert (list(office.signals()), office.json("status")["scheduler"]["alive"]) == (["fire"], False)
+
+
+def test_a_killed_serve_leaves_no_lock_and_loses_no_signal(office, server):
+    office.write("hold-cto", "")
+    office.write("signals/fire.md", FIRE.format("cto"))
+    ran(office, "cto")
+    server.kill()
+    eventually(lambda: office.json("status")["stuck"])
+    (office.root / "hold-cto").unlink()
+    office.run("tick")
+    office.at((datetime.now(UTC) + timedelta(minutes=1)).isoformat())
+    office.run("tick")
+    assert ([run["outcome"] for run in office.json("runs")], office.signals()) == (["interrupted", "ok"], {})
+
+
+def test_edits_are_taken_up_beside_a_long_run_and_a_broken_one_suspends_only_itself(office, server):
+    office.write("hold-cto", "")
+    office.write("signals/fire.md", FIRE.format("cto"))
+    ran(office, "cto")
+    office.write(
+        "protocols/schedules.yaml",
+        "jobs:\n  a: {cron: soon, do: brief}\n  b: {cron: '* * * * *', do: brief}\n",
+    )
+    eventually(lambda: "ok" in [run["outcome"] for run in office.json("runs", "--job", "b")])
+    assert [s["to"] for s in office.signals().values() if s["type"] == "brake"] == [["founder"]]
+    office.write("protocols/schedules.yaml", "jobs:\n")
+    eventually(lambda: list(office.signals()) == ["fire"])
+
+
+def test_the_timer_starts_a_signal_whose_time_has_come_even_in_a_new_folder(office, server):
+    shutil.rmtree(office.root / "signals")
+    office.write("signals/fire.md", FIRE.format("cpo\nnot_before: 2s"))
+    ran(office, "cpo")
+    assert office.events("run.started")[0]["at"] >= office.events("signal.met")[0]["start"]
+
+
+def test_half_a_signal_is_not_delivered(office, server):
+    office.write("signals/half.md", "---\nto: cto\npriority: critical\n")
+    office.write("signals/whole.md", FIRE.format("cpo"))
+    ran(office, "cpo")
+    assert not (office.root / "ran-cto").exists()
+    office.append("signals/half.md", "---\nFire.\n")
+    ran(office, "cto")
+
+
+def test_a_step_waits_for_an_edit_of_the_settings_to_rest(office):
+    changed, stop = threading.Event(), threading.Event()
+    watcher = serve.Watcher(office.root, changed, stop, print)
+    thread = threading.Thread(target=watcher.run)
+    thread.start()
+    try:
+        assert changed.wait(120)
+        assert not watcher.unsettled
+        eventually(lambda: office.write("protocols/schedules.yaml", "jo") and watcher.unsettled)
+        eventually(lambda: not watcher.unsettled)
+    finally:
+        stop.set()
+        thread.join()
+
+
+CALLS = []
+
+
+def chore(company):
+    CALLS.append(threading.current_thread())
+    raise OrgosError("the network is down")
+
+
+def dashboard(company, port, webhook_port, stop):
+    eventually(lambda: len(CALLS) >= 3)
+    raise OrgosError(f"port {port} is taken")
+
+
+def test_chores_go_on_beside_the_scheduler_and_a_dashboard_that_cannot_start_ends_it(office, monkeypatch):
+    core = [hook for hook in app.HOOKS if hook.name not in ("dashboard", "before_tick", "after_tick")]
+    ours = [Hook("before_tick", f"{__name__}:chore"), Hook("dashboard", f"{__name__}:dashboard")]
+    monkeypatch.setattr(app, "HOOKS", core + ours)
+    monkeypatch.setattr(serve, "CHORES", 0.05)
+    log = office.refused("serve", "--dashboard", "--port", "1234")
+    assert (log.count("the network is down"), "port 1234 is taken" in log) == (1, True)
+    assert threading.main_thread() not in CALLS
+
+
+def test_the_crontab_line_works_with_a_bare_environment(office, tmp_path, monkeypatch):
+    tool = office.write("my tools/agent-cli", '#!/bin/sh\ntouch "$ORGOS_ROOT/ran"\n')
+    tool.chmod(0o755)
+    office.write("protocols/schedules.yaml", "jobs: {often: {cron: '* * * * *', command: agent-cli}}")
+    root = shutil.copytree(office.root, tmp_path / "it's 100% $ours")
+    monkeypatch.setenv("PATH", f"{tool.parent}:/usr/bin")
+    line = office.run("service", "crontab", "--root", root).out
+    assert "%" not in line.replace("\\%", ""), "cron ends the command there"
+    command = line.removeprefix("* * * * * ").replace("\\%", "%")
+    subprocess.run(["/bin/sh", "-c", command], env={"PATH": "/usr/bin:/bin"}, cwd="/", check=True)
+    assert (root / "ran").exists()
+
+
+def test_the_unit_and_the_plist_name_this_python_and_company_and_no_secret(office, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-dummy")
+    root = shutil.copytree(office.root, tmp_path / 'a&b "5%" $x')
+    unit, plist = (office.run("service", kind, "--root", root).out for kind in ("systemd", "launchd"))
+    argv = plistlib.loads(plist.encode())["ProgramArguments"]
+    assert argv == [sys.executable, "-P", "-m", "orgos", "serve", "--root", str(root)]
+    assert f'"--root" "{tmp_path}/a&b \\"5%%\\" $$x"\n' in unit
+    assert "sk-dummy" not in unit + plist
+
+
+def test_a_service_names_the_secrets_that_it_leaves_out(office, monkeypatch):
+    name = next(iter(VARIABLES.values()))
+    monkeypatch.delenv(name, raising=False)
+    assert name not in office.run("service", "crontab").err
+    monkeypatch.setenv(name, "dummy-value")
+    said = office.run("service", "crontab")
+    assert name in said.err
+    assert "dummy-value" not in said.out + said.err
