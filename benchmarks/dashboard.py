@@ -17,7 +17,7 @@ from benchmarks.company import ORGOS, ROLES, build, orgos, prose, write
 from orgos import app
 from orgos.core.company import Company
 from orgos.core.schedule import dispatch
-from orgos.core.schedule.due import Request
+from orgos.core.schedule.requests import Request
 
 LIMIT = 200  # milliseconds
 PAGES = (
@@ -37,7 +37,9 @@ def furnish(root: Path, tasks: int) -> None:
         write(root, f"company/deliverables/d{n}.md", f"# {prose(rng, 4)}\n{prose(rng, 300)}\n")
     orgos(root, "state", "refresh")
     for hours in range(14 * 24, 0, -12):
-        with Company(root, app.HOOKS, lambda _, hours=hours: time.time() - hours * 3600).write() as tx:
+        with Company(
+            root, app.all_features(), lambda _, hours=hours: time.time() - hours * 3600
+        ).write() as tx:
             for role in ROLES:
                 usage = rng.randrange(9_000, 400_000), round(rng.uniform(0.02, 0.6), 2), rng.random()
                 run = dispatch.start(tx, Request(role, "manual"))

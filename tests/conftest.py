@@ -16,6 +16,15 @@ def clean_environment(monkeypatch):
     monkeypatch.setenv("TZ", "UTC")
 
 
+@pytest.fixture(autouse=True)
+def no_hidden_fault(tmp_path):
+    """orgos goes on after a bug in a feature. A test must not: one that expects a fault deletes the log."""
+    yield
+    for pattern in ("*/.orgos/faults.log", "*/*/.orgos/faults.log"):
+        for log in tmp_path.glob(pattern):
+            pytest.fail(log.read_text())
+
+
 @pytest.fixture
 def office(tmp_path, monkeypatch):
     """A small company written by hand, on Monday 2026-04-06 at 09:00 UTC."""

@@ -3,7 +3,7 @@
 import time
 
 from orgos import app
-from orgos.core.hooks import Hook
+from orgos.core.feature import Feature
 from orgos.core.schedule.dispatch import Result
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.drafts import Draft
@@ -16,6 +16,11 @@ def scripted(start):
     plant.boots.append(start.boot)
     result = plant.work(start.launch.run)
     return result if isinstance(result, Result) else Result("ok")
+
+
+class Scripted(Feature):
+    def runner_kinds(self):
+        return {"scripted": scripted}
 
 
 def eventually(condition):
@@ -36,7 +41,7 @@ class Plant(Office):
         self.jobs()
         self.launched, self.boots, self.work = [], [], self.consume
         monkeypatch.setattr(Plant, "current", self)
-        monkeypatch.setattr(app, "HOOKS", [*app.HOOKS, Hook("runner scripted", f"{__name__}:scripted")])
+        monkeypatch.setattr(app, "FEATURES", [*app.FEATURES, Scripted()])
 
     def jobs(self, *lines):
         self.write("protocols/schedules.yaml", "jobs:\n" + "".join(f"  {line}\n" for line in lines))

@@ -1,45 +1,14 @@
 """JSON Schemas for the files that people write, generated from the records that read them."""
 
-from collections.abc import Iterator
-from importlib import import_module
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, get_args, get_origin
 
-from orgos.core.hooks import Hook, Hooks
+from orgos.core.feature import Feature
 from orgos.core.state import priorities
 from orgos.files import records, times
 from orgos.files.records import Also, Spelled
 
 Schema = dict[str, Any]
-# Each kind of file: where it lies, and every record that reads keys of it.
-KINDS = {
-    "company": (
-        "company/company.yaml",
-        "core.state.settings:Settings adapters.agents.options:CompanyKeys adapters.chat.channels:Keys"
-        " adapters.github.settings:Keys adapters.temporal.options:Keys features.knowledge.settings:Settings"
-        " features.metrics.thresholds:Keys features.health.health:CompanyKeys"
-        " features.brakes.limits:CompanyKeys features.sync.settings:Keys",
-    ),
-    "schedules": (
-        "protocols/schedules.yaml",
-        "core.schedule.jobs:Schedules core.runner.expects:_Jobs adapters.temporal.options:Schedules"
-        " features.deliverables.duties:Schedules features.garden.week:Schedules"
-        " adapters.importers.timetable:Schedules",
-    ),
-    "signals": ("protocols/signals.yaml", "core.signals.signal_files:Types"),
-    "workflow": ("protocols/workflow.yaml", "features.tasks.workflow:Written"),
-    "gates": ("protocols/gates.yaml", "features.gate.settings:Gates features.decisions.doors:Topics"),
-    "checklist": ("protocols/checklists/*.yaml", "features.deliverables.checklist:Checklist"),
-    "role": (
-        "roles/**/*.md",
-        "core.state.roles:Header adapters.agents.options:RoleKeys features.brakes.limits:RoleKeys"
-        " features.deliverables.duties:RoleKeys adapters.importers.linked:Keys",
-    ),
-    "signal": ("signals/*.md", "core.signals.signal_files:Header"),
-    "task": ("company/tasks/*.md", "features.tasks.files:Header"),
-    "note": ("company/{inbox,kernel,library}/**/*.md", "features.knowledge.notes:Header"),
-    "deliverable": ("company/deliverables/*.md", "features.deliverables.document:Header"),
-}
 # A field cannot be called by a word of Python's. A channel's `token` exists only to be refused.
 _CALLED = {"sender": "from", "serves": "for", "lines": "", "token": ""}
 # YAML's types are not orgos's: `90`, `yes` and `2026` are all text to it, and nothing means the default.
@@ -53,23 +22,30 @@ _SUGGESTED: dict[Any, tuple[str, ...]] = {
 }
 
 
-def of(kind: str, hooks: list[Hook]) -> Schema:
-    path = KINDS[kind][0]
+def kinds(features: Sequence[Feature]) -> dict[str, str]:
+    """Each kind of file by its name, and where it lies."""
+    return {keys.kind.name: keys.kind.pattern for feature in features for keys in feature.file_keys()}
+
+
+def of(kind: str, features: Sequence[Feature]) -> Schema:
+    path = kinds(features)[kind]
     schema: Schema = {}
-    for record in readers(kind):
+    for record in readers(kind, features):
         schema = _merged(schema, _record(record))
-    entries = {"company": ("runners", "kind", ["runner"]), "schedules": ("jobs", "do", ["do", "prompt"])}
-    if kind in entries:
-        section, key, prefixes = entries[kind]
-        names = {name for prefix in prefixes for name in Hooks(Path(), hooks).choices(prefix)}
-        schema["properties"][section]["additionalProperties"]["properties"][key]["examples"] = sorted(names)
+    if kind == "company":
+        names = {name for feature in features for name in feature.runner_kinds()}
+        schema["properties"]["runners"]["additionalProperties"]["properties"]["kind"]["examples"] = sorted(
+            names
+        )
+    if kind == "schedules":
+        names = {name for feature in features for name in (*feature.built_in_jobs(), *feature.job_prompts())}
+        schema["properties"]["jobs"]["additionalProperties"]["properties"]["do"]["examples"] = sorted(names)
     title = f"orgos: the header of {path}" if path.endswith(".md") else f"orgos: {path}"
     return {"$schema": "http://json-schema.org/draft-07/schema#", "title": title} | schema
 
 
-def readers(kind: str) -> Iterator[Any]:
-    for module, _, name in (target.partition(":") for target in KINDS[kind][1].split()):
-        yield getattr(import_module(f"orgos.{module}"), name)
+def readers(kind: str, features: Sequence[Feature]) -> Iterator[Any]:
+    return (keys.record for feature in features for keys in feature.file_keys() if keys.kind.name == kind)
 
 
 def _record(record: Any) -> Schema:

@@ -9,7 +9,7 @@ import click
 from orgos.cli import keys
 from orgos.cli.base import Call, command, complete_role, is_interactive, markdown, say, table, text_or_stdin
 from orgos.core.reports import queue
-from orgos.core.reports.queue import Item
+from orgos.core.reports.items import Item
 from orgos.core.schedule import forecast
 from orgos.core.signals import inbox
 from orgos.core.state.snapshot import Snapshot

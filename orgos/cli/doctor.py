@@ -30,7 +30,9 @@ def doctor(call: Call) -> None:
 
 
 @command("schema")
-@click.argument("kind", required=False, metavar="[KIND]", type=click.Choice(list(schema.KINDS)))
+@click.argument(
+    "kind", required=False, metavar="[KIND]", type=click.Choice(list(schema.kinds(app.all_features())))
+)
 @click.option("--save", is_flag=True, help="Write them to .orgos/schemas/, and print the editor's setting.")
 def schema_(call: Call, kind: str | None, save: bool) -> None:
     """Print JSON Schemas, so that an editor completes the files.
@@ -42,13 +44,16 @@ def schema_(call: Call, kind: str | None, save: bool) -> None:
       orgos schema schedules
       orgos schema --save
     """
-    found = {name: schema.of(name, app.HOOKS) for name in ([kind] if kind else schema.KINDS)}
+    found = {
+        name: schema.of(name, app.all_features())
+        for name in ([kind] if kind else schema.kinds(app.all_features()))
+    }
     result = found[kind] if kind else found
     if save:
         clone.prepare(call.company.root)
         paths = {name: f"{clone.OWN}/schemas/{name}.json" for name in found}
         for name, path in paths.items():
             write.replace(call.company.root / path, json.dumps(found[name], indent=2) + "\n")
-        files = {f"./{path}": schema.KINDS[name][0] for name, path in paths.items()}
+        files = {f"./{path}": schema.kinds(app.all_features())[name][0] for name, path in paths.items()}
         result = {"yaml.schemas": {path: where for path, where in files.items() if where.endswith(".yaml")}}
     call.show(result, json.dumps(result, indent=2))

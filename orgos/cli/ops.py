@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from orgos.cli import extras
+from orgos.cli import extras, web
 from orgos.cli.base import Call, command, complete_role, completing, say, table
 from orgos.cli.runs import stoppable
 from orgos.core.schedule import jobs
@@ -47,7 +47,7 @@ def serve(call: Call, dashboard: bool, port: int | None, webhook_port: int | Non
             say(f"{times.show(times.now(zone), zone, '%Y-%m-%d %H:%M:%S')} {message}")
 
     with suppress(KeyboardInterrupt), stoppable():
-        pages = partial(call.company.hooks.call, "dashboard", call.company, port, webhook_port)
+        pages = partial(web.serve, call.company, port, webhook_port)
         Server(call.company, log).run(pages if dashboard else None)
     log("stopped")
 

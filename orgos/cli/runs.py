@@ -85,7 +85,7 @@ def show(call: Call, run_id: str) -> None:
     """
     with call.read() as snap:
         found = tick.as_it_stands(snap, runs.find(snap, run_id))
-        file = runs.folder(snap.company.own, found.id) / "log"
+        file = runs.folder(snap.clone.own, found.id) / "log"
         log = file.read_text(errors="replace") if file.is_file() else None
         data = runs.as_json(snap, found)
     facts = "".join(f"{name}: {value}\n" for name, value in (found.data | data).items() if value is not None)

@@ -7,6 +7,7 @@ import click
 
 from orgos import app
 from orgos.cli.base import Call, command
+from orgos.core.state.feature import StateFeature
 from orgos.core.state.roles import FOUNDER
 from orgos.features.start import init
 from orgos.files import records, times
@@ -55,10 +56,11 @@ def _start(root: Path, template: str, name: str, zone: str) -> tuple[list[str], 
     new = not (root / "company/journal").exists()
     written, kept = init.create(root, template, name, zone)
     company = app.open_company(root)
-    if new and company.hooks["founded"]:
+    if new:
         try:
             with company.act(FOUNDER) as tx:
-                tx.hooks.call("founded", tx)
+                for feature in tx.features.of(StateFeature):
+                    feature.start_company(tx)
         except OrgosError as error:
             raise OrgosError(f"the files are written, but {error}") from None
     return written, kept

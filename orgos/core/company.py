@@ -1,54 +1,42 @@
 """A company, and the three ways into it: to read, to keep house, and to act as someone."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
+import threading
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from datetime import tzinfo
-from functools import cached_property
 from pathlib import Path
-from threading import local
-from typing import TypeVar
 
-from orgos.core.hooks import Hook, Hooks
-from orgos.core.state import clone
+from orgos.core.signals import routing
+from orgos.core.state import alerts, clone, faults
+from orgos.core.state.clone import Clone
+from orgos.core.state.feature import StateFeature
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.files import lock, times
+from orgos.files import lock, write
 from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError
 
-S = TypeVar("S", bound=Snapshot)
-_thread = local()
+_READER_PATIENCE = 5  # seconds for which a reader waits for the lock
+_HOUSEKEEPING_ROUNDS = 10  # what one round records can leave work for the next, but never for ever
+_thread = threading.local()
 
 
-class Company:
+class Company(Clone):
     """Each `with` block holds the company's lock: keep it short, and never open one inside another."""
-
-    def __init__(self, root: Path, hooks: Iterable[Hook] = (), clock: Callable[[tzinfo], float] = times.now):
-        self.root, self.hooks, self.clock = root, Hooks(root, hooks), clock
-        self.own = root / clone.OWN
-
-    @cached_property
-    def machine(self) -> str:
-        return clone.name(self.root)
 
     @contextmanager
     def read(self) -> Iterator[Snapshot]:
         """Changes nothing outside `.orgos/`. It works in memory where that is read-only or stays busy."""
-        with self._alone(), ExitStack() as stack:
-            cache = None
-            with suppress(OrgosError):
-                clone.prepare(self.root)
-                stack.enter_context(lock.hold(self.own / "lock", 5))
-                cache = self.own / "cache.db"
-            yield stack.enter_context(self._open(Snapshot, cache))
+        with self._not_nested(), self.reader_lock() as cache_path, _opened(cache_path) as cache:
+            snap = Snapshot(self, cache)
+            yield snap
+            faults.log(snap)
 
     @contextmanager
     def write(self, identity: str | None = None) -> Iterator[Transaction]:
         """For what anyone may do: housekeeping, booting, sending a signal."""
         with self._transaction() as tx:
             tx.identify(identity)
-            yield from tx.settled()
+            yield from _between_housekeeping(tx)
 
     @contextmanager
     def act(self, identity: str | None) -> Iterator[Transaction]:
@@ -56,37 +44,75 @@ class Company:
         with self._transaction() as tx:
             tx.identify(identity)
             tx.require_actor()
-            yield from tx.settled()
+            yield from _between_housekeeping(tx)
+
+    @contextmanager
+    def reader_lock(self) -> Iterator[Path | None]:
+        """Hold the lock and give the cache's path, or give None where the lock cannot be had."""
+        with ExitStack() as stack:
+            cache_path = None
+            with suppress(OrgosError):
+                clone.prepare(self.root)
+                stack.enter_context(lock.hold(self.own / "lock", timeout=_READER_PATIENCE))
+                cache_path = self.own / "cache.db"
+            yield cache_path
 
     @contextmanager
     def _transaction(self) -> Iterator[Transaction]:
         clone.prepare(self.root)
-        with (
-            self._alone(),
-            lock.hold(self.own / "lock"),
-            self._open(Transaction, self.own / "cache.db") as tx,
-        ):
-            yield tx
+        with self._not_nested(), lock.hold(self.own / "lock"), _opened(self.own / "cache.db") as cache:
+            yield Transaction(self, cache, housekeep)
 
     @contextmanager
-    def _open(self, kind: type[S], path: Path | None) -> Iterator[S]:
-        cache, whole = Cache(path), False
-        try:
-            yield kind(self, cache)
-            whole = True
-        except OrgosError:
-            whole = True
-            raise
-        finally:
-            cache.close(save=whole)
-
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
-        inside: set[str] = vars(_thread).setdefault("inside", set())
-        key = os.fspath(self.root)
-        assert key not in inside, "this thread holds the company's lock already: pass its snapshot down"
-        inside.add(key)
+    def _not_nested(self) -> Iterator[None]:
+        """A thread that asked for the lock twice would wait on itself."""
+        held: set[Path] = vars(_thread).setdefault("held", set())
+        assert self.root not in held, "this thread holds the company's lock already: pass its snapshot down"
+        held.add(self.root)
         try:
             yield
         finally:
-            inside.remove(key)
+            held.remove(self.root)
+
+
+def housekeep(tx: Transaction) -> None:
+    """Route the signals, then let the features record what they owe, until nobody has anything to add."""
+    for _ in range(_HOUSEKEEPING_ROUNDS):
+        routing.settle(tx)
+        before = tx.changes
+        tx.features.each(StateFeature, lambda feature: feature.housekeep(tx))
+        if tx.changes == before:
+            break
+
+
+def _between_housekeeping(tx: Transaction) -> Iterator[Transaction]:
+    """The body of a `with` block, which starts on a company that owes nothing, and leaves one."""
+    if tx.rewound:
+        tx.untyped_record("journal.rewound", machine=tx.clone.machine)
+        alerts.flag(tx, "journal", alerts.REWOUND)
+    try:
+        tx.housekeep()
+        before = tx.changes
+        yield tx
+        if tx.changes != before:
+            tx.housekeep()
+        faults.log(tx)
+        faults.raise_alerts(tx)
+    finally:
+        if tx.last_event:
+            write.replace(tx.clone.own / "last-event", tx.last_event)
+
+
+@contextmanager
+def _opened(path: Path | None) -> Iterator[Cache]:
+    """The cache is saved unless something unforeseen was raised, which may have left it half changed."""
+    cache = Cache(path)
+    sound = False
+    try:
+        yield cache
+        sound = True
+    except OrgosError:
+        sound = True
+        raise
+    finally:
+        cache.close(save=sound)

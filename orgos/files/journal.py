@@ -8,26 +8,19 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from orgos.files import times, write
+from orgos.files import queries, times, write
 from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError, Problem
+from orgos.files.events import Event
+from orgos.files.events import Line as Line
+from orgos.files.queries import Bookmark, Sql, Where
+from orgos.files.stored import MalformedError
 
-
-class Event(NamedTuple):
-    """Events sort into their true order, `(n, id)`. `data` is the whole line."""
-
-    n: int
-    id: str
-    at: float
-    name: str
-    data: dict[str, Any]
-    seq: int = 0  # its row in the index
-
-    @property
-    def actor(self) -> str:
-        return str(self.data.get("actor") or "")
+E = TypeVar("E", bound=Event)
+Kinds = type[E] | tuple[type[E], ...]
+EVERYWHERE = Where()
 
 
 class _Mark(NamedTuple):
@@ -48,6 +41,7 @@ class Journal:
         self._indexed: sqlite3.Connection | None = None
         self._marks: dict[str, _Mark] = {}
         self._n = 0
+        self.malformed: set[str] = set()  # ids of the lines that did not fit their events
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -57,16 +51,71 @@ class Journal:
             self._indexed = self.cache.db
         return self.cache.db
 
-    def select(self, where: str, *values: object) -> list[Event]:
-        """Events in order. `where` is SQL over `n`, `id`, `at`, `event` and the JSON `line`."""
-        return self.cache.attempt(lambda: sorted(self.stream(where, *values)))
+    def select(self, kinds: Kinds[E], where: Where = EVERYWHERE, *, newest: int | None = None) -> list[E]:
+        """Events of these kinds in their true order, or only the `newest` so many."""
+        wanted = _as_tuple(kinds)
+        lines = self._lines(queries.condition(wanted, where), newest, by_index=not where.has_lower_bound)
+        return [event for line in lines if (event := self.read(line, wanted))]
 
-    def stream(self, where: str, *values: object) -> Iterator[Event]:
+    def since(self, bookmark: Bookmark, kinds: Kinds[E], *, newest: int | None = None) -> list[E]:
+        return self.select(kinds, Where(past=bookmark), newest=newest)
+
+    def first(self, kind: type[E]) -> E | None:
+        named = queries.condition([kind], EVERYWHERE)
+        lines = self.untyped_select(f"{named.text} ORDER BY n, id LIMIT 1")
+        return self.read(lines[0], (kind,)) if lines else None
+
+    def count(self, kinds: Kinds[Event] = (), where: Where = EVERYWHERE) -> int:
+        """With no kinds, lines of every name."""
+        test = queries.condition(_as_tuple(kinds), where)
+        return self.untyped_count(test.text, *test.values)
+
+    def ids(self, kinds: Kinds[Event], where: Where = EVERYWHERE) -> list[str]:
+        """The ids alone, which spares reading the lines."""
+        test = queries.condition(_as_tuple(kinds), where)
+        query = f"SELECT id FROM events WHERE {test.text}"
+        return self.cache.attempt(lambda: [key for (key,) in self.db.execute(query, test.values)])
+
+    def lines(self, where: Where = EVERYWHERE, *, newest: int | None = None) -> list[Line]:
+        """Lines of every name, as they are stored."""
+        return self._lines(queries.condition((), where), newest, by_index=True)
+
+    def last_indexed(self) -> Line | None:
+        """The line that this clone wrote or pulled last."""
+        return next(iter(self.untyped_select("1 ORDER BY seq DESC LIMIT 1")), None)
+
+    def read(self, line: Line, kinds: Iterable[type[E]]) -> E | None:
+        """The line as the kind of its name, or else as a part that it carries. None if it is neither, or malformed."""
+        kind = None
+        for candidate in kinds:
+            if candidate.stored_name == line.name:
+                kind = candidate
+                break
+            if candidate.carried_key and candidate.carried_key in line.data:
+                kind = candidate
+        try:
+            return kind.from_line(line) if kind else None
+        except MalformedError:
+            self.malformed.add(line.id)
+            return None
+
+    def _lines(self, test: Sql, newest: int | None, *, by_index: bool) -> list[Line]:
+        if newest is None:
+            return self.untyped_select(test.text, *test.values)
+        # Walking back along the index on `n` is quick, unless a lower bound leaves few rows to sort.
+        order = "n DESC, id DESC" if by_index else "+n DESC, id DESC"
+        return self.untyped_select(f"{test.text} ORDER BY {order} LIMIT ?", *test.values, newest)
+
+    def untyped_select(self, where: str, *values: object) -> list[Line]:
+        """Events in order. `where` is SQL over `n`, `id`, `at`, `event` and the JSON `line`."""
+        return self.cache.attempt(lambda: sorted(self.untyped_stream(where, *values)))
+
+    def untyped_stream(self, where: str, *values: object) -> Iterator[Line]:
         """The same, unsorted and one at a time. Use it inside `cache.attempt`."""
         rows = self.db.execute(f"SELECT n, id, at, event, line, seq FROM events WHERE {where}", values)
-        return (Event(n, key, at, name, json.loads(line), seq) for n, key, at, name, line, seq in rows)
+        return (Line(n, key, at, name, json.loads(line), seq) for n, key, at, name, line, seq in rows)
 
-    def count(self, where: str, *values: object) -> int:
+    def untyped_count(self, where: str, *values: object) -> int:
         query = f"SELECT count(*) FROM events WHERE {where}"
         return int(self.cache.attempt(lambda: self.db.execute(query, values).fetchone()[0]))
 
@@ -165,6 +214,10 @@ class Journal:
                 damaged += [number] if raw.strip() else []
         self.cache.db.executemany("INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?)", rows)
         return damaged
+
+
+def _as_tuple(kinds: Kinds[E]) -> tuple[type[E], ...]:
+    return kinds if isinstance(kinds, tuple) else (kinds,)
 
 
 def _stamp(file: Path) -> tuple[int, ...]:

@@ -14,8 +14,9 @@ from starlette.types import ASGIApp
 
 from orgos.adapters.github import poll
 from orgos.core.company import Company
+from orgos.features.serve import WEBHOOK_SECRET
 from orgos.files.errors import OrgosError
-from orgos.web import WEBHOOK_SECRET, changes, site, webhook
+from orgos.web import changes, site, webhook
 from orgos.web.guard import Guard
 
 HOST = "127.0.0.1"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orgos.core.company import Company
+from orgos.core.signals import signal_files
 from orgos.core.signals.reconcile import Survey
 from orgos.core.signals.signal_files import FOLDER, Written
 from orgos.core.state.snapshot import Snapshot
@@ -29,14 +30,14 @@ def read(company: Company) -> Iterator[Snapshot]:
     """As `company.read()`, for a page that needs the signals. Each file is still looked at every time."""
     with company.read() as snap:
         stamp, kept = _stamp(company.root / FOLDER), _kept.get(company.root)
-        journal = snap.journal.count("1"), *snap.journal.select("1 ORDER BY seq DESC LIMIT 1")
+        journal = snap.journal.untyped_count("1"), *snap.journal.untyped_select("1 ORDER BY seq DESC LIMIT 1")
         if kept and kept.stamp == stamp:
-            snap.signal_files = kept.files
+            snap.assume(signal_files.read_folder, kept.files)
             # What no writer has journalled yet is provisional, and depends on the time and the roles too.
             if kept.journal == journal and not (kept.survey.events or kept.survey.unread):
                 snap.assume(Survey, kept.survey)
         if stamp is not None:
-            _kept[company.root] = _Kept(stamp, snap.signal_files, journal, snap.memo(Survey))
+            _kept[company.root] = _Kept(stamp, signal_files.by_path(snap), journal, snap.memo(Survey))
         yield snap
 
 

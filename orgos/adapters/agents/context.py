@@ -10,8 +10,8 @@ from orgos.core.company import Company
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, write
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 ORANGE, RED = 0.6, 0.8
 SAVE_NOTES = (
@@ -63,7 +63,7 @@ def status(snap: Snapshot) -> Iterator[str]:
 
 
 def last_reset(snap: Snapshot, role: str) -> str:
-    event = snap.latest("conversation.reset", role=role)
+    event = snap.untyped_latest("conversation.reset", role=role)
     return event.id if event else ""
 
 
@@ -87,7 +87,7 @@ def keep(company: Company, role: str, conversation: Conversation | None) -> None
         file.unlink(missing_ok=True)
 
 
-def _fold(old: Gauge | None, event: Event, key: str) -> Gauge | None:
+def _fold(old: Gauge | None, event: Line, key: str) -> Gauge | None:
     conversation = event.data.get("data", {}).get("conversation")
     if event.name == "conversation.reset" or conversation == "reset":
         return Gauge(None, event.at)
@@ -97,7 +97,7 @@ def _fold(old: Gauge | None, event: Event, key: str) -> Gauge | None:
     return Gauge(float(event.data["context_fill"]), event.at, resumed)
 
 
-_GAUGES = Topic(
+_GAUGES = UntypedTopic(
     "context",
     ("run.ended", "conversation.read", "conversation.reset"),
     lambda event: [event.data["role"]] if "role" in event.data else [],

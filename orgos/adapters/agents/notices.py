@@ -28,7 +28,7 @@ def ended(tx: Transaction, run: Run) -> None:
         alerts.flag(tx, f"runner-{run.role}", f"In run {run.id}, {text.one_line('; '.join(warnings), 400)}")
     elif run.role and run.outcome == "ok":
         alerts.clear(tx, f"runner-{run.role}")
-    if (left := runs.folder(tx.company.own, run.id) / WORKTREE).is_file():
+    if (left := runs.folder(tx.clone.own, run.id) / WORKTREE).is_file():
         path = text.read(left.parent, left.name)
         alerts.flag(
             tx, f"worktree-{run.id}", f"Run {run.id} left its worktree, with any unsaved work: {path}"

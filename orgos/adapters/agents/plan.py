@@ -8,7 +8,7 @@ from orgos.adapters.agents import context, harness, worktree
 from orgos.adapters.agents.harness import Server, Setup
 from orgos.adapters.agents.limits import Limits
 from orgos.adapters.agents.options import CompanyKeys, Price, RoleKeys, RunnerKeys
-from orgos.core.runner.launch import Start
+from orgos.core.runner.start import Start
 from orgos.core.state import settings
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import OrgosError

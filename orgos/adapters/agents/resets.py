@@ -8,7 +8,7 @@ from orgos.adapters.agents.gateway import Session
 from orgos.core.company import Company
 from orgos.core.runner.tick import Scheduler
 from orgos.core.schedule import dispatch, due
-from orgos.core.schedule.due import Request
+from orgos.core.schedule.requests import Request
 from orgos.core.schedule.runs import Run
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
@@ -34,7 +34,9 @@ def reset(company: Company, names: Sequence[str], identity: str | None, *, notes
     for role in roles if notes else ():
         _save_notes(company, role, identity)
     with company.act(identity) as tx:
-        tx.append([{"event": "conversation.reset", "actor": tx.actor, "role": role} for role in roles])
+        tx.untyped_append(
+            [{"event": "conversation.reset", "actor": tx.actor, "role": role} for role in roles]
+        )
     for session in chosen:
         _reset_session(company, program, session, identity, notes=notes)
     return [*roles, *(session.key for session in chosen)]
@@ -70,7 +72,7 @@ def _record(tx: Transaction, found: list[Session]) -> None:
     fills = {role: round(fill, 2) for fill, agent in known if (role := tx.team.find(agent)) in tx.team.roles}
     shown = {role: gauge.fill for role, gauge in context.gauges(tx).items()}
     changed = {role: fill for role, fill in fills.items() if shown.get(role or "") != fill}
-    tx.append(
+    tx.untyped_append(
         [{"event": "conversation.read", "role": role, "context_fill": it} for role, it in changed.items()]
     )
 
@@ -90,7 +92,7 @@ def _reset_session(
         gateway.say(program, session, f"{context.SAVE_NOTES} Put it in your memory files.")
     gateway.reset(program, session)
     with company.write(identity) as tx:
-        tx.record("conversation.reset", role=tx.team.find(session.agent), key=session.key)
+        tx.untyped_record("conversation.reset", role=tx.team.find(session.agent), key=session.key)
 
 
 def _save_notes(company: Company, role: str, identity: str | None) -> None:

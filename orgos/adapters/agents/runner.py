@@ -11,7 +11,7 @@ from orgos.adapters.agents.context import Conversation
 from orgos.adapters.agents.harness import Reading, Setup, Tokens
 from orgos.adapters.agents.plan import Plan
 from orgos.core.runner import launch
-from orgos.core.runner.launch import Start
+from orgos.core.runner.start import Start
 from orgos.core.schedule.dispatch import Result
 from orgos.features.knowledge import memory
 from orgos.files import times, write

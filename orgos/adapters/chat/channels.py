@@ -11,7 +11,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import header, times
 from orgos.files.errors import OrgosError, Problem
-from orgos.files.ledger import Topic
+from orgos.files.ledger import UntypedTopic
 from orgos.files.records import Also, Spelled
 
 # Names of our own: an agent's program may well need TELEGRAM_BOT_TOKEN for a bot of its own.
@@ -116,7 +116,7 @@ class _Unchecked(NamedTuple):
     channels: Any = None
 
 
-OPENED: Topic[tuple[int, float]] = Topic(
+OPENED: UntypedTopic[tuple[int, float]] = UntypedTopic(
     "chat channels",
     ("chat.opened",),
     lambda event: [event.data["channel"]],
@@ -168,7 +168,7 @@ def meet(tx: Transaction) -> None:
     """A new channel is told what happens from now on, and not the company's past."""
     for name in usable(tx):
         if name not in tx.ledger.live(OPENED):
-            tx.append([{"event": "chat.opened", "channel": name}])
+            tx.untyped_append([{"event": "chat.opened", "channel": name}])
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.snapshot import Snapshot
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 
-def _caused(event: Event) -> Iterator[str]:
+def _caused(event: Line) -> Iterator[str]:
     yield event.data["via"]
     yield from (draft["id"] for draft in event.data.get("sends", ()))
 
 
 # The channel of each message that has been dealt with and confirmed.
-RECEIVED: Topic[str] = Topic(
+RECEIVED: UntypedTopic[str] = UntypedTopic(
     "chat received",
     ("chat.received",),
     lambda event: [event.data["via"]],
@@ -22,7 +22,7 @@ RECEIVED: Topic[str] = Topic(
     lambda channel: False,
 )
 # Each message that has had an effect, and each signal that it sent, with that message.
-EFFECTS: Topic[str] = Topic(
+EFFECTS: UntypedTopic[str] = UntypedTopic(
     "chat effects",
     ("chat.received",),
     _caused,
@@ -31,7 +31,7 @@ EFFECTS: Topic[str] = Topic(
     carrying="via",
 )
 # How far each Discord channel has been read.
-POSITIONS: Topic[int] = Topic(
+POSITIONS: UntypedTopic[int] = UntypedTopic(
     "chat positions",
     ("chat.listening", "chat.received"),
     lambda event: [event.data["source"]] if "source" in event.data else [],

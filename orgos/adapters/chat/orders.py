@@ -55,7 +55,9 @@ def obey(tx: Transaction, channel: str, message: Message, place: dict[str, Any])
         reply = f"orgos itself failed on that message ({type(error).__name__}). See what stands with: review"
     if message.attached:
         reply += "\norgos takes only text: the attachment was not passed on."
-    tx.record("chat.received", **Post(channel, message.id, "confirmation", reply, True).fields(), **place)
+    tx.untyped_record(
+        "chat.received", **Post(channel, message.id, "confirmation", reply, True).fields(), **place
+    )
     tx.via = ""
 
 
@@ -121,7 +123,7 @@ def _listener(tx: Transaction, channel: str) -> str:
 
 def _tell(tx: Transaction, roles: list[str], words: str) -> str:
     draft = tell.draft(tx, roles, words)._replace(cause=tx.via)
-    tx.record("chat.told", [draft])
-    tx.settle()
+    tx.untyped_record("chat.told", [draft])
+    tx.housekeep()
     sent = inbox.get(tx, draft.id)
     return " ".join([f"Sent to {', '.join(draft.to)}.", *(forecast.of(tx, sent) if sent else ())])

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from orgos.core.runner import logs
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 LONGEST = 20_000
 
@@ -34,7 +34,7 @@ class Post(NamedTuple):
         return {"post": self.id, **stored, "text": words, "urgent": self.urgent or None}
 
 
-def _fold(post: Post | None, event: Event, key: str) -> Post | None:
+def _fold(post: Post | None, event: Line, key: str) -> Post | None:
     data = event.data
     if event.name == "chat.sent":
         return post and post._replace(sent=max(post.sent, int(data["upto"])))
@@ -44,7 +44,7 @@ def _fold(post: Post | None, event: Event, key: str) -> Post | None:
     return post or Post(channel, about, kind, words, bool(data.get("urgent")), event.n)
 
 
-OUTBOX = Topic(
+OUTBOX = UntypedTopic(
     "chat outbox",
     ("chat.queued", "chat.received", "chat.sent", "chat.dropped"),
     lambda event: [event.data["post"]],

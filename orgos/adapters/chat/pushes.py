@@ -6,6 +6,7 @@ from contextlib import suppress
 from orgos.adapters.chat import channels, heard, markup, outbox
 from orgos.adapters.chat.outbox import OUTBOX, Post
 from orgos.core.reports import queue
+from orgos.core.reports.items import Item
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import MET, Signal
 from orgos.core.state import alerts
@@ -14,7 +15,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Event
+from orgos.files.journal import Line
 
 LOOK_BACK = 7 * times.DAY
 QUOTED = 3000  # characters of a signal's or decision's text
@@ -33,7 +34,7 @@ def owed(snap: Snapshot) -> list[Post]:
     since = max(snap.now - LOOK_BACK, min((at for _, at in opened.values()), default=snap.now) - times.HOUR)
     posts = [
         post
-        for event in snap.journal.select(_UNTOLD, since)
+        for event in snap.journal.untyped_select(_UNTOLD, since)
         for post in _of_event(snap, event)
         if post.channel in opened and opened[post.channel][0] < event.n
     ]
@@ -55,15 +56,17 @@ def pointless(snap: Snapshot) -> dict[Post, str]:
 
 
 def collect(tx: Transaction) -> None:
-    tx.append([{"event": "chat.queued", **post.fields()} for post in owed(tx)])
+    tx.untyped_append([{"event": "chat.queued", **post.fields()} for post in owed(tx)])
     dropped = pointless(tx)
     for name in {post.channel for post, why in dropped.items() if why == "removed"}:
         left = text.count(len(outbox.waiting(tx, name)), "message")
         alerts.flag(tx, f"channel-{name}-send", f"The channel {name} was removed with {left} unsent.")
-    tx.append([{"event": "chat.dropped", "post": post.id, "why": why} for post, why in dropped.items()])
+    tx.untyped_append(
+        [{"event": "chat.dropped", "post": post.id, "why": why} for post, why in dropped.items()]
+    )
 
 
-def _of_event(snap: Snapshot, event: Event) -> Iterator[Post]:
+def _of_event(snap: Snapshot, event: Line) -> Iterator[Post]:
     data = event.data
     if event.name == "brief.saved":
         for name in channels.of(snap, FOUNDER):
@@ -80,7 +83,7 @@ def _of_event(snap: Snapshot, event: Event) -> Iterator[Post]:
             yield Post(origin, event.id, "reply", f"{event.actor} has done: {signal.title}\n{note}")
 
 
-def _of_item(snap: Snapshot, item: queue.Item) -> Iterator[Post]:
+def _of_item(snap: Snapshot, item: Item) -> Iterator[Post]:
     if item.kind in ("signal", "escalation", "reply"):
         if signal := inbox.get(snap, item.id):
             yield from _of_signal(snap, signal)
@@ -116,7 +119,7 @@ def _of_signal(snap: Snapshot, signal: Signal) -> Iterator[Post]:
             yield post._replace(text="\n".join(filter(None, lines)))
 
 
-def _items_by_id(snap: Snapshot) -> dict[str, queue.Item]:
+def _items_by_id(snap: Snapshot) -> dict[str, Item]:
     return {item.id: item for item in snap.memo(queue.items)}
 
 
@@ -124,16 +127,16 @@ def _is_new(snap: Snapshot, post: Post) -> bool:
     return snap.ledger.get(OUTBOX, post.id) is None
 
 
-def _about(item: queue.Item) -> str:
+def _about(item: Item) -> str:
     return f"{item.kind} {item.id} {item.n}"
 
 
-def headline(item: queue.Item) -> str:
+def headline(item: Item) -> str:
     number = f"[{item.n}] " if item.n else ""
     return f"{number}{text.one_line(item.title, 200)} ({text.one_line(item.facts or item.kind, 200)})"
 
 
-def _hint(snap: Snapshot, name: str, item: queue.Item) -> str:
+def _hint(snap: Snapshot, name: str, item: Item) -> str:
     if not (item.n and channels.usable(snap)[name].founder_id):
         return "Answer it with: orgos review"
     verbs = ["YOUR WORDS" if verb == "text" else verb for verb in item.verbs or ("snooze",)]
@@ -155,7 +158,7 @@ def _brief(snap: Snapshot, path: str) -> str:
     return f"{path} was saved, and can no longer be read."
 
 
-def _move(event: Event) -> str:
+def _move(event: Line) -> str:
     said = {name: text.one_line(str(value), 300) for name, value in event.data.items() if value}
     states = " → ".join(said[name] for name in ("previous", "status") if name in said)
     facts = [said.get("task", ""), *(f"{name} {said[name]}" for name in ("assignee", "pr") if name in said)]

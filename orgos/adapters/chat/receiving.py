@@ -48,7 +48,7 @@ def start(line: Line) -> int:
             (message.position for message in services.discord_messages(line.channel, None)), default=0
         )
         with line.company.write() as tx:
-            tx.record("chat.listening", source=line.channel.chat, position=known)
+            tx.untyped_record("chat.listening", source=line.channel.chat, position=known)
     return known
 
 

@@ -35,13 +35,13 @@ def drain(line: Line) -> None:
             rejected[post.id] = post, failure
             continue
         with line.company.write() as tx:
-            tx.record("chat.sent", post=post.id, upto=upto)
+            tx.untyped_record("chat.sent", post=post.id, upto=upto)
             for bad, why in rejected.values():
                 title = text.one_line(bad.text, 60)
                 alerts.flag(
                     tx, f"chat-{bad.id[:8]}", f"The channel {line.name} would not take '{title}': {why}"
                 )
-                tx.record("chat.dropped", post=bad.id, why="rejected")
+                tx.untyped_record("chat.dropped", post=bad.id, why="rejected")
         rejected.clear()
     if rejected:
         raise next(iter(rejected.values()))[1]

@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from orgos.core.company import Company
-from orgos.core.state import alerts, settings
+from orgos.core.state import alerts, machines, settings
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
 from orgos.files.errors import OrgosError
@@ -49,7 +49,7 @@ def _listen(company: Company) -> list[threading.Thread]:
     from orgos.adapters.chat.line import Line
 
     with company.read() as snap:
-        groups, down = receiving.groups(snap) if snap.is_here() else [], alerts.flags(snap)
+        groups, down = receiving.groups(snap) if machines.is_here(snap) else [], alerts.flags(snap)
     lines = [(Line(company, *next(iter(group.items())), "receive"), group) for group in groups]
     started = [(line, _start(line, partial(receiving.poll, group), down)) for line, group in lines]
     return [thread for line, thread in started if line.key not in down]
@@ -64,7 +64,7 @@ def _push(company: Company) -> list[threading.Thread]:
         return [Line(company, name, channel, "send") for name, channel in usable if sending.due(snap, name)]
 
     with company.read() as snap:
-        if not snap.is_here():
+        if not machines.is_here(snap):
             return []
         lines, down, news = due(snap), alerts.flags(snap), pushes.owed(snap) or pushes.pointless(snap)
     if news:

@@ -74,7 +74,7 @@ def _runners(snap: Snapshot) -> Iterator[Finding]:
         example = "runners: {default: {kind: claude}}"
         yield Finding("runner", "warning", f"none, so no role can run. Add to {settings.PATH}: {example}")
     for name, runner in snap.settings.runners.items():
-        if not runner or runner.kind not in snap.hooks.choices("runner"):
+        if not runner or runner.kind not in launch.runner_kinds(snap):
             yield Finding(f"runner {name}", "error", "cannot be read. See: orgos check")
             continue
         argv = runner.command or (runner.kind,)
@@ -131,7 +131,7 @@ def _script(argv: Sequence[str]) -> str:
 
 def _gated_runs(snap: Snapshot) -> Iterator[Finding]:
     where = "event = 'run.ended' AND instr(line, '\"gate\"') ORDER BY n DESC LIMIT 500"
-    ends = (event.data for event in reversed(list(snap.journal.select(where))))
+    ends = (event.data for event in reversed(list(snap.journal.untyped_select(where))))
     last = {end["data"].get("runner"): end for end in ends if (end.get("data") or {}).get("gate")}
     for name, end in last.items():
         if (runner := snap.settings.runners.get(name)) and runner.kind != "command":

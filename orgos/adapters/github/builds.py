@@ -73,7 +73,7 @@ def _follow(tx: Transaction, task: Task, head: str, build: Build | None) -> Task
             advice = "Approve its run on GitHub."
             _notice(tx, task, f"held {head}", FOUNDER, "A build waits for approval", advice)
     if task.routed.head != head:
-        tx.record("task.noticed", actor=ACTOR, task=task.id, head=head, build=key or None)
+        tx.untyped_record("task.noticed", actor=ACTOR, task=task.id, head=head, build=key or None)
     return board.of(tx).tasks[task.id]
 
 
@@ -91,4 +91,4 @@ def _notice(tx: Transaction, task: Task, what: str, who: str, title: str, advice
         body = f"Pull request {task.header.pr} of the task `{task.id}`. {advice}"
         draft = Draft("task-pr", to, f"{title}: {task.title}", body, task.header.priority, "orgos", wake=True)
         sends = [draft._replace(cause=task.id, rule=notice)]
-        tx.record("task.noticed", sends, actor=ACTOR, task=task.id, notice=notice, note=title)
+        tx.untyped_record("task.noticed", sends, actor=ACTOR, task=task.id, notice=notice, note=title)

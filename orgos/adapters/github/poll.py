@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from orgos.adapters.github import settings
 from orgos.core.company import Company
-from orgos.core.state import alerts
+from orgos.core.state import alerts, machines
 from orgos.core.state.settings import PATH
 from orgos.features.tasks import board
 from orgos.features.tasks.board import Task
@@ -52,10 +52,12 @@ def _poll(company: Company, state: dict[str, Any], at: float) -> dict[str, Any]:
     stamps = _stamps(company)
     with company.read() as snap:
         github, tasks = settings.of(snap), board.usable(snap)
-        wanted = github and tasks and snap.is_here() and any(map(github.pull, settings.watched(tasks)))
+        wanted = (
+            github and tasks and machines.is_here(snap) and any(map(github.pull, settings.watched(tasks)))
+        )
         flagged = "flag:github" in snap.ledger.live(alerts.TROUBLES)
     if not (github and wanted):
-        if flagged and snap.is_here():
+        if flagged and machines.is_here(snap):
             _tell(company, "", state)
         return {"idle": stamps}
     from orgos.adapters.github import client

@@ -56,7 +56,7 @@ def run(company: Company, identity: str | None, bundles: list[Bundle]) -> Plan:
             tx.edit(jobs.PATH, lambda content: timetable.with_jobs(content, plan.jobs))
         router.adopt(tx)
         origins = [bundle.origin for bundle in bundles]
-        tx.record("import.done", origins=origins, files=len(plan.files), jobs=list(plan.jobs))
+        tx.untyped_record("import.done", origins=origins, files=len(plan.files), jobs=list(plan.jobs))
     return plan
 
 
@@ -102,8 +102,8 @@ def _job(snap: Snapshot, bundles: list[Bundle], name: str) -> tuple[jobs.Job, Jo
 def _switch(tx: Transaction, name: str, job: jobs.Job, *, paused: bool) -> None:
     if job.paused != paused:
         tx.edit(jobs.PATH, lambda content: timetable.with_paused(content, name, paused))
-        tx.record("import.job_given_back" if paused else "import.job_taken", job=name)
-        tx.append(list(due.meetings(tx)))
+        tx.untyped_record("import.job_given_back" if paused else "import.job_taken", job=name)
+        tx.untyped_append(list(due.meetings(tx)))
 
 
 def _skeleton(root: Path, bundle: Bundle) -> Iterator[tuple[str, str]]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from orgos.core.boot.parts import Part
 from orgos.core.schedule.runs import Run
+from orgos.core.state import machines
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.files import text
@@ -65,7 +66,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
     for name, file in snap.role_keys(Keys).items():
         yield from file.problems
         role = snap.team.roles[name]
-        linked = file.record and file.record.linked and snap.is_here(role.header.machine)
+        linked = file.record and file.record.linked and machines.is_here(snap, role.header.machine)
         if linked and not _workspace(snap, role).is_dir():
             message = "workdir: the linked workspace is not here. Mend the path."
             yield Problem(role.path, role.header.lines.get("workdir"), "warning", message)

@@ -70,7 +70,7 @@ def warnings(snap: Snapshot) -> Iterator[str]:
     """A slot that no worker takes would otherwise hold its job up unseen."""
     if (keys := snap.memo(settings.of)) and keys.engine == settings.TEMPORAL:
         with suppress(OrgosError):
-            yield f"No slot can be handed over: {text.read(snap.company.own, FAILURE)}"
+            yield f"No slot can be handed over: {text.read(snap.clone.own, FAILURE)}"
     for slot in open_slots(snap):
         latest = max([slot.at, *(run.ended or snap.now for run in slot.runs)])
         if snap.now - latest > _LONG_WAIT:

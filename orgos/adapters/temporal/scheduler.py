@@ -78,8 +78,8 @@ def _hand_over(company: Company, state: _State) -> None:
 
 
 def _claim(tx: Transaction) -> None:
-    tx.append(list(due.meetings(tx)))
-    tx.append(list(due.claims(tx, tx.now)))
+    tx.untyped_append(list(due.meetings(tx)))
+    tx.untyped_append(list(due.claims(tx, tx.now)))
 
 
 def _abandon(over: dict[str, str], tx: Transaction) -> None:
@@ -89,5 +89,5 @@ def _abandon(over: dict[str, str], tx: Transaction) -> None:
     for slot in options.open_slots(tx):
         # An ending that a faster clock has dated in the future is not in the ledger yet.
         ended = "event = 'slot.ended' AND at > ? AND json_extract(line, '$.job') = ?"
-        if slot.id in over and not tx.journal.count(ended, tx.now, slot.job):
+        if slot.id in over and not tx.journal.untyped_count(ended, tx.now, slot.job):
             handover.end_slot(tx, slot, f"its workflow was {over[slot.id]} before the slot had ended")

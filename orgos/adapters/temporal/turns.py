@@ -9,8 +9,9 @@ from orgos.adapters.temporal import options
 from orgos.adapters.temporal.scheduler import decide
 from orgos.core.company import Company
 from orgos.core.runner import launch
+from orgos.core.runner.start import Launch
 from orgos.core.schedule import dispatch, due, jobs, runs
-from orgos.core.schedule.due import Request
+from orgos.core.schedule.requests import Request
 from orgos.core.schedule.runs import SLOTS, Run, Slot
 from orgos.core.state.transaction import Transaction
 from orgos.features.sync import exchange, ticks
@@ -25,7 +26,7 @@ def work(company: Company, key: str, stop: threading.Event, log: Callable[[str],
     """The slot's outcome. Raises if it cannot be finished here, and Temporal then offers it again."""
     while not stop.is_set():
         with ExitStack() as locks:
-            turn = decide(company, partial(_turn, key, stop, locks))
+            turn = decide(company, partial(_turn, company, key, stop, locks))
             if isinstance(turn, str):
                 return turn
             if turn:
@@ -41,20 +42,22 @@ def work(company: Company, key: str, stop: threading.Event, log: Callable[[str],
     raise OrgosError("the worker was stopped.")
 
 
-def _turn(key: str, stop: threading.Event, locks: ExitStack, tx: Transaction) -> launch.Launch | str | None:
+def _turn(
+    company: Company, key: str, stop: threading.Event, locks: ExitStack, tx: Transaction
+) -> Launch | str | None:
     """The run to carry out, the outcome of a slot that is over, or None to wait."""
     for run in _slot(tx, key).runs:
         # Temporal gives a slot to one worker at a time, so the last one has gone.
         if not run.outcome:
-            if lock.is_held(runs.folder(tx.company.own, run.id) / "lock"):
+            if lock.is_held(runs.folder(tx.clone.own, run.id) / "lock"):
                 return None
             dispatch.finish(tx, run, dispatch.Result("interrupted", "its worker died"))
-    started: list[launch.Launch] = []
+    started: list[Launch] = []
 
     def begin(run: Run, request: Request) -> None:
-        held = lock.acquire(runs.folder(tx.company.own, run.id) / "lock", 5)
+        held = lock.acquire(runs.folder(tx.clone.own, run.id) / "lock", 5)
         assert held
-        started.append(launch.Launch(tx.company, run, request.prompt, locks.enter_context(held), stop))
+        started.append(Launch(company, run, request.prompt, locks.enter_context(held), stop))
 
     if not _slot(tx, key).outcome:
         _advance(tx, key, begin)

@@ -2,6 +2,7 @@
 
 import shlex
 
+from orgos.core.signals import signal_files
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.signals.signal_files import Type, type_name
 from orgos.core.state.roles import FOUNDER, Role
@@ -32,7 +33,7 @@ def compose(snap: Snapshot, role: Role, waiting: list[Signal]) -> str:
     colleagues.append(
         f"- {FOUNDER}: the human, whose attention is scarce. Send only failures and what cannot be undone."
     )
-    declared = snap.signal_types.record.types if snap.signal_types.record else {}
+    declared = signal_files.declared_types(snap)
     types = [_type(name, rules) for name, rules in declared.items() if rules]
     if len(types) > _TYPES:
         types[_TYPES:] = [f"- and {len(types) - _TYPES} more in protocols/signals.yaml"]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from orgos.core.boot import instructions
-from orgos.core.signals import inbox
+from orgos.core.signals import inbox, signal_files
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
@@ -52,7 +52,7 @@ class Budget:
                 break
             if signal.id in self.signals:
                 continue
-            file = self._snap.signal_files.get(signal.path)
+            file = signal_files.by_path(self._snap).get(signal.path)
             if not self.signals:
                 part = self._signal(signal, max(self.room - 150, _LONGEST))
             elif file and file.record and file.record.size + 50 < self.room - floor:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from orgos.core.boot.feature import BootFeature
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import OrgosError, Problem
 
@@ -41,8 +42,9 @@ def expand(snap: Snapshot, patterns: Iterable[str], source: str, line: int | Non
                 Problem(source, line, "warning", f"reads: '{written}' names no file. Mend or remove it.")
             )
         files |= dict.fromkeys(found[:LIMIT])
-    for choose in snap.hooks["reads"] if patterns else ():
-        files = choose(snap, tuple(patterns), files)
+    # A failure is not passed over here: the role would be given text that nobody has approved.
+    for feature in snap.features.of(BootFeature) if patterns else ():
+        files = feature.choose_reads(snap, tuple(patterns), files)
     return Slice(files, problems)
 
 

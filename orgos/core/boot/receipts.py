@@ -22,7 +22,7 @@ def seen(snap: Snapshot, name: str) -> tuple[str, list[Seen]]:
     current = text.digest(snap.docs.text(path))
     found = []
     for role in snap.team.roles:
-        receipt = snap.latest("role.booted", actor=role)
+        receipt = snap.untyped_latest("role.booted", actor=role)
         had = receipt and receipt.data.get("inputs", {}).get(path)
         state = (
             "never" if not receipt else "not-read" if not had else "current" if had == current else "older"
@@ -33,5 +33,5 @@ def seen(snap: Snapshot, name: str) -> tuple[str, list[Seen]]:
 
 def edited_since_boot(snap: Snapshot, role: str, signal: Signal) -> bool:
     """Whether the role's last boot showed it another version of this signal."""
-    receipt = snap.latest("role.booted", actor=role)
+    receipt = snap.untyped_latest("role.booted", actor=role)
     return bool(receipt and receipt.data.get("inputs", {}).get(signal.path, signal.digest) != signal.digest)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from orgos.core.boot import instructions, reads, templates
+from orgos.core.boot.feature import BootFeature
 from orgos.core.boot.parts import NAMED, Budget, Part, file_part
-from orgos.core.reports import board
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import Signal
@@ -16,9 +16,10 @@ from orgos.core.state.transaction import Transaction
 from orgos.files import documents, header, text, times
 from orgos.files.errors import OrgosError
 
+BOARD = "company/COMPANY-STATE.md"
 PROTOCOL = "protocols/knowledge-base.md"
 CONTEXT = "company/context"
-REQUIRED = (board.PATH, PROTOCOL, f"{CONTEXT}/identity.md", f"{CONTEXT}/annual-plan.md")
+REQUIRED = (BOARD, PROTOCOL, f"{CONTEXT}/identity.md", f"{CONTEXT}/annual-plan.md")
 STEPS = (
     "The board",
     "Your role",
@@ -52,7 +53,7 @@ def boot(tx: Transaction, name: str, run: Run | None = None, prompt: str = "") -
     composed = compose(tx, name, run, prompt)
     shown = [signal.id for signal in composed.signals]
     fields = {"inputs": composed.inputs, "signals": shown, "tokens": text.tokens(composed.text)}
-    tx.append([{"event": "role.booted", "actor": composed.role, "run": run and run.id, **fields}])
+    tx.untyped_append([{"event": "role.booted", "actor": composed.role, "run": run and run.id, **fields}])
     return composed
 
 
@@ -61,7 +62,7 @@ def compose(snap: Snapshot, name: str, run: Run | None = None, prompt: str = "")
     if role.error:
         raise OrgosError.of(role.error)
     waiting, expired = inbox.of(snap, role.id), _expired(snap, role.id)
-    extras: list[Part] = snap.hooks.gather("boot", snap, role, run)
+    extras: list[Part] = _feature_parts(snap, role, run)
     knowledge = reads.expand(snap, role.header.reads, role.path, role.header.lines.get("reads"))
     parts = [*_sources(snap, role), *_notices(snap, role, waiting, expired, knowledge)]
     parts += [Part(7, instructions.compose(snap, role, waiting)), *(part for part in extras if part.required)]
@@ -105,10 +106,18 @@ def required(snap: Snapshot, path: str, *, below_header: bool = False) -> tuple[
     return body, {path: text.digest(content)}
 
 
+def _feature_parts(snap: Snapshot, role: Role, run: Run | None) -> list[Part]:
+    return snap.features.gather(BootFeature, lambda feature: feature.boot_parts(snap, role, run))
+
+
 def _sources(snap: Snapshot, role: Role) -> Iterator[Part]:
     """What is never cut."""
-    content, inputs = required(snap, board.PATH)
-    yield Part(1, board.for_boot(snap, content), inputs=inputs)
+    content, inputs = required(snap, BOARD)
+    yield Part(
+        1,
+        snap.features.refine(BootFeature, content, lambda feature, board: feature.update_board(snap, board)),
+        inputs=inputs,
+    )
     content, inputs = required(snap, role.path, below_header=True)
     yield Part(2, f"{instructions.introduce(snap, role)}\n\n{content}", inputs=inputs)
     content, inputs = required(snap, PROTOCOL)
@@ -151,8 +160,8 @@ def _notices(
 
 def _expired(snap: Snapshot, role: str) -> list[str]:
     """Those that expired while waiting on the role, since its last boot."""
-    last = snap.latest("role.booted", actor=role)
-    events = snap.journal.select(
+    last = snap.untyped_latest("role.booted", actor=role)
+    events = snap.journal.untyped_select(
         "event = 'signal.expired' AND n > ? ORDER BY n DESC LIMIT 1000", last.n if last else 0
     )
     ids = [

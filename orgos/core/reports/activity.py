@@ -14,7 +14,7 @@ from orgos.core.state.alerts import FAILURES
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
-from orgos.files.journal import Event
+from orgos.files.journal import Line
 from orgos.files.text import inline
 
 FIRST_NEWS = 5000  # events that count as news while no brief has ever been saved
@@ -26,14 +26,14 @@ class Since(NamedTuple):
     n: float
     at: float
 
-    def events(self, snap: Snapshot, name: str, test: str = "1", limit: int = page.LINES) -> list[Event]:
+    def events(self, snap: Snapshot, name: str, test: str = "1", limit: int = page.LINES) -> list[Line]:
         """The newest of them, oldest first. `test` is more SQL."""
-        return snap.journal.select(
+        return snap.journal.untyped_select(
             f"{self._where} AND {test} ORDER BY +n DESC LIMIT ?", name, self.n, name, self.at, limit
         )
 
     def total(self, snap: Snapshot, name: str) -> int:
-        return snap.journal.count(self._where, name, self.n, name, self.at)
+        return snap.journal.untyped_count(self._where, name, self.n, name, self.at)
 
     @property
     def _where(self) -> str:
@@ -41,10 +41,10 @@ class Since(NamedTuple):
 
 
 def last_brief(snap: Snapshot) -> Since:
-    saved = snap.latest("brief.saved", kind="morning")
+    saved = snap.untyped_latest("brief.saved", kind="morning")
     if saved:
         return Since(saved.n, saved.at)
-    newest = snap.journal.select("1 ORDER BY seq DESC LIMIT 1")
+    newest = snap.journal.untyped_select("1 ORDER BY seq DESC LIMIT 1")
     return Since(newest[0].n - FIRST_NEWS if newest else 0, math.inf)
 
 
@@ -89,7 +89,7 @@ def finished(snap: Snapshot, since: Since) -> Section:
 
 def changes(snap: Snapshot, since: Since) -> list[str]:
     """Ways in which a signal left an inbox without being handled."""
-    unwritten = [Event(0, "", snap.now, data["event"], data) for data in snap.memo(Survey).events]
+    unwritten = [Line(0, "", snap.now, data["event"], data) for data in snap.memo(Survey).events]
     gone = since.events(snap, "signal.withdrawn", limit=5000) + [
         e for e in unwritten if e.name == "signal.withdrawn"
     ]
@@ -124,7 +124,7 @@ def failed_runs(snap: Snapshot, since: Since) -> list[Run]:
     return [run for run in found if run and run.outcome in FAILURES]
 
 
-def gaps(snap: Snapshot, since: Since) -> list[Event]:
+def gaps(snap: Snapshot, since: Since) -> list[Line]:
     return [
         e for e in since.events(snap, "slot.claimed", "instr(line, '\"missed\"')", 1000) if "missed" in e.data
     ]
@@ -143,5 +143,5 @@ def missed(snap: Snapshot, since: Since) -> list[str]:
     return entries
 
 
-def _field(event: Event, name: str, limit: int = 100) -> str:
+def _field(event: Line, name: str, limit: int = 100) -> str:
     return inline(str(event.data.get(name, "")), limit)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from orgos.core.boot import steps
 from orgos.core.reports import queue
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS, Signal
-from orgos.core.state import alerts
+from orgos.core.state import alerts, machines
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import blocks, text, times
@@ -18,7 +19,7 @@ from orgos.files.errors import OrgosError
 if TYPE_CHECKING:
     from orgos.core.company import Company
 
-PATH = "company/COMPANY-STATE.md"
+PATH = steps.BOARD
 LINES = 50
 STALE = 3 * times.DAY
 
@@ -29,9 +30,9 @@ def refresh(tx: Transaction) -> bool:
         raise OrgosError(
             "is missing. Create it, with the company's stage and priorities in a few lines.", PATH
         )
-    if not tx.is_here():
+    if not machines.is_here(tx):
         raise OrgosError(
-            f"the board is kept by {tx.primary}." if tx.configured else str(tx.settings_file.error)
+            f"the board is kept by {machines.primary(tx)}." if tx.configured else str(tx.settings_file.error)
         )
     return tx.edit(PATH, lambda old: _with_pending(tx, old))
 
@@ -56,12 +57,12 @@ def set_focus(tx: Transaction, stage: str, priorities: Sequence[str]) -> None:
         return new if blocks.get(new, "pending", PATH) is None else _with_pending(tx, new)
 
     tx.edit(PATH, change)
-    tx.record("board.set", stage=stage or None, priorities=listed)
+    tx.untyped_record("board.set", stage=stage or None, priorities=listed)
 
 
 def focus_age(snap: Snapshot, content: str) -> float | None:
     """Seconds since the focus block was set, or None if the board has none."""
-    event = snap.latest("board.set") if "orgos:focus" in content else None
+    event = snap.untyped_latest("board.set") if "orgos:focus" in content else None
     return max(snap.now - event.at, 0) if event else None
 
 

@@ -5,14 +5,15 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from orgos.core.reports import activity, board, check, page, queue
+from orgos.core.reports.feature import ReportFeature
+from orgos.core.reports.items import Item
 from orgos.core.reports.page import Section
-from orgos.core.reports.queue import Item
 from orgos.core.schedule import due, jobs, runs
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS, Signal
 from orgos.core.signals.reconcile import Survey, numbered
-from orgos.core.state import alerts
+from orgos.core.state import alerts, faults
 from orgos.core.state.alerts import Trouble
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
@@ -36,9 +37,10 @@ class Brief(NamedTuple):
 def compose(snap: Snapshot) -> Brief:
     since, waiting, late = activity.last_brief(snap), snap.memo(queue.items), overdue(snap)
     expired, problems = _expired(snap), snap.memo(check.problems)
+    from_features = snap.features.gather(ReportFeature, lambda feature: feature.brief_sections(snap, since))
     with_roles = [signal for signal in late if inbox.waiting_on(snap, signal) != [FOUNDER]]
     failing = [*_silent_scheduler(snap), *_failing(snap, since), *activity.missed(snap, since)]
-    flags = [f"{inline(said, 300)} {_code('dismiss', key)}" for key, said in alerts.flags(snap).items()]
+    flags = [f"{inline(said, 300)} {_code('dismiss', key)}" for key, said in _warnings(snap).items()]
     sections = [
         Section(
             "Needs you",
@@ -77,7 +79,7 @@ def compose(snap: Snapshot) -> Brief:
             70,
         ),
         activity.handoffs(snap, since),
-        *snap.hooks.gather("brief", snap, since),
+        *from_features,
     ]
     colours = [signal.colour(snap.now) for signal in late]
     facts = {
@@ -99,7 +101,7 @@ def save(tx: Transaction, kind: str, brief: Brief) -> str:
     """Write `<date>-<kind>.md`, beside any that exists, and return its path."""
     names = numbered(f"{FOLDER}/{times.show(tx.now, tx.zone, '%Y-%m-%d')}-{kind}.md")
     path = next(name for name in names if tx.create(name, brief.text))
-    tx.record("brief.saved", kind=kind, path=path)
+    tx.untyped_record("brief.saved", kind=kind, path=path)
     return path
 
 
@@ -129,10 +131,15 @@ def as_json(snap: Snapshot, brief: Brief) -> dict[str, Any]:
             runs.as_json(snap, run)
             for run in sorted([*failed.values(), *missed], key=lambda r: r.slot or r.started)
         ],
-        "warnings": [{"id": key, "message": said} for key, said in alerts.flags(snap).items()],
+        "warnings": [{"id": key, "message": said} for key, said in _warnings(snap).items()],
         "problems": [problem._asdict() for problem in snap.memo(check.problems)],
         "text": brief.text,
     }
+
+
+def _warnings(snap: Snapshot) -> dict[str, str]:
+    """The alerts that are up, and any feature that has failed just now."""
+    return faults.messages(snap) | alerts.flags(snap)
 
 
 def _expired(snap: Snapshot) -> list[Trouble]:

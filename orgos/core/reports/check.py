@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from orgos.core.boot import reads, steps, templates
 from orgos.core.reports import board, page
+from orgos.core.reports.feature import ReportFeature
 from orgos.core.runner import launch
 from orgos.core.schedule import jobs
 from orgos.core.signals import inbox, resolve, signal_files
@@ -19,10 +20,14 @@ from orgos.files.ledger import SKEW
 def problems(snap: Snapshot) -> list[Problem]:
     """Errors first. Get it with `snap.memo(problems)`."""
     found = [*snap.settings_file.problems, *_settings(snap), *_sources(snap), *_roles(snap), *_types(snap)]
-    found += [*_signals(snap), *jobs.problems(snap), *snap.hooks.gather("problems", snap), *_journal(snap)]
+    found += [*_signals(snap), *jobs.problems(snap), *of_features(snap), *_journal(snap)]
     found += templates.problems(snap, "boot.md.j2", title="", role="", steps=[steps.Step(1, "", "")])
     found += templates.problems(snap, page.TEMPLATE, title="", summary="", sections=[page.Section("", [""])])
     return sorted(set(found), key=lambda p: (p.severity, p.path, p.line or 0, p.message))
+
+
+def of_features(snap: Snapshot) -> list[Problem]:
+    return snap.features.gather(ReportFeature, lambda feature: feature.problems(snap))
 
 
 def _settings(snap: Snapshot) -> Iterator[Problem]:
@@ -76,11 +81,11 @@ def _roles(snap: Snapshot) -> Iterator[Problem]:
 
 
 def _types(snap: Snapshot) -> Iterator[Problem]:
-    yield from snap.signal_types.problems
-    path, types = signal_files.TYPES, snap.signal_types.record
+    yield from signal_files.types(snap).problems
+    path, types = signal_files.TYPES, signal_files.types(snap).record
     if (
         types
-        and snap.signal_types.digest
+        and signal_files.types(snap).digest
         and not types.types
         and ":" in _uncommented(snap, path).replace("types:", "")
     ):
@@ -124,7 +129,7 @@ def _routed(
 
 
 def _signals(snap: Snapshot) -> Iterator[Problem]:
-    yield from (problem for file in snap.signal_files.values() for problem in file.problems)
+    yield from (problem for file in signal_files.by_path(snap).values() for problem in file.problems)
     yield from snap.memo(Survey).unread.values()
     pending = inbox.pending(snap)
     keys = Counter(signal.key for signal in pending)
@@ -151,7 +156,7 @@ def _signals(snap: Snapshot) -> Iterator[Problem]:
 
 def _journal(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.journal.problems()
-    if ahead := snap.journal.count("at > ?", snap.now + SKEW):
+    if ahead := snap.journal.untyped_count("at > ?", snap.now + SKEW):
         message = f"{text.count(ahead, 'event')} dated in the future, which no job or boot counts. Check the clocks."
         yield Problem(JOURNAL, None, "warning", message)
     if malformed := sorted(snap.ledger.malformed):

@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
 from orgos.core.reports import activity, brief, page
+from orgos.core.reports.feature import ReportFeature
 from orgos.core.reports.page import Section
 from orgos.core.schedule import jobs, runs
 from orgos.core.schedule.runs import Run
@@ -27,7 +28,12 @@ def compose(snap: Snapshot) -> brief.Brief:
     summary = f"**{finished.total} finished, {count(handoffs.total, 'handoff')}.**"
     summary += f" Agent runs: {outcomes}." if outcomes else ""
     title = f"{inline(snap.name)}: evening report, {times.show(snap.now, snap.zone, '%A %d %B %Y')}"
-    sections = [finished, handoffs, _tomorrow(snap), *snap.hooks.gather("evening", snap, today)]
+    sections = [
+        finished,
+        handoffs,
+        _tomorrow(snap),
+        *snap.features.gather(ReportFeature, lambda feature: feature.evening_sections(snap, today)),
+    ]
     return brief.Brief(summary, page.render(snap, title, summary, sections))
 
 

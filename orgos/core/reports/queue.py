@@ -1,9 +1,10 @@
 """All that waits on the founder. The brief, the board and every interface show this one list."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
+from orgos.core.reports.feature import ReportFeature
+from orgos.core.reports.items import Answer, Item
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.lifecycle import DOTS, Signal
 from orgos.core.state.priorities import RANK
@@ -17,42 +18,6 @@ if TYPE_CHECKING:
 _KINDS = ("escalation", "reply", "deliverable", "checklist", "garden", "attention")  # types of signal
 
 
-class Answer(NamedTuple):
-    verb: str  # yes, no, option, always, done or text
-    text: str = ""  # the founder's own words, after the verb
-    option: int | None = None
-    whole: str = ""  # as it was typed
-
-    @property
-    def words(self) -> str:
-        """The answer as a message to pass on."""
-        parts = (self.verb != "text" and self.verb, self.option, self.text)
-        return self.whole or " ".join(str(part) for part in parts if part)
-
-
-class Item(NamedTuple):
-    """`settle` applies the founder's answer and says what it did, or raises if that answer makes no sense."""
-
-    kind: str
-    id: str  # with `kind`, the same for as long as it waits
-    title: str
-    since: float
-    command: str  # settles it without the queue's numbers
-    settle: Callable[["Transaction", Answer], str]
-    role: str = ""  # who raised it
-    facts: str = ""  # a few words, on the title's line
-    detail: tuple[str, ...] = ()  # lines below it
-    options: tuple[str, ...] = ()
-    blocks: int = 0  # how many things wait on it in turn
-    priority: str = "normal"
-    path: str = ""
-    data: dict[str, Any] = {}  # more for --json
-    n: int | None = None
-    verbs: tuple[str, ...] = ("yes", "no", "done", "text")  # those to offer, the likeliest first
-    body: str = ""  # Markdown to read before answering, such as a diff
-    snoozed: float | None = None  # until when
-
-
 def items(snap: Snapshot) -> list[Item]:
     """What waits now, without the snoozed. Get it with `snap.memo(items)`."""
     return [item for item in snap.memo(everything) if not item.snoozed]
@@ -61,9 +26,13 @@ def items(snap: Snapshot) -> list[Item]:
 def everything(snap: Snapshot) -> list[Item]:
     """Decisions first, then by what each blocks, its priority and its age."""
     found = [_of_signal(snap, signal) for signal in inbox.of(snap, FOUNDER)]
-    found += snap.hooks.gather("queue", snap)
-    for arrange in (*snap.hooks["arrange"], *snap.hooks["number"]):
-        found = arrange(snap, found)
+    found += snap.features.gather(ReportFeature, lambda feature: feature.queue_items(snap))
+    found = snap.features.refine(
+        ReportFeature, found, lambda feature, items: feature.arrange_queue(snap, items)
+    )
+    found = snap.features.refine(
+        ReportFeature, found, lambda feature, items: feature.number_queue(snap, items)
+    )
     return sorted(found, key=lambda i: (i.kind != "decision", -i.blocks, RANK[i.priority], i.since, i.id))
 
 

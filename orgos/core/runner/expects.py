@@ -54,7 +54,7 @@ def of(snap: Snapshot, run: Run) -> Evidence | None:
     later = slot.roles[slot.roles.index(run.role) + 1 :]
     if any(job.prompt or job.do or due.has_work(snap, role) for role in later):
         return None
-    locks = [runs.folder(snap.company.own, it.id) / "lock" for it in slot.runs if it.role != run.role]
+    locks = [runs.folder(snap.clone.own, it.id) / "lock" for it in slot.runs if it.role != run.role]
     return keys.expects._replace(
         since=min((it.stat().st_mtime_ns for it in locks if it.exists()), default=None)
     )

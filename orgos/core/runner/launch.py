@@ -2,17 +2,16 @@
 
 import os
 import sys
-import threading
 import traceback
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
 
 from orgos.core.boot import steps
-from orgos.core.company import Company
 from orgos.core.runner import expects, logs, process
-from orgos.core.schedule import jobs, runs
+from orgos.core.runner.feature import RunnerFeature, RunnerKind
+from orgos.core.runner.start import Launch, Start
+from orgos.core.schedule import jobs
 from orgos.core.schedule.dispatch import Result
 from orgos.core.schedule.runs import Run
 from orgos.core.state import settings
@@ -25,29 +24,14 @@ TIMEOUT = 30 * times.MINUTE
 CHECK_TIMEOUT = 10 * times.MINUTE
 
 
-class Launch(NamedTuple):
-    company: Company
-    run: Run
-    prompt: str
-    lock: BinaryIO  # the run's sign of life
-    stop: threading.Event
-
-    @property
-    def folder(self) -> Path:
-        return runs.folder(self.company.own, self.run.id)
+def runner_kinds(snap: Snapshot) -> dict[str, RunnerKind]:
+    declared = snap.features.gather(RunnerFeature, lambda feature: feature.runner_kinds().items())
+    return dict(declared)
 
 
-class Start(NamedTuple):
-    """What a runner is given. The hook `runner KIND` takes it and returns a `Result`."""
-
-    launch: Launch
-    role: Role
-    runner_name: str
-    runner: settings.Runner
-    boot: str
-    workdir: Path
-    env: dict[str, str]
-    timeout: float
+def secrets(snap: Snapshot) -> set[str]:
+    """The variables that no agent is given. A feature that cannot name its own stops the run."""
+    return {name for feature in snap.features.of(RunnerFeature) for name in feature.secrets(snap)}
 
 
 def execute(launch: Launch) -> Result:
@@ -75,7 +59,7 @@ def runner_of(snap: Snapshot, role: Role) -> tuple[str, settings.Runner]:
         )
     if not (runner := runners[name]):
         raise OrgosError(f"the runner '{name}' cannot be read. See: orgos check", settings.PATH)
-    if runner.kind not in (kinds := snap.hooks.choices("runner")):
+    if runner.kind not in (kinds := runner_kinds(snap)):
         raise OrgosError(
             f"{name}: {unknown('kind', runner.kind, kinds)}", settings.PATH, runner.lines.get("kind")
         )
@@ -134,25 +118,26 @@ def _execute(launch: Launch) -> Result:
         job, timeout = tx.memo(jobs.usable).get(run.job), timeout_of(tx, run.job, run.role)
         timeout = min(timeout, run.data.get("max_seconds", timeout))  # what a budget has left
         env = _environment(tx, run)
+        kinds = runner_kinds(tx)
+        built_in_jobs = jobs.built_in_jobs(tx)
         if run.role:
             role = tx.team.role(run.role)
             name, runner = runner_of(tx, role)
-            task = tx.hooks.first(f"prompt {job.do}", tx, run) if job and job.do else ""
+            task = prompt(tx, run) if job and (prompt := jobs.job_prompts(tx).get(job.do)) else ""
             text = steps.boot(tx, role.id, run, "\n\n".join(filter(None, (task, launch.prompt)))).text
     if run.role:
         workdir = company.root / os.path.expanduser(role.header.workdir)
         if not workdir.is_dir():
             raise OrgosError(f"workdir: '{role.header.workdir}' is not a folder. Create it.", role.path)
         start = Start(launch, role, name, runner, text, workdir, env, timeout)
-        result: Result = company.hooks[f"runner {runner.kind}"][0](start)
-        return result
+        return kinds[runner.kind](start)
     if not job:
         raise OrgosError(f"the job {run.job} cannot be read any more. See: orgos check")
     if job.do:
-        built_in = company.hooks[f"do {job.do}"]
+        built_in = built_in_jobs.get(job.do)
         if not built_in:
             raise OrgosError(f"{run.job}: '{job.do}' needs a role to run. Add 'role'.", jobs.PATH)
-        return judged(launch, company.root, env, lambda: Result("ok", output=built_in[0](company, run) or ""))
+        return judged(launch, company.root, env, lambda: Result("ok", output=built_in(company, run)))
     command = partial(spawn, launch, job.command, company.root, env, "", timeout)
     return judged(launch, company.root, env, lambda: outcome(command(), timeout))
 
@@ -163,5 +148,5 @@ def _environment(snap: Snapshot, run: Run) -> dict[str, str]:
     own = {"PATH": path, "ORGOS_ROOT": str(snap.root), "ORGOS_RUN": run.id} | (
         {"ORGOS_ROLE": run.role} if run.role else {}
     )
-    secrets = set(snap.hooks.gather("secrets", snap)) if run.role else set()
-    return {name: value for name, value in os.environ.items() if name not in {"ORGOS_ROLE", *secrets}} | own
+    hidden = secrets(snap) if run.role else set()
+    return {name: value for name, value in os.environ.items() if name not in {"ORGOS_ROLE", *hidden}} | own

@@ -2,13 +2,19 @@
 
 import math
 import threading
+from collections.abc import Callable
 from typing import BinaryIO
 
 from orgos.core.company import Company
 from orgos.core.runner import launch
+from orgos.core.runner.feature import RunnerFeature
+from orgos.core.runner.start import Launch
 from orgos.core.schedule import dispatch, due, jobs, runs
-from orgos.core.schedule.due import Request
+from orgos.core.schedule.requests import Request
 from orgos.core.schedule.runs import Run
+from orgos.core.state import machines
+from orgos.core.state.clone import Clone
+from orgos.core.state.features import Features
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import lock, times, write
@@ -50,7 +56,7 @@ class Scheduler:
             return tx.now
 
     def alive(self, run: Run) -> bool:
-        return lock.is_held(runs.folder(self.company.own, run.id) / "lock")
+        return is_alive(self.company, run)
 
     def launch(self, run: Run, request: Request) -> None:
         """Call it under the company's lock, so that nobody sees the run before it has its own."""
@@ -62,7 +68,7 @@ class Scheduler:
     def _work(self, run: Run, request: Request, held: BinaryIO) -> None:
         try:
             with held:
-                result = launch.execute(launch.Launch(self.company, run, request.prompt, held, self._stop))
+                result = launch.execute(Launch(self.company, run, request.prompt, held, self._stop))
                 with self.company.write() as tx:
                     self.ended.append(dispatch.finish(tx, run, result))
         except (OrgosError, OSError) as error:
@@ -73,9 +79,22 @@ class Scheduler:
                 self.changed.set()
 
 
+def is_alive(clone: Clone, run: Run) -> bool:
+    return lock.is_held(runs.folder(clone.own, run.id) / "lock")
+
+
+def outside_lock(company: Company, work: Callable[[RunnerFeature], None]) -> None:
+    """Let each feature do its work around a tick. The brief names one that fails."""
+    features = Features(company.root, company.features)
+    features.each(RunnerFeature, work)
+    if features.faults:
+        with company.write() as tx:
+            tx.features.faults += features.faults
+
+
 def is_dead(snap: Snapshot, run: Run) -> bool:
     """Whether it died with its scheduler, and no later one has journalled that yet."""
-    return not run.outcome and dispatch.is_ours(snap, run.machine) and not Scheduler(snap.company).alive(run)
+    return not run.outcome and dispatch.is_ours(snap, run.machine) and not is_alive(snap.clone, run)
 
 
 def running(snap: Snapshot) -> list[Run]:
@@ -93,7 +112,7 @@ def mark_alive(company: Company, mode: str, now: float) -> None:
 
 def tick(company: Company) -> list[Run]:
     """Do all that is due, wait for it, and return the runs that were launched."""
-    company.hooks.call("before_tick", company)
+    outside_lock(company, lambda feature: feature.before_tick(company))
     with Scheduler(company) as scheduler:
         until = scheduler.step()
         mark_alive(company, "tick", until)
@@ -101,7 +120,7 @@ def tick(company: Company) -> list[Run]:
             scheduler.changed.wait(5)
             scheduler.changed.clear()
             scheduler.step(until)
-    company.hooks.call("after_tick", company)
+    outside_lock(company, lambda feature: feature.after_tick(company))
     if scheduler.failures:
         raise scheduler.failures[0]
     return scheduler.ended
@@ -116,7 +135,7 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
                 tx.require_actor()
                 if tx.actor not in tx.team.chain(role.id):
                     raise OrgosError(f"{role.id} does not report to {tx.actor}. Send it a signal instead.")
-            if role.header.machine and not tx.is_here(jobs.home(tx, role.id)):
+            if role.header.machine and not machines.is_here(tx, jobs.home(tx, role.id)):
                 raise OrgosError(f"{role.id} runs on {role.header.machine}, and this is {company.machine}.")
             dispatch.reap(tx, scheduler.alive)
             request = Request(role.id, "delegated" if delegated else "manual", prompt)
@@ -128,7 +147,7 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
             scheduler.launch(dispatch.start(tx, request), request)
         scheduler.changed.wait()
     if not delegated:
-        company.hooks.call("after_tick", company)
+        outside_lock(company, lambda feature: feature.after_tick(company))
     if scheduler.failures:
         raise scheduler.failures[0]
     return scheduler.ended[0]

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from orgos.core.schedule import due, jobs
-from orgos.core.schedule.due import Request
+from orgos.core.schedule.feature import ScheduleFeature
+from orgos.core.schedule.requests import Request
 from orgos.core.schedule.runs import RUNS, SLOTS, Run, Slot
+from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import text, times
@@ -32,16 +34,16 @@ def step(
 ) -> None:
     """Do all that is due. Each run is journalled and then given to `launch`, which must not block."""
     reap(tx, alive)
-    tx.append(list(due.meetings(tx)))
+    tx.untyped_append(list(due.meetings(tx)))
     _advance_all(tx, launch)  # a slot that ends here lets its job claim the next
-    tx.append(list(due.claims(tx, until)))
+    tx.untyped_append(list(due.claims(tx, until)))
     _advance_all(tx, launch)
-    for request in tx.hooks.gather("due", tx):
+    for request in tx.features.gather(ScheduleFeature, lambda feature: feature.requests(tx)):
         if not (veto := due.veto(tx, request)):
             launch(start(tx, request), request)
         elif veto.outcome == "blocked":
-            tx.hooks.call("blocked", tx, request)  # it is asked for again, so it is not journalled
-    tx.hooks.call("step", tx)
+            _tell_blocked(tx, request)  # it is asked for again, so it is not journalled
+    tx.features.each(ScheduleFeature, lambda feature: feature.after_step(tx))
 
 
 def reap(tx: Transaction, alive: Callable[[Run], bool]) -> None:
@@ -52,26 +54,30 @@ def reap(tx: Transaction, alive: Callable[[Run], bool]) -> None:
 
 def is_ours(snap: Snapshot, machine: str) -> bool:
     """A company that names no machine has only one, whatever it was called at the time."""
-    if machine == snap.company.machine:
+    if machine == snap.clone.machine:
         return True
-    named = snap.primary or any(jobs.owner(snap, name, job) for name, job in snap.memo(jobs.usable).items())
+    named = machines.primary(snap) or any(
+        jobs.owner(snap, name, job) for name, job in snap.memo(jobs.usable).items()
+    )
     return snap.configured and not (named or snap.memo(jobs.any_role_placed))
 
 
 def start(tx: Transaction, request: Request) -> Run:
-    data = request.data | dict(tx.hooks.gather("reserve", tx, request))
+    data = request.data | dict(
+        tx.features.gather(ScheduleFeature, lambda feature: feature.run_data(tx, request).items())
+    )
     run = _new(tx, request)._replace(data=data)
-    tx.record("run.started", **_identity(run), data=data or None)
-    tx.hooks.call("started", tx, run)
+    tx.untyped_record("run.started", **_identity(run), data=data or None)
+    tx.features.each(ScheduleFeature, lambda feature: feature.run_started(tx, run))
     return run
 
 
 def refuse(tx: Transaction, request: Request, outcome: str, reason: str) -> Run:
     """Journal a run that was never launched."""
     run = _new(tx, request)
-    tx.record("run.ended", **_identity(run), outcome=outcome, reason=reason)
+    tx.untyped_record("run.ended", **_identity(run), outcome=outcome, reason=reason)
     if outcome == "blocked":
-        tx.hooks.call("blocked", tx, request)
+        _tell_blocked(tx, request)
     return run._replace(ended=tx.now, outcome=outcome, reason=reason)
 
 
@@ -84,10 +90,14 @@ def finish(tx: Transaction, run: Run, result: Result) -> Run:
         "output": output or None,
         "data": result.data or None,
     }
-    tx.record("run.ended", **_identity(run), **fields)
+    tx.untyped_record("run.ended", **_identity(run), **fields)
     ended = tx.ledger.get(RUNS, run.id) or run
-    tx.hooks.call("ended", tx, ended)
+    tx.features.each(ScheduleFeature, lambda feature: feature.run_ended(tx, ended))
     return ended
+
+
+def _tell_blocked(tx: Transaction, request: Request) -> None:
+    tx.features.each(ScheduleFeature, lambda feature: feature.run_blocked(tx, request))
 
 
 def _advance_all(tx: Transaction, launch: Callable[[Run, Request], None]) -> None:
@@ -102,8 +112,8 @@ def advance(tx: Transaction, slot: Slot, launch: Callable[[Run, Request], None])
         request = due.next_turn(tx, slot)
         if request is None:
             if jobs.written(tx) is not None and tx.configured:  # or else what it emits is not known
-                tx.append([due.ending(tx, slot)])
-                tx.settle()
+                tx.untyped_append([due.ending(tx, slot)])
+                tx.housekeep()
             return
         veto = due.veto(tx, request)
         if veto and veto.outcome == "wait":
@@ -117,7 +127,7 @@ def advance(tx: Transaction, slot: Slot, launch: Callable[[Run, Request], None])
 
 def _new(snap: Snapshot, request: Request) -> Run:
     key = f"{text.slug(request.role or request.job) or 'run'}-{os.urandom(4).hex()}"
-    who = request.why, snap.company.machine
+    who = request.why, snap.clone.machine
     return Run(key, request.job, request.role, request.slot, request.attempt, *who, snap.now)
 
 

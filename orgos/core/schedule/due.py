@@ -2,38 +2,22 @@
 
 from collections.abc import Iterator
 from itertools import islice, takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from orgos.core.schedule import cron, jobs
+from orgos.core.schedule.feature import ScheduleFeature
 from orgos.core.schedule.jobs import Job
+from orgos.core.schedule.requests import Request, Veto
 from orgos.core.schedule.runs import JOBS, RUNS, SLOTS, Slot, Standing
 from orgos.core.signals import inbox
 from orgos.core.signals.drafts import Draft
-from orgos.core.state import alerts
+from orgos.core.state import alerts, machines
+from orgos.core.state.features import Fault
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 
 RETURN = times.HOUR  # a job that is back in the file this soon was only half saved, and owes what it owed
 COUNTED = 10_000  # missed slots are counted up to here
-
-
-class Request(NamedTuple):
-    """A run that wants to start."""
-
-    role: str
-    why: str = "schedule"
-    prompt: str = ""
-    job: str = ""
-    slot: float | None = None
-    attempt: int = 1
-    data: dict[str, Any] = {}  # goes into the run's own
-
-
-class Veto(NamedTuple):
-    """Why a run does not start. With the outcome `wait` it is asked for again; any other is journalled."""
-
-    outcome: str  # wait, blocked or skipped
-    reason: str
 
 
 def meetings(snap: Snapshot) -> Iterator[dict[str, Any]]:
@@ -42,9 +26,9 @@ def meetings(snap: Snapshot) -> Iterator[dict[str, Any]]:
     for name, job in snap.memo(jobs.usable).items():
         standing, paused = standings.get(name, Standing()), jobs.is_paused(snap, name, job)
         machine = jobs.owner(snap, name, job)
-        terms = f"{job.cron} {jobs.zone(snap, job).key} {machine or snap.primary}".strip()
+        terms = f"{job.cron} {jobs.zone(snap, job).key} {machine or machines.primary(snap)}".strip()
         terms += " paused" if paused else ""
-        if snap.is_here(machine) and terms != standing.terms:
+        if machines.is_here(snap, machine) and terms != standing.terms:
             since = max(snap.now // times.MINUTE * times.MINUTE - 1, standing.last)
             left, old_terms, owed = standing.gone or (0, "", None)
             if owed and old_terms == terms and snap.now - left <= RETURN:
@@ -52,7 +36,7 @@ def meetings(snap: Snapshot) -> Iterator[dict[str, Any]]:
             upcoming = None if paused else times.iso(next(jobs.slots(snap, job, since)))
             yield {"event": "job.met", "job": name, "terms": terms, "next": upcoming}
     for name, standing in standings.items():
-        if written is not None and name not in written and standing.terms and snap.is_here():
+        if written is not None and name not in written and standing.terms and machines.is_here(snap):
             yield {"event": "job.met", "job": name, "terms": ""}
 
 
@@ -66,7 +50,12 @@ def claims(snap: Snapshot, until: float) -> Iterator[dict[str, Any]]:
     for name, job in snap.memo(jobs.usable).items():
         first = owed_from(snap, name, job) if name in ripe else None
         limit = snap.now if job.built_in else min(until, snap.now)
-        if first is None or first > limit or name in busy or not snap.is_here(jobs.owner(snap, name, job)):
+        if (
+            first is None
+            or first > limit
+            or name in busy
+            or not machines.is_here(snap, jobs.owner(snap, name, job))
+        ):
             continue
         newest, upcoming = first, next(jobs.slots(snap, job, first))
         gap = None
@@ -80,7 +69,7 @@ def claims(snap: Snapshot, until: float) -> Iterator[dict[str, Any]]:
             "job": name,
             "slot": times.iso(newest),
             "roles": jobs.roles(snap, job) or [""],
-            "machine": snap.company.machine,
+            "machine": snap.clone.machine,
             "next": times.iso(upcoming),
             "missed": gap and gap | {"zone": jobs.zone(snap, job).key},
         }
@@ -93,7 +82,7 @@ def owed_from(snap: Snapshot, name: str, job: Job) -> float | None:
 
 
 def _rewound_at(snap: Snapshot) -> float:
-    event = snap.latest("journal.rewound", machine=snap.company.machine)
+    event = snap.untyped_latest("journal.rewound", machine=snap.clone.machine)
     return event.at if event else 0
 
 
@@ -120,12 +109,28 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
         counted = sum(run.why != "delegated" for run in running)
         if counted >= max(snap.settings.concurrency, 1) and request.why != "delegated":
             return Veto("wait", f"{counted} agents are running, which is the company's 'concurrency'")
-    found: Veto | None = snap.hooks.first("veto", snap, request)
-    return found
+    return veto_of_features(snap, request)
+
+
+def veto_of_features(snap: Snapshot, request: Request) -> Veto | None:
+    for feature in snap.features.of(ScheduleFeature):
+        try:
+            if found := feature.veto(snap, request):
+                return found
+        except Exception as error:
+            # It might have said no, as a budget does. The run is asked for again, so nothing is lost.
+            snap.features.faults.append(Fault(feature.name, error))
+            return Veto("wait", f"the {feature.name} feature failed to say whether it may run")
+    return None
 
 
 def has_work(snap: Snapshot, role: str) -> bool:
-    return bool(inbox.of(snap, role) or snap.hooks.first("work", snap, role))
+    return bool(inbox.of(snap, role)) or has_other_work(snap, role)
+
+
+def has_other_work(snap: Snapshot, role: str) -> bool:
+    """Whether a feature has work for the role, besides its signals."""
+    return any(snap.features.each(ScheduleFeature, lambda feature: feature.has_work(snap, role)))
 
 
 def ending(snap: Snapshot, slot: Slot) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from orgos.core.schedule import jobs
-from orgos.core.schedule.due import Request
+from orgos.core.schedule import due, jobs
+from orgos.core.schedule.requests import Request
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.priorities import RANK
@@ -23,11 +23,11 @@ def of(snap: Snapshot, signal: Signal) -> Iterator[str]:
     for name in inbox.waiting_on(snap, signal)[:8]:
         members = [snap.team.roles[member] for member in snap.team.members(name) if member != FOUNDER]
         upcoming = [found for role in members if (found := jobs.next_run(snap, role.id, signal.start - 1))]
-        vetoes = [snap.hooks.first("veto", snap, Request(role.id, "wake")) for role in members]
+        vetoes = [due.veto_of_features(snap, Request(role.id, "wake")) for role in members]
         if not members:
             yield "The founder sees it in the next brief."
-        elif all(vetoes):
-            yield f"It waits, since {name} cannot run now: {vetoes[0].reason.rstrip('.')}."
+        elif (veto := vetoes[0]) and all(vetoes):
+            yield f"It waits, since {name} cannot run now: {veto.reason.rstrip('.')}."
         elif (
             snap.settings.runners
             and signal.start <= snap.now

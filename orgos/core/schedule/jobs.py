@@ -5,7 +5,9 @@ from typing import Annotated, NamedTuple
 from zoneinfo import ZoneInfo
 
 from orgos.core.schedule import cron
+from orgos.core.schedule.feature import BuiltInJob, JobPrompt, ScheduleFeature
 from orgos.core.signals.signal_files import TypeName
+from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.documents import Document
 from orgos.files.errors import OrgosError, Problem, unknown
@@ -64,8 +66,18 @@ def usable(snap: Snapshot) -> dict[str, Job]:
     return {name: job for name, job in jobs.items() if job and not _fault(snap, name, job)}
 
 
+def built_in_jobs(snap: Snapshot) -> dict[str, BuiltInJob]:
+    return dict(snap.features.gather(ScheduleFeature, lambda feature: feature.built_in_jobs().items()))
+
+
+def job_prompts(snap: Snapshot) -> dict[str, JobPrompt]:
+    return dict(snap.features.gather(ScheduleFeature, lambda feature: feature.job_prompts().items()))
+
+
 def is_paused(snap: Snapshot, name: str, job: Job) -> bool:
-    return job.paused or bool(snap.hooks.first("paused", snap, name, job))
+    return job.paused or any(
+        snap.features.each(ScheduleFeature, lambda feature: feature.is_paused(snap, name))
+    )
 
 
 def roles(snap: Snapshot, job: Job) -> list[str]:
@@ -87,12 +99,12 @@ def any_role_placed(snap: Snapshot) -> bool:
 
 def owner(snap: Snapshot, name: str, job: Job) -> str:
     """The machine that runs a job now: the one named for it, unless a handover says otherwise."""
-    return str(snap.hooks.first("owner", snap, name, job) or machine(snap, job))
+    return machines.cluster(snap).job_owner(name) or machine(snap, job)
 
 
 def home(snap: Snapshot, role: str) -> str:
     """The machine that runs a role outside any job; "" leaves it to the primary."""
-    return str(snap.hooks.first("home", snap, role) or snap.team.roles[role].header.machine)
+    return machines.cluster(snap).role_home(role) or snap.team.roles[role].header.machine
 
 
 def slots(snap: Snapshot, job: Job, after: float) -> Iterator[float]:
@@ -129,7 +141,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
 
 def _fault(snap: Snapshot, name: str, job: Job) -> Problem | None:
     line = next((job.lines[key] for key in ("do", "role", "department") if key in job.lines), None)
-    if job.do and job.do not in (built_in := snap.hooks.choices("do") + snap.hooks.choices("prompt")):
+    if job.do and job.do not in (built_in := [*built_in_jobs(snap), *job_prompts(snap)]):
         return Problem(PATH, line, "error", f"{name}: {unknown('built-in job', job.do, built_in)}")
     try:
         roles(snap, job)

@@ -10,8 +10,8 @@ from orgos.core.schedule import cron
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 
 class Run(NamedTuple):
@@ -66,7 +66,7 @@ def folder(own: Path, run: str) -> Path:
     return own / "runs" / run
 
 
-def _fold_run(run: Run | None, event: Event, key: str) -> Run:
+def _fold_run(run: Run | None, event: Line, key: str) -> Run:
     data = event.data
     slot = times.from_iso(data["slot"]) if "slot" in data else None
     who = (str(data.get("why", "schedule")), str(data.get("machine", "")))
@@ -88,11 +88,11 @@ def _fold_run(run: Run | None, event: Event, key: str) -> Run:
     return run._replace(ended=event.at, outcome=str(data["outcome"]), **words, **usage)
 
 
-def _slot_keys(event: Event) -> list[str]:
+def _slot_keys(event: Line) -> list[str]:
     return [slot_id(event.data["job"], times.from_iso(event.data["slot"]))] if "slot" in event.data else []
 
 
-def _fold_slot(slot: Slot | None, event: Event, key: str) -> Slot | None:
+def _fold_slot(slot: Slot | None, event: Line, key: str) -> Slot | None:
     data = event.data
     if event.name == "slot.claimed":
         roles = tuple(map(str, data["roles"]))
@@ -105,7 +105,7 @@ def _fold_slot(slot: Slot | None, event: Event, key: str) -> Slot | None:
     )
 
 
-def _fold_standing(old: Standing | None, event: Event, key: str) -> Standing:
+def _fold_standing(old: Standing | None, event: Line, key: str) -> Standing:
     data, standing = event.data, old or Standing()
     upcoming = times.from_iso(data["next"]) if "next" in data else None
     if event.name == "job.met":
@@ -116,8 +116,10 @@ def _fold_standing(old: Standing | None, event: Event, key: str) -> Standing:
 
 
 _RUN_EVENTS = ("run.started", "run.ended")
-RUNS = Topic("runs", _RUN_EVENTS, lambda event: [event.data["run"]], _fold_run, lambda run: not run.outcome)
-SLOTS = Topic(
+RUNS = UntypedTopic(
+    "runs", _RUN_EVENTS, lambda event: [event.data["run"]], _fold_run, lambda run: not run.outcome
+)
+SLOTS = UntypedTopic(
     "slots",
     ("slot.claimed", "slot.ended", *_RUN_EVENTS),
     _slot_keys,
@@ -125,12 +127,12 @@ SLOTS = Topic(
     lambda slot: not slot.outcome,
     timely=True,
 )
-JOBS = Topic(
+JOBS = UntypedTopic(
     "jobs", ("job.met", "slot.claimed"), lambda event: [event.data["job"]], _fold_standing, timely=True
 )
 
 
-def missed(event: Event) -> Iterator[Run]:
+def missed(event: Line) -> Iterator[Run]:
     """A row for each slot in the `missed` of a `slot.claimed` event."""
     gap, job = event.data["missed"], event.data["job"]
     first, claimed = times.from_iso(gap["from"]), times.from_iso(event.data["slot"])
@@ -140,7 +142,9 @@ def missed(event: Event) -> Iterator[Run]:
 
 def history(snap: Snapshot, since: float = 0) -> list[Run]:
     """A row for each run and each missed slot, oldest first."""
-    gaps = snap.journal.select("event = 'slot.claimed' AND at >= ? AND instr(line, '\"missed\"')", since)
+    gaps = snap.journal.untyped_select(
+        "event = 'slot.claimed' AND at >= ? AND instr(line, '\"missed\"')", since
+    )
     rows = [run for event in gaps if "missed" in event.data for run in missed(event)]
     rows += snap.ledger.history(RUNS, since).values()
     return sorted(rows, key=lambda run: run.slot or run.started)

@@ -39,7 +39,9 @@ def send(tx: Transaction, draft: Draft) -> tuple[Signal, bool]:
         )
     if inbox.get(tx, key) or not routing.place(tx, key, content):
         return send(tx, draft)
-    tx.append([event | {"actor": tx.actor} if tx.actor else event for event in tx.memo(Survey).events])
+    tx.untyped_append(
+        [event | {"actor": tx.actor} if tx.actor else event for event in tx.memo(Survey).events]
+    )
     return inbox.find(tx, key), True
 
 
@@ -51,7 +53,7 @@ def done(tx: Transaction, name: str, note: str = "") -> Signal:
         if answered and signal.type == "request":  # from `orgos tell`, whose answer belongs in the queue
             return reply(tx, name, note)[0]
         event = "signal.answered" if answered else "signal.consumed"
-        tx.record(event, **consuming(tx, signal), note=checked_note(note))
+        tx.untyped_record(event, **consuming(tx, signal), note=checked_note(note))
     return _settled(tx, signal)
 
 
@@ -63,13 +65,15 @@ def reply(tx: Transaction, name: str, message: str) -> tuple[Signal, Signal | No
     fields = consuming(tx, signal)
     to = tx.team.find(signal.sender) or FOUNDER
     if to == FOUNDER == tx.actor:
-        tx.record("signal.consumed", **fields, note=checked_note(message))  # nobody else is there to answer
+        tx.untyped_record(
+            "signal.consumed", **fields, note=checked_note(message)
+        )  # nobody else is there to answer
         return _settled(tx, signal), None
     title = signal.title if signal.type == "reply" else f"Re: {signal.title}"
     rule = f"reply {tx.actor} {sum(note.actor == tx.actor for note in signal.notes)}"
     answer = Draft("reply", (to,), title, message, signal.priority, tx.actor, wake=True).after(signal, rule)
     answer = answer._replace(hops=1) if tx.actor == FOUNDER else answer  # a person in it makes it no loop
-    tx.record("signal.replied", [answer], **fields, note=text.one_line(message, 500))
+    tx.untyped_record("signal.replied", [answer], **fields, note=text.one_line(message, 500))
     return _settled(tx, signal), inbox.get(tx, answer.id)
 
 
@@ -82,7 +86,7 @@ def forward(tx: Transaction, name: str, to: tuple[str, ...], note: str = "") -> 
         raise OrgosError("name someone else to forward it to, with --to ROLE.")
     if hops > MAX_HOPS and recipients != (FOUNDER,):
         raise OrgosError(f"{signal.id} has made {MAX_HOPS} hops. Finish it, or forward it to the founder.")
-    tx.record(
+    tx.untyped_record(
         "signal.forwarded", **fields, to=recipients, title=signal.title, hops=hops, note=checked_note(note)
     )
     return _settled(tx, signal)
@@ -96,7 +100,7 @@ def snooze(tx: Transaction, name: str, until: str) -> Signal:
     if back <= tx.now:
         raise OrgosError(f"'{until}' is not in the future. Write a duration such as 2d, or a later time.")
     expires = signal.expires and times.iso(signal.expires + back - tx.now)
-    tx.record("signal.snoozed", **fields, title=signal.title, until=times.iso(back), expires=expires)
+    tx.untyped_record("signal.snoozed", **fields, title=signal.title, until=times.iso(back), expires=expires)
     return _settled(tx, signal)
 
 
@@ -113,19 +117,26 @@ def reopen(tx: Transaction, name: str, note: str = "") -> Signal:
             f"the file of {signal.id} is gone. Put it back as {signal.path}, or send a new signal."
         )
     path = signal.path
-    if signal.archived and path in tx.signal_files:
-        path = next(name for name in numbered(f"{FOLDER}/{signal.id}.md") if name not in tx.signal_files)
+    if signal.archived and path in signal_files.by_path(tx):
+        path = next(
+            name for name in numbered(f"{FOLDER}/{signal.id}.md") if name not in signal_files.by_path(tx)
+        )
     sla = max(signal.due - signal.start, times.HOUR)
     expires = signal.expires and tx.now + max(signal.expires - signal.start, sla)
     again = signal._replace(path=path, start=tx.now, due=tx.now + sla, expires=expires)
-    tx.record(
+    tx.untyped_record(
         "signal.reopened", signal=signal.id, **lifecycle.changes(signal, again), note=checked_note(note)
     )
     return _settled(tx, signal)
 
 
 def consuming(tx: Transaction, signal: Signal) -> dict[str, Any]:
-    """The fields with which any event consumes the actor's share. The founder may stand in for everyone."""
+    """For untyped events."""
+    return {"signal": signal.id, "shares": own_shares(tx, signal)}
+
+
+def own_shares(tx: Transaction, signal: Signal) -> tuple[str, ...]:
+    """The shares that a `Consuming` event of the actor's consumes. The founder may stand in for everyone."""
     state = signal.state(tx.now)
     if state not in ("open", "scheduled"):
         again = "" if state == "withdrawn" else f" To take it up again: {command('signal reopen', signal.id)}"
@@ -136,7 +147,7 @@ def consuming(tx: Transaction, signal: Signal) -> dict[str, Any]:
     if not mine:
         waiting = ", ".join(inbox.waiting_on(tx, signal))
         raise OrgosError(f"{signal.id} is not waiting on {tx.actor}, but on {waiting}.")
-    return {"signal": signal.id, "shares": mine}
+    return mine
 
 
 def _has_consumed(tx: Transaction, signal: Signal, note: str) -> bool:
@@ -157,5 +168,5 @@ def checked_note(note: str) -> str | None:
 
 
 def _settled(tx: Transaction, signal: Signal) -> Signal:
-    tx.settle()
+    tx.housekeep()
     return inbox.get(tx, signal.id) or signal

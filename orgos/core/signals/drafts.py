@@ -1,15 +1,23 @@
-"""Signals that are yet to be written, and the ledger of those that are owed."""
+"""Signals that are yet to be written."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Protocol
 
-from orgos.core.signals.lifecycle import MET, Signal
 from orgos.files import text
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
 
 MAX_HOPS = 8
+
+
+class Cause(Protocol):
+    """The signal that a draft follows from."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def thread(self) -> str: ...
+    @property
+    def hops(self) -> int: ...
 
 
 class Draft(NamedTuple):
@@ -37,7 +45,7 @@ class Draft(NamedTuple):
         origin = "\n".join((self.cause, self.rule, self.type, *self.to))
         return f"{text.slug(self.type) or 'signal'}-{text.digest(origin)[:10]}"
 
-    def after(self, signal: Signal, rule: str) -> "Draft":
+    def after(self, signal: "Cause", rule: str) -> "Draft":
         """This draft as a follow-up of `signal`."""
         return self._replace(
             cause=signal.id, rule=rule, thread=signal.thread or signal.id, hops=signal.hops + 1
@@ -51,27 +59,8 @@ class Draft(NamedTuple):
             )
         return {"id": self.id} | {name: value for name, value in self._asdict().items() if value}
 
-
-class Owed(NamedTuple):
-    draft: Draft | None  # None once it has been met
-    at: float = 0
-
-
-def _keys(event: Event) -> Iterator[str]:
-    yield from (draft["id"] for draft in event.data.get("sends", ()))
-    if event.name == "signal.skipped" or (event.name in MET and "cause" in event.data):
-        yield event.data["signal"]
-
-
-def _fold(owed: Owed | None, event: Event, key: str) -> Owed | None:
-    stored = next((draft for draft in event.data.get("sends", ()) if draft["id"] == key), None)
-    if stored is None:
-        return Owed(None)
-    if key != text.slug(key, 80):
-        raise ValueError(key)  # it names a file
-    known = stored.keys() & Draft._fields
-    draft = Draft(**{name: type(Draft._field_defaults[name])(stored[name]) for name in known})
-    return owed or Owed(draft._replace(to=tuple(map(str, draft.to))), event.at)
-
-
-OWED = Topic("owed", (*MET, "signal.skipped"), _keys, _fold, lambda owed: owed.draft is not None, "sends")
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, object]) -> "Draft":
+        known = stored.keys() & cls._fields
+        draft = cls(**{name: type(cls._field_defaults[name])(stored[name]) for name in known})
+        return draft._replace(to=tuple(map(str, draft.to)))

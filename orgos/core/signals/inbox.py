@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from orgos.core.signals import resolve
+from orgos.core.signals import resolve, signal_files
 from orgos.core.signals.lifecycle import SIGNALS, THREADS, Signal
 from orgos.core.signals.reconcile import Survey
 from orgos.core.signals.signal_files import Header, type_name
@@ -128,7 +128,7 @@ def _parts(snap: Snapshot, signal: Signal) -> header.Parts:
     path = signal.path if signal.archived is None else signal.archived
     with suppress(OrgosError):
         if path and signal.end != "withdrawn":
-            file = snap.signal_files.get(path)
+            file = signal_files.by_path(snap).get(path)
             vetted = file and file.record  # following its links again is slow
             content = text.read(snap.root, path) if vetted else snap.docs.text(path, text.MIB)
             return header.split(content, path, spellings(Header))

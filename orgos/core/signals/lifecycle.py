@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from orgos.files import times
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 MET = ("signal.met", "signal.handoff")  # the second where a role or a rule sent it
 DOTS = {"green": "🟢", "yellow": "🟡", "red": "🔴"}
@@ -115,13 +115,13 @@ def _changed(signal: Signal, data: dict[str, Any]) -> Signal:
     return signal._replace(**values)
 
 
-def keys(event: Event) -> Iterator[str]:
+def keys(event: Line) -> Iterator[str]:
     yield event.data["signal"]
     if "was" in event.data:
         yield event.data["was"]
 
 
-def fold(signal: Signal | None, event: Event, key: str) -> Signal | None:
+def fold(signal: Signal | None, event: Line, key: str) -> Signal | None:
     data = event.data
     if event.name in (*MET, "signal.renamed"):
         return _meet(signal, event, key)
@@ -144,7 +144,7 @@ def fold(signal: Signal | None, event: Event, key: str) -> Signal | None:
     return _handle(signal, event)
 
 
-def _meet(signal: Signal | None, event: Event, key: str) -> Signal | None:
+def _meet(signal: Signal | None, event: Line, key: str) -> Signal | None:
     data = event.data
     if key != data["signal"]:
         return signal and signal._replace(end="renamed", ended=event.at)
@@ -157,7 +157,7 @@ def _meet(signal: Signal | None, event: Event, key: str) -> Signal | None:
     return _changed(Signal(key, escalated=bool(data.get("escalated")), snoozed=snoozed, copies=copy), data)
 
 
-def _handle(signal: Signal, event: Event) -> Signal:
+def _handle(signal: Signal, event: Line) -> Signal:
     """What a recipient did. Any other event that has `signal` and `shares` consumes those shares."""
     data = event.data
     if event.name == "signal.escalated":
@@ -179,7 +179,7 @@ def _handle(signal: Signal, event: Event) -> Signal:
     return _noted(signal._replace(consumed=tuple(dict.fromkeys(signal.consumed + shares))), "done", event)
 
 
-def _noted(signal: Signal, what: str, event: Event) -> Signal:
+def _noted(signal: Signal, what: str, event: Line) -> Signal:
     note = Note(what, event.actor, event.at, str(event.data.get("note", "")))
     return signal._replace(notes=(*signal.notes, note))
 
@@ -190,13 +190,15 @@ def _is_live(signal: Signal) -> bool:
 
 
 _EVENTS = ("renamed", "edited", "closed", "expired", "withdrawn", "archived", "reopened", "escalated")
-SIGNALS = Topic("signals", (*MET, *(f"signal.{name}" for name in _EVENTS)), keys, fold, _is_live, "shares")
+SIGNALS = UntypedTopic(
+    "signals", (*MET, *(f"signal.{name}" for name in _EVENTS)), keys, fold, _is_live, "shares"
+)
 
 
-def _join(members: tuple[str, ...] | None, event: Event, key: str) -> tuple[str, ...]:
+def _join(members: tuple[str, ...] | None, event: Line, key: str) -> tuple[str, ...]:
     return (*(members or ()), str(event.data["signal"]))
 
 
-THREADS = Topic(
+THREADS = UntypedTopic(
     "threads", MET, lambda event: filter(None, [event.data.get("thread")]), _join, lambda _: False
 )

@@ -5,14 +5,14 @@ from datetime import UTC
 from itertools import count
 from typing import Any
 
-from orgos.core.signals import lifecycle, resolve
+from orgos.core.signals import lifecycle, resolve, signal_files
 from orgos.core.signals.lifecycle import SIGNALS, Signal
 from orgos.core.signals.signal_files import FOLDER, Written
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
 from orgos.files.documents import Document
 from orgos.files.errors import OrgosError, Problem
-from orgos.files.journal import Event
+from orgos.files.journal import Line
 
 
 class Survey:
@@ -23,7 +23,7 @@ class Survey:
         self.events: list[dict[str, Any]] = []
         self.unread: dict[str, Problem] = {}  # files that are not delivered, by path
         self.leftovers: dict[str, Signal] = {}  # a second clone's copy of a follow-up that is closed
-        self._snap, self._new = snap, dict(snap.signal_files)
+        self._snap, self._new = snap, dict(signal_files.by_path(snap))
         vanished = [signal for signal in self._changed() if not self._claim(signal)]
         by_digest = {signal.digest: signal for signal in vanished}
         for path, file in sorted(self._new.items()):
@@ -125,7 +125,7 @@ class Survey:
     def _note(self, name: str, signal: Signal, /, **fields: Any) -> None:
         data = {"event": name, "signal": signal.id, **fields}
         self.events.append(data)
-        event = Event(0, "", self._snap.now, name, data)
+        event = Line(0, "", self._snap.now, name, data)
         for key in lifecycle.keys(event):
             base = self.signals.get(key) or (signal if signal.path else None)
             if state := lifecycle.fold(base, event, key):

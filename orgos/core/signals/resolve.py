@@ -12,14 +12,13 @@ from orgos.files.errors import OrgosError, nearest
 
 def rules(snap: Snapshot, kind: str) -> Type | None:
     """What signals.yaml says of a type, or None while that cannot be read."""
-    return snap.signal_types.record.named(kind) if snap.signal_types.record else None
+    written = signal_files.types(snap).record
+    return written.named(kind) if written else None
 
 
 def mistyped(snap: Snapshot, kind: str) -> str | None:
     """The declared type that this undeclared one is a near miss of."""
-    declared = set(
-        map(signal_files.type_name, snap.signal_types.record.types if snap.signal_types.record else ())
-    )
+    declared = set(map(signal_files.type_name, signal_files.declared_types(snap)))
     return None if kind in declared else nearest(kind, declared, 0.75)
 
 

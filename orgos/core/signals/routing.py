@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from orgos.core.signals import inbox, resolve, signal_files
-from orgos.core.signals.drafts import MAX_HOPS, OWED, Draft
+from orgos.core.signals.drafts import MAX_HOPS, Draft
 from orgos.core.signals.lifecycle import SIGNALS, Signal
+from orgos.core.signals.owed import OWED
 from orgos.core.signals.reconcile import Survey, archive_path, numbered
 from orgos.core.signals.signal_files import FOLDER, Header
-from orgos.core.state import alerts
+from orgos.core.state import alerts, machines
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import documents, header, text
@@ -22,9 +23,9 @@ if TYPE_CHECKING:
 def settle(tx: "Transaction") -> None:
     """Each step leaves what the next command can finish, should this one die."""
     while True:
-        tx.append(tx.memo(Survey).events)
+        tx.untyped_append(tx.memo(Survey).events)
         if events := list(due(tx)):
-            tx.append(events)
+            tx.untyped_append(events)
         elif not (_follow_up(tx) or _file_away(tx)):
             return
 
@@ -32,7 +33,7 @@ def settle(tx: "Transaction") -> None:
 def due(snap: Snapshot) -> Iterator[dict[str, Any]]:
     """The closings, expiries and escalations that are owed now."""
     survey, now = snap.memo(Survey), snap.now
-    declared = snap.signal_types.record.types if snap.signal_types.record else {}
+    declared = signal_files.declared_types(snap)
     escalating = {
         signal_files.type_name(name) for name, rules in declared.items() if rules and rules.escalate_to
     }
@@ -110,9 +111,9 @@ def _follow_up(tx: "Transaction") -> bool:
             continue  # its recipient is in a file that cannot be read
         skipped = {"event": "signal.skipped", "signal": key, "cause": draft.cause, "title": draft.title}
         if draft.hops > MAX_HOPS and draft.to != (FOUNDER,):
-            tx.append([skipped | {"why": "hops"}])
+            tx.untyped_append([skipped | {"why": "hops"}])
         elif twin := inbox.with_key(tx, draft.key) or tx.ledger.get(SIGNALS, key):
-            tx.append([skipped | {"why": "key", "twin": twin.id}])
+            tx.untyped_append([skipped | {"why": "key", "twin": twin.id}])
         elif not place(tx, key, render(tx, _addressed(tx, draft), at)):
             continue
         changed = True
@@ -145,20 +146,20 @@ def render(snap: Snapshot, draft: Draft, at: float) -> str:
 def place(tx: "Transaction", key: str, content: str) -> bool:
     """Put a new file into `signals/`, where it is met like any other."""
     path = f"{FOLDER}/{key}.md"
-    if path in tx.signal_files or not tx.create(path, content):
+    if path in signal_files.by_path(tx) or not tx.create(path, content):
         return False
-    tx.signal_files[path] = documents.parse(content, path, signal_files.read)._replace(mtime=tx.now)
+    signal_files.by_path(tx)[path] = documents.parse(content, path, signal_files.read)._replace(mtime=tx.now)
     return True
 
 
 def _file_away(tx: "Transaction") -> bool:
     """Move closed signals to the archive, and reopened ones back. True if any file moved."""
-    survey, files = tx.memo(Survey), tx.signal_files
+    survey, files = tx.memo(Survey), signal_files.by_path(tx)
     returning = [signal for signal in survey.signals.values() if signal.archived and not signal.end]
     restored = [signal for signal in returning if _restore(tx, signal)]
     closed = [signal for signal in survey.signals.values() if signal.end and signal.archived is None]
     moves = {signal.path: signal for signal in closed if signal.path in files} | survey.leftovers
-    if not moves or not tx.is_here():
+    if not moves or not machines.is_here(tx):
         return bool(restored)
     events, stuck, before = [], "", len(files)
     for path, signal in moves.items():
@@ -170,7 +171,7 @@ def _file_away(tx: "Transaction") -> bool:
         del files[path]
         if path not in survey.leftovers:
             events.append({"event": "signal.archived", "signal": signal.id, "path": target})
-    tx.append(events)
+    tx.untyped_append(events)
     if stuck and "flag:archive" not in tx.ledger.live(alerts.TROUBLES):
         alerts.flag(tx, "archive", stuck)
     return bool(restored) or len(files) < before
@@ -184,7 +185,7 @@ def _restore(tx: "Transaction", signal: Signal) -> bool:
             return False
     except OrgosError:
         return False  # it is open all the same, and is read from the archive
-    tx.signal_files[signal.path] = documents.parse(content, signal.path, signal_files.read)
+    signal_files.by_path(tx)[signal.path] = documents.parse(content, signal.path, signal_files.read)
     return True
 
 

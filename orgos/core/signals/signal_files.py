@@ -6,7 +6,9 @@ import zlib
 from typing import Annotated, Any, NamedTuple
 
 from orgos.core.state.priorities import PRIORITIES, parse_priority
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
+from orgos.files.documents import Document
 from orgos.files.errors import OrgosError
 from orgos.files.records import Also, Deadline, Expiry, Source, Spelled, Time
 
@@ -90,6 +92,29 @@ class Types(NamedTuple):
     def named(self, name: str) -> Type | None:
         """The type's rules: none if it is not declared, and None if its entry cannot be read."""
         return next((rules for written, rules in self.types.items() if type_name(written) == name), Type())
+
+
+def by_path(snap: Snapshot) -> dict[str, Document[Written]]:
+    """The files in `signals/`. A transaction that adds or moves one keeps this up to date."""
+    return snap.once(read_folder)
+
+
+def read_folder(snap: Snapshot) -> dict[str, Document[Written]]:
+    return snap.docs.folder(FOLDER, Written, read, deep=False, skip="archive")
+
+
+def types(snap: Snapshot) -> Document[Types]:
+    return snap.once(_read_types)
+
+
+def declared_types(snap: Snapshot) -> dict[str, Type | None]:
+    """By name as written. None for an entry that cannot be read, and none at all for such a file."""
+    written = types(snap).record
+    return written.types if written else {}
+
+
+def _read_types(snap: Snapshot) -> Document[Types]:
+    return snap.docs.file(TYPES, Types)
 
 
 def read(source: Source) -> Written:

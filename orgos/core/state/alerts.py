@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from orgos.core.signals.drafts import MAX_HOPS
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import OrgosError, unknown
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 from orgos.files.text import one_line
 
 if TYPE_CHECKING:
@@ -42,12 +42,12 @@ def flags(snap: Snapshot) -> dict[str, str]:
 
 def flag(tx: "Transaction", key: str, message: str) -> None:
     """Put a line in every brief until `clear` or `orgos dismiss KEY`."""
-    tx.record("trouble.raised", trouble=f"flag:{key}", text=message)
+    tx.untyped_record("trouble.raised", trouble=f"flag:{key}", text=message)
 
 
 def clear(tx: "Transaction", key: str) -> None:
     if f"flag:{key}" in tx.ledger.live(TROUBLES):
-        tx.record("trouble.dismissed", troubles=[f"flag:{key}"])
+        tx.untyped_record("trouble.dismissed", troubles=[f"flag:{key}"])
 
 
 def dismiss(tx: "Transaction", names: tuple[str, ...]) -> list[Trouble]:
@@ -64,11 +64,13 @@ def dismiss(tx: "Transaction", names: tuple[str, ...]) -> list[Trouble]:
             )
         chosen += found
     if chosen:
-        tx.record("trouble.dismissed", troubles=[f"{trouble.kind}:{trouble.id}" for trouble in chosen])
+        tx.untyped_record(
+            "trouble.dismissed", troubles=[f"{trouble.kind}:{trouble.id}" for trouble in chosen]
+        )
     return chosen
 
 
-def _keys(event: Event) -> Iterator[str]:
+def _keys(event: Line) -> Iterator[str]:
     data = event.data
     if event.name == "trouble.dismissed":
         yield from data["troubles"]
@@ -84,7 +86,7 @@ def _keys(event: Event) -> Iterator[str]:
         yield f"expired:{data['signal']}"
 
 
-def _fold(old: Trouble | None, event: Event, key: str) -> Trouble | None:
+def _fold(old: Trouble | None, event: Line, key: str) -> Trouble | None:
     data, (kind, _, name) = event.data, key.partition(":")
     new = Trouble(kind, name, event.at, times=(old.times if old else 0) + 1)
     if event.name == "trouble.raised":
@@ -117,4 +119,4 @@ def _failed(old: Trouble | None, new: Trouble, outcome: str) -> Trouble:
 
 _SIGNAL_EVENTS = ("signal.expired", "signal.skipped", "signal.reopened", "signal.closed")
 _EVENTS = (*_SIGNAL_EVENTS, "slot.ended", "run.ended", "trouble.raised", "trouble.dismissed")
-TROUBLES = Topic("troubles", _EVENTS, _keys, _fold, lambda trouble: trouble.times > 0)
+TROUBLES = UntypedTopic("troubles", _EVENTS, _keys, _fold, lambda trouble: trouble.times > 0)

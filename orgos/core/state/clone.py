@@ -2,14 +2,34 @@
 
 import os
 import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import tzinfo
+from functools import cached_property
 from pathlib import Path
 
-from orgos.files import text, write
+from orgos.core.state.features import BaseFeature
+from orgos.files import text, times, write
 from orgos.files.errors import OrgosError
 
 OWN = ".orgos"
 _MARKERS = ("company/COMPANY-STATE.md", "company/company.yaml")
+
+
+class Clone:
+    """One copy of a company: its folder, its machine's name, and the features and clock that it runs with."""
+
+    def __init__(
+        self, root: Path, features: Sequence[BaseFeature], clock: Callable[[tzinfo], float] = times.now
+    ) -> None:
+        self.root = root
+        self.own = root / OWN
+        self.features = features
+        self.clock = clock
+
+    @cached_property
+    def machine(self) -> str:
+        return name(self.root)
 
 
 def find_root(given: str | os.PathLike[str] | None = None) -> Path:

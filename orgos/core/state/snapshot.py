@@ -2,34 +2,37 @@
 
 import os
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
-from orgos.core.signals import signal_files
-from orgos.core.signals.signal_files import Types, Written
 from orgos.core.state import roles, settings
+from orgos.core.state.clone import Clone
+from orgos.core.state.features import Features
 from orgos.files import text, times
 from orgos.files.cache import Cache
 from orgos.files.documents import Document, Documents
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Event, Journal
+from orgos.files.events import Event
+from orgos.files.journal import Journal, Line
 from orgos.files.ledger import SKEW, Ledger
-
-if TYPE_CHECKING:
-    from orgos.core.company import Company
+from orgos.files.queries import Where
 
 T = TypeVar("T")
+E = TypeVar("E", bound=Event)
 JOURNAL = "company/journal"
 
 
 class Snapshot:
-    def __init__(self, company: "Company", cache: Cache) -> None:
-        self.company, self.root, self.hooks, self.cache = company, company.root, company.hooks, cache
+    def __init__(self, clone: Clone, cache: Cache) -> None:
+        self.clone = clone
+        self.root = clone.root
+        self.features = Features(clone.root, clone.features)
+        self.cache = cache
         self.docs = Documents(self.root, cache, lambda: list(self.vaults.values()))
         self.journal = Journal(self.root, JOURNAL, cache)
         self.ledger = Ledger(self.journal, lambda: self.now)
@@ -38,8 +41,9 @@ class Snapshot:
         self.configured = self.settings_file.record is not None
         self.settings = self.settings_file.record or settings.Settings()
         self.zone = ZoneInfo(self.settings.timezone or times.local_zone_name())
-        self.now = company.clock(self.zone)
+        self.now = clone.clock(self.zone)
         self._memo: dict[object, Any] = {}
+        self._once: dict[object, Any] = {}
 
     def memo(self, work: Callable[["Snapshot"], T]) -> T:
         """`work(self)`, worked out once until something is recorded."""
@@ -48,9 +52,17 @@ class Snapshot:
         found: T = self._memo[work]
         return found
 
+    def once(self, work: Callable[["Snapshot"], T]) -> T:
+        """`work(self)`, worked out once whatever is recorded: for what comes from files alone."""
+        if work not in self._once:
+            self._once[work] = work(self)
+        found: T = self._once[work]
+        return found
+
     def assume(self, work: Callable[["Snapshot"], T], result: T) -> None:
-        """Give `memo` a result from an earlier snapshot, which the caller knows to hold still."""
+        """Give `memo` or `once` a result from an earlier snapshot, which the caller knows to hold still."""
         self._memo[work] = result
+        self._once[work] = result
 
     def config(self, record: type[T]) -> Document[T]:
         """A feature's own keys of company.yaml."""
@@ -66,15 +78,6 @@ class Snapshot:
         return roles.Team(self.docs.folder(roles.FOLDER, roles.Header))
 
     @cached_property
-    def signal_files(self) -> dict[str, Document[Written]]:
-        folder, record = signal_files.FOLDER, Written
-        return self.docs.folder(folder, record, signal_files.read, deep=False, skip="archive")
-
-    @cached_property
-    def signal_types(self) -> Document[Types]:
-        return self.docs.file(signal_files.TYPES, Types)
-
-    @cached_property
     def vaults(self) -> dict[str, Path]:
         paths = self.settings.vaults.items()
         return {name: Path(os.path.realpath(self.root / os.path.expanduser(path))) for name, path in paths}
@@ -84,28 +87,23 @@ class Snapshot:
         return self.settings.name or self.root.name
 
     @property
-    def primary(self) -> str:
-        """The machine that keeps house, or "" in a company that names none."""
-        return str(self.hooks.first("primary", self) or self.settings.primary)
-
-    def is_here(self, machine: str = "") -> bool:
-        """Whether what is assigned to `machine`, or else to the primary, is this clone's to do."""
-        owner = (machine or self.primary).casefold()
-        return self.configured and (not owner or owner == self.company.machine.casefold())
-
-    @property
     def rewound(self) -> bool:
         """Whether the journal lacks the last event that this clone wrote, as after a git stash."""
         with suppress(OrgosError):
-            last = text.read(self.company.own, "last-event").strip()
-            return bool(last) and not self.journal.count("id = ?", last)
+            last = text.read(self.clone.own, "last-event").strip()
+            return bool(last) and not self.journal.untyped_count("id = ?", last)
         return False
 
-    def latest(self, event: str, **fields: str) -> Event | None:
+    def latest(self, kind: type[E], fields: Mapping[object, object] = {}) -> E | None:
+        """The last such event, unless it is dated in the future: `latest(RunEnded, {RunEnded.role: "cto"})`."""
+        found = self.journal.select(kind, Where(fields, until=self.now + SKEW), newest=1)
+        return found[0] if found else None
+
+    def untyped_latest(self, event: str, **fields: str) -> Line | None:
         """The last event of that name with those fields, unless it is dated in the future."""
         tests = "".join(f" AND json_extract(line, '$.{name}') = ?" for name in fields)
         where = f"event = ? AND +at <= ?{tests} ORDER BY n DESC, id DESC LIMIT 1"
-        return next(iter(self.journal.select(where, event, self.now + SKEW, *fields.values())), None)
+        return next(iter(self.journal.untyped_select(where, event, self.now + SKEW, *fields.values())), None)
 
     def command(self, role: str, words: str, target: str = "", options: str = "") -> str:
         """A command that `role` can paste anywhere. Only `target` is quoted."""

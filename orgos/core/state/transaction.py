@@ -1,16 +1,16 @@
 """The one transaction: under the lock, check the actor, keep house, append, apply."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from orgos.core.signals import routing
-from orgos.core.signals.drafts import Draft
-from orgos.core.state import alerts
+from orgos.core.state.clone import Clone
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times, write
+from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError
+from orgos.files.events import Event
 from orgos.files.ledger import SKEW
 
 RECEIPT_HOURS = 12
@@ -22,8 +22,12 @@ class Transaction(Snapshot):
 
     actor = ""  # a role's id, the founder, or "" for nobody
     via = ""  # a message from outside that is being obeyed: each event names it, so that a retry can tell
-    _last = ""  # the id of the last event that it wrote
-    _changes = 0
+    last_event = ""  # the id of the last event that it wrote
+    changes = 0  # how often it has recorded something that can change a decision
+
+    def __init__(self, clone: Clone, cache: Cache, housekeeping: Callable[["Transaction"], None]) -> None:
+        super().__init__(clone, cache)
+        self._housekeeping = housekeeping
 
     def identify(self, identity: str | None) -> None:
         fixed = os.environ.get("ORGOS_ROLE", "")
@@ -39,7 +43,9 @@ class Transaction(Snapshot):
             )
         where = "event = 'role.booted' AND at BETWEEN ? AND ? AND json_extract(line, '$.actor') = ?"
         since = self.now - RECEIPT_HOURS * times.HOUR
-        if self.actor != FOUNDER and not self.journal.count(where, since, self.now + SKEW, self.actor):
+        if self.actor != FOUNDER and not self.journal.untyped_count(
+            where, since, self.now + SKEW, self.actor
+        ):
             boot = self.command(self.actor, "boot", self.actor)
             raise OrgosError(f"{self.actor} has not booted in the last {RECEIPT_HOURS} hours. Run: {boot}")
 
@@ -47,26 +53,36 @@ class Transaction(Snapshot):
         if self.actor != FOUNDER:
             raise OrgosError(f"only the founder can {doing}.")
 
-    def record(self, event: str, /, sends: Sequence[Draft] = (), **fields: Any) -> None:
+    def record(self, *events: Event) -> None:
+        """Journal what the actor does, with one sync."""
+        self.untyped_append([{"actor": self.actor or HOUSEKEEPER, **event.entry()} for event in events])
+
+    def record_housekeeping(self, events: Iterable[Event]) -> None:
+        """Journal what orgos does by itself, whoever's command it happens in."""
+        self.untyped_append([event.entry() for event in events])
+
+    def untyped_record(self, event: str, /, sends: Sequence[Any] = (), **fields: Any) -> None:
         """Journal one action. Its `sends` are created exactly once, by this command or after a crash the next."""
         drafts = [draft.stored() for draft in sends]
-        self.append([{"event": event, "actor": self.actor or HOUSEKEEPER, **fields, "sends": drafts or None}])
+        self.untyped_append(
+            [{"event": event, "actor": self.actor or HOUSEKEEPER, **fields, "sends": drafts or None}]
+        )
 
-    def append(self, entries: Sequence[Mapping[str, Any]]) -> None:
+    def untyped_append(self, entries: Sequence[Mapping[str, Any]]) -> None:
         """Journal several events with one sync. Fields that are None are left out."""
         if entries:
             heads = (
                 {"event": "", "actor": HOUSEKEEPER, **entry, "via": self.via or None} for entry in entries
             )
             lines = [{name: value for name, value in entry.items() if value is not None} for entry in heads]
-            self._last = self.journal.append(self.journal_name(), self.now, lines)
+            self.last_event = self.journal.append(self.journal_name(), self.now, lines)
             # A receipt changes no decision, and boots are too frequent to work everything out twice.
             if any(line["event"] != "role.booted" for line in lines):
                 self._memo.clear()
-                self._changes += 1
+                self.changes += 1
 
     def journal_name(self) -> str | None:
-        return self.company.machine
+        return self.clone.machine
 
     def create(self, path: str, text: str) -> bool:
         self._memo.clear()
@@ -81,26 +97,6 @@ class Transaction(Snapshot):
         self.docs.confine(path)
         return write.edit(self.root / path, change)
 
-    def settle(self) -> None:
+    def housekeep(self) -> None:
         """Finish all that is owed: meet, close, expire, follow up, archive, and the features' own."""
-        for _ in range(10):
-            routing.settle(self)
-            before = self._changes
-            self.hooks.call("settle", self)
-            if self._changes == before:
-                break
-
-    def settled(self) -> Iterator["Transaction"]:
-        """The body of a `with` block, which starts on a settled company and leaves one."""
-        if self.rewound:
-            self.record("journal.rewound", machine=self.company.machine)
-            alerts.flag(self, "journal", alerts.REWOUND)
-        try:
-            self.settle()
-            before = self._changes
-            yield self
-            if self._changes != before:
-                self.settle()
-        finally:
-            if self._last:
-                write.replace(self.company.own / "last-event", self._last)
+        self._housekeeping(self)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from orgos.core.reports.queue import Answer, Item
-from orgos.core.schedule.jobs import Job
+from orgos.core.reports.items import Answer, Item
+from orgos.core.schedule import jobs
 from orgos.core.signals import inbox
 from orgos.core.signals.drafts import Draft
 from orgos.core.state.roles import FOUNDER
@@ -13,8 +13,8 @@ from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 ALL = "all"
 MENDED_IN_FILES = ("budget", "file")  # the kinds that `resume` cannot lift
@@ -42,7 +42,7 @@ class Brake(NamedTuple):
         return command("resume", self.id)
 
 
-def _fold(old: Brake | None, event: Event, key: str) -> Brake | None:
+def _fold(old: Brake | None, event: Line, key: str) -> Brake | None:
     data = event.data
     if event.name == "brake.lifted":
         return old and old._replace(lifted=True)
@@ -55,7 +55,7 @@ def _fold(old: Brake | None, event: Event, key: str) -> Brake | None:
     return Brake(str(data["kind"]), targets, *words, until, event.at, signal, episode)
 
 
-BRAKES = Topic(
+BRAKES = UntypedTopic(
     "brakes",
     ("brake.applied", "brake.lifted"),
     lambda event: [event.data["brake"]],
@@ -81,7 +81,7 @@ def apply(tx: Transaction, brake: Brake) -> None:
         return
     body = f"{brake.text}\n\n{brake.remedy}\n\n    {brake.command}"
     notice = Draft("brake", (FOUNDER,), brake.text, body, "high", "orgos", cause=brake.id)
-    tx.record(
+    tx.untyped_record(
         "brake.applied",
         [notice._replace(rule=str(old.episode))] if old.lifted and brake.kind != "pause" else [],
         brake=brake.id,
@@ -99,7 +99,7 @@ def lift(tx: Transaction, brake: Brake, *, resumed: bool = False) -> None:
     unread: dict[str, Any] = {}
     if notice and not notice.end:
         unread = {"signal": notice.id, "shares": notice.waiting}
-    tx.record(
+    tx.untyped_record(
         "brake.lifted",
         brake=brake.id,
         kind=brake.kind,
@@ -119,7 +119,10 @@ def match(tx: Transaction, kind: str, wanted: Iterable[Brake]) -> None:
         apply(tx, brake)
 
 
-def is_paused(snap: Snapshot, name: str, job: Job) -> bool:
+def is_paused(snap: Snapshot, name: str) -> bool:
+    job = (jobs.written(snap) or {}).get(name)
+    if job is None:
+        return False
     """A pause of everything spares the built-in jobs, so that the brief goes on saying so."""
     held = snap.memo(on)
     return f"pause:job:{name}" in held or (f"pause:{ALL}" in held and not job.built_in)

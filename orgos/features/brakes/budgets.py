@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from orgos.core.runner import launch
-from orgos.core.schedule.due import Request, Veto
+from orgos.core.schedule.requests import Request, Veto
 from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.state import alerts, settings
 from orgos.core.state.snapshot import Snapshot

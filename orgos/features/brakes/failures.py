@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from orgos.core.runner import launch
 from orgos.core.schedule import jobs
-from orgos.core.schedule.due import Request, Veto
+from orgos.core.schedule.requests import Request, Veto
 from orgos.core.schedule.runs import Run
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -15,8 +15,8 @@ from orgos.features.brakes import brakes
 from orgos.features.brakes.brakes import BRAKES, Brake
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 TRIES = 3
 
@@ -29,7 +29,7 @@ class Streak(NamedTuple):
     reason: str = ""
 
 
-def _keys(event: Event) -> list[str]:
+def _keys(event: Line) -> list[str]:
     data = event.data
     if event.name == "brake.lifted":
         return [data["targets"][0].partition(":")[2]] if data["kind"] == "failing" else []
@@ -39,14 +39,16 @@ def _keys(event: Event) -> list[str]:
     return [data["job"]] if failed and "job" in data else []
 
 
-def _fold(old: Streak | None, event: Event, key: str) -> Streak:
+def _fold(old: Streak | None, event: Line, key: str) -> Streak:
     if event.name != "run.ended":
         return Streak()
     streak, slot = old or Streak(), times.from_iso(event.data["slot"])
     return Streak(streak.slots + (slot != streak.last), slot, str(event.data.get("reason", "")))
 
 
-STREAKS = Topic("streaks", ("run.ended", "slot.ended", "brake.lifted"), _keys, _fold, lambda s: s.slots > 0)
+STREAKS = UntypedTopic(
+    "streaks", ("run.ended", "slot.ended", "brake.lifted"), _keys, _fold, lambda s: s.slots > 0
+)
 
 
 def veto(snap: Snapshot, request: Request) -> Veto | None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from orgos.core.schedule import jobs
-from orgos.core.schedule.due import Request, Veto
+from orgos.core.schedule.requests import Request, Veto
 from orgos.core.signals import signal_files
-from orgos.core.state import settings
+from orgos.core.state import machines, settings
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.brakes import brakes, budgets, failures, limits, loops, storms, wakes
@@ -45,13 +45,13 @@ def step(tx: Transaction) -> None:
     storms.release(tx)
     brakes.match(tx, "failing", failures.failing(tx))
     brakes.match(tx, "wake", wakes.given_up(tx))
-    if tx.is_here() or not tx.configured:
+    if machines.is_here(tx) or not tx.configured:
         brakes.match(tx, "file", _broken(tx))
 
 
 def errors(snap: Snapshot) -> dict[str, Problem]:
     """The first error of each file that suspends work. Get it with `snap.memo(errors)`."""
-    found = [*snap.settings_file.problems, *jobs.problems(snap), *snap.signal_types.problems]
+    found = [*snap.settings_file.problems, *jobs.problems(snap), *signal_files.types(snap).problems]
     found += [*(role.error for role in snap.team.roles.values() if role.error), *limits.problems(snap)]
     return {problem.path: problem for problem in reversed(found) if problem.severity == "error"}
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from orgos.core.schedule import forecast
-from orgos.core.schedule.due import Request, Veto
+from orgos.core.schedule import due, forecast
+from orgos.core.schedule.requests import Request, Veto
 from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import Signal
@@ -81,19 +81,19 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
     ):
         return None
     held = [holds(snap, signal, request.role) for signal in inbox.of(snap, request.role)]
-    last = snap.latest("run.started", role=request.role)
+    last = snap.untyped_latest("run.started", role=request.role)
     rested = not last or snap.now - last.at >= 23 * times.HOUR
-    if held and held[0] and all(held) and not rested and not snap.hooks.first("work", snap, request.role):
+    if held and held[0] and all(held) and not rested and not due.has_other_work(snap, request.role):
         return Veto("blocked", held[0].text)
     return None
 
 
 def _chain(snap: Snapshot, sender: str, signal: Signal) -> list[str]:
     """The chain of the run in which `sender` sent this, with `sender` at its end."""
-    lifted = snap.latest("brake.lifted", kind="loop")
+    lifted = snap.untyped_latest("brake.lifted", kind="loop")
     where = "event = 'run.started' AND at BETWEEN ? AND ? AND +n > ? AND json_extract(line, '$.role') = ?"
     values = signal.met - times.DAY, signal.met, lifted.n if lifted else 0, sender
-    for event in snap.journal.select(f"{where} ORDER BY +n DESC LIMIT 1", *values):
+    for event in snap.journal.untyped_select(f"{where} ORDER BY +n DESC LIMIT 1", *values):
         run = snap.ledger.get(RUNS, str(event.data.get("run")))
         if run and signal.met <= (run.ended or snap.now):
             return [*run.data.get("chain", ()), sender]
@@ -121,15 +121,17 @@ def _senders(snap: Snapshot, signal: Signal, role: str) -> list[str | None]:
 
 def _going(snap: Snapshot, signal: Signal) -> list[Run]:
     """The roles' runs that were going when this signal was met, but for those from before a loop was resumed."""
-    met = snap.journal.select(
+    met = snap.journal.untyped_select(
         "event = 'signal.met' AND at BETWEEN ? AND ? AND json_extract(line, '$.signal') = ?",
         *(signal.met - 1, signal.met + 1, signal.id),
     )
     if not met:
         return []
-    lifted = snap.latest("brake.lifted", kind="loop")
+    lifted = snap.untyped_latest("brake.lifted", kind="loop")
     where = "event IN ('run.started', 'run.ended') AND at BETWEEN ? AND ? AND +n > ? AND +n < ?"
-    events = snap.journal.select(where, met[0].at - times.DAY, met[0].at, lifted.n if lifted else 0, met[0].n)
+    events = snap.journal.untyped_select(
+        where, met[0].at - times.DAY, met[0].at, lifted.n if lifted else 0, met[0].n
+    )
     last = {str(event.data.get("run")): event.name for event in events}
     found = (snap.ledger.get(RUNS, key) for key, name in last.items() if name == "run.started")
     return [run for run in found if run and run.role]

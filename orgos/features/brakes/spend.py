@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from orgos.core.schedule.runs import RUNS
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 _DAYS = 62  # kept ready for each role: this month's and the last
 
@@ -63,7 +63,7 @@ def _of_run(seconds: float, most: float, tokens: float | None, usd: float | None
     return Tally(1, minutes, tokens or 0, usd or 0, tokens is not None, usd is not None)
 
 
-def _fold(old: Account | None, event: Event, key: str) -> Account | None:
+def _fold(old: Account | None, event: Line, key: str) -> Account | None:
     data, account = event.data, old or Account()
     if event.name == "run.started":
         kept = data.get("data", {})
@@ -82,7 +82,7 @@ def _fold(old: Account | None, event: Event, key: str) -> Account | None:
     )
 
 
-ACCOUNTS = Topic(
+ACCOUNTS = UntypedTopic(
     "accounts", ("run.started", "run.ended"), lambda event: filter(None, [event.data.get("role")]), _fold
 )
 

@@ -19,8 +19,8 @@ def started(tx: Transaction, run: Run) -> None:
         "event = 'run.started' AND at > ? AND +n > ?"
         " AND json_extract(line, '$.role') = ? AND json_extract(line, '$.why') = 'wake'"
     )
-    lifted = tx.latest("brake.lifted", brake=brake.id)
-    if tx.journal.count(where, tx.now - times.HOUR, lifted.n if lifted else 0, run.role) >= WAKES:
+    lifted = tx.untyped_latest("brake.lifted", brake=brake.id)
+    if tx.journal.untyped_count(where, tx.now - times.HOUR, lifted.n if lifted else 0, run.role) >= WAKES:
         brakes.apply(tx, brake)
 
 

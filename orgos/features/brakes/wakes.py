@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from orgos.core.schedule import due, forecast, jobs
-from orgos.core.schedule.due import Request
+from orgos.core.schedule.requests import Request
 from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import Signal
+from orgos.core.state import machines
 from orgos.core.state.priorities import RANK
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
@@ -15,8 +16,8 @@ from orgos.core.state.transaction import Transaction
 from orgos.features.brakes import loops
 from orgos.features.brakes.brakes import Brake
 from orgos.files import text
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 TRIES = 3
 REST = 30  # seconds before a role is woken again for a signal that it has just left
@@ -47,11 +48,13 @@ class Call(NamedTuple):
         return max((miss.at + REST for miss in self.misses), default=0)
 
 
-def _fold(misses: tuple[Miss, ...] | None, event: Event, key: str) -> tuple[Miss, ...]:
+def _fold(misses: tuple[Miss, ...] | None, event: Line, key: str) -> tuple[Miss, ...]:
     return (*(misses or ()), Miss(str(event.data["role"]), event.n, event.at, bool(event.data.get("woken"))))
 
 
-MISSES = Topic("misses", ("wake.unanswered",), lambda event: event.data["signals"], _fold, lambda _: False)
+MISSES = UntypedTopic(
+    "misses", ("wake.unanswered",), lambda event: event.data["signals"], _fold, lambda _: False
+)
 
 
 def calls(snap: Snapshot) -> list[Call]:
@@ -88,7 +91,7 @@ def requests(snap: Snapshot) -> Iterator[Request]:
         free = (request for request in requests if len(requests) == 1 or not due.veto(snap, request))
         if request := next(free, requests[0] if requests else None):
             chosen[request.role] = request
-    yield from (request for role, request in chosen.items() if snap.is_here(jobs.home(snap, role)))
+    yield from (request for role, request in chosen.items() if machines.is_here(snap, jobs.home(snap, role)))
 
 
 def reserve(snap: Snapshot, request: Request) -> Iterator[tuple[str, Any]]:
@@ -102,11 +105,15 @@ def ended(tx: Transaction, run: Run) -> None:
     had = run.data.get("signals")
     if not had or "quota_until" in run.data:
         return
-    began = tx.latest("run.started", run=run.id)
+    began = tx.untyped_latest("run.started", run=run.id)
     consumed = "at >= ? AND n > ? AND instr(line, '\"shares\"') AND json_extract(line, '$.actor') = ?"
     still = {signal.id for signal in inbox.of(tx, run.role)}
-    if still.issuperset(had) and not tx.journal.count(consumed, run.started, began and began.n, run.role):
-        tx.record("wake.unanswered", role=run.role, run=run.id, signals=had, woken=run.why == "wake" or None)
+    if still.issuperset(had) and not tx.journal.untyped_count(
+        consumed, run.started, began and began.n, run.role
+    ):
+        tx.untyped_record(
+            "wake.unanswered", role=run.role, run=run.id, signals=had, woken=run.why == "wake" or None
+        )
 
 
 def given_up(snap: Snapshot) -> Iterator[Brake]:
@@ -126,6 +133,6 @@ def _misses(snap: Snapshot, signal: Signal, share: str, roles: list[str]) -> lis
         miss for miss in snap.ledger.get(MISSES, signal.id) or () if miss.role in roles and miss.at >= since
     ]
     brakes = {f"wake:role:{miss.role}" for miss in misses}
-    resumed = (snap.latest("brake.lifted", brake=brake, actor=FOUNDER) for brake in brakes)
+    resumed = (snap.untyped_latest("brake.lifted", brake=brake, actor=FOUNDER) for brake in brakes)
     afresh = max((event.n for event in resumed if event and event.data.get("resumed")), default=0)
     return [miss for miss in misses if miss.n > afresh]

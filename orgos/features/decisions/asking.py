@@ -62,7 +62,7 @@ def _file(tx: Transaction, decision: Decision) -> None:
         tx.edit(decision.path, lambda _: page)
     own: dict[str, Any] = {"asker": decision.asker, "remarks": decision.remarks, "by_rule": decision.by_rule}
     fields = {name: value for name, value in (own | decision.question._asdict()).items() if value}
-    tx.record("decision.asked", decision=decision.id, **fields)
+    tx.untyped_record("decision.asked", decision=decision.id, **fields)
 
 
 def _tidy(question: Question) -> Question:
@@ -109,5 +109,5 @@ def _join(tx: Transaction, twin: Decision, question: Question, asker: str) -> De
     remark = f"Asked again{asker and f' by {asker}'}: {text.one_line(question.why, 500)}"
     remarks = [remark] if question.why != twin.question.why and remark not in twin.remarks else None
     if remarks or asker not in ("", *twin.askers):
-        tx.record("decision.joined", decision=twin.id, asker=asker or None, remarks=remarks)
+        tx.untyped_record("decision.joined", decision=twin.id, asker=asker or None, remarks=remarks)
     return record.find(tx, twin.id)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import OrgosError, nearest
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 FOLDER = "company/decisions"
 ONE_WAY, TWO_WAY = "one-way", "two-way"
@@ -120,7 +120,7 @@ def as_json(snap: Snapshot, decision: Decision) -> dict[str, Any]:
     }
 
 
-def _fold(old: Decision | None, event: Event, key: str) -> Decision | None:
+def _fold(old: Decision | None, event: Line, key: str) -> Decision | None:
     data = event.data
     if event.name in ("decision.asked", "decision.joined"):
         decision = old or (_first(event, key) if event.name == "decision.asked" else None)
@@ -137,7 +137,7 @@ def _fold(old: Decision | None, event: Event, key: str) -> Decision | None:
     return old._replace(state=state, settled=event.at, option=option, note=note, always=always)
 
 
-def _first(event: Event, key: str) -> Decision:
+def _first(event: Line, key: str) -> Decision:
     if "/" in key:
         raise ValueError(key)  # it names a file
     blank = Question("", "")
@@ -148,16 +148,18 @@ def _first(event: Event, key: str) -> Decision:
     return Decision(key, question, (), event.at, "waiting" if question.door == ONE_WAY else "recorded")
 
 
-def _collect(names: tuple[str, ...] | None, event: Event, key: str) -> tuple[str, ...]:
+def _collect(names: tuple[str, ...] | None, event: Line, key: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*(names or ()), str(event.data["decision"])]))
 
 
 _EVENTS = tuple(f"decision.{name}" for name in ("asked", "joined", "approved", "rejected"))
-DECISIONS = Topic(
+DECISIONS = UntypedTopic(
     "decisions",
     _EVENTS,
     lambda event: [event.data["decision"]],
     _fold,
     lambda found: found.state == "waiting",
 )
-_KEYS = Topic("decision keys", _EVENTS[:1], lambda event: [event.data["key"]], _collect, lambda _: False)
+_KEYS = UntypedTopic(
+    "decision keys", _EVENTS[:1], lambda event: [event.data["key"]], _collect, lambda _: False
+)

@@ -5,8 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from orgos.core.boot.parts import NAMED, Part
+from orgos.core.reports.items import Answer, Item
 from orgos.core.reports.page import Section
-from orgos.core.reports.queue import Answer, Item
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.decisions import record

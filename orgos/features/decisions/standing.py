@@ -7,8 +7,8 @@ from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import record
 from orgos.features.decisions.record import Decision
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 ENOUGH = 5  # approvals, with no rejection, before a rule is proposed
 
@@ -34,7 +34,7 @@ def covers(snap: Snapshot, role: str, key: str) -> bool:
 def rule(tx: Transaction, decision: Decision, role: str, state: str) -> None:
     tx.require_founder("make or end a standing rule")
     question = decision.question
-    tx.record("decision.ruled", key=question.key, askers=[role], title=question.title, rule=state)
+    tx.untyped_record("decision.ruled", key=question.key, askers=[role], title=question.title, rule=state)
 
 
 def revoke(tx: Transaction, name: str) -> Decision:
@@ -49,11 +49,11 @@ def revoke(tx: Transaction, name: str) -> Decision:
     return decision
 
 
-def _keys(event: Event) -> list[str]:
+def _keys(event: Line) -> list[str]:
     return [f"{role} {event.data['key']}" for role in event.data.get("askers", ())]
 
 
-def _fold(old: Tally | None, event: Event, key: str) -> Tally | None:
+def _fold(old: Tally | None, event: Line, key: str) -> Tally | None:
     data = event.data
     if event.name == "decision.ruled":
         return old and old._replace(rule=str(data["rule"]))
@@ -70,6 +70,6 @@ def _is_ripe(tally: Tally) -> bool:
     return tally.approved >= ENOUGH and not (tally.rejected or tally.rule)
 
 
-_TALLIES = Topic(
+_TALLIES = UntypedTopic(
     "tallies", ("decision.approved", "decision.rejected", "decision.ruled"), _keys, _fold, _is_ripe
 )

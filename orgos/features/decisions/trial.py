@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
+from orgos.core.reports import check
 from orgos.core.schedule import jobs
+from orgos.core.signals import signal_files
 from orgos.core.state import roles, settings
 from orgos.core.state.snapshot import Snapshot
+from orgos.features.decisions.extension import DecisionFeature
 from orgos.files import documents
 from orgos.files.documents import Document, Documents
 from orgos.files.errors import OrgosError, Problem
@@ -18,9 +21,12 @@ def validate(snap: Snapshot, path: str, content: str) -> None:
     """Approving a file that cannot be read would suspend all that depends on it."""
     if path.startswith("protocols/") and path.endswith(".yml"):
         raise OrgosError("would not be read. End its name in .yaml.", path)
-    trial = Snapshot(snap.company, snap.cache)
+    trial = Snapshot(snap.clone, snap.cache)
     trial.docs = _Proposed(snap, path, content)
-    found = [*snap.hooks.gather("proposed", path, content), *_problems(trial)]
+    found = [
+        *snap.features.gather(DecisionFeature, lambda feature: feature.check_proposal(path, content)),
+        *_problems(trial),
+    ]
     if path.endswith(".yaml"):
         found += trial.docs.file(path, _AnyKeys).problems
     # A protocol must be whole. Elsewhere, a fault that is there already is not this proposal's.
@@ -33,8 +39,12 @@ def validate(snap: Snapshot, path: str, content: str) -> None:
 
 
 def _problems(snap: Snapshot) -> list[Problem]:
-    core = [*snap.config(settings.Settings).problems, *snap.signal_types.problems, *snap.team.problems()]
-    return [*core, *jobs.problems(snap), *snap.hooks.gather("problems", snap)]
+    core = [
+        *snap.config(settings.Settings).problems,
+        *signal_files.types(snap).problems,
+        *snap.team.problems(),
+    ]
+    return [*core, *jobs.problems(snap), *check.of_features(snap)]
 
 
 class _Proposed(Documents):

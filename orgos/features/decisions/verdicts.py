@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 
-from orgos.core.reports.queue import Answer
+from orgos.core.reports.items import Answer
 from orgos.core.signals.drafts import Draft
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import command
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import record, showing
+from orgos.features.decisions.extension import DecisionFeature
 from orgos.features.decisions.record import Decision
 from orgos.files import text
 from orgos.files.errors import OrgosError
@@ -75,8 +76,9 @@ def _settle(tx: Transaction, decision: Decision) -> Decision:
     if len(decision.note) > 20_000:
         raise OrgosError("the note is over the limit of 20,000 characters. Put it in a file, and name that.")
     decision = decision._replace(settled=tx.now)
-    tx.hooks.call(f"verdict {decision.question.kind}", tx, decision)
-    tx.record(
+    for feature in tx.features.of(DecisionFeature):
+        feature.apply_verdict(tx, decision)
+    tx.untyped_record(
         f"decision.{decision.state}",
         [_signal(tx, decision, role) for asker in decision.askers if (role := tx.team.find(asker))],
         decision=decision.id,

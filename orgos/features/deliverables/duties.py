@@ -78,7 +78,7 @@ def boot(snap: Snapshot, role: Role, run: Run | None) -> Iterator[Part]:
 def ended(tx: "Transaction", run: Run) -> None:
     """A run that failed is in the brief already."""
     owed = run.role and run.outcome == "ok" and owes(tx, run.role, run.job)
-    if owed and not tx.latest("deliverable.filed", run=run.id):
+    if owed and not tx.untyped_latest("deliverable.filed", run=run.id):
         what = f"{run.role} ended {run.job or 'a run'} on {tx.when(run.started)} without its deliverable"
         alerts.flag(tx, dropped(run.role, run.job), f"Dropped ball: {what} (orgos runs show {run.id}).")
 

@@ -69,7 +69,7 @@ def deliver(
 def finish(tx: Transaction) -> None:
     """Put in place the files whose handoff is journalled, and drop those of one that never happened."""
     for staged in sorted((tx.root / _STAGED).glob("*.staged")):
-        if tx.journal.count(
+        if tx.journal.untyped_count(
             "event = 'deliverable.filed' AND json_extract(line, '$.deliverable') = ?", staged.stem
         ):
             for name in numbered(f"{FOLDER}/{staged.stem}.md"):
@@ -131,7 +131,7 @@ def _accept(tx: Transaction, paper: Deliverable, piece: Work | None) -> Filed:
     tx.create(f"{_STAGED}/{name}.staged", header.render(fields | links, body))
     facts = {"deliverable": name, "title": paper.title, "path": path, "to": owners, "needs_founder": asks}
     note = f"Delivered {path}" if consuming else None
-    tx.record("deliverable.filed", sends, **facts, run=run and run.id, **consuming, note=note)
+    tx.untyped_record("deliverable.filed", sends, **facts, run=run and run.id, **consuming, note=note)
     for job in [run.job] if run and run.job else ["", *(tx.memo(jobs.written) or ())]:
         alerts.clear(tx, duties.dropped(tx.actor, job))
     filed = _earlier(tx, paper)
@@ -158,17 +158,19 @@ def _again(tx: Transaction, paper: Deliverable) -> Filed | None:
     if not filed or named.casefold() in ("", "none"):
         return filed
     signal = inbox.find(tx, named)
-    if signal.id != filed.answers and not tx.latest(_ANSWERED, deliverable=filed.id, signal=signal.id):
+    if signal.id != filed.answers and not tx.untyped_latest(
+        _ANSWERED, deliverable=filed.id, signal=signal.id
+    ):
         draft = _draft(tx, paper.title, paper.body, filed.id).after(signal, f"{filed.id} {signal.id}")
         sends = [] if filed.needs_founder else _reply(tx, draft, signal.sender)
         note = f"Delivered {filed.path}"
-        tx.record(_ANSWERED, sends, deliverable=filed.id, **actions.consuming(tx, signal), note=note)
+        tx.untyped_record(_ANSWERED, sends, deliverable=filed.id, **actions.consuming(tx, signal), note=note)
     return filed._replace(answers=signal.id)
 
 
 def _earlier(tx: Transaction, paper: Deliverable) -> Filed | None:
     """The same document, from the same author in the same run, is one deliverable however often it is sent."""
-    event = tx.latest("deliverable.filed", deliverable=_name(tx, paper))
+    event = tx.untyped_latest("deliverable.filed", deliverable=_name(tx, paper))
     if not event:
         return None
     data, sent = event.data, [draft["id"] for draft in event.data.get("sends", ())]

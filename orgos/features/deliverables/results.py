@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from orgos.core.reports.queue import Answer, Item
+from orgos.core.reports.items import Answer, Item
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.drafts import Draft
 from orgos.core.state.roles import FOUNDER
@@ -14,8 +14,8 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 TYPE = "checklist"
 FAILURES = 2  # in a row, before the founder hears
@@ -48,7 +48,7 @@ def as_json(result: Result) -> dict[str, Any]:
 
 
 def is_waived(snap: Snapshot, role: str, work: Work) -> bool:
-    return bool(snap.latest("checklist.waived", role=role, digest=text.digest(work.text)))
+    return bool(snap.untyped_latest("checklist.waived", role=role, digest=text.digest(work.text)))
 
 
 def record(tx: Transaction, result: Result) -> None:
@@ -69,12 +69,14 @@ def record(tx: Transaction, result: Result) -> None:
     if result.failures:
         attempt, count = f"{TYPE}-{os.urandom(5).hex()}", tx.ledger.live(_STREAKS).get(role, 0) + 1
         sends = _signals(result, role, attempt, count)
-        tx.record("checklist.failed", sends, attempt=attempt, failures=result.failures, **fields)
+        tx.untyped_record("checklist.failed", sends, attempt=attempt, failures=result.failures, **fields)
         return
-    tx.record("checklist.passed", **fields)
-    failed = raised and tx.latest("checklist.failed", attempt=raised.cause)
+    tx.untyped_record("checklist.passed", **fields)
+    failed = raised and tx.untyped_latest("checklist.failed", attempt=raised.cause)
     if raised and failed and failed.data.get("work", "") == work.path:
-        tx.record("signal.consumed", signal=raised.id, shares=raised.waiting, note="It has passed since.")
+        tx.untyped_record(
+            "signal.consumed", signal=raised.id, shares=raised.waiting, note="It has passed since."
+        )
 
 
 def arrange(snap: Snapshot, items: list[Item]) -> list[Item]:
@@ -93,15 +95,15 @@ def clears(tx: Transaction, role: str, rule: str, words: list[str], cwd: str) ->
     `words` are the arguments and input of the held command alone.
     """
     where = "event IN ('checklist.passed', 'checklist.waived') AND at BETWEEN ? AND ?"
-    for event in tx.journal.select(where, tx.now - times.DAY, tx.now):
+    for event in tx.journal.untyped_select(where, tx.now - times.DAY, tx.now):
         data, digest = event.data, str(event.data.get("digest"))
         declared = data.get("role") == role and rule in data.get("clears", ())
         if (
             declared
             and _publishes(tx, data, words, cwd)
-            and not tx.latest("checklist.cleared", digest=digest)
+            and not tx.untyped_latest("checklist.cleared", digest=digest)
         ):
-            tx.record("checklist.cleared", role=role, digest=digest, rule=rule)
+            tx.untyped_record("checklist.cleared", role=role, digest=digest, rule=rule)
             return f"it passed the checklist {data.get('checklist')}"
     return None
 
@@ -156,7 +158,7 @@ def _signals(result: Result, role: str, attempt: str, count: int) -> list[Draft]
 
 def _answer(item: Item, tx: Transaction, said: Answer) -> str:
     signal = inbox.find(tx, item.id)
-    failed = tx.latest("checklist.failed", attempt=signal.cause)
+    failed = tx.untyped_latest("checklist.failed", attempt=signal.cause)
     if said.verb != "yes" or not failed:
         return item.settle(tx, said)
     kept = {
@@ -168,13 +170,13 @@ def _answer(item: Item, tx: Transaction, said: Answer) -> str:
     reply = Draft("reply", (role,), f"Re: {signal.title}", body, sender=FOUNDER, wake=True).after(
         signal, "waived"
     )
-    tx.record("checklist.waived", [reply], role=role, **kept, **actions.consuming(tx, signal))
+    tx.untyped_record("checklist.waived", [reply], role=role, **kept, **actions.consuming(tx, signal))
     return f"Accepted as it stands. Told {role}."
 
 
-def _streak(count: int | None, event: Event, key: str) -> int:
+def _streak(count: int | None, event: Line, key: str) -> int:
     return (count or 0) + 1 if event.name == "checklist.failed" else 0
 
 
 _EVENTS = ("checklist.failed", "checklist.passed", "checklist.waived")
-_STREAKS = Topic("checklist failures", _EVENTS, lambda event: [event.data["role"]], _streak, bool)
+_STREAKS = UntypedTopic("checklist failures", _EVENTS, lambda event: [event.data["role"]], _streak, bool)

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from orgos.core.reports import queue
-from orgos.core.reports.queue import Item
+from orgos.core.reports.items import Item
 from orgos.core.signals import inbox
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -52,7 +52,7 @@ def answer(tx: Transaction, n: int, words: str) -> Answered:
     if item.options:
         said = meaning.among(item.options, said)
     message = item.settle(tx, said)
-    tx.settle()
+    tx.housekeep()
     queue.everything(tx)  # retires the number, so that it cannot answer the same thing's next turn
     return Answered(item, message)
 
@@ -77,5 +77,5 @@ def _snooze(tx: Transaction, item: Item, length: str) -> str:
         raise OrgosError(
             f"it expires {tx.when(signal.expires)}, before it would come back. Snooze it for less."
         )
-    tx.record("queue.snoozed", number=item.n, until=times.iso(until))
+    tx.untyped_record("queue.snoozed", number=item.n, until=times.iso(until))
     return f"Snoozed until {tx.when(until)}."

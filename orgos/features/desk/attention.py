@@ -68,7 +68,7 @@ def report(snap: Snapshot, days: int = 7) -> Report:
 
 def _signals(snap: Snapshot, since: float) -> dict[str, Signal]:
     """Those that were open at any time in the period."""
-    ended = snap.journal.select(
+    ended = snap.journal.untyped_select(
         "event IN ('signal.closed', 'signal.expired', 'signal.withdrawn') AND at > ?", since
     )
     closed = (snap.ledger.get(SIGNALS, str(event.data.get("signal"))) for event in ended)
@@ -99,7 +99,9 @@ def _unconsumed(snap: Snapshot, signals: dict[str, Signal], since: float) -> Ite
     """A job's signals are those that it emits, and those that its roles send while it runs them."""
     running: dict[str, str] = {}
     sent: dict[str, list[Signal]] = {}
-    for event in snap.journal.select(f"event IN {(*MET, 'run.started', 'run.ended')} AND at > ?", since):
+    for event in snap.journal.untyped_select(
+        f"event IN {(*MET, 'run.started', 'run.ended')} AND at > ?", since
+    ):
         data = event.data
         if event.name.startswith("run."):
             running[str(data.get("role", ""))] = (

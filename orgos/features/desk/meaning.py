@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from orgos.core.reports.queue import Answer
+from orgos.core.reports.items import Answer
 from orgos.files import text
 from orgos.files.errors import OrgosError
 

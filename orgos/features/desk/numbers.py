@@ -8,15 +8,15 @@ import json
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from orgos.core.reports.queue import Item
+from orgos.core.reports.items import Item
 from orgos.core.signals import inbox
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import text, times, write
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 _SHOWN = "numbers.json"
 
@@ -49,23 +49,23 @@ def number(snap: Snapshot, items: list[Item]) -> list[Item]:
     if isinstance(snap, Transaction):
         present = set(map(name, items))
         gone = [t for t in tickets.values() if t.item not in present and not _will_return(snap, t)]
-        snap.append([*map(_numbered, new), *({"event": "queue.left", "number": t.n} for t in gone)])
+        snap.untyped_append([*map(_numbered, new), *({"event": "queue.left", "number": t.n} for t in gone)])
     elif new:
         with suppress(OrgosError):  # a read-only company
-            write.replace(snap.company.own / _SHOWN, json.dumps([*shown, *new]))
+            write.replace(snap.clone.own / _SHOWN, json.dumps([*shown, *new]))
     held |= {ticket.item: ticket for ticket in new}
     pairs = ((item, held[name(item)]) for item in items)
     return [item._replace(n=t.n, snoozed=t.snoozed if t.snoozed > snap.now else None) for item, t in pairs]
 
 
 def keep_shown(tx: Transaction) -> None:
-    tx.append([_numbered(ticket) for ticket in _shown(tx)])
-    (tx.company.own / _SHOWN).unlink(missing_ok=True)
+    tx.untyped_append([_numbered(ticket) for ticket in _shown(tx)])
+    (tx.clone.own / _SHOWN).unlink(missing_ok=True)
 
 
 def _shown(snap: Snapshot) -> list[Ticket]:
     with suppress(OrgosError, ValueError, TypeError):
-        rows = json.loads(text.read(snap.company.own, _SHOWN, 64 * text.MIB))
+        rows = json.loads(text.read(snap.clone.own, _SHOWN, 64 * text.MIB))
         return [Ticket(int(n), str(item), str(title)) for n, item, title, *_ in rows]
     return []
 
@@ -84,7 +84,7 @@ def _merged(old: Ticket | None, new: Ticket) -> Ticket:
     return new if old is None else old if old.item == new.item else old._replace(item="", left=True)
 
 
-def _fold(old: Ticket | None, event: Event, key: str) -> Ticket | None:
+def _fold(old: Ticket | None, event: Line, key: str) -> Ticket | None:
     if event.name == "queue.numbered":
         return _merged(old, Ticket(int(key), str(event.data["item"]), str(event.data.get("title", ""))))
     if event.name == "queue.snoozed":
@@ -92,12 +92,12 @@ def _fold(old: Ticket | None, event: Event, key: str) -> Ticket | None:
     return old and old._replace(left=True)
 
 
-def _highest(top: int | None, event: Event, key: str) -> int:
+def _highest(top: int | None, event: Line, key: str) -> int:
     return max(top or 0, int(event.data["number"]))
 
 
 _EVENTS = ("queue.numbered", "queue.snoozed", "queue.left")
-_TICKETS = Topic(
+_TICKETS = UntypedTopic(
     "tickets", _EVENTS, lambda event: [event.data["number"]], _fold, lambda ticket: not ticket.left
 )
-_HIGHEST = Topic("highest ticket", _EVENTS[:1], lambda _: [""], _highest)
+_HIGHEST = UntypedTopic("highest ticket", _EVENTS[:1], lambda _: [""], _highest)

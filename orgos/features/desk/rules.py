@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from orgos.core.reports.queue import Answer, Item
+from orgos.core.reports.items import Answer, Item
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking, record, standing, verdicts

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from functools import partial
 
-from orgos.core.reports.queue import Answer, Item
+from orgos.core.reports.items import Answer, Item
 from orgos.core.schedule import jobs
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
+from orgos.features.brakes import pauses
 from orgos.features.desk import RULE, RULE_ANSWERS
 from orgos.files import text
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 _REASON = "nobody consumed its signals"
 
@@ -39,23 +40,23 @@ def items(snap: Snapshot) -> Iterator[Item]:
 
 def _answer(job: str, tx: Transaction, said: Answer) -> str:
     if said.verb == "no":
-        tx.record("attention.ruled", job=job, rule="declined")
+        tx.untyped_record("attention.ruled", job=job, rule="declined")
         return f"The job {job} goes on."
     if said.verb != "yes":
         raise OrgosError(RULE_ANSWERS)
-    paused = tx.hooks.first("pause", tx, f"job:{job}", said.text or _REASON)
-    tx.record("attention.ruled", job=job, rule="paused")
+    paused = pauses.pause(tx, f"job:{job}", said.text or _REASON)
+    tx.untyped_record("attention.ruled", job=job, rule="paused")
     return f"{paused} To undo it: {command('resume', job)}"
 
 
-def _latest(old: tuple[float, dict[str, int]] | None, event: Event, key: str) -> tuple[float, dict[str, int]]:
+def _latest(old: tuple[float, dict[str, int]] | None, event: Line, key: str) -> tuple[float, dict[str, int]]:
     return old if old and old[0] > event.at else (event.at, dict(event.data.get("unread", {})))
 
 
-def _ruled(old: tuple[float, bool] | None, event: Event, key: str) -> tuple[float, bool]:
+def _ruled(old: tuple[float, bool] | None, event: Line, key: str) -> tuple[float, bool]:
     at, declined = old or (0, False)
     return max(at, event.at), declined or event.data["rule"] == "declined"
 
 
-_LATEST = Topic("unread jobs", ("attention.reported",), lambda _: [""], _latest)
-_RULED = Topic("ruled jobs", ("attention.ruled",), lambda event: [event.data["job"]], _ruled)
+_LATEST = UntypedTopic("unread jobs", ("attention.reported",), lambda _: [""], _latest)
+_RULED = UntypedTopic("ruled jobs", ("attention.ruled",), lambda event: [event.data["job"]], _ruled)

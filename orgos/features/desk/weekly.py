@@ -4,8 +4,8 @@ from typing import Any
 
 from orgos.core.company import Company
 from orgos.core.reports import page, queue
+from orgos.core.reports.items import Item
 from orgos.core.reports.page import Section
-from orgos.core.reports.queue import Item
 from orgos.core.schedule.runs import Run
 from orgos.core.signals.drafts import Draft
 from orgos.core.signals.reconcile import numbered
@@ -64,7 +64,7 @@ def job(company: Company, run: Run) -> str:
         title = f"Attention report: {_headline(report)}"
         signal = Draft("attention", (FOUNDER,), title, words, "low", "orgos", cause=run.id)
         unread = {job.job: job.signals for job in report.unconsumed if job.late}
-        tx.record("attention.reported", [signal], path=path, unread=unread or None)
+        tx.untyped_record("attention.reported", [signal], path=path, unread=unread or None)
     return path
 
 

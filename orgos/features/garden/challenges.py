@@ -11,8 +11,8 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import header, text
 from orgos.files.errors import OrgosError, nearest
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 KERNEL = "company/kernel"
 ANGLES = {
@@ -46,7 +46,7 @@ def add(tx: Transaction, quote: str, deviation: str, angle: str = "values") -> C
             raise OrgosError(
                 f"you have made {MOST} challenges, which is the most that the founder will read."
             )
-        tx.record("garden.challenged", challenge=key, **challenge._asdict())
+        tx.untyped_record("garden.challenged", challenge=key, **challenge._asdict())
     return challenge
 
 
@@ -87,16 +87,16 @@ def _words(written: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", written).casefold()))
 
 
-def _keys(event: Event) -> list[str]:
+def _keys(event: Line) -> list[str]:
     return [event.data["challenge"]] if event.name == "garden.challenged" else list(event.data["challenges"])
 
 
-def _fold(old: tuple[Challenge, bool] | None, event: Event, key: str) -> tuple[Challenge, bool] | None:
+def _fold(old: tuple[Challenge, bool] | None, event: Line, key: str) -> tuple[Challenge, bool] | None:
     if event.name == "garden.challenged":
         return Challenge(*(str(event.data[name]) for name in Challenge._fields)), True
     return old and (old[0], False)
 
 
-_CHALLENGES = Topic(
+_CHALLENGES = UntypedTopic(
     "challenges", ("garden.challenged", "garden.closed"), _keys, _fold, lambda state: state[1]
 )

@@ -7,13 +7,13 @@ from orgos.core.state.transaction import Transaction
 from orgos.features.garden import challenges
 from orgos.features.garden.challenges import ANGLES, Challenge
 from orgos.files import text, times
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 
 def begin(tx: Transaction, run: Run) -> None:
     if run.slot and (key := slot_id(run.job, run.slot)) not in tx.ledger.live(_OPEN):
-        tx.record("garden.opened", garden=key)
+        tx.untyped_record("garden.opened", garden=key)
 
 
 def gather(tx: Transaction, run: Run | None = None) -> None:
@@ -36,7 +36,7 @@ def _close(tx: Transaction, slot: Slot) -> None:
     signal = Draft(
         "garden", (FOUNDER,), title, f"{page}\nSaved as {path}", "low", "orgos", cause=f"garden {slot.id}"
     )
-    tx.record("garden.closed", [signal], garden=slot.id, path=path, challenges=list(made))
+    tx.untyped_record("garden.closed", [signal], garden=slot.id, path=path, challenges=list(made))
 
 
 def _part(slot: Slot, role: str, made: list[Challenge]) -> str:
@@ -51,10 +51,10 @@ def _part(slot: Slot, role: str, made: list[Challenge]) -> str:
     return "\n\n".join([f"## {role}", *(lines or ["No challenge this week."])])
 
 
-def _fold(is_open: bool | None, event: Event, key: str) -> bool:
+def _fold(is_open: bool | None, event: Line, key: str) -> bool:
     return event.name == "garden.opened" and is_open is not False
 
 
-_OPEN = Topic(
+_OPEN = UntypedTopic(
     "gardens", ("garden.opened", "garden.closed"), lambda event: [event.data["garden"]], _fold, bool
 )

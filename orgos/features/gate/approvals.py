@@ -6,8 +6,8 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import record
 from orgos.files.errors import OrgosError, unknown
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 KIND = "action"
 
@@ -39,7 +39,7 @@ def spend(tx: Transaction, action: Action) -> bool:
     """Use an approval of this action, if there is one."""
     for approval in approvals(tx):
         if approval.action == action:
-            tx.record("gate.passed", decision=approval.decision, standing=approval.always or None)
+            tx.untyped_record("gate.passed", decision=approval.decision, standing=approval.always or None)
             return True
     return False
 
@@ -53,17 +53,17 @@ def revoke(tx: Transaction, name: str) -> Approval:
         raise OrgosError(unknown("standing rule", name, (rule.decision for rule in found or rules)))
     for approval in approvals(tx):
         if approval.action == found[0].action:
-            tx.record("gate.revoked", decision=approval.decision)
+            tx.untyped_record("gate.revoked", decision=approval.decision)
     return found[0]
 
 
-def _keys(event: Event) -> list[str]:
+def _keys(event: Line) -> list[str]:
     other_kind = event.name == "decision.asked" and event.data.get("kind") != KIND
     unspent = event.name == "gate.passed" and "standing" in event.data
     return [] if other_kind or unspent else [event.data["decision"]]
 
 
-def _fold(old: tuple[Action, bool] | None, event: Event, key: str) -> tuple[Action, bool] | None:
+def _fold(old: tuple[Action, bool] | None, event: Line, key: str) -> tuple[Action, bool] | None:
     """The action, and whether it is still open."""
     if event.name == "decision.asked":
         return old or (Action(*(str(event.data["data"][name]) for name in Action._fields)), True)
@@ -71,4 +71,4 @@ def _fold(old: tuple[Action, bool] | None, event: Event, key: str) -> tuple[Acti
 
 
 _EVENTS = ("decision.asked", "decision.rejected", "gate.passed", "gate.revoked")
-_HELD = Topic("held actions", _EVENTS, _keys, _fold, lambda held: held[1])
+_HELD = UntypedTopic("held actions", _EVENTS, _keys, _fold, lambda held: held[1])

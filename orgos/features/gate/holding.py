@@ -8,6 +8,7 @@ import shlex
 from orgos.core.company import Company
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking, record
+from orgos.features.deliverables import results
 from orgos.features.gate import approvals
 from orgos.features.gate.approvals import Action
 from orgos.features.gate.calls import Call
@@ -58,7 +59,11 @@ def _hold(tx: Transaction, call: Call, verdict: Verdict) -> str | None:
         if last.state == "rejected" and tx.now - (last.settled or 0) < QUIET_HOURS * times.HOUR:
             return f"The founder rejected this ({last.id}). Do not try another way. {last.note}".strip()
     sent = given(call, verdict)
-    if sent and tx.hooks.first("clears", tx, action.role, verdict.findings[0].rule, *sent):
+    if (
+        sent
+        and (tx.root / "protocols/checklists").exists()
+        and results.clears(tx, action.role, verdict.findings[0].rule, *sent)
+    ):
         return None
     decision, _ = asking.ask(tx, question)
     then = "A signal will bring you the verdict." if action.role else "Once it is approved, try it again."

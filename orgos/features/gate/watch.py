@@ -49,7 +49,7 @@ def ended(tx: Transaction, run: Run) -> None:
         path: "rewritten" for path, old in journal.items() if _start_of(tx.root / path, old[0]) != old
     }
     if changed:
-        tx.record("gate.changed", run=run.id, role=run.role or None, files=changed)
+        tx.untyped_record("gate.changed", run=run.id, role=run.role or None, files=changed)
         named = ", ".join(f"{path} ({how})" for path, how in list(changed.items())[:5])
         more = f" and {len(changed) - 5} more" if len(changed) > 5 else ""
         message = f"Protected files changed while {run.role or run.job} ran: {named}{more}."
@@ -70,7 +70,7 @@ def pulled(company: Company, paths: Collection[str]) -> None:
 
 
 def _record(tx: Transaction, run: Run) -> Path:
-    return runs.folder(tx.company.own, run.id) / "protected.json"
+    return runs.folder(tx.clone.own, run.id) / "protected.json"
 
 
 def _files(root: Path, areas: list[str]) -> list[str]:

@@ -61,7 +61,7 @@ def job(company: Company, run: Run) -> str:
     readings = measure(company.root)
     with company.write() as tx:
         limits = tx.config(CompanyKeys).need().health._asdict()
-        last = tx.latest("health.measured", machine=company.machine)
+        last = tx.untyped_latest("health.measured", machine=company.machine)
         was = last.data.get("over", ()) if last else ()
         over = [
             name
@@ -76,7 +76,7 @@ def job(company: Company, run: Run) -> str:
         to = () if declared and declared.to else (FOUNDER,)
         title = f"{company.machine}: {', '.join(crossed)}"
         anomaly = Draft(TYPE, to, title, f"All readings: {summary}.", sender="orgos", cause=run.id)
-        tx.record(
+        tx.untyped_record(
             "health.measured", [anomaly] if crossed else [], machine=company.machine, **readings, over=over
         )
     return summary
@@ -99,7 +99,7 @@ def digest(company: Company, run: Run) -> str:
 
 def _trends(snap: Snapshot, now: dict[str, float]) -> Iterator[str]:
     where = "event = 'health.measured' AND at BETWEEN ? AND ? AND json_extract(line, '$.machine') = ?"
-    events = snap.journal.select(where, snap.now - 8 * times.DAY, snap.now, snap.company.machine)
+    events = snap.journal.untyped_select(where, snap.now - 8 * times.DAY, snap.now, snap.clone.machine)
     for name, value in now.items():
         aged = [
             ((snap.now - event.at) // times.DAY, event.data[name]) for event in events if name in event.data

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from orgos.core.schedule import jobs
-from orgos.core.schedule.due import Request, Veto
+from orgos.core.schedule.requests import Request, Veto
 from orgos.core.schedule.runs import Run
 from orgos.core.signals.drafts import Draft
 from orgos.core.state.roles import FOUNDER
@@ -56,7 +56,7 @@ def ended(tx: Transaction, run: Run) -> None:
         title = f"{run.role}: {text.one_line(words)}"
         key = f"heartbeat-{run.role}-{text.digest(words)[:8]}"
         report = Draft("heartbeat", (FOUNDER,), title, words, sender=run.role, key=key, cause=run.id)
-        tx.record("heartbeat.reported", [report], role=run.role, run=run.id)
+        tx.untyped_record("heartbeat.reported", [report], role=run.role, run=run.id)
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:

@@ -16,13 +16,13 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge.catalog import EXPORTS, FOLDERS
 from orgos.files import header, text, times, write
 from orgos.files.errors import OrgosError, Problem
-from orgos.files.journal import Event
+from orgos.files.journal import Line
 
 _DONE = f"{EXPORTS}/conversations.json"  # the stamp of each store as it was exported
 _LONGEST = 3 * text.MIB  # characters a file: inside the limit for a note, in any script
 
 
-def finished_runs(snap: Snapshot) -> list[Event]:
+def finished_runs(snap: Snapshot) -> list[Line]:
     """The endings of the roles' runs that have no export yet."""
     # A run that was given up for dead may end a second time, so a file is named for its event, not its run.
     done: set[str] = set()
@@ -38,10 +38,12 @@ def finished_runs(snap: Snapshot) -> list[Event]:
         lambda: snap.journal.db.execute(f"SELECT id FROM events WHERE {where}").fetchall()
     )
     new = [key for (key,) in ids if text.digest(key) not in done]
-    return snap.journal.select("id IN (SELECT value FROM json_each(?))", json.dumps(new)) if new else []
+    return (
+        snap.journal.untyped_select("id IN (SELECT value FROM json_each(?))", json.dumps(new)) if new else []
+    )
 
 
-def runs(root: Path, zone: tzinfo, endings: list[Event]) -> list[Problem]:
+def runs(root: Path, zone: tzinfo, endings: list[Line]) -> list[Problem]:
     """Export each: all that the role said where this machine has the log, and otherwise its last words."""
     for event in endings:
         from orgos.core.runner import logs

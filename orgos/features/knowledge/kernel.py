@@ -10,8 +10,8 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge.notes import KERNEL, LIMIT
 from orgos.files import documents, text, write
 from orgos.files.errors import OrgosError, unknown
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 if TYPE_CHECKING:
     from orgos.core.state.transaction import Transaction
@@ -45,14 +45,14 @@ class Change(NamedTuple):
         return "\n".join([f"{text.inline(self.path, 300)}:\n", *(f"    {line}" for line in self.diff())])
 
 
-def _fold(old: str | None, event: Event, path: str) -> str:
+def _fold(old: str | None, event: Line, path: str) -> str:
     digest: str = event.data["texts"][path]
     if not re.fullmatch("[0-9a-f]*", digest) or not os.path.normpath(path).startswith(f"{KERNEL}/"):
         raise ValueError(path)
     return digest
 
 
-SEALS = Topic("kernel", ("kernel.sealed",), lambda event: event.data["texts"], _fold)
+SEALS = UntypedTopic("kernel", ("kernel.sealed",), lambda event: event.data["texts"], _fold)
 
 
 def seals(snap: Snapshot) -> dict[str, str] | None:
@@ -115,7 +115,7 @@ def record(tx: "Transaction", texts: dict[str, str | None], decision: str | None
         if content is not None:
             write.replace(tx.root / SEALED / f"{digests[path]}.md", content)
     if texts:
-        tx.record("kernel.sealed", texts=digests, decision=decision)
+        tx.untyped_record("kernel.sealed", texts=digests, decision=decision)
 
 
 def locate(snap: Snapshot, name: str) -> str:

@@ -11,8 +11,8 @@ from orgos.core.state.roles import FOUNDER, Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import blocks, text
 from orgos.files.errors import OrgosError, unknown
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 if TYPE_CHECKING:
     from orgos.core.reports.activity import Since
@@ -51,11 +51,11 @@ class Lesson(NamedTuple):
     text: str
 
 
-def _keys(event: Event) -> Iterator[str]:
+def _keys(event: Line) -> Iterator[str]:
     yield from (event.data[key] for key in ("lesson", "reverts") if key in event.data)
 
 
-def _fold(old: Change | None, event: Event, key: str) -> Change | None:
+def _fold(old: Change | None, event: Line, key: str) -> Change | None:
     data = event.data
     if event.name == "lesson.committed":
         return old and old._replace(owed_on="", commit=str(data.get("commit", "")))
@@ -65,7 +65,7 @@ def _fold(old: Change | None, event: Event, key: str) -> Change | None:
     return Change(key, str(data["role"]), **details)
 
 
-CHANGES = Topic(
+CHANGES = UntypedTopic(
     "lessons", ("lesson.changed", "lesson.committed"), _keys, _fold, lambda change: bool(change.owed_on)
 )
 
@@ -152,7 +152,9 @@ def _commit(tx: "Transaction", role: Role, changes: list[Change]) -> None:
         made = None
         if not (taken or repository.ignores()):  # someone else's commit may have taken it along
             made = repository.commit(change.apply, _message(change), role.id)
-        tx.append([{"event": "lesson.committed", "lesson": change.id, "role": role.id, "commit": made}])
+        tx.untyped_append(
+            [{"event": "lesson.committed", "lesson": change.id, "role": role.id, "commit": made}]
+        )
 
 
 def _message(change: Change) -> str:
@@ -168,11 +170,11 @@ def _make(tx: "Transaction", role: Role, added: str, removed: str, reverts: str 
     if added in _lessons(tx, role) and not reverts:
         raise OrgosError(f"{role.id} has that lesson already.")
     in_git = any(os.path.exists(folder / ".git") for folder in (tx.root, *tx.root.parents))
-    run, machine = text.one_line(os.environ.get("ORGOS_RUN", "")), tx.company.machine if in_git else ""
+    run, machine = text.one_line(os.environ.get("ORGOS_RUN", "")), tx.clone.machine if in_git else ""
     change = Change(f"l{os.urandom(3).hex()}", role.id, added, removed, reverts, run, machine)
     tx.edit(role.path, partial(_within_cap, change, role.path))
     fields = {name: getattr(change, name) or None for name in _DETAILS}
-    tx.record("lesson.changed", (), lesson=change.id, role=role.id, path=role.path, **fields)
+    tx.untyped_record("lesson.changed", (), lesson=change.id, role=role.id, path=role.path, **fields)
     commit_owed(tx)
     return tx.ledger.get(CHANGES, change.id) or change
 

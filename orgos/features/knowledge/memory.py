@@ -37,7 +37,7 @@ def remember(tx: Transaction, entry: str, confidence: str = "") -> str:
         tx.create(f"{FOLDER}/.gitattributes", "*.md merge=union\n")  # two machines may append to one file
     tx.create(path, f"# {tx.actor}: {'lasting memory' if confidence else date}\n\n")
     write.append(tx.root / path, f"- {lead} " + "\n  ".join(lines) + "\n")
-    tx.record("memory.added", path=path, text=text.one_line(entry))
+    tx.untyped_record("memory.added", path=path, text=text.one_line(entry))
     return path
 
 
@@ -69,7 +69,7 @@ def _last_run(snap: Snapshot, role: Role, room: int) -> Iterator[Part]:
         "event = 'run.ended' AND json_extract(line, '$.role') = ?"
         " AND json_extract(line, '$.outcome') NOT IN ('skipped', 'blocked') ORDER BY n DESC LIMIT 1"
     )
-    for event in snap.journal.select(where, role.id):
+    for event in snap.journal.untyped_select(where, role.id):
         run, outcome, reason, output = (
             str(event.data.get(key, "")) for key in ("run", "outcome", "reason", "output")
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from orgos.core.reports.queue import Answer, Item
+from orgos.core.reports.items import Answer, Item
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.features.knowledge import kernel
@@ -71,5 +71,5 @@ def _settle(changes: list[Change], tx: Transaction, answer: Answer) -> str:
         tx.move(change.path, kept)
     if sealed is not None:
         write.create(tx.root / change.path, sealed)
-    tx.record("kernel.restored", path=change.path, kept=kept, note=answer.text or None)
+    tx.untyped_record("kernel.restored", path=change.path, kept=kept, note=answer.text or None)
     return f"The kernel is as it was sealed.{f' The refused text is kept as {kept}.' if kept else ''}"

@@ -72,7 +72,7 @@ def add(company: Company, identity: str | None, draft: Draft) -> Added:
         # The random part keeps two machines from choosing one name.
         while not tx.create(path := f"company/{draft.layer}/{name}-{os.urandom(2).hex()}.md", content):
             pass
-        tx.record("note.added", path=path, title=draft.title, supersedes=draft.supersedes or None)
+        tx.untyped_record("note.added", path=path, title=draft.title, supersedes=draft.supersedes or None)
     return Added(path, draft.title, until or None, nearest, expired)
 
 
@@ -90,7 +90,7 @@ def promote(tx: Transaction, name: str) -> str:
     target = LIBRARY + path.removeprefix(INBOX)
     if not tx.move(path, target):
         raise OrgosError(f"{target} exists, and notes are never overwritten. Rename this one first.", path)
-    tx.record("note.promoted", path=target, source=path, title=note.title)
+    tx.untyped_record("note.promoted", path=target, source=path, title=note.title)
     return target
 
 

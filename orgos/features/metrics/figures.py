@@ -39,7 +39,9 @@ def of(snap: Snapshot, since: float) -> Figures:
 
 
 def of_tasks(snap: Snapshot, since: float) -> Figures:
-    found = {name: snap.journal.select(f"{where} AND at >= ?", since) for name, where in _COUNTED.items()}
+    found = {
+        name: snap.journal.untyped_select(f"{where} AND at >= ?", since) for name, where in _COUNTED.items()
+    }
     # Two machines may both report the end of one lease.
     return {
         name: len({event.data.get("lease", event.id) for event in events}) for name, events in found.items()
@@ -47,7 +49,7 @@ def of_tasks(snap: Snapshot, since: float) -> Figures:
 
 
 def of_signals(snap: Snapshot, since: float) -> Figures:
-    events = snap.journal.select("event IN ('signal.closed', 'signal.expired') AND at >= ?", since)
+    events = snap.journal.untyped_select("event IN ('signal.closed', 'signal.expired') AND at >= ?", since)
     ended = [
         signal
         for key in {str(e.data.get("signal")) for e in events}

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from orgos.core.signals import resolve
 from orgos.core.signals.drafts import Draft
+from orgos.core.state import machines
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.metrics import figures
@@ -62,14 +63,14 @@ def problems(snap: Snapshot) -> tuple[Problem, ...]:
 
 def step(tx: "Transaction") -> None:
     keys = tx.config(Keys).record
-    if not (keys and keys.metrics.limits() and tx.is_here()):
+    if not (keys and keys.metrics.limits() and machines.is_here(tx)):
         return
     rules, period = keys.metrics, (tx.now // _SIGNALS_EVERY, keys.metrics)
     found = figures.of_tasks(tx, tx.now - rules.window)
     if rules.limits().keys() - found.keys() and tx.cache.get("metrics measured") != period:
         found |= figures.of_signals(tx, tx.now - rules.window)
         tx.cache.put("metrics measured", period)
-    last = tx.latest("metrics.crossed")
+    last = tx.untyped_latest("metrics.crossed")
     was = list(last.data.get("over", ())) if last else []
     over = sorted(
         {*rules.crossed(found), *(name for name in was if name in rules.limits().keys() - found.keys())}
@@ -77,8 +78,8 @@ def step(tx: "Transaction") -> None:
     if over != was:
         new = {name: found[name] for name in over if name not in was}
         cause = f"metrics {last.id if last else 'first'}"
-        tx.record("metrics.crossed", [_anomaly(tx, rules, new, cause)] if new else [], over=over)
-        tx.settle()
+        tx.untyped_record("metrics.crossed", [_anomaly(tx, rules, new, cause)] if new else [], over=over)
+        tx.housekeep()
 
 
 def _anomaly(snap: Snapshot, rules: Thresholds, new: Figures, cause: str) -> Draft:

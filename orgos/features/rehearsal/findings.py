@@ -29,7 +29,7 @@ class Finding(NamedTuple):
 
 def in_files(snap: Snapshot) -> Iterator[Finding]:
     """From the declared types, whose signals may come at any time, and from the signals that are open."""
-    written = snap.signal_types.record.types if snap.signal_types.record else {}
+    written = signal_files.declared_types(snap)
     types = {type_name(name): rules for name, rules in written.items() if rules}
     emitted = {kind for job in snap.memo(jobs.usable).values() for kind in job.emits}
     yield from _loops(types)

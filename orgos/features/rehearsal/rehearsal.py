@@ -7,7 +7,7 @@ from typing import Any
 from orgos.core.company import Company
 from orgos.core.schedule import dispatch, jobs, runs
 from orgos.core.schedule.dispatch import Result
-from orgos.core.schedule.due import Request
+from orgos.core.schedule.requests import Request
 from orgos.core.schedule.runs import RUNS, SLOTS, Run
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.lifecycle import Signal
@@ -53,14 +53,14 @@ class _Play:
         for run in list(stage.ledger.live(RUNS).values()):
             dispatch.finish(stage, run, Result("ok"))
         for slot in list(stage.ledger.live(SLOTS).values()):
-            stage.record("slot.ended", job=slot.job, slot=times.iso(slot.at), outcome="skipped")
+            stage.untyped_record("slot.ended", job=slot.job, slot=times.iso(slot.at), outcome="skipped")
         self.past = {run.id for run in runs.history(stage, self.start)}
 
     def until(self, end: float) -> None:
         stage = self.stage
         while stage.now < end:
             self._finish()
-            stage.settle()
+            stage.housekeep()
             dispatch.step(stage, math.inf, lambda run: True, self._launch)
             self._note_brakes()
             ends = (at for at, _ in self.going.values())
@@ -89,7 +89,7 @@ class _Play:
             had = [signal for signal in had if inbox.shares(stage, run.role, signal.waiting)]
             self.late += [(signal, run.role, stage.now) for signal in had if signal.due < stage.now]
             stage.actor = run.role
-            stage.append(
+            stage.untyped_append(
                 [{"event": "signal.consumed", "actor": run.role, **actions.consuming(stage, s)} for s in had]
             )
             stage.actor = ""

@@ -1,63 +1,77 @@
 """A company that lives in memory, on a clock that its caller moves."""
 
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from orgos.core.company import Company
-from orgos.core.hooks import Hooks
+from orgos.core.company import Company, housekeep
+from orgos.core.feature import Feature, override
+from orgos.core.runner.feature import RunnerKind
 from orgos.core.schedule import jobs
-from orgos.core.state import clone, settings
+from orgos.core.schedule.feature import BuiltInJob, JobPrompt
+from orgos.core.signals import signal_files
+from orgos.core.state import machines, settings
+from orgos.core.state.cluster import Cluster, SingleMachine
+from orgos.core.state.features import Features
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.brakes import guard, limits
-from orgos.files import lock
+from orgos.features.brakes.feature import Brakes
+from orgos.features.health.feature import Health
 from orgos.files.cache import Cache
-from orgos.files.errors import OrgosError
 
 T = TypeVar("T")
-_ASKED_OF_ALL = ("work", "paused")
 _FROM_FILES_ALONE = (jobs.file, jobs.usable, limits.by_role, guard.errors)
 
 
-class _Harmless(Hooks):
-    """This feature's hooks, and those of others that only answer a question."""
+class _Questions(Feature):
+    """Another feature, of which a rehearsal only asks questions: it must not fetch, post or commit."""
 
-    def __init__(self, real: Hooks) -> None:
+    def __init__(self, real: Feature) -> None:
         self._real = real
-        self._found: dict[str, list[Callable[..., Any]]] = {}
 
-    def __getitem__(self, name: str) -> list[Callable[..., Any]]:
-        if name not in self._found:
-            hooks = self._real[name]
-            self._found[name] = [
-                h
-                for h in hooks
-                if name in _ASKED_OF_ALL
-                or h.__module__.startswith(("orgos.features.brakes", "orgos.features.health"))
-            ]
-        return self._found[name]
+    @override
+    def built_in_jobs(self) -> Mapping[str, BuiltInJob]:
+        return self._real.built_in_jobs()
 
-    def choices(self, kind: str) -> list[str]:
-        return self._real.choices(kind)
+    @override
+    def job_prompts(self) -> Mapping[str, JobPrompt]:
+        return self._real.job_prompts()
+
+    @override
+    def runner_kinds(self) -> Mapping[str, RunnerKind]:
+        return self._real.runner_kinds()
+
+    @override
+    def is_paused(self, snap: Snapshot, job: str) -> bool:
+        return self._real.is_paused(snap, job)
+
+    @override
+    def has_work(self, snap: Snapshot, role: str) -> bool:
+        return self._real.has_work(snap, role)
+
+
+class _EveryMachine(SingleMachine):
+    def stands_for(self, machine: str) -> bool:
+        return True
 
 
 class Stage(Transaction):
     """It stands for every machine, and for a runner where there is none yet. It holds no lock."""
 
     def __init__(self, company: Company) -> None:
-        with ExitStack() as stack:
-            path = None
-            with suppress(OrgosError):
-                clone.prepare(company.root)
-                stack.enter_context(lock.hold(company.own / "lock", 5))
-                path = company.own / "cache.db"
+        with company.reader_lock() as path:
             cache = Cache(path)
             cache.detach()
-            super().__init__(company, cache)
-            self.journal.count("0")
-            self.signal_files  # noqa: B018 (read with the journal, under the lock)
-        self.hooks = _Harmless(company.hooks)
+            super().__init__(company, cache, housekeep)
+            self.journal.untyped_count("0")
+            signal_files.by_path(self)  # read with the journal, under the lock
+        harmless = [
+            feature if isinstance(feature, Brakes | Health) else _Questions(feature)
+            for feature in self.features.of(Feature)
+        ]
+        self.features = Features(self.root, harmless)
+        everywhere: Cluster = _EveryMachine(self)
+        self.assume(machines.find_cluster, everywhere)
         self.settings = self.settings._replace(
             runners=self.settings.runners or {"default": settings.Runner()}
         )
@@ -74,9 +88,6 @@ class Stage(Transaction):
             self._fixed[work] = work(self)
         found: T = self._fixed[work]
         return found
-
-    def is_here(self, machine: str = "") -> bool:
-        return True
 
     def journal_name(self) -> None:
         return None

@@ -9,9 +9,11 @@ from threading import Event, Thread
 
 from orgos.core.company import Company
 from orgos.core.runner import tick
+from orgos.core.runner.feature import RunnerFeature
 from orgos.core.schedule import dispatch
 from orgos.core.signals import signal_files
 from orgos.core.state import clone
+from orgos.core.state.features import Features
 from orgos.features.brakes import brakes
 from orgos.features.serve import timetable
 from orgos.features.serve.status import SERVE_LOCK
@@ -22,7 +24,6 @@ from orgos.files.errors import OrgosError
 NAP = 30  # the longest wait between steps, which also bounds the delay after the machine has slept
 CHORES = 5  # seconds between rounds of the features' own work, such as polling and sync
 _PATIENCE = 10  # seconds for which a round may hold up the start or the end
-Chore = Callable[[Company], object]
 
 
 class Server:
@@ -98,18 +99,15 @@ class Server:
 
     def _start_chores(self) -> list[Thread]:
         """Each feature has a thread, so that a slow push keeps no chat message waiting."""
-        features: dict[str, list[Chore]] = {}
-        for chore in (*self.company.hooks["before_tick"], *self.company.hooks["after_tick"]):
-            features.setdefault(chore.__module__.rpartition(".")[0], []).append(chore)
-        for name, chores in features.items():
-            if name not in self._chores or not self._chores[name].is_alive():
-                thread = Thread(target=self._do, args=(chores,), daemon=True)
+        for feature in Features(self.company.root, self.company.features).of(RunnerFeature):
+            if feature.name not in self._chores or not self._chores[feature.name].is_alive():
+                thread = Thread(target=self._do, args=(feature,), daemon=True)
                 thread.start()
-                self._chores[name] = thread
+                self._chores[feature.name] = thread
         return list(self._chores.values())
 
-    def _do(self, chores: list[Chore]) -> None:
-        for chore in chores:
+    def _do(self, feature: RunnerFeature) -> None:
+        for chore in (feature.before_tick, feature.after_tick):
             with self._surviving():
                 chore(self.company)
 

@@ -5,6 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
+from orgos.core.runner import launch
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
 from orgos.files.errors import OrgosError
@@ -30,7 +31,7 @@ def render(kind: str, root: Path) -> tuple[str, str]:
 
 def left_out(snap: Snapshot) -> str:
     """A warning that names the secrets which this shell has and the service will lack, or ""."""
-    names = ", ".join(sorted({name for name in snap.hooks.gather("secrets", snap) if os.environ.get(name)}))
+    names = ", ".join(sorted({name for name in launch.secrets(snap) if os.environ.get(name)}))
     return names and (
         f"Set in this shell, but left out as secret: {names}. What needs them will not work until the\n"
         "service has them too. See 'Secrets for a service' in docs/operations.md."

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from orgos.core.reports import queue
+from orgos.core.reports.feature import ReportFeature
 from orgos.core.runner import tick
 from orgos.core.schedule import due, runs
 from orgos.core.schedule.runs import RUNS, SLOTS
@@ -15,6 +16,7 @@ from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.brakes import brakes, budgets, guard, limits, spend
 from orgos.features.serve import timetable
+from orgos.features.sync import SHARED, report
 from orgos.files import lock, text, times
 from orgos.files.errors import OrgosError
 
@@ -37,8 +39,8 @@ def of(snap: Snapshot) -> dict[str, Any]:
         "next": [{"job": row["job"], "runs": row["runs"], "at": row["next"]} for row in upcoming[:5]],
         "today": spend.as_json(spend.today(snap)),
         "waiting_on_founder": len(snap.memo(queue.items)),
-        "machines": snap.hooks.gather("machines", snap),
-        "notes": snap.hooks.gather("status", snap),
+        "machines": list(report.rows(snap)) if (snap.root / SHARED).exists() else [],
+        "notes": snap.features.gather(ReportFeature, lambda feature: feature.status_lines(snap)),
     }
 
 
@@ -82,9 +84,9 @@ def _section(title: str, lines: list[str]) -> Iterator[str]:
 
 
 def scheduler_state(snap: Snapshot) -> dict[str, Any]:
-    serving, mode, last = lock.is_held(snap.company.own / SERVE_LOCK), "", None
+    serving, mode, last = lock.is_held(snap.clone.own / SERVE_LOCK), "", None
     with suppress(OrgosError, ValueError):
-        mode, at = text.read(snap.company.own, tick.ALIVE).split()
+        mode, at = text.read(snap.clone.own, tick.ALIVE).split()
         last = times.from_iso(at)
     # A serve that hangs still holds its lock, and one that has stopped leaves a fresh tick behind.
     alive = serving if last is None else snap.now - last < _SILENT and (serving or mode == "tick")

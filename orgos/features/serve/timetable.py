@@ -6,6 +6,7 @@ from orgos.core.schedule import due, jobs
 from orgos.core.schedule.jobs import Job
 from orgos.core.schedule.runs import JOBS
 from orgos.core.signals import routing
+from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.brakes import brakes, wakes
 
@@ -40,7 +41,7 @@ def _row(snap: Snapshot, name: str, job: Job) -> tuple[tuple[bool, float], dict[
         "cron": job.cron,
         "timezone": jobs.zone(snap, job).key,
         "runs": ": ".join(filter(None, (job.do, ", ".join(jobs.roles(snap, job)), " ".join(job.command)))),
-        "machine": jobs.owner(snap, name, job) or snap.primary or None,
+        "machine": jobs.owner(snap, name, job) or machines.primary(snap) or None,
         "next": None if paused else snap.iso(upcoming),
         "owed": snap.iso(owed) if owed and owed <= snap.now and not paused else None,
         "state": "paused" if paused else "failing" if failing else "on",

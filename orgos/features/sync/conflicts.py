@@ -1,7 +1,8 @@
 """Telling the founder of lines that two people changed. The copies are the record, so a crash loses no message."""
 
 from orgos.core.signals import inbox
-from orgos.core.signals.drafts import OWED, Draft
+from orgos.core.signals.drafts import Draft
+from orgos.core.signals.owed import OWED
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -21,7 +22,7 @@ def tell(tx: Transaction) -> None:
             and signal.cause.startswith(CONFLICTS)
             and not (tx.root / signal.cause).exists()
         ):
-            tx.append([{"event": "signal.consumed", "signal": signal.id, "shares": signal.waiting}])
+            tx.untyped_append([{"event": "signal.consumed", "signal": signal.id, "shares": signal.waiting}])
     for copy in copies(tx):
         path = original(copy)
         body = (
@@ -32,4 +33,4 @@ def tell(tx: Transaction) -> None:
             "conflict", (FOUNDER,), f"Conflict: two versions of {path}", body, "high", "orgos", cause=copy
         )
         if tx.ledger.get(OWED, draft.id) is None:
-            tx.record("sync.conflict", [draft], path=path, copy=copy)
+            tx.untyped_record("sync.conflict", [draft], path=path, copy=copy)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC
 from typing import Any, TypeVar
 
-from orgos.core.company import Company
+from orgos.core.company import Company, housekeep
 from orgos.core.state.snapshot import JOURNAL
 from orgos.core.state.transaction import Transaction
 from orgos.features.sync import commits
@@ -27,21 +27,21 @@ class Trial(Transaction):
     """Sees its own events, but keeps them and its files to itself."""
 
     def __init__(self, company: Company, cache: Cache) -> None:
-        super().__init__(company, cache)
+        super().__init__(company, cache, housekeep)
         self.events: list[dict[str, Any]] = []
         self.files: dict[str, str] = {}
         self._unwritten = False
 
-    def append(self, entries: Sequence[Mapping[str, Any]]) -> None:
+    def untyped_append(self, entries: Sequence[Mapping[str, Any]]) -> None:
         for entry in entries:
             self._unwritten = True
-            super().append([entry])
+            super().untyped_append([entry])
             self._unwritten = False
-            self.events += [event.data for event in self.journal.select("id = ?", self._last)]
+            self.events += [event.data for event in self.journal.untyped_select("id = ?", self.last_event)]
 
     def journal_name(self) -> str | None:
         """Hooks take a transaction that never has a journal for a rehearsal, which this is not."""
-        return None if self._unwritten else self.company.machine
+        return None if self._unwritten else self.clone.machine
 
     def create(self, path: str, text: str) -> bool:
         free = path not in self.files and not (self.root / path).exists()

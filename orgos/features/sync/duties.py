@@ -10,11 +10,11 @@ from orgos.core.schedule import jobs
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.sync import SHARED, settings
 from orgos.files import times
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 if TYPE_CHECKING:
-    from orgos.core.schedule.due import Request, Veto
+    from orgos.core.schedule.requests import Request, Veto
 
 PRIMARY = "primary"
 NOBODY = "(no machine)"
@@ -25,14 +25,14 @@ class Holding(NamedTuple):
     despite: str | None = None  # it was moved here by a command, while the files named this other machine
 
 
-def _fold(old: Holding | None, event: Event, key: str) -> Holding | None:
+def _fold(old: Holding | None, event: Line, key: str) -> Holding | None:
     data = event.data
     if data.get("forced") or same(old.machine if old else "", data.get("from", "")):
         return Holding(str(data["to"]), str(data["despite"]) if "despite" in data else None)
     return old  # of two machines that took a free duty at once, the first has it
 
 
-HOLDINGS = Topic("duties", ("duty.moved",), lambda event: [event.data["duty"]], _fold)
+HOLDINGS = UntypedTopic("duties", ("duty.moved",), lambda event: [event.data["duty"]], _fold)
 
 
 def same(one: str, other: str) -> bool:
@@ -92,7 +92,7 @@ def home(snap: Snapshot, role: str) -> str:
     return snap.team.roles[role].header.machine and acting(snap, f"role:{role}")
 
 
-def owner(snap: Snapshot, name: str, job: jobs.Job) -> str:
+def owner(snap: Snapshot, name: str) -> str:
     keys = snap.memo(settings.of)
     if keys is None:
         return NOBODY
@@ -103,11 +103,11 @@ def owner(snap: Snapshot, name: str, job: jobs.Job) -> str:
 
 def veto(snap: Snapshot, request: "Request") -> "Veto | None":
     """A slot that a machine with a faster clock has run looks unclaimed here, since its events lie in the future."""
-    from orgos.core.schedule.due import Veto
+    from orgos.core.schedule.requests import Veto
 
     if request.slot is None or request.attempt > 1:
         return None
     fields = {"job": request.job, "slot": times.iso(request.slot), "role": request.role}
     tests = "".join(f" AND coalesce(json_extract(line, '$.{name}'), '') = ?" for name in fields)
-    ran = snap.journal.select(f"event = 'run.started' AND at > ?{tests}", snap.now, *fields.values())
+    ran = snap.journal.untyped_select(f"event = 'run.started' AND at > ?{tests}", snap.now, *fields.values())
     return Veto("skipped", f"{ran[0].data.get('machine')} has run it") if ran else None

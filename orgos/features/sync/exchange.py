@@ -13,6 +13,7 @@ from orgos.core.company import Company
 from orgos.core.schedule import jobs
 from orgos.core.state import clone
 from orgos.core.state.transaction import Transaction
+from orgos.features.gate import watch
 from orgos.features.sync import SHARED, commits, conflicts, handover, joining, machines, pull, settings
 from orgos.features.sync.git import Git
 from orgos.features.sync.remote import Offline, Remote, View
@@ -107,7 +108,7 @@ class Exchange:
                 self.git, company.machine, self.head, theirs, self._deletions
             )
             if paths:
-                company.hooks.call("pulled", company, paths)
+                watch.pulled(company, paths)
         self._pulled.update(paths)
         self._conflicts += copies
         return paths
@@ -131,7 +132,7 @@ class Exchange:
         with self.company.write() as tx:
             joining.warn_of_twin(tx, pulled)
             self._keep_house(tx)
-            tx.settle()
+            tx.housekeep()
             self._commit(tx)
 
     def _keep_house(self, tx: Transaction) -> None:

@@ -16,20 +16,20 @@ from orgos.files.errors import OrgosError, unknown
 
 def follow_files(tx: Transaction) -> None:
     """Take the free duties that belong here, and release those that belong elsewhere once they are idle."""
-    here, busy = tx.company.machine, set(_busy(tx))
+    here, busy = tx.clone.machine, set(_busy(tx))
     for duty in duties.everything(tx):
         holds, belongs = duties.holder(tx, duty), duties.wanted(tx, duty)
         joined = machines.get(tx, belongs)
         if joined and not same(holds, belongs) and same(holds or belongs, here) and duty not in busy:
-            tx.append([_move(tx, duty, joined)])
+            tx.untyped_append([_move(tx, duty, joined)])
         elif same(holds, here) and _outdated(tx, duty):
-            tx.append([_move(tx, duty, here)])
+            tx.untyped_append([_move(tx, duty, here)])
 
 
 def release(tx: Transaction, names: Sequence[str], to: str) -> list[str]:
     """Hand this machine's duties to another: those named, or all of them."""
     tx.require_founder("move work between machines")
-    here, to, busy = tx.company.machine, machines.find(tx, to), set(_busy(tx))
+    here, to, busy = tx.clone.machine, machines.find(tx, to), set(_busy(tx))
     chosen = _chosen(tx, names or [here])
     if same(to, here):
         raise OrgosError(f"this is {to}. Name another machine.")
@@ -44,7 +44,7 @@ def release(tx: Transaction, names: Sequence[str], to: str) -> list[str]:
 def take(tx: Transaction, names: Sequence[str], *, force: bool) -> tuple[list[str], str]:
     """The duties that came here, and the warning if any was taken from another machine."""
     tx.require_founder("move work between machines")
-    here = tx.company.machine
+    here = tx.clone.machine
     chosen = [duty for duty in _chosen(tx, names) if not same(duties.acting(tx, duty), here)]
     holders = sorted({name for duty in chosen if (name := duties.holder(tx, duty)) and not same(name, here)})
     others = " and ".join(holders)
@@ -69,7 +69,7 @@ def take(tx: Transaction, names: Sequence[str], *, force: bool) -> tuple[list[st
 def rename(tx: Transaction, name: str, *, force: bool) -> None:
     """Give this clone a name, and with it all that it holds."""
     clone.check_name(name)
-    old, known = tx.company.machine, machines.known(tx)
+    old, known = tx.clone.machine, machines.known(tx)
     if same(name, settings.TEMPORAL) or same(name, PRIMARY):
         raise OrgosError(f"'{name}' means something else to orgos. Choose another name.")
     if name != old and not force and machines.get(tx, name):
@@ -82,14 +82,18 @@ def rename(tx: Transaction, name: str, *, force: bool) -> None:
     clone.set_name(tx.root, name)
     if old in known and name != old:
         held = [duty for duty in duties.everything(tx) if same(duties.holder(tx, duty), old)]
-        tx.append([{"event": "machine.joined", "machine": name}, {"event": "machine.left", "machine": old}])
+        tx.untyped_append(
+            [{"event": "machine.joined", "machine": name}, {"event": "machine.left", "machine": old}]
+        )
         _hand(tx, held, name, forced=False)
 
 
 def end_slot(tx: Transaction, slot: Slot, reason: str) -> None:
     for run in (run for run in slot.runs if not run.outcome):
         dispatch.finish(tx, run, dispatch.Result("interrupted", reason))
-    tx.record("slot.ended", job=slot.job, slot=times.iso(slot.at), outcome="interrupted", reason=reason)
+    tx.untyped_record(
+        "slot.ended", job=slot.job, slot=times.iso(slot.at), outcome="interrupted", reason=reason
+    )
 
 
 def describe(duty: str) -> str:
@@ -117,10 +121,12 @@ def _hand(tx: Transaction, chosen: list[str], to: str, *, forced: bool) -> list[
     moved, busy = [], set(_busy(tx))
     for duty, belonged in before.items():
         follows = duties.wanted(tx, duty) != belonged and (
-            forced or duties.holder(tx, duty) == tx.company.machine
+            forced or duties.holder(tx, duty) == tx.clone.machine
         )
         if duty in chosen or (follows and duty not in busy):
-            tx.append([_move(tx, duty, to) | {"actor": tx.actor or HOUSEKEEPER, "forced": forced or None}])
+            tx.untyped_append(
+                [_move(tx, duty, to) | {"actor": tx.actor or HOUSEKEEPER, "forced": forced or None}]
+            )
             moved.append(duty)
     return moved
 
@@ -138,7 +144,7 @@ def _outdated(snap: Snapshot, duty: str) -> bool:
 
 
 def _busy(snap: Snapshot) -> Iterator[str]:
-    here = snap.company.machine
+    here = snap.clone.machine
     yield from (f"job:{slot.job}" for slot in snap.ledger.live(SLOTS).values() if slot.machine == here)
     yield from (f"role:{run.role}" for run in snap.ledger.live(RUNS).values() if run.machine == here)
 
@@ -148,4 +154,4 @@ def _end_slots(tx: Transaction, machine: str, moved: list[str]) -> None:
     for slot in list(tx.ledger.live(SLOTS).values()):
         queued = slot.machine == settings.TEMPORAL and duties.queue(tx, slot.job)
         if (same(slot.machine, machine) or queued) and f"job:{slot.job}" in moved:
-            end_slot(tx, slot, f"{tx.company.machine} took the job over from {machine}")
+            end_slot(tx, slot, f"{tx.clone.machine} took the job over from {machine}")

@@ -11,7 +11,7 @@ _NOTE = "Several machines share this company. See: orgos machine\n"
 
 
 def join(tx: Transaction, git: Git, tip: str) -> None:
-    here = tx.company.machine
+    here = tx.clone.machine
     if here in machines.known(tx) and (tx.root / SHARED).exists():
         return
     if git.run("check-ignore", "--no-index", f"{JOURNAL}/{here}/now.jsonl", "signals/new.md", ok=(0, 1)):
@@ -19,13 +19,13 @@ def join(tx: Transaction, git: Git, tip: str) -> None:
             "git ignores the journal or the signals. See why with: git check-ignore -v company/journal/*/*"
         )
     tx.create(SHARED, _NOTE)
-    tx.record("machine.joined", machine=here)
+    tx.untyped_record("machine.joined", machine=here)
     if tx.configured and not duties.wanted(tx, duties.PRIMARY) and _began_here(tx, git, tip):
-        tx.record("duty.moved", duty=duties.PRIMARY, to=here)
+        tx.untyped_record("duty.moved", duty=duties.PRIMARY, to=here)
 
 
 def warn_of_twin(tx: Transaction, pulled: list[str]) -> None:
-    here = tx.company.machine
+    here = tx.clone.machine
     if any(path.startswith(f"{JOURNAL}/{here}/") for path in pulled):
         message = (
             f"A pull brought events written under this clone's name, {here}. If two clones have that name, both "
@@ -41,8 +41,8 @@ def _began_here(snap: Snapshot, git: Git, tip: str) -> bool:
     birth = git.run("rev-list", tip, "--", "company").rpartition("\n")[2]
     if f"\n{birth} commit" in "\n" + git.run("log", "--walk-reflogs", "--format=%H %gs", "HEAD"):
         return True
-    first = snap.journal.select("event = 'job.met' ORDER BY n, id LIMIT 1")
+    first = snap.journal.untyped_select("event = 'job.met' ORDER BY n, id LIMIT 1")
     shared = first and git.run(
-        "grep", "-l", "-F", first[0].id, tip, "--", f"{JOURNAL}/{snap.company.machine}", ok=(0, 1)
+        "grep", "-l", "-F", first[0].id, tip, "--", f"{JOURNAL}/{snap.clone.machine}", ok=(0, 1)
     )
     return bool(shared)

@@ -13,8 +13,8 @@ from orgos.features.sync import duties, settings
 from orgos.features.sync.settings import Heard, Last
 from orgos.files import times
 from orgos.files.errors import OrgosError, unknown
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 if TYPE_CHECKING:
     from orgos.core.state.transaction import Transaction
@@ -28,7 +28,7 @@ class Machine(NamedTuple):
     left: bool = False
 
 
-def _fold(old: Machine | None, event: Event, key: str) -> Machine:
+def _fold(old: Machine | None, event: Line, key: str) -> Machine:
     machine = old or Machine()
     if event.name in ("machine.joined", "machine.left"):
         return machine._replace(left=event.name == "machine.left")
@@ -40,7 +40,7 @@ def _fold(old: Machine | None, event: Event, key: str) -> Machine:
 
 
 _EVENTS = tuple(f"machine.{name}" for name in ("joined", "left", "silent", "back"))
-MACHINES = Topic(
+MACHINES = UntypedTopic(
     "machines", _EVENTS, lambda event: [event.data["machine"]], _fold, lambda state: not state.left
 )
 
@@ -65,7 +65,7 @@ def find(snap: Snapshot, name: str) -> str:
 def alive(snap: Snapshot, machine: str) -> bool:
     """Whether another machine is still there, for all that this one can tell."""
     state = snap.ledger.live(MACHINES).get(machine)
-    return machine != snap.company.machine and state is not None and state.silent is None
+    return machine != snap.clone.machine and state is not None and state.silent is None
 
 
 def hear(snap: Snapshot, last: Last, beats: Mapping[str, list[int]]) -> dict[str, Heard]:
@@ -85,14 +85,16 @@ def hear(snap: Snapshot, last: Last, beats: Mapping[str, list[int]]) -> dict[str
 def watch(tx: "Transaction", heard: Mapping[str, Heard], limit: float) -> None:
     """Journal the silences that have begun or ended. Call it only when the remote has just answered."""
     for name, state in known(tx).items():
-        here, beat = name == tx.company.machine, heard[name].beat
+        here, beat = name == tx.clone.machine, heard[name].beat
         if state.silent is not None and (here or beat > state.silent):
-            tx.record("machine.back", machine=name, beat=state.silent)
+            tx.untyped_record("machine.back", machine=name, beat=state.silent)
             _withdraw_alarm(tx, name, state.silent, f"{name} is back.")
         elif (
             not here and state.silent is None and beat not in state.ended and tx.now - heard[name].at > limit
         ):
-            tx.record("machine.silent", [_alarm(tx, name, beat, heard[name].at)], machine=name, beat=beat)
+            tx.untyped_record(
+                "machine.silent", [_alarm(tx, name, beat, heard[name].at)], machine=name, beat=beat
+            )
             give_up(tx, name, "its machine went silent")
 
 
@@ -105,13 +107,13 @@ def give_up(tx: "Transaction", name: str, reason: str) -> None:
 def forget(tx: "Transaction", name: str) -> str:
     tx.require_founder("forget a machine")
     name = find(tx, name)
-    if name == tx.company.machine:
+    if name == tx.clone.machine:
         raise OrgosError(f"this is {name}. Run it on a machine that stays.")
     if held(tx, name):
         raise OrgosError(f"{name} still has work. Move it first: {command('machine takeover', name)}")
     if (beat := known(tx)[name].silent) is not None:
         _withdraw_alarm(tx, name, beat, f"{name} was forgotten.")
-    tx.record("machine.left", machine=name)
+    tx.untyped_record("machine.left", machine=name)
     give_up(tx, name, "its machine was forgotten")
     return name
 
@@ -149,4 +151,6 @@ def _alarm(snap: Snapshot, name: str, beat: int, at: float) -> Draft:
 def _withdraw_alarm(tx: "Transaction", name: str, beat: int, note: str) -> None:
     signal = inbox.get(tx, _alarm(tx, name, beat, tx.now).id)
     if signal and signal.waiting and not signal.end:
-        tx.append([{"event": "signal.consumed", "signal": signal.id, "shares": signal.waiting, "note": note}])
+        tx.untyped_append(
+            [{"event": "signal.consumed", "signal": signal.id, "shares": signal.waiting, "note": note}]
+        )

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 from orgos.core.reports.page import Section
 from orgos.core.schedule import jobs
 from orgos.core.state import settings as company_settings
+from orgos.core.state.machines import primary
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.sync import SHARED, duties, machines, settings
+from orgos.features.sync.extension import MachineFeature
 from orgos.files import text, times
 from orgos.files.errors import Problem
 
@@ -16,13 +18,13 @@ if TYPE_CHECKING:
 
 
 def rows(snap: Snapshot) -> Iterator[dict[str, Any]]:
-    last, here = settings.last(snap.company.own), snap.company.machine
+    last, here = settings.last(snap.clone.own), snap.clone.machine
     for name, state in ({here: machines.Machine()} | machines.known(snap)).items():
         held, heard = machines.held(snap, name), last.heard.get(name)
         yield {
             "name": name,
             "here": name == here,
-            "primary": duties.same(snap.primary or here, name),
+            "primary": duties.same(primary(snap) or here, name),
             "silent": state.silent is not None and name != here,
             "heard": snap.iso((last.looked or None) if name == here else heard.at if heard else None),
             "jobs": [duty[4:] for duty in held if duty.startswith("job:")],
@@ -43,10 +45,10 @@ def brief(snap: Snapshot, since: "Since") -> Iterator[Section]:
 
 
 def warnings(snap: Snapshot) -> Iterator[str]:
-    last, keys, here = settings.last(snap.company.own), snap.memo(settings.of), snap.company.machine
+    last, keys, here = settings.last(snap.clone.own), snap.memo(settings.of), snap.clone.machine
     if last.error:
         yield f"{here} has not been able to sync since {snap.when(last.failing_since)}: {last.error}"
-    yield from snap.hooks.gather("machine_warnings", snap)
+    yield from snap.features.gather(MachineFeature, lambda feature: feature.machine_warnings(snap))
     if not keys or not (snap.root / SHARED).exists():
         return
     if not last.error and last.looked and snap.now - last.looked > keys.silent_after:
@@ -71,7 +73,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
         remedy = "Carry over what you want, and delete it."
         yield Problem(copy, None, "warning", f"is another version of {merge.original(copy)}. {remedy}")
     for path, line, name in _named(snap):
-        if name and not (duties.same(name, snap.company.machine) or machines.get(snap, name)):
+        if name and not (duties.same(name, snap.clone.machine) or machines.get(snap, name)):
             remedy = f"Run this there: {command('machine name', name)} && orgos sync"
             yield Problem(
                 path, line, "warning", f"no machine called {name} has synced, so this waits. {remedy}"

@@ -23,7 +23,7 @@ from orgos.features.tasks.history import (
 from orgos.features.tasks.workflow import ASSIGNEE, Workflow
 from orgos.files import header, records
 from orgos.files.errors import OrgosError, Problem, nearest, unknown
-from orgos.files.journal import Event
+from orgos.files.journal import Line
 
 _UNMET, _UNTRIED = Routed(n=2**62), Attempts()
 
@@ -237,7 +237,7 @@ class Board:
             note = f"the lease of {lease.holder} ran out"
             fields = expiry.ending(self.flow.rules, task.attempts, lease, "dead", end, note)
             self.lapsed.append((task, fields))
-            attempts = fold_attempts(task.attempts, Event(0, "", end, "task.released", fields), task.id)
+            attempts = fold_attempts(task.attempts, Line(0, "", end, "task.released", fields), task.id)
             written = with_keys(task.header, self.restored(task))
             task = Task(task.id, task.path, self.flow.names[written.status], written, task.routed, attempts)
         self.tasks[task.id] = task
@@ -287,10 +287,10 @@ def body(snap: Snapshot, task: Task) -> str:
     return header.split(snap.docs.text(task.path), task.path, records.spellings(Header)).body
 
 
-def events(snap: Snapshot, task: Task) -> list[Event]:
+def events(snap: Snapshot, task: Task) -> list[Line]:
     """Its moves and edits, oldest first."""
     snap.ledger.live(ROUTED)
-    return snap.journal.select(
+    return snap.journal.untyped_select(
         "seq IN (SELECT seq FROM mentions WHERE topic = ? AND key = ?)", ROUTED.name, task.id
     )
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from orgos.core.schedule import runs
+from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks.history import ATTEMPT_LOST, Attempts, Lease
 from orgos.features.tasks.workflow import Written
@@ -15,21 +16,21 @@ GROWTH = 4  # each delay is this many times the last
 
 
 def extend(snap: Snapshot, task: str, lease: Lease, until: float) -> None:
-    write.replace(snap.company.own / _beat(task), f"{lease.id} {times.iso(until)}\n")
+    write.replace(snap.clone.own / _beat(task), f"{lease.id} {times.iso(until)}\n")
 
 
 def forget(snap: Snapshot, task: str) -> None:
-    (snap.company.own / _beat(task)).unlink(missing_ok=True)
+    (snap.clone.own / _beat(task)).unlink(missing_ok=True)
 
 
 def until(snap: Snapshot, task: str, lease: Lease) -> float:
     """When the lease ends. It is infinite for as long as its run or its machine is seen to live."""
-    if lease.machine != snap.company.machine and snap.hooks.first("alive", snap, lease.machine):
+    if lease.machine != snap.clone.machine and machines.cluster(snap).is_alive(lease.machine):
         return math.inf
-    if lease.run and lock.is_held(runs.folder(snap.company.own, lease.run) / "lock"):
+    if lease.run and lock.is_held(runs.folder(snap.clone.own, lease.run) / "lock"):
         return math.inf
     with suppress(OrgosError, ValueError):
-        key, end = text.read(snap.company.own, _beat(task)).split()
+        key, end = text.read(snap.clone.own, _beat(task)).split()
         if key == lease.id:
             return times.from_iso(end)
     return lease.until

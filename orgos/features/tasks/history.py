@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from orgos.files import times
-from orgos.files.journal import Event
-from orgos.files.ledger import Topic
+from orgos.files.journal import Line
+from orgos.files.ledger import UntypedTopic
 
 ATTEMPT_LOST = ("failed", "dead")
 
@@ -52,7 +52,7 @@ class Attempts(NamedTuple):
         return min(self.leases, key=lambda lease: not lease.won, default=None)
 
 
-def _fold_routed(old: Routed | None, event: Event, key: str) -> Routed:
+def _fold_routed(old: Routed | None, event: Line, key: str) -> Routed:
     data, routed = event.data, old or Routed(n=event.n)
     if event.name == "task.released" and data["lease"] != routed.lease:
         return routed._replace(stale=dict(data["edit"]["keys"])) if "edit" in data else routed
@@ -80,7 +80,7 @@ def _fold_routed(old: Routed | None, event: Event, key: str) -> Routed:
     return routed._replace(noticed=(*routed.noticed, str(data["notice"]))) if "notice" in data else routed
 
 
-def fold_attempts(old: Attempts | None, event: Event, key: str) -> Attempts:
+def fold_attempts(old: Attempts | None, event: Line, key: str) -> Attempts:
     data, attempts = event.data, old or Attempts()
     others = tuple(lease for lease in attempts.leases if lease.id != data.get("lease"))
     if event.name in ("task.bid", "task.claimed"):
@@ -98,13 +98,13 @@ def fold_attempts(old: Attempts | None, event: Event, key: str) -> Attempts:
     return Attempts(others, attempts.failures + 1, back, bool(data.get("dead_letter")), reason, event.at)
 
 
-def _keys(event: Event) -> list[str]:
+def _keys(event: Line) -> list[str]:
     return [event.data["task"]]
 
 
 _BOTH = ("task.moved", "task.claimed", "task.released", "task.removed")
-ROUTED = Topic("tasks", (*_BOTH, "task.added", "task.edited", "task.noticed"), _keys, _fold_routed)
-ATTEMPTS = Topic(
+ROUTED = UntypedTopic("tasks", (*_BOTH, "task.added", "task.edited", "task.noticed"), _keys, _fold_routed)
+ATTEMPTS = UntypedTopic(
     "leases",
     (*_BOTH, "task.bid", "task.retried"),
     _keys,

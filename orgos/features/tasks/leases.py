@@ -7,10 +7,11 @@ from typing import Any
 from orgos.core.company import Company
 from orgos.core.schedule.runs import RUNS
 from orgos.core.signals.actions import checked_note
-from orgos.core.state import alerts
+from orgos.core.state import alerts, machines
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import command
 from orgos.core.state.transaction import Transaction
+from orgos.features.sync import SHARED
 from orgos.features.tasks import board, expiry, graph, router
 from orgos.features.tasks.board import Board, Task
 from orgos.features.tasks.history import Lease
@@ -25,22 +26,22 @@ def claim(company: Company, identity: str | None, name: str | None = None) -> Ta
 
     Between machines a claim is first a bid. It counts only if, once pushed, it is the only one.
     """
-    shared = company.hooks.first("share", company)
+    shared = _share(company)
     with company.act(identity) as tx:
         task = _choose(tx, name)
         terms = _terms(tx)
         if not shared:
             return _take(tx, task, terms)
-        tx.record("task.bid", task=task.id, **terms)
+        tx.untyped_record("task.bid", task=task.id, **terms)
     try:
-        company.hooks.first("share", company)
+        _share(company)
         with company.act(identity) as tx:
             return _win(tx, board.of(tx).find(task.id), terms)
     except OrgosError:
         with company.write(identity) as tx:
-            tx.record("task.released", task=task.id, lease=terms["lease"], how="lost")
+            tx.untyped_record("task.released", task=task.id, lease=terms["lease"], how="lost")
         with suppress(OrgosError):  # until the others hear of this, the bid keeps them off the task
-            company.hooks.first("share", company)
+            _share(company)
         raise
 
 
@@ -72,7 +73,7 @@ def retry(tx: Transaction, name: str) -> Task:
     task = board.of(tx).find(name)
     if not task.attempts.failures or task.lease:
         raise OrgosError(f"{task.id} is no dead letter, so there is nothing to retry.")
-    tx.record("task.retried", task=task.id, title=task.title, fresh=True)
+    tx.untyped_record("task.retried", task=task.id, title=task.title, fresh=True)
     alerts.clear(tx, task.id)
     return board.of(tx).tasks[task.id]
 
@@ -94,14 +95,14 @@ def _held(tx: Transaction, task: Task, given: str) -> Lease:
             + (f"it is {task.status}." if over else f"none was taken, or it has ended. {again}")
         )
     same = lease.holder == tx.actor and lease.won and (not run or lease.run in ("", run))
-    elsewhere = lease.machine != tx.company.machine and tx.hooks.first("alive", tx, lease.machine)
+    elsewhere = lease.machine != tx.clone.machine and machines.cluster(tx).is_alive(lease.machine)
     if given not in ("", lease.id) or not ((same and not elsewhere) or tx.actor == FOUNDER):
         raise OrgosError(f"{_standing(tx, task, lease)}. If you held it before, it was taken over: leave it.")
     return lease
 
 
 def _standing(tx: Transaction, task: Task, lease: Lease) -> str:
-    where = f" on {lease.machine}" if lease.machine != tx.company.machine else ""
+    where = f" on {lease.machine}" if lease.machine != tx.clone.machine else ""
     return f"{task.id} is held by {lease.holder}{where}, under a lease taken {tx.when(lease.since)}"
 
 
@@ -113,7 +114,7 @@ def _choose(tx: Transaction, name: str | None) -> Task:
         return ready[0]
     task = tasks.find(name)
     if task.lease:
-        tx.record("task.contested", task=task.id, holder=task.lease.holder)
+        tx.untyped_record("task.contested", task=task.id, holder=task.lease.holder)
         raise OrgosError(f"{_standing(tx, task, task.lease)}. See what is free: orgos task ready")
     _require_claimable(tx, tasks, task)
     return task
@@ -139,15 +140,24 @@ def _terms(tx: Transaction) -> dict[str, Any]:
     until = times.iso(tx.now + board.of(tx).flow.rules.lease)
     return {
         "lease": os.urandom(6).hex(),
-        "machine": tx.company.machine,
+        "machine": tx.clone.machine,
         "run": run and run.id,
         "until": until,
     }
 
 
+def _share(company: Company) -> bool:
+    """Pull and push, where other machines may bid too. False where there are none."""
+    if not (company.root / SHARED).exists():
+        return False
+    from orgos.features.sync import exchange
+
+    return exchange.share(company)
+
+
 def _win(tx: Transaction, task: Task, terms: dict[str, Any]) -> Task:
     if [lease.id for lease in task.attempts.leases] != [terms["lease"]]:
-        tx.record("task.contested", task=task.id)
+        tx.untyped_record("task.contested", task=task.id)
         raise OrgosError(f"another machine claimed {task.id} at the same time. See: orgos task ready")
     _require_claimable(tx, board.of(tx), task)
     return _take(tx, task, terms)

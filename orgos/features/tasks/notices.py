@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from orgos.core.reports.activity import Since
+from orgos.core.reports.items import Answer, Item
 from orgos.core.reports.page import Section
-from orgos.core.reports.queue import Answer, Item
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction

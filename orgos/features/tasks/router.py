@@ -44,7 +44,7 @@ def settle(tx: Transaction, *, quiet: bool = False) -> None:
     for task in filter(tasks.skips_qa, changed):
         alerts.flag(tx, f"skipped-qa-{task.id}", skipped_qa(task))
     events = _by_hand(tx, tasks, [task for task in sorted(changed) if task.id not in lapsed], quiet)
-    tx.append([*events, *_removals(tx, tasks)])
+    tx.untyped_append([*events, *_removals(tx, tasks)])
     for task, fields in tasks.lapsed:
         with suppress(OrgosError):
             give_back(tx, task, HOUSEKEEPER, fields)
@@ -103,7 +103,7 @@ def change(
         # Refuse before anything is journalled.
         _with_keys(tx.docs.text(task.path), task.path, file.need(), keys)
         entry["edit"] = {"file": board.version(tx, task.path, file.digest), "keys": keys}
-    tx.append([entry])
+    tx.untyped_append([entry])
     if keys:
         _write(tx, task.path, file.need(), keys)
     if entry.get("lease") and event != "task.claimed":

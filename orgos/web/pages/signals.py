@@ -50,8 +50,8 @@ def _open(snap: Snapshot, here: Address) -> Paged[Signal]:
 
 def _closed(snap: Snapshot, here: Address) -> Paged[Signal]:
     """The latest endings first. Only this page's signals are folded, however large the archive is."""
-    window = here.paged(range(snap.journal.count(_ENDED)), SIZE)
-    events = snap.journal.select(
+    window = here.paged(range(snap.journal.untyped_count(_ENDED)), SIZE)
+    events = snap.journal.untyped_select(
         f"{_ENDED} ORDER BY n DESC LIMIT ? OFFSET ?", SIZE, (window.number - 1) * SIZE
     )
     found = (inbox.get(snap, key) for key in dict.fromkeys(str(event.data.get("signal")) for event in events))

@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from orgos.core.company import Company
 from orgos.core.reports import brief, queue
-from orgos.core.reports.queue import Item
+from orgos.core.reports.items import Item
 from orgos.core.runner import tick
-from orgos.core.signals import inbox
+from orgos.core.signals import inbox, signal_files
 from orgos.core.signals.lifecycle import DOTS
 from orgos.core.signals.signal_files import type_name
 from orgos.core.state.roles import EVERYONE
@@ -31,7 +31,7 @@ def values(company: Company, here: Address) -> Values:
     with warm.read(company) as snap:
         waiting, written = here.paged(snap.memo(queue.items), 15), brief.compose(snap)
         pending = inbox.pending(snap)
-        declared = snap.signal_types.record.types if snap.signal_types.record else {}
+        declared = signal_files.declared_types(snap)
         found = view.frame(snap) | {
             "waiting": waiting.map(lambda item: _entry(snap, item)),
             "snoozed": len(snap.memo(queue.everything)) - waiting.total,

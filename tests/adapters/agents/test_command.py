@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from orgos.adapters.agents import context
+from orgos.core.feature import Feature
 from tests.adapters.agents.contract import Contract
 
 
@@ -142,7 +143,9 @@ def test_a_cli_that_exits_0_without_a_result_has_failed(office):
 
 def test_status_names_a_conversation_that_is_filling_up(resuming):
     with resuming.company.read() as snap:
-        assert snap.hooks.gather("status", snap) == ["Context: analyst2 70% (orange). See: orgos context"]
+        assert snap.features.gather(Feature, lambda feature: feature.status_lines(snap)) == [
+            "Context: analyst2 70% (orange). See: orgos context"
+        ]
 
 
 def test_a_conversation_is_reset_at_red_even_if_its_notes_fail_and_the_founder_is_told(resuming):

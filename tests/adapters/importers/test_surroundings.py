@@ -6,6 +6,7 @@ import subprocess
 import pytest
 import yaml
 
+from orgos import app
 from orgos.adapters import schema
 from orgos.files.documents import Documents
 
@@ -34,7 +35,7 @@ def test_a_healthy_company_is_well_and_stays_unchanged(office, tmp_path, monkeyp
 def test_each_fault_is_named(office):
     office.run("tick")
     with office.company.write() as tx:
-        tx.record(
+        tx.untyped_record(
             "run.ended", run="r1", job="", role="cto", outcome="ok", data={"runner": "a", "gate": "missing"}
         )
     office.later(hours=1)
@@ -87,11 +88,11 @@ def test_every_key_that_is_read_is_in_a_schema(example, monkeypatch):
     example.write("company/imports/README.md", "So that every feature looks.\n")
     example.append("company/company.yaml", "\nengine: temporal\n")
     example.run("check", code=None)
-    kinds = {path: kind for kind, (path, _) in schema.KINDS.items()} | {"roles": "role"}
+    kinds = {path: kind for kind, path in schema.kinds(app.all_features()).items()} | {"roles": "role"}
     assert len(asked) > 20
     for path, record in asked:
         if path in kinds:
-            known = list(schema.readers(kinds[path]))
+            known = list(schema.readers(kinds[path], app.all_features()))
             assert record in known or record.__name__.startswith("_"), (
                 f"add {record} to orgos/adapters/schema.py"
             )

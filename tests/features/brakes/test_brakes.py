@@ -2,7 +2,7 @@ import re
 
 from orgos.core.schedule import dispatch
 from orgos.core.schedule.dispatch import Result
-from orgos.core.schedule.due import Request
+from orgos.core.schedule.requests import Request
 
 HOURLY = "hourly: {cron: '0 * * * *', role: cto, prompt: Go}"
 BRIEF = "brief: {cron: '0 * * * *', do: brief}"

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from orgos.core.reports import queue
+from orgos.core.reports.items import Answer
 from orgos.features.knowledge import find
 from orgos.files.errors import OrgosError
 from tests.features.knowledge.shelves import boot, found, note
@@ -27,7 +28,7 @@ def waiting(office):
 def answer(office, verb):
     with office.company.act("founder") as tx:
         (item,) = queue.items(tx)
-        return item.settle(tx, queue.Answer(verb))
+        return item.settle(tx, Answer(verb))
 
 
 def test_an_edit_is_not_served_until_the_founder_seals_it(sealed):

@@ -121,7 +121,7 @@ def test_history_by_role_signal_and_task(office):
     office.send("cmo", "Another")
     office.act("cto", "signal", "done", signal, "--note", "Fixed")
     with office.company.write() as tx:
-        tx.record("task.noted", task="feed-1")
+        tx.untyped_record("task.noted", task="feed-1")
 
     def events(*options):
         return [event["event"] for event in office.json("history", *options)]

@@ -13,7 +13,7 @@ import pytest
 
 from orgos import app
 from orgos.adapters.chat.channels import VARIABLES
-from orgos.core.hooks import Hook
+from orgos.core.feature import Feature
 from orgos.features.serve import serve
 from orgos.files.errors import OrgosError
 from tests.plant import eventually
@@ -126,15 +126,19 @@ def chore(company):
     raise OrgosError("the network is down")
 
 
+class Chores(Feature):
+    def before_tick(self, company):
+        chore(company)
+
+
 def dashboard(company, port, webhook_port, stop):
     eventually(lambda: len(CALLS) >= 3)
     raise OrgosError(f"port {port} is taken")
 
 
 def test_chores_go_on_beside_the_scheduler_and_a_dashboard_that_cannot_start_ends_it(office, monkeypatch):
-    core = [hook for hook in app.HOOKS if hook.name not in ("dashboard", "before_tick", "after_tick")]
-    ours = [Hook("before_tick", f"{__name__}:chore"), Hook("dashboard", f"{__name__}:dashboard")]
-    monkeypatch.setattr(app, "HOOKS", core + ours)
+    monkeypatch.setattr(app, "FEATURES", [Chores()])
+    monkeypatch.setattr("orgos.cli.web.serve", dashboard)
     monkeypatch.setattr(serve, "CHORES", 0.05)
     log = office.refused("serve", "--dashboard", "--port", "1234")
     assert (log.count("the network is down"), "port 1234 is taken" in log) == (1, True)

@@ -125,7 +125,9 @@ def test_a_takeover_ends_the_slot_that_the_old_machine_left_open(fleet, pair):
     a, b = pair
     a.enter()
     with a.company.write() as tx:
-        tx.record("slot.claimed", job="plain", slot="2026-04-06T09:00:00+00:00", roles=[""], machine="a")
+        tx.untyped_record(
+            "slot.claimed", job="plain", slot="2026-04-06T09:00:00+00:00", roles=[""], machine="a"
+        )
     a.sync()
     b.act("founder", "machine", "takeover", "primary", "--force")
     assert hour(fleet, b) == ["pinned b", "plain b"]

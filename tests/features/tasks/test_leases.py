@@ -4,9 +4,6 @@ import shutil
 
 import pytest
 
-from orgos import app
-from orgos.core.company import Company
-from orgos.core.hooks import Hook
 from orgos.features.tasks import leases
 from orgos.files.errors import OrgosError
 from tests.features.tasks.steps import add, do, ready, refused, show
@@ -138,7 +135,7 @@ def share(company):
 
 
 @pytest.mark.parametrize("meanwhile", ["nothing", "rival", "offline"])
-def test_between_machines_a_claim_counts_only_once_its_push_has_won(team, meanwhile):
+def test_between_machines_a_claim_counts_only_once_its_push_has_won(team, monkeypatch, meanwhile):
     key = add(team)
 
     def push():
@@ -147,10 +144,13 @@ def test_between_machines_a_claim_counts_only_once_its_push_has_won(team, meanwh
             raise OrgosError("offline")
         if meanwhile == "rival":
             with team.company.write("cmo") as tx:
-                tx.record("task.bid", task=key, lease="theirs", machine="far", until="2026-04-06T09:30:00Z")
+                tx.untyped_record(
+                    "task.bid", task=key, lease="theirs", machine="far", until="2026-04-06T09:30:00Z"
+                )
 
     EXCHANGES[:] = [list, push, list]
-    company = Company(team.root, [*app.HOOKS, Hook("share", f"{__name__}:share")])
+    monkeypatch.setattr(leases, "_share", share)
+    company = team.company
     if meanwhile == "nothing":
         assert leases.claim(company, "cto", key).status == "in_progress"
     else:

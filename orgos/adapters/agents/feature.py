@@ -1,0 +1,70 @@
+"""All that the agents feature does to a company."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from orgos.core.feature import Feature, override
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from orgos.core.company import Company
+    from orgos.core.runner.feature import RunnerKind
+    from orgos.core.runner.start import Start
+    from orgos.core.schedule.dispatch import Result
+    from orgos.core.schedule.feature import BuiltInJob
+    from orgos.core.schedule.runs import Run
+    from orgos.core.state.keys import FileKeys
+    from orgos.core.state.snapshot import Snapshot
+    from orgos.core.state.transaction import Transaction
+    from orgos.files.errors import Problem
+
+
+class Agents(Feature):
+    @override
+    def file_keys(self) -> Iterable[FileKeys]:
+        from orgos.adapters.agents import options
+        from orgos.core.state import keys
+        from orgos.core.state.keys import FileKeys
+
+        yield FileKeys(keys.COMPANY, options.CompanyKeys)
+        yield FileKeys(keys.ROLE, options.RoleKeys)
+
+    @override
+    def built_in_jobs(self) -> Mapping[str, BuiltInJob]:
+        return {"openclaw-context": _openclaw_context_job}
+
+    @override
+    def runner_kinds(self) -> Mapping[str, RunnerKind]:
+        return {"claude": _run_agent, "codex": _run_agent, "openclaw": _run_agent, "command": _run_agent}
+
+    @override
+    def run_ended(self, tx: Transaction, run: Run) -> None:
+        from orgos.adapters.agents import notices
+
+        notices.ended(tx, run)
+
+    @override
+    def problems(self, snap: Snapshot) -> Iterable[Problem]:
+        from orgos.adapters.agents import notices
+
+        yield from notices.problems(snap)
+
+    @override
+    def status_lines(self, snap: Snapshot) -> Iterable[str]:
+        from orgos.adapters.agents import context
+
+        yield from context.status(snap)
+
+
+def _openclaw_context_job(company: Company, run: Run) -> str:
+    from orgos.adapters.agents import resets
+
+    return resets.job(company, run)
+
+
+def _run_agent(start: Start) -> Result:
+    from orgos.adapters.agents import runner
+
+    return runner.run(start)

@@ -1,0 +1,56 @@
+"""All that the temporal feature does to a company."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from orgos.core.feature import Feature, override
+from orgos.features.sync.extension import MachineFeature
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from pathlib import Path
+
+    from orgos.core.company import Company
+    from orgos.core.state.keys import FileKeys
+    from orgos.core.state.snapshot import Snapshot
+    from orgos.files.errors import Problem
+
+
+class Temporal(Feature, MachineFeature):
+    @override
+    def applies(self, root: Path) -> bool:
+        return (root / "company/company.yaml").exists()
+
+    @override
+    def file_keys(self) -> Iterable[FileKeys]:
+        from orgos.adapters.temporal import options
+        from orgos.core.state import keys
+        from orgos.core.state.keys import FileKeys
+
+        yield FileKeys(keys.COMPANY, options.Keys)
+        yield FileKeys(keys.SCHEDULES, options.Schedules)
+
+    @override
+    def after_tick(self, company: Company) -> None:
+        from orgos.adapters.temporal import scheduler
+
+        scheduler.hand_over(company)
+
+    @override
+    def problems(self, snap: Snapshot) -> Iterable[Problem]:
+        from orgos.adapters.temporal import options
+
+        yield from options.problems(snap)
+
+    @override
+    def secrets(self, snap: Snapshot) -> Iterable[str]:
+        from orgos.adapters.temporal import options
+
+        yield from options.secrets(snap)
+
+    @override
+    def machine_warnings(self, snap: Snapshot) -> Iterable[str]:
+        from orgos.adapters.temporal import options
+
+        yield from options.warnings(snap)

@@ -1,0 +1,31 @@
+"""What a feature can add to a role's boot."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from orgos.core.state.features import BaseFeature
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from orgos.core.boot.parts import Part
+    from orgos.core.schedule.runs import Run
+    from orgos.core.state.roles import Role
+    from orgos.core.state.snapshot import Snapshot
+
+Reads = dict[str, str | None]  # by path: the text to serve, or None for the file as it is
+
+
+class BootFeature(BaseFeature):
+    def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
+        """Text for any of the seven steps. `run` is None for a boot by hand."""
+        return ()
+
+    def choose_reads(self, snap: Snapshot, patterns: tuple[str, ...], files: Reads) -> Reads:
+        """The files that a role's `reads` name, with some dropped, or with other text to serve for them."""
+        return files
+
+    def update_board(self, snap: Snapshot, board: str) -> str:
+        """The board's text, which a job wrote some time ago, as a role should read it now."""
+        return board

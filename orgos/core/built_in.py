@@ -1,0 +1,61 @@
+"""What the core itself declares, in the way that a feature does: its jobs, its runner and its keys."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from orgos.core.feature import Feature, override
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from orgos.core.company import Company
+    from orgos.core.schedule.feature import BuiltInJob
+    from orgos.core.schedule.runs import Run
+    from orgos.core.state.keys import FileKeys
+    from orgos.core.state.snapshot import Snapshot
+
+
+class BuiltIn(Feature):
+    @override
+    def file_keys(self) -> Iterable[FileKeys]:
+        from orgos.core.runner import expects
+        from orgos.core.schedule import jobs
+        from orgos.core.signals import signal_files
+        from orgos.core.state import keys, roles, settings
+        from orgos.core.state.keys import FileKeys
+
+        yield FileKeys(keys.COMPANY, settings.Settings)
+        yield FileKeys(keys.SCHEDULES, jobs.Schedules)
+        yield FileKeys(keys.SCHEDULES, expects._Jobs)
+        yield FileKeys(keys.SIGNAL_TYPES, signal_files.Types)
+        yield FileKeys(keys.ROLE, roles.Header)
+        yield FileKeys(keys.SIGNAL, signal_files.Header)
+
+    @override
+    def built_in_jobs(self) -> Mapping[str, BuiltInJob]:
+        return {"brief": _brief_job, "evening-report": _evening_report_job, "state": _state_job}
+
+    @override
+    def update_board(self, snap: Snapshot, board: str) -> str:
+        from orgos.core.reports.board import for_boot
+
+        return for_boot(snap, board)
+
+
+def _brief_job(company: Company, run: Run) -> str:
+    from orgos.core.reports import brief
+
+    return brief.job(company, run)
+
+
+def _evening_report_job(company: Company, run: Run) -> str:
+    from orgos.core.reports import evening
+
+    return evening.job(company, run)
+
+
+def _state_job(company: Company, run: Run) -> str:
+    from orgos.core.reports import board
+
+    return board.job(company, run)

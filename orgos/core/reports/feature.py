@@ -1,0 +1,46 @@
+"""What a feature can add to what the founder reads."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from orgos.core.state.features import BaseFeature
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from orgos.core.reports.activity import Since
+    from orgos.core.reports.items import Item
+    from orgos.core.reports.page import Section
+    from orgos.core.state.snapshot import Snapshot
+    from orgos.files.errors import Problem
+
+
+class ReportFeature(BaseFeature):
+    def problems(self, snap: Snapshot) -> Iterable[Problem]:
+        """What is wrong in its files, for `orgos check` and the brief."""
+        return ()
+
+    def brief_sections(self, snap: Snapshot, since: Since) -> Iterable[Section]:
+        """Its part of the morning brief. `since` is the last brief."""
+        return ()
+
+    def evening_sections(self, snap: Snapshot, since: Since) -> Iterable[Section]:
+        """Its part of the evening report. `since` is midnight."""
+        return ()
+
+    def status_lines(self, snap: Snapshot) -> Iterable[str]:
+        """Its part of `orgos status`."""
+        return ()
+
+    def queue_items(self, snap: Snapshot) -> Iterable[Item]:
+        """What waits on the founder."""
+        return ()
+
+    def arrange_queue(self, snap: Snapshot, items: list[Item]) -> list[Item]:
+        """The whole queue, with items changed or dropped."""
+        return items
+
+    def number_queue(self, snap: Snapshot, items: list[Item]) -> list[Item]:
+        """The queue once every feature has arranged it, with numbers given and snoozes marked."""
+        return items

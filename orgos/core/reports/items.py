@@ -1,0 +1,42 @@
+"""One thing that waits on the founder, and their answer to it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from orgos.core.state.transaction import Transaction
+
+
+class Answer(NamedTuple):
+    verb: str  # yes, no, option, always, done or text
+    text: str = ""  # the founder's own words, after the verb
+    option: int | None = None
+    whole: str = ""  # as it was typed
+
+    @property
+    def words(self) -> str:
+        """The answer as a message to pass on."""
+        parts = (self.verb != "text" and self.verb, self.option, self.text)
+        return self.whole or " ".join(str(part) for part in parts if part)
+
+
+class Item(NamedTuple):
+    """`settle` applies the founder's answer and says what it did, or raises if that answer makes no sense."""
+
+    kind: str
+    id: str  # with `kind`, the same for as long as it waits
+    title: str
+    since: float
+    command: str  # settles it without the queue's numbers
+    settle: Callable[["Transaction", Answer], str]
+    role: str = ""  # who raised it
+    facts: str = ""  # a few words, on the title's line
+    detail: tuple[str, ...] = ()  # lines below it
+    options: tuple[str, ...] = ()
+    blocks: int = 0  # how many things wait on it in turn
+    priority: str = "normal"
+    path: str = ""
+    data: dict[str, Any] = {}  # more for --json
+    n: int | None = None
+    verbs: tuple[str, ...] = ("yes", "no", "done", "text")  # those to offer, the likeliest first
+    body: str = ""  # Markdown to read before answering, such as a diff
+    snoozed: float | None = None  # until when

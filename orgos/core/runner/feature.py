@@ -1,0 +1,36 @@
+"""What a feature can add to the carrying out of runs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Protocol
+
+from orgos.core.state.features import BaseFeature
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from orgos.core.company import Company
+    from orgos.core.runner.start import Start
+    from orgos.core.schedule.dispatch import Result
+    from orgos.core.state.snapshot import Snapshot
+
+
+class RunnerKind(Protocol):
+    def __call__(self, start: Start, /) -> Result:
+        """Give the boot to an agent, and wait for it. No lock is held."""
+
+
+class RunnerFeature(BaseFeature):
+    def runner_kinds(self) -> Mapping[str, RunnerKind]:
+        """Ways to start an agent, by the name that `kind:` gives in company.yaml. Of two, the later stands."""
+        return {}
+
+    def secrets(self, snap: Snapshot) -> Iterable[str]:
+        """The names of environment variables that no agent is given. If this fails, so does the run."""
+        return ()
+
+    def before_tick(self, company: Company) -> None:
+        """Work outside the lock, such as a fetch. `serve` calls it every few seconds, on the feature's own thread."""
+
+    def after_tick(self, company: Company) -> None:
+        """The same, once the tick's runs have ended: such as a push."""

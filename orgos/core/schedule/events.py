@@ -1,0 +1,68 @@
+"""The events of jobs, slots and runs."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+from orgos.core.signals.events import Sending
+from orgos.files.events import Event
+from orgos.files.stored import Instant, Key, Stored
+
+Outcome = Literal["ok", "failed", "timeout", "interrupted", "blocked", "skipped", "missed"]
+
+
+class JobMet(Event, name="job.met"):
+    """A job is new, changed, paused, resumed or gone."""
+
+    job: str
+    terms: str  # "" once it is gone
+    next: Instant | None = None  # its first slot that is owed
+
+
+class MissedSlots(Stored):
+    first: Annotated[Instant, Key("from")]
+    count: int
+    cron: str
+    zone: str
+
+
+class SlotClaimed(Event, name="slot.claimed"):
+    job: str
+    slot: Instant
+    roles: tuple[str, ...]  # ("",) for a command or a built-in job
+    machine: str
+    next: Instant | None = None
+    missed: MissedSlots | None = None  # older slots, which this one stands for
+
+
+class SlotEnded(Sending, name="slot.ended"):
+    job: str
+    slot: Instant
+    outcome: Outcome
+    reason: str | None = None
+    run: str | None = None  # the first that failed
+
+
+class RunEvent(Event):
+    """Both events say which run it is, since one that was refused has no start."""
+
+    run: str
+    job: str | None = None
+    slot: Instant | None = None
+    role: str | None = None
+    attempt: int = 1
+    why: str = "schedule"
+    machine: str = ""
+    data: Mapping[str, object] | None = None  # features' and runners' own fields, each read as a `Stored`
+
+
+class RunStarted(RunEvent, name="run.started"):
+    pass
+
+
+class RunEnded(RunEvent, name="run.ended"):
+    outcome: Outcome
+    reason: str | None = None
+    output: str | None = None
+    tokens: int | None = None
+    cost_usd: float | None = None
+    context_fill: float | None = None

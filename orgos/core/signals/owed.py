@@ -1,0 +1,38 @@
+"""The follow-ups that events have promised, and that are yet to be written."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from orgos.core.signals.drafts import Draft
+from orgos.core.signals.events import Sending, SignalHandoff, SignalMet, SignalSkipped
+from orgos.files.ledger import Topic
+
+_OwedEvent = Sending | SignalMet | SignalHandoff | SignalSkipped
+
+
+class Owed(NamedTuple):
+    draft: Draft | None  # None once it has been met
+    at: float = 0
+
+
+def _keys(event: _OwedEvent) -> Iterator[str]:
+    if isinstance(event, Sending):
+        yield from (draft.id for draft in event.sends)
+    elif isinstance(event, SignalSkipped) or event.cause:
+        yield event.signal
+
+
+def _fold(owed: Owed | None, event: _OwedEvent, key: str) -> Owed | None:
+    if not isinstance(event, Sending):
+        return Owed(None)
+    draft = next(draft for draft in event.sends if draft.id == key)
+    return owed or Owed(draft, event.at)
+
+
+OWED: Topic[Owed, _OwedEvent] = Topic(
+    name="owed",
+    events=(Sending, SignalMet, SignalHandoff, SignalSkipped),
+    keys=_keys,
+    fold=_fold,
+    live=lambda owed: owed.draft is not None,
+)

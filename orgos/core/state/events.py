@@ -1,0 +1,27 @@
+"""The events of the company as a whole."""
+
+from collections.abc import Mapping
+
+from orgos.files.events import Event
+
+
+class RoleBooted(Event, name="role.booted"):
+    """A boot's receipt. Its actor is the role."""
+
+    run: str | None = None
+    inputs: Mapping[str, str] = {}  # the digest of each file that the role was given
+    signals: tuple[str, ...] = ()
+    tokens: int = 0
+
+
+class JournalRewound(Event, name="journal.rewound"):
+    machine: str
+
+
+class AlertRaised(Event, name="trouble.raised"):
+    trouble: str  # the alert's kind and id, as in `flag:archive`
+    text: str
+
+
+class AlertsDismissed(Event, name="trouble.dismissed"):
+    troubles: tuple[str, ...]

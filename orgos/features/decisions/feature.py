@@ -1,0 +1,64 @@
+"""All that the decisions feature does to a company."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from orgos.core.feature import Feature, override
+from orgos.features.decisions.extension import DecisionFeature
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from orgos.core.boot.parts import Part
+    from orgos.core.reports.activity import Since
+    from orgos.core.reports.items import Item
+    from orgos.core.reports.page import Section
+    from orgos.core.schedule.runs import Run
+    from orgos.core.state.keys import FileKeys
+    from orgos.core.state.roles import Role
+    from orgos.core.state.snapshot import Snapshot
+    from orgos.core.state.transaction import Transaction
+    from orgos.features.decisions.record import Decision
+    from orgos.files.errors import Problem
+
+
+class Decisions(Feature, DecisionFeature):
+    @override
+    def file_keys(self) -> Iterable[FileKeys]:
+        from orgos.core.state.keys import FileKeys, FileKind
+        from orgos.features.decisions import doors
+
+        yield FileKeys(FileKind("gates", "protocols/gates.yaml"), doors.Topics)
+
+    @override
+    def queue_items(self, snap: Snapshot) -> Iterable[Item]:
+        from orgos.features.decisions import showing
+
+        yield from showing.items(snap)
+
+    @override
+    def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
+        from orgos.features.decisions import showing
+
+        yield from showing.boot(snap, role, run)
+
+    @override
+    def evening_sections(self, snap: Snapshot, since: Since) -> Iterable[Section]:
+        if (snap.root / "company/decisions").exists():
+            from orgos.features.decisions import showing
+
+            yield from showing.evening(snap, since)
+
+    @override
+    def problems(self, snap: Snapshot) -> Iterable[Problem]:
+        from orgos.features.decisions import doors
+
+        yield from doors.problems(snap)
+
+    @override
+    def apply_verdict(self, tx: Transaction, decision: Decision) -> None:
+        if decision.question.kind == "proposal":
+            from orgos.features.decisions import proposals
+
+            proposals.apply(tx, decision)
