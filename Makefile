@@ -5,13 +5,17 @@ BIN = $(VENV)/bin
 # Tests start orgos thousands of times, and would compile it each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-integration test-lowest lint docs bench
+.PHONY: demo test test-slow test-integration test-lowest lint docs bench
 
 demo: $(VENV)/.base
 	@$(BIN)/orgos demo
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto
+
+# Long simulations, and crowds of processes.
+test-slow: $(VENV)/.dev
+	$(BIN)/pytest -q -n auto -m slow
 
 # Real agent CLIs, Chromium and Temporal, installed into .tools/. It needs npm and micromamba.
 test-integration: $(VENV)/.dev
@@ -23,7 +27,7 @@ test-lowest: $(VENV)/.dev
 	$(PYTHON) -m venv .tools/lowest
 	$(BIN)/python tests/lowest.py > .tools/lowest/constraints.txt
 	.tools/lowest/bin/pip install -q -c .tools/lowest/constraints.txt -e '.[test]'
-	.tools/lowest/bin/pytest -q -n auto
+	.tools/lowest/bin/pytest -q -n auto -m "not integration"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
