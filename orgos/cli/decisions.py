@@ -100,7 +100,7 @@ def approve(call: Call, name: str, option: str, note: str, always: bool) -> None
       orgos decision approve drop-the-free-plan --option 2 --note 'From May'
     """
     with call.act() as tx:
-        settled = verdicts.approve(tx, name, option, note, always)
+        settled = verdicts.approve(tx, name, option=option, note=note, always=always)
     call.show(record.as_json(tx, settled), verdicts.outcome(settled))
 
 

@@ -32,13 +32,13 @@ def ask(tx: Transaction, question: Question, asker: str | None = None) -> tuple[
     decision = Decision(
         _name(tx, question, len(earlier)), question, (asker,) if asker else (), tx.now, state, tuple(remarks)
     )
-    if state == "waiting" and standing.covers(tx, asker, question.key) and may_stand(tx, question):
+    if state == "waiting" and standing.covers(tx, asker, question.key) and allows_standing_rule(tx, question):
         decision = decision._replace(state="approved", settled=tx.now, by_rule=True)
     _file(tx, decision)
     return decision, True
 
 
-def may_stand(snap: Snapshot, question: Question) -> bool:
+def allows_standing_rule(snap: Snapshot, question: Question) -> bool:
     """Whether a rule could answer it: a plain yes or no, on none of the topics that are always the founder's."""
     return question.kind == "question" and not question.options and not doors.overruled(snap, question)
 

@@ -63,7 +63,7 @@ def apply(tx: Transaction, decision: Decision) -> None:
     if decision.state != "approved":
         return
     data = decision.question.data
-    path, content = _target(tx, str(tx.root / data["path"])), data["text"]
+    path, content = _target(tx, str(tx.root / str(data["path"]))), str(data["text"])
     old = _current(tx, path)
     if old == content:
         return  # an approval that was cut short

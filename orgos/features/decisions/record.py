@@ -1,5 +1,6 @@
 """Decisions, folded from the journal. Their files are copies to read, so no edit of one settles anything."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from orgos.core.state.roles import FOUNDER
@@ -23,7 +24,7 @@ class Question(NamedTuple):
     body: str = ""  # Markdown
     key: str = ""  # one decision waits for each key; by default it comes from the title
     kind: str = "question"  # the hook `verdict KIND` acts on the verdict
-    data: dict[str, Any] = {}  # the asking feature's own
+    data: Mapping[str, object] = {}  # the asking feature's own
     on_approval: str = ""  # added to the asker's signal
     standing: bool = False  # whether it may be approved with `always`
 

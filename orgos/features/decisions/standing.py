@@ -21,7 +21,7 @@ class Tally(NamedTuple):
     rule: str = ""  # standing, declined or revoked
 
 
-def ripe(snap: Snapshot) -> list[Tally]:
+def ready_for_rule(snap: Snapshot) -> list[Tally]:
     """Those that were always approved, and have had no rule."""
     return list(snap.ledger.live(_TALLIES).values())
 
@@ -31,7 +31,7 @@ def covers(snap: Snapshot, role: str, key: str) -> bool:
     return bool(tally and tally.rule == "standing")
 
 
-def rule(tx: Transaction, decision: Decision, role: str, state: str) -> None:
+def set_rule(tx: Transaction, decision: Decision, role: str, state: str) -> None:
     tx.require_founder("make or end a standing rule")
     question = decision.question
     tx.untyped_record("decision.ruled", key=question.key, askers=[role], title=question.title, rule=state)
@@ -45,7 +45,7 @@ def revoke(tx: Transaction, name: str) -> Decision:
     if not (roles := [role for role in decision.askers if covers(tx, role, decision.question.key)]):
         raise OrgosError(f"no standing rule covers {decision.id}.")
     for role in roles:
-        rule(tx, decision, role, "revoked")
+        set_rule(tx, decision, role, "revoked")
     return decision
 
 

@@ -14,7 +14,9 @@ from orgos.files import text
 from orgos.files.errors import OrgosError
 
 
-def approve(tx: Transaction, name: str, option: str = "", note: str = "", always: bool = False) -> Decision:
+def approve(
+    tx: Transaction, name: str, *, option: str = "", note: str = "", always: bool = False
+) -> Decision:
     """`option` is a number or an option's text. Without one, the recommended option is chosen."""
     decision = _open(tx, name, "waiting")
     if always and not decision.question.standing:
@@ -36,7 +38,7 @@ def answer(tx: Transaction, name: str, said: Answer) -> str:
         return outcome(reject(tx, name, said.text))
     if said.verb in ("yes", "option", "always"):
         option = "" if said.option is None else str(said.option)
-        return outcome(approve(tx, name, option, said.text, said.verb == "always"))
+        return outcome(approve(tx, name, option=option, note=said.text, always=said.verb == "always"))
     choices = ", option N" if record.find(tx, name).question.options else ""
     raise OrgosError(
         f"a decision takes a plain yes, no{choices} or snooze 2d. Nothing was changed. "

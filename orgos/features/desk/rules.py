@@ -14,9 +14,9 @@ from orgos.files.errors import OrgosError
 
 
 def items(snap: Snapshot) -> Iterator[Item]:
-    for tally in standing.ripe(snap):
+    for tally in standing.ready_for_rule(snap):
         last = record.get(snap, tally.last)
-        if last and (last.question.standing or asking.may_stand(snap, last.question)):
+        if last and (last.question.standing or asking.allows_standing_rule(snap, last.question)):
             title, count = last.question.title, tally.approved
             yield Item(
                 RULE,
@@ -40,7 +40,7 @@ def items(snap: Snapshot) -> Iterator[Item]:
 def _answer(last: Decision, role: str, tx: Transaction, said: Answer) -> str:
     question = last.question
     if said.verb == "no":
-        standing.rule(tx, last, role, "declined")
+        standing.set_rule(tx, last, role, "declined")
         return "It stays your decision each time."
     if said.verb not in ("yes", "always"):
         raise OrgosError(RULE_ANSWERS)
@@ -54,5 +54,5 @@ def _answer(last: Decision, role: str, tx: Transaction, said: Answer) -> str:
         for waiting in record.with_key(tx, question.key):
             if waiting.state == "waiting" and waiting.askers == (role,) and not waiting.question.options:
                 verdicts.approve(tx, waiting.id, note=said.text)
-    standing.rule(tx, last, role, "standing")
+    standing.set_rule(tx, last, role, "standing")
     return f"Now standing: {question.title}. To end it: {undo}"

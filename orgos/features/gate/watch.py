@@ -57,7 +57,7 @@ def ended(tx: Transaction, run: Run) -> None:
     _record(tx, run).unlink()
 
 
-def pulled(company: Company, paths: Collection[str]) -> None:
+def accept_pulled(company: Company, paths: Collection[str]) -> None:
     """What a sync brought from another machine is not the doing of a run that is going here."""
     for record in company.own.glob("runs/*/protected.json"):
         with suppress(OSError, ValueError):

@@ -47,7 +47,7 @@ def apply(tx: Transaction, decision: Decision) -> None:
     if decision.state != "approved":
         return
     data = decision.question.data
-    path, content = kernel.locate(tx, str(tx.root / data["path"])), str(data["text"])
+    path, content = kernel.locate(tx, str(tx.root / str(data["path"]))), str(data["text"])
     for version in (_served(tx, path), _present(tx, path)):
         if version not in (None, content) and text.digest(version or "") != data["base"]:
             raise OrgosError(

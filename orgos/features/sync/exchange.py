@@ -108,7 +108,7 @@ class Exchange:
                 self.git, company.machine, self.head, theirs, self._deletions
             )
             if paths:
-                watch.pulled(company, paths)
+                watch.accept_pulled(company, paths)
         self._pulled.update(paths)
         self._conflicts += copies
         return paths

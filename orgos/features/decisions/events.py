@@ -1,0 +1,72 @@
+"""The events of a decision's life, and of the standing rules that answer some questions."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from orgos.core.signals.events import Sending
+from orgos.files.events import Event
+
+RuleState = Literal["standing", "declined", "revoked"]
+
+
+class DecisionEvent(Event):
+    decision: str
+
+
+class DecisionAsked(DecisionEvent, name="decision.asked"):
+    """From `title` on, the fields are those of `Question`. A field that is empty or false is not stored."""
+
+    asker: str = ""
+    remarks: tuple[str, ...] = ()
+    by_rule: bool = False  # a standing rule approved it at once
+    title: str = ""
+    why: str = ""
+    door: str = "one-way"
+    options: tuple[str, ...] = ()
+    recommend: str = ""
+    blocks: tuple[str, ...] = ()
+    topic: str = ""
+    body: str = ""
+    key: str = ""
+    kind: str = "question"
+    data: Mapping[str, object] = {}
+    on_approval: str = ""
+    standing: bool = False
+
+    def entry(self) -> dict[str, object]:
+        return {key: value for key, value in super().entry().items() if value}
+
+
+class DecisionJoined(DecisionEvent, name="decision.joined"):
+    """A question that was waiting has been asked again, by another role or for another reason."""
+
+    asker: str | None = None
+    remarks: tuple[str, ...] | None = None
+
+
+class DecisionVerdict(DecisionEvent, Sending):
+    """It sends the verdict to each asker."""
+
+    title: str = ""
+    key: str = ""
+    askers: tuple[str, ...] = ()
+    option: int | None = None  # counted from 1
+    note: str | None = None
+    always: bool | None = None
+
+
+class DecisionApproved(DecisionVerdict, name="decision.approved"):
+    pass
+
+
+class DecisionRejected(DecisionVerdict, name="decision.rejected"):
+    pass
+
+
+class DecisionRuled(Event, name="decision.ruled"):
+    """The founder made, declined or ended a standing rule, for these askers of the question with this key."""
+
+    key: str
+    askers: tuple[str, ...] = ()
+    title: str = ""
+    rule: RuleState
