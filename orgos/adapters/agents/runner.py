@@ -13,7 +13,7 @@ from orgos.adapters.agents.plan import Plan
 from orgos.core.runner import launch
 from orgos.core.runner.start import Start
 from orgos.core.schedule.dispatch import Result
-from orgos.features.knowledge import memory
+from orgos.features.knowledge.folders import MEMORY
 from orgos.files import times, write
 
 NOTES_SECONDS = 5 * times.MINUTE
@@ -135,7 +135,7 @@ def _left(setup: Setup, turn: Turn) -> float | None:
 
 
 def _notes(start: Start) -> str:
-    file = start.launch.company.root / memory.FOLDER / start.role.id / "MEMORY.md"
+    file = start.launch.company.root / MEMORY / start.role.id / "MEMORY.md"
     return f"{context.SAVE_NOTES} Add it to {file}, which your next boot shows you."
 
 

@@ -11,7 +11,7 @@ from orgos.adapters.importers.bundle import identifier
 from orgos.core.schedule import jobs
 from orgos.core.state import roles, settings
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.knowledge import memory
+from orgos.features.knowledge.folders import MEMORY
 from orgos.features.tasks import files, workflow
 from orgos.files import text
 from orgos.files.errors import OrgosError
@@ -50,7 +50,7 @@ class Present:
         people = [name for r in self.team.roles.values() for name in (r.id, r.name, *r.header.aliases)]
         reserved = (roles.FOUNDER, roles.EVERYONE, "readme")
         used = [*reserved, *map(identifier, (*people, *self.team.departments))]
-        self.roles, self.departments = Names([*used, *self._entries(memory.FOLDER)]), Names(used)
+        self.roles, self.departments = Names([*used, *self._entries(MEMORY)]), Names(used)
         self.skills, self.jobs = Names(self._entries(SKILLS)), Names(jobs.DEFAULTS)
         self.tasks = Names(["readme", *(file.stem for file in (root / files.FOLDER).rglob("*.md"))])
         self.paths = {f"role {role.id}": role.path for role in self.team.roles.values()}

@@ -15,11 +15,12 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import record
 from orgos.features.garden import challenges, session
+from orgos.features.knowledge.folders import MEMORY
 from orgos.files import documents, header, text, times
 from orgos.files.errors import OrgosError, Problem
 
 _ROOM = 1500  # tokens for each part
-_NOTES = ("company/inbox", "company/library", f"company/memory/{FOUNDER}")
+_NOTES = ("company/inbox", "company/library", f"{MEMORY}/{FOUNDER}")
 
 
 class JobKeys(NamedTuple):

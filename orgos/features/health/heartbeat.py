@@ -13,6 +13,7 @@ from orgos.core.signals.drafts import Draft
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
+from orgos.features.knowledge.folders import MEMORY
 from orgos.files import text
 from orgos.files.errors import OrgosError, Problem
 
@@ -26,7 +27,7 @@ _LIMIT = 64 * 1024
 
 def checklist(snap: Snapshot, role: str) -> str:
     """From the role's memory, or else its workdir."""
-    own, workdir = f"company/memory/{role}/{FILE}", snap.team.role(role).header.workdir
+    own, workdir = f"{MEMORY}/{role}/{FILE}", snap.team.role(role).header.workdir
     if (snap.root / own).exists():
         return snap.docs.text(own, _LIMIT)
     if (snap.root / (other := Path(os.path.expanduser(workdir), FILE))).exists():

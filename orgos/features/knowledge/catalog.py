@@ -48,7 +48,7 @@ class Catalog:
         }
         self._settled = time.time() - 2
 
-    def keys(self) -> dict[str, int]:
+    def stamps(self) -> dict[str, int]:
         """Each path with a key that changes when the file does, or 0 while it is too fresh to tell."""
         keys: dict[str, int] = {}
         for layer, folder in self._folders.items():

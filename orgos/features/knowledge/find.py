@@ -92,7 +92,7 @@ def read(company: Company, path: str) -> str:
     """The text of a document that search covers, as search has it: of a kernel file, the sealed one."""
     with company.read() as snap:
         files = Catalog(snap)
-    keys = files.keys()
+    keys = files.stamps()
     if path not in keys:
         raise OrgosError("is not in the knowledge base. Find a path with: orgos kb search", path)
     return files.text(path)
@@ -100,7 +100,7 @@ def read(company: Company, path: str) -> str:
 
 def with_index(files: Catalog, work: Callable[[sqlite3.Connection], T]) -> T:
     """Do `work` on an index that is level with the files."""
-    keys = files.keys()
+    keys = files.stamps()
     code = [code_stamp(module.__name__) for module in (catalog, notes, index, terms)]
 
     def level(db: sqlite3.Connection) -> T:

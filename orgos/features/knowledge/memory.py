@@ -9,10 +9,10 @@ from orgos.core.schedule.runs import Run
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
+from orgos.features.knowledge.folders import MEMORY
 from orgos.files import text, times, write
 from orgos.files.errors import OrgosError
 
-FOLDER = "company/memory"
 LIMIT = 4000  # characters in one entry
 # Of the role's boot budget. Together they leave over half of it to the signals and the `reads`.
 _LASTING, _DAILY, _LAST_RUN = 0.15, 0.08, 0.04
@@ -31,10 +31,10 @@ def remember(tx: Transaction, entry: str, confidence: str = "") -> str:
         )
     date, hour = times.show(tx.now, tx.zone, "%Y-%m-%d %H:%M").split()
     lead = f"{date} (confidence: {notes.confidence(confidence)})" if confidence else hour
-    path = f"{FOLDER}/{tx.actor}/{'MEMORY' if confidence else date}.md"
+    path = f"{MEMORY}/{tx.actor}/{'MEMORY' if confidence else date}.md"
     tx.docs.confine(path)
-    if not (tx.root / FOLDER / ".gitattributes").exists():
-        tx.create(f"{FOLDER}/.gitattributes", "*.md merge=union\n")  # two machines may append to one file
+    if not (tx.root / MEMORY / ".gitattributes").exists():
+        tx.create(f"{MEMORY}/.gitattributes", "*.md merge=union\n")  # two machines may append to one file
     tx.create(path, f"# {tx.actor}: {'lasting memory' if confidence else date}\n\n")
     write.append(tx.root / path, f"- {lead} " + "\n  ".join(lines) + "\n")
     tx.untyped_record("memory.added", path=path, text=text.one_line(entry))
@@ -47,7 +47,7 @@ def for_boot(snap: Snapshot, role: Role, run: Run | None) -> Iterator[Part]:
     yield from _last_run(snap, role, int(budget * _LAST_RUN))
     for name, share in (("MEMORY", _LASTING), (today, _DAILY), (today - timedelta(days=1), _DAILY)):
         # A role that was renamed keeps its memory, through its aliases.
-        for path in dict.fromkeys(f"{FOLDER}/{one}/{name}.md" for one in (role.id, *role.header.aliases)):
+        for path in dict.fromkeys(f"{MEMORY}/{one}/{name}.md" for one in (role.id, *role.header.aliases)):
             if (snap.root / path).exists():
                 yield _file(snap, path, int(budget * share))
     yield Part(7, _closing(snap, role), required=True)

@@ -56,7 +56,7 @@ def findings(company: Company) -> list[Finding]:
 
 
 def _of_notes(snap: Snapshot, files: Catalog, shelf: Shelf) -> list[Finding]:
-    keys = files.keys()
+    keys = files.stamps()
     names = Names([*keys, *(role.path for role in snap.team.roles.values())])
     found, current = [], {}
     for path in sorted({*shelf.files, *(path for path in keys if path.startswith(f"{KERNEL}/"))}):

@@ -16,7 +16,7 @@ _HINTS = 10  # each compares a name with every note's
 def problems(shelf: Shelf, axioms: Mapping[str, Document[Note]], files: Catalog) -> list[Problem]:
     every = shelf.notes | {path: file.record for path, file in axioms.items() if file.record}
     linked = {path: note for path, note in sorted(every.items()) if note.succession_line}
-    names, everything = Names(shelf.files), cache(lambda: Names(files.keys()))
+    names, everything = Names(shelf.files), cache(lambda: Names(files.stamps()))
     faults: list[tuple[str, str]] = []
     replaces: dict[str, set[str]] = {}
     for path, note in linked.items():

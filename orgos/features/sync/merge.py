@@ -9,6 +9,7 @@ from orgos.core.reports import board
 from orgos.core.signals import signal_files
 from orgos.core.signals.lifecycle import MET
 from orgos.core.state.snapshot import JOURNAL
+from orgos.features.knowledge.folders import MEMORY
 from orgos.features.sync import commits, legible, texts
 from orgos.features.sync.git import Blob, Change, Git
 from orgos.features.sync.texts import Rules, Versions
@@ -19,7 +20,7 @@ CONFLICTS = "company/conflicts"
 _ARCHIVE = "signals/archive/"
 _TASKS = "company/tasks/"
 _DECISIONS = "company/decisions/"
-_LOGS = ("company/memory/", _TASKS, _DECISIONS)
+_LOGS = (f"{MEMORY}/", _TASKS, _DECISIONS)
 # Where two new files that share a name are simply two files.
 _COLLECTIONS = (
     _ARCHIVE,

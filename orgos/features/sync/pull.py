@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from orgos.core.state.snapshot import JOURNAL
+from orgos.features.knowledge.folders import MEMORY
 from orgos.features.sync import commits, settings
 from orgos.features.sync.git import Blob, Change, Git
 from orgos.features.sync.merge import CONFLICTS, Merge
@@ -12,7 +13,7 @@ from orgos.files.errors import OrgosError
 from orgos.files.git import GitError
 
 Deletions = Literal["ask", "accept", "restore"]
-_RECORDS = ("signals/", f"{JOURNAL}/", "company/briefs/", "company/memory/", "company/tasks/")
+_RECORDS = ("signals/", f"{JOURNAL}/", "company/briefs/", f"{MEMORY}/", "company/tasks/")
 
 
 class MassDeletion(OrgosError):

@@ -18,7 +18,7 @@ def values(company: Company, here: Address) -> Values:
         searched = find.search(company, here["q"], find.Options(HITS, layers))
         found |= {"hits": here.paged(searched.results, 20), "problems": searched.problems}
     else:
-        paths = files.keys()
+        paths = files.stamps()
         order = [*catalog.FOLDERS, "vault"]  # what people wrote comes before the exports of runs
         every = sorted(((_layer(path), path) for path in paths), key=lambda it: (order.index(it[0]), it[1]))
         chosen = [(layer, path) for layer, path in every if here["layer"] in ("", layer)]
