@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from orgos.cli.base import Call, command, completing, group, table, text_or_stdin
-from orgos.features.deliverables import checking, document, duties, filing, results
+from orgos.features.deliverables import checking, document, filing, requirements, results
 from orgos.files import text
 
 
@@ -26,7 +26,7 @@ def deliver(call: Call, file: str | None, template: bool, answers: str, work: st
       orgos deliver report.md --as analyst
     """
     if template:
-        skeleton = document.template(_has_checklist(call))
+        skeleton = document.template(with_work=_has_checklist(call))
         return call.show({"template": skeleton}, skeleton)
     if not file:
         raise click.UsageError("Name the FILE to deliver, or pass --template for its skeleton.")
@@ -55,7 +55,7 @@ def checklist() -> None:
     "--name",
     default="",
     metavar="NAME",
-    shell_complete=completing(duties.checklists),
+    shell_complete=completing(requirements.checklists),
     help="Try another checklist.",
 )
 @click.option(
@@ -90,13 +90,15 @@ def list_(call: Call) -> None:
     with call.read() as snap:
         named = {
             role: file.record.checklist
-            for role, file in snap.role_keys(duties.RoleKeys).items()
+            for role, file in snap.role_keys(requirements.RoleKeys).items()
             if file.record
         }
-        found = {name: [role for role in named if named[role] == name] for name in duties.checklists(snap)}
+        found = {
+            name: [role for role in named if named[role] == name] for name in requirements.checklists(snap)
+        }
     rows = ((name, ", ".join(roles) or None) for name, roles in found.items())
     words = table(
-        ("name", "roles"), rows, f"There is no checklist. Write one as {duties.CHECKLISTS}/NAME.yaml."
+        ("name", "roles"), rows, f"There is no checklist. Write one as {requirements.CHECKLISTS}/NAME.yaml."
     )
     call.show([{"name": name, "roles": roles} for name, roles in found.items()], words)
 
@@ -110,4 +112,4 @@ def _has_checklist(call: Call) -> bool:
     if not (name := call.identity or os.environ.get("ORGOS_ROLE")):
         return False
     with call.read() as snap:
-        return bool(duties.keys(snap, snap.team.person(name)).need().checklist)
+        return bool(requirements.keys(snap, snap.team.person(name)).need().checklist)

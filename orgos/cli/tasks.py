@@ -8,11 +8,11 @@ import click
 
 from orgos.cli.base import Call, complete_role, completing, group, say, table, text_or_stdin
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.tasks import board, graph
-from orgos.features.tasks.board import Task
+from orgos.features.tasks import graph, views
+from orgos.features.tasks.board import Task, load_board
 from orgos.files import text, times
 
-_tasks = completing(lambda snap: board.of(snap).tasks)
+_tasks = completing(lambda snap: load_board(snap).tasks)
 _id = click.argument("name", metavar="ID", shell_complete=_tasks)
 _for = click.option("--for", "role", metavar="ROLE", shell_complete=complete_role, help="Only this role's.")
 _lease = click.option(
@@ -90,9 +90,9 @@ def ready(call: Call, role: str | None, limit: int | None) -> None:
       orgos task ready --for cto
     """
     with call.read() as snap:
-        found = board.of(snap).ready(role and snap.team.person(role))[:limit]
+        found = load_board(snap).ready(role and snap.team.person(role))[:limit]
         _list(call, snap, found, "No task is ready.")
-        for circle in [] if found else graph.circles(board.of(snap)):
+        for circle in [] if found else graph.circles(load_board(snap)):
             say(f"A dependency cycle keeps these back: {graph.drawn(circle)}. Remove one link.")
 
 
@@ -106,7 +106,7 @@ def list_(call: Call, role: str | None, status: str) -> None:
       orgos task list --status ci_failed
     """
     with call.read() as snap:
-        found = board.of(snap).listing(role and snap.team.person(role), status)
+        found = load_board(snap).listing(role and snap.team.person(role), status)
         _list(call, snap, found, "There is no such task. Add one: orgos task add TITLE")
 
 
@@ -119,8 +119,8 @@ def show(call: Call, name: str) -> None:
       orgos task show calendar-feed
     """
     with call.read() as snap:
-        found = board.of(snap).find(name)
-        data, body, history = board.as_json(snap, found), board.body(snap, found), board.history(snap, found)
+        found = load_board(snap).find(name)
+        data, body, history = views.as_json(snap, found), views.body(snap, found), views.history(snap, found)
         keys = ("assignee", "depends_on", "proposal", "pr", "release", "report", "checkpoint", "path")
         facts = (f"{key}: {text.one_line(_plain(data[key]), 2000)}" for key in keys if data[key])
         past = (
@@ -208,7 +208,7 @@ def close(call: Call, name: str, summary: str, lease: str) -> None:
 
 @task.command()
 @_id
-@click.argument("status", shell_complete=completing(lambda snap: board.of(snap).flow.states))
+@click.argument("status", shell_complete=completing(lambda snap: load_board(snap).workflow.states))
 @_keys("pr", "assignee", "proposal")
 @click.option(
     "--report", metavar="FILE", type=click.Path(), help="QA's Markdown report; - reads standard input."
@@ -230,7 +230,7 @@ def move(call: Call, name: str, status: str, report: str | None, note: str, leas
         found = moves.move(
             tx, name, status, note, piped or (qa.given(tx, report) if report else None), lease, **keys
         )
-        _show(call, tx, found, "Moved", moves.unblocked(board.of(tx), found))
+        _show(call, tx, found, "Moved", moves.unblocked(load_board(tx), found))
 
 
 @task.command()
@@ -270,7 +270,7 @@ def _show(call: Call, snap: Snapshot, found: Task, did: str, freed: list[Task] |
         lines.append(f"Last checkpoint:\n{text.quoted(found.header.checkpoint)}")
     lines += [f"Unblocked {other.id}: {other.title}" for other in freed or ()]
     more = {} if freed is None else {"unblocked": [other.id for other in freed]}
-    call.show(board.as_json(snap, found) | more, "\n".join(lines))
+    call.show(views.as_json(snap, found) | more, "\n".join(lines))
     if found.header.proposal:
         from orgos.features.tasks import notices
 
@@ -279,27 +279,27 @@ def _show(call: Call, snap: Snapshot, found: Task, did: str, freed: list[Task] |
 
 
 def _list(call: Call, snap: Snapshot, found: list[Task], empty: str) -> None:
-    tasks = board.of(snap)
+    tasks = load_board(snap)
     if call.json:
         # A task to a line: indenting would take Python's slow encoder, which thousands of tasks would feel.
         encode = json.JSONEncoder(ensure_ascii=False).encode
-        rows = ",\n".join(encode(board.as_json(snap, one)) for one in found)
+        rows = ",\n".join(encode(views.as_json(snap, one)) for one in found)
         click.echo(f"[\n{rows}\n]" if rows else "[]")
     else:
         cells = (
             (t.id, t.header.priority, _standing(snap, t), tasks.assignee(t) or None, t.title) for t in found
         )
         call.show(None, table(("id", "priority", "status", "assignee", "title"), cells, empty))
-    if tasks.unread:
-        say(f"{text.count(len(tasks.unread), 'file')} in company/tasks/ cannot be read. See: orgos check")
+    if tasks.unreadable:
+        say(f"{text.count(len(tasks.unreadable), 'file')} in company/tasks/ cannot be read. See: orgos check")
 
 
 def _standing(snap: Snapshot, found: Task) -> str:
-    tasks, attempts = board.of(snap), found.attempts
-    if found.status in tasks.flow.closed:
+    tasks, attempts = load_board(snap), found.attempts
+    if found.status in tasks.workflow.closed:
         return found.status
     if attempts.leases:
-        lease = board.lease_json(snap, found)
+        lease = views.lease_json(snap, found)
         until = lease["until"] and f" until {snap.when(times.from_iso(lease['until']))}"
         return f"{found.status}, held by {lease['holder']}{until or ''}"
     if attempts.dead:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from orgos.features.decisions import asking, record
-from orgos.features.deliverables import document, duties, filing
+from orgos.features.deliverables import document, filing, requirements
 from orgos.mcp.seat import Seat
 
 
@@ -30,7 +30,7 @@ class Results(Seat):
             content = text.replace("\r\n", "\n")
             return filing.deliver(self.company, self.role, content, "the document", answers, work)._asdict()
         with self.company.read() as snap:
-            skeleton = document.template(bool(duties.keys(snap, self.role).need().checklist))
+            skeleton = document.template(with_work=bool(requirements.checklist_of(snap, self.role)))
         return f"Nothing is delivered yet. Fill this in, and call again with it as `text`.\n\n{skeleton}"
 
     def decision_ask(

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from orgos.features.tasks import board, leases, moves, qa
+from orgos.features.tasks import leases, moves, qa, views
+from orgos.features.tasks.board import load_board
 from orgos.mcp.seat import Seat, reading
 
 Id = Annotated[str, Field(description="The task's id, or a unique prefix of it.")]
@@ -23,16 +24,16 @@ class Tasks(Seat):
     ) -> Any:
         """List the tasks that you can claim now, by priority; or those in a state; or read one."""
         with self.company.read() as snap:
-            tasks = board.of(snap)
+            tasks = load_board(snap)
             if id:
                 task = tasks.find(id)
-                more = {"body": board.body(snap, task), "history": board.history(snap, task)}
-                return board.as_json(snap, task) | more
+                more = {"body": views.body(snap, task), "history": views.history(snap, task)}
+                return views.as_json(snap, task) | more
             found = (
                 tasks.listing(None, "" if status == "all" else status) if status else tasks.ready(self.role)
             )
-            listed = [board.as_json(snap, task) for task in found[:limit]]
-            return {"tasks": listed, "total": len(found), "unreadable": len(tasks.unread)}
+            listed = [views.as_json(snap, task) for task in found[:limit]]
+            return {"tasks": listed, "total": len(found), "unreadable": len(tasks.unreadable)}
 
     def task_add(
         self,
@@ -47,7 +48,7 @@ class Tasks(Seat):
         """Add a piece of work to the board. The workflow tells whoever has to approve it."""
         with self.company.write(self.role) as tx:
             task = moves.add(tx, title, body, priority=priority, assignee=assignee, depends_on=depends_on)
-            return board.as_json(tx, task)
+            return views.as_json(tx, task)
 
     def task_claim(
         self, id: Annotated[str, Field(description="By default the first that is ready.")] = ""
@@ -58,7 +59,7 @@ class Tasks(Seat):
         """
         task = leases.claim(self.company, self.role, id or None)
         with self.company.read() as snap:
-            return board.as_json(snap, task) | {"body": board.body(snap, task)}
+            return views.as_json(snap, task) | {"body": views.body(snap, task)}
 
     def task_lease(
         self,
@@ -73,9 +74,9 @@ class Tasks(Seat):
         """Extend your lease and save your place (heartbeat), or give a task back: `fail` counts as an attempt."""
         with self._act() as tx:
             if action == "heartbeat":
-                return board.as_json(tx, leases.heartbeat(tx, id, checkpoint or note, lease))
+                return views.as_json(tx, leases.heartbeat(tx, id, checkpoint or note, lease))
             task = leases.release(tx, id, note, failed=action == "fail", checkpoint=checkpoint, lease=lease)
-            return board.as_json(tx, task)
+            return views.as_json(tx, task)
 
     def task_move(
         self,
@@ -91,9 +92,17 @@ class Tasks(Seat):
         lease: Lease = "",
     ) -> Any:
         """Move a task along the workflow, or finish it. Whoever is next is told and woken, so send no signal."""
-        given = {"pr": pr, "assignee": assignee, "proposal": proposal}
-        keys = {name: value for name, value in given.items() if value}
         with self._act() as tx:
-            task = moves.move(tx, id, status, note, qa.Report(text=report) if report else None, lease, **keys)
-            freed = [other.id for other in moves.unblocked(board.of(tx), task)]
-            return board.as_json(tx, task) | {"unblocked": freed}
+            task = moves.move(
+                tx,
+                id,
+                status,
+                note,
+                qa.Report(text=report) if report else None,
+                lease,
+                pr=pr,
+                assignee=assignee,
+                proposal=proposal,
+            )
+            freed = [other.id for other in moves.unblocked(load_board(tx), task)]
+            return views.as_json(tx, task) | {"unblocked": freed}

@@ -6,8 +6,8 @@ from orgos.adapters.github.client import Pull, Run
 from orgos.core.signals.drafts import Draft
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.transaction import Transaction
-from orgos.features.tasks import board, router
-from orgos.features.tasks.board import Task
+from orgos.features.tasks import router
+from orgos.features.tasks.board import Task, load_board
 from orgos.features.tasks.workflow import ASSIGNEE, Part
 from orgos.files import text
 
@@ -39,15 +39,15 @@ def judge(runs: list[Run]) -> Build:
 
 def apply(tx: Transaction, asked: Task, pull: Pull, runs: list[Run] | None) -> None:
     """Move the task that GitHub was `asked` about, unless it has changed meanwhile. Doing so twice changes nothing."""
-    task, flow = board.of(tx).tasks.get(asked.id), board.of(tx).flow
+    task, flow = load_board(tx).tasks.get(asked.id), load_board(tx).workflow
     if not task or (task.routed.turn, task.header.pr) != (asked.routed.turn, asked.header.pr):
         return None
     if pull.closed and not pull.merged:
         advice = "The task stays open. Give it another pull request, or cancel it."
         return _notice(tx, task, f"closed {pull.closed}", ASSIGNEE, "Closed without a merge", advice)
-    if flow.part(task.status) in (*BUILDING, *JUDGED):
+    if flow.acts_as(task.status) in (*BUILDING, *JUDGED):
         task = _follow(tx, task, pull.head, None if runs is None else judge(runs))
-    last = flow.playing("qa_pass") or flow.playing("ci_passed")
+    last = flow.state_for("qa_pass") or flow.state_for("ci_passed")
     if pull.merged and (task.status == last or not last):
         _move(tx, task, "done", note=f"Its pull request {task.header.pr} was merged.")
     elif pull.merged:
@@ -58,7 +58,7 @@ def apply(tx: Transaction, asked: Task, pull: Pull, runs: list[Run] | None) -> N
 
 def _follow(tx: Transaction, task: Task, head: str, build: Build | None) -> Task:
     """A push voids what was said of the commit before it, QA's pass included."""
-    part, routed = board.of(tx).flow.part, task.routed
+    part, routed = load_board(tx).workflow.acts_as, task.routed
     key = f"{head[:12]} {build.id}" if build else ""
     if routed.head not in ("", head):
         task = _move(tx, task, "pr_submitted", note=f"A new commit, {head[:7]}.", head=head)
@@ -74,20 +74,20 @@ def _follow(tx: Transaction, task: Task, head: str, build: Build | None) -> Task
             _notice(tx, task, f"held {head}", FOUNDER, "A build waits for approval", advice)
     if task.routed.head != head:
         tx.untyped_record("task.noticed", actor=ACTOR, task=task.id, head=head, build=key or None)
-    return board.of(tx).tasks[task.id]
+    return load_board(tx).tasks[task.id]
 
 
 def _move(tx: Transaction, task: Task, part: Part, **fields: Any) -> Task:
-    status = board.of(tx).flow.playing(part)
+    status = load_board(tx).workflow.state_for(part)
     if status not in ("", task.status):
         router.change(tx, task, "task.moved", ACTOR, {"status": status}, fields | router.leaving(task))
-    return board.of(tx).tasks[task.id]
+    return load_board(tx).tasks[task.id]
 
 
 def _notice(tx: Transaction, task: Task, what: str, who: str, title: str, advice: str) -> None:
-    tasks, notice = board.of(tx), f"{task.header.pr} {what}"
+    tasks, notice = load_board(tx), f"{task.header.pr} {what}"
     if notice not in task.routed.noticed:
-        to = tasks.flow.recipients(who, tasks.assignee(task))
+        to = tasks.workflow.recipients(who, tasks.assignee(task))
         body = f"Pull request {task.header.pr} of the task `{task.id}`. {advice}"
         draft = Draft("task-pr", to, f"{title}: {task.title}", body, task.header.priority, "orgos", wake=True)
         sends = [draft._replace(cause=task.id, rule=notice)]

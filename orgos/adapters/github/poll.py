@@ -10,9 +10,8 @@ from orgos.adapters.github import settings
 from orgos.core.company import Company
 from orgos.core.state import alerts, machines
 from orgos.core.state.settings import PATH
-from orgos.features.tasks import board
-from orgos.features.tasks.board import Task
-from orgos.features.tasks.files import FOLDER
+from orgos.features.tasks.board import Task, load_board, usable_board
+from orgos.features.tasks.task_files import FOLDER
 from orgos.files import lock, text, times, write
 from orgos.files.errors import OrgosError
 
@@ -51,7 +50,7 @@ def _locked(company: Company, patience: float) -> None:
 def _poll(company: Company, state: dict[str, Any], at: float) -> dict[str, Any]:
     stamps = _stamps(company)
     with company.read() as snap:
-        github, tasks = settings.of(snap), board.usable(snap)
+        github, tasks = settings.of(snap), usable_board(snap)
         wanted = (
             github and tasks and machines.is_here(snap) and any(map(github.pull, settings.watched(tasks)))
         )
@@ -84,13 +83,13 @@ def _ask(company: Company, github: settings.GitHub, api: "Client") -> list[str]:
     from orgos.adapters.github import builds, client
 
     with company.write() as tx:
-        tasks = board.of(tx)
+        tasks = load_board(tx)
     failures = []
     for task in _in_turn(company, settings.watched(tasks)):
         if not (where := github.pull(task)):
             continue
         try:
-            pull, part = api.pull(*where), tasks.flow.part(task.status)
+            pull, part = api.pull(*where), tasks.workflow.acts_as(task.status)
             built = part in builds.BUILDING or (
                 part in builds.JUDGED and task.routed.head not in ("", pull.head)
             )

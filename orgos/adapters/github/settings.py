@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple
 
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.tasks import board, files
-from orgos.features.tasks.board import Board, Task
+from orgos.features.tasks import task_files
+from orgos.features.tasks.board import Board, Task, usable_board
 from orgos.files import header
 from orgos.files.errors import Problem
 from orgos.files.records import Also, Spelled
@@ -49,7 +49,7 @@ class GitHub(NamedTuple):
 
     def pull(self, task: Task) -> tuple[str, int] | None:
         """A task's repository and number. None for another repository, whose green build would prove nothing."""
-        written, number = files.pull_request(task.header.pr)
+        written, number = task_files.pull_request(task.header.pr)
         return next(
             ((repo, number) for repo in self.repo if written.casefold() in ("", repo.casefold())), None
         )
@@ -71,7 +71,7 @@ def of(snap: Snapshot) -> GitHub | None:
 def watched(tasks: Board) -> list[Task]:
     """The open tasks that have a pull request."""
     return sorted(
-        task for task in tasks.tasks.values() if task.header.pr and task.status not in tasks.flow.closed
+        task for task in tasks.tasks.values() if task.header.pr and task.status not in tasks.workflow.closed
     )
 
 
@@ -88,7 +88,7 @@ def secrets(snap: Snapshot) -> list[str]:
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.config(Keys).problems
-    github, tasks = of(snap), board.usable(snap)
+    github, tasks = of(snap), usable_board(snap)
     if not (github and tasks):
         return
     for task in watched(tasks):

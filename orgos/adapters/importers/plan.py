@@ -13,7 +13,7 @@ from orgos.adapters.importers.headers import Page
 from orgos.adapters.importers.present import SKILL_MARK, SKILLS, Present
 from orgos.core.schedule import jobs
 from orgos.features.knowledge.folders import MEMORY
-from orgos.features.tasks.files import FOLDER as TASKS
+from orgos.features.tasks.task_files import FOLDER as TASKS
 from orgos.files import header, text
 from orgos.files.errors import OrgosError
 

@@ -12,7 +12,7 @@ from orgos.core.schedule import jobs
 from orgos.core.state import roles, settings
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge.folders import MEMORY
-from orgos.features.tasks import files, workflow
+from orgos.features.tasks import task_files, workflow
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
@@ -52,7 +52,7 @@ class Present:
         used = [*reserved, *map(identifier, (*people, *self.team.departments))]
         self.roles, self.departments = Names([*used, *self._entries(MEMORY)]), Names(used)
         self.skills, self.jobs = Names(self._entries(SKILLS)), Names(jobs.DEFAULTS)
-        self.tasks = Names(["readme", *(file.stem for file in (root / files.FOLDER).rglob("*.md"))])
+        self.tasks = Names(["readme", *(file.stem for file in (root / task_files.FOLDER).rglob("*.md"))])
         self.paths = {f"role {role.id}": role.path for role in self.team.roles.values()}
         self.linked: set[str] = set()
         self.states: dict[str, str] = {"": "new"} | {name: name for name in workflow.DEFAULT}
@@ -79,11 +79,11 @@ class Present:
             if file.record:
                 self.roles.given[file.record.imported_from] = name
                 self.linked |= {name} if file.record.linked else set()
-        for path, task in snap.docs.folder(files.FOLDER, _Marked).items():
+        for path, task in snap.docs.folder(task_files.FOLDER, _Marked).items():
             if task.record:
                 self.tasks.given[task.record.imported_from] = Path(path).stem
                 self.paths[f"task {Path(path).stem}"] = path
         self.jobs = Names(jobs.written(snap) or ())
         self.jobs.given = timetable.imported(snap)
         flow = snap.memo(workflow.Workflow)
-        self.states = {part: flow.playing(part) for part in workflow.DEFAULT} | {"": flow.first}
+        self.states = {part: flow.state_for(part) for part in workflow.DEFAULT} | {"": flow.first}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from orgos.core.company import Company
 from orgos.core.state import alerts
-from orgos.features.deliverables import checklist, duties, judging, results
+from orgos.features.deliverables import checklist, judging, requirements, results
 from orgos.features.deliverables.results import Result, Work
 from orgos.files import header, text
 from orgos.files.errors import OrgosError
@@ -25,9 +25,9 @@ def run(company: Company, identity: str | None, work: Work, name: str = "", dry_
     """By the actor's own checklist, whose result is journalled; by any other it is only a trial."""
     with company.read() as snap:
         actor = snap.team.person(given) if (given := identity or os.environ.get("ORGOS_ROLE")) else ""
-        own = duties.keys(snap, actor).need().checklist
-        if not (name := duties.checklist_name(name) or own):
-            known = ", ".join(duties.checklists(snap)) or f"there is none in {duties.CHECKLISTS}/"
+        own = requirements.keys(snap, actor).need().checklist
+        if not (name := requirements.checklist_name(name) or own):
+            known = ", ".join(requirements.checklists(snap)) or f"there is none in {requirements.CHECKLISTS}/"
             raise OrgosError(
                 f"{actor or 'no role is acting, and so this'} has no checklist. Add --name ({known})."
             )

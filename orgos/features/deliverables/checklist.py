@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.deliverables import duties
+from orgos.features.deliverables import requirements
 from orgos.files import documents, header, records
 from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.files.records import Also, Argv, Duration, Invalid, Source, Spelled
@@ -80,13 +80,13 @@ class Checklist(NamedTuple):
 
 
 def load(snap: Snapshot, name: str) -> Checklist:
-    if name not in (known := duties.checklists(snap)):
-        raise OrgosError(duties.no_checklist(name, known))
-    return snap.docs.file(f"{duties.CHECKLISTS}/{name}.yaml", Checklist, _read).need()
+    if name not in (known := requirements.checklists(snap)):
+        raise OrgosError(requirements.no_checklist(name, known))
+    return snap.docs.file(f"{requirements.CHECKLISTS}/{name}.yaml", Checklist, _read).need()
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
-    for path, _ in documents.listing(snap.root, duties.CHECKLISTS, deep=False):
+    for path, _ in documents.listing(snap.root, requirements.CHECKLISTS, deep=False):
         if path.endswith(".yaml"):
             yield from snap.docs.file(path, Checklist, _read).problems
         elif path.endswith(".yml"):
@@ -95,7 +95,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
 
 def proposed(path: str, content: str) -> Iterator[Problem]:
     """For a proposal, which may be of a checklist that is not on disk for `problems` to list."""
-    if path.startswith(f"{duties.CHECKLISTS}/") and path.endswith(".yaml"):
+    if path.startswith(f"{requirements.CHECKLISTS}/") and path.endswith(".yaml"):
         yield from documents.parse(content, path, _read).problems
 
 

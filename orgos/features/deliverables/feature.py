@@ -25,30 +25,30 @@ class Deliverables(Feature, DecisionFeature):
     def file_keys(self) -> Iterable[FileKeys]:
         from orgos.core.state import keys
         from orgos.core.state.keys import FileKeys, FileKind
-        from orgos.features.deliverables import checklist, document, duties
+        from orgos.features.deliverables import checklist, document, requirements
 
-        yield FileKeys(keys.SCHEDULES, duties.Schedules)
+        yield FileKeys(keys.SCHEDULES, requirements.Schedules)
         yield FileKeys(FileKind("checklist", "protocols/checklists/*.yaml"), checklist.Checklist)
-        yield FileKeys(keys.ROLE, duties.RoleKeys)
+        yield FileKeys(keys.ROLE, requirements.RoleKeys)
         yield FileKeys(FileKind("deliverable", "company/deliverables/*.md"), document.Header)
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
-        from orgos.features.deliverables import duties
+        from orgos.features.deliverables import requirements
 
-        yield from duties.boot(snap, role, run)
+        yield from requirements.boot(snap, role, run)
 
     @override
     def run_ended(self, tx: Transaction, run: Run) -> None:
-        from orgos.features.deliverables import duties
+        from orgos.features.deliverables import requirements
 
-        duties.ended(tx, run)
+        requirements.ended(tx, run)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
-        from orgos.features.deliverables import duties
+        from orgos.features.deliverables import requirements
 
-        yield from duties.problems(snap)
+        yield from requirements.problems(snap)
         if (snap.root / "protocols/checklists").exists():
             from orgos.features.deliverables import checklist
 

@@ -15,7 +15,7 @@ from orgos.core.signals.reconcile import numbered
 from orgos.core.state import alerts
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.transaction import Transaction
-from orgos.features.deliverables import checking, document, duties
+from orgos.features.deliverables import checking, document, requirements
 from orgos.features.deliverables.document import WORK, Deliverable
 from orgos.features.deliverables.results import Work
 from orgos.files import header, text, times
@@ -51,7 +51,7 @@ def deliver(
     with company.act(identity) as tx:
         if earlier := _again(tx, paper):
             return earlier
-        judged = bool(duties.keys(tx, tx.actor).need().checklist)
+        judged = bool(requirements.keys(tx, tx.actor).need().checklist)
         piece, faults = _work(company.root, paper, file, judged)
         faults = [*_faults(tx, paper), *faults]
     if judged and piece:
@@ -133,7 +133,7 @@ def _accept(tx: Transaction, paper: Deliverable, piece: Work | None) -> Filed:
     note = f"Delivered {path}" if consuming else None
     tx.untyped_record("deliverable.filed", sends, **facts, run=run and run.id, **consuming, note=note)
     for job in [run.job] if run and run.job else ["", *(tx.memo(jobs.written) or ())]:
-        alerts.clear(tx, duties.dropped(tx.actor, job))
+        alerts.clear(tx, requirements.dropped(tx.actor, job))
     filed = _earlier(tx, paper)
     assert filed
     return filed

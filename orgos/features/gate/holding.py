@@ -8,7 +8,7 @@ import shlex
 from orgos.core.company import Company
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking, record
-from orgos.features.deliverables import results
+from orgos.features.deliverables import clearance
 from orgos.features.gate import approvals
 from orgos.features.gate.approvals import Action
 from orgos.features.gate.calls import Call
@@ -62,7 +62,7 @@ def _hold(tx: Transaction, call: Call, verdict: Verdict) -> str | None:
     if (
         sent
         and (tx.root / "protocols/checklists").exists()
-        and results.clears(tx, action.role, verdict.findings[0].rule, *sent)
+        and clearance.use_pass(tx, action.role, verdict.findings[0].rule, *sent)
     ):
         return None
     decision, _ = asking.ask(tx, question)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from orgos.core.boot.parts import Part
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import board
-from orgos.features.tasks.board import Board, Task
+from orgos.features.tasks.board import Board, Task, load_board, usable_board
 from orgos.files import text
 
 if TYPE_CHECKING:
@@ -17,17 +17,19 @@ _SHOWN = 8
 
 
 def has_work(snap: Snapshot, role: str) -> bool:
-    tasks = board.usable(snap)
+    tasks = usable_board(snap)
     return bool(tasks and any(not task.lease for task in _work(tasks, role)))
 
 
 def boot(snap: Snapshot, role: "Role", run: "Run | None") -> Iterator[Part]:
-    tasks = board.usable(snap)
+    tasks = usable_board(snap)
     if tasks is None:
         yield Part(5, "No task can be read or moved until protocols/workflow.yaml is mended.", required=True)
         return
     work = _work(tasks, role.id)
-    own = [t for t in tasks.tasks.values() if t.status not in tasks.flow.closed and tasks.is_for(t, role.id)]
+    own = [
+        t for t in tasks.tasks.values() if t.status not in tasks.workflow.closed and tasks.is_for(t, role.id)
+    ]
     doing = {task.id for task in work}
     shown = [*work, *board.by_urgency(task for task in own if task.id not in doing)]
     if shown:
@@ -46,7 +48,7 @@ def boot(snap: Snapshot, role: "Role", run: "Run | None") -> Iterator[Part]:
 
 def _work(tasks: Board, role: str) -> list[Task]:
     """What the role holds, and then what it is assigned and could claim now."""
-    working, states = tasks.flow.playing("in_progress"), tasks.flow.states
+    working, states = tasks.workflow.state_for("in_progress"), tasks.workflow.states
     held = [task for task in tasks.tasks.values() if task.lease and task.lease.holder == role]
     begun = (task for task in tasks.tasks.values() if states[task.status].ready or task.status == working)
     return held + board.by_urgency(task for task in begun if tasks.is_for(task, role) and tasks.is_free(task))
@@ -75,6 +77,6 @@ def _commands(snap: Snapshot, role: str, key: str) -> str:
         "Or give it back, adding --failed if you could not do it": ("task release", "--note 'Why'"),
     }
     listed = (f"- {what}: `{snap.command(role, words, key, more)}`" for what, (words, more) in lines.items())
-    review = board.of(snap).flow.playing("pr_submitted")
+    review = load_board(snap).workflow.state_for("pr_submitted")
     code = f" Code is handed in with `task move ID {review} --pr NUMBER`." if review else ""
     return "\n".join([f"Tasks. Do not end your run while you hold one.{code}", *listed])

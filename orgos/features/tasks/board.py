@@ -1,6 +1,5 @@
 """Every task at one instant: its file, joined with the journal. A reader sees what the next writer will record."""
 
-import math
 import os
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -9,10 +8,8 @@ from typing import Any, NamedTuple
 
 from orgos.core.state.priorities import RANK
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.tasks import expiry, files
-from orgos.features.tasks.files import FOLDER, Header
+from orgos.features.tasks import expiry, task_files
 from orgos.features.tasks.history import (
-    ATTEMPT_LOST,
     ATTEMPTS,
     ROUTED,
     Attempts,
@@ -20,8 +17,8 @@ from orgos.features.tasks.history import (
     Routed,
     fold_attempts,
 )
+from orgos.features.tasks.task_files import FOLDER, Header
 from orgos.features.tasks.workflow import ASSIGNEE, Workflow
-from orgos.files import header, records
 from orgos.files.errors import OrgosError, Problem, nearest, unknown
 from orgos.files.journal import Line
 
@@ -49,11 +46,11 @@ class Board:
     """Get it with `of(snap)`. While the workflow cannot be read that raises, and no task moves."""
 
     def __init__(self, snap: Snapshot) -> None:
-        self._snap, self.flow = snap, snap.memo(Workflow)
-        self.files = snap.docs.folder(FOLDER, Header, files.read, deep=False, skip="archive")
+        self._snap, self.workflow = snap, snap.memo(Workflow)
+        self.files = snap.docs.folder(FOLDER, Header, task_files.read, deep=False, skip="archive")
         self.routed = snap.ledger.live(ROUTED)
         self.tasks: dict[str, Task] = {}
-        self.unread: dict[str, Problem] = {}  # by id
+        self.unreadable: dict[str, Problem] = {}  # by id
         self.refused: dict[str, str] = {}  # why a pass that was typed by hand does not count, by id
         self.unwritten: list[str] = []  # tasks whose last change is journalled, and not yet in the file
         self.lapsed: list[tuple[Task, dict[str, Any]]] = []  # with the fields of the event that is owed
@@ -63,7 +60,7 @@ class Board:
             if file.record:
                 self._add(key, path, file.record, file.digest)
             elif file.error:
-                self.unread[key] = file.error
+                self.unreadable[key] = file.error
         for key, attempts in snap.ledger.live(ATTEMPTS).items():
             if key in self.tasks:
                 self._attach(self.tasks[key]._replace(attempts=attempts))
@@ -73,8 +70,8 @@ class Board:
         found = self.matching(name)
         if len(found) > 1:
             raise OrgosError(f"'{name}' starts several tasks: {', '.join(found[:8])}. Write more of the id.")
-        if found and found[0] in self.unread:
-            raise OrgosError.of(self.unread[found[0]])
+        if found and found[0] in self.unreadable:
+            raise OrgosError.of(self.unreadable[found[0]])
         if not found:
             near = nearest(name, self.tasks)
             raise OrgosError(
@@ -84,21 +81,21 @@ class Board:
 
     def matching(self, name: str) -> list[str]:
         """The id that is `name`, in any case, or else the first of those that start with it."""
-        if name in self.tasks or name in self.unread:
+        if name in self.tasks or name in self.unreadable:
             return [name]
         plain = name.casefold()
         at = bisect_left(self._folded, (plain, ""))
         found = [pair for pair in self._folded[at : at + 9] if plain and pair[0].startswith(plain)]
         return [key for folded, key in found if folded == plain or found[0][0] != plain]
 
-    def needs(self, task: Task) -> list[str]:
+    def dependencies(self, task: Task) -> list[str]:
         """The ids that a task depends on. One that names no task stays as it was written."""
         return [name if name in self.tasks else self._dependency(name) for name in task.header.depends_on]
 
     def blockers(self, task: Task) -> list[str]:
         if self._closed.issuperset(task.header.depends_on):
             return []
-        return [key for key in self.needs(task) if key not in self._closed]
+        return [key for key in self.dependencies(task) if key not in self._closed]
 
     def assignee(self, task: Task) -> str:
         """The id of its role or department, or what is written where that names none."""
@@ -116,9 +113,9 @@ class Board:
 
     def skips_qa(self, task: Task) -> bool:
         """Whether it has a pull request and was typed done without QA's pass, and is not yet routed."""
-        flow, before = self.flow, task.routed.status
-        unpassed = flow.playing("qa_pass") and before not in ("", task.status, flow.playing("qa_pass"))
-        return bool(task.header.pr and unpassed and task.status == flow.playing("done"))
+        flow, before = self.workflow, task.routed.status
+        unpassed = flow.state_for("qa_pass") and before not in ("", task.status, flow.state_for("qa_pass"))
+        return bool(task.header.pr and unpassed and task.status == flow.state_for("done"))
 
     def is_free(self, task: Task) -> bool:
         """Whether neither a holder, its past attempts nor another task stands in the way of a claim."""
@@ -127,7 +124,7 @@ class Board:
 
     def ready(self, role: str | None = None) -> list[Task]:
         """Unblocked work by priority and then age: all of it, or a role's own and what is nobody's."""
-        states, working = self.flow.states, self.flow.playing("in_progress")
+        states, working = self.workflow.states, self.workflow.state_for("in_progress")
         wanted = (
             task
             for task in self.tasks.values()
@@ -143,42 +140,42 @@ class Board:
     def listing(self, role: str | None = None, status: str = "") -> list[Task]:
         """Open tasks by priority, and then the closed ones."""
         found = (task for task in self.tasks.values() if not role or self.is_for(task, role))
-        status = status and self.flow.state(status)
+        status = status and self.workflow.state(status)
         chosen = by_urgency(task for task in found if status in ("", task.status))
-        return sorted(chosen, key=lambda task: task.status in self.flow.closed)
+        return sorted(chosen, key=lambda task: task.status in self.workflow.closed)
 
     def column(self, task: Task) -> str:
-        return self.flow.states[task.status].column or task.status
+        return self.workflow.states[task.status].column or task.status
 
     def columns(self) -> dict[str, list[Task]]:
         """Each column's tasks, newest change first."""
-        columns: dict[str, list[Task]] = {s.column or name: [] for name, s in self.flow.states.items()}
-        for task in sorted(self.tasks.values(), key=lambda task: (-self.changed(task), task.id)):
+        columns: dict[str, list[Task]] = {s.column or name: [] for name, s in self.workflow.states.items()}
+        for task in sorted(self.tasks.values(), key=lambda task: (-self.status_since(task), task.id)):
             columns[self.column(task)].append(task)
         return columns
 
-    def changed(self, task: Task) -> float:
+    def status_since(self, task: Task) -> float:
         """When it came to its status."""
         if task.status == task.routed.status:
             return task.routed.at
         return min(self.files[task.path].mtime, self._snap.now)
 
     def problem(self, path: str, key: str, message: str, *, warning: bool = False) -> Problem:
-        line = files.line_of(self._snap.docs.text(path), key)
+        line = task_files.line_of(self._snap.docs.text(path), key)
         return Problem(path, line, "warning" if warning else "error", f"{key}: {message}")
 
     @cached_property
     def missing(self) -> set[str]:
         """The ids that the journal knows, and no file has."""
-        return self.routed.keys() - self.tasks.keys() - self.unread.keys()
+        return self.routed.keys() - self.tasks.keys() - self.unreadable.keys()
 
     @cached_property
     def _telling(self) -> set[str]:
-        return {name for name, s in self.flow.states.items() if ASSIGNEE in map(str.casefold, s.tell)}
+        return {name for name, s in self.workflow.states.items() if ASSIGNEE in map(str.casefold, s.tell)}
 
     @cached_property
     def _folded(self) -> list[tuple[str, str]]:
-        return sorted((key.casefold(), key) for key in (*self.tasks, *self.unread))
+        return sorted((key.casefold(), key) for key in (*self.tasks, *self.unreadable))
 
     def _dependency(self, name: str) -> str:
         found = [] if name in self.routed else self.matching(name)
@@ -188,7 +185,7 @@ class Board:
     @cached_property
     def _closed(self) -> set[str]:
         """A finished task stays finished once its file has been cleared away."""
-        closed = self.flow.closed
+        closed = self.workflow.closed
         here = {key for key, task in self.tasks.items() if task.status in closed}
         return here | {key for key in self.missing if self.routed[key].status in closed}
 
@@ -201,24 +198,24 @@ class Board:
         ):
             written = with_keys(written, routed.edit["keys"])
             self.unwritten.append(key)
-        status = self.flow.names.get(written.status)
+        status = self.workflow.names.get(written.status)
         if status is None:
-            self.unread[key] = self.problem(
-                path, "status", unknown("status", written.status, self.flow.states)
+            self.unreadable[key] = self.problem(
+                path, "status", unknown("status", written.status, self.workflow.states)
             )
             return
-        if routed.stale and routed.stale.get("status") == status and routed.status in self.flow.states:
+        if routed.stale and routed.stale.get("status") == status and routed.status in self.workflow.states:
             status = routed.status  # a merge has left the other machine's word in the file
         if key in self.tasks:
             first, second = sorted((self.tasks.pop(key).path, path))
-            self.unread[key] = Problem(
+            self.unreadable[key] = Problem(
                 second, None, "error", f"has the same id as {first}. Rename one of the two."
             )
             return
         if (
             status != routed.status
-            and routed.status in self.flow.states
-            and status == self.flow.playing("qa_pass")
+            and routed.status in self.workflow.states
+            and status == self.workflow.state_for("qa_pass")
         ):
             from orgos.features.tasks import qa
 
@@ -235,11 +232,13 @@ class Board:
             and (end := expiry.until(snap, task.id, lease)) < snap.now
         ):
             note = f"the lease of {lease.holder} ran out"
-            fields = expiry.ending(self.flow.rules, task.attempts, lease, "dead", end, note)
+            fields = expiry.ending(self.workflow.rules, task.attempts, lease, "dead", end, note)
             self.lapsed.append((task, fields))
             attempts = fold_attempts(task.attempts, Line(0, "", end, "task.released", fields), task.id)
             written = with_keys(task.header, self.restored(task))
-            task = Task(task.id, task.path, self.flow.names[written.status], written, task.routed, attempts)
+            task = Task(
+                task.id, task.path, self.workflow.names[written.status], written, task.routed, attempts
+            )
         self.tasks[task.id] = task
 
     def restored(self, task: Task) -> dict[str, str]:
@@ -247,20 +246,20 @@ class Board:
         assert task.lease
         back = task.lease.back
         intact = {
-            "status": back.get("status") in self.flow.states,
+            "status": back.get("status") in self.workflow.states,
             "assignee": self.assignee(task) == task.lease.holder,
         }
         return {key: str(value) for key, value in back.items() if intact.get(key)}
 
 
-def of(snap: Snapshot) -> Board:
+def load_board(snap: Snapshot) -> Board:
     return snap.memo(Board)
 
 
-def usable(snap: Snapshot) -> Board | None:
+def usable_board(snap: Snapshot) -> Board | None:
     """The board, or None while it is suspended. `check` and the brief say why."""
     try:
-        return of(snap)
+        return load_board(snap)
     except OrgosError:
         return None
 
@@ -281,63 +280,3 @@ def with_keys(written: Header, keys: dict[str, Any]) -> Header:
         if key in Header._fields
     }
     return written._replace(**known)
-
-
-def body(snap: Snapshot, task: Task) -> str:
-    return header.split(snap.docs.text(task.path), task.path, records.spellings(Header)).body
-
-
-def events(snap: Snapshot, task: Task) -> list[Line]:
-    """Its moves and edits, oldest first."""
-    snap.ledger.live(ROUTED)
-    return snap.journal.untyped_select(
-        "seq IN (SELECT seq FROM mentions WHERE topic = ? AND key = ?)", ROUTED.name, task.id
-    )
-
-
-def history(snap: Snapshot, task: Task) -> list[dict[str, Any]]:
-    """The same, as a reader is shown them."""
-    steps = []
-    for event in events(snap, task):
-        data, what = event.data, event.name.removeprefix("task.")
-        what = f"moved to {data.get('status')}" if what == "moved" else what
-        what += (" by hand" if data.get("by_hand") else "") + (
-            f" ({data.get('how')})" if data.get("how") in ATTEMPT_LOST else ""
-        )
-        more = {name: str(data[name]) if name in data else None for name in ("status", "note", "report")}
-        steps.append({"at": snap.iso(event.at), "actor": event.actor, "what": what, **more})
-    return steps
-
-
-def as_json(snap: Snapshot, task: Task) -> dict[str, Any]:
-    board, written, attempts = of(snap), task.header, task.attempts
-    return {
-        "id": task.id,
-        "title": task.title,
-        "status": task.status,
-        "priority": written.priority,
-        "assignee": board.assignee(task) or None,
-        "depends_on": board.needs(task),
-        "path": task.path,
-        "column": board.column(task),
-        "blocked_by": board.blockers(task),
-        "proposal": written.proposal or None,
-        "pr": written.pr or None,
-        "release": written.release or None,
-        "report": written.report or None,
-        "checkpoint": written.checkpoint or None,
-        "lease": lease_json(snap, task) if attempts.leases else None,
-        "failures": attempts.failures,
-        "not_before": snap.iso(attempts.not_before)
-        if attempts.not_before > snap.now and not attempts.dead
-        else None,
-        "dead_letter": attempts.dead,
-    }
-
-
-def lease_json(snap: Snapshot, task: Task) -> dict[str, Any]:
-    lease = task.lease
-    assert lease
-    end = expiry.until(snap, task.id, lease)
-    who = {"id": lease.id, "holder": lease.holder, "machine": lease.machine, "run": lease.run or None}
-    return who | {"since": snap.iso(lease.since), "until": snap.iso(end) if end < math.inf else None}

@@ -25,10 +25,10 @@ class Tasks(Feature):
     @override
     def file_keys(self) -> Iterable[FileKeys]:
         from orgos.core.state.keys import FileKeys, FileKind
-        from orgos.features.tasks import files, workflow
+        from orgos.features.tasks import task_files, workflow
 
         yield FileKeys(FileKind("workflow", "protocols/workflow.yaml"), workflow.Written)
-        yield FileKeys(FileKind("task", "company/tasks/*.md"), files.Header)
+        yield FileKeys(FileKind("task", "company/tasks/*.md"), task_files.Header)
 
     @override
     def housekeep(self, tx: Transaction) -> None:

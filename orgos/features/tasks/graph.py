@@ -15,7 +15,7 @@ def circle_through(board: Board, key: str, needs: list[str]) -> list[str]:
             while circle[-1] != key:
                 circle.append(came_from[circle[-1]])
             return circle[::-1]
-        for following in board.needs(board.tasks[current]) if current in board.tasks else ():
+        for following in board.dependencies(board.tasks[current]) if current in board.tasks else ():
             if following not in came_from:
                 came_from[following] = current
                 frontier.append(following)
@@ -24,9 +24,11 @@ def circle_through(board: Board, key: str, needs: list[str]) -> list[str]:
 
 def circles(board: Board, limit: int = 20) -> list[list[str]]:
     """Circles of open tasks that were typed by hand."""
-    tasks, closed = board.tasks.values(), board.flow.closed
+    tasks, closed = board.tasks.values(), board.workflow.closed
     graph = {
-        task.id: board.needs(task) for task in tasks if task.header.depends_on and task.status not in closed
+        task.id: board.dependencies(task)
+        for task in tasks
+        if task.header.depends_on and task.status not in closed
     }
     graph = {key: needs for key, needs in graph.items() if not graph.keys().isdisjoint(needs)}
     found: list[list[str]] = []
@@ -42,8 +44,8 @@ def circles(board: Board, limit: int = 20) -> list[list[str]]:
 
 def waiting_on(board: Board, key: str) -> list[Task]:
     """The open tasks that depend on `key`."""
-    waiting = (task for task in board.tasks.values() if task.status not in board.flow.closed)
-    return by_urgency(task for task in waiting if key in board.needs(task))
+    waiting = (task for task in board.tasks.values() if task.status not in board.workflow.closed)
+    return by_urgency(task for task in waiting if key in board.dependencies(task))
 
 
 def drawn(circle: list[str]) -> str:

@@ -12,8 +12,8 @@ from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import command
 from orgos.core.state.transaction import Transaction
 from orgos.features.sync import SHARED
-from orgos.features.tasks import board, expiry, graph, router
-from orgos.features.tasks.board import Board, Task
+from orgos.features.tasks import expiry, graph, router
+from orgos.features.tasks.board import Board, Task, load_board
 from orgos.features.tasks.history import Lease
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
@@ -36,7 +36,7 @@ def claim(company: Company, identity: str | None, name: str | None = None) -> Ta
     try:
         _share(company)
         with company.act(identity) as tx:
-            return _win(tx, board.of(tx).find(task.id), terms)
+            return _win(tx, load_board(tx).find(task.id), terms)
     except OrgosError:
         with company.write(identity) as tx:
             tx.untyped_record("task.released", task=task.id, lease=terms["lease"], how="lost")
@@ -47,35 +47,35 @@ def claim(company: Company, identity: str | None, name: str | None = None) -> Ta
 
 def heartbeat(tx: Transaction, name: str, checkpoint: str = "", lease: str = "") -> Task:
     """Extend the actor's lease. A checkpoint goes into the task's header, for whoever holds it next."""
-    tasks = board.of(tx)
+    tasks = load_board(tx)
     task = tasks.find(name)
     held = _held(tx, task, lease)
     _keep(tx, task, checkpoint)
-    expiry.extend(tx, task.id, held, tx.now + tasks.flow.rules.lease)
-    return board.of(tx).tasks[task.id]
+    expiry.extend(tx, task.id, held, tx.now + tasks.workflow.rules.lease)
+    return load_board(tx).tasks[task.id]
 
 
 def release(
     tx: Transaction, name: str, why: str = "", *, failed: bool = False, checkpoint: str = "", lease: str = ""
 ) -> Task:
     """Give a task back unfinished. With `failed` that counts as an attempt."""
-    task = board.of(tx).find(name)
+    task = load_board(tx).find(name)
     held, why = _held(tx, task, lease), checked_note(why) or ""
     _keep(tx, task, checkpoint)
-    tasks, how = board.of(tx), "failed" if failed else "released"
-    fields = expiry.ending(tasks.flow.rules, task.attempts, held, how, tx.now, why)
+    tasks, how = load_board(tx), "failed" if failed else "released"
+    fields = expiry.ending(tasks.workflow.rules, task.attempts, held, how, tx.now, why)
     router.give_back(tx, tasks.tasks[task.id], tx.actor, fields)
-    return board.of(tx).tasks[task.id]
+    return load_board(tx).tasks[task.id]
 
 
 def retry(tx: Transaction, name: str) -> Task:
     """Give a dead letter, or a task that waits after a failure, all its attempts again."""
-    task = board.of(tx).find(name)
+    task = load_board(tx).find(name)
     if not task.attempts.failures or task.lease:
         raise OrgosError(f"{task.id} is no dead letter, so there is nothing to retry.")
     tx.untyped_record("task.retried", task=task.id, title=task.title, fresh=True)
     alerts.clear(tx, task.id)
-    return board.of(tx).tasks[task.id]
+    return load_board(tx).tasks[task.id]
 
 
 def require_free_or_held(tx: Transaction, task: Task, lease: str = "") -> None:
@@ -89,7 +89,7 @@ def _held(tx: Transaction, task: Task, given: str) -> Lease:
     lease, run = task.lease, os.environ.get("ORGOS_RUN", "")
     if lease is None:
         again = f"To work on it: {command('task claim', task.id)}"
-        over = task.status in board.of(tx).flow.closed
+        over = task.status in load_board(tx).workflow.closed
         raise OrgosError(
             f"{tx.actor} holds no lease on {task.id}: "
             + (f"it is {task.status}." if over else f"none was taken, or it has ended. {again}")
@@ -107,7 +107,7 @@ def _standing(tx: Transaction, task: Task, lease: Lease) -> str:
 
 
 def _choose(tx: Transaction, name: str | None) -> Task:
-    tasks = board.of(tx)
+    tasks = load_board(tx)
     if name is None:
         if not (ready := tasks.ready(tx.actor)):
             raise OrgosError(f"no task is ready for {tx.actor}. See: orgos task list")
@@ -121,10 +121,10 @@ def _choose(tx: Transaction, name: str | None) -> Task:
 
 
 def _require_claimable(tx: Transaction, tasks: Board, task: Task) -> None:
-    attempts, flow = task.attempts, tasks.flow
+    attempts, flow = task.attempts, tasks.workflow
     if attempts.dead:
         raise OrgosError(f"{task.id} is a dead letter. To reopen it: {command('task retry', task.id)}")
-    if not (flow.states[task.status].ready or flow.part(task.status) in ("in_progress", "ci_passed")):
+    if not (flow.states[task.status].ready or flow.acts_as(task.status) in ("in_progress", "ci_passed")):
         raise OrgosError(f"{task.id} is {task.status}, which is not work to claim. See: orgos task ready")
     if blockers := tasks.blockers(task):
         if circle := graph.circle_through(tasks, task.id, blockers):
@@ -137,7 +137,7 @@ def _require_claimable(tx: Transaction, tasks: Board, task: Task) -> None:
 
 def _terms(tx: Transaction) -> dict[str, Any]:
     run = tx.ledger.live(RUNS).get(os.environ.get("ORGOS_RUN", ""))
-    until = times.iso(tx.now + board.of(tx).flow.rules.lease)
+    until = times.iso(tx.now + load_board(tx).workflow.rules.lease)
     return {
         "lease": os.urandom(6).hex(),
         "machine": tx.clone.machine,
@@ -159,20 +159,20 @@ def _win(tx: Transaction, task: Task, terms: dict[str, Any]) -> Task:
     if [lease.id for lease in task.attempts.leases] != [terms["lease"]]:
         tx.untyped_record("task.contested", task=task.id)
         raise OrgosError(f"another machine claimed {task.id} at the same time. See: orgos task ready")
-    _require_claimable(tx, board.of(tx), task)
+    _require_claimable(tx, load_board(tx), task)
     return _take(tx, task, terms)
 
 
 def _take(tx: Transaction, task: Task, terms: dict[str, Any]) -> Task:
     """Work is marked as in progress and as its holder's. A task that QA takes to look at stays as it is."""
-    tasks = board.of(tx)
-    working, state = tasks.flow.playing("in_progress"), tasks.flow.states[task.status]
+    tasks = load_board(tx)
+    working, state = tasks.workflow.state_for("in_progress"), tasks.workflow.states[task.status]
     keys = {"assignee": tx.actor} if state.ready or task.status == working else {}
     keys |= {"status": working} if state.ready and working in state.to else {}
     back = {key: task.status if key == "status" else task.header.assignee for key in keys}
     fields = terms | {"back": back, "attempt": task.attempts.failures + 1}
     router.change(tx, task, "task.claimed", tx.actor, keys, fields, tell=False)
-    return board.of(tx).tasks[task.id]
+    return load_board(tx).tasks[task.id]
 
 
 def _keep(tx: Transaction, task: Task, checkpoint: str) -> None:

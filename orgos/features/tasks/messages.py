@@ -38,11 +38,11 @@ _WORDS = {
 
 def of_move(board: Board, task: Task, actor: str, fields: dict[str, Any]) -> Draft | None:
     """The signal that tells of `task` having come to its status, if anybody is told."""
-    flow, written = board.flow, task.header
+    flow, written = board.workflow, task.header
     to = tuple(who for who in flow.told(task.status, board.assignee(task)) if not who == actor == FOUNDER)
     if not to:
         return None
-    part = flow.part(task.status)
+    part = flow.acts_as(task.status)
     title, advice = _WORDS.get(part, (f"Now {task.status}", ""))
     advice = "" if part == "new" and "approved" not in flow.states else advice
     earlier = task.routed.rejected if part == "ci_passed" else ""
@@ -55,7 +55,7 @@ def of_move(board: Board, task: Task, actor: str, fields: dict[str, Any]) -> Dra
         "QA's report": fields.get("report"),
         "Earlier report": earlier,
     }
-    names = {part: flow.playing(part) for part in ("pr_submitted", "qa_pass", "qa_fail")}
+    names = {part: flow.state_for(part) for part in ("pr_submitted", "qa_pass", "qa_fail")}
     blocks = [
         f"{AGAIN}. QA rejected this before: check every finding of {earlier} first." if earlier else "",
         "\n".join(f"- {name}: {value}" for name, value in facts.items() if value),
@@ -88,7 +88,7 @@ def of_many(tasks: list[Task], drafts: list[Draft]) -> Draft:
 
 def of_release(board: Board, task: Task) -> Iterator[Draft]:
     """`pipeline-done`, if closing `task` finishes a release. A pull request that names none is its own."""
-    name, flow = task.header.release, board.flow
+    name, flow = task.header.release, board.workflow
     if task.status not in flow.closed or name.casefold() in _NO_RELEASE or not (name or task.header.pr):
         return
     alone = name.casefold() in ("", "yes", "true")
@@ -96,7 +96,7 @@ def of_release(board: Board, task: Task) -> Iterator[Draft]:
         t for t in board.tasks.values() if t.header.release.casefold() == name.casefold() and t.id != task.id
     )
     members = [task] if alone else sorted([task, *others])
-    done = [member for member in members if member.status == flow.playing("done")]
+    done = [member for member in members if member.status == flow.state_for("done")]
     if done and all(member.status in flow.closed for member in members):
         lines = (
             f"- {t.title} (`{t.id}`{t.header.pr and ', pull request '}{t.header.pr})"

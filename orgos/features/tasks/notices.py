@@ -11,7 +11,7 @@ from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.features.tasks import board, graph, leases, moves, router
-from orgos.features.tasks.board import Board, Task
+from orgos.features.tasks.board import Board, Task, load_board, usable_board
 from orgos.files import text, times
 from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.files.text import inline
@@ -20,11 +20,11 @@ NO_BUILD = 2 * times.HOUR
 
 
 def dead_letters(snap: Snapshot) -> Iterator[Item]:
-    tasks = board.usable(snap)
+    tasks = usable_board(snap)
     if tasks is None:
         return
     for task in tasks.tasks.values():
-        if task.attempts.dead and task.status not in tasks.flow.closed:
+        if task.attempts.dead and task.status not in tasks.workflow.closed:
             reason = text.one_line(task.attempts.reason, 200)
             yield Item(
                 "dead-letter",
@@ -42,31 +42,35 @@ def dead_letters(snap: Snapshot) -> Iterator[Item]:
 
 
 def _settle(key: str, tx: Transaction, answer: Answer) -> str:
-    flow = board.of(tx).flow
+    flow = load_board(tx).workflow
     word = answer.text.casefold().strip(" .") if answer.verb == "text" else answer.verb
     if word in ("yes", "retry"):
         leases.retry(tx, key)
         return "It will be tried again."
     if word in ("no", "done"):
-        if not (status := flow.playing("cancelled" if word == "no" else "done")):
+        if not (status := flow.state_for("cancelled" if word == "no" else "done")):
             raise OrgosError("the workflow has no cancelled state. Answer done to close it, or yes to retry.")
         return f"It is {moves.move(tx, key, status, answer.text.strip() or word).status}."
     raise OrgosError("answer yes to try this task again, no to cancel it, or done if it is finished.")
 
 
 def brief(snap: Snapshot, since: Since) -> Iterator[Section]:
-    tasks = board.usable(snap)
+    tasks = usable_board(snap)
     if tasks is None:
         return
-    submitted = (task for task in tasks.tasks.values() if tasks.flow.part(task.status) == "pr_submitted")
+    submitted = (
+        task for task in tasks.tasks.values() if tasks.workflow.acts_as(task.status) == "pr_submitted"
+    )
     entries = [
         f"**{inline(task.title)}** has had no build result for {times.span(waited)} ({inline(task.header.pr)})"
         for task in board.by_urgency(submitted)
-        if (waited := snap.now - tasks.changed(task)) > NO_BUILD
+        if (waited := snap.now - tasks.status_since(task)) > NO_BUILD
     ]
     removed = {str(e.data.get("task")) for e in since.events(snap, "task.removed", "instr(line, '\"open\"')")}
     unrecorded = {
-        key for key, known in tasks.routed.items() if not (known.gone or known.status in tasks.flow.closed)
+        key
+        for key, known in tasks.routed.items()
+        if not (known.gone or known.status in tasks.workflow.closed)
     }
     gone = (removed | unrecorded) & tasks.missing
     entries += [f"The file of the open task {inline(key)} is gone" for key in sorted(gone)]
@@ -75,11 +79,11 @@ def brief(snap: Snapshot, since: Since) -> Iterator[Section]:
 
 
 def evening(snap: Snapshot, since: Since) -> Iterator[Section]:
-    tasks = board.usable(snap)
+    tasks = usable_board(snap)
     if tasks is None:
         return
     moved = since.events(snap, "task.moved", limit=5000)
-    done = {e.data.get("task"): e for e in moved if e.data.get("status") == tasks.flow.playing("done")}
+    done = {e.data.get("task"): e for e in moved if e.data.get("status") == tasks.workflow.state_for("done")}
     entries = [
         f"**{inline(str(event.data.get('title')))}** ({inline(event.actor)})"
         + (f": {inline(str(event.data.get('note')))}" if "note" in event.data else "")
@@ -89,11 +93,11 @@ def evening(snap: Snapshot, since: Since) -> Iterator[Section]:
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
-    tasks = board.usable(snap)
+    tasks = usable_board(snap)
     if tasks is None:
         return
     yield from (problem for file in tasks.files.values() for problem in file.problems)
-    yield from tasks.unread.values()
+    yield from tasks.unreadable.values()
     for key, why in tasks.refused.items():
         message = f"this pass does not count. Give it with 'orgos task move': {text.one_line(why, 400)}"
         yield tasks.problem(tasks.tasks[key].path, "status", message)
@@ -102,7 +106,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
         yield tasks.problem(tasks.tasks[circle[0]].path, "depends_on", message)
     known = {"", FOUNDER, *snap.team.roles, *snap.team.departments}
     for task in tasks.tasks.values():
-        if task.status not in tasks.flow.closed:
+        if task.status not in tasks.workflow.closed:
             yield from _references(snap, tasks, task, known)
 
 
@@ -125,6 +129,6 @@ def _references(snap: Snapshot, tasks: Board, task: Task, known: set[str]) -> It
         message = unknown("role", task.header.assignee, snap.team.roles)
         yield tasks.problem(task.path, "assignee", message, warning=True)
     for key in tasks.blockers(task):
-        if key not in tasks.tasks and key not in tasks.unread:
+        if key not in tasks.tasks and key not in tasks.unreadable:
             message = f"'{key[:80]}' is not one task's id, so this stays blocked. See: orgos task list"
             yield tasks.problem(task.path, "depends_on", message)

@@ -10,8 +10,8 @@ from orgos.core.signals.drafts import Draft
 from orgos.core.signals.lifecycle import SIGNALS
 from orgos.core.state import alerts
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
-from orgos.features.tasks import board, expiry, files
-from orgos.features.tasks.board import Board, Task
+from orgos.features.tasks import board, expiry, task_files
+from orgos.features.tasks.board import Board, Task, load_board, usable_board
 from orgos.features.tasks.history import ATTEMPTS, Attempts
 from orgos.files import documents, text
 from orgos.files.errors import OrgosError
@@ -24,7 +24,7 @@ MANY = 10  # more tasks than this, changed by hand at once, are told in one sign
 
 def settle(tx: Transaction, *, quiet: bool = False) -> None:
     """Finish what a crash left, route what people changed by hand, and take back leases that ran out."""
-    tasks = board.usable(tx)
+    tasks = usable_board(tx)
     if tasks is None:
         return
     for task in filter(None, map(tasks.tasks.get, tasks.unwritten)):
@@ -34,7 +34,7 @@ def settle(tx: Transaction, *, quiet: bool = False) -> None:
     for task in [task for task in tasks.tasks.values() if task.routed.stale is not None]:
         with suppress(OrgosError):
             _mend_merge(tx, task)
-    tasks = board.of(tx)
+    tasks = load_board(tx)
     lapsed = {task.id for task, _ in tasks.lapsed}
     changed = [
         task
@@ -61,13 +61,13 @@ def adopt(tx: Transaction) -> None:
 
 def run_ended(tx: Transaction, run: "Run") -> None:
     """A run that ends still holding a task has lost an attempt, and the founder's brief says so."""
-    tasks = board.usable(tx)
+    tasks = usable_board(tx)
     if tasks is None:
         return
     for task in (*(task for task, _ in tasks.lapsed), *tasks.tasks.values()):
         if task.lease and task.lease.run == run.id:
             note = f"the run {run.id} ended ({run.outcome}) still holding it"
-            fields = expiry.ending(tasks.flow.rules, task.attempts, task.lease, "dead", tx.now, note)
+            fields = expiry.ending(tasks.workflow.rules, task.attempts, task.lease, "dead", tx.now, note)
             with suppress(OrgosError):  # its lease then runs out
                 give_back(tx, task, HOUSEKEEPER, fields)
             alerts.flag(tx, task.id, f"The task {task.id} ({task.title}) was left unfinished: {note}.")
@@ -75,7 +75,7 @@ def run_ended(tx: Transaction, run: "Run") -> None:
 
 def give_back(tx: Transaction, task: Task, actor: str, fields: dict[str, Any]) -> None:
     """End a lease, and put the task where its claim found it."""
-    change(tx, task, "task.released", actor, board.of(tx).restored(task), fields, tell=False)
+    change(tx, task, "task.released", actor, load_board(tx).restored(task), fields, tell=False)
 
 
 def change(
@@ -89,7 +89,7 @@ def change(
     tell: bool = True,
 ) -> None:
     """Set `keys` in a task's header. The event comes first, so that after a crash the next command can finish."""
-    tasks = board.of(tx)
+    tasks = load_board(tx)
     file = tasks.files[task.path]
     after = task._replace(header=board.with_keys(task.header, keys))
     after = after._replace(status=keys.get("status", task.status))
@@ -108,13 +108,13 @@ def change(
         _write(tx, task.path, file.need(), keys)
     if entry.get("lease") and event != "task.claimed":
         expiry.forget(tx, task.id)
-    if after.status in tasks.flow.closed:
+    if after.status in tasks.workflow.closed:
         alerts.clear(tx, task.id)
 
 
 def set_keys(tx: Transaction, task: Task, keys: dict[str, Any]) -> None:
     """Change keys that no event needs to know of."""
-    _write(tx, task.path, board.of(tx).files[task.path].need(), keys)
+    _write(tx, task.path, load_board(tx).files[task.path].need(), keys)
 
 
 def _move(tx: Transaction, tasks: Board, task: Task, entry: dict[str, Any], tell: bool) -> dict[str, Any]:
@@ -206,7 +206,7 @@ def _removals(tx: Transaction, tasks: Board) -> list[dict[str, Any]]:
         {
             "event": "task.removed",
             "task": key,
-            "open": tasks.routed[key].status not in tasks.flow.closed or None,
+            "open": tasks.routed[key].status not in tasks.workflow.closed or None,
             "lease": lease.id if (lease := attempts.get(key, Attempts()).lease) else None,
             **_superseded(tx, tasks.routed[key].signal),
         }
@@ -222,26 +222,26 @@ def leaving(task: Task) -> dict[str, Any]:
 
 def verdict(tasks: Board, status: str, report: str) -> dict[str, Any]:
     """The fields of a move that is QA's verdict, and none for any other."""
-    given = {"qa_pass": "pass", "qa_fail": "fail"}.get(tasks.flow.part(status))
+    given = {"qa_pass": "pass", "qa_fail": "fail"}.get(tasks.workflow.acts_as(status))
     return {"verdict": given, "report": report or None} if given else {}
 
 
-def _write(tx: Transaction, path: str, seen: files.Header, keys: dict[str, Any]) -> None:
+def _write(tx: Transaction, path: str, seen: task_files.Header, keys: dict[str, Any]) -> None:
     tx.edit(path, lambda content: _with_keys(content, path, seen, keys))
 
 
-def _with_keys(content: str, path: str, seen: files.Header, keys: dict[str, Any]) -> str:
+def _with_keys(content: str, path: str, seen: task_files.Header, keys: dict[str, Any]) -> str:
     """A key that a person has changed since it was `seen` keeps their value, and is routed in its turn."""
     now = _read(content, path)
     ours = {key: value for key, value in keys.items() if getattr(now, key, None) == getattr(seen, key, "")}
     for key, value in ours.items():
-        content = files.with_key(content, key, tuple(value) if isinstance(value, list) else value)
+        content = task_files.with_key(content, key, tuple(value) if isinstance(value, list) else value)
     if _read(content, path) != board.with_keys(now, ours):
         names = text.one_line(", ".join(ours))
         raise OrgosError(f"orgos cannot set {names} in this header. Write one 'key: value' a line.", path)
     return content
 
 
-def _read(content: str, path: str) -> files.Header:
+def _read(content: str, path: str) -> task_files.Header:
     plain = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return documents.parse(plain, path, files.read).need()
+    return documents.parse(plain, path, task_files.read).need()

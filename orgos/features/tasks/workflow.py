@@ -5,7 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.tasks.files import state_name
+from orgos.features.tasks.task_files import state_name
 from orgos.files import times
 from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.files.records import Also, Duration, Spelled
@@ -74,22 +74,22 @@ class Workflow:
         self.states = {state_name(name): state for name, state in (self.rules.states or DEFAULT).items()}
         self.first = next(iter(self.states))
         self._parts = {state.acts_as or name: name for name, state in self.states.items()}
-        self.closed = {self.playing("done"), self.playing("cancelled")} - {""}
-        others = {word: self.playing(part) if part else self.first for word, part in _OTHER_NAMES.items()}
+        self.closed = {self.state_for("done"), self.state_for("cancelled")} - {""}
+        others = {word: self.state_for(part) if part else self.first for word, part in _OTHER_NAMES.items()}
         self.names = {word: name for word, name in others.items() if name} | {n: n for n in self.states}
         for name, state in self.states.items():
             if stray := next((target for target in state.to if target not in self.states), None):
                 message = f"{name}: to: {unknown('state', stray, self.states)}"
                 raise OrgosError(message, PATH, state.lines.get("to"))
-        if not self.playing("done"):
+        if not self.state_for("done"):
             remedy = "Add one called done, or give one 'acts_as: done'."
             raise OrgosError(f"no state finishes a task. {remedy}", PATH, self.rules.lines.get("states"))
 
-    def playing(self, part: str) -> str:
+    def state_for(self, part: str) -> str:
         """The state that plays this part, or "" if the workflow has none."""
         return self._parts.get(part, "")
 
-    def part(self, status: str) -> str:
+    def acts_as(self, status: str) -> str:
         return (self.states[status].acts_as or status) if status in self.states else status
 
     def state(self, written: str) -> str:

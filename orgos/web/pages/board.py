@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from orgos.core.company import Company
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.tasks import board
-from orgos.features.tasks.board import Board, Task
+from orgos.features.tasks import views
+from orgos.features.tasks.board import Board, Task, load_board
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 from orgos.web import view
@@ -25,7 +25,7 @@ class Card(NamedTuple):
 
 def values(company: Company, here: Address) -> Values:
     with company.read() as snap:
-        tasks = board.of(snap)
+        tasks = load_board(snap)
         found = view.frame(snap) | (_task(snap, tasks, here) if here["task"] else _columns(snap, tasks, here))
     if chosen := found.setdefault("chosen", None):
         written = chosen.task.header
@@ -42,24 +42,24 @@ def _columns(snap: Snapshot, tasks: Board, here: Address) -> Values:
         kept = [task for task in mine if words in f"{task.title} {task.id}".casefold()]
         shown = here.paged(kept, 20, f"page-{text.slug(name) or len(columns)}")
         columns[name] = shown.map(lambda task: _card(tasks, task))
-    unread = here.paged(list(tasks.unread.values()), 5, "unread")
+    unread = here.paged(list(tasks.unreadable.values()), 5, "unread")
     return {"columns": columns, "total": len(tasks.tasks), "unread": unread, "roles": list(snap.team.roles)}
 
 
 def _task(snap: Snapshot, tasks: Board, here: Address) -> Values:
     task = tasks.find(here["task"])
-    steps = [step | {"at": times.from_iso(step["at"])} for step in reversed(board.history(snap, task))]
+    steps = [step | {"at": times.from_iso(step["at"])} for step in reversed(views.history(snap, task))]
     return {
         "chosen": _card(tasks, task),
-        "body": board.body(snap, task),
-        "needs": tasks.needs(task),
+        "body": views.body(snap, task),
+        "needs": tasks.dependencies(task),
         "steps": here.paged(steps, 20, "steps"),
     }
 
 
 def _card(tasks: Board, task: Task) -> Card:
-    tone = _TONES.get(tasks.flow.part(task.status), "")
-    return Card(task, tasks.assignee(task), tasks.changed(task), tasks.blockers(task), tone)
+    tone = _TONES.get(tasks.workflow.acts_as(task.status), "")
+    return Card(task, tasks.assignee(task), tasks.status_since(task), tasks.blockers(task), tone)
 
 
 def _paper(company: Company, path: str) -> file.Document | str:

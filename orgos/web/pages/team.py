@@ -13,6 +13,7 @@ from orgos.core.state.roles import FOUNDER, Role, Team
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.brakes import brakes, spend
 from orgos.features.tasks import board
+from orgos.features.tasks.board import usable_board
 from orgos.web import view, warm
 from orgos.web.view import Address, Values
 
@@ -56,7 +57,7 @@ def values(company: Company, here: Address) -> Values:
 
 def _cards(snap: Snapshot, order: list[str]) -> dict[str, Card]:
     running = {run.role: run for run in tick.running(snap)}
-    tasks, accounts = board.usable(snap), snap.ledger.live(spend.ACCOUNTS)
+    tasks, accounts = usable_board(snap), snap.ledger.live(spend.ACCOUNTS)
     held = {task.lease.holder: task for task in (tasks.tasks.values() if tasks else ()) if task.lease}
     (waiting, late), gauges, day = _inboxes(snap), context.gauges(snap), spend.day(snap)
     upcoming = _next_runs(snap)

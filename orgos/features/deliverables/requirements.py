@@ -51,6 +51,10 @@ def keys(snap: Snapshot, role: str) -> Document[RoleKeys]:
     return snap.docs.file(snap.team.roles[role].path, RoleKeys, lambda source: source.header(RoleKeys))
 
 
+def checklist_of(snap: Snapshot, role: str) -> str:
+    return keys(snap, role).need().checklist
+
+
 def owes(snap: Snapshot, role: str, job: str) -> bool:
     schedules = snap.docs.file(jobs.PATH, Schedules).record if job else None
     of_job, of_role = schedules.jobs.get(job) if schedules else None, keys(snap, role).record

@@ -1,0 +1,132 @@
+"""The events of a task's life. A flag such as `by_hand` is stored only where it is true, and is otherwise None."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
+
+from orgos.core.signals.events import Consuming, Sending
+from orgos.files.events import Event
+from orgos.files.stored import Codec, Instant, JsonObject, Stored
+
+HeaderKeys = dict[
+    str, str | tuple[str, ...]
+]  # values for keys of a task's header; an empty one removes its key
+Verdict = Literal["pass", "fail"]
+# How a lease ends: given back, given back as a failure, left by a holder that died, or outbid.
+Ending = Literal["released", "failed", "dead", "lost"]
+COSTS_AN_ATTEMPT: tuple[Ending, ...] = ("failed", "dead")
+
+
+def _load_keys(stored: JsonObject) -> HeaderKeys:
+    return {key: tuple(value) if isinstance(value, list) else str(value) for key, value in stored.items()}
+
+
+class Edit(Stored):
+    """A change to a task's file. It is journalled first, so that after a crash the next command can make it."""
+
+    file: str  # the version of the file that it is for
+    keys: Annotated[HeaderKeys, Codec(load=_load_keys, dump=dict)]
+
+
+class Routing(Sending, Consuming):
+    """The fields that the router adds to a change. It consumes the signal that told of the last move."""
+
+    status: str | None = None  # only where the status changes, as are the next three
+    previous: str | None = None
+    title: str | None = None
+    pr: str | None = None
+    reassigned: bool | None = None  # the status stays, and a new assignee is told in place of the old
+    assignee: str | None = None
+    told: tuple[str, ...] | None = None
+    told_by: str | None = None  # the id of the signal that tells them
+    edit: Edit | None = None
+
+
+class TaskEvent(Event):
+    task: str
+
+
+class TaskChange(TaskEvent, Routing):
+    """Any event that can change a task's header, and with it the status."""
+
+    lease: str | None = None  # that it takes or ends
+    by_hand: bool | None = None  # a person typed it into the file
+    quiet: bool | None = None  # it is one of many at once, so chat does not announce it
+
+    def routed(self, routing: Routing) -> Self:
+        """This event, with each field that `routing` was given."""
+        return type(self)(**(vars(self) | vars(routing)))
+
+
+class TaskArrival(TaskChange):
+    """The task comes to a state. A file that is met for the first time may be in any."""
+
+    verdict: Verdict | None = None
+    report: str | None = None  # the path of QA's report
+    fresh: bool | None = None  # its lost attempts are forgiven
+    head: str | None = None  # the commit of its pull request that the new status speaks of
+    build: str | None = None
+
+
+class TaskAdded(TaskArrival, name="task.added"):
+    pass
+
+
+class TaskMoved(TaskArrival, name="task.moved"):
+    pass
+
+
+class TaskEdited(TaskChange, name="task.edited"):
+    merged: bool | None = None  # it mends what a merge between machines left in the file
+
+
+class LeaseTerms(TaskEvent):
+    machine: str
+    until: Instant
+    run: str | None = None
+
+
+class TaskBid(LeaseTerms, name="task.bid"):
+    """A claim between machines that awaits its push."""
+
+    lease: str
+
+
+class TaskClaimed(TaskChange, LeaseTerms, name="task.claimed"):
+    lease: str
+    back: Mapping[str, str] = {}  # the keys that the claim changes, as they were
+    attempt: int = 1
+
+
+class TaskContested(TaskEvent, name="task.contested"):
+    """A claim was refused, since another has the task."""
+
+    holder: str | None = None
+
+
+class TaskReleased(TaskChange, name="task.released"):
+    lease: str
+    how: Ending
+    holder: str | None = None
+    not_before: Instant | None = None  # after a lost attempt: when the task comes back
+    dead_letter: bool | None = None  # that attempt was its last
+
+
+class TaskRetried(TaskEvent, name="task.retried"):
+    title: str = ""
+    fresh: bool | None = None
+
+
+class TaskRemoved(TaskEvent, Consuming, name="task.removed"):
+    """Its file is gone."""
+
+    open: bool | None = None
+    lease: str | None = None
+
+
+class TaskNoticed(TaskEvent, Sending, name="task.noticed"):
+    """GitHub has said something of its pull request that is no move."""
+
+    head: str | None = None
+    build: str | None = None
+    notice: str | None = None  # stands for what was said, so that it is said once
+    note: str | None = None
