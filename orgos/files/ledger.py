@@ -76,6 +76,13 @@ class Ledger:
 
         return self._cache.attempt(find)
 
+    def events(self, topic: Topic[S, E], key: str) -> list[E]:
+        """The events that bear on one key, in their true order."""
+        self.live(topic)  # which brings the mentions up to date
+        where = "seq IN (SELECT seq FROM mentions WHERE topic = ? AND key = ?)"
+        lines = self._journal.untyped_select(where, topic.name, key)
+        return [event for line in lines if (event := self._journal.read(line, topic.events))]
+
     def history(self, topic: Topic[S, E] | UntypedTopic[S], since: float = 0) -> dict[str, S]:
         """Every state, folded afresh from the events at or after `since`. It costs time in proportion."""
         where = f"at >= ? AND {_matching(topic)} ORDER BY n, id"
