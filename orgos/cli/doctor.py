@@ -1,14 +1,19 @@
 """`orgos doctor` and `orgos schema`."""
 
 import json
+from collections.abc import Mapping
+from pathlib import Path
 
 import click
 
 from orgos import app
-from orgos.adapters import schema
 from orgos.cli.base import Call, command
 from orgos.core.state import clone
+from orgos.features.schema import schemas
 from orgos.files import text, write
+
+_MESSAGE_LENGTH = 500
+_FILE_PATTERNS = schemas.file_patterns(app.all_features())
 
 
 @command()
@@ -20,21 +25,23 @@ def doctor(call: Call) -> None:
     Example:
       orgos doctor
     """
-    from orgos.adapters.doctor import checks
+    from orgos.features.doctor import checks
 
-    found = checks.examine(call.company)
-    width = max(len(finding.name) for finding in found)
-    lines = (f"{f.status:7}  {f.name:{width}}  {text.one_line(f.message, 500)}" for f in found)
-    call.show({"checks": [finding._asdict() for finding in found]}, "\n".join(lines))
-    click.get_current_context().exit(int(any(finding.status == "error" for finding in found)))
+    findings = checks.examine(call.company)
+    width = max(len(finding.name) for finding in findings)
+    lines = []
+    for finding in findings:
+        message = text.one_line(finding.message, _MESSAGE_LENGTH)
+        lines.append(f"{finding.status:7}  {finding.name:{width}}  {message}")
+    call.show({"checks": [finding._asdict() for finding in findings]}, "\n".join(lines))
+    has_error = any(finding.status == "error" for finding in findings)
+    click.get_current_context().exit(1 if has_error else 0)
 
 
 @command("schema")
-@click.argument(
-    "kind", required=False, metavar="[KIND]", type=click.Choice(list(schema.kinds(app.all_features())))
-)
+@click.argument("kind", required=False, metavar="[KIND]", type=click.Choice(list(_FILE_PATTERNS)))
 @click.option("--save", is_flag=True, help="Write them to .orgos/schemas/, and print the editor's setting.")
-def schema_(call: Call, kind: str | None, save: bool) -> None:
+def schema_(call: Call, *, kind: str | None, save: bool) -> None:
     """Print JSON Schemas, so that an editor completes the files.
 
     KIND is company, schedules, signals, workflow, gates or checklist; or, for a Markdown header, role, signal,
@@ -44,16 +51,25 @@ def schema_(call: Call, kind: str | None, save: bool) -> None:
       orgos schema schedules
       orgos schema --save
     """
-    found = {
-        name: schema.of(name, app.all_features())
-        for name in ([kind] if kind else schema.kinds(app.all_features()))
-    }
-    result = found[kind] if kind else found
+    kinds = [kind] if kind else list(_FILE_PATTERNS)
+    by_kind = {name: schemas.build_schema(name, app.all_features()) for name in kinds}
+    result: Mapping[str, object]
     if save:
-        clone.prepare(call.company.root)
-        paths = {name: f"{clone.OWN}/schemas/{name}.json" for name in found}
-        for name, path in paths.items():
-            write.replace(call.company.root / path, json.dumps(found[name], indent=2) + "\n")
-        files = {f"./{path}": schema.kinds(app.all_features())[name][0] for name, path in paths.items()}
-        result = {"yaml.schemas": {path: where for path, where in files.items() if where.endswith(".yaml")}}
+        result = {"yaml.schemas": _save_schemas(call.company.root, by_kind)}
+    elif kind:
+        result = by_kind[kind]
+    else:
+        result = by_kind
     call.show(result, json.dumps(result, indent=2))
+
+
+def _save_schemas(root: Path, by_kind: Mapping[str, schemas.Schema]) -> dict[str, str]:
+    """Write them, and return the YAML files that each applies to, by the schema's path."""
+    clone.prepare(root)
+    patterns = {}
+    for kind, schema in by_kind.items():
+        path = f"{clone.OWN}/schemas/{kind}.json"
+        write.replace(root / path, json.dumps(schema, indent=2) + "\n")
+        if _FILE_PATTERNS[kind].endswith(".yaml"):
+            patterns[f"./{path}"] = _FILE_PATTERNS[kind]
+    return patterns

@@ -44,6 +44,7 @@ class Where(NamedTuple):
     before_n: float | None = None
     past: Bookmark | None = None
     mentioning: tuple[str, Collection[str]] | None = None  # a value, and keys of which one must have it
+    nested_key: str = ""  # a key that the line has at any depth, as in a run's data
 
     @property
     def has_lower_bound(self) -> bool:
@@ -78,6 +79,8 @@ def condition(kinds: Collection[type[Event]], where: Where) -> Sql:
     if where.mentioning:
         value, keys = where.mentioning
         tests.append(Sql(f"? IN ({', '.join(map(_extract, keys))})", (value,)))
+    if where.nested_key:
+        tests.append(Sql(_mentions_key(where.nested_key)))
     return _all_of(tests)
 
 

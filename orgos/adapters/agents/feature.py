@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
+from orgos.features.doctor.extension import DoctorFeature
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
@@ -18,10 +19,11 @@ if TYPE_CHECKING:
     from orgos.core.state.keys import FileKeys
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
+    from orgos.features.doctor.findings import Finding
     from orgos.files.errors import Problem
 
 
-class Agents(Feature):
+class Agents(Feature, DoctorFeature):
     @override
     def file_keys(self) -> Iterable[FileKeys]:
         from orgos.adapters.agents import options
@@ -56,6 +58,12 @@ class Agents(Feature):
         from orgos.adapters.agents import context
 
         yield from context.status(snap)
+
+    @override
+    def doctor_findings(self, company: Company) -> Iterable[Finding]:
+        from orgos.adapters.agents import doctor
+
+        return doctor.check_gate(company)
 
 
 def _openclaw_context_job(company: Company, run: Run) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
+from orgos.features.doctor.extension import DoctorFeature
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -13,10 +14,11 @@ if TYPE_CHECKING:
     from orgos.core.state.keys import FileKeys
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
+    from orgos.features.doctor.findings import Finding
     from orgos.files.errors import Problem
 
 
-class Chat(Feature):
+class Chat(Feature, DoctorFeature):
     @override
     def file_keys(self) -> Iterable[FileKeys]:
         from orgos.adapters.chat import channels
@@ -58,3 +60,9 @@ class Chat(Feature):
             from orgos.adapters.chat import ticks
 
             ticks.after(company)
+
+    @override
+    def doctor_findings(self, company: Company) -> Iterable[Finding]:
+        from orgos.adapters.chat import doctor
+
+        return doctor.check_channels(company)

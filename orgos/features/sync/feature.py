@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
+from orgos.features.doctor.extension import DoctorFeature
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -16,10 +17,11 @@ if TYPE_CHECKING:
     from orgos.core.state.cluster import Cluster
     from orgos.core.state.keys import FileKeys
     from orgos.core.state.snapshot import Snapshot
+    from orgos.features.doctor.findings import Finding
     from orgos.files.errors import Problem
 
 
-class Sync(Feature):
+class Sync(Feature, DoctorFeature):
     @override
     def file_keys(self) -> Iterable[FileKeys]:
         from orgos.core.state import keys
@@ -71,3 +73,9 @@ class Sync(Feature):
         from orgos.features.sync.cluster import SyncedClones
 
         return SyncedClones(snap)
+
+    @override
+    def doctor_findings(self, company: Company) -> Iterable[Finding]:
+        from orgos.features.sync import doctor
+
+        return doctor.check_git(company)

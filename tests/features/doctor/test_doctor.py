@@ -1,14 +1,10 @@
-"""`orgos doctor` and `orgos schema`."""
+"""`orgos doctor`."""
 
-import json
 import subprocess
 
 import pytest
-import yaml
 
-from orgos import app
-from orgos.adapters import schema
-from orgos.files.documents import Documents
+from orgos.core.schedule.events import RunEnded
 
 
 def findings(office, code):
@@ -35,8 +31,8 @@ def test_a_healthy_company_is_well_and_stays_unchanged(office, tmp_path, monkeyp
 def test_each_fault_is_named(office):
     office.run("tick")
     with office.company.write() as tx:
-        tx.untyped_record(
-            "run.ended", run="r1", job="", role="cto", outcome="ok", data={"runner": "a", "gate": "missing"}
+        tx.record(
+            RunEnded(run="r1", job="", role="cto", outcome="ok", data={"runner": "a", "gate": "missing"})
         )
     office.later(hours=1)
     office.append("company/company.yaml", "runners: {a: {kind: claude, command: no-such-cli}}\n")
@@ -55,48 +51,6 @@ def test_broken_rules_and_a_moved_hook_are_found(office, tmp_path):
     office.write("protocols/gates.yaml", "rules: {a: {action: maybe}}\n")
     found = findings(office, 1)
     assert "gates.yaml" in found["gate", "error"] and "gate install claude" in found["gate", "warning"]
-
-
-def test_the_schemas_accept_the_example_and_refuse_mistakes(example):
-    jsonschema = pytest.importorskip("jsonschema")
-    for path, pattern in example.json("schema", "--save")["yaml.schemas"].items():
-        found = json.loads(example.read(path))
-        jsonschema.Draft7Validator.check_schema(found)
-        files = list(example.root.glob(pattern))
-        assert files
-        for file in files:
-            jsonschema.validate(yaml.safe_load(file.read_text()), found)
-    mistakes = {
-        "schedules": {"jobs": {"a": {"do": "brief"}}},
-        "company": {"channels": {"founder": {"kind": "pigeon"}}},
-        "workflow": {"attempts": "many"},
-    }
-    for kind, mistake in mistakes.items():
-        assert not jsonschema.Draft7Validator(example.json("schema", kind)).is_valid(mistake)
-
-
-def test_every_key_that_is_read_is_in_a_schema(example, monkeypatch):
-    asked = set()
-    for name in ("file", "folder"):
-        real = getattr(Documents, name)
-
-        def spy(self, path, record, *more, read=real, **options):
-            asked.add((path, record))
-            return read(self, path, record, *more, **options)
-
-        monkeypatch.setattr(Documents, name, spy)
-    example.write("company/imports/README.md", "So that every feature looks.\n")
-    example.append("company/company.yaml", "\nengine: temporal\n")
-    example.run("check", code=None)
-    kinds = {path: kind for kind, path in schema.kinds(app.all_features()).items()} | {"roles": "role"}
-    assert len(asked) > 20
-    for path, record in asked:
-        if path in kinds:
-            known = list(schema.readers(kinds[path], app.all_features()))
-            assert record in known or record.__name__.startswith("_"), (
-                f"add {record} to orgos/adapters/schema.py"
-            )
-    assert "from" in example.json("schema", "signal")["properties"]
 
 
 @pytest.mark.parametrize(
