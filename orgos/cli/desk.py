@@ -52,9 +52,9 @@ def review(call: Call, n: int | None, listing: bool, everything: bool) -> None:
     with call.read() as snap:
         if n is not None:
             item = answers.find(snap, n)
-            page = queue.page(snap, item)
+            page = queue.item_page(snap, item)
             return call.show(queue.as_json(snap, item) | {"text": page}, markdown(page))
-        items = snap.memo(queue.everything if everything else queue.items)
+        items = snap.memo(queue.everything if everything else queue.waiting)
         asking = is_interactive() and sys.stdout.isatty() and not os.environ.get("ORGOS_ROLE")
         if listing or call.json or not (items and asking):
             return call.show([queue.as_json(snap, item) for item in items], _listing(snap, items))
@@ -64,7 +64,7 @@ def review(call: Call, n: int | None, listing: bool, everything: bool) -> None:
         if not _go_through(call, item, f"{place} of {len(items)}"):
             break
     with call.read() as snap:
-        left = len(snap.memo(queue.items))
+        left = len(snap.memo(queue.waiting))
     return click.echo(f"\n{text.count(left, 'item')} left." if left else "\nNothing waits on you.")
 
 
@@ -102,7 +102,7 @@ def tell_(call: Call, role: str, words: tuple[str, ...]) -> None:
     with _as_founder(call, "tell a role what to do") as tx:
         sent = tell.tell(tx, role, said)
         call.show(inbox.as_json(tx, sent), f"Told {', '.join(sent.to)}: {sent.title}")
-        for line in forecast.of(tx, sent):
+        for line in forecast.describe_delivery(tx, sent):
             say(line)
 
 
@@ -148,7 +148,7 @@ def _go_through(call: Call, item: Item, place: str) -> bool:
     with call.read() as snap:
         if not (current := next((i for i in snap.memo(queue.everything) if i.n == item.n), None)):
             return True  # settled meanwhile, from chat or by an earlier answer
-        lines = markdown(queue.page(snap, current)).splitlines()
+        lines = markdown(queue.item_page(snap, current)).splitlines()
     shown, rest = [f"\n--- {place}", *lines[:_SCREEN]], lines[_SCREEN:]
     while True:
         with keys.listening():  # before the item is shown, so that no key typed ahead of it counts

@@ -44,7 +44,7 @@ def run(call: Call, role: str, prompt: str) -> None:
     """
     with stoppable():
         ended = tick.run_now(call.company, role, text_or_stdin(prompt), call.identity)
-    output = logs.output(runs.folder(call.company.own, ended.id)) or ended.output
+    output = logs.read_output(runs.folder(call.company.own, ended.id)) or ended.output
     with call.read() as snap:
         call.show(runs.as_json(snap, ended) | {"output": output}, output)
     say(f"{ended.id}: {ended.outcome}{ended.reason and ': '}{ended.reason}")
@@ -66,7 +66,7 @@ def runs_(call: Call, job: str | None, role: str | None, since: str | None) -> N
         start = records.convert(records.Deadline, since, "--since").back(snap.zone, snap.now) if since else 0
         wanted = role and snap.team.role(role).id
         rows = [r for r in runs.history(snap, start) if job in (None, r.job) and wanted in (None, r.role)]
-        rows = [tick.as_it_stands(snap, row) for row in rows]
+        rows = [tick.for_display(snap, row) for row in rows]
         empty = "No runs yet. They start with: orgos tick"
         call.show(
             lambda: [runs.as_json(snap, row) for row in rows], "" if call.json else _table(snap, rows, empty)
@@ -84,11 +84,13 @@ def show(call: Call, run_id: str) -> None:
       orgos runs show cto-3fa9
     """
     with call.read() as snap:
-        found = tick.as_it_stands(snap, runs.find(snap, run_id))
+        found = tick.for_display(snap, runs.find(snap, run_id))
         file = runs.folder(snap.clone.own, found.id) / "log"
         log = file.read_text(errors="replace") if file.is_file() else None
         data = runs.as_json(snap, found)
-    facts = "".join(f"{name}: {value}\n" for name, value in (found.data | data).items() if value is not None)
+    facts = "".join(
+        f"{name}: {value}\n" for name, value in (dict(found.data) | data).items() if value is not None
+    )
     call.show(
         data | {"data": found.data, "output": found.output, "log": log}, f"{facts}\n{log or found.output}"
     )

@@ -66,7 +66,7 @@ def send(call: Call, kind: str, to: tuple[str, ...], body: str, wake: bool, **fi
     with call.write() as tx:
         sent, new = actions.send(tx, draft)
         _show(call, tx, sent, "Sent" if new else "Open already with that key:")
-        for line in forecast.of(tx, sent):
+        for line in forecast.describe_delivery(tx, sent):
             say(line)
         if near := resolve.mistyped(tx, sent.type):
             say(f"The type '{sent.type}' is not declared. Did you mean '{near}'?")

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from orgos.core.schedule.runs import Run
     from orgos.core.state.keys import FileKeys
     from orgos.core.state.snapshot import Snapshot
+    from orgos.files.errors import Problem
 
 
 class BuiltIn(Feature):
@@ -41,6 +42,12 @@ class BuiltIn(Feature):
         from orgos.core.reports.board import for_boot
 
         return for_boot(snap, board)
+
+    @override
+    def problems(self, snap: Snapshot) -> Iterable[Problem]:
+        from orgos.core.runner import expects
+
+        return expects.problems(snap)
 
 
 def _brief_job(company: Company, run: Run) -> str:

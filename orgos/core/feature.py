@@ -3,12 +3,12 @@
 A layer of the core may not import the layers above it, so each declares and documents the methods that it calls:
 
     state/feature.py       file_keys, start_company, housekeep, cluster
-    schedule/feature.py    built_in_jobs, job_prompts, is_paused, has_work, requests, veto, run_blocked, run_data,
-                           run_started, run_ended, after_step
-    boot/feature.py        boot_parts, choose_reads, update_board
-    runner/feature.py      runner_kinds, secrets, before_tick, after_tick
-    reports/feature.py     problems, brief_sections, evening_sections, status_lines, queue_items, arrange_queue,
-                           number_queue
+    schedule/feature.py    built_in_jobs, job_prompts, is_paused, has_work, requests, request_for_signal, veto,
+                           run_blocked, run_data, run_started, run_ended, after_step
+    boot/feature.py        boot_parts, private_folders, choose_reads, update_board
+    runner/feature.py      runner_kinds, secrets, time_limit, before_tick, after_tick
+    reports/feature.py     problems, brief_sections, evening_sections, status_lines, queue_signal_types,
+                           queue_items, arrange_queue, number_queue
 """
 
 from typing import TYPE_CHECKING

@@ -66,7 +66,10 @@ class Signals(Seat):
         draft = Draft(type, names, title, body, priority, sla=sla, expires=expires, wake=wake, key=key)
         with self.company.write(self.role) as tx:
             sent, new = actions.send(tx, draft)
-            return inbox.as_json(tx, sent) | {"new": new, "outlook": list(forecast.of(tx, sent))}
+            return inbox.as_json(tx, sent) | {
+                "new": new,
+                "outlook": list(forecast.describe_delivery(tx, sent)),
+            }
 
     def signal_done(
         self, id: Id, note: Annotated[str, Field(description="What you did; passed on to what follows.")] = ""

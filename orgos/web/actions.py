@@ -48,7 +48,7 @@ def send(company: Company, form: Form) -> str:
     draft = Draft(form["type"], to, form["title"], form["body"], form["priority"], wake=bool(form["wake"]))
     with company.write(FOUNDER) as tx:
         sent, _ = actions.send(tx, draft)
-        return " ".join([f"Sent {sent.id}.", *forecast.of(tx, sent)])
+        return " ".join([f"Sent {sent.id}.", *forecast.describe_delivery(tx, sent)])
 
 
 def done(company: Company, form: Form) -> str:

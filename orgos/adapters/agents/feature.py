@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
     from orgos.core.company import Company
+    from orgos.core.runner.assignment import Assignment
     from orgos.core.runner.feature import RunnerKind
-    from orgos.core.runner.start import Start
     from orgos.core.schedule.dispatch import Result
     from orgos.core.schedule.feature import BuiltInJob
     from orgos.core.schedule.runs import Run
@@ -72,7 +72,7 @@ def _openclaw_context_job(company: Company, run: Run) -> str:
     return resets.job(company, run)
 
 
-def _run_agent(start: Start) -> Result:
+def _run_agent(start: Assignment) -> Result:
     from orgos.adapters.agents import runner
 
     return runner.run(start)

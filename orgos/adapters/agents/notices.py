@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterator
+from typing import Any, cast
 
 from orgos.adapters.agents import skills
 from orgos.adapters.agents.limits import tool_of
 from orgos.adapters.agents.options import TOOL_NAMES, CompanyKeys, RoleKeys
-from orgos.core.runner import expects
 from orgos.core.schedule import runs
 from orgos.core.schedule.runs import Run
 from orgos.core.state import alerts
@@ -24,7 +24,7 @@ def ended(tx: Transaction, run: Run) -> None:
     if run.data.get("gate") == "missing":
         message = f"The gate did not load in run {run.id}, so nothing that {run.role} did was checked."
         alerts.flag(tx, f"ungated-{run.role}", f"{message} {GATE_REMEDY}")
-    if warnings := run.data.get("warnings"):
+    if warnings := cast(Any, run.data).get("warnings"):
         alerts.flag(tx, f"runner-{run.role}", f"In run {run.id}, {text.one_line('; '.join(warnings), 400)}")
     elif run.role and run.outcome == "ok":
         alerts.clear(tx, f"runner-{run.role}")
@@ -37,7 +37,6 @@ def ended(tx: Transaction, run: Run) -> None:
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.config(CompanyKeys).problems
-    yield from expects.problems(snap)
     for role, file in snap.role_keys(RoleKeys).items():
         yield from file.problems
         if file.record:
@@ -67,9 +66,9 @@ def _role(snap: Snapshot, role: Role, keys: RoleKeys) -> Iterator[Problem]:
 
 
 def kind_of(snap: Snapshot, role: Role) -> str | None:
-    from orgos.core.runner.launch import runner_of
+    from orgos.core.runner.launch import find_runner
 
     try:
-        return runner_of(snap, role)[1].kind
+        return find_runner(snap, role)[1].kind
     except OrgosError:
         return None

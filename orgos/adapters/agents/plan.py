@@ -2,13 +2,13 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from orgos.adapters.agents import context, harness, worktree
 from orgos.adapters.agents.harness import Server, Setup
 from orgos.adapters.agents.limits import Limits
 from orgos.adapters.agents.options import CompanyKeys, Price, RoleKeys, RunnerKeys
-from orgos.core.runner.start import Start
+from orgos.core.runner.assignment import Assignment
 from orgos.core.state import settings
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import OrgosError
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
         return next(filter(None, listed), self.runner.price)
 
 
-def read(snap: Snapshot, start: Start) -> Plan:
+def read(snap: Snapshot, start: Assignment) -> Plan:
     """A key that cannot be read stops the run: it may be the one that restricts the role."""
     company = snap.config(CompanyKeys).need()
     runner = _entry(company.runners, start.runner_name, "runner") or RunnerKeys()
@@ -41,7 +41,7 @@ def read(snap: Snapshot, start: Start) -> Plan:
     return Plan(role, runner, company, context.last_reset(snap, start.role.id))
 
 
-def setup(start: Start, plan: Plan, workdir: Path) -> Setup:
+def setup(start: Assignment, plan: Plan, workdir: Path) -> Setup:
     root, folder, kind = start.launch.company.root, start.launch.folder, start.runner.kind
     who = ("--root", str(root), "--as", start.role.id)
     env = {name: start.env[name] for name in _PASSED if name in start.env}
@@ -57,7 +57,7 @@ def setup(start: Start, plan: Plan, workdir: Path) -> Setup:
         writable=(root, *git),
         model=start.role.header.model or plan.runner.model or None,
         timeout=start.timeout,
-        max_usd=start.launch.run.data.get("max_usd"),
+        max_usd=cast(Any, start.launch.run.data).get("max_usd"),
         gate=(*harness.ORGOS, "gate", "hook", *who, "--mark", str(folder / MARK)),
         limits=limits(plan.role, list(servers)),
         servers=servers,

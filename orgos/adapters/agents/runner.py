@@ -4,14 +4,14 @@ import re
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from orgos.adapters.agents import context, harness, notices, plan, quota, skills, worktree
 from orgos.adapters.agents.context import Conversation
 from orgos.adapters.agents.harness import Reading, Setup, Tokens
 from orgos.adapters.agents.plan import Plan
 from orgos.core.runner import launch
-from orgos.core.runner.start import Start
+from orgos.core.runner.assignment import Assignment
 from orgos.core.schedule.dispatch import Result
 from orgos.features.knowledge.folders import MEMORY
 from orgos.files import times, write
@@ -28,7 +28,7 @@ class Turn(NamedTuple):
     conversation: Conversation  # as the turn leaves it
 
 
-def run(start: Start) -> Result:
+def run(start: Assignment) -> Result:
     with start.launch.company.read() as snap:
         keys = plan.read(snap, start)
     if keys.role.isolation != "worktree":
@@ -41,15 +41,15 @@ def run(start: Start) -> Result:
     finally:
         if "worktree" not in (left := worktree.release(tree)):
             (start.launch.folder / notices.WORKTREE).unlink()
-    return result._replace(data=result.data | left)
+    return result._replace(data=dict(result.data) | left)
 
 
-def _run_in(workdir: Path, start: Start, keys: Plan) -> Result:
+def _run_in(workdir: Path, start: Assignment, keys: Plan) -> Result:
     setup = plan.setup(start, keys, workdir)
-    return launch.judged(start.launch, workdir, start.env, lambda: _converse(start, keys, setup))
+    return launch.with_evidence(start.launch, workdir, start.env, lambda: _converse(start, keys, setup))
 
 
-def _converse(start: Start, keys: Plan, setup: Setup) -> Result:
+def _converse(start: Assignment, keys: Plan, setup: Setup) -> Result:
     company, role = start.launch.company, start.role.id
     fresh = Conversation(start.runner.kind, keys.last_reset)
     before = context.recall(company, role, fresh) if keys.resumes else fresh
@@ -72,7 +72,7 @@ def _converse(start: Start, keys: Plan, setup: Setup) -> Result:
     return _result(start, [turn, notes], warnings, notes.conversation, reset=_can_go_on(notes))
 
 
-def _turn(start: Start, keys: Plan, setup: Setup, before: Conversation, prompt: str) -> Turn:
+def _turn(start: Assignment, keys: Plan, setup: Setup, before: Conversation, prompt: str) -> Turn:
     cli = import_module(f"{__package__}.{start.runner.kind}")
     setup = setup._replace(session=before.session)
     invocation = cli.invocation(setup)
@@ -95,7 +95,7 @@ def _turn(start: Start, keys: Plan, setup: Setup, before: Conversation, prompt: 
     return Turn(result, _priced(own, keys, setup), after)
 
 
-def _quota(start: Start, error: str) -> float | None:
+def _quota(start: Assignment, error: str) -> float | None:
     local = datetime.now(UTC).astimezone().tzinfo
     assert local
     return quota.until(error, start.launch.company.clock(local), local)
@@ -134,13 +134,13 @@ def _left(setup: Setup, turn: Turn) -> float | None:
     return None if setup.max_usd is None else max(setup.max_usd - (turn.reading.cost_usd or 0), 0.01)
 
 
-def _notes(start: Start) -> str:
+def _notes(start: Assignment) -> str:
     file = start.launch.company.root / MEMORY / start.role.id / "MEMORY.md"
     return f"{context.SAVE_NOTES} Add it to {file}, which your next boot shows you."
 
 
 def _result(
-    start: Start, turns: list[Turn], warnings: list[str], after: Conversation, *, reset: bool = False
+    start: Assignment, turns: list[Turn], warnings: list[str], after: Conversation, *, reset: bool = False
 ) -> Result:
     """Keep or drop the conversation. The first turn is the run's work; a second adds only what it spent."""
     context.keep(start.launch.company, start.role.id, None if reset or not after.session else after)
@@ -159,7 +159,7 @@ def _result(
         "quota_until": times.iso(until) if until else None,
         "warnings": list(dict.fromkeys([*warnings, *(it for r in readings for it in r.warnings)])),
     }
-    cap = start.launch.run.data.get("max_usd")
+    cap = cast(Any, start.launch.run.data).get("max_usd")
     if result.outcome == "ok" and cap is not None and round(sum(costs), 6) > cap:
         result = result._replace(reason=f"it cost ${sum(costs):,.2f}, over its cap of ${cap:,.2f}")
     return result._replace(

@@ -106,7 +106,7 @@ def _report(tx: Transaction, name: str) -> str:
         return markup.plain(status.page(tx))
     if name != "review":
         return HELP
-    items = tx.memo(queue.items)
+    items = tx.memo(queue.waiting)
     more = [f"and {len(items) - LISTED} more"] if len(items) > LISTED else []
     return "\n".join([*map(pushes.headline, items[:LISTED]), *more]) or "Nothing waits on you."
 
@@ -126,4 +126,6 @@ def _tell(tx: Transaction, roles: list[str], words: str) -> str:
     tx.untyped_record("chat.told", [draft])
     tx.housekeep()
     sent = inbox.get(tx, draft.id)
-    return " ".join([f"Sent to {', '.join(draft.to)}.", *(forecast.of(tx, sent) if sent else ())])
+    return " ".join(
+        [f"Sent to {', '.join(draft.to)}.", *(forecast.describe_delivery(tx, sent) if sent else ())]
+    )

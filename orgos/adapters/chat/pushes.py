@@ -38,14 +38,14 @@ def owed(snap: Snapshot) -> list[Post]:
         for post in _of_event(snap, event)
         if post.channel in opened and opened[post.channel][0] < event.n
     ]
-    posts += (post for item in snap.memo(queue.items) for post in _of_item(snap, item))
+    posts += (post for item in snap.memo(queue.waiting) for post in _of_item(snap, item))
     return list({post.id: post for post in posts}.values())
 
 
 def pointless(snap: Snapshot) -> dict[Post, str]:
     """Waiting posts that will not be sent, with the reason."""
     keys = snap.config(channels.Keys).record
-    asking = {_about(item) for item in snap.memo(queue.items)}
+    asking = {_about(item) for item in snap.memo(queue.waiting)}
     found = {}
     for post in outbox.waiting(snap):
         if keys and post.channel not in keys.channels:
@@ -120,7 +120,7 @@ def _of_signal(snap: Snapshot, signal: Signal) -> Iterator[Post]:
 
 
 def _items_by_id(snap: Snapshot) -> dict[str, Item]:
-    return {item.id: item for item in snap.memo(queue.items)}
+    return {item.id: item for item in snap.memo(queue.waiting)}
 
 
 def _is_new(snap: Snapshot, post: Post) -> bool:

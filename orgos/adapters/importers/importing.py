@@ -36,7 +36,7 @@ def preview(root: Path, snap: Snapshot | None, bundles: list[Bundle]) -> Plan:
     if plan.jobs and (root / jobs.PATH).exists():
         timetable.with_jobs(text.read(root, jobs.PATH), plan.jobs)  # refuses before anything is written
     elif plan.jobs and snap:
-        snap.memo(jobs.file).need()
+        snap.memo(jobs.read_file).need()
     return plan
 
 
@@ -72,7 +72,7 @@ def take(tx: Transaction, bundles: list[Bundle], name: str) -> str:
     if theirs.running:
         raise OrgosError(f"OpenClaw still runs {name}, so it would run twice. First: {theirs.stop}")
     for role in jobs.roles(tx, job):
-        launch.runner_of(tx, tx.team.roles[role])
+        launch.find_runner(tx, tx.team.roles[role])
     _switch(tx, name, job, paused=False)
     return (
         f"orgos runs {name} from {tx.when(next(jobs.slots(tx, job, tx.now)))} on. Undo it with --give-back."
@@ -90,7 +90,7 @@ def give_back(tx: Transaction, bundles: list[Bundle], name: str) -> str:
 
 def _job(snap: Snapshot, bundles: list[Bundle], name: str) -> tuple[jobs.Job, Job | None]:
     """The job here, and in the source unless it has been deleted there."""
-    written = snap.memo(jobs.file).need().jobs
+    written = snap.memo(jobs.read_file).need().jobs
     keys = {job: key for key, job in timetable.imported(snap).items()}
     if name not in keys:
         raise OrgosError(unknown("imported job", name, keys))
@@ -103,7 +103,7 @@ def _switch(tx: Transaction, name: str, job: jobs.Job, *, paused: bool) -> None:
     if job.paused != paused:
         tx.edit(jobs.PATH, lambda content: timetable.with_paused(content, name, paused))
         tx.untyped_record("import.job_given_back" if paused else "import.job_taken", job=name)
-        tx.untyped_append(list(due.meetings(tx)))
+        tx.record_housekeeping(due.job_changes(tx))
 
 
 def _skeleton(root: Path, bundle: Bundle) -> Iterator[tuple[str, str]]:

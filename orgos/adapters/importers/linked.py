@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from orgos.core.boot.parts import Part
+from orgos.core.boot.parts import BootStep, Part
 from orgos.core.schedule.runs import Run
 from orgos.core.state import machines
 from orgos.core.state.roles import Role
@@ -50,16 +50,18 @@ def for_boot(snap: Snapshot, role: Role, run: Run | None) -> Iterator[Part]:
 
     folder, today = _workspace(snap, role), datetime.fromtimestamp(snap.now, snap.zone).date()
     if not folder.is_dir():
-        yield Part(2, f"Not read: your workspace {folder} is not on this machine.", required=True)
+        yield Part(BootStep.ROLE, f"Not read: your workspace {folder} is not on this machine.", required=True)
     for name in (*_TEXTS, "MEMORY.md", f"memory/{today}.md", f"memory/{today - timedelta(days=1)}.md"):
         if (file := folder / name).exists():
             try:
                 content = secrets.scrubbed(without_line(text.read(folder, str(file)))).strip()
             except OrgosError as error:
-                yield Part(2, f"Not read: {error}", required=True)
+                yield Part(BootStep.ROLE, f"Not read: {error}", required=True)
                 continue
             shown = f"### {name} of your workspace\n\n{content if name in _TEXTS else text.quoted(content)}"
-            yield Part(2, shown, str(file), f"cat {shlex.quote(str(file))}", required=name in _TEXTS)
+            yield Part(
+                BootStep.ROLE, shown, str(file), f"cat {shlex.quote(str(file))}", required=name in _TEXTS
+            )
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:

@@ -63,7 +63,7 @@ def _hand_over(company: Company, state: _State) -> None:
     anywhere = copy.copy(company)
     anywhere.machine = settings.TEMPORAL
     with anywhere.read() as snap:
-        owed = any(due.meetings(snap)) or any(due.claims(snap, snap.now))
+        owed = any(due.job_changes(snap)) or any(due.slot_claims(snap, snap.now))
     if owed:
         decide(company, _claim, anywhere)
     with company.read() as snap:
@@ -78,8 +78,8 @@ def _hand_over(company: Company, state: _State) -> None:
 
 
 def _claim(tx: Transaction) -> None:
-    tx.untyped_append(list(due.meetings(tx)))
-    tx.untyped_append(list(due.claims(tx, tx.now)))
+    tx.record_housekeeping(due.job_changes(tx))
+    tx.record_housekeeping(due.slot_claims(tx, tx.now))
 
 
 def _abandon(over: dict[str, str], tx: Transaction) -> None:

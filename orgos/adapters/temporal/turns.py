@@ -9,7 +9,7 @@ from orgos.adapters.temporal import options
 from orgos.adapters.temporal.scheduler import decide
 from orgos.core.company import Company
 from orgos.core.runner import launch
-from orgos.core.runner.start import Launch
+from orgos.core.runner.assignment import Launch
 from orgos.core.schedule import dispatch, due, jobs, runs
 from orgos.core.schedule.requests import Request
 from orgos.core.schedule.runs import SLOTS, Run, Slot
@@ -74,7 +74,7 @@ def _advance(tx: Transaction, key: str, begin: Callable[[Run, Request], None]) -
             return begin(dispatch.start(tx, request), request)
         if veto.outcome == "wait":
             return None
-        dispatch.refuse(tx, request, *veto)
+        dispatch.refuse(tx, request, veto)
     return dispatch.advance(tx, _slot(tx, key), begin)
 
 

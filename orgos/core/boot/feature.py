@@ -22,6 +22,10 @@ class BootFeature(BaseFeature):
         """Text for any of the seven steps. `run` is None for a boot by hand."""
         return ()
 
+    def private_folders(self) -> Iterable[str]:
+        """Folders, each ending in a slash, of which no role's `reads` gets a file."""
+        return ()
+
     def choose_reads(self, snap: Snapshot, patterns: tuple[str, ...], files: Reads) -> Reads:
         """The files that a role's `reads` name, with some dropped, or with other text to serve for them."""
         return files

@@ -1,5 +1,6 @@
 """The parts of a boot, and the token budget that decides which of them get in."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 from orgos.core.boot import instructions
@@ -10,15 +11,25 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 
-NAMED = 5  # of what is left out
+MAX_NAMED = 5  # of what is left out
 _NOTICES = 400  # tokens kept for headings, and for naming what is left out
 _LONGEST = 2000  # tokens of the most urgent signal that get in even over the budget
+
+
+class BootStep(IntEnum):
+    BOARD = 1
+    ROLE = 2
+    PROTOCOL = 3
+    CONTEXT = 4
+    INBOX = 5
+    EXPIRED = 6
+    WORK = 7
 
 
 class Part(NamedTuple):
     """Text for one step. Unless it is `required` it gets in only if it fits, and is otherwise named."""
 
-    step: int
+    step: BootStep
     text: str
     name: str = ""
     command: str = ""  # that shows it
@@ -26,7 +37,7 @@ class Part(NamedTuple):
     inputs: dict[str, str] = {}  # for the receipt: the digest of each file that it comes from
 
 
-def file_part(step: int, path: str, content: str) -> Part:
+def file_part(step: BootStep, path: str, content: str) -> Part:
     return Part(
         step,
         f"### {text.one_line(path, 300)}\n\n{content.strip()}",
@@ -82,12 +93,14 @@ class Budget:
             file, command = self._snap.root / path, instructions.show_file(self._snap, path)
             try:
                 if content is None and file.stat().st_size / 4 > self.room:
-                    self._left.append(Part(2, "", path, command))
+                    self._left.append(Part(BootStep.ROLE, "", path, command))
                 else:
-                    part = file_part(2, path, self._snap.docs.text(path) if content is None else content)
+                    part = file_part(
+                        BootStep.ROLE, path, self._snap.docs.text(path) if content is None else content
+                    )
                     self.take_parts([part._replace(command=command)])
             except OrgosError as error:
-                self._left.append(Part(2, "", str(error)))
+                self._left.append(Part(BootStep.ROLE, "", str(error)))
 
     def finish(self, shown: list[Signal], unshown: list[Signal]) -> list[Part]:
         parts = [*self._parts, *(self.signals[signal.id] for signal in shown)]
@@ -95,14 +108,17 @@ class Budget:
         self.omitted += [{"kind": "read", "id": part.name, "path": part.name} for part in self._left]
         if unshown:
             named = "".join(
-                f"\n- {s.id} ({s.priority}): {text.one_line(s.title, 60)}" for s in unshown[:NAMED]
+                f"\n- {s.id} ({s.priority}): {text.one_line(s.title, 60)}" for s in unshown[:MAX_NAMED]
             )
             command = self._snap.command(self._role.id, "signal list --for", self._role.id)
-            parts.append(Part(5, f"{len(unshown)} more did not fit. See them all: `{command}`{named}"))
+            parts.append(
+                Part(BootStep.INBOX, f"{len(unshown)} more did not fit. See them all: `{command}`{named}")
+            )
         for step in {part.step for part in self._left}:
             left = [part for part in self._left if part.step == step]
             named = "".join(
-                f"\n- {text.one_line(p.name, 200)}{p.command and f': `{p.command}`'}" for p in left[:NAMED]
+                f"\n- {text.one_line(p.name, 200)}{p.command and f': `{p.command}`'}"
+                for p in left[:MAX_NAMED]
             )
             command = self._snap.command(self._role.id, "boot", self._role.id, "--dry-run")
             parts.append(Part(step, f"{len(left)} more did not fit. See them all: `{command}`{named}"))
@@ -122,7 +138,7 @@ class Budget:
             start = quoted[: len(quoted) * limit // text.tokens(quoted)]
             quoted = f"{start}\n\nThat was cut to fit. Read it whole: `{rest}`"
         return Part(
-            5,
+            BootStep.INBOX,
             f"### Signal {text.one_line(signal.id, 300)}\n{facts}\n\n{quoted}",
             inputs={signal.path: signal.digest},
         )

@@ -13,7 +13,7 @@ from orgos.files.errors import OrgosError, Problem
 
 LIMIT = 20_000
 # Inboxes and the journal would hand a role what is another's, or has expired.
-_PRIVATE = ("signals/", "company/journal/", "company/sealed/")
+_PRIVATE = ("signals/", "company/journal/")
 
 
 class Slice(NamedTuple):
@@ -51,8 +51,12 @@ def expand(snap: Snapshot, patterns: Iterable[str], source: str, line: int | Non
 def _matches(snap: Snapshot, pattern: str) -> Iterator[str]:
     if (snap.root / pattern).is_dir():
         pattern = f"{glob.escape(pattern)}/**/*"
+    private = (
+        *_PRIVATE,
+        *(folder for feature in snap.features.of(BootFeature) for folder in feature.private_folders()),
+    )
     literal = (snap.root / pattern).is_file()
     for match in [pattern] if literal else glob.iglob(pattern, root_dir=snap.root, recursive=True):
         path = os.path.relpath(snap.root / match, snap.root)
-        if not path.startswith(_PRIVATE) and not path.endswith("~") and (snap.root / path).is_file():
+        if not path.startswith(private) and not path.endswith("~") and (snap.root / path).is_file():
             yield path

@@ -2,10 +2,9 @@
 
 import math
 from contextlib import suppress
-from typing import NamedTuple
 
 from orgos.core.reports import page
-from orgos.core.reports.page import Section
+from orgos.core.reports.page import Rank, Section
 from orgos.core.schedule import due, runs
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
@@ -15,56 +14,58 @@ from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
 from orgos.files.journal import Line
+from orgos.files.queries import Bookmark
 from orgos.files.text import inline
 
 FIRST_NEWS = 5000  # events that count as news while no brief has ever been saved
 
 
-class Since(NamedTuple):
-    """An event is news if it is later by the journal's order, or by the clock, as a pulled one may be."""
-
-    n: float
-    at: float
-
-    def events(self, snap: Snapshot, name: str, test: str = "1", limit: int = page.LINES) -> list[Line]:
-        """The newest of them, oldest first. `test` is more SQL."""
-        return snap.journal.untyped_select(
-            f"{self._where} AND {test} ORDER BY +n DESC LIMIT ?", name, self.n, name, self.at, limit
-        )
-
-    def total(self, snap: Snapshot, name: str) -> int:
-        return snap.journal.untyped_count(self._where, name, self.n, name, self.at)
-
-    @property
-    def _where(self) -> str:
-        return "((event = ? AND n > ?) OR (event = ? AND at > ?))"
+def untyped_events(
+    snap: Snapshot, since: Bookmark, name: str, test: str = "1", limit: int = page.LINES
+) -> list[Line]:
+    return snap.journal.untyped_select(
+        f"{_WHERE} AND {test} ORDER BY +n DESC LIMIT ?", name, since.n, name, since.at, limit
+    )
 
 
-def last_brief(snap: Snapshot) -> Since:
+def _total(snap: Snapshot, since: Bookmark, name: str) -> int:
+    return snap.journal.untyped_count(_WHERE, name, since.n, name, since.at)
+
+
+_WHERE = "((event = ? AND n > ?) OR (event = ? AND at > ?))"
+
+
+def last_brief(snap: Snapshot) -> Bookmark:
     saved = snap.untyped_latest("brief.saved", kind="morning")
     if saved:
-        return Since(saved.n, saved.at)
+        return Bookmark(saved.n, saved.at)
     newest = snap.journal.untyped_select("1 ORDER BY seq DESC LIMIT 1")
-    return Since(newest[0].n - FIRST_NEWS if newest else 0, math.inf)
+    return Bookmark(newest[0].n - FIRST_NEWS if newest else 0, math.inf)
 
 
-def answers(snap: Snapshot, since: Since) -> Section:
+def answers(snap: Snapshot, since: Bookmark) -> Section:
     """Notes with which roles closed the founder's own signals. Replies are signals, and wait in the queue."""
     entries = []
-    for event in reversed(since.events(snap, "signal.answered")):
+    for event in reversed(untyped_events(snap, since, "signal.answered")):
         signal = inbox.get(snap, str(event.data.get("signal")))
         entries.append(
             f"{inline(event.actor)} on **{inline(signal.title if signal else '')}**: {_field(event, 'note', 200)}"
         )
     return Section(
-        "Answers to you", entries, "orgos signal list --all", 15, since.total(snap, "signal.answered")
+        "Answers to you",
+        entries,
+        "orgos signal list --all",
+        Rank.ANSWERS,
+        _total(snap, since, "signal.answered"),
     )
 
 
-def handoffs(snap: Snapshot, since: Since) -> Section:
+def handoffs(snap: Snapshot, since: Bookmark) -> Section:
     names = ("signal.handoff", "signal.forwarded")
     entries = []
-    for event in sorted((event for name in names for event in since.events(snap, name)), reverse=True):
+    for event in sorted(
+        (event for name in names for event in untyped_events(snap, since, name)), reverse=True
+    ):
         sender = event.data.get("sender", event.actor)
         to = ", ".join(map(str, event.data.get("to", ())))
         kind = event.data.get("type", "forwarded" if event.name == "signal.forwarded" else "")
@@ -72,25 +73,31 @@ def handoffs(snap: Snapshot, since: Since) -> Section:
             f"{inline(str(sender))} → {inline(to, 60)}: {_field(event, 'title')}{kind and f' ({inline(str(kind))})'}"
         )
     return Section(
-        "Handoffs", entries, "orgos signal list --all", 90, sum(since.total(snap, name) for name in names)
+        "Handoffs",
+        entries,
+        "orgos signal list --all",
+        Rank.ACTIVITY,
+        sum(_total(snap, since, name) for name in names),
     )
 
 
-def finished(snap: Snapshot, since: Since) -> Section:
+def finished(snap: Snapshot, since: Bookmark) -> Section:
     entries = []
-    for event in reversed(since.events(snap, "signal.closed")):
+    for event in reversed(untyped_events(snap, since, "signal.closed")):
         signal = inbox.get(snap, str(event.data.get("signal")))
         done = [note for note in signal.notes if note.what == "done"] if signal else []
         by = ", ".join(dict.fromkeys(note.actor for note in done)) or f"{event.data.get('how')} by hand"
         note = next((f": {inline(note.text)}" for note in reversed(done) if note.text), "")
         entries.append(f"**{_field(event, 'title')}** ({inline(by)}){note}")
-    return Section("Finished", entries, "orgos signal list --all", 10, since.total(snap, "signal.closed"))
+    return Section(
+        "Finished", entries, "orgos signal list --all", Rank.TOP, _total(snap, since, "signal.closed")
+    )
 
 
-def changes(snap: Snapshot, since: Since) -> list[str]:
+def changes(snap: Snapshot, since: Bookmark) -> list[str]:
     """Ways in which a signal left an inbox without being handled."""
     unwritten = [Line(0, "", snap.now, data["event"], data) for data in snap.memo(Survey).events]
-    gone = since.events(snap, "signal.withdrawn", limit=5000) + [
+    gone = untyped_events(snap, since, "signal.withdrawn", limit=5000) + [
         e for e in unwritten if e.name == "signal.withdrawn"
     ]
     entries = [
@@ -98,7 +105,7 @@ def changes(snap: Snapshot, since: Since) -> list[str]:
         for event in gone
         if (signal := inbox.get(snap, str(event.data.get("signal")))) and signal.end == "withdrawn"
     ]
-    closed = since.events(snap, "signal.closed", "instr(line, '\"cut_short\"')")
+    closed = untyped_events(snap, since, "signal.closed", "instr(line, '\"cut_short\"')")
     cut = [(_field(event, "title"), event.data.get("cut_short", ())) for event in closed]
     typed = (signal for signal in snap.memo(Survey).signals.values() if signal.status and not signal.end)
     cut += [(inline(signal.title), inbox.waiting_on(snap, signal._replace(status=""))) for signal in typed]
@@ -107,7 +114,7 @@ def changes(snap: Snapshot, since: Since) -> list[str]:
         for title, who in cut
         if len(who) > 1
     ]
-    for event in since.events(snap, "signal.snoozed"):
+    for event in untyped_events(snap, since, "signal.snoozed"):
         with suppress(KeyError, ValueError):
             until = snap.when(times.from_iso(event.data["until"]))
             if event.actor != FOUNDER:
@@ -115,22 +122,24 @@ def changes(snap: Snapshot, since: Since) -> list[str]:
     return entries
 
 
-def failed_runs(snap: Snapshot, since: Since) -> list[Run]:
+def failed_runs(snap: Snapshot, since: Bookmark) -> list[Run]:
     test = f"json_extract(line, '$.outcome') IN {FAILURES}"
     found = (
         snap.ledger.get(runs.RUNS, str(event.data.get("run")))
-        for event in since.events(snap, "run.ended", test, 200)
+        for event in untyped_events(snap, since, "run.ended", test, 200)
     )
     return [run for run in found if run and run.outcome in FAILURES]
 
 
-def gaps(snap: Snapshot, since: Since) -> list[Line]:
+def gaps(snap: Snapshot, since: Bookmark) -> list[Line]:
     return [
-        e for e in since.events(snap, "slot.claimed", "instr(line, '\"missed\"')", 1000) if "missed" in e.data
+        e
+        for e in untyped_events(snap, since, "slot.claimed", "instr(line, '\"missed\"')", 1000)
+        if "missed" in e.data
     ]
 
 
-def missed(snap: Snapshot, since: Since) -> list[str]:
+def missed(snap: Snapshot, since: Bookmark) -> list[str]:
     by_job: dict[str, list[dict[str, str]]] = {}
     for event in gaps(snap, since):
         by_job.setdefault(_field(event, "job"), []).append(event.data["missed"])
@@ -138,7 +147,7 @@ def missed(snap: Snapshot, since: Since) -> list[str]:
     for job, found in by_job.items():
         count, first = sum(int(gap["count"]) for gap in found), snap.when(times.from_iso(found[0]["from"]))
         entries.append(
-            f"**{job}** missed {'over ' if count >= due.COUNTED else ''}{text.count(count, 'slot')}, from {first}"
+            f"**{job}** missed {'over ' if count >= due.MAX_MISSED else ''}{text.count(count, 'slot')}, from {first}"
         )
     return entries
 

@@ -95,7 +95,7 @@ def _with_pending(snap: Snapshot, board: str) -> str:
     pending = inbox.by_urgency(signal for signal in inbox.pending(snap) if signal.state(snap.now) == "open")
     blockers = [
         f"- Waits on the founder: {text.inline(item.title)} ({item.kind})"
-        for item in snap.memo(queue.items)
+        for item in snap.memo(queue.waiting)
         if not item.path.startswith("signals/")
     ]
     blockers += [f"- Failing: {text.inline(t.id)}" for t in alerts.current(snap) if t.kind in ("job", "role")]

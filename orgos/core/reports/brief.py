@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from orgos.core.reports import activity, board, check, page, queue
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.reports.items import Item
-from orgos.core.reports.page import Section
+from orgos.core.reports.page import Rank, Section
 from orgos.core.schedule import due, jobs, runs
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
@@ -20,6 +20,7 @@ from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.files import text, times
 from orgos.files.errors import Problem
+from orgos.files.queries import Bookmark
 from orgos.files.text import count, inline
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Brief(NamedTuple):
 
 
 def compose(snap: Snapshot) -> Brief:
-    since, waiting, late = activity.last_brief(snap), snap.memo(queue.items), overdue(snap)
+    since, waiting, late = activity.last_brief(snap), snap.memo(queue.waiting), overdue(snap)
     expired, problems = _expired(snap), snap.memo(check.problems)
     from_features = snap.features.gather(ReportFeature, lambda feature: feature.brief_sections(snap, since))
     with_roles = [signal for signal in late if inbox.waiting_on(snap, signal) != [FOUNDER]]
@@ -46,7 +47,7 @@ def compose(snap: Snapshot) -> Brief:
             "Needs you",
             [_item(snap, item) for item in waiting[: page.LINES]],
             "orgos review",
-            10,
+            Rank.TOP,
             len(waiting),
         ),
         activity.answers(snap, since),
@@ -54,29 +55,29 @@ def compose(snap: Snapshot) -> Brief:
             "Overdue",
             [_late(snap, s) for s in with_roles[: page.LINES]],
             "orgos signal list",
-            20,
+            Rank.URGENT,
             len(with_roles),
         ),
         Section(
             "Expired unhandled",
             [_lapsed(snap, t) for t in expired[: page.LINES]],
             "orgos brief --json",
-            30,
+            Rank.IMPORTANT,
             len(expired),
         ),
-        Section("Failed and missed runs", failing, "orgos runs", 40),
+        Section("Failed and missed runs", failing, "orgos runs", Rank.FAILURES),
         Section(
             "Problems in files",
             [_problem(p) for p in problems[: page.LINES]],
             "orgos check",
-            60,
+            Rank.TO_CHECK,
             len(problems),
         ),
         Section(
             "Worth knowing",
             [*flags, *_stale_board(snap), *activity.changes(snap, since)],
             "orgos history",
-            70,
+            Rank.NOTICES,
         ),
         activity.handoffs(snap, since),
         *from_features,
@@ -117,14 +118,16 @@ def overdue(snap: Snapshot) -> list[Signal]:
 
 
 def as_json(snap: Snapshot, brief: Brief) -> dict[str, Any]:
-    since, waiting = activity.last_brief(snap), snap.memo(queue.items)
+    since, waiting = activity.last_brief(snap), snap.memo(queue.waiting)
     still = (snap.ledger.get(runs.RUNS, trouble.run) for trouble in alerts.current(snap) if trouble.run)
     failed = {run.id: run for run in (*still, *_undismissed(snap, since)) if run}
-    missed = [run for event in activity.gaps(snap, since) for run in islice(runs.missed(event), due.COUNTED)]
+    missed = [
+        run for event in activity.gaps(snap, since) for run in islice(runs.missed(event), due.MAX_MISSED)
+    ]
     return {
         "summary": brief.summary.replace("**", ""),
         "queue": [queue.as_json(snap, item) for item in waiting],
-        "decisions": [queue.as_json(snap, item) for item in waiting if item.kind == "decision"],
+        "decisions": [queue.as_json(snap, item) for item in waiting if item.irreversible],
         "overdue": [inbox.as_json(snap, signal) for signal in overdue(snap)],
         "expired_unhandled": [inbox.as_json(snap, s) for t in _expired(snap) if (s := inbox.get(snap, t.id))],
         "runs": [
@@ -175,7 +178,7 @@ def _lapsed(snap: Snapshot, trouble: Trouble) -> str:
     return f"**{inline(trouble.text)}**: never handled by {who}. {actions}"
 
 
-def _failing(snap: Snapshot, since: activity.Since) -> Iterator[str]:
+def _failing(snap: Snapshot, since: Bookmark) -> Iterator[str]:
     """Each job that still fails, and then those that failed since the last brief and have recovered."""
     still = {trouble.id: trouble for trouble in alerts.current(snap) if trouble.kind in ("job", "role")}
     for name, trouble in still.items():
@@ -187,8 +190,8 @@ def _failing(snap: Snapshot, since: activity.Since) -> Iterator[str]:
             yield f"**{inline(name)}** ({snap.when(run.started)}) {run.outcome}, and has run well since."
 
 
-def _undismissed(snap: Snapshot, since: activity.Since) -> Iterator[Run]:
-    dismissals = since.events(snap, "trouble.dismissed", limit=1000)
+def _undismissed(snap: Snapshot, since: Bookmark) -> Iterator[Run]:
+    dismissals = activity.untyped_events(snap, since, "trouble.dismissed", limit=1000)
     dismissed = {key: event.at for event in dismissals for key in map(str, event.data.get("troubles", ()))}
     for run in activity.failed_runs(snap, since):
         if dismissed.get(f"job:{run.job}" if run.job else f"role:{run.role}", 0) < (run.ended or 0):

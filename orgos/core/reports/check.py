@@ -20,13 +20,13 @@ from orgos.files.ledger import SKEW
 def problems(snap: Snapshot) -> list[Problem]:
     """Errors first. Get it with `snap.memo(problems)`."""
     found = [*snap.settings_file.problems, *_settings(snap), *_sources(snap), *_roles(snap), *_types(snap)]
-    found += [*_signals(snap), *jobs.problems(snap), *of_features(snap), *_journal(snap)]
+    found += [*_signals(snap), *jobs.problems(snap), *feature_problems(snap), *_journal(snap)]
     found += templates.problems(snap, "boot.md.j2", title="", role="", steps=[steps.Step(1, "", "")])
     found += templates.problems(snap, page.TEMPLATE, title="", summary="", sections=[page.Section("", [""])])
     return sorted(set(found), key=lambda p: (p.severity, p.path, p.line or 0, p.message))
 
 
-def of_features(snap: Snapshot) -> list[Problem]:
+def feature_problems(snap: Snapshot) -> list[Problem]:
     return snap.features.gather(ReportFeature, lambda feature: feature.problems(snap))
 
 
@@ -68,7 +68,7 @@ def _roles(snap: Snapshot) -> Iterator[Problem]:
             if not role.error:
                 steps.required(snap, role.path, below_header=True)
             if snap.configured and (role.header.runner or (role.id in scheduled and snap.settings.runners)):
-                launch.runner_of(snap, role)
+                launch.find_runner(snap, role)
         except OrgosError as error:
             yield error.problem
         if role.header.reads:

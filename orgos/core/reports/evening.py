@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from orgos.core.reports import activity, brief, page
 from orgos.core.reports.feature import ReportFeature
-from orgos.core.reports.page import Section
+from orgos.core.reports.page import Rank, Section
 from orgos.core.schedule import jobs, runs
 from orgos.core.schedule.runs import Run
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
+from orgos.files.queries import Bookmark
 from orgos.files.text import count, inline
 
 if TYPE_CHECKING:
@@ -19,8 +20,11 @@ if TYPE_CHECKING:
 
 
 def compose(snap: Snapshot) -> brief.Brief:
-    today = activity.Since(math.inf, snap.midnight() - 0.001)
-    finished, handoffs = activity.finished(snap, today), activity.handoffs(snap, today)._replace(rank=20)
+    today = Bookmark(math.inf, snap.midnight() - 0.001)
+    finished, handoffs = (
+        activity.finished(snap, today),
+        activity.handoffs(snap, today)._replace(rank=Rank.URGENT),
+    )
     ran = [run for run in runs.history(snap, today.at) if run.role and run.outcome]
     outcomes = ", ".join(
         f"{number} {outcome}" for outcome, number in Counter(run.outcome for run in ran).items()
@@ -53,4 +57,4 @@ def _tomorrow(snap: Snapshot) -> Section:
             lines.append(
                 f"{times.show(slots[0], snap.zone, '%H:%M')} {inline(name)}{who and f' ({inline(who)})'}{again}"
             )
-    return Section("Tomorrow's runs", sorted(lines), "orgos schedule", 80)
+    return Section("Tomorrow's runs", sorted(lines), "orgos schedule", Rank.UPCOMING)

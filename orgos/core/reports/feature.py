@@ -9,11 +9,11 @@ from orgos.core.state.features import BaseFeature
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from orgos.core.reports.activity import Since
     from orgos.core.reports.items import Item
     from orgos.core.reports.page import Section
     from orgos.core.state.snapshot import Snapshot
     from orgos.files.errors import Problem
+    from orgos.files.queries import Bookmark
 
 
 class ReportFeature(BaseFeature):
@@ -21,16 +21,20 @@ class ReportFeature(BaseFeature):
         """What is wrong in its files, for `orgos check` and the brief."""
         return ()
 
-    def brief_sections(self, snap: Snapshot, since: Since) -> Iterable[Section]:
+    def brief_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
         """Its part of the morning brief. `since` is the last brief."""
         return ()
 
-    def evening_sections(self, snap: Snapshot, since: Since) -> Iterable[Section]:
+    def evening_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
         """Its part of the evening report. `since` is midnight."""
         return ()
 
     def status_lines(self, snap: Snapshot) -> Iterable[str]:
         """Its part of `orgos status`."""
+        return ()
+
+    def queue_signal_types(self) -> Iterable[str]:
+        """Types of signal that the queue shows as a kind of their own, and not as `signal`."""
         return ()
 
     def queue_items(self, snap: Snapshot) -> Iterable[Item]:

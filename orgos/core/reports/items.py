@@ -1,13 +1,16 @@
 """One thing that waits on the founder, and their answer to it."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 from orgos.core.state.transaction import Transaction
+from orgos.files.stored import JsonObject
+
+Verb = Literal["yes", "no", "option", "always", "done", "snooze", "text"]
 
 
 class Answer(NamedTuple):
-    verb: str  # yes, no, option, always, done or text
+    verb: Verb
     text: str = ""  # the founder's own words, after the verb
     option: int | None = None
     whole: str = ""  # as it was typed
@@ -20,14 +23,14 @@ class Answer(NamedTuple):
 
 
 class Item(NamedTuple):
-    """`settle` applies the founder's answer and says what it did, or raises if that answer makes no sense."""
+    """`apply_answer` applies the founder's answer and says what it did, or raises if that answer makes no sense."""
 
     kind: str
     id: str  # with `kind`, the same for as long as it waits
     title: str
     since: float
     command: str  # settles it without the queue's numbers
-    settle: Callable[["Transaction", Answer], str]
+    apply_answer: Callable[["Transaction", Answer], str]
     role: str = ""  # who raised it
     facts: str = ""  # a few words, on the title's line
     detail: tuple[str, ...] = ()  # lines below it
@@ -35,8 +38,9 @@ class Item(NamedTuple):
     blocks: int = 0  # how many things wait on it in turn
     priority: str = "normal"
     path: str = ""
-    data: dict[str, Any] = {}  # more for --json
+    data: JsonObject = {}  # more for --json
     n: int | None = None
-    verbs: tuple[str, ...] = ("yes", "no", "done", "text")  # those to offer, the likeliest first
+    verbs: tuple[Verb, ...] = ("yes", "no", "done", "text")  # those to offer, the likeliest first
     body: str = ""  # Markdown to read before answering, such as a diff
     snoozed: float | None = None  # until when
+    irreversible: bool = False  # a choice that cannot be undone, which goes before all others

@@ -1,6 +1,7 @@
 """A Markdown page of sections that stays within its lines, however large the company."""
 
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 from orgos.core.boot import templates
@@ -10,14 +11,38 @@ LINES = 60
 TEMPLATE = "brief.md.j2"
 
 
+class Rank(IntEnum):
+    """Where a section stands on its page: the lower, the earlier."""
+
+    TOP = 10  # what the page is for
+    RESULTS = 12
+    ANSWERS = 15
+    URGENT = 20
+    IMPORTANT = 30
+    OUTAGES = 35
+    FAILURES = 40
+    STALLED = 45
+    NORMAL = 50
+    TO_CHECK = 60
+    NOTICES = 70
+    LEARNED = 75
+    UPCOMING = 80
+    ACTIVITY = 90
+
+
 class Section(NamedTuple):
     """Each entry is one list item, which may run to several lines. Pass others' text through `text.inline`."""
 
     title: str
     entries: Sequence[str]
-    more: str = ""  # the command that shows them all
-    rank: int = 50  # lower comes first; the core's go from 10 to 90
+    see_more: str = ""  # the command that shows them all
+    rank: Rank = Rank.NORMAL
     total: int = 0  # where `entries` are only the first
+
+    @property
+    def more(self) -> str:
+        """The name under which users' templates know `see_more`."""
+        return self.see_more
 
 
 def render(snap: Snapshot, title: str, summary: str, sections: Iterable[Section]) -> str:

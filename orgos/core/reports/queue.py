@@ -15,11 +15,17 @@ from orgos.files import text, times
 if TYPE_CHECKING:
     from orgos.core.state.transaction import Transaction
 
-_KINDS = ("escalation", "reply", "deliverable", "checklist", "garden", "attention")  # types of signal
+
+def _signal_kinds(snap: Snapshot) -> set[str]:
+    return {
+        "escalation",
+        "reply",
+        *snap.features.gather(ReportFeature, lambda feature: feature.queue_signal_types()),
+    }
 
 
-def items(snap: Snapshot) -> list[Item]:
-    """What waits now, without the snoozed. Get it with `snap.memo(items)`."""
+def waiting(snap: Snapshot) -> list[Item]:
+    """What waits now, without the snoozed. Get it with `snap.memo(waiting)`."""
     return [item for item in snap.memo(everything) if not item.snoozed]
 
 
@@ -33,7 +39,7 @@ def everything(snap: Snapshot) -> list[Item]:
     found = snap.features.refine(
         ReportFeature, found, lambda feature, items: feature.number_queue(snap, items)
     )
-    return sorted(found, key=lambda i: (i.kind != "decision", -i.blocks, RANK[i.priority], i.since, i.id))
+    return sorted(found, key=lambda i: (not i.irreversible, -i.blocks, RANK[i.priority], i.since, i.id))
 
 
 def as_json(snap: Snapshot, item: Item) -> dict[str, Any]:
@@ -49,7 +55,7 @@ def as_json(snap: Snapshot, item: Item) -> dict[str, Any]:
     }
 
 
-def page(snap: Snapshot, item: Item) -> str:
+def item_page(snap: Snapshot, item: Item) -> str:
     """One item in Markdown, with all that is needed to answer it."""
     signal = inbox.get(snap, item.id) if item.path.startswith("signals/") else None
     body = item.body or (text.quoted(inbox.body(snap, signal)) if signal else "")
@@ -73,7 +79,7 @@ def _of_signal(snap: Snapshot, signal: Signal) -> Item:
         else f"{DOTS[colour]} {times.span(snap.now - signal.due)} late"
     )
     return Item(
-        signal.type if signal.type in _KINDS else "signal",
+        signal.type if signal.type in snap.memo(_signal_kinds) else "signal",
         signal.id,
         signal.title,
         signal.start,

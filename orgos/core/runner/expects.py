@@ -52,7 +52,7 @@ def of(snap: Snapshot, run: Run) -> Evidence | None:
     if not keys.expects or not slot or run.role not in slot.roles:
         return keys.expects
     later = slot.roles[slot.roles.index(run.role) + 1 :]
-    if any(job.prompt or job.do or due.has_work(snap, role) for role in later):
+    if any(due.needs_turn(snap, job, role) for role in later):
         return None
     locks = [runs.folder(snap.clone.own, it.id) / "lock" for it in slot.runs if it.role != run.role]
     return keys.expects._replace(

@@ -10,13 +10,14 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
     from orgos.core.company import Company
-    from orgos.core.runner.start import Start
+    from orgos.core.runner.assignment import Assignment
     from orgos.core.schedule.dispatch import Result
+    from orgos.core.schedule.runs import Run
     from orgos.core.state.snapshot import Snapshot
 
 
 class RunnerKind(Protocol):
-    def __call__(self, start: Start, /) -> Result:
+    def __call__(self, start: Assignment, /) -> Result:
         """Give the boot to an agent, and wait for it. No lock is held."""
 
 
@@ -28,6 +29,10 @@ class RunnerFeature(BaseFeature):
     def secrets(self, snap: Snapshot) -> Iterable[str]:
         """The names of environment variables that no agent is given. If this fails, so does the run."""
         return ()
+
+    def time_limit(self, run: Run) -> float | None:
+        """Seconds after which the run is stopped, if its own timeout is longer. If this fails, so does the run."""
+        return None
 
     def before_tick(self, company: Company) -> None:
         """Work outside the lock, such as a fetch. `serve` calls it every few seconds, on the feature's own thread."""

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from orgos.core.boot import steps
 from orgos.core.runner import expects, logs, process
+from orgos.core.runner.assignment import Assignment, Launch
 from orgos.core.runner.feature import RunnerFeature, RunnerKind
-from orgos.core.runner.start import Launch, Start
 from orgos.core.schedule import jobs
 from orgos.core.schedule.dispatch import Result
 from orgos.core.schedule.runs import Run
@@ -47,7 +47,7 @@ def execute(launch: Launch) -> Result:
         return Result("failed", f"orgos itself failed ({error!r}); the log has the traceback")
 
 
-def runner_of(snap: Snapshot, role: Role) -> tuple[str, settings.Runner]:
+def find_runner(snap: Snapshot, role: Role) -> tuple[str, settings.Runner]:
     runners = snap.settings_file.need().runners
     name = role.header.runner or (next(iter(runners)) if len(runners) == 1 else "default")
     if not runners:
@@ -66,7 +66,7 @@ def runner_of(snap: Snapshot, role: Role) -> tuple[str, settings.Runner]:
     return name, runner
 
 
-def timeout_of(snap: Snapshot, job_name: str, role_id: str) -> float:
+def timeout_for(snap: Snapshot, job_name: str, role_id: str) -> float:
     job, role = snap.memo(jobs.usable).get(job_name), snap.team.roles.get(role_id)
     return (job.timeout if job else None) or (role.header.timeout if role else None) or TIMEOUT
 
@@ -74,7 +74,12 @@ def timeout_of(snap: Snapshot, job_name: str, role_id: str) -> float:
 def spawn(
     launch: Launch, argv: Sequence[str], cwd: Path, env: dict[str, str], stdin: str, timeout: float
 ) -> process.Ended:
-    return process.run(argv, cwd, env, stdin, timeout, launch.folder, launch.lock, launch.stop)
+    return process.run(
+        process.Program(argv, cwd, env, timeout, stdin),
+        folder=launch.folder,
+        lock=launch.lock,
+        stop=launch.stop,
+    )
 
 
 def outcome(ended: process.Ended, timeout: float) -> Result:
@@ -89,7 +94,7 @@ def outcome(ended: process.Ended, timeout: float) -> Result:
     return Result("ok", output=ended.stdout)
 
 
-def judged(launch: Launch, workdir: Path, env: dict[str, str], work: Callable[[], Result]) -> Result:
+def with_evidence(launch: Launch, workdir: Path, env: dict[str, str], work: Callable[[], Result]) -> Result:
     """Do the work, and fail it unless there is what its job `expects`."""
     with launch.company.read() as snap:
         wanted = expects.of(snap, launch.run)
@@ -108,28 +113,31 @@ def judged(launch: Launch, workdir: Path, env: dict[str, str], work: Callable[[]
         check = outcome(spawn(launch, wanted.command, workdir, env, "", CHECK_TIMEOUT), CHECK_TIMEOUT)
         if check.outcome != "ok":
             reason = f"expects `{' '.join(wanted.command)}` to pass: {check.reason}"
-            return result._replace(outcome=check.outcome.replace("timeout", "failed"), reason=reason)
+            return result._replace(
+                outcome="failed" if check.outcome == "timeout" else check.outcome, reason=reason
+            )
     return result
 
 
 def _execute(launch: Launch) -> Result:
     company, run = launch.company, launch.run
     with company.write() as tx:
-        job, timeout = tx.memo(jobs.usable).get(run.job), timeout_of(tx, run.job, run.role)
-        timeout = min(timeout, run.data.get("max_seconds", timeout))  # what a budget has left
+        job, timeout = tx.memo(jobs.usable).get(run.job), timeout_for(tx, run.job, run.role)
+        limits = (feature.time_limit(run) for feature in tx.features.of(RunnerFeature))
+        timeout = min([timeout, *(limit for limit in limits if limit is not None)])
         env = _environment(tx, run)
         kinds = runner_kinds(tx)
         built_in_jobs = jobs.built_in_jobs(tx)
         if run.role:
             role = tx.team.role(run.role)
-            name, runner = runner_of(tx, role)
+            name, runner = find_runner(tx, role)
             task = prompt(tx, run) if job and (prompt := jobs.job_prompts(tx).get(job.do)) else ""
             text = steps.boot(tx, role.id, run, "\n\n".join(filter(None, (task, launch.prompt)))).text
     if run.role:
         workdir = company.root / os.path.expanduser(role.header.workdir)
         if not workdir.is_dir():
             raise OrgosError(f"workdir: '{role.header.workdir}' is not a folder. Create it.", role.path)
-        start = Start(launch, role, name, runner, text, workdir, env, timeout)
+        start = Assignment(launch, role, name, runner, text, workdir, env, timeout)
         return kinds[runner.kind](start)
     if not job:
         raise OrgosError(f"the job {run.job} cannot be read any more. See: orgos check")
@@ -137,9 +145,9 @@ def _execute(launch: Launch) -> Result:
         built_in = built_in_jobs.get(job.do)
         if not built_in:
             raise OrgosError(f"{run.job}: '{job.do}' needs a role to run. Add 'role'.", jobs.PATH)
-        return judged(launch, company.root, env, lambda: Result("ok", output=built_in(company, run)))
+        return with_evidence(launch, company.root, env, lambda: Result("ok", output=built_in(company, run)))
     command = partial(spawn, launch, job.command, company.root, env, "", timeout)
-    return judged(launch, company.root, env, lambda: outcome(command(), timeout))
+    return with_evidence(launch, company.root, env, lambda: outcome(command(), timeout))
 
 
 def _environment(snap: Snapshot, run: Run) -> dict[str, str]:

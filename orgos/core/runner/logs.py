@@ -33,7 +33,7 @@ def close(folder: Path, output: str) -> None:
             write.replace(folder / "log", clean)
 
 
-def output(folder: Path) -> str | None:
+def read_output(folder: Path) -> str | None:
     file = folder / "output"
     return file.read_text(errors="replace") if file.is_file() else None
 

@@ -1,4 +1,4 @@
-"""Running a program under a keeper, with a timeout and a bounded log."""
+"""Running a program under the supervisor, with a timeout and a bounded log."""
 
 import os
 import selectors
@@ -8,18 +8,34 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, Literal, NamedTuple
 
 from orgos.files import write
 from orgos.files.text import MIB
 
 LOG_LIMIT = MIB
+_LOGGED_START = LOG_LIMIT // 2  # bytes that are logged as they come
+_LOGGED_END = LOG_LIMIT // 4  # bytes of each stream that are logged once the program has ended
 _OPENING = 256 * 1024
+_CHUNK = 64 * 1024
+_POLL_SECONDS = 0.1
+_LINGER_SECONDS = 0.5
+_SUPERVISOR = Path(__file__).with_name("supervisor.py")
+
+Stopped = Literal["timeout", "interrupted"]
+
+
+class Program(NamedTuple):
+    argv: Sequence[str]
+    cwd: Path
+    env: Mapping[str, str]
+    timeout: float
+    stdin: str = ""
 
 
 class Ended(NamedTuple):
     code: int
-    stopped: str  # timeout or interrupted, where it did not end by itself
+    stopped: Stopped | None  # None where it ended by itself
     stdout: str  # the end of each, up to the log's limit
     stderr: str
     opening: str = ""  # how standard output began, where `stdout` no longer has that
@@ -30,79 +46,115 @@ class Ended(NamedTuple):
         return f"{self.opening}\n{self.stdout}" if self.opening else self.stdout
 
 
-def run(
-    argv: Sequence[str],
-    cwd: Path,
-    env: Mapping[str, str],
-    stdin: str,
-    timeout: float,
-    folder: Path,
-    lock: BinaryIO,
-    stop: threading.Event,
-) -> Ended:
-    """Neither the program nor anything in its process group outlives this call, or this process."""
-    write.replace(folder / "input", stdin)
-    lifeline, ours = os.pipe()
-    keeper = (sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py")), str(lifeline))
-    with (folder / "input").open("rb") as source, open(ours, "wb") as line, open(lifeline, "rb"):
+def run(program: Program, *, folder: Path, lock: BinaryIO, stop: threading.Event) -> Ended:
+    """Neither the program nor anything in its process group outlives this call, or this process.
+
+    Its `input` and `log` are written in `folder`, and `lock` stays held until all of it is gone.
+    """
+    write.replace(folder / "input", program.stdin)
+    # The supervisor ends the program when our end of this pipe closes, as it does even under `kill -9`.
+    their_end, our_end = os.pipe()
+    supervisor = (sys.executable, "-I", "-S", str(_SUPERVISOR), str(their_end))
+    with (folder / "input").open("rb") as stdin, open(our_end, "wb") as lifeline, open(their_end, "rb"):
         child = subprocess.Popen(
-            [*keeper, *argv],
-            cwd=cwd,
-            env=env,
-            stdin=source,
+            [*supervisor, *program.argv],
+            cwd=program.cwd,
+            env=program.env,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            pass_fds=(lifeline, lock.fileno()),
+            pass_fds=(their_end, lock.fileno()),
             start_new_session=True,
         )
         with child, (folder / "log").open("ab", buffering=0) as log:
             try:
-                return _watch(child, line, time.monotonic() + timeout, log, stop)
+                return _watch(child, lifeline, _Output(log), time.monotonic() + program.timeout, stop)
             finally:
-                line.close()
+                lifeline.close()
+
+
+class _Stream:
+    """Keeps how one output stream began and how it ends."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.tail = b""
+        self._opening = b""
+
+    def add(self, chunk: bytes) -> None:
+        self.size += len(chunk)
+        self.tail = (self.tail + chunk)[-LOG_LIMIT:]
+        self._opening += chunk[: _OPENING - len(self._opening)]
+
+    @property
+    def opening(self) -> bytes:
+        """As much of its beginning as `tail` no longer has."""
+        return self._opening[: self.size - len(self.tail)]
 
 
 class _Output:
     """Logs the start of the output as it comes, and its end when it is over."""
 
     def __init__(self, log: BinaryIO) -> None:
-        self._log, self._seen, self._opening = log, 0, b""
-        self._tails, self._sizes = [b"", b""], [0, 0]
+        self._log = log
+        self.stdout = _Stream()
+        self.stderr = _Stream()
 
-    def add(self, stream: int, chunk: bytes) -> None:
-        self._log.write(chunk[: max(LOG_LIMIT // 2 - self._seen, 0)])
-        self._seen += len(chunk)
-        self._sizes[stream] += len(chunk)
-        self._tails[stream] = (self._tails[stream] + chunk)[-LOG_LIMIT:]
-        if stream == 0:
-            self._opening += chunk[: _OPENING - len(self._opening)]
+    @property
+    def _size(self) -> int:
+        return self.stdout.size + self.stderr.size
 
-    def close(self) -> list[str]:
-        """The end of each stream, and what of the first one's opening is not in its end."""
-        if (unlogged := self._seen - LOG_LIMIT // 2) > 0:
-            ends = b"\n".join(tail[-min(unlogged, LOG_LIMIT // 4) :] for tail in self._tails)
-            self._log.write(b"\n[The output was %d bytes long. Its end follows.]\n%b" % (self._seen, ends))
-        opening = self._opening[: self._sizes[0] - len(self._tails[0])]
-        return [part.decode(errors="replace") for part in (*self._tails, opening)]
+    def add(self, stream: _Stream, chunk: bytes) -> None:
+        room = max(_LOGGED_START - self._size, 0)
+        self._log.write(chunk[:room])
+        stream.add(chunk)
+
+    def log_end(self) -> None:
+        length = min(self._size - _LOGGED_START, _LOGGED_END)
+        if length > 0:
+            ends = b"\n".join(stream.tail[-length:] for stream in (self.stdout, self.stderr))
+            self._log.write(b"\n[The output was %d bytes long. Its end follows.]\n%b" % (self._size, ends))
 
 
 def _watch(
-    child: "subprocess.Popen[bytes]", line: BinaryIO, deadline: float, log: BinaryIO, stop: threading.Event
+    child: "subprocess.Popen[bytes]",
+    lifeline: BinaryIO,
+    output: _Output,
+    deadline: float,
+    stop: threading.Event,
 ) -> Ended:
-    output, stopped = _Output(log), ""
-    with selectors.DefaultSelector() as selector:
-        for stream, pipe in enumerate((child.stdout, child.stderr)):
-            assert pipe
-            selector.register(pipe, selectors.EVENT_READ, stream)
-        gone = None  # when the keeper ended; a daemon that left the group may hold the pipes for ever
-        while selector.get_map() and not (gone and time.monotonic() > gone + 0.5):
-            gone = gone or (child.poll() is not None and time.monotonic()) or None
-            if not (stopped or gone) and (stop.is_set() or time.monotonic() > deadline):
+    assert child.stdout
+    assert child.stderr
+    stopped: Stopped | None = None
+    exited_at: float | None = None
+    with selectors.DefaultSelector() as pipes:
+        pipes.register(child.stdout, selectors.EVENT_READ, output.stdout)
+        pipes.register(child.stderr, selectors.EVENT_READ, output.stderr)
+        while pipes.get_map():
+            now = time.monotonic()
+            if exited_at is not None:
+                if now > exited_at + _LINGER_SECONDS:
+                    break  # a daemon that left the group may hold the pipes for ever
+            elif child.poll() is not None:
+                exited_at = now
+            elif not stopped and (stop.is_set() or now > deadline):
                 stopped = "interrupted" if stop.is_set() else "timeout"
-                line.close()
-            for key, _ in selector.select(0.1):
-                if chunk := os.read(key.fd, 65536):
-                    output.add(key.data, chunk)
-                else:
-                    selector.unregister(key.fd)
-    return Ended(child.wait(), stopped, *output.close())
+                lifeline.close()
+            _read_ready(pipes, output)
+    code = child.wait()
+    output.log_end()
+    return Ended(
+        code=code,
+        stopped=stopped,
+        stdout=output.stdout.tail.decode(errors="replace"),
+        stderr=output.stderr.tail.decode(errors="replace"),
+        opening=output.stdout.opening.decode(errors="replace"),
+    )
+
+
+def _read_ready(pipes: selectors.BaseSelector, output: _Output) -> None:
+    for pipe, _ in pipes.select(_POLL_SECONDS):
+        if chunk := os.read(pipe.fd, _CHUNK):
+            output.add(pipe.data, chunk)
+        else:
+            pipes.unregister(pipe.fd)

@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 from orgos.core.company import Company
 from orgos.core.runner import launch
+from orgos.core.runner.assignment import Launch
 from orgos.core.runner.feature import RunnerFeature
-from orgos.core.runner.start import Launch
 from orgos.core.schedule import dispatch, due, jobs, runs
 from orgos.core.schedule.requests import Request
 from orgos.core.schedule.runs import Run
@@ -20,7 +20,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.files import lock, times, write
 from orgos.files.errors import OrgosError
 
-ALIVE = "last-tick"
+LAST_TICK_FILE = "last-tick"
 
 
 class Scheduler:
@@ -101,13 +101,13 @@ def running(snap: Snapshot) -> list[Run]:
     return [run for run in snap.ledger.live(runs.RUNS).values() if not is_dead(snap, run)]
 
 
-def as_it_stands(snap: Snapshot, run: Run) -> Run:
+def for_display(snap: Snapshot, run: Run) -> Run:
     """A run for showing: a dead one has the outcome that the next tick will give it."""
     return run._replace(outcome="interrupted", reason=dispatch.DIED) if is_dead(snap, run) else run
 
 
 def mark_alive(company: Company, mode: str, now: float) -> None:
-    write.replace(company.own / ALIVE, f"{mode} {times.iso(now)}\n")
+    write.replace(company.own / LAST_TICK_FILE, f"{mode} {times.iso(now)}\n")
 
 
 def tick(company: Company) -> list[Run]:
@@ -135,7 +135,7 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
                 tx.require_actor()
                 if tx.actor not in tx.team.chain(role.id):
                     raise OrgosError(f"{role.id} does not report to {tx.actor}. Send it a signal instead.")
-            if role.header.machine and not machines.is_here(tx, jobs.home(tx, role.id)):
+            if role.header.machine and not machines.is_here(tx, jobs.role_home(tx, role.id)):
                 raise OrgosError(f"{role.id} runs on {role.header.machine}, and this is {company.machine}.")
             dispatch.reap(tx, scheduler.alive)
             request = Request(role.id, "delegated" if delegated else "manual", prompt)
@@ -143,7 +143,7 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
             if veto and veto.outcome == "wait":
                 raise OrgosError(f"{veto.reason}. Try again later, or send a signal.")
             if veto:
-                return dispatch.refuse(tx, request, *veto)
+                return dispatch.refuse(tx, request, veto)
             scheduler.launch(dispatch.start(tx, request), request)
         scheduler.changed.wait()
     if not delegated:

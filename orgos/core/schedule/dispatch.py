@@ -5,13 +5,15 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from orgos.core.schedule import due, jobs
+from orgos.core.schedule.events import Outcome
 from orgos.core.schedule.feature import ScheduleFeature
-from orgos.core.schedule.requests import Request
+from orgos.core.schedule.requests import Request, Veto
 from orgos.core.schedule.runs import RUNS, SLOTS, Run, Slot
 from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import text, times
+from orgos.files.stored import JsonObject
 
 OUTPUT = 2000  # characters of a run's output that the journal keeps
 DIED = "its scheduler was stopped or killed"
@@ -20,13 +22,13 @@ DIED = "its scheduler was stopped or killed"
 class Result(NamedTuple):
     """How a run went. What is unknown is None, never zero."""
 
-    outcome: str
+    outcome: Outcome
     reason: str = ""
     output: str = ""
     tokens: int | None = None
     cost_usd: float | None = None
     context_fill: float | None = None
-    data: dict[str, Any] = {}
+    data: JsonObject = {}
 
 
 def step(
@@ -34,9 +36,9 @@ def step(
 ) -> None:
     """Do all that is due. Each run is journalled and then given to `launch`, which must not block."""
     reap(tx, alive)
-    tx.untyped_append(list(due.meetings(tx)))
+    tx.record_housekeeping(due.job_changes(tx))
     _advance_all(tx, launch)  # a slot that ends here lets its job claim the next
-    tx.untyped_append(list(due.claims(tx, until)))
+    tx.record_housekeeping(due.slot_claims(tx, until))
     _advance_all(tx, launch)
     for request in tx.features.gather(ScheduleFeature, lambda feature: feature.requests(tx)):
         if not (veto := due.veto(tx, request)):
@@ -63,7 +65,7 @@ def is_ours(snap: Snapshot, machine: str) -> bool:
 
 
 def start(tx: Transaction, request: Request) -> Run:
-    data = request.data | dict(
+    data = dict(request.data) | dict(
         tx.features.gather(ScheduleFeature, lambda feature: feature.run_data(tx, request).items())
     )
     run = _new(tx, request)._replace(data=data)
@@ -72,8 +74,10 @@ def start(tx: Transaction, request: Request) -> Run:
     return run
 
 
-def refuse(tx: Transaction, request: Request, outcome: str, reason: str) -> Run:
+def refuse(tx: Transaction, request: Request, veto: Veto) -> Run:
     """Journal a run that was never launched."""
+    outcome, reason = veto
+    assert outcome != "wait"
     run = _new(tx, request)
     tx.untyped_record("run.ended", **_identity(run), outcome=outcome, reason=reason)
     if outcome == "blocked":
@@ -112,14 +116,14 @@ def advance(tx: Transaction, slot: Slot, launch: Callable[[Run, Request], None])
         request = due.next_turn(tx, slot)
         if request is None:
             if jobs.written(tx) is not None and tx.configured:  # or else what it emits is not known
-                tx.untyped_append([due.ending(tx, slot)])
+                tx.record_housekeeping([due.slot_ending(tx, slot)])
                 tx.housekeep()
             return
         veto = due.veto(tx, request)
         if veto and veto.outcome == "wait":
             return
         if veto:
-            refuse(tx, request, *veto)
+            refuse(tx, request, veto)
         else:
             launch(start(tx, request), request)
         slot = tx.ledger.live(SLOTS)[slot.id]

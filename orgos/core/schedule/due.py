@@ -1,122 +1,153 @@
-"""What is due: pure decisions over a snapshot, which `tick` and a rehearsal both act on."""
+"""What is due: pure decisions over a snapshot, which a real tick and a dry run both act on."""
 
 from collections.abc import Iterator
 from itertools import islice, takewhile
-from typing import Any
 
 from orgos.core.schedule import cron, jobs
+from orgos.core.schedule.events import JobMet, MissedSlots, SlotClaimed, SlotEnded
 from orgos.core.schedule.feature import ScheduleFeature
 from orgos.core.schedule.jobs import Job
 from orgos.core.schedule.requests import Request, Veto
-from orgos.core.schedule.runs import JOBS, RUNS, SLOTS, Slot, Standing
+from orgos.core.schedule.runs import JOBS, RUNS, SLOTS, JobState, Run, Slot
 from orgos.core.signals import inbox
 from orgos.core.signals.drafts import Draft
 from orgos.core.state import alerts, machines
+from orgos.core.state.events import JournalRewound
 from orgos.core.state.features import Fault
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 
-RETURN = times.HOUR  # a job that is back in the file this soon was only half saved, and owes what it owed
-COUNTED = 10_000  # missed slots are counted up to here
+MAX_MISSED = 10_000  # missed slots are counted up to here
+# A job that is back in the file this soon was only half saved, and owes what it owed.
+_RETURN_WITHIN = times.HOUR
 
 
-def meetings(snap: Snapshot) -> Iterator[dict[str, Any]]:
-    """Events for jobs that are new, changed, paused, resumed or gone. A job owes slots from this minute."""
-    standings, written = snap.ledger.live(JOBS), jobs.written(snap)
+def job_changes(snap: Snapshot) -> Iterator[JobMet]:
+    """Events for jobs that are new, changed, paused, resumed or gone."""
+    states = snap.ledger.live(JOBS)
     for name, job in snap.memo(jobs.usable).items():
-        standing, paused = standings.get(name, Standing()), jobs.is_paused(snap, name, job)
-        machine = jobs.owner(snap, name, job)
-        terms = f"{job.cron} {jobs.zone(snap, job).key} {machine or machines.primary(snap)}".strip()
-        terms += " paused" if paused else ""
-        if machines.is_here(snap, machine) and terms != standing.terms:
-            since = max(snap.now // times.MINUTE * times.MINUTE - 1, standing.last)
-            left, old_terms, owed = standing.gone or (0, "", None)
-            if owed and old_terms == terms and snap.now - left <= RETURN:
-                since = owed - 1
-            upcoming = None if paused else times.iso(next(jobs.slots(snap, job, since)))
-            yield {"event": "job.met", "job": name, "terms": terms, "next": upcoming}
-    for name, standing in standings.items():
-        if written is not None and name not in written and standing.terms and machines.is_here(snap):
-            yield {"event": "job.met", "job": name, "terms": ""}
+        state = states.get(name, JobState())
+        paused = jobs.is_paused(snap, name, job)
+        owner = jobs.owner(snap, name, job)
+        terms = _terms(snap, job, owner, paused=paused)
+        if machines.is_here(snap, owner) and terms != state.terms:
+            first_slot = None if paused else _first_slot(snap, job, state, terms)
+            yield JobMet(job=name, terms=terms, next=first_slot)
+    written = jobs.written(snap)
+    if written is None:
+        return  # while the file cannot be read, no job is known to be gone
+    for name, state in states.items():
+        if name not in written and state.terms and machines.is_here(snap):
+            yield JobMet(job=name, terms="")
 
 
-def claims(snap: Snapshot, until: float) -> Iterator[dict[str, Any]]:
+def _terms(snap: Snapshot, job: Job, owner: str, *, paused: bool) -> str:
+    """All that decides when and where a job runs. It is stored, so its form must not change."""
+    machine = owner or machines.primary(snap)
+    terms = f"{job.cron} {jobs.zone(snap, job).key} {machine}".strip()
+    return f"{terms} paused" if paused else terms
+
+
+def _first_slot(snap: Snapshot, job: Job, state: JobState, terms: str) -> float:
+    """A job with new terms owes slots from this minute, and never one that was claimed before."""
+    this_minute = snap.now // times.MINUTE * times.MINUTE
+    after = max(this_minute - 1, state.last)
+    if state.gone:
+        removed_at, old_terms, owed = state.gone
+        if owed and old_terms == terms and snap.now - removed_at <= _RETURN_WITHIN:
+            after = owed - 1
+    return next(jobs.slots(snap, job, after))
+
+
+def slot_claims(snap: Snapshot, until: float) -> Iterator[SlotClaimed]:
     """Events that claim each job's newest owed slot up to `until`, with the older ones as missed.
 
     Built-in jobs are owed up to now, so that no long run keeps the brief waiting.
     """
     busy = {slot.job for slot in snap.ledger.live(SLOTS).values()}
-    ripe = {name for name, standing in snap.ledger.live(JOBS).items() if (standing.next or 0) <= snap.now}
+    states = snap.ledger.live(JOBS)
     for name, job in snap.memo(jobs.usable).items():
-        first = owed_from(snap, name, job) if name in ripe else None
-        limit = snap.now if job.built_in else min(until, snap.now)
-        if (
-            first is None
-            or first > limit
-            or name in busy
-            or not machines.is_here(snap, jobs.owner(snap, name, job))
-        ):
+        if name in busy or name not in states or (states[name].next or 0) > snap.now:
             continue
-        newest, upcoming = first, next(jobs.slots(snap, job, first))
-        gap = None
-        if upcoming <= limit:
-            newest = cron.latest(job.cron, jobs.zone(snap, job), limit)
-            upcoming = next(jobs.slots(snap, job, newest))
-            older = islice(takewhile(newest.__gt__, jobs.slots(snap, job, first - 1)), COUNTED)
-            gap = {"from": times.iso(first), "count": len(list(older)), "cron": job.cron}
-        yield {
-            "event": "slot.claimed",
-            "job": name,
-            "slot": times.iso(newest),
-            "roles": jobs.roles(snap, job) or [""],
-            "machine": snap.clone.machine,
-            "next": times.iso(upcoming),
-            "missed": gap and gap | {"zone": jobs.zone(snap, job).key},
-        }
+        oldest = owed_from(snap, name, job)
+        limit = snap.now if job.built_in else min(until, snap.now)
+        if oldest is not None and oldest <= limit and machines.is_here(snap, jobs.owner(snap, name, job)):
+            yield _claim(snap, name, job, oldest=oldest, limit=limit)
+
+
+def _claim(snap: Snapshot, name: str, job: Job, *, oldest: float, limit: float) -> SlotClaimed:
+    newest = oldest
+    upcoming = next(jobs.slots(snap, job, oldest))
+    missed = None
+    if upcoming <= limit:
+        zone = jobs.zone(snap, job)
+        newest = cron.latest(job.cron, zone, limit)
+        upcoming = next(jobs.slots(snap, job, newest))
+        older = takewhile(lambda slot: slot < newest, jobs.slots(snap, job, oldest - 1))
+        count = len(list(islice(older, MAX_MISSED)))
+        missed = MissedSlots(first=oldest, count=count, cron=job.cron, zone=zone.key)
+    roles = tuple(jobs.roles(snap, job)) or ("",)
+    return SlotClaimed(
+        job=name, slot=newest, roles=roles, machine=snap.clone.machine, next=upcoming, missed=missed
+    )
 
 
 def owed_from(snap: Snapshot, name: str, job: Job) -> float | None:
     """A job's oldest slot that has no outcome, which may lie ahead. None if it is paused or no tick has met it."""
-    first, rewound = snap.ledger.live(JOBS).get(name, Standing()).next, snap.memo(_rewound_at)
-    return next(jobs.slots(snap, job, rewound)) if first is not None and first <= rewound else first
+    oldest = snap.ledger.live(JOBS).get(name, JobState()).next
+    rewound_at = snap.memo(_rewound_at)
+    if oldest is not None and oldest <= rewound_at:
+        # The events that a rewind lost may have run these slots, and none may run twice.
+        return next(jobs.slots(snap, job, rewound_at))
+    return oldest
 
 
 def _rewound_at(snap: Snapshot) -> float:
-    event = snap.untyped_latest("journal.rewound", machine=snap.clone.machine)
-    return event.at if event else 0
+    rewound = snap.latest(JournalRewound, {JournalRewound.machine: snap.clone.machine})
+    return rewound.at if rewound else 0
 
 
 def next_turn(snap: Snapshot, slot: Slot) -> Request | None:
     """The run that a slot wants next, or None if every role has had its turn."""
-    job, done = snap.memo(jobs.usable).get(slot.job), {run.role for run in slot.runs}
-    role = next((role for role in slot.roles if role not in done), None)
-    return None if role is None else Request(role, "schedule", job.prompt if job else "", slot.job, slot.at)
+    had_turn = {run.role for run in slot.runs}
+    role = next((role for role in slot.roles if role not in had_turn), None)
+    if role is None:
+        return None
+    job = snap.memo(jobs.usable).get(slot.job)
+    return Request(role=role, prompt=job.prompt if job else "", job=slot.job, slot=slot.at)
 
 
 def veto(snap: Snapshot, request: Request) -> Veto | None:
+    """Why the run must not start now: the core's reasons first, then the features'."""
     job = snap.memo(jobs.usable).get(request.job)
     if request.job and not job:
         written = jobs.written(snap)
-        gone = written is not None and request.job not in written
-        return Veto("skipped", "the job was removed") if gone else Veto("wait", "its job cannot be read")
-    if request.role:
-        running = [run for run in snap.ledger.live(RUNS).values() if run.role]
-        if any(run.role == request.role for run in running):
-            return Veto("wait", f"{request.role} is running already")
-        if job and not (job.prompt or job.do or has_work(snap, request.role)):
-            return Veto("skipped", "no work")
-        # A run that a role has handed down works in the place of the one that waits for it.
-        counted = sum(run.why != "delegated" for run in running)
-        if counted >= max(snap.settings.concurrency, 1) and request.why != "delegated":
-            return Veto("wait", f"{counted} agents are running, which is the company's 'concurrency'")
+        if written is not None and request.job not in written:
+            return Veto("skipped", "the job was removed")
+        return Veto("wait", "its job cannot be read")
+    if request.role and (refusal := _veto_role(snap, request, job)):
+        return refusal
     return veto_of_features(snap, request)
+
+
+def _veto_role(snap: Snapshot, request: Request, job: Job | None) -> Veto | None:
+    running = [run for run in snap.ledger.live(RUNS).values() if run.role]
+    if any(run.role == request.role for run in running):
+        return Veto("wait", f"{request.role} is running already")
+    if job and not needs_turn(snap, job, request.role):
+        return Veto("skipped", "no work")
+    # A run that a role has handed down works in the place of the one that waits for it.
+    counted = sum(run.why != "delegated" for run in running)
+    if counted >= max(snap.settings.concurrency, 1) and request.why != "delegated":
+        return Veto("wait", f"{counted} agents are running, which is the company's 'concurrency'")
+    return None
 
 
 def veto_of_features(snap: Snapshot, request: Request) -> Veto | None:
     for feature in snap.features.of(ScheduleFeature):
         try:
-            if found := feature.veto(snap, request):
-                return found
+            if refusal := feature.veto(snap, request):
+                return refusal
         except Exception as error:
             # It might have said no, as a budget does. The run is asked for again, so nothing is lost.
             snap.features.faults.append(Fault(feature.name, error))
@@ -124,8 +155,9 @@ def veto_of_features(snap: Snapshot, request: Request) -> Veto | None:
     return None
 
 
-def has_work(snap: Snapshot, role: str) -> bool:
-    return bool(inbox.of(snap, role)) or has_other_work(snap, role)
+def needs_turn(snap: Snapshot, job: Job, role: str) -> bool:
+    """Whether the role has anything to do in a run of this job."""
+    return bool(job.prompt or job.do or inbox.of(snap, role)) or has_other_work(snap, role)
 
 
 def has_other_work(snap: Snapshot, role: str) -> bool:
@@ -133,23 +165,34 @@ def has_other_work(snap: Snapshot, role: str) -> bool:
     return any(snap.features.each(ScheduleFeature, lambda feature: feature.has_work(snap, role)))
 
 
-def ending(snap: Snapshot, slot: Slot) -> dict[str, Any]:
-    """The event that ends a slot whose roles have all had their turn, with what its job emits."""
-    last = list({run.role: run for run in slot.runs}.values())
-    bad, good = ([run for run in last if run.outcome in kinds] for kinds in (alerts.FAILURES, ("ok",)))
-    event = {"event": "slot.ended", "job": slot.job, "slot": times.iso(slot.at)}
-    if bad:
-        reason = f"{bad[0].role}: {bad[0].reason}" if bad[0].role and len(last) > 1 else bad[0].reason
-        return event | {"outcome": bad[0].outcome, "reason": reason, "run": bad[0].id}
+def slot_ending(snap: Snapshot, slot: Slot) -> SlotEnded:
+    """The event that ends a slot whose roles have all had their turn. Its job emits only if none failed."""
+    last_attempts = list({run.role: run for run in slot.runs}.values())
+    for run in last_attempts:
+        if run.outcome and run.outcome in alerts.FAILURES:
+            names_role = run.role and len(last_attempts) > 1
+            reason = f"{run.role}: {run.reason}" if names_role else run.reason
+            return SlotEnded(job=slot.job, slot=slot.at, outcome=run.outcome, reason=reason, run=run.id)
+    succeeded = [run for run in last_attempts if run.outcome == "ok"]
+    if not succeeded:
+        return SlotEnded(job=slot.job, slot=slot.at, outcome="skipped")
+    return SlotEnded(job=slot.job, slot=slot.at, outcome="ok", sends=_emitted(snap, slot, succeeded))
+
+
+def _emitted(snap: Snapshot, slot: Slot, succeeded: list[Run]) -> tuple[Draft, ...]:
     job = snap.memo(jobs.usable).get(slot.job)
-    if not good or not job or not job.emits:
-        return event | {"outcome": "ok" if good else "skipped"}
-    outputs = (f"{run.role}: {run.output}" if len(good) > 1 else run.output for run in good if run.output)
-    body = "\n\n".join([f"The job {slot.job} of {snap.when(slot.at)} has finished.", *outputs])
+    if not job or not job.emits:
+        return ()
+    paragraphs = [f"The job {slot.job} of {snap.when(slot.at)} has finished."]
+    for run in succeeded:
+        if run.output:
+            paragraphs.append(f"{run.role}: {run.output}" if len(succeeded) > 1 else run.output)
     draft = Draft(
-        "", (), f"{slot.job} finished", body, sender=good[-1].role or "orgos", cause=slot.id, hops=1
+        title=f"{slot.job} finished",
+        body="\n\n".join(paragraphs),
+        sender=succeeded[-1].role or "orgos",
+        cause=slot.id,
+        rule="emits",
+        hops=1,
     )
-    return event | {
-        "outcome": "ok",
-        "sends": [draft._replace(type=kind, rule="emits").stored() for kind in job.emits],
-    }
+    return tuple(draft._replace(type=signal_type) for signal_type in job.emits)

@@ -48,6 +48,10 @@ class ScheduleFeature(BaseFeature):
         """Runs to start now, outside any slot. They are asked for at every step, and can be vetoed."""
         return ()
 
+    def request_for_signal(self, role: str) -> Request | None:
+        """What it would request to start the role for an urgent signal. It tells a sender what to expect."""
+        return None
+
     def veto(self, snap: Snapshot, request: Request) -> Veto | None:
         """Why this run must not start. The first veto stands, and a veto that fails starts no run."""
         return None

@@ -1,8 +1,7 @@
 """When a signal's recipients will see it."""
 
-from collections.abc import Iterator
-
 from orgos.core.schedule import due, jobs
+from orgos.core.schedule.feature import ScheduleFeature
 from orgos.core.schedule.requests import Request
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import Signal
@@ -10,35 +9,58 @@ from orgos.core.state.priorities import RANK
 from orgos.core.state.roles import FOUNDER, Role
 from orgos.core.state.snapshot import Snapshot, command
 
+_MAX_RECIPIENTS = 8
+
 
 def wakes(snap: Snapshot, signal: Signal, role: Role) -> bool:
-    """Whether this signal starts the role ahead of its schedule. A role's own never does."""
-    level = role.header.wake
-    urgent = level != "never" and (signal.wake or RANK[signal.priority] <= RANK[level])
+    """Whether this signal should start the role ahead of its schedule. A role's own never does."""
+    threshold = role.header.wake
+    if threshold == "never":
+        return False
+    urgent = signal.wake or RANK[signal.priority] <= RANK[threshold]
     return urgent and snap.team.find(signal.sender) != role.id
 
 
-def of(snap: Snapshot, signal: Signal) -> Iterator[str]:
-    """A line for each of the first recipients."""
-    for name in inbox.waiting_on(snap, signal)[:8]:
-        members = [snap.team.roles[member] for member in snap.team.members(name) if member != FOUNDER]
-        upcoming = [found for role in members if (found := jobs.next_run(snap, role.id, signal.start - 1))]
-        vetoes = [due.veto_of_features(snap, Request(role.id, "wake")) for role in members]
-        if not members:
-            yield "The founder sees it in the next brief."
-        elif (veto := vetoes[0]) and all(vetoes):
-            yield f"It waits, since {name} cannot run now: {veto.reason.rstrip('.')}."
-        elif (
-            snap.settings.runners
-            and signal.start <= snap.now
-            and any(wakes(snap, signal, role) for role in members)
-        ):
-            yield f"{name} is woken for it at the next tick."
-        elif upcoming:
-            at, job = min(upcoming)
-            late = ", after this is due" if at > signal.due else ""
-            unable = "" if snap.settings.runners else " That needs a runner, and company.yaml has none."
-            yield f"{name} next runs {snap.when(at)} ({job}){late}.{unable}"
-        else:
-            remedy = f"Add one to {jobs.PATH}, or: {command('run', members[0].id)}"
-            yield f"{name} will never run by itself: no job runs it. {remedy}"
+def describe_delivery(snap: Snapshot, signal: Signal) -> list[str]:
+    """A sentence for each of the first recipients."""
+    recipients = inbox.waiting_on(snap, signal)[:_MAX_RECIPIENTS]
+    return [_describe_recipient(snap, signal, recipient) for recipient in recipients]
+
+
+def _describe_recipient(snap: Snapshot, signal: Signal, recipient: str) -> str:
+    members = [snap.team.roles[member] for member in snap.team.members(recipient) if member != FOUNDER]
+    if not members:
+        return "The founder sees it in the next brief."
+    requests = [_request_for_signal(snap, role) or Request(role.id) for role in members]
+    vetoes = [due.veto_of_features(snap, request) for request in requests]
+    if vetoes[0] and all(vetoes):
+        reason = vetoes[0].reason.rstrip(".")
+        return f"It waits, since {recipient} cannot run now: {reason}."
+    if any(_starts_at_next_tick(snap, signal, role) for role in members):
+        return f"{recipient} is woken for it at the next tick."
+    return _describe_next_run(snap, signal, recipient, members)
+
+
+def _request_for_signal(snap: Snapshot, role: Role) -> Request | None:
+    """None where no feature starts roles ahead of their schedule."""
+    requests = snap.features.each(ScheduleFeature, lambda feature: feature.request_for_signal(role.id))
+    return next(filter(None, requests), None)
+
+
+def _starts_at_next_tick(snap: Snapshot, signal: Signal, role: Role) -> bool:
+    if not snap.settings.runners or signal.start > snap.now:
+        return False
+    return wakes(snap, signal, role) and _request_for_signal(snap, role) is not None
+
+
+def _describe_next_run(snap: Snapshot, signal: Signal, recipient: str, members: list[Role]) -> str:
+    # A slot at the very second of the signal's start counts.
+    next_runs = (jobs.next_run(snap, role.id, after=signal.start - 1) for role in members)
+    soonest = min(filter(None, next_runs), default=None)
+    if soonest is None:
+        remedy = f"Add one to {jobs.PATH}, or: {command('run', members[0].id)}"
+        return f"{recipient} will never run by itself: no job runs it. {remedy}"
+    at, job = soonest
+    late = ", after this is due" if at > signal.due else ""
+    unable = "" if snap.settings.runners else " That needs a runner, and company.yaml has none."
+    return f"{recipient} next runs {snap.when(at)} ({job}){late}.{unable}"

@@ -50,13 +50,13 @@ class Schedules(NamedTuple):
 DEFAULTS = {"morning-brief": Job("0 8 * * *", do="brief"), "nightly-board": Job("0 23 * * *", do="state")}
 
 
-def file(snap: Snapshot) -> Document[Schedules]:
+def read_file(snap: Snapshot) -> Document[Schedules]:
     return snap.docs.file(PATH, Schedules)
 
 
 def written(snap: Snapshot) -> dict[str, Job | None] | None:
     """Every job by name, None for one that cannot be read; None for a file that cannot."""
-    found = snap.memo(file)
+    found = snap.memo(read_file)
     return found.record and (found.record.jobs if found.digest else dict(DEFAULTS))
 
 
@@ -87,7 +87,7 @@ def roles(snap: Snapshot, job: Job) -> list[str]:
     return [snap.team.role(name).id for name in job.role]
 
 
-def machine(snap: Snapshot, job: Job) -> str:
+def named_machine(snap: Snapshot, job: Job) -> str:
     """The machine named for a job, or for its first role; "" leaves it to the primary."""
     first = next(iter(roles(snap, job)), None) if snap.memo(any_role_placed) else None
     return job.machine or (snap.team.roles[first].header.machine if first else "")
@@ -99,10 +99,10 @@ def any_role_placed(snap: Snapshot) -> bool:
 
 def owner(snap: Snapshot, name: str, job: Job) -> str:
     """The machine that runs a job now: the one named for it, unless a handover says otherwise."""
-    return machines.cluster(snap).job_owner(name) or machine(snap, job)
+    return machines.cluster(snap).job_owner(name) or named_machine(snap, job)
 
 
-def home(snap: Snapshot, role: str) -> str:
+def role_home(snap: Snapshot, role: str) -> str:
     """The machine that runs a role outside any job; "" leaves it to the primary."""
     return machines.cluster(snap).role_home(role) or snap.team.roles[role].header.machine
 
@@ -123,7 +123,7 @@ def next_run(snap: Snapshot, role: str, after: float = 0) -> tuple[float, str] |
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
-    found = snap.memo(file)
+    found = snap.memo(read_file)
     yield from found.problems
     if found.record and found.digest and "jobs" not in found.record.lines:
         yield Problem(

@@ -1,10 +1,12 @@
 """A run that wants to start, and the reason why it may not."""
 
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
+
+from orgos.files.stored import JsonObject
 
 
 class Request(NamedTuple):
-    """A run that wants to start."""
+    """A run that wants to start. Its fields become those of the `Run`."""
 
     role: str
     why: str = "schedule"
@@ -12,11 +14,11 @@ class Request(NamedTuple):
     job: str = ""
     slot: float | None = None
     attempt: int = 1
-    data: dict[str, Any] = {}  # goes into the run's own
+    data: JsonObject = {}
 
 
 class Veto(NamedTuple):
     """Why a run does not start. With the outcome `wait` it is asked for again; any other is journalled."""
 
-    outcome: str  # wait, blocked or skipped
+    outcome: Literal["wait", "blocked", "skipped"]
     reason: str

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from orgos.core.schedule import cron
+from orgos.core.schedule.events import Outcome
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 from orgos.files.errors import OrgosError
 from orgos.files.journal import Line
 from orgos.files.ledger import UntypedTopic
+from orgos.files.stored import JsonObject
 
 
 class Run(NamedTuple):
@@ -26,13 +28,13 @@ class Run(NamedTuple):
     machine: str = ""
     started: float = 0
     ended: float | None = None
-    outcome: str | None = None  # None while it runs
+    outcome: Outcome | None = None  # None while it runs
     reason: str = ""
     output: str = ""  # its end
     tokens: int | None = None
     cost_usd: float | None = None
     context_fill: float | None = None
-    data: dict[str, Any] = {}  # features' and runners' own fields, from both events
+    data: JsonObject = {}  # features' and runners' own fields, from both events
 
 
 class Slot(NamedTuple):
@@ -41,14 +43,14 @@ class Slot(NamedTuple):
     roles: tuple[str, ...]  # ("",) for a command or a built-in job
     machine: str
     runs: tuple[Run, ...] = ()
-    outcome: str | None = None
+    outcome: Outcome | None = None
 
     @property
     def id(self) -> str:
         return slot_id(self.job, self.at)
 
 
-class Standing(NamedTuple):
+class JobState(NamedTuple):
     """What a job owes: its slots from `next` on, for as long as its `terms` stay the same."""
 
     terms: str = ""
@@ -79,13 +81,13 @@ def _fold_run(run: Run | None, event: Line, key: str) -> Run:
         *who,
         event.at,
     )
-    run = run._replace(data=run.data | data.get("data", {}))
+    run = run._replace(data={**run.data, **data.get("data", {})})
     # A run that was given up for dead may yet report; no other ending is ever revised.
     if event.name == "run.started" or run.outcome not in (None, "interrupted"):
         return run
     usage = {name: data[name] + 0 for name in ("tokens", "cost_usd", "context_fill") if name in data}
     words: dict[str, Any] = {name: str(data.get(name, "")) for name in ("reason", "output")}
-    return run._replace(ended=event.at, outcome=str(data["outcome"]), **words, **usage)
+    return run._replace(ended=event.at, outcome=data["outcome"], **words, **usage)
 
 
 def _slot_keys(event: Line) -> list[str]:
@@ -98,15 +100,15 @@ def _fold_slot(slot: Slot | None, event: Line, key: str) -> Slot | None:
         roles = tuple(map(str, data["roles"]))
         return slot or Slot(data["job"], times.from_iso(data["slot"]), roles, str(data["machine"]))
     if slot and event.name == "slot.ended":
-        return slot._replace(outcome=slot.outcome or str(data["outcome"]))
+        return slot._replace(outcome=slot.outcome or data["outcome"])
     runs = {run.id: run for run in slot.runs} if slot else {}
     return slot and slot._replace(
         runs=tuple((runs | {data["run"]: _fold_run(runs.get(data["run"]), event, data["run"])}).values())
     )
 
 
-def _fold_standing(old: Standing | None, event: Line, key: str) -> Standing:
-    data, standing = event.data, old or Standing()
+def _fold_standing(old: JobState | None, event: Line, key: str) -> JobState:
+    data, standing = event.data, old or JobState()
     upcoming = times.from_iso(data["next"]) if "next" in data else None
     if event.name == "job.met":
         gone = None if data["terms"] else (event.at, standing.terms, standing.next)

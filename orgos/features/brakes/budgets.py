@@ -4,7 +4,7 @@ import math
 from calendar import monthrange
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from orgos.core.runner import launch
 from orgos.core.schedule.requests import Request, Veto
@@ -62,7 +62,7 @@ def reserve(snap: Snapshot, request: Request) -> Iterator[tuple[str, Any]]:
 def most(snap: Snapshot, job: str, role: str) -> dict[str, float]:
     """What one run may take."""
     own = snap.memo(limits.by_role).get(role, limits.DEFAULTS)
-    minutes = launch.timeout_of(snap, job, role) / times.MINUTE
+    minutes = launch.timeout_for(snap, job, role) / times.MINUTE
     return {"runs": 1, "minutes": minutes, "tokens": own["run", "", "tokens"], "usd": own["run", "", "usd"]}
 
 
@@ -137,7 +137,7 @@ def _used(snap: Snapshot) -> dict[tuple[str, str], dict[str, float]]:
 def _reserved(run: Run, measure: str) -> float:
     if measure == "runs":
         return 1
-    return float(run.data.get(_KEYS[measure], 0)) / (times.MINUTE if measure == "minutes" else 1)
+    return float(cast(Any, run.data).get(_KEYS[measure], 0)) / (times.MINUTE if measure == "minutes" else 1)
 
 
 def _end_of(snap: Snapshot, period: str) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from orgos.core.runner import launch
 from orgos.core.schedule import jobs
@@ -56,7 +56,7 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
     if streak.slots >= TRIES and request.slot and streak.last < request.slot < _day_after(snap, streak.last):
         return Veto("blocked", "paused for failing, and tried again once a day")
     with suppress(OrgosError):  # the run itself reports a runner that cannot be found
-        runner = request.role and launch.runner_of(snap, snap.team.role(request.role))[0]
+        runner = request.role and launch.find_runner(snap, snap.team.role(request.role))[0]
         if brake := brakes.holding(snap, "quota", f"runner:{runner}"):
             return Veto("blocked", brake.text)
     return None
@@ -78,7 +78,7 @@ def ended(tx: Transaction, run: Run) -> None:
     runner = run.data.get("runner")
     brake = Brake("quota", (f"runner:{runner}",))
     if "quota_until" in run.data:
-        until = times.from_iso(run.data["quota_until"])
+        until = times.from_iso(cast(Any, run.data)["quota_until"])
         message = f"The runner {runner} is out of quota, and paused until {tx.when(until)}."
         remedy = f"Its roles' signals wait. The provider said: {text.one_line(run.reason, 200)}"
         brakes.apply(tx, brake._replace(text=message, remedy=remedy, until=until))

@@ -30,6 +30,17 @@ class Brakes(Feature):
         yield FileKeys(keys.ROLE, limits.RoleKeys)
 
     @override
+    def request_for_signal(self, role: str) -> Request | None:
+        from orgos.core.schedule.requests import Request
+
+        return Request(role=role, why="wake")
+
+    @override
+    def time_limit(self, run: Run) -> float | None:
+        seconds = run.data.get("max_seconds")  # what the budgets had left when it started
+        return seconds if isinstance(seconds, int | float) else None
+
+    @override
     def is_paused(self, snap: Snapshot, job: str) -> bool:
         from orgos.features.brakes import brakes
 

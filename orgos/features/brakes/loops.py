@@ -7,7 +7,7 @@ run which was going when it appeared. The founder may have saved it, so it is he
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from orgos.core.schedule import due, forecast
 from orgos.core.schedule.requests import Request, Veto
@@ -40,7 +40,7 @@ def reserve(snap: Snapshot, request: Request) -> Iterator[tuple[str, Any]]:
         _chain(snap, sender, signal) for sender, signal in newest.items() if sender and sender != role.id
     ]
     chains += [
-        [*run.data.get("chain", ()), run.role]
+        [*cast(Any, run.data).get("chain", ()), run.role]
         for signal in [signal for signal in sent if not signal.sender][-_UNSIGNED:]
         for run in _going(snap, signal)
         if run.role != role.id or forecast.wakes(snap, signal, role)
@@ -96,13 +96,13 @@ def _chain(snap: Snapshot, sender: str, signal: Signal) -> list[str]:
     for event in snap.journal.untyped_select(f"{where} ORDER BY +n DESC LIMIT 1", *values):
         run = snap.ledger.get(RUNS, str(event.data.get("run")))
         if run and signal.met <= (run.ended or snap.now):
-            return [*run.data.get("chain", ()), sender]
+            return [*cast(Any, run.data).get("chain", ()), sender]
     return []
 
 
 def _ring(run: Run) -> list[str]:
     """The roles of the loop that this run is a late round of, if it is."""
-    chain = run.data.get("chain", [])
+    chain = cast(Any, run.data).get("chain", [])
     if chain[-OWN_ROUNDS:] == [run.role] * OWN_ROUNDS:
         return [run.role]
     others = [role for role, _ in groupby([*chain, run.role])][:-1]

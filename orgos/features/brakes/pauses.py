@@ -18,7 +18,7 @@ def pause(tx: Transaction, name: str = "", reason: str = "") -> str:
         return f"{what} is paused already."
     why = f": {text.one_line(reason, 200)}" if reason.strip() else "."
     brakes.apply(tx, Brake("pause", (target,), f"{what} is paused{why}"))
-    tx.untyped_append(list(due.meetings(tx)))
+    tx.record_housekeeping(due.job_changes(tx))
     return f"{what} is paused."
 
 
@@ -41,7 +41,7 @@ def resume(tx: Transaction, name: str = "") -> str:
         raise OrgosError(f"{chosen[0].text} {chosen[0].remedy}")
     for brake in liftable:
         brakes.lift(tx, brake, resumed=True)
-    tx.untyped_append(list(due.meetings(tx)))
+    tx.record_housekeeping(due.job_changes(tx))
     lifted = [f"Lifted: {brake.text}" for brake in liftable] or [f"No brake is on {name or 'anything'}."]
     return "\n".join([*lifted, *(f"Still on: {brake.text}" for brake in tx.memo(brakes.on).values())])
 
@@ -57,7 +57,7 @@ def _target(snap: Snapshot, name: str, *, runners: bool = False) -> str:
     if len(found) > 1:
         raise OrgosError(f"'{name}' could be {' or '.join(found)}. Write one of those.")
     if not found:
-        snap.memo(jobs.file).need()
+        snap.memo(jobs.read_file).need()
         raise OrgosError(unknown("job or role", name, (target.partition(":")[2] for target in known)))
     return found[0]
 

@@ -1,7 +1,7 @@
 """What has been spent, by role and day."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from orgos.core.schedule.runs import RUNS
 from orgos.core.state.snapshot import Snapshot
@@ -92,8 +92,10 @@ def costs(snap: Snapshot, since: float) -> list[dict[str, Any]]:
     found: dict[tuple[str, str], list[Tally]] = {}
     for run in snap.ledger.history(RUNS, since).values():
         if run.ended and "day" in run.data:
-            tally = _of_run(run.ended - run.started, run.data["max_seconds"], run.tokens, run.cost_usd)
-            found.setdefault((run.data["day"], run.role), []).append(tally)
+            tally = _of_run(
+                run.ended - run.started, cast(Any, run.data)["max_seconds"], run.tokens, run.cost_usd
+            )
+            found.setdefault((cast(Any, run.data)["day"], run.role), []).append(tally)
     return [{"day": key[0], "role": key[1], **as_json(_sum(found[key]))} for key in sorted(found)]
 
 

@@ -1,7 +1,7 @@
 """Starting a role ahead of its schedule for a signal, and giving up where that leads nowhere."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from orgos.core.schedule import due, forecast, jobs
 from orgos.core.schedule.requests import Request
@@ -81,7 +81,7 @@ def wakeable(snap: Snapshot, signal: Signal, recipient: str) -> list[str]:
 def requests(snap: Snapshot) -> Iterator[Request]:
     if not snap.settings.runners:
         return
-    running = {run.role: run.data.get("signals", ()) for run in snap.ledger.live(RUNS).values()}
+    running = {run.role: cast(Any, run.data).get("signals", ()) for run in snap.ledger.live(RUNS).values()}
     chosen: dict[str, Request] = {}
     for call in snap.memo(calls):
         taken = any(role in chosen or call.signal.id in running.get(role, ()) for role in call.roles)
@@ -91,7 +91,9 @@ def requests(snap: Snapshot) -> Iterator[Request]:
         free = (request for request in requests if len(requests) == 1 or not due.veto(snap, request))
         if request := next(free, requests[0] if requests else None):
             chosen[request.role] = request
-    yield from (request for role, request in chosen.items() if machines.is_here(snap, jobs.home(snap, role)))
+    yield from (
+        request for role, request in chosen.items() if machines.is_here(snap, jobs.role_home(snap, role))
+    )
 
 
 def reserve(snap: Snapshot, request: Request) -> Iterator[tuple[str, Any]]:
@@ -102,7 +104,7 @@ def reserve(snap: Snapshot, request: Request) -> Iterator[tuple[str, Any]]:
 
 
 def ended(tx: Transaction, run: Run) -> None:
-    had = run.data.get("signals")
+    had = cast(Any, run.data).get("signals")
     if not had or "quota_until" in run.data:
         return
     began = tx.untyped_latest("run.started", run=run.id)

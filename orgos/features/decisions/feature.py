@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from orgos.core.boot.parts import Part
-    from orgos.core.reports.activity import Since
     from orgos.core.reports.items import Item
     from orgos.core.reports.page import Section
     from orgos.core.schedule.runs import Run
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from orgos.core.state.transaction import Transaction
     from orgos.features.decisions.record import Decision
     from orgos.files.errors import Problem
+    from orgos.files.queries import Bookmark
 
 
 class Decisions(Feature, DecisionFeature):
@@ -44,7 +44,7 @@ class Decisions(Feature, DecisionFeature):
         yield from showing.boot(snap, role, run)
 
     @override
-    def evening_sections(self, snap: Snapshot, since: Since) -> Iterable[Section]:
+    def evening_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
         if (snap.root / "company/decisions").exists():
             from orgos.features.decisions import showing
 

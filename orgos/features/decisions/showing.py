@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from orgos.core.boot.parts import NAMED, Part
+from orgos.core.boot.parts import MAX_NAMED, BootStep, Part
 from orgos.core.reports.items import Answer, Item
-from orgos.core.reports.page import Section
+from orgos.core.reports.page import Rank, Section
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.decisions import record
@@ -14,8 +14,8 @@ from orgos.features.decisions.record import Decision
 from orgos.files import header, text, times
 
 if TYPE_CHECKING:
-    from orgos.core.reports.activity import Since
     from orgos.core.state.transaction import Transaction
+    from orgos.files.queries import Bookmark
 
 
 def option_number(options: tuple[str, ...], named: str) -> int | None:
@@ -88,6 +88,7 @@ def items(snap: Snapshot) -> Iterator[Item]:
             path=decision.path,
             data={"door": question.door, "why": question.why, "recommendation": question.recommend or None},
             verbs=("yes", "no", "always") if question.standing else ("yes", "no"),
+            irreversible=True,
             body=_details(question),
         )
 
@@ -95,24 +96,24 @@ def items(snap: Snapshot) -> Iterator[Item]:
 def boot(snap: Snapshot, role: Role, run: object) -> Iterator[Part]:
     ask = snap.command(role.id, "decision ask", "", "'What you decide' --door two-way --why 'The reason'")
     yield Part(
-        7,
+        BootStep.WORK,
         f"Record a choice that can be undone, and go ahead: `{ask}`. For one that cannot, say `--door one-way`, "
         "add `--option`, `--recommend` and `--blocks`, and wait for the verdict signal.",
         required=True,
     )
     if mine := [decision for decision in record.waiting(snap) if role.id in decision.askers]:
-        listed = "".join(f"\n- {d.id}: {text.one_line(d.question.title)}" for d in mine[-NAMED:])
+        listed = "".join(f"\n- {d.id}: {text.one_line(d.question.title)}" for d in mine[-MAX_NAMED:])
         head = f"The founder has yet to settle {text.count(len(mine), 'decision')} of yours. Do not go ahead with:"
-        yield Part(7, head + listed, required=True)
+        yield Part(BootStep.WORK, head + listed, required=True)
 
 
-def evening(snap: Snapshot, since: "Since") -> Iterator[Section]:
+def evening(snap: Snapshot, since: "Bookmark") -> Iterator[Section]:
     taken = [decision for decision in record.history(snap, since.at) if decision.state == "recorded"]
     entries = [
         f"**{text.inline(d.question.title)}** ({text.inline(d.asker or 'you')}): {text.inline(d.question.why)}"
         for d in reversed(taken)
     ]
-    yield Section("Two-way decisions", entries, "orgos decision list --all", 60)
+    yield Section("Two-way decisions", entries, "orgos decision list --all", Rank.TO_CHECK)
 
 
 def _details(question: record.Question) -> str:

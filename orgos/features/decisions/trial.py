@@ -44,7 +44,7 @@ def _problems(snap: Snapshot) -> list[Problem]:
         *signal_files.types(snap).problems,
         *snap.team.problems(),
     ]
-    return [*core, *jobs.problems(snap), *check.of_features(snap)]
+    return [*core, *jobs.problems(snap), *check.feature_problems(snap)]
 
 
 class _Proposed(Documents):

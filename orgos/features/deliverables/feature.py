@@ -33,6 +33,10 @@ class Deliverables(Feature, DecisionFeature):
         yield FileKeys(FileKind("deliverable", "company/deliverables/*.md"), document.Header)
 
     @override
+    def queue_signal_types(self) -> Iterable[str]:
+        return ("deliverable", "checklist")
+
+    @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
         from orgos.features.deliverables import requirements
 

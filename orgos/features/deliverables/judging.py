@@ -51,7 +51,10 @@ def score(root: Path, judge: Score, work: str) -> tuple[float, str]:
     """The judge's number, and what else it said. It may take minutes, so hold no lock."""
     with tempfile.TemporaryDirectory() as name, (Path(name) / "lock").open("wb") as lock:
         ended = process.run(
-            judge.command, root, os.environ, work, judge.timeout, Path(name), lock, threading.Event()
+            process.Program(argv=judge.command, cwd=root, env=os.environ, timeout=judge.timeout, stdin=work),
+            folder=Path(name),
+            lock=lock,
+            stop=threading.Event(),
         )
     if ended.stopped:
         raise OrgosError(f"its score command was stopped after {times.span(judge.timeout)}")

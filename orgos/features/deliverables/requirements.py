@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
-from orgos.core.boot.parts import Part
+from orgos.core.boot.parts import BootStep, Part
 from orgos.core.schedule import jobs
 from orgos.core.schedule.runs import Run
 from orgos.core.state import alerts
@@ -76,7 +76,7 @@ def boot(snap: Snapshot, role: Role, run: Run | None) -> Iterator[Part]:
         lines.append(
             f"Your work must pass {CHECKLISTS}/{own.checklist}.yaml before you publish it: `{check}`"
         )
-    yield Part(7, " ".join(lines), required=True)
+    yield Part(BootStep.WORK, " ".join(lines), required=True)
 
 
 def ended(tx: "Transaction", run: Run) -> None:

@@ -79,7 +79,7 @@ def record(tx: Transaction, result: Result) -> None:
 def arrange(snap: Snapshot, items: list[Item]) -> list[Item]:
     """The founder's `yes` to a failure accepts that very text."""
     return [
-        item._replace(settle=partial(_answer, item), verbs=("yes", "no", "text", "done"), blocks=1)
+        item._replace(apply_answer=partial(_answer, item), verbs=("yes", "no", "text", "done"), blocks=1)
         if item.kind == TYPE
         else item
         for item in items
@@ -112,7 +112,7 @@ def _answer(item: Item, tx: Transaction, said: Answer) -> str:
     signal = inbox.find(tx, item.id)
     failed = tx.untyped_latest("checklist.failed", attempt=signal.cause)
     if said.verb != "yes" or not failed:
-        return item.settle(tx, said)
+        return item.apply_answer(tx, said)
     kept = {
         name: failed.data.get(name)
         for name in ("checklist", "work", "file_digest", "digest", "text", "clears")

@@ -51,7 +51,7 @@ def answer(tx: Transaction, n: int, words: str) -> Answered:
         return Answered(item, _snooze(tx, item, said.text))
     if item.options:
         said = meaning.among(item.options, said)
-    message = item.settle(tx, said)
+    message = item.apply_answer(tx, said)
     tx.housekeep()
     queue.everything(tx)  # retires the number, so that it cannot answer the same thing's next turn
     return Answered(item, message)

@@ -23,6 +23,10 @@ class Desk(Feature):
         return {"attention": _attention_job}
 
     @override
+    def queue_signal_types(self) -> Iterable[str]:
+        return ("attention",)
+
+    @override
     def number_queue(self, snap: Snapshot, items: list[Item]) -> list[Item]:
         from orgos.features.desk import numbers
 

@@ -3,16 +3,18 @@
 import re
 import unicodedata
 
-from orgos.core.reports.items import Answer
+from orgos.core.reports.items import Answer, Verb
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
-_VERBS = {
+_VERBS: dict[str, Verb] = {
     **dict.fromkeys(("yes", "y", "approve", "approved"), "yes"),
     **dict.fromkeys(("no", "n", "reject", "rejected"), "no"),
-    **{verb: verb for verb in ("done", "always", "snooze")},
+    "done": "done",
+    "always": "always",
+    "snooze": "snooze",
 }
-_ALONE = {"ok": "yes", "okay": "yes", "yes always": "always", "approve always": "always"}
+_ALONE: dict[str, Verb] = {"ok": "yes", "okay": "yes", "yes always": "always", "approve always": "always"}
 _IDIOM = r"no (problem|worries|idea|objections?|clue|rush|opinion|preference)\b|always (?!$)"
 _NOTE = r"(?:([\s,.:;!，。：]++)[-–—]?\s*(.*))?"
 _DOUBT = (

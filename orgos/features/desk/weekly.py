@@ -5,7 +5,7 @@ from typing import Any
 from orgos.core.company import Company
 from orgos.core.reports import page, queue
 from orgos.core.reports.items import Item
-from orgos.core.reports.page import Section
+from orgos.core.reports.page import Rank, Section
 from orgos.core.schedule.runs import Run
 from orgos.core.signals.drafts import Draft
 from orgos.core.signals.reconcile import numbered
@@ -46,9 +46,9 @@ def render(snap: Snapshot, report: Report) -> str:
         f"**{item.n}.** {inline(item.title, 200)} `orgos answer {item.n} yes`" for item in _rules(snap)
     ]
     sections = [
-        Section("Rules that would save you time", proposed, "orgos review", 10),
-        Section("Interruptions by role", roles, "orgos attention --json", 20),
-        Section("Jobs whose signals nobody consumed", jobs, "orgos attention --json", 30),
+        Section("Rules that would save you time", proposed, "orgos review", Rank.TOP),
+        Section("Interruptions by role", roles, "orgos attention --json", Rank.URGENT),
+        Section("Jobs whose signals nobody consumed", jobs, "orgos attention --json", Rank.IMPORTANT),
     ]
     title = f"{inline(snap.name)}: your attention, {snap.when(report.since)} to {snap.when(snap.now)}"
     cost = f"{count(sum(asked.values()), 'interruption')}, and work waited {sum(hours.values()):.1f} hours on you."
@@ -76,4 +76,4 @@ def _headline(report: Report) -> str:
 
 
 def _rules(snap: Snapshot) -> list[Item]:
-    return [item for item in snap.memo(queue.items) if item.kind == RULE]
+    return [item for item in snap.memo(queue.waiting) if item.kind == RULE]

@@ -52,7 +52,7 @@ def _workdirs_by_role(snap: Snapshot, runner: str) -> dict[str, Path]:
     workdirs = {}
     for role in snap.team.roles.values():
         with suppress(OrgosError):  # `orgos check` names a role that has no runner
-            name, _ = launch.runner_of(snap, role)
+            name, _ = launch.find_runner(snap, role)
             if name == runner:
                 workdirs[role.id] = snap.root / os.path.expanduser(role.header.workdir)  # noqa: PTH111, RUF100 - Path's raises for an unknown user
     return workdirs

@@ -27,6 +27,10 @@ class Garden(Feature):
         yield FileKeys(keys.SCHEDULES, week.Schedules)
 
     @override
+    def queue_signal_types(self) -> Iterable[str]:
+        return ("garden",)
+
+    @override
     def job_prompts(self) -> Mapping[str, JobPrompt]:
         return {"garden": _garden_prompt}
 

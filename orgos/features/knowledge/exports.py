@@ -56,7 +56,7 @@ def runs(root: Path, zone: tzinfo, endings: list[Line]) -> list[Problem]:
         said, kept = "", folder(root / OWN, Path(run).name)
         with suppress(OSError, ValueError):
             said = transcripts.said_in_log((kept / "log").read_bytes())
-            output = text.printable(logs.output(kept) or output).strip()
+            output = text.printable(logs.read_output(kept) or output).strip()
         date = times.show(event.at, zone, "%Y-%m-%d")
         fields = {
             "title": f"Run of {role}{job and f' for {job}'}: {outcome}",

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from orgos.core.boot.feature import Reads
     from orgos.core.boot.parts import Part
     from orgos.core.company import Company
-    from orgos.core.reports.activity import Since
     from orgos.core.reports.items import Item
     from orgos.core.reports.page import Section
     from orgos.core.schedule.feature import BuiltInJob
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from orgos.core.state.transaction import Transaction
     from orgos.features.decisions.record import Decision
     from orgos.files.errors import Problem
+    from orgos.files.queries import Bookmark
 
 
 class Knowledge(Feature, DecisionFeature):
@@ -35,6 +35,10 @@ class Knowledge(Feature, DecisionFeature):
 
         yield FileKeys(keys.COMPANY, settings.Settings)
         yield FileKeys(FileKind("note", "company/{inbox,kernel,library}/**/*.md"), notes.Header)
+
+    @override
+    def private_folders(self) -> Iterable[str]:
+        return ("company/sealed/",)
 
     @override
     def built_in_jobs(self) -> Mapping[str, BuiltInJob]:
@@ -65,7 +69,7 @@ class Knowledge(Feature, DecisionFeature):
         yield from unsealed.items(snap)
 
     @override
-    def brief_sections(self, snap: Snapshot, since: Since) -> Iterable[Section]:
+    def brief_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
         from orgos.features.knowledge import lessons
 
         yield from lessons.for_brief(snap, since)

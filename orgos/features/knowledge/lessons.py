@@ -15,9 +15,9 @@ from orgos.files.journal import Line
 from orgos.files.ledger import UntypedTopic
 
 if TYPE_CHECKING:
-    from orgos.core.reports.activity import Since
     from orgos.core.reports.page import Section
     from orgos.core.state.transaction import Transaction
+    from orgos.files.queries import Bookmark
 
 BLOCK = "lessons"
 CAP = 2000  # characters in the block, which every boot of the role pays for
@@ -125,12 +125,16 @@ def commit_owed(tx: "Transaction") -> None:
             _commit(tx, tx.team.role(role), [change for change in owed if change.role == role])
 
 
-def for_brief(snap: Snapshot, since: "Since") -> Iterator["Section"]:
-    from orgos.core.reports.page import Section
+def for_brief(snap: Snapshot, since: "Bookmark") -> Iterator["Section"]:
+    from orgos.core.reports.page import Rank, Section
 
     entries = []
     for event in reversed(
-        since.events(snap, "lesson.changed", "json_extract(line, '$.reverts') IS NULL", 500)
+        snap.journal.untyped_select(
+            "event = 'lesson.changed' AND (n > ? OR at > ?) AND json_extract(line, '$.reverts') IS NULL "
+            "ORDER BY +n DESC LIMIT 500",
+            *since,
+        )
     ):
         change = snap.ledger.get(CHANGES, str(event.data.get("lesson")))
         if change and not change.reverted:
@@ -139,7 +143,7 @@ def for_brief(snap: Snapshot, since: "Since") -> Iterator["Section"]:
             entries.append(
                 f"**{text.inline(change.role)}**: {said} `orgos lesson revert {text.slug(change.id)}`"
             )
-    yield Section("New lessons", entries, "orgos lesson list", 75)
+    yield Section("New lessons", entries, "orgos lesson list", Rank.LEARNED)
 
 
 def _commit(tx: "Transaction", role: Role, changes: list[Change]) -> None:

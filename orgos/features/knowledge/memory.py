@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from orgos.core.boot import instructions
-from orgos.core.boot.parts import Part
+from orgos.core.boot.parts import BootStep, Part
 from orgos.core.schedule.runs import Run
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
@@ -50,18 +50,18 @@ def for_boot(snap: Snapshot, role: Role, run: Run | None) -> Iterator[Part]:
         for path in dict.fromkeys(f"{MEMORY}/{one}/{name}.md" for one in (role.id, *role.header.aliases)):
             if (snap.root / path).exists():
                 yield _file(snap, path, int(budget * share))
-    yield Part(7, _closing(snap, role), required=True)
+    yield Part(BootStep.WORK, _closing(snap, role), required=True)
 
 
 def _file(snap: Snapshot, path: str, room: int) -> Part:
     try:
         content = snap.docs.text(path)
     except OrgosError as error:
-        return Part(2, f"Not read: {error}", required=True)
+        return Part(BootStep.ROLE, f"Not read: {error}", required=True)
     kept, show = _end(content, room), instructions.show_file(snap, path)
     cut = "" if kept == content.strip() else f"Only its end fits. Read it whole, and prune it: `{show}`\n\n"
     section = f"### Your memory: {path}\n\n{cut}{text.quoted(kept)}"
-    return Part(2, section, path, show, inputs={path: text.digest(content)})
+    return Part(BootStep.ROLE, section, path, show, inputs={path: text.digest(content)})
 
 
 def _last_run(snap: Snapshot, role: Role, room: int) -> Iterator[Part]:
@@ -78,7 +78,9 @@ def _last_run(snap: Snapshot, role: Role, room: int) -> Iterator[Part]:
         )
         said = output and f" Its last words:\n\n{text.quoted(_end(output, room))}"
         show = snap.command(role.id, "runs show", run)
-        yield Part(2, f"### Where your previous run stopped\n\n{ended}{said}", "your previous run", show)
+        yield Part(
+            BootStep.ROLE, f"### Where your previous run stopped\n\n{ended}{said}", "your previous run", show
+        )
 
 
 def _end(content: str, room: int) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from orgos.core.company import Company
 from orgos.core.schedule import dispatch, jobs, runs
@@ -25,7 +25,7 @@ def rehearse(company: Company, days: int) -> dict[str, Any]:
     stage = Stage(company)
     try:
         stage.settings_file.need()
-        stage.memo(jobs.file).need()
+        stage.memo(jobs.read_file).need()
         start, play = stage.now, _Play(stage)
         found = list(findings.in_files(stage))
         play.until(start + days * times.DAY)
@@ -73,7 +73,7 @@ class _Play:
 
     def _launch(self, run: Run, request: Request) -> None:
         minutes = self.usual.get(run.role, Tally()).mean("minutes") or 0
-        seconds = min(minutes * times.MINUTE, run.data.get("max_seconds", 0))
+        seconds = min(minutes * times.MINUTE, cast(Any, run.data).get("max_seconds", 0))
         self.going[run.id] = (
             round(run.started + seconds, 3),
             inbox.of(self.stage, run.role) if run.role else [],

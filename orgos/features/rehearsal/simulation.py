@@ -20,7 +20,7 @@ from orgos.features.health.feature import Health
 from orgos.files.cache import Cache
 
 T = TypeVar("T")
-_FROM_FILES_ALONE = (jobs.file, jobs.usable, limits.by_role, guard.errors)
+_FROM_FILES_ALONE = (jobs.read_file, jobs.usable, limits.by_role, guard.errors)
 
 
 class _Questions(Feature):

@@ -38,7 +38,7 @@ def of(snap: Snapshot) -> dict[str, Any]:
         "stuck": [{"name": name, "message": message} for name, message in _stuck(snap)],
         "next": [{"job": row["job"], "runs": row["runs"], "at": row["next"]} for row in upcoming[:5]],
         "today": spend.as_json(spend.today(snap)),
-        "waiting_on_founder": len(snap.memo(queue.items)),
+        "waiting_on_founder": len(snap.memo(queue.waiting)),
         "machines": list(report.rows(snap)) if (snap.root / SHARED).exists() else [],
         "notes": snap.features.gather(ReportFeature, lambda feature: feature.status_lines(snap)),
     }
@@ -86,7 +86,7 @@ def _section(title: str, lines: list[str]) -> Iterator[str]:
 def scheduler_state(snap: Snapshot) -> dict[str, Any]:
     serving, mode, last = lock.is_held(snap.clone.own / SERVE_LOCK), "", None
     with suppress(OrgosError, ValueError):
-        mode, at = text.read(snap.clone.own, tick.ALIVE).split()
+        mode, at = text.read(snap.clone.own, tick.LAST_TICK_FILE).split()
         last = times.from_iso(at)
     # A serve that hangs still holds its lock, and one that has stopped leaves a fresh tick behind.
     alive = serving if last is None else snap.now - last < _SILENT and (serving or mode == "tick")

@@ -14,7 +14,7 @@ from orgos.features.brakes import brakes, wakes
 def rows(snap: Snapshot) -> list[dict[str, Any]]:
     """Every job, the soonest first. `owed` is its oldest slot that is due and that no tick has come for."""
     snap.settings_file.need()
-    snap.memo(jobs.file).need()
+    snap.memo(jobs.read_file).need()
     usable, written = snap.memo(jobs.usable), jobs.written(snap) or {}
     found = [_row(snap, name, job) for name, job in usable.items()]
     blank = dict.fromkeys(("cron", "timezone", "runs", "machine", "next", "owed"))

@@ -56,7 +56,7 @@ def written(snap: Snapshot, duty: str) -> str:
 
 def pinned(snap: Snapshot, job: jobs.Job) -> str:
     """The machine of a job or of its first role, or "" where neither names one."""
-    return job.machine or (jobs.machine(snap, job) and wanted(snap, f"role:{jobs.roles(snap, job)[0]}"))
+    return job.machine or (jobs.named_machine(snap, job) and wanted(snap, f"role:{jobs.roles(snap, job)[0]}"))
 
 
 def wanted(snap: Snapshot, duty: str) -> str:

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from orgos.core.company import Company
-    from orgos.core.reports.activity import Since
     from orgos.core.reports.page import Section
     from orgos.core.schedule.requests import Request, Veto
     from orgos.core.state.cluster import Cluster
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from orgos.core.state.snapshot import Snapshot
     from orgos.features.doctor.findings import Finding
     from orgos.files.errors import Problem
+    from orgos.files.queries import Bookmark
 
 
 class Sync(Feature, DoctorFeature):
@@ -57,7 +57,7 @@ class Sync(Feature, DoctorFeature):
         yield from report.problems(snap)
 
     @override
-    def brief_sections(self, snap: Snapshot, since: Since) -> Iterable[Section]:
+    def brief_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
         from orgos.features.sync import report
 
         yield from report.brief(snap, since)

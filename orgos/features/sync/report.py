@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from orgos.core.reports.page import Section
+from orgos.core.reports.page import Rank, Section
 from orgos.core.schedule import jobs
 from orgos.core.state import settings as company_settings
 from orgos.core.state.machines import primary
@@ -14,7 +14,7 @@ from orgos.files import text, times
 from orgos.files.errors import Problem
 
 if TYPE_CHECKING:
-    from orgos.core.reports.activity import Since
+    from orgos.files.queries import Bookmark
 
 
 def rows(snap: Snapshot) -> Iterator[dict[str, Any]]:
@@ -40,8 +40,10 @@ def status(snap: Snapshot) -> Iterator[str]:
     yield from warnings(snap)
 
 
-def brief(snap: Snapshot, since: "Since") -> Iterator[Section]:
-    yield Section("Machines", [text.inline(line, 500) for line in warnings(snap)], "orgos machine", 35)
+def brief(snap: Snapshot, since: "Bookmark") -> Iterator[Section]:
+    yield Section(
+        "Machines", [text.inline(line, 500) for line in warnings(snap)], "orgos machine", Rank.OUTAGES
+    )
 
 
 def warnings(snap: Snapshot) -> Iterator[str]:

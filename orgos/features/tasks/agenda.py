@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from orgos.core.boot.parts import Part
+from orgos.core.boot.parts import BootStep, Part
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import board
 from orgos.features.tasks.board import Board, Task, load_board, usable_board
@@ -24,7 +24,11 @@ def has_work(snap: Snapshot, role: str) -> bool:
 def boot(snap: Snapshot, role: "Role", run: "Run | None") -> Iterator[Part]:
     tasks = usable_board(snap)
     if tasks is None:
-        yield Part(5, "No task can be read or moved until protocols/workflow.yaml is mended.", required=True)
+        yield Part(
+            BootStep.INBOX,
+            "No task can be read or moved until protocols/workflow.yaml is mended.",
+            required=True,
+        )
         return
     work = _work(tasks, role.id)
     own = [
@@ -38,12 +42,14 @@ def boot(snap: Snapshot, role: "Role", run: "Run | None") -> Iterator[Part]:
             lines.append(
                 f"- and {len(shown) - _SHOWN} more: `{snap.command(role.id, 'task list --for', role.id)}`"
             )
-        yield Part(5, "\n".join(["### Your tasks", *lines]), required=True)
+        yield Part(BootStep.INBOX, "\n".join(["### Your tasks", *lines]), required=True)
     if work:
-        yield Part(7, _commands(snap, role.id, work[0].id), required=True)
+        yield Part(BootStep.WORK, _commands(snap, role.id, work[0].id), required=True)
     if free := sum(not task.header.assignee for task in tasks.ready(role.id)):
         see = snap.command(role.id, "task ready --for", role.id)
-        yield Part(5, f"Ready, and nobody's yet: {text.count(free, 'task')}. See: `{see}`", "tasks", see)
+        yield Part(
+            BootStep.INBOX, f"Ready, and nobody's yet: {text.count(free, 'task')}. See: `{see}`", "tasks", see
+        )
 
 
 def _work(tasks: Board, role: str) -> list[Task]:

@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from orgos.core.boot.parts import Part
-    from orgos.core.reports.activity import Since
     from orgos.core.reports.items import Item
     from orgos.core.reports.page import Section
     from orgos.core.schedule.runs import Run
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
     from orgos.files.errors import Problem
+    from orgos.files.queries import Bookmark
 
 
 class Tasks(Feature):
@@ -67,14 +67,14 @@ class Tasks(Feature):
             yield from notices.dead_letters(snap)
 
     @override
-    def brief_sections(self, snap: Snapshot, since: Since) -> Iterable[Section]:
+    def brief_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
         if (snap.root / "company/tasks").exists():
             from orgos.features.tasks import notices
 
             yield from notices.brief(snap, since)
 
     @override
-    def evening_sections(self, snap: Snapshot, since: Since) -> Iterable[Section]:
+    def evening_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
         if (snap.root / "company/tasks").exists():
             from orgos.features.tasks import notices
 

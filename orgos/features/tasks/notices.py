@@ -4,9 +4,8 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from orgos.core.reports.activity import Since
 from orgos.core.reports.items import Answer, Item
-from orgos.core.reports.page import Section
+from orgos.core.reports.page import Rank, Section
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
@@ -14,6 +13,7 @@ from orgos.features.tasks import board, graph, leases, moves, router
 from orgos.features.tasks.board import Board, Task, load_board, usable_board
 from orgos.files import text, times
 from orgos.files.errors import OrgosError, Problem, unknown
+from orgos.files.queries import Bookmark
 from orgos.files.text import inline
 
 NO_BUILD = 2 * times.HOUR
@@ -54,7 +54,7 @@ def _settle(key: str, tx: Transaction, answer: Answer) -> str:
     raise OrgosError("answer yes to try this task again, no to cancel it, or done if it is finished.")
 
 
-def brief(snap: Snapshot, since: Since) -> Iterator[Section]:
+def brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
     tasks = usable_board(snap)
     if tasks is None:
         return
@@ -66,7 +66,11 @@ def brief(snap: Snapshot, since: Since) -> Iterator[Section]:
         for task in board.by_urgency(submitted)
         if (waited := snap.now - tasks.status_since(task)) > NO_BUILD
     ]
-    removed = {str(e.data.get("task")) for e in since.events(snap, "task.removed", "instr(line, '\"open\"')")}
+    removals = snap.journal.untyped_select(
+        "event = 'task.removed' AND (n > ? OR at > ?) AND instr(line, '\"open\"') ORDER BY +n DESC LIMIT 60",
+        *since,
+    )
+    removed = {str(e.data.get("task")) for e in removals}
     unrecorded = {
         key
         for key, known in tasks.routed.items()
@@ -75,21 +79,23 @@ def brief(snap: Snapshot, since: Since) -> Iterator[Section]:
     gone = (removed | unrecorded) & tasks.missing
     entries += [f"The file of the open task {inline(key)} is gone" for key in sorted(gone)]
     entries += [inline(router.skipped_qa(task)) for task in tasks.tasks.values() if tasks.skips_qa(task)]
-    yield Section("Tasks", entries, "orgos task list", 45)
+    yield Section("Tasks", entries, "orgos task list", Rank.STALLED)
 
 
-def evening(snap: Snapshot, since: Since) -> Iterator[Section]:
+def evening(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
     tasks = usable_board(snap)
     if tasks is None:
         return
-    moved = since.events(snap, "task.moved", limit=5000)
+    moved = snap.journal.untyped_select(
+        "event = 'task.moved' AND (n > ? OR at > ?) AND 1 ORDER BY +n DESC LIMIT 5000", *since
+    )
     done = {e.data.get("task"): e for e in moved if e.data.get("status") == tasks.workflow.state_for("done")}
     entries = [
         f"**{inline(str(event.data.get('title')))}** ({inline(event.actor)})"
         + (f": {inline(str(event.data.get('note')))}" if "note" in event.data else "")
         for event in reversed(done.values())
     ]
-    yield Section("Tasks done", entries, "orgos task list --status done", 12)
+    yield Section("Tasks done", entries, "orgos task list --status done", Rank.RESULTS)
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:

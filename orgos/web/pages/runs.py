@@ -42,12 +42,10 @@ class Chart(NamedTuple):
 def values(company: Company, here: Address) -> Values:
     with company.read() as snap:
         today = datetime.fromtimestamp(snap.now, snap.zone).date()
-        chosen = tick.as_it_stands(snap, runs.find(snap, here["run"])) if here["run"] else None
+        chosen = tick.for_display(snap, runs.find(snap, here["run"])) if here["run"] else None
         day = _day(here["day"]) if here["day"] else today
         start, end = (_at(snap, day + timedelta(n)) for n in (0, 1))
-        ran = [
-            tick.as_it_stands(snap, run) for run in runs.history(snap, start) if start <= run.started < end
-        ]
+        ran = [tick.for_display(snap, run) for run in runs.history(snap, start) if start <= run.started < end]
         found = view.frame(snap) | {
             "day": day,
             "today": today,

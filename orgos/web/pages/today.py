@@ -29,7 +29,7 @@ class Entry(NamedTuple):
 
 def values(company: Company, here: Address) -> Values:
     with warm.read(company) as snap:
-        waiting, written = here.paged(snap.memo(queue.items), 15), brief.compose(snap)
+        waiting, written = here.paged(snap.memo(queue.waiting), 15), brief.compose(snap)
         pending = inbox.pending(snap)
         declared = signal_files.declared_types(snap)
         found = view.frame(snap) | {

@@ -27,8 +27,8 @@ def waiting(office):
 
 def answer(office, verb):
     with office.company.act("founder") as tx:
-        (item,) = queue.items(tx)
-        return item.settle(tx, Answer(verb))
+        (item,) = queue.waiting(tx)
+        return item.apply_answer(tx, Answer(verb))
 
 
 def test_an_edit_is_not_served_until_the_founder_seals_it(sealed):

@@ -23,7 +23,7 @@ class Launch(NamedTuple):
         return runs.folder(self.company.own, self.run.id)
 
 
-class Start(NamedTuple):
+class Assignment(NamedTuple):
     """What a runner is given."""
 
     launch: Launch
