@@ -27,7 +27,7 @@ class Client:
         with self._company.write(role) as tx:
             return steps.boot(tx, role).text
 
-    def signals(self, recipient: str | None = None) -> list[dict[str, Any]]:
+    def signals(self, recipient: str | None = None) -> list[inbox.SignalJson]:
         """Open and scheduled signals, most urgent first."""
         with self._company.read() as snap:
             return [inbox.as_json(snap, signal) for signal in inbox.listing(snap, recipient)]
@@ -44,17 +44,17 @@ class Client:
         expires: str = "",
         key: str = "",
         wake: bool = False,
-    ) -> dict[str, Any]:
+    ) -> inbox.SignalJson:
         names = (to,) if isinstance(to, str) else tuple(to)
         draft = Draft(type, names, title, body, priority, sla=sla, expires=expires, wake=wake, key=key)
         with self._company.write(self._actor) as tx:
             return inbox.as_json(tx, actions.send(tx, draft)[0])
 
-    def done(self, signal: str, note: str = "") -> dict[str, Any]:
+    def done(self, signal: str, note: str = "") -> inbox.SignalJson:
         with self._company.act(self._actor) as tx:
             return inbox.as_json(tx, actions.done(tx, signal, note))
 
-    def reply(self, signal: str, text: str) -> dict[str, Any]:
+    def reply(self, signal: str, text: str) -> inbox.SignalJson:
         """Consume a signal, and return the answer that its sender gets."""
         with self._company.act(self._actor) as tx:
             original, answer = actions.reply(tx, signal, text)

@@ -51,7 +51,7 @@ class Plant(Office):
 
     def consume(self, run, most=None):
         with self.company.act(run.role) as tx:
-            for signal in inbox.of(tx, run.role)[:most]:
+            for signal in inbox.open_for(tx, run.role)[:most]:
                 actions.done(tx, signal.id)
 
     def tell(self, run, to, priority="critical"):

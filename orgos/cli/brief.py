@@ -3,8 +3,7 @@
 import click
 
 from orgos.cli.base import Call, command, completing, group, markdown, say
-from orgos.core.reports import board, brief, evening
-from orgos.core.state import alerts
+from orgos.core.reports import board, brief, evening, open_alerts
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 
@@ -34,7 +33,9 @@ def brief_(call: Call, save: bool, at_night: bool) -> None:
 
 
 @command()
-@click.argument("ids", nargs=-1, shell_complete=completing(lambda snap: (t.id for t in alerts.current(snap))))
+@click.argument(
+    "ids", nargs=-1, shell_complete=completing(lambda snap: (t.id for t in open_alerts.gather(snap)))
+)
 @click.option("--all", "everything", is_flag=True, help="Dismiss all of them.")
 def dismiss(call: Call, ids: tuple[str, ...], everything: bool) -> None:
     """Take an expiry, a failing job or a warning out of the brief.
@@ -47,7 +48,7 @@ def dismiss(call: Call, ids: tuple[str, ...], everything: bool) -> None:
     if bool(ids) == everything:
         raise click.UsageError("Name what to dismiss, as the brief does, or pass --all.")
     with call.act() as tx:
-        gone = [trouble.id for trouble in alerts.dismiss(tx, ids)]
+        gone = [trouble.id for trouble in open_alerts.dismiss(tx, ids)]
     call.show({"dismissed": gone}, f"Dismissed {', '.join(gone) or 'nothing'}.")
 
 

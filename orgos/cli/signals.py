@@ -102,7 +102,7 @@ def list_(call: Call, recipient: str | None, everything: bool) -> None:
         )
         words = table(("id", "state", "priority", "waiting on", "due", "title"), rows, "No signal is open.")
         call.show(lambda: [inbox.as_json(snap, one) for one in found], words)
-        if unread := len(inbox.unread(snap)):
+        if unread := len(inbox.unreadable_files(snap)):
             say(f"{text.count(unread, 'file')} in signals/ cannot be read. See: orgos check")
 
 
@@ -117,7 +117,7 @@ def show(call: Call, name: str) -> None:
     with call.read() as snap:
         found = inbox.find(snap, name)
         thread = inbox.thread(snap, found)
-        data = inbox.as_json(snap, found) | {"thread": [inbox.as_json(snap, one) for one in thread]}
+        data = {**inbox.as_json(snap, found), "thread": [inbox.as_json(snap, one) for one in thread]}
         call.show(data, "\n\n".join(_page(snap, one) for one in thread))
 
 
@@ -136,7 +136,7 @@ def done(call: Call, name: str, note: str) -> None:
         _show(call, tx, consumed, "Consumed")
         if receipts.edited_since_boot(tx, tx.actor, consumed):
             say("It was edited after your boot. If this asks for more, reopen it:")
-            say(text.quoted(inbox.whole(tx, consumed)))
+            say(text.quoted(inbox.full_text(tx, consumed)))
 
 
 @signal.command()
@@ -222,7 +222,7 @@ def _page(snap: Snapshot, found: Signal) -> str:
         f"{_standing(snap, found)}, waits on {waiting}.",
         f"Sent {snap.when(found.created)}, due {snap.when(found.due)}, expires {expires}.",
         "",
-        text.quoted(inbox.whole(snap, found)),
+        text.quoted(inbox.full_text(snap, found)),
         *(
             f"- {snap.when(n.at)} {n.actor}, {n.what}{n.text and ': '}{text.one_line(n.text, 20_000)}"
             for n in found.notes

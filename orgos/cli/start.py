@@ -59,7 +59,7 @@ def _start(root: Path, template: str, name: str, zone: str) -> tuple[list[str], 
     if new:
         try:
             with company.act(FOUNDER) as tx:
-                for feature in tx.features.of(StateFeature):
+                for feature in tx.features.applicable(StateFeature):
                     feature.start_company(tx)
         except OrgosError as error:
             raise OrgosError(f"the files are written, but {error}") from None

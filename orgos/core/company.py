@@ -78,7 +78,7 @@ class Company(Clone):
 def housekeep(tx: Transaction) -> None:
     """Route the signals, then let the features record what they owe, until nobody has anything to add."""
     for _ in range(_HOUSEKEEPING_ROUNDS):
-        routing.settle(tx)
+        routing.route_signals(tx)
         before = tx.changes
         tx.features.each(StateFeature, lambda feature: feature.housekeep(tx))
         if tx.changes == before:
@@ -89,7 +89,7 @@ def _between_housekeeping(tx: Transaction) -> Iterator[Transaction]:
     """The body of a `with` block, which starts on a company that owes nothing, and leaves one."""
     if tx.rewound:
         tx.untyped_record("journal.rewound", machine=tx.clone.machine)
-        alerts.flag(tx, "journal", alerts.REWOUND)
+        alerts.raise_alert(tx, "journal", alerts.REWOUND)
     try:
         tx.housekeep()
         before = tx.changes

@@ -33,7 +33,7 @@ class Document(NamedTuple, Generic[R]):
 
     def need(self) -> R:
         if self.record is None:
-            raise OrgosError.of(self.error or self.problems[0])
+            raise OrgosError.from_problem(self.error or self.problems[0])
         return self.record
 
 

@@ -24,7 +24,7 @@ class OrgosError(Exception):
         super().__init__(str(self.problem) if path else message)
 
     @classmethod
-    def of(cls, problem: Problem) -> "OrgosError":
+    def from_problem(cls, problem: Problem) -> "OrgosError":
         return cls(problem.message, problem.path, problem.line)
 
 

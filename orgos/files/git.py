@@ -25,7 +25,7 @@ class GitError(OrgosError):
 def raw(
     folder: Path,
     *words: str,
-    given: bytes = b"",
+    stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
     ok: Container[int] = (0,),
 ) -> bytes:
@@ -45,7 +45,7 @@ def raw(
         raise OrgosError("this needs the git program. Install it, or put it on PATH.") from None
     with child:
         try:
-            out, err = child.communicate(given, TIMEOUT)
+            out, err = child.communicate(stdin, TIMEOUT)
         except subprocess.TimeoutExpired:
             with suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGTERM)
@@ -57,6 +57,6 @@ def raw(
     return out
 
 
-def git(folder: Path, *words: str, given: str = "", env: Mapping[str, str] | None = None) -> str:
+def git(folder: Path, *words: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
     """The same with text, in which bytes that are not UTF-8 survive the round trip."""
-    return os.fsdecode(raw(folder, *words, given=os.fsencode(given), env=env))
+    return os.fsdecode(raw(folder, *words, stdin=os.fsencode(stdin), env=env))

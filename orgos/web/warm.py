@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from orgos.core.company import Company
 from orgos.core.signals import signal_files
-from orgos.core.signals.reconcile import Survey
+from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.signals.signal_files import FOLDER, Written
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.documents import Document
@@ -19,7 +19,7 @@ class _Kept(NamedTuple):
     stamp: int
     files: dict[str, Document[Written]]
     journal: tuple[object, ...]
-    survey: Survey
+    survey: Reconciliation
 
 
 _kept: dict[Path, _Kept] = {}
@@ -34,10 +34,10 @@ def read(company: Company) -> Iterator[Snapshot]:
         if kept and kept.stamp == stamp:
             snap.assume(signal_files.read_folder, kept.files)
             # What no writer has journalled yet is provisional, and depends on the time and the roles too.
-            if kept.journal == journal and not (kept.survey.events or kept.survey.unread):
-                snap.assume(Survey, kept.survey)
+            if kept.journal == journal and not (kept.survey.events or kept.survey.unreadable):
+                snap.assume(Reconciliation, kept.survey)
         if stamp is not None:
-            _kept[company.root] = _Kept(stamp, signal_files.by_path(snap), journal, snap.memo(Survey))
+            _kept[company.root] = _Kept(stamp, signal_files.by_path(snap), journal, snap.memo(Reconciliation))
         yield snap
 
 

@@ -23,14 +23,16 @@ GATE_REMEDY = "Check the CLI's version, 'args' and hook settings."
 def ended(tx: Transaction, run: Run) -> None:
     if run.data.get("gate") == "missing":
         message = f"The gate did not load in run {run.id}, so nothing that {run.role} did was checked."
-        alerts.flag(tx, f"ungated-{run.role}", f"{message} {GATE_REMEDY}")
+        alerts.raise_alert(tx, f"ungated-{run.role}", f"{message} {GATE_REMEDY}")
     if warnings := cast(Any, run.data).get("warnings"):
-        alerts.flag(tx, f"runner-{run.role}", f"In run {run.id}, {text.one_line('; '.join(warnings), 400)}")
+        alerts.raise_alert(
+            tx, f"runner-{run.role}", f"In run {run.id}, {text.one_line('; '.join(warnings), 400)}"
+        )
     elif run.role and run.outcome == "ok":
         alerts.clear(tx, f"runner-{run.role}")
     if (left := runs.folder(tx.clone.own, run.id) / WORKTREE).is_file():
         path = text.read(left.parent, left.name)
-        alerts.flag(
+        alerts.raise_alert(
             tx, f"worktree-{run.id}", f"Run {run.id} left its worktree, with any unsaved work: {path}"
         )
 

@@ -15,7 +15,7 @@ NONE = "There is no channel. Add one to company/company.yaml: channels: {founder
 
 
 def listing(snap: Snapshot) -> list[dict[str, Any]]:
-    down = alerts.flags(snap)
+    down = alerts.raised(snap)
     return [
         {
             "name": name,
@@ -38,7 +38,7 @@ def test(company: Company, identity: str | None, names: tuple[str, ...]) -> list
         written = tx.config(channels.Keys).need().channels
         errors = [problem for problem in channels.problems(tx) if problem.severity == "error"]
         if errors and not (names and all(map(written.get, names))):
-            raise OrgosError.of(errors[0])
+            raise OrgosError.from_problem(errors[0])
         if not written:
             raise OrgosError(NONE)
         usable, company_name = channels.usable(tx), tx.name

@@ -80,8 +80,8 @@ class Line:
             kept = " Its messages are kept." if self.way == "send" and outbox.waiting(tx, self.name) else ""
             check = command("channel test", self.name)
             message = f"The channel {self.name} cannot {self.way}: {failure}{kept} See: {check}"
-            if not any(trouble.text == message for trouble in alerts.current(tx)):
-                alerts.flag(tx, self.key, message)
+            if message not in alerts.raised(tx).values():
+                alerts.raise_alert(tx, self.key, message)
 
 
 def attempt(work: Callable[[], object]) -> wire.Failure | None:

@@ -60,7 +60,7 @@ def collect(tx: Transaction) -> None:
     dropped = pointless(tx)
     for name in {post.channel for post, why in dropped.items() if why == "removed"}:
         left = text.count(len(outbox.waiting(tx, name)), "message")
-        alerts.flag(tx, f"channel-{name}-send", f"The channel {name} was removed with {left} unsent.")
+        alerts.raise_alert(tx, f"channel-{name}-send", f"The channel {name} was removed with {left} unsent.")
     tx.untyped_append(
         [{"event": "chat.dropped", "post": post.id, "why": why} for post, why in dropped.items()]
     )

@@ -38,7 +38,7 @@ def drain(line: Line) -> None:
             tx.untyped_record("chat.sent", post=post.id, upto=upto)
             for bad, why in rejected.values():
                 title = text.one_line(bad.text, 60)
-                alerts.flag(
+                alerts.raise_alert(
                     tx, f"chat-{bad.id[:8]}", f"The channel {line.name} would not take '{title}': {why}"
                 )
                 tx.untyped_record("chat.dropped", post=bad.id, why="rejected")

@@ -49,7 +49,7 @@ def _listen(company: Company) -> list[threading.Thread]:
     from orgos.adapters.chat.line import Line
 
     with company.read() as snap:
-        groups, down = receiving.groups(snap) if machines.is_here(snap) else [], alerts.flags(snap)
+        groups, down = receiving.groups(snap) if machines.is_here(snap) else [], alerts.raised(snap)
     lines = [(Line(company, *next(iter(group.items())), "receive"), group) for group in groups]
     started = [(line, _start(line, partial(receiving.poll, group), down)) for line, group in lines]
     return [thread for line, thread in started if line.key not in down]
@@ -66,7 +66,7 @@ def _push(company: Company) -> list[threading.Thread]:
     with company.read() as snap:
         if not machines.is_here(snap):
             return []
-        lines, down, news = due(snap), alerts.flags(snap), pushes.owed(snap) or pushes.pointless(snap)
+        lines, down, news = due(snap), alerts.raised(snap), pushes.owed(snap) or pushes.pointless(snap)
     if news:
         with company.write() as tx:
             pushes.collect(tx)

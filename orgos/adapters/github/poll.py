@@ -54,7 +54,7 @@ def _poll(company: Company, state: dict[str, Any], at: float) -> dict[str, Any]:
         wanted = (
             github and tasks and machines.is_here(snap) and any(map(github.pull, settings.watched(tasks)))
         )
-        flagged = "flag:github" in snap.ledger.live(alerts.TROUBLES)
+        flagged = alerts.is_raised(snap, "github")
     if not (github and wanted):
         if flagged and machines.is_here(snap):
             _tell(company, "", state)
@@ -114,7 +114,7 @@ def _tell(company: Company, trouble: str, state: dict[str, Any]) -> None:
         if not trouble:
             alerts.clear(tx, "github")
         elif trouble != state.get("trouble"):
-            alerts.flag(tx, "github", f"GitHub cannot be polled: {trouble}")
+            alerts.raise_alert(tx, "github", f"GitHub cannot be polled: {trouble}")
 
 
 def _state(company: Company) -> dict[str, Any]:

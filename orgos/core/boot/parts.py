@@ -130,7 +130,7 @@ class Budget:
         sender = f" from {signal.sender}" if signal.sender else ""
         facts = f"{signal.priority} {signal.type}{sender}, due {snap.when(signal.due)}{late}"
         notes = [f"{note.actor}, {note.what}{note.text and ': '}{note.text}" for note in signal.notes[-3:]]
-        body = inbox.whole(snap, signal)
+        body = inbox.full_text(snap, signal)
         title = [] if signal.title in body[:300] else [signal.title]
         quoted = text.quoted("\n\n".join([*title, body, *notes]))
         if text.tokens(quoted) > limit:

@@ -43,7 +43,7 @@ def expand(snap: Snapshot, patterns: Iterable[str], source: str, line: int | Non
             )
         files |= dict.fromkeys(found[:LIMIT])
     # A failure is not passed over here: the role would be given text that nobody has approved.
-    for feature in snap.features.of(BootFeature) if patterns else ():
+    for feature in snap.features.applicable(BootFeature) if patterns else ():
         files = feature.choose_reads(snap, tuple(patterns), files)
     return Slice(files, problems)
 
@@ -53,7 +53,11 @@ def _matches(snap: Snapshot, pattern: str) -> Iterator[str]:
         pattern = f"{glob.escape(pattern)}/**/*"
     private = (
         *_PRIVATE,
-        *(folder for feature in snap.features.of(BootFeature) for folder in feature.private_folders()),
+        *(
+            folder
+            for feature in snap.features.applicable(BootFeature)
+            for folder in feature.private_folders()
+        ),
     )
     literal = (snap.root / pattern).is_file()
     for match in [pattern] if literal else glob.iglob(pattern, root_dir=snap.root, recursive=True):

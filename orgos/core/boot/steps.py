@@ -9,7 +9,7 @@ from orgos.core.boot.parts import MAX_NAMED, BootStep, Budget, Part, file_part
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import Signal
-from orgos.core.signals.reconcile import Survey
+from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -60,8 +60,8 @@ def boot(tx: Transaction, name: str, run: Run | None = None, prompt: str = "") -
 def compose(snap: Snapshot, name: str, run: Run | None = None, prompt: str = "") -> Boot:
     role = snap.team.role(name)
     if role.error:
-        raise OrgosError.of(role.error)
-    waiting, expired = inbox.of(snap, role.id), _expired(snap, role.id)
+        raise OrgosError.from_problem(role.error)
+    waiting, expired = inbox.open_for(snap, role.id), _expired(snap, role.id)
     extras: list[Part] = _feature_parts(snap, role, run)
     knowledge = reads.expand(snap, role.header.reads, role.path, role.header.lines.get("reads"))
     parts = [*_sources(snap, role), *_notices(snap, role, waiting, expired, knowledge)]
@@ -149,7 +149,7 @@ def _notices(
         if waiting
         else "No signal waits for you.",
     )
-    if unread := list(inbox.unreadable(snap, role.id)):
+    if unread := list(inbox.unreadable_for(snap, role.id)):
         lines = "".join(f"\n- {text.one_line(str(problem), 300)}" for problem in unread[:MAX_NAMED])
         yield Part(
             BootStep.INBOX,
@@ -173,7 +173,9 @@ def _expired(snap: Snapshot, role: str) -> list[str]:
         if inbox.shares(snap, role, map(str, e.data.get("waiting", ())))
     ]
     overdue = (
-        s for s in snap.memo(Survey).signals.values() if s.expires and s.expires <= snap.now and not s.end
+        s
+        for s in snap.memo(Reconciliation).signals.values()
+        if s.expires and s.expires <= snap.now and not s.end
     )
     return ids + [signal.id for signal in overdue if inbox.shares(snap, role, signal.waiting)]
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 from orgos.core.reports import page
 from orgos.core.reports.page import Rank, Section
 from orgos.core.schedule import due, runs
+from orgos.core.schedule.failures import FAILURES
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
-from orgos.core.signals.reconcile import Survey
-from orgos.core.state.alerts import FAILURES
+from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
@@ -96,7 +96,9 @@ def finished(snap: Snapshot, since: Bookmark) -> Section:
 
 def changes(snap: Snapshot, since: Bookmark) -> list[str]:
     """Ways in which a signal left an inbox without being handled."""
-    unwritten = [Line(0, "", snap.now, data["event"], data) for data in snap.memo(Survey).events]
+    unwritten = [
+        Line(0, "", snap.now, event.stored_name, event.entry()) for event in snap.memo(Reconciliation).events
+    ]
     gone = untyped_events(snap, since, "signal.withdrawn", limit=5000) + [
         e for e in unwritten if e.name == "signal.withdrawn"
     ]
@@ -107,7 +109,9 @@ def changes(snap: Snapshot, since: Bookmark) -> list[str]:
     ]
     closed = untyped_events(snap, since, "signal.closed", "instr(line, '\"cut_short\"')")
     cut = [(_field(event, "title"), event.data.get("cut_short", ())) for event in closed]
-    typed = (signal for signal in snap.memo(Survey).signals.values() if signal.status and not signal.end)
+    typed = (
+        signal for signal in snap.memo(Reconciliation).signals.values() if signal.status and not signal.end
+    )
     cut += [(inline(signal.title), inbox.waiting_on(snap, signal._replace(status=""))) for signal in typed]
     entries += [
         f"Closed by hand while {inline(', '.join(who))} were waiting: {title}"

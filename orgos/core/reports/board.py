@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from orgos.core.boot import steps
-from orgos.core.reports import queue
+from orgos.core.reports import open_alerts, queue
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS, Signal
-from orgos.core.state import alerts, machines
+from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import blocks, text, times
@@ -98,7 +98,9 @@ def _with_pending(snap: Snapshot, board: str) -> str:
         for item in snap.memo(queue.waiting)
         if not item.path.startswith("signals/")
     ]
-    blockers += [f"- Failing: {text.inline(t.id)}" for t in alerts.current(snap) if t.kind in ("job", "role")]
+    blockers += [
+        f"- Failing: {text.inline(t.id)}" for t in open_alerts.gather(snap) if t.kind in ("job", "role")
+    ]
     if room < 5:
         summary = f"Pending signals: {len(pending)}. Blockers: {len(blockers)}. See: orgos brief"
         return blocks.put(board, "pending", summary, PATH)

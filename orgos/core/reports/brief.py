@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from orgos.core.reports import activity, board, check, page, queue
+from orgos.core.reports import activity, board, check, open_alerts, page, queue
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.reports.items import Item
 from orgos.core.reports.page import Rank, Section
@@ -12,9 +12,9 @@ from orgos.core.schedule import due, jobs, runs
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS, Signal
-from orgos.core.signals.reconcile import Survey, numbered
-from orgos.core.state import alerts, faults
-from orgos.core.state.alerts import Trouble
+from orgos.core.signals.reconcile import Reconciliation, numbered
+from orgos.core.state import faults
+from orgos.core.state.alerts import Alert
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
@@ -119,7 +119,7 @@ def overdue(snap: Snapshot) -> list[Signal]:
 
 def as_json(snap: Snapshot, brief: Brief) -> dict[str, Any]:
     since, waiting = activity.last_brief(snap), snap.memo(queue.waiting)
-    still = (snap.ledger.get(runs.RUNS, trouble.run) for trouble in alerts.current(snap) if trouble.run)
+    still = (snap.ledger.get(runs.RUNS, trouble.run) for trouble in open_alerts.gather(snap) if trouble.run)
     failed = {run.id: run for run in (*still, *_undismissed(snap, since)) if run}
     missed = [
         run for event in activity.gaps(snap, since) for run in islice(runs.missed(event), due.MAX_MISSED)
@@ -142,14 +142,16 @@ def as_json(snap: Snapshot, brief: Brief) -> dict[str, Any]:
 
 def _warnings(snap: Snapshot) -> dict[str, str]:
     """The alerts that are up, and any feature that has failed just now."""
-    return faults.messages(snap) | alerts.flags(snap)
+    return faults.messages(snap) | open_alerts.messages(snap)
 
 
-def _expired(snap: Snapshot) -> list[Trouble]:
+def _expired(snap: Snapshot) -> list[Alert]:
     """Journalled or not."""
-    lapsed = (s for s in snap.memo(Survey).signals.values() if not s.end and s.state(snap.now) == "expired")
-    fresh = [Trouble("expired", signal.id, signal.expires or snap.now, signal.title) for signal in lapsed]
-    return fresh + [trouble for trouble in alerts.current(snap) if trouble.kind == "expired"]
+    lapsed = (
+        s for s in snap.memo(Reconciliation).signals.values() if not s.end and s.state(snap.now) == "expired"
+    )
+    fresh = [Alert("expired", signal.id, signal.expires or snap.now, signal.title) for signal in lapsed]
+    return fresh + [trouble for trouble in open_alerts.gather(snap) if trouble.kind == "expired"]
 
 
 def _item(snap: Snapshot, item: Item) -> str:
@@ -171,7 +173,7 @@ def _late(snap: Snapshot, signal: Signal) -> str:
     return f"{head}{key}: {inline(', '.join(who), 60)}, {late} late. {action}"
 
 
-def _lapsed(snap: Snapshot, trouble: Trouble) -> str:
+def _lapsed(snap: Snapshot, trouble: Alert) -> str:
     signal = inbox.get(snap, trouble.id)
     who = inline(", ".join(inbox.waiting_on(snap, signal)), 60) if signal else "nobody"
     actions = f"{_code('signal reopen', trouble.id)} or {_code('dismiss', trouble.id)}"
@@ -180,7 +182,7 @@ def _lapsed(snap: Snapshot, trouble: Trouble) -> str:
 
 def _failing(snap: Snapshot, since: Bookmark) -> Iterator[str]:
     """Each job that still fails, and then those that failed since the last brief and have recovered."""
-    still = {trouble.id: trouble for trouble in alerts.current(snap) if trouble.kind in ("job", "role")}
+    still = {trouble.id: trouble for trouble in open_alerts.gather(snap) if trouble.kind in ("job", "role")}
     for name, trouble in still.items():
         again = f", {trouble.times} times running" if trouble.times > 1 else ""
         actions = f"{_code('runs show', trouble.run)} or {_code('dismiss', name)}"

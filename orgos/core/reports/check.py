@@ -9,7 +9,7 @@ from orgos.core.reports.feature import ReportFeature
 from orgos.core.runner import launch
 from orgos.core.schedule import jobs
 from orgos.core.signals import inbox, resolve, signal_files
-from orgos.core.signals.reconcile import Survey
+from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.state import alerts, settings
 from orgos.core.state.snapshot import JOURNAL, Snapshot
 from orgos.files import blocks, documents, text, times
@@ -118,7 +118,7 @@ def _routed(
     snap: Snapshot, where: str, kinds: tuple[str, ...], path: str, line: int | None
 ) -> Iterator[Problem]:
     for kind in kinds:
-        rules = resolve.rules(snap, kind)
+        rules = resolve.type_rules(snap, kind)
         if rules and not rules.to and snap.configured and not snap.settings.triage:
             remedy = f"Give it a 'to' in {signal_files.TYPES}."
             yield Problem(
@@ -130,7 +130,7 @@ def _routed(
 
 def _signals(snap: Snapshot) -> Iterator[Problem]:
     yield from (problem for file in signal_files.by_path(snap).values() for problem in file.problems)
-    yield from snap.memo(Survey).unread.values()
+    yield from snap.memo(Reconciliation).unreadable.values()
     pending = inbox.pending(snap)
     keys = Counter(signal.key for signal in pending)
     typos = {kind: resolve.mistyped(snap, kind) for kind in {signal.type for signal in pending}}

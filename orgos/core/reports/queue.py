@@ -31,7 +31,7 @@ def waiting(snap: Snapshot) -> list[Item]:
 
 def everything(snap: Snapshot) -> list[Item]:
     """Decisions first, then by what each blocks, its priority and its age."""
-    found = [_of_signal(snap, signal) for signal in inbox.of(snap, FOUNDER)]
+    found = [_of_signal(snap, signal) for signal in inbox.open_for(snap, FOUNDER)]
     found += snap.features.gather(ReportFeature, lambda feature: feature.queue_items(snap))
     found = snap.features.refine(
         ReportFeature, found, lambda feature, items: feature.arrange_queue(snap, items)

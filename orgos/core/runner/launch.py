@@ -31,7 +31,7 @@ def runner_kinds(snap: Snapshot) -> dict[str, RunnerKind]:
 
 def secrets(snap: Snapshot) -> set[str]:
     """The variables that no agent is given. A feature that cannot name its own stops the run."""
-    return {name for feature in snap.features.of(RunnerFeature) for name in feature.secrets(snap)}
+    return {name for feature in snap.features.applicable(RunnerFeature) for name in feature.secrets(snap)}
 
 
 def execute(launch: Launch) -> Result:
@@ -123,7 +123,7 @@ def _execute(launch: Launch) -> Result:
     company, run = launch.company, launch.run
     with company.write() as tx:
         job, timeout = tx.memo(jobs.usable).get(run.job), timeout_for(tx, run.job, run.role)
-        limits = (feature.time_limit(run) for feature in tx.features.of(RunnerFeature))
+        limits = (feature.time_limit(run) for feature in tx.features.applicable(RunnerFeature))
         timeout = min([timeout, *(limit for limit in limits if limit is not None)])
         env = _environment(tx, run)
         kinds = runner_kinds(tx)

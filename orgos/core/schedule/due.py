@@ -5,13 +5,14 @@ from itertools import islice, takewhile
 
 from orgos.core.schedule import cron, jobs
 from orgos.core.schedule.events import JobMet, MissedSlots, SlotClaimed, SlotEnded
+from orgos.core.schedule.failures import FAILURES
 from orgos.core.schedule.feature import ScheduleFeature
 from orgos.core.schedule.jobs import Job
 from orgos.core.schedule.requests import Request, Veto
 from orgos.core.schedule.runs import JOBS, RUNS, SLOTS, JobState, Run, Slot
 from orgos.core.signals import inbox
 from orgos.core.signals.drafts import Draft
-from orgos.core.state import alerts, machines
+from orgos.core.state import machines
 from orgos.core.state.events import JournalRewound
 from orgos.core.state.features import Fault
 from orgos.core.state.snapshot import Snapshot
@@ -144,7 +145,7 @@ def _veto_role(snap: Snapshot, request: Request, job: Job | None) -> Veto | None
 
 
 def veto_of_features(snap: Snapshot, request: Request) -> Veto | None:
-    for feature in snap.features.of(ScheduleFeature):
+    for feature in snap.features.applicable(ScheduleFeature):
         try:
             if refusal := feature.veto(snap, request):
                 return refusal
@@ -157,7 +158,7 @@ def veto_of_features(snap: Snapshot, request: Request) -> Veto | None:
 
 def needs_turn(snap: Snapshot, job: Job, role: str) -> bool:
     """Whether the role has anything to do in a run of this job."""
-    return bool(job.prompt or job.do or inbox.of(snap, role)) or has_other_work(snap, role)
+    return bool(job.prompt or job.do or inbox.open_for(snap, role)) or has_other_work(snap, role)
 
 
 def has_other_work(snap: Snapshot, role: str) -> bool:
@@ -169,7 +170,7 @@ def slot_ending(snap: Snapshot, slot: Slot) -> SlotEnded:
     """The event that ends a slot whose roles have all had their turn. Its job emits only if none failed."""
     last_attempts = list({run.role: run for run in slot.runs}.values())
     for run in last_attempts:
-        if run.outcome and run.outcome in alerts.FAILURES:
+        if run.outcome and run.outcome in FAILURES:
             names_role = run.role and len(last_attempts) > 1
             reason = f"{run.role}: {run.reason}" if names_role else run.reason
             return SlotEnded(job=slot.job, slot=slot.at, outcome=run.outcome, reason=reason, run=run.id)

@@ -6,7 +6,7 @@ from typing import Any
 from orgos.core.signals import inbox, lifecycle, resolve, routing, signal_files
 from orgos.core.signals.drafts import MAX_HOPS, Draft
 from orgos.core.signals.lifecycle import Signal
-from orgos.core.signals.reconcile import Survey, numbered
+from orgos.core.signals.reconcile import Reconciliation, numbered
 from orgos.core.signals.signal_files import FOLDER, Header
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import command
@@ -33,15 +33,13 @@ def send(tx: Transaction, draft: Draft) -> tuple[Signal, bool]:
     if twin := inbox.with_key(tx, draft.key):
         return twin, False
     key = f"{text.slug(title) or text.slug(draft.type) or 'signal'}-{os.urandom(3).hex()}"
-    if resolve.work_out(tx, Signal(key), file.need().header, tx.now).state(tx.now) == "expired":
+    if resolve.resolve_signal(tx, Signal(key), file.need().header, tx.now).state(tx.now) == "expired":
         raise OrgosError(
             f"it would arrive expired. Give a later expiry{draft.expires and ' than '}{draft.expires}."
         )
     if inbox.get(tx, key) or not routing.place(tx, key, content):
         return send(tx, draft)
-    tx.untyped_append(
-        [event | {"actor": tx.actor} if tx.actor else event for event in tx.memo(Survey).events]
-    )
+    tx.record(*tx.memo(Reconciliation).events)
     return inbox.find(tx, key), True
 
 
@@ -141,8 +139,8 @@ def own_shares(tx: Transaction, signal: Signal) -> tuple[str, ...]:
     if state not in ("open", "scheduled"):
         again = "" if state == "withdrawn" else f" To take it up again: {command('signal reopen', signal.id)}"
         raise OrgosError(f"{signal.id} is {state} already.{again}")
-    if problem := tx.memo(Survey).unread.get(signal.path):
-        raise OrgosError.of(problem)
+    if problem := tx.memo(Reconciliation).unreadable.get(signal.path):
+        raise OrgosError.from_problem(problem)
     mine = inbox.shares(tx, tx.actor, signal.waiting) or (signal.waiting if tx.actor == FOUNDER else ())
     if not mine:
         waiting = ", ".join(inbox.waiting_on(tx, signal))

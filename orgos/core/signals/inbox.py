@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import TypedDict
 
 from orgos.core.signals import resolve, signal_files
-from orgos.core.signals.lifecycle import SIGNALS, THREADS, Signal
-from orgos.core.signals.reconcile import Survey
+from orgos.core.signals.lifecycle import SIGNALS, THREADS, Colour, Signal, State
+from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.signals.signal_files import Header, type_name
 from orgos.core.state.priorities import RANK
 from orgos.core.state.snapshot import Snapshot
@@ -16,21 +16,56 @@ from orgos.files.errors import OrgosError, Problem, nearest
 from orgos.files.records import spellings
 
 
+class NoteJson(TypedDict):
+    what: str
+    actor: str
+    at: str | None
+    text: str
+
+
+SignalJson = TypedDict(
+    "SignalJson",
+    {
+        "id": str,
+        "type": str,
+        "priority": str,
+        "title": str,
+        "from": str,
+        "to": list[str],
+        "waiting_on": list[str],
+        "created": str | None,
+        "due": str | None,
+        "expires": str | None,
+        "colour": Colour,
+        "state": State,
+        "path": str,
+        "body": str,
+        "wake": bool,
+        "key": str | None,
+        "cause": str | None,
+        "hops": int,
+        "notes": list[NoteJson],
+    },
+)
+
+
 def pending(snap: Snapshot) -> list[Signal]:
     """Open and scheduled signals, in no order."""
     return list(snap.memo(_pending))
 
 
 def _pending(snap: Snapshot) -> list[Signal]:
-    return [s for s in snap.memo(Survey).signals.values() if s.state(snap.now) in ("open", "scheduled")]
+    return [
+        s for s in snap.memo(Reconciliation).signals.values() if s.state(snap.now) in ("open", "scheduled")
+    ]
 
 
-def of(snap: Snapshot, person: str) -> list[Signal]:
+def open_for(snap: Snapshot, person: str) -> list[Signal]:
     """What a role or the founder can act on now, most urgent first."""
-    mine, unread = _standing_for(snap, person), snap.memo(Survey).unread
+    mine, unread = _standing_for(snap, person), snap.memo(Reconciliation).unreadable
     return by_urgency(
         signal
-        for signal in snap.memo(Survey).signals.values()
+        for signal in snap.memo(Reconciliation).signals.values()
         if not mine.isdisjoint(signal.to)
         and not mine.isdisjoint(signal.awake(snap.now))
         and signal.state(snap.now) == "open"
@@ -40,7 +75,7 @@ def of(snap: Snapshot, person: str) -> list[Signal]:
 
 def listing(snap: Snapshot, recipient: str | None = None, *, everything: bool = False) -> list[Signal]:
     """Open and scheduled signals, or every one there has been; for everyone or one recipient."""
-    survey = snap.memo(Survey)
+    survey = snap.memo(Reconciliation)
     found = list((snap.ledger.history(SIGNALS) | survey.signals).values()) if everything else pending(snap)
     if recipient:
         mine = {
@@ -49,7 +84,7 @@ def listing(snap: Snapshot, recipient: str | None = None, *, everything: bool = 
         found = [
             signal for signal in found if not mine.isdisjoint(signal.to if everything else signal.waiting)
         ]
-        found = [signal for signal in found if everything or signal.path not in survey.unread]
+        found = [signal for signal in found if everything or signal.path not in survey.unreadable]
     return by_urgency(signal for signal in found if signal.end != "renamed")
 
 
@@ -75,12 +110,12 @@ def with_key(snap: Snapshot, key: str) -> Signal | None:
 
 
 def get(snap: Snapshot, key: str) -> Signal | None:
-    return snap.memo(Survey).signals.get(key) or snap.ledger.get(SIGNALS, key)
+    return snap.memo(Reconciliation).signals.get(key) or snap.ledger.get(SIGNALS, key)
 
 
 def find(snap: Snapshot, name: str) -> Signal:
     """By id, by the file's name or path, or by a unique prefix; what is pending comes before the archive."""
-    survey, stem = snap.memo(Survey), name.removeprefix("signals/").removesuffix(".md")
+    survey, stem = snap.memo(Reconciliation), name.removeprefix("signals/").removesuffix(".md")
     now_there = [signal for signal in survey.signals.values() if not signal.end]
     if exact := get(snap, stem):
         by_path = (signal for signal in now_there if signal.path == f"signals/{stem}.md")
@@ -88,8 +123,8 @@ def find(snap: Snapshot, name: str) -> Signal:
             return exact
         if found := next(by_path, None if exact.end == "renamed" else exact):
             return found
-    if problem := survey.unread.get(f"signals/{stem}.md"):
-        raise OrgosError.of(problem)
+    if problem := survey.unreadable.get(f"signals/{stem}.md"):
+        raise OrgosError.from_problem(problem)
     keys = [signal.id for signal in now_there if signal.id.startswith(stem)] or snap.ledger.keys(
         SIGNALS, stem
     )
@@ -116,7 +151,7 @@ def body(snap: Snapshot, signal: Signal) -> str:
     return _parts(snap, signal).body
 
 
-def whole(snap: Snapshot, signal: Signal) -> str:
+def full_text(snap: Snapshot, signal: Signal) -> str:
     """For its recipient: the body, below any lines of the header that mean nothing to orgos, such as a link."""
     parts, known = _parts(snap, signal), spellings(Header)
     entries = re.split(r"\n(?=\w)", parts.header.strip())
@@ -135,7 +170,7 @@ def _parts(snap: Snapshot, signal: Signal) -> header.Parts:
     return header.Parts("", 1, "")
 
 
-def as_json(snap: Snapshot, signal: Signal) -> dict[str, Any]:
+def as_json(snap: Snapshot, signal: Signal) -> SignalJson:
     return {
         "id": signal.id,
         "type": signal.type,
@@ -155,20 +190,23 @@ def as_json(snap: Snapshot, signal: Signal) -> dict[str, Any]:
         "key": signal.key or None,
         "cause": signal.cause or None,
         "hops": signal.hops,
-        "notes": [note._asdict() | {"at": snap.iso(note.at)} for note in signal.notes],
+        "notes": [
+            NoteJson(what=note.what, actor=note.actor, at=snap.iso(note.at), text=note.text)
+            for note in signal.notes
+        ],
     }
 
 
-def unread(snap: Snapshot) -> dict[str, Problem]:
+def unreadable_files(snap: Snapshot) -> dict[str, Problem]:
     """The files that cannot be delivered, by path."""
-    return snap.memo(Survey).unread
+    return snap.memo(Reconciliation).unreadable
 
 
-def unreadable(snap: Snapshot, role: str) -> Iterator[Problem]:
+def unreadable_for(snap: Snapshot, role: str) -> Iterator[Problem]:
     """The files that cannot be delivered and seem to be meant for this role."""
-    survey = snap.memo(Survey)
-    known = {signal.path: signal.waiting for signal in survey.signals.values()} if survey.unread else {}
-    for path, problem in sorted(survey.unread.items()):
+    survey = snap.memo(Reconciliation)
+    known = {signal.path: signal.waiting for signal in survey.signals.values()} if survey.unreadable else {}
+    for path, problem in sorted(survey.unreadable.items()):
         named = list(known.get(path, ()))
         for name in _names_in(snap, path):
             with suppress(OrgosError):
@@ -188,7 +226,7 @@ def _names_in(snap: Snapshot, path: str) -> Iterator[str]:
     lists = re.findall(r"(?im)^\W*(?:to|recipients?)\W*?[:：](.*(?:\n\s*- .*)*)", head)
     yield from (name.strip("-*\"' \t") for names in lists for name in re.split(r"[,;，、\[\]\n#]", names))
     kind = re.search(r"(?im)^\W*(?:type|kind)\W+([\w-]+)", head)
-    if not lists and kind and (declared := resolve.rules(snap, type_name(kind[1]))):
+    if not lists and kind and (declared := resolve.type_rules(snap, type_name(kind[1]))):
         yield from declared.to
 
 
@@ -198,4 +236,6 @@ def _standing_for(snap: Snapshot, person: str, signals: Iterable[Signal] | None 
 
 
 def _shares_in_use(snap: Snapshot) -> set[str]:
-    return {share for to in {signal.to for signal in snap.memo(Survey).signals.values()} for share in to}
+    return {
+        share for to in {signal.to for signal in snap.memo(Reconciliation).signals.values()} for share in to
+    }

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from orgos.files import times
 from orgos.files.journal import Line
@@ -10,6 +10,9 @@ from orgos.files.ledger import UntypedTopic
 
 MET = ("signal.met", "signal.handoff")  # the second where a role or a rule sent it
 DOTS = {"green": "🟢", "yellow": "🟡", "red": "🔴"}
+State = Literal["open", "scheduled", "done", "expired", "withdrawn", "renamed"]
+End = Literal["", "done", "cancelled", "expired", "withdrawn", "renamed"]
+Colour = Literal["green", "yellow", "red"]
 
 
 class Note(NamedTuple):
@@ -49,7 +52,7 @@ class Signal(NamedTuple):
     snoozed: tuple[tuple[str, float], ...] = ()
     notes: tuple[Note, ...] = ()
     escalated: bool = False
-    end: str = ""  # done, cancelled, expired, withdrawn or renamed, once that is journalled
+    end: End = ""  # done, cancelled, expired, withdrawn or renamed, once that is journalled
     ended: float = 0
     archived: str | None = None  # "" if the file was gone by then
     copies: tuple[str, ...] = ()  # digests of a follow-up as each clone wrote it
@@ -68,7 +71,7 @@ class Signal(NamedTuple):
             return self.waiting
         return tuple(share for share in self.waiting if dict(self.snoozed).get(share, 0) <= now)
 
-    def state(self, now: float) -> str:
+    def state(self, now: float) -> State:
         if self.end:
             return "done" if self.end == "cancelled" else self.end
         handled = self.status or self.consumed or self.done_by
@@ -79,7 +82,7 @@ class Signal(NamedTuple):
         hidden = now < self.start != self.created  # only not_before hides; a clock that ran ahead does not
         return "open" if not hidden and (not self.snoozed or self.awake(now)) else "scheduled"
 
-    def colour(self, now: float) -> str:
+    def colour(self, now: float) -> Colour:
         at = self.ended if self.end else now
         return "green" if at <= self.due else "yellow" if at - self.due < self.due - self.start else "red"
 
@@ -133,7 +136,7 @@ def fold(signal: Signal | None, event: Line, key: str) -> Signal | None:
         fresh = signal._replace(status="", done_by=(), consumed=(), snoozed=(), end="", ended=0)
         return _noted(_changed(fresh, data), "reopened", event) if signal.end else signal
     if event.name in ("signal.closed", "signal.expired", "signal.withdrawn"):
-        end = str(data.get("how") or event.name.removeprefix("signal."))
+        end: Any = data.get("how") or event.name.removeprefix("signal.")
         # Where two clones disagree, work that was done counts for more than an expiry.
         if not signal.end or (event.name == "signal.closed" and signal.end in ("expired", "withdrawn")):
             return signal._replace(end=end, ended=event.at, digest=str(data.get("digest", signal.digest)))

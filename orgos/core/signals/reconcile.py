@@ -1,11 +1,13 @@
 """Comparing `signals/` with the journal. A writer journals what this finds; a reader takes it as provisional."""
 
+import json
 from collections.abc import Iterator
 from datetime import UTC
 from itertools import count
 from typing import Any
 
 from orgos.core.signals import lifecycle, resolve, signal_files
+from orgos.core.signals.events import SignalEvent, SignalTerms
 from orgos.core.signals.lifecycle import SIGNALS, Signal
 from orgos.core.signals.signal_files import FOLDER, Written
 from orgos.core.state.snapshot import Snapshot
@@ -15,13 +17,13 @@ from orgos.files.errors import OrgosError, Problem
 from orgos.files.journal import Line
 
 
-class Survey:
-    """Get it with `snap.memo(Survey)`."""
+class Reconciliation:
+    """Get it with `snap.memo(Reconciliation)`."""
 
     def __init__(self, snap: Snapshot) -> None:
         self.signals = dict(snap.ledger.live(SIGNALS))  # as they are once `events` are journalled
-        self.events: list[dict[str, Any]] = []
-        self.unread: dict[str, Problem] = {}  # files that are not delivered, by path
+        self.events: list[SignalEvent] = []  # yet to be journalled, so they have no `at`
+        self.unreadable: dict[str, Problem] = {}  # files that are not delivered, by path
         self.leftovers: dict[str, Signal] = {}  # a second clone's copy of a follow-up that is closed
         self._snap, self._new = snap, dict(signal_files.by_path(snap))
         vanished = [signal for signal in self._changed() if not self._claim(signal)]
@@ -30,7 +32,7 @@ class Survey:
             if file.record:
                 self._meet(path, file, by_digest)
             elif file.error:
-                self.unread[path] = file.error
+                self.unreadable[path] = file.error
         for signal in vanished:
             if self.signals[signal.id].waiting and not self.signals[signal.id].end:
                 self._note("signal.withdrawn", signal, title=signal.title)
@@ -115,16 +117,18 @@ class Survey:
 
     def _terms(self, base: Signal, file: Document[Written]) -> Signal | None:
         try:
-            return resolve.work_out(
+            return resolve.resolve_signal(
                 self._snap, base._replace(digest=file.digest), file.need().header, file.mtime
             )
         except OrgosError as error:
-            self.unread[base.path] = error.problem
+            self.unreadable[base.path] = error.problem
             return None
 
     def _note(self, name: str, signal: Signal, /, **fields: Any) -> None:
         data = {"event": name, "signal": signal.id, **fields}
-        self.events.append(data)
+        kinds = (*SignalEvent.__subclasses__(), *SignalTerms.__subclasses__())
+        kind = next(kind for kind in kinds if kind.stored_name == name)
+        self.events.append(kind.load(json.loads(json.dumps(data))))
         event = Line(0, "", self._snap.now, name, data)
         for key in lifecycle.keys(event):
             base = self.signals.get(key) or (signal if signal.path else None)

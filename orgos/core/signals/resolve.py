@@ -10,7 +10,7 @@ from orgos.files import times
 from orgos.files.errors import OrgosError, nearest
 
 
-def rules(snap: Snapshot, kind: str) -> Type | None:
+def type_rules(snap: Snapshot, kind: str) -> Type | None:
     """What signals.yaml says of a type, or None while that cannot be read."""
     written = signal_files.types(snap).record
     return written.named(kind) if written else None
@@ -22,9 +22,9 @@ def mistyped(snap: Snapshot, kind: str) -> str | None:
     return None if kind in declared else nearest(kind, declared, 0.75)
 
 
-def work_out(snap: Snapshot, base: Signal, header: Header, mtime: float) -> Signal:
+def resolve_signal(snap: Snapshot, base: Signal, header: Header, mtime: float) -> Signal:
     """`base` with the terms of this header. A term that `base` has stays, unless its own keys were edited."""
-    declared, marks = rules(snap, header.type), signal_files.marks(header)
+    declared, marks = type_rules(snap, header.type), signal_files.marks(header)
     kept = {term for term, old in zip(marks, base.marks.split(), strict=False) if marks[term] == old}
     firm = (declared is not None and snap.configured) or len(kept) == len(marks)
     kind, met = declared or Type(), base.met or snap.now
@@ -75,7 +75,7 @@ def work_out(snap: Snapshot, base: Signal, header: Header, mtime: float) -> Sign
 
 def recipients(snap: Snapshot, header: Header, path: str = "") -> tuple[str, ...]:
     """Those named, else the type's, else the triage role."""
-    declared, line = rules(snap, header.type), header.lines.get("to") or header.lines.get("")
+    declared, line = type_rules(snap, header.type), header.lines.get("to") or header.lines.get("")
     if header.to:
         names, source = header.to, "to"
     elif declared is None or not (declared.to or snap.configured):

@@ -8,7 +8,7 @@ from orgos.core.signals import inbox, resolve, signal_files
 from orgos.core.signals.drafts import MAX_HOPS, Draft
 from orgos.core.signals.lifecycle import SIGNALS, Signal
 from orgos.core.signals.owed import OWED
-from orgos.core.signals.reconcile import Survey, archive_path, numbered
+from orgos.core.signals.reconcile import Reconciliation, archive_path, numbered
 from orgos.core.signals.signal_files import FOLDER, Header
 from orgos.core.state import alerts, machines
 from orgos.core.state.roles import FOUNDER
@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     from orgos.core.state.transaction import Transaction
 
 
-def settle(tx: "Transaction") -> None:
+def route_signals(tx: "Transaction") -> None:
     """Each step leaves what the next command can finish, should this one die."""
     while True:
-        tx.untyped_append(tx.memo(Survey).events)
+        tx.record_housekeeping(tx.memo(Reconciliation).events)
         if events := list(due(tx)):
             tx.untyped_append(events)
         elif not (_follow_up(tx) or _file_away(tx)):
@@ -32,7 +32,7 @@ def settle(tx: "Transaction") -> None:
 
 def due(snap: Snapshot) -> Iterator[dict[str, Any]]:
     """The closings, expiries and escalations that are owed now."""
-    survey, now = snap.memo(Survey), snap.now
+    survey, now = snap.memo(Reconciliation), snap.now
     declared = signal_files.declared_types(snap)
     escalating = {
         signal_files.type_name(name) for name, rules in declared.items() if rules and rules.escalate_to
@@ -41,7 +41,7 @@ def due(snap: Snapshot) -> Iterator[dict[str, Any]]:
     for signal in survey.signals.values():
         handled = signal.consumed or signal.status or signal.done_by
         quiet = not handled and now < (signal.expires or math.inf) and signal.type not in watched
-        if quiet or signal.end or signal.path in survey.unread:
+        if quiet or signal.end or signal.path in survey.unreadable:
             continue
         state = signal.state(now)
         if state == "done":
@@ -68,7 +68,7 @@ def due(snap: Snapshot) -> Iterator[dict[str, Any]]:
 
 
 def _closing(snap: Snapshot, signal: Signal) -> Iterator[dict[str, Any]]:
-    rules, how = resolve.rules(snap, signal.type), signal.status or "done"
+    rules, how = resolve.type_rules(snap, signal.type), signal.status or "done"
     if rules is None:
         return  # what follows it is not known yet
     reports = [f"{note.actor}: {note.text}" for note in signal.notes if note.text]
@@ -90,7 +90,7 @@ def _closing(snap: Snapshot, signal: Signal) -> Iterator[dict[str, Any]]:
 
 
 def _escalations(snap: Snapshot, signal: Signal) -> list[dict[str, Any]]:
-    rules, who = resolve.rules(snap, signal.type), ", ".join(inbox.waiting_on(snap, signal))
+    rules, who = resolve.type_rules(snap, signal.type), ", ".join(inbox.waiting_on(snap, signal))
     assert rules
     body = f"The {signal.type} `{signal.id}` was due {snap.when(signal.due)}, and still waits on {who}."
     priority = "critical" if signal.priority == "critical" else "high"
@@ -107,7 +107,7 @@ def _follow_up(tx: "Transaction") -> bool:
     changed = False
     for key, (draft, at) in sorted(tx.ledger.live(OWED).items()):
         assert draft
-        if not draft.to and not (resolve.rules(tx, draft.type) and tx.configured):
+        if not draft.to and not (resolve.type_rules(tx, draft.type) and tx.configured):
             continue  # its recipient is in a file that cannot be read
         skipped = {"event": "signal.skipped", "signal": key, "cause": draft.cause, "title": draft.title}
         if draft.hops > MAX_HOPS and draft.to != (FOUNDER,):
@@ -154,7 +154,7 @@ def place(tx: "Transaction", key: str, content: str) -> bool:
 
 def _file_away(tx: "Transaction") -> bool:
     """Move closed signals to the archive, and reopened ones back. True if any file moved."""
-    survey, files = tx.memo(Survey), signal_files.by_path(tx)
+    survey, files = tx.memo(Reconciliation), signal_files.by_path(tx)
     returning = [signal for signal in survey.signals.values() if signal.archived and not signal.end]
     restored = [signal for signal in returning if _restore(tx, signal)]
     closed = [signal for signal in survey.signals.values() if signal.end and signal.archived is None]
@@ -172,8 +172,8 @@ def _file_away(tx: "Transaction") -> bool:
         if path not in survey.leftovers:
             events.append({"event": "signal.archived", "signal": signal.id, "path": target})
     tx.untyped_append(events)
-    if stuck and "flag:archive" not in tx.ledger.live(alerts.TROUBLES):
-        alerts.flag(tx, "archive", stuck)
+    if stuck and not alerts.is_raised(tx, "archive"):
+        alerts.raise_alert(tx, "archive", stuck)
     return bool(restored) or len(files) < before
 
 

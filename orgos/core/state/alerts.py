@@ -1,122 +1,93 @@
-"""What went wrong and stays in every brief until it is settled or dismissed."""
+"""Raising and clearing alerts: what went wrong, and stays in every brief until it is over or dismissed.
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+Signals and the schedule fold alerts of their own from their events. `reports/open_alerts.py` gathers them all.
+"""
 
-from orgos.core.signals.drafts import MAX_HOPS
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from orgos.core.state.events import AlertRaised, AlertsDismissed
 from orgos.core.state.snapshot import Snapshot
-from orgos.files.errors import OrgosError, unknown
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
-from orgos.files.text import one_line
+from orgos.core.state.transaction import Transaction
+from orgos.files.ledger import Topic
 
-if TYPE_CHECKING:
-    from orgos.core.state.transaction import Transaction
+# A signal that expired, a failing job, a role whose runs outside any job fail, or a plain message.
+AlertKind = Literal["expired", "job", "role", "flag"]
 
-FAILURES = ("failed", "timeout", "interrupted", "blocked")
 REWOUND = (
     "The journal was rewound (a git stash, checkout or reset?) and lacks events that this machine wrote. "
     "Jobs owe slots only from then on, and signals that were handled may be open again."
 )
 
 
-class Trouble(NamedTuple):
-    kind: str  # expired (a signal), job, role (a run outside any job), flag
+class Alert(NamedTuple):
+    kind: AlertKind
     id: str
     at: float
     text: str = ""
-    times: int = 1  # in a row; 0 once it is settled
+    times: int = 1  # in a row; 0 once it is over
     run: str = ""
     failure: str = ""  # of the last run that was tried; "" where all were blocked
 
+    @property
+    def key(self) -> str:
+        return stored_key(self.kind, self.id)
 
-def current(snap: Snapshot) -> list[Trouble]:
-    """Newest first."""
-    return sorted(snap.ledger.live(TROUBLES).values(), key=lambda trouble: (-trouble.at, trouble.id))
-
-
-def flags(snap: Snapshot) -> dict[str, str]:
-    """The message of each flag that is up, by its key. Newest first."""
-    return {trouble.id: trouble.text for trouble in current(snap) if trouble.kind == "flag"}
+    def is_open(self) -> bool:
+        return self.times > 0
 
 
-def flag(tx: "Transaction", key: str, message: str) -> None:
-    """Put a line in every brief until `clear` or `orgos dismiss KEY`."""
-    tx.untyped_record("trouble.raised", trouble=f"flag:{key}", text=message)
+def raise_alert(tx: Transaction, name: str, message: str) -> None:
+    """Put a line in every brief until `clear` or `orgos dismiss NAME`."""
+    tx.record(AlertRaised(trouble=stored_key("flag", name), text=message))
 
 
-def clear(tx: "Transaction", key: str) -> None:
-    if f"flag:{key}" in tx.ledger.live(TROUBLES):
-        tx.untyped_record("trouble.dismissed", troubles=[f"flag:{key}"])
+def clear(tx: Transaction, name: str) -> None:
+    if is_raised(tx, name):
+        tx.record(AlertsDismissed(troubles=(stored_key("flag", name),)))
 
 
-def dismiss(tx: "Transaction", names: tuple[str, ...]) -> list[Trouble]:
-    """Take the named troubles, or with no names all of them, out of the brief."""
-    tx.require_founder("dismiss what the brief shows")
-    everything = current(tx)
-    chosen = [] if names else everything
-    for name in names:
-        found = [trouble for trouble in everything if name in (trouble.id, trouble.run)]
-        found = found or [trouble for trouble in everything if trouble.id.startswith(name)]
-        if len({trouble.id for trouble in found}) != 1:
-            raise OrgosError(
-                unknown("item to dismiss", name, (trouble.id for trouble in found or everything))
-            )
-        chosen += found
-    if chosen:
-        tx.untyped_record(
-            "trouble.dismissed", troubles=[f"{trouble.kind}:{trouble.id}" for trouble in chosen]
-        )
-    return chosen
+def is_raised(snap: Snapshot, name: str) -> bool:
+    return stored_key("flag", name) in snap.ledger.live(RAISED)
 
 
-def _keys(event: Line) -> Iterator[str]:
-    data = event.data
-    if event.name == "trouble.dismissed":
-        yield from data["troubles"]
-    elif event.name == "trouble.raised":
-        yield data["trouble"]
-    elif event.name == "signal.skipped":
-        yield from [f"flag:{data['cause']}"] if data["why"] == "hops" else []
-    elif event.name == "slot.ended":
-        yield f"job:{data['job']}"
-    elif event.name == "run.ended":
-        yield from [] if "job" in data else [f"role:{data['role']}"]
-    else:
-        yield f"expired:{data['signal']}"
+def raised(snap: Snapshot) -> dict[str, str]:
+    """The message of each alert that `raise_alert` has left open, by its name. Newest first."""
+    return {alert.id: alert.text for alert in newest_first(snap.ledger.live(RAISED).values())}
 
 
-def _fold(old: Trouble | None, event: Line, key: str) -> Trouble | None:
-    data, (kind, _, name) = event.data, key.partition(":")
-    new = Trouble(kind, name, event.at, times=(old.times if old else 0) + 1)
-    if event.name == "trouble.raised":
-        return new._replace(text=str(data["text"]))
-    if event.name == "signal.skipped":
-        return new._replace(
-            text=f"A chain of signals stopped after {MAX_HOPS} hops, before: {data.get('title')}"
-        )
-    if event.name == "signal.expired":
-        # A second clone's word on an expiry that is settled does not bring it back.
-        return (
-            old if old and old.text == "settled" else new._replace(text=str(data.get("title", "")), times=1)
-        )
-    if data.get("outcome") in FAILURES:
-        reason = f"{data['outcome']}: {data['reason']}" if data.get("reason") else data["outcome"]
-        return _failed(old, new._replace(text=reason, run=str(data.get("run", ""))), data["outcome"])
-    if data.get("outcome") == "skipped":
-        return old
-    return new._replace(times=0, text="" if event.name == "signal.reopened" else "settled")
+def newest_first(alerts: Iterable[Alert]) -> list[Alert]:
+    return sorted(alerts, key=lambda alert: (-alert.at, alert.id))
 
 
-def _failed(old: Trouble | None, new: Trouble, outcome: str) -> Trouble:
-    """A blocked slot is no further failure, so the two are never counted together."""
-    if outcome != "blocked":
-        return new._replace(failure=new.text, times=new.times if old and old.failure else 1)
-    if old and old.failure:
-        return old._replace(text=f"{one_line(old.failure, 100).rstrip('.')}. Since then {new.text}")
-    return new
+def stored_key(kind: AlertKind, name: str) -> str:
+    """What the journal calls an alert, as in `flag:archive`."""
+    return f"{kind}:{name}"
 
 
-_SIGNAL_EVENTS = ("signal.expired", "signal.skipped", "signal.reopened", "signal.closed")
-_EVENTS = (*_SIGNAL_EVENTS, "slot.ended", "run.ended", "trouble.raised", "trouble.dismissed")
-TROUBLES = UntypedTopic("troubles", _EVENTS, _keys, _fold, lambda trouble: trouble.times > 0)
+def name_in(key: str) -> str:
+    return key.partition(":")[2]
+
+
+def dismissed_keys(event: AlertsDismissed, *kinds: AlertKind) -> list[str]:
+    """One event may dismiss alerts of every kind, and each topic folds only its own."""
+    return [key for key in event.troubles if key.partition(":")[0] in kinds]
+
+
+def _keys(event: AlertRaised | AlertsDismissed) -> list[str]:
+    if isinstance(event, AlertsDismissed):
+        return dismissed_keys(event, "flag")
+    return [event.trouble]
+
+
+def _fold(old: Alert | None, event: AlertRaised | AlertsDismissed, key: str) -> Alert:
+    alert = Alert(kind="flag", id=name_in(key), at=event.at)
+    if isinstance(event, AlertsDismissed):
+        return alert._replace(times=0)
+    earlier = old.times if old else 0
+    return alert._replace(text=event.text, times=earlier + 1)
+
+
+RAISED: Topic[Alert, AlertRaised | AlertsDismissed] = Topic(
+    name="raised alerts", events=(AlertRaised, AlertsDismissed), keys=_keys, fold=_fold, live=Alert.is_open
+)

@@ -22,10 +22,10 @@ def raise_alerts(tx: Transaction) -> None:
     """One alert for each feature. A fault that recurs at every tick is journalled once."""
     if not tx.features.faults:
         return
-    raised = alerts.flags(tx)
+    raised = alerts.raised(tx)
     for key, message in messages(tx).items():
         if key not in raised:
-            alerts.flag(tx, key, message)
+            alerts.raise_alert(tx, key, message)
 
 
 def log(snap: Snapshot) -> None:

@@ -37,7 +37,7 @@ class Features:
         self.listed = listed
         self.faults: list[Fault] = []
 
-    def of(self, kind: type[F]) -> list[F]:
+    def applicable(self, kind: type[F]) -> list[F]:
         """Those that apply. Ask them directly only where a failure must stop the caller."""
         return [
             feature for feature in self.listed if isinstance(feature, kind) and feature.applies(self._root)
@@ -46,7 +46,7 @@ class Features:
     def each(self, kind: type[F], ask: Callable[[F], T]) -> list[T]:
         """The answer of each feature that does not fail. A failure is added to `faults`."""
         answers = []
-        for feature in self.of(kind):
+        for feature in self.applicable(kind):
             try:
                 answers.append(ask(feature))
             except Exception as error:

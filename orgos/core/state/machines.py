@@ -21,7 +21,7 @@ def is_here(snap: Snapshot, machine: str = "") -> bool:
 
 def find_cluster(snap: Snapshot) -> Cluster:
     # A failure is not passed over here: acting as a single machine would run every job twice.
-    for feature in snap.features.of(StateFeature):
+    for feature in snap.features.applicable(StateFeature):
         if found := feature.cluster(snap):
             return found
     return SingleMachine(snap)

@@ -92,7 +92,7 @@ def ended(tx: Transaction, run: Run) -> None:
     for measure, took in (("tokens", run.tokens), ("usd", run.cost_usd)):
         if took and took > (cap := own.get(("run", "", measure), math.inf)) + _ROUNDING:
             amounts = f"{limits.show(measure, took)}, and one run may use {limits.show(measure, cap)}"
-            alerts.flag(tx, f"{OVERSPENT}{run.role}", f"The run {run.id} used {amounts}.")
+            alerts.raise_alert(tx, f"{OVERSPENT}{run.role}", f"The run {run.id} used {amounts}.")
     over = any(line.used > line.limit + _ROUNDING for line in _lines(tx, run.role))
     if over and (brake := spent(tx, run.role)):
         brakes.apply(tx, brake)

@@ -32,7 +32,9 @@ def reserve(snap: Snapshot, request: Request) -> Iterator[tuple[str, Any]]:
         return
     # A signal that waited for tomorrow's slot is conversation, and a rule's follow-up has limits of its own.
     prompt = (
-        s for s in inbox.of(snap, role.id) if snap.now - s.met <= times.HOUR or forecast.wakes(snap, s, role)
+        s
+        for s in inbox.open_for(snap, role.id)
+        if snap.now - s.met <= times.HOUR or forecast.wakes(snap, s, role)
     )
     sent = sorted((s for s in prompt if not s.cause or s.type == "reply"), key=lambda signal: signal.met)
     newest = {snap.team.find(signal.sender): signal for signal in sent if signal.sender}
@@ -80,7 +82,7 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
         or not brakes.holding(snap, "loop", f"role:{request.role}")
     ):
         return None
-    held = [holds(snap, signal, request.role) for signal in inbox.of(snap, request.role)]
+    held = [holds(snap, signal, request.role) for signal in inbox.open_for(snap, request.role)]
     last = snap.untyped_latest("run.started", role=request.role)
     rested = not last or snap.now - last.at >= 23 * times.HOUR
     if held and held[0] and all(held) and not rested and not due.has_other_work(snap, request.role):

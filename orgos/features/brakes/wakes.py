@@ -59,7 +59,7 @@ MISSES = UntypedTopic(
 
 def calls(snap: Snapshot) -> list[Call]:
     """Most urgent first. Get it with `snap.memo(calls)`."""
-    team, unread = snap.team, inbox.unread(snap)
+    team, unread = snap.team, inbox.unreadable_files(snap)
     lowest = max((RANK.get(role.header.wake, 0) for role in team.roles.values()), default=0)
     urgent = (s for s in inbox.pending(snap) if s.wake or RANK[s.priority] <= lowest)
     found = []
@@ -109,7 +109,7 @@ def ended(tx: Transaction, run: Run) -> None:
         return
     began = tx.untyped_latest("run.started", run=run.id)
     consumed = "at >= ? AND n > ? AND instr(line, '\"shares\"') AND json_extract(line, '$.actor') = ?"
-    still = {signal.id for signal in inbox.of(tx, run.role)}
+    still = {signal.id for signal in inbox.open_for(tx, run.role)}
     if still.issuperset(had) and not tx.journal.untyped_count(
         consumed, run.started, began and began.n, run.role
     ):

@@ -78,7 +78,7 @@ def _settle(tx: Transaction, decision: Decision) -> Decision:
     if len(decision.note) > 20_000:
         raise OrgosError("the note is over the limit of 20,000 characters. Put it in a file, and name that.")
     decision = decision._replace(settled=tx.now)
-    for feature in tx.features.of(DecisionFeature):
+    for feature in tx.features.applicable(DecisionFeature):
         feature.apply_verdict(tx, decision)
     tx.untyped_record(
         f"decision.{decision.state}",

@@ -41,7 +41,7 @@ def run(company: Company, identity: str | None, work: Work, name: str = "", dry_
             message = f"The checklist {name} can pass nothing: {error}."
             if not trial:
                 with company.act(identity) as tx:
-                    alerts.flag(tx, f"checklist-{name}", message)
+                    alerts.raise_alert(tx, f"checklist-{name}", message)
             raise OrgosError(f"{message} That is not counted against the work.") from None
         if score < rules.score.min:
             result.failures.append(

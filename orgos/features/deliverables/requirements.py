@@ -84,7 +84,9 @@ def ended(tx: "Transaction", run: Run) -> None:
     owed = run.role and run.outcome == "ok" and owes(tx, run.role, run.job)
     if owed and not tx.untyped_latest("deliverable.filed", run=run.id):
         what = f"{run.role} ended {run.job or 'a run'} on {tx.when(run.started)} without its deliverable"
-        alerts.flag(tx, dropped(run.role, run.job), f"Dropped ball: {what} (orgos runs show {run.id}).")
+        alerts.raise_alert(
+            tx, dropped(run.role, run.job), f"Dropped ball: {what} (orgos runs show {run.id})."
+        )
 
 
 def dropped(role: str, job: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import MET, SIGNALS, Signal
-from orgos.core.signals.reconcile import Survey
+from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.decisions import record
@@ -72,7 +72,7 @@ def _signals(snap: Snapshot, since: float) -> dict[str, Signal]:
         "event IN ('signal.closed', 'signal.expired', 'signal.withdrawn') AND at > ?", since
     )
     closed = (snap.ledger.get(SIGNALS, str(event.data.get("signal"))) for event in ended)
-    return {signal.id: signal for signal in (*closed, *snap.memo(Survey).signals.values()) if signal}
+    return {signal.id: signal for signal in (*closed, *snap.memo(Reconciliation).signals.values()) if signal}
 
 
 def _is_the_founders(snap: Snapshot, signal: Signal) -> bool:

@@ -74,7 +74,9 @@ def _decisions(snap: Snapshot, since: float) -> Iterator[str]:
 
 
 def _signals(snap: Snapshot, since: float) -> Iterator[str]:
-    recent = snap.ledger.history(SIGNALS, since) | {signal.id: signal for signal in inbox.of(snap, FOUNDER)}
+    recent = snap.ledger.history(SIGNALS, since) | {
+        signal.id: signal for signal in inbox.open_for(snap, FOUNDER)
+    }
     for signal in sorted(recent.values(), key=lambda signal: -signal.start):
         sent, title = snap.team.find(signal.sender) == FOUNDER, text.one_line(signal.title, 200)
         if sent and signal.type != "verdict":

@@ -80,7 +80,7 @@ def read_and_keep(root: str, stamp: int) -> Policy:
     """Read the policy, and keep it for the hook's next call. Raises OrgosError if the file is broken."""
     written, document = _read(Path(root))
     if document.error:
-        raise OrgosError.of(document.error)
+        raise OrgosError.from_problem(document.error)
     gates = document.need()
     by_role, seen = any(rule.roles for rule in gates.rules.values()), team_stamp(root)
     team = Team(dict(_role_files(Path(root))) if by_role else {})

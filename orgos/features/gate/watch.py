@@ -53,7 +53,7 @@ def ended(tx: Transaction, run: Run) -> None:
         named = ", ".join(f"{path} ({how})" for path, how in list(changed.items())[:5])
         more = f" and {len(changed) - 5} more" if len(changed) > 5 else ""
         message = f"Protected files changed while {run.role or run.job} ran: {named}{more}."
-        alerts.flag(tx, f"protected-{run.id}", message)
+        alerts.raise_alert(tx, f"protected-{run.id}", message)
     _record(tx, run).unlink()
 
 

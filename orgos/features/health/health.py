@@ -72,7 +72,7 @@ def job(company: Company, run: Run) -> str:
             f"{_show(name, readings[name])} (limit {limits[name]:g})" for name in over if name not in was
         ]
         summary = ", ".join(_show(name, value) for name, value in readings.items())
-        declared = resolve.rules(tx, TYPE)
+        declared = resolve.type_rules(tx, TYPE)
         to = () if declared and declared.to else (FOUNDER,)
         title = f"{company.machine}: {', '.join(crossed)}"
         anomaly = Draft(TYPE, to, title, f"All readings: {summary}.", sender="orgos", cause=run.id)

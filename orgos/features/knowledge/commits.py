@@ -62,4 +62,4 @@ class Repository:
         self._git("update-index", "--add", "--cacheinfo", f"{entry[0]},{blob},{self._path}", env=env)
 
     def _git(self, *words: str, given: str = "", env: dict[str, str] | None = None) -> str:
-        return git(self._top, "--literal-pathspecs", *words, given=given, env=env)
+        return git(self._top, "--literal-pathspecs", *words, stdin=given, env=env)

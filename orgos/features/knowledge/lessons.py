@@ -201,7 +201,7 @@ def _own(tx: "Transaction", name: str) -> Role:
     if tx.actor not in (FOUNDER, role.id):
         raise OrgosError(f"a role changes only its own lessons. Send {role.id} a signal instead.")
     if role.error:
-        raise OrgosError.of(role.error)
+        raise OrgosError.from_problem(role.error)
     return role
 
 

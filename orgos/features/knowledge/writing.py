@@ -114,7 +114,7 @@ def from_file(draft: Draft, content: str, name: str) -> Draft:
         head = notes.read_note(source).header
         date = head.date or source.header(_Created).created
     except records.Invalid:
-        raise OrgosError.of(source.problems[-1]) from None
+        raise OrgosError.from_problem(source.problems[-1]) from None
     filled = {
         key: getattr(draft, key) or getattr(head, key) for key in ("title", "type", "why", "confidence")
     }

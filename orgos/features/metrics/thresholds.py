@@ -83,7 +83,7 @@ def step(tx: "Transaction") -> None:
 
 
 def _anomaly(snap: Snapshot, rules: Thresholds, new: Figures, cause: str) -> Draft:
-    declared, limits = resolve.rules(snap, TYPE), rules.limits()
+    declared, limits = resolve.type_rules(snap, TYPE), rules.limits()
     words = (
         f"{name} is {figures.shown(name, new[name])} (limit {figures.shown(name, limits[name])})"
         for name in new

@@ -7,11 +7,12 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
+from orgos.core.reports import open_alerts
 from orgos.core.schedule import jobs
 from orgos.core.signals import inbox, signal_files
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.signals.signal_files import Type, type_name
-from orgos.core.state import alerts, priorities
+from orgos.core.state import priorities
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.brakes import wakes
@@ -59,7 +60,9 @@ def in_files(snap: Snapshot) -> Iterator[Finding]:
 
 def late(snap: Snapshot, handled: list[tuple[Signal, str, float]], start: float) -> Iterator[Finding]:
     """One for each type and recipient, of the signals that turned late in the play."""
-    lapsed = (inbox.get(snap, t.id) for t in alerts.current(snap) if t.kind == "expired" and t.at >= start)
+    lapsed = (
+        inbox.get(snap, t.id) for t in open_alerts.gather(snap) if t.kind == "expired" and t.at >= start
+    )
     left = [signal for signal in (*inbox.pending(snap), *lapsed) if signal and signal.due < snap.now]
     cases = [(signal, role, f"gets to it {snap.when(at)}") for signal, role, at in handled]
     cases += [

@@ -76,7 +76,7 @@ class _Play:
         seconds = min(minutes * times.MINUTE, cast(Any, run.data).get("max_seconds", 0))
         self.going[run.id] = (
             round(run.started + seconds, 3),
-            inbox.of(self.stage, run.role) if run.role else [],
+            inbox.open_for(self.stage, run.role) if run.role else [],
         )
         if run.job and not seconds:
             self._finish()  # its slot then ends in this same step

@@ -67,7 +67,7 @@ class Stage(Transaction):
             signal_files.by_path(self)  # read with the journal, under the lock
         harmless = [
             feature if isinstance(feature, Brakes | Health) else _Questions(feature)
-            for feature in self.features.of(Feature)
+            for feature in self.features.applicable(Feature)
         ]
         self.features = Features(self.root, harmless)
         everywhere: Cluster = _EveryMachine(self)

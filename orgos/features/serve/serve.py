@@ -99,7 +99,7 @@ class Server:
 
     def _start_chores(self) -> list[Thread]:
         """Each feature has a thread, so that a slow push keeps no chat message waiting."""
-        for feature in Features(self.company.root, self.company.features).of(RunnerFeature):
+        for feature in Features(self.company.root, self.company.features).applicable(RunnerFeature):
             if feature.name not in self._chores or not self._chores[feature.name].is_alive():
                 thread = Thread(target=self._do, args=(feature,), daemon=True)
                 thread.start()

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from orgos.core.reports import queue
+from orgos.core.reports import open_alerts, queue
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.runner import tick
 from orgos.core.schedule import due, runs
 from orgos.core.schedule.runs import RUNS, SLOTS
 from orgos.core.signals import inbox
-from orgos.core.state import alerts
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.brakes import brakes, budgets, guard, limits, spend
@@ -107,7 +106,7 @@ def _stuck(snap: Snapshot) -> Iterator[tuple[str, str]]:
         turn = due.next_turn(snap, slot) if all(run.outcome for run in slot.runs) else None
         if turn and (veto := due.veto(snap, turn)) and veto.outcome == "wait":
             yield slot.job, f"due since {snap.when(slot.at)}, but {veto.reason}"
-    for trouble in alerts.current(snap):
+    for trouble in open_alerts.gather(snap):
         if trouble.kind in ("job", "role") or trouble.id.startswith(budgets.OVERSPENT):
             yield trouble.id, trouble.text
     late = (

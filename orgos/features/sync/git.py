@@ -45,7 +45,7 @@ class Git:
 
     def raw(self, *words: str, given: bytes = b"", index: str = "", ok: Container[int] = (0,)) -> bytes:
         env = self._env | ({"GIT_INDEX_FILE": index} if index else {})
-        return raw(self.root, *words, given=given, env=env, ok=ok)
+        return raw(self.root, *words, stdin=given, env=env, ok=ok)
 
     def run(self, *words: str, given: str = "", index: str = "", ok: Container[int] = (0,)) -> str:
         return os.fsdecode(self.raw(*words, given=os.fsencode(given), index=index, ok=ok)).removesuffix("\n")

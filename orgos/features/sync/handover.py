@@ -62,7 +62,9 @@ def take(tx: Transaction, names: Sequence[str], *, force: bool) -> tuple[list[st
         if any(same(name, given) for given in names):
             machines.give_up(tx, name, "its machine was taken over")
     if warning:
-        alerts.flag(tx, "takeover", f"{here} took over from {others} by force, {tx.when(tx.now)}. {warning}")
+        alerts.raise_alert(
+            tx, "takeover", f"{here} took over from {others} by force, {tx.when(tx.now)}. {warning}"
+        )
     return moved, warning
 
 

@@ -31,7 +31,7 @@ def warn_of_twin(tx: Transaction, pulled: list[str]) -> None:
             f"A pull brought events written under this clone's name, {here}. If two clones have that name, both "
             "run its jobs: give one another, with ORGOS_MACHINE or `orgos machine name`."
         )
-        alerts.flag(tx, f"twin-{here}", message)
+        alerts.raise_alert(tx, f"twin-{here}", message)
 
 
 def _began_here(snap: Snapshot, git: Git, tip: str) -> bool:

@@ -71,7 +71,7 @@ class Board:
         if len(found) > 1:
             raise OrgosError(f"'{name}' starts several tasks: {', '.join(found[:8])}. Write more of the id.")
         if found and found[0] in self.unreadable:
-            raise OrgosError.of(self.unreadable[found[0]])
+            raise OrgosError.from_problem(self.unreadable[found[0]])
         if not found:
             near = nearest(name, self.tasks)
             raise OrgosError(

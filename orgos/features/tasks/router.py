@@ -42,7 +42,7 @@ def settle(tx: Transaction, *, quiet: bool = False) -> None:
         if task.status != task.routed.status or task.routed.gone or tasks.is_handed_over(task)
     ]
     for task in filter(tasks.skips_qa, changed):
-        alerts.flag(tx, f"skipped-qa-{task.id}", skipped_qa(task))
+        alerts.raise_alert(tx, f"skipped-qa-{task.id}", skipped_qa(task))
     events = _by_hand(tx, tasks, [task for task in sorted(changed) if task.id not in lapsed], quiet)
     tx.untyped_append([*events, *_removals(tx, tasks)])
     for task, fields in tasks.lapsed:
@@ -70,7 +70,7 @@ def run_ended(tx: Transaction, run: "Run") -> None:
             fields = expiry.ending(tasks.workflow.rules, task.attempts, task.lease, "dead", tx.now, note)
             with suppress(OrgosError):  # its lease then runs out
                 give_back(tx, task, HOUSEKEEPER, fields)
-            alerts.flag(tx, task.id, f"The task {task.id} ({task.title}) was left unfinished: {note}.")
+            alerts.raise_alert(tx, task.id, f"The task {task.id} ({task.title}) was left unfinished: {note}.")
 
 
 def give_back(tx: Transaction, task: Task, actor: str, fields: dict[str, Any]) -> None:

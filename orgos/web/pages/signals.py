@@ -32,7 +32,7 @@ def values(company: Company, here: Address) -> Values:
             "listed": listed.map(lambda signal: _row(snap, signal)),
             "chosen": chosen and _row(snap, chosen),
             "thread": thread.map(lambda signal: _row(snap, signal, inbox.body(snap, signal))),
-            "unread": here.paged(list(inbox.unread(snap).values()), 5, "unread"),
+            "unread": here.paged(list(inbox.unreadable_files(snap).values()), 5, "unread"),
             "recipients": list(dict.fromkeys([FOUNDER, *snap.team.roles, *snap.team.departments])),
         }
 

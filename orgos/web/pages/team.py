@@ -89,7 +89,7 @@ def _next_runs(snap: Snapshot) -> dict[str, tuple[float, str]]:
 
 def _inboxes(snap: Snapshot) -> tuple[Counter[str], Counter[str]]:
     """How many signals each role can act on, and how many of them are late, in one pass for all roles."""
-    now, team, unread = snap.now, snap.team, inbox.unread(snap)
+    now, team, unread = snap.now, snap.team, inbox.unreadable_files(snap)
     actionable = (s for s in inbox.pending(snap) if s.start <= now and s.path not in unread)
     waiting, late = Counter[str](), Counter[str]()
     for (shares, overdue), number in Counter((s.awake(now), s.due < now) for s in actionable).items():

@@ -70,7 +70,7 @@ class Month:
 
     def work(self, tx, run):
         tx.actor = run.role
-        for signal in inbox.of(tx, run.role) if run.role else ():
+        for signal in inbox.open_for(tx, run.role) if run.role else ():
             actions.done(tx, signal.id)
             if signal.type == "ask":
                 actions.send(

@@ -1,0 +1,57 @@
+"""The alerts for jobs that are failing, and for roles whose runs outside any job are."""
+
+from orgos.core.schedule.events import RunEnded, SlotEnded
+from orgos.core.state import alerts
+from orgos.core.state.alerts import Alert, AlertKind
+from orgos.core.state.events import AlertsDismissed
+from orgos.files.ledger import Topic
+from orgos.files.text import one_line
+
+FAILURES = ("failed", "timeout", "interrupted", "blocked")  # the outcomes that raise an alert
+_FailureEvent = SlotEnded | RunEnded | AlertsDismissed
+
+
+def _keys(event: _FailureEvent) -> list[str]:
+    if isinstance(event, AlertsDismissed):
+        return alerts.dismissed_keys(event, "job", "role")
+    if isinstance(event, SlotEnded):
+        return [alerts.stored_key("job", event.job)]
+    if event.job is None and event.role is not None:
+        return [alerts.stored_key("role", event.role)]
+    return []  # a job's run counts when its slot ends
+
+
+def _fold(old: Alert | None, event: _FailureEvent, key: str) -> Alert | None:
+    kind: AlertKind = "job" if key.startswith("job:") else "role"
+    over = Alert(kind=kind, id=alerts.name_in(key), at=event.at, times=0)
+    if isinstance(event, AlertsDismissed):
+        return over
+    if event.outcome == "skipped":
+        return old
+    if event.outcome not in FAILURES:
+        return over
+    reason = f"{event.outcome}: {event.reason}" if event.reason else event.outcome
+    earlier = old.times if old else 0
+    failing = over._replace(text=reason, run=event.run or "", times=earlier + 1)
+    # A blocked slot is no further failure, so the two are never counted together.
+    if event.outcome == "blocked":
+        return _after_block(old, failing)
+    if old and old.failure:
+        return failing._replace(failure=reason)
+    return failing._replace(failure=reason, times=1)
+
+
+def _after_block(old: Alert | None, blocked: Alert) -> Alert:
+    if old and old.failure:
+        failure = one_line(old.failure, limit=100).rstrip(".")
+        return old._replace(text=f"{failure}. Since then {blocked.text}")
+    return blocked
+
+
+FAILING: Topic[Alert, _FailureEvent] = Topic(
+    name="failing jobs and roles",
+    events=(SlotEnded, RunEnded, AlertsDismissed),
+    keys=_keys,
+    fold=_fold,
+    live=Alert.is_open,
+)
