@@ -10,8 +10,9 @@ from orgos.core.state.clone import OWN
 from orgos.features.knowledge import catalog, exports, notes
 from orgos.features.knowledge.catalog import Catalog
 from orgos.features.knowledge.search import index, store, terms
+from orgos.features.knowledge.search.candidates import Filter, Similar
 from orgos.features.knowledge.search.query import parse_query
-from orgos.features.knowledge.search.rank import Filter, Similar, rank
+from orgos.features.knowledge.search.rank import rank
 from orgos.features.knowledge.settings import Settings
 from orgos.files import records, times
 from orgos.files.cache import code_stamp

@@ -14,8 +14,9 @@ from orgos.features.knowledge import find, notes
 from orgos.features.knowledge.catalog import NOTES, Catalog
 from orgos.features.knowledge.notes import INBOX, LIBRARY, Names
 from orgos.features.knowledge.search import index, likeness
+from orgos.features.knowledge.search.candidates import Filter
 from orgos.features.knowledge.search.query import parse_query
-from orgos.features.knowledge.search.rank import Filter, Hit, rank
+from orgos.features.knowledge.search.rank import Hit, rank
 from orgos.features.knowledge.shelf import Shelf
 from orgos.files import documents, header, records, syntax, text, times
 from orgos.files.errors import OrgosError, unknown
@@ -213,7 +214,7 @@ def _nearest(db: sqlite3.Connection, draft: Draft, now: float) -> list[Hit]:
         if hit.path not in excused and _repeats(draft, texts[hit.path]):
             raise OrgosError(_refusal(hit))
     shown = (hit for hit in hits if hit.layer != "context")
-    return [hit for hit in shown if likeness.related(words, f"{hit.title}\n{texts[hit.path]}")][:3]
+    return [hit for hit in shown if likeness.is_related(words, f"{hit.title}\n{texts[hit.path]}")][:3]
 
 
 def _repeats(draft: Draft, old: str) -> bool:

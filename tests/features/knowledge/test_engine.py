@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from orgos.features.knowledge.search.candidates import Filter
 from orgos.features.knowledge.search.index import SCHEMA, Document, refresh
 from orgos.features.knowledge.search.passages import cut
 from orgos.features.knowledge.search.periods import Period, find_period
 from orgos.features.knowledge.search.query import parse_query
-from orgos.features.knowledge.search.rank import Filter, rank
+from orgos.features.knowledge.search.rank import rank
 
 FILLER = "Nothing of note happened on the quiet streets of the town. " * 30
 

@@ -1,19 +1,22 @@
-"""The FTS5 index: its tables, and keeping them level with the documents."""
+"""The FTS5 index: its tables, and keeping them up to date with the documents."""
 
 import json
 import sqlite3
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from hashlib import sha256
 from typing import NamedTuple
 
 from orgos.features.knowledge.search.passages import parts
-from orgos.features.knowledge.search.terms import learn, stems, words
+from orgos.features.knowledge.search.terms import learn_stems, stems, words
 
-_BATCH = 500  # documents a transaction: another search waits for one batch at most
+_BATCH_SIZE = 500  # documents a transaction: another search waits for one batch at most
 PART_BITS = 16  # a part's id is its document's id, then this many bits for its place in the document
+UNKNOWN_STAMP = 0  # of a file that must be loaded every time
+_DIGEST_LENGTH = 32
 
+# `level` has one summary of all the rows of `files`, and is empty while they are changing.
 SCHEMA = """
-CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, key INTEGER, problem TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp INTEGER, problem TEXT) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS with_problems ON files (problem) WHERE problem IS NOT NULL;
 CREATE TABLE IF NOT EXISTS level (summary TEXT);
 CREATE TABLE IF NOT EXISTS documents (
@@ -26,6 +29,7 @@ CREATE TABLE IF NOT EXISTS parts (id INTEGER PRIMARY KEY, digest TEXT, text TEXT
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(head, body, tokenize="ascii tokenchars '+#'");
 CREATE TABLE IF NOT EXISTS vectors (model TEXT, digest TEXT, passages BLOB, PRIMARY KEY (model, digest));
 """
+REBUILT_TABLES = ("files", "level", "documents", "parts", "terms")  # not `vectors`, which are slow to make
 
 
 class Document(NamedTuple):
@@ -41,43 +45,32 @@ class Document(NamedTuple):
     superseded: bool = False  # by its own header's word
 
 
-def refresh(db: sqlite3.Connection, keys: Mapping[str, int], load: Callable[[str], Document | str]) -> None:
-    """Make the index hold exactly these paths, loading those whose key has changed or is 0.
+Loader = Callable[[str], Document | str]  # gives a path's document, or the reason why it has none
 
-    `load` gives a document, or the reason why the path has none.
-    """
-    names = sha256("\0".join(keys).encode()).hexdigest()
-    summary = f"{names} {hash(tuple(keys.values()))}"
-    if all(keys.values()) and db.execute("SELECT 1 FROM level WHERE summary = ?", (summary,)).fetchall():
+
+class _Words(NamedTuple):
+    """A document, split for the index."""
+
+    heading: list[str]
+    parts: list[tuple[str, list[str]]]  # the text of each, and its words
+
+
+def refresh(db: sqlite3.Connection, stamps: Mapping[str, int], load: Loader) -> None:
+    """Make the index hold exactly these paths, loading those whose stamp has changed or is unknown."""
+    paths = sha256("\0".join(stamps).encode()).hexdigest()
+    summary = f"{paths} {hash(tuple(stamps.values()))}"
+    if all(stamps.values()) and db.execute("SELECT 1 FROM level WHERE summary = ?", (summary,)).fetchall():
         return  # spares most searches the comparison path by path
-    known = dict(db.execute("SELECT path, key FROM files"))
-    changed = [path for path, key in keys.items() if not key or known.get(path) != key]
-    changed += known.keys() - keys.keys()
-    for start in range(0, len(changed), _BATCH):
-        _update(db, changed[start : start + _BATCH], keys, load)
+    indexed = _indexed_stamps(db)
+    changed = [path for path, stamp in stamps.items() if stamp == UNKNOWN_STAMP or indexed.get(path) != stamp]
+    changed += indexed.keys() - stamps.keys()
+    for start in range(0, len(changed), _BATCH_SIZE):
+        _update(db, changed[start : start + _BATCH_SIZE], stamps, load)
     with db:
         db.execute("BEGIN IMMEDIATE")
         db.execute("DELETE FROM level")
-        if dict(db.execute("SELECT path, key FROM files")) == keys:  # unless another search saw other files
+        if _indexed_stamps(db) == stamps:  # unless another search saw other files meanwhile
             db.execute("INSERT INTO level VALUES (?)", (summary,))
-
-
-def _update(
-    db: sqlite3.Connection, batch: list[str], keys: Mapping[str, int], load: Callable[[str], Document | str]
-) -> None:
-    loaded = {path: load(path) for path in batch if path in keys}
-    split = {path: _split(found) for path, found in loaded.items() if isinstance(found, Document)}
-    learn(set().union(*(found for rows in split.values() for _, found in rows)))
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        db.execute("DELETE FROM level")
-        for path in batch:
-            _remove(db, path)
-        for path, found in loaded.items():
-            problem = found if isinstance(found, str) else None
-            db.execute("INSERT INTO files VALUES (?, ?, ?)", (path, keys[path], problem))
-            if isinstance(found, Document):
-                _insert(db, found, split[path])
 
 
 def left_out(db: sqlite3.Connection) -> dict[str, str]:
@@ -93,39 +86,71 @@ def text_of(db: sqlite3.Connection, path: str) -> str:
     return "".join(part for (part,) in db.execute(sql, (path,)))
 
 
-def _split(document: Document) -> list[tuple[str, list[str]]]:
-    """The heading words, then each part of the text, with their words."""
-    return [
-        (text, words(text)) for text in (" ".join((document.title, *document.tags)), *parts(document.text))
-    ]
+def _indexed_stamps(db: sqlite3.Connection) -> dict[str, int]:
+    return dict(db.execute("SELECT path, stamp FROM files"))
+
+
+def _update(db: sqlite3.Connection, batch: list[str], stamps: Mapping[str, int], load: Loader) -> None:
+    # The slow work comes before the transaction, for which other searches must wait.
+    loaded = {path: load(path) for path in batch if path in stamps}
+    split = {path: _split(document) for path, document in loaded.items() if isinstance(document, Document)}
+    learn_stems(_vocabulary(split.values()))
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        db.execute("DELETE FROM level")
+        for path in batch:
+            _remove(db, path)
+        for path, document in loaded.items():
+            problem = document if isinstance(document, str) else None
+            db.execute("INSERT INTO files VALUES (?, ?, ?)", (path, stamps[path], problem))
+            if isinstance(document, Document):
+                _insert(db, document, split[path])
+
+
+def _split(document: Document) -> _Words:
+    return _Words(
+        heading=words(" ".join((document.title, *document.tags))),
+        parts=[(text, words(text)) for text in parts(document.text)],
+    )
+
+
+def _vocabulary(documents: Iterable[_Words]) -> set[str]:
+    vocabulary: set[str] = set()
+    for document in documents:
+        vocabulary.update(document.heading)
+        for _, part_words in document.parts:
+            vocabulary.update(part_words)
+    return vocabulary
 
 
 def _remove(db: sqlite3.Connection, path: str) -> None:
     db.execute("DELETE FROM files WHERE path = ?", (path,))
-    for number, count in db.execute("SELECT id, parts FROM documents WHERE path = ?", (path,)).fetchall():
-        ids = [((number << PART_BITS) + place,) for place in range(count)]
-        db.executemany("DELETE FROM terms WHERE rowid = ?", ids)
-        db.executemany("DELETE FROM parts WHERE id = ?", ids)
-        db.execute("DELETE FROM documents WHERE id = ?", (number,))
+    for document_id, count in db.execute(
+        "SELECT id, parts FROM documents WHERE path = ?", (path,)
+    ).fetchall():
+        part_ids = [((document_id << PART_BITS) + place,) for place in range(count)]
+        db.executemany("DELETE FROM terms WHERE rowid = ?", part_ids)
+        db.executemany("DELETE FROM parts WHERE id = ?", part_ids)
+        db.execute("DELETE FROM documents WHERE id = ?", (document_id,))
 
 
-def _insert(db: sqlite3.Connection, document: Document, split: list[tuple[str, list[str]]]) -> None:
-    (_, heading), *body = split
+def _insert(db: sqlite3.Connection, document: Document, split: _Words) -> None:
     row = document._asdict() | {
         "tags": json.dumps([tag.casefold() for tag in document.tags]),
         "author": document.author.casefold(),
         "supersedes": json.dumps(document.supersedes) if document.supersedes else None,
-        "parts": len(body),
-        "length": sum(len(found) for _, found in body),
+        "parts": len(split.parts),
+        "length": sum(len(part_words) for _, part_words in split.parts),
     }
-    number = db.execute(
+    document_id = db.execute(
         "INSERT INTO documents VALUES (NULL, :path, :title, :date, :layer, :author, :tags, :expires,"
         " :supersedes, :superseded, :parts, :length)",
         row,
     ).lastrowid
-    head = " ".join(stems(heading))
-    for part, (text, found) in enumerate(body, (number or 0) << PART_BITS):
-        db.execute("INSERT INTO parts VALUES (?, ?, ?)", (part, sha256(text.encode()).hexdigest()[:32], text))
-        db.execute(
-            "INSERT INTO terms (rowid, head, body) VALUES (?, ?, ?)", (part, head, " ".join(stems(found)))
-        )
+    assert document_id is not None
+    head = " ".join(stems(split.heading))
+    for part_id, (text, part_words) in enumerate(split.parts, start=document_id << PART_BITS):
+        digest = sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]  # finds the part's embeddings
+        body = " ".join(stems(part_words))
+        db.execute("INSERT INTO parts VALUES (?, ?, ?)", (part_id, digest, text))
+        db.execute("INSERT INTO terms (rowid, head, body) VALUES (?, ?, ?)", (part_id, head, body))

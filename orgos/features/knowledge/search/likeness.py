@@ -8,39 +8,40 @@ from itertools import combinations, pairwise
 from orgos.features.knowledge.search.english import SMALL_WORDS
 from orgos.features.knowledge.search.terms import stems, words
 
-_SAME = 0.7  # of all that either text has
-_CONTAINED = 0.95  # of all that the new text has
-_ENOUGH = 15  # features; a shorter text may be inside a long one by chance
-_RELATED = 0.3  # of the new text's words
-_SKETCH = 6
-_NEGATIONS = frozenset({"not", "no"})
+_SAME_SHARE = 0.7  # of all the features that either text has
+_CONTAINED_SHARE = 0.95  # of all the features that the new text has
+_MIN_CONTAINED_FEATURES = 15  # a shorter text may be inside a long one by chance
+_RELATED_SHARE = 0.3  # of the new text's words
+_MIN_RELATED_WORDS = 2  # one word is chance
+_SKETCH_HASHES = 6  # a text's lowest, which stand for it in the search for duplicates
+_KEY_HASHES = 2
+_COMPARED_PER_KEY = 10
+_NEGATIONS = frozenset({"not", "no"})  # small words, but they turn a claim into its opposite
 
 
 def features(text: str) -> Sequence[int]:
     """Hashes of the text's words and word pairs, in ascending order."""
-    every = words(text)
-    found = stems([word for word in every if word not in SMALL_WORDS or word in _NEGATIONS] or every)
-    return array(
-        "L", sorted({zlib.crc32(item.encode()) for item in (*found, *map(" ".join, pairwise(found)))})
-    )
-
-
-def same(one: Sequence[int], other: Sequence[int]) -> bool:
-    shared = len(set(one).intersection(other))
-    return shared > 0 and shared >= _SAME * (len(one) + len(other) - shared)
+    every_word = words(text)
+    telling = [word for word in every_word if word not in SMALL_WORDS or word in _NEGATIONS]
+    terms = stems(telling or every_word)
+    pairs = map(" ".join, pairwise(terms))
+    return array("L", sorted({zlib.crc32(feature.encode()) for feature in (*terms, *pairs)}))
 
 
 def repeats(new: Sequence[int], old: Sequence[int]) -> bool:
-    """Whether the new text is the old one again, or a piece of it."""
-    return same(new, old) or (
-        len(new) >= _ENOUGH and len(set(new).intersection(old)) >= _CONTAINED * len(new)
+    """Whether the new text is the old one again, or a piece of it. Both are given as their features."""
+    if _are_same(new, old):
+        return True
+    return len(new) >= _MIN_CONTAINED_FEATURES and len(set(new).intersection(old)) >= _CONTAINED_SHARE * len(
+        new
     )
 
 
-def related(new: str, old: str) -> bool:
-    """Whether the old text has enough of the new one's words to be on its subject. One word is chance."""
-    ours, theirs = ({*stems([w for w in words(text) if w not in SMALL_WORDS])} for text in (new, old))
-    return len(ours & theirs) >= max(2, _RELATED * len(ours))
+def is_related(new: str, old: str) -> bool:
+    """Whether the old text has enough of the new one's words to be on its subject."""
+    new_terms = _telling_terms(new)
+    shared = new_terms & _telling_terms(old)
+    return len(shared) >= max(_MIN_RELATED_WORDS, _RELATED_SHARE * len(new_terms))
 
 
 def duplicates(texts: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
@@ -49,15 +50,26 @@ def duplicates(texts: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     Only texts that share two of their lowest hashes are compared, so the work grows with their number and
     not its square. About one pair in a hundred at the very edge of sameness is missed for that.
     """
-    known: dict[str, Sequence[int]] = {}
-    buckets: dict[tuple[int, ...], list[str]] = {}
+    originals: dict[str, Sequence[int]] = {}
+    names_by_key: dict[tuple[int, ...], list[str]] = {}
     for name, text in texts:
-        found = features(text)
-        keys = list(combinations(found[:_SKETCH], min(2, len(found))))
-        earlier = dict.fromkeys(other for key in keys for other in buckets.get(key, ())[-10:])
-        if original := next((other for other in earlier if same(found, known[other])), None):
+        hashes = features(text)
+        keys = list(combinations(hashes[:_SKETCH_HASHES], min(_KEY_HASHES, len(hashes))))
+        earlier = dict.fromkeys(
+            other for key in keys for other in names_by_key.get(key, ())[-_COMPARED_PER_KEY:]
+        )
+        if original := next((other for other in earlier if _are_same(hashes, originals[other])), None):
             yield name, original
             continue
-        known[name] = found
+        originals[name] = hashes
         for key in keys:
-            buckets.setdefault(key, []).append(name)
+            names_by_key.setdefault(key, []).append(name)
+
+
+def _are_same(one: Sequence[int], other: Sequence[int]) -> bool:
+    shared = len(set(one).intersection(other))
+    return shared > 0 and shared >= _SAME_SHARE * (len(one) + len(other) - shared)
+
+
+def _telling_terms(text: str) -> set[str]:
+    return set(stems([word for word in words(text) if word not in SMALL_WORDS]))

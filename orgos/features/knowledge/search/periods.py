@@ -7,14 +7,18 @@ from typing import NamedTuple
 
 from orgos.features.knowledge.search.english import MONTHS
 
+_JUST_AFTER = 0.85  # the nearness from which a date after the period fades
 _FADE_DAYS = 10
+_FADED_DAYS = 4 * _FADE_DAYS
+_LONGEST_MONTH = 31
+_LONGEST_YEAR = 366
+_SHORT_MONTHS = [month[:3] for month in MONTHS]
+
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?(?!\d)"
 _MONTH = rf"\b(?P<month>{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?"
-_NUMERIC_FORMS = (
-    rf"(?<!\d){_YEAR}[-/.年](?P<month>\d\d?)(?:[-/.月]{_DAY}日?|月|(?!\d))",
-    rf"(?<![\d$€£#.-])(?<![a-z]){_YEAR}(?![a-z])年?",
-)
+_NUMERIC_DATE = rf"(?<!\d){_YEAR}[-/.年](?P<month>\d\d?)(?:[-/.月]{_DAY}日?|月|(?!\d))"
+_LONE_YEAR = rf"(?<![\d$€£#.-])(?<![a-z]){_YEAR}(?![a-z])年?"  # not a price, or a piece of a code
 _NAMED_FORMS = (
     rf"\b{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
     rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?",
@@ -35,44 +39,75 @@ class Period(NamedTuple):
         years = (self.year,) if self.year else (written.year, written.year - 1)
         for first, last in filter(None, map(self._span, years)):
             if written >= first:
-                if (late := (written - last).days) <= 0:
-                    return 1.0
-                return 0.85 * math.exp(-late / _FADE_DAYS) if late < 4 * _FADE_DAYS else 0.0
+                return _fade(days_late=(written - last).days)
         return 0.0
 
     def spellings(self) -> list[str]:
         """The usual ways for a text to mention this period."""
         if not self.month:
             return [str(self.year)]
-        name, year, day = MONTHS[self.month - 1], self.year or "", self.day or ""
-        numeric = "-".join(f"{part:02}" for part in self if part)
-        return [f"{day} {name} {year}", f"{name} {day} {year}", *([numeric] if year else [])]
+        month = MONTHS[self.month - 1]
+        year = self.year or ""
+        day = self.day or ""
+        spellings = [f"{day} {month} {year}", f"{month} {day} {year}"]
+        if year:
+            spellings.append("-".join(f"{number:02}" for number in self if number))
+        return spellings
 
     def _span(self, year: int) -> tuple[date, date] | None:
+        """Its first and last day in that year, or None if that year has no such day."""
         try:
             first = date(year, self.month or 1, self.day or 1)
             if self.day:
                 return first, first
-            after = (first + timedelta(days=31 if self.month else 366)).replace(day=1)
+            longest = _LONGEST_MONTH if self.month else _LONGEST_YEAR
+            next_first = (first + timedelta(days=longest)).replace(day=1)
         except (ValueError, OverflowError):
             return None
-        return first, after - timedelta(days=1)
+        return first, next_first - timedelta(days=1)
 
 
 def find_period(query: str) -> tuple[Period, str] | None:
     """The period that a lower-case query names, with the words that name it."""
-    # Compiling these patterns takes longer than most searches, so look for a reason first.
-    named = _NAMED_FORMS if any(month[:3] in query for month in MONTHS) else ()
-    numeric = _NUMERIC_FORMS if "19" in query or "20" in query else ()
-    for form in (*numeric[:1], *named, *numeric[1:]):
+    for form in _likely_forms(query):
         if match := re.search(form, query):
-            year, month, day = (_number(match.groupdict().get(part)) for part in Period._fields)
-            if (month is None or 1 <= month <= 12) and (day is None or 1 <= day <= 31):
-                return Period(year, month, day), match[0]
+            named = match.groupdict()
+            period = Period(
+                year=_number(named.get("year")),
+                month=_number(named.get("month")),
+                day=_number(named.get("day")),
+            )
+            if _is_within(period.month, len(MONTHS)) and _is_within(period.day, _LONGEST_MONTH):
+                return period, match[0]
     return None
 
 
-def _number(text: str | None) -> int | None:
-    if text is None:
+def _likely_forms(query: str) -> list[str]:
+    """The patterns worth trying, the most exact first. Compiling them all takes longer than most searches."""
+    forms: list[str] = []
+    if any(month in query for month in _SHORT_MONTHS):
+        forms += _NAMED_FORMS
+    if "19" in query or "20" in query:
+        forms = [_NUMERIC_DATE, *forms, _LONE_YEAR]
+    return forms
+
+
+def _number(written: str | None) -> int | None:
+    """Digits, or a month's name."""
+    if written is None:
         return None
-    return int(text) if text.isdigit() else [month[:3] for month in MONTHS].index(text[:3]) + 1
+    if written.isdigit():
+        return int(written)
+    return _SHORT_MONTHS.index(written[:3]) + 1
+
+
+def _is_within(number: int | None, highest: int) -> bool:
+    return number is None or 1 <= number <= highest
+
+
+def _fade(days_late: int) -> float:
+    if days_late <= 0:
+        return 1.0
+    if days_late >= _FADED_DAYS:
+        return 0.0
+    return _JUST_AFTER * math.exp(-days_late / _FADE_DAYS)

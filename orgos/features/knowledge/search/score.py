@@ -12,9 +12,20 @@ from typing import NamedTuple
 from orgos.features.knowledge.search.query import Query
 
 # Round numbers on a plateau: a third more or less of any one moves benchmarks/retrieval.py by under a point.
-WHOLE, PASSAGE, PAIR, HEADING, DATE, MEANING = 0.45, 0.75, 0.3, 0.3, 2.5, 7.0
-_WINDOW = 60  # words in a passage
+_WHOLE_WEIGHT = 0.45
+_PASSAGE_WEIGHT = 0.75
+_PAIR_WEIGHT = 0.3
+_HEADING_WEIGHT = 0.3
+DATE_WEIGHT = 2.5
+MEANING_WEIGHT = 7.0
+
+_SATURATION = 1.2  # BM25's k1: the lower it is, the less that a repeated word adds
+_LENGTH_PENALTY = 0.75  # BM25's b
+_PASSAGE_SATURATION = 0.6
+_PASSAGE_WORDS = 60
 _PRESENCE = 0.7  # a word that every document has still tells one passage from another
+
+_Matches = list[tuple[int, str]]  # each occurrence of a term of the query, after its position in the text
 
 
 class Statistics(NamedTuple):
@@ -28,48 +39,63 @@ def rarity(count: float, total: int) -> float:
     return math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
 
 
-def keyword_score(query: Query, known: Statistics, head: str, body: str) -> float:
+def keyword_score(query: Query, statistics: Statistics, head: str, body: str) -> float:
     """`head` and `body` are terms, as the index holds them."""
-    found = body.split()
-    weights = known.weights
-    places = [(at, term) for at, term in enumerate(found) if term in weights]
-    damping = 1.2 * (0.25 + 0.75 * len(found) / known.mean_length)
-    counts = Counter(term for _, term in places)
-    whole = sum(weights[term] * count * 2.2 / (count + damping) for term, count in counts.items())
+    body_terms = body.split()
+    weights = statistics.weights
+    matches = [(position, term) for position, term in enumerate(body_terms) if term in weights]
     heading = sum(weights[term] for term in weights.keys() & head.split())
     return (
-        WHOLE * whole
-        + PASSAGE * _best_passage(places, weights)
-        + PAIR * _neighbours(places, query, weights)
-        + HEADING * heading
+        _WHOLE_WEIGHT * _bm25(matches, len(body_terms), statistics)
+        + _PASSAGE_WEIGHT * _best_passage(matches, weights)
+        + _PAIR_WEIGHT * _neighbours(matches, query, weights)
+        + _HEADING_WEIGHT * heading
     )
 
 
-def _best_passage(places: list[tuple[int, str]], weights: Mapping[str, float]) -> float:
-    def worth(count: int) -> float:
-        return count * 1.6 / (count + 0.6)
+def _bm25(matches: _Matches, length: int, statistics: Statistics) -> float:
+    damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / statistics.mean_length)
+    counts = Counter(term for _, term in matches)
+    return sum(
+        statistics.weights[term] * count * (_SATURATION + 1) / (count + damping)
+        for term, count in counts.items()
+    )
 
+
+def _best_passage(matches: _Matches, weights: Mapping[str, float]) -> float:
+    """Slide a window over the matches, and keep its highest score."""
     counts = dict.fromkeys(weights, 0)
-    best = score = 0.0
-    first = 0
-    for at, term in places:
+    best = 0.0
+    score = 0.0
+    oldest = 0  # the first match that is still in the window
+    for position, term in matches:
         counts[term] += 1
-        score += (weights[term] + _PRESENCE) * (worth(counts[term]) - worth(counts[term] - 1))
-        while places[first][0] <= at - _WINDOW:
-            gone = places[first][1]
-            counts[gone] -= 1
-            score -= (weights[gone] + _PRESENCE) * (worth(counts[gone] + 1) - worth(counts[gone]))
-            first += 1
+        score += (weights[term] + _PRESENCE) * _gain(counts[term])
+        while matches[oldest][0] <= position - _PASSAGE_WORDS:
+            leaving = matches[oldest][1]
+            score -= (weights[leaving] + _PRESENCE) * _gain(counts[leaving])
+            counts[leaving] -= 1
+            oldest += 1
         best = max(best, score)
     return best
 
 
-def _neighbours(places: list[tuple[int, str]], query: Query, weights: Mapping[str, float]) -> float:
-    last: dict[str, int] = {}
-    met = set()
-    for at, term in places:
+def _gain(count: int) -> float:
+    """What a term's latest occurrence in a passage adds, now that it has so many."""
+    ceiling = _PASSAGE_SATURATION + 1
+    earlier = count - 1
+    return count * ceiling / (count + _PASSAGE_SATURATION) - earlier * ceiling / (
+        earlier + _PASSAGE_SATURATION
+    )
+
+
+def _neighbours(matches: _Matches, query: Query, weights: Mapping[str, float]) -> float:
+    """The weight of the query's pairs that stand about as close together in the text."""
+    last_seen: dict[str, int] = {}
+    close_pairs = set()
+    for position, term in matches:
         for (left, right), apart in query.pairs.items():
-            if right == term and left in last and at - last[left] <= apart + 1:
-                met.add((left, right))
-        last[term] = at
-    return sum(max(weights[left], weights[right]) + _PRESENCE for left, right in met)
+            if right == term and left in last_seen and position - last_seen[left] <= apart + 1:
+                close_pairs.add((left, right))
+        last_seen[term] = position
+    return sum(max(weights[left], weights[right]) + _PRESENCE for left, right in close_pairs)

@@ -1,6 +1,5 @@
 """The index's file. Like the cache, it may be deleted at any time, and is rebuilt without a word."""
 
-import os
 import sqlite3
 import zlib
 from collections.abc import Callable
@@ -8,11 +7,13 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from orgos.features.knowledge.search.index import SCHEMA
+from orgos.features.knowledge.search.index import REBUILT_TABLES, SCHEMA
 
 T = TypeVar("T")
 _UNUSABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+_PRIMARY_CODE = 0xFF  # the bits of an error code that say its kind
+_WAIT_SECONDS = 30  # for another search that is indexing
 
 
 def use(file: Path, version: str, work: Callable[[sqlite3.Connection], T]) -> T:
@@ -23,24 +24,35 @@ def use(file: Path, version: str, work: Callable[[sqlite3.Connection], T]) -> T:
     try:
         return _attempt(file, version, work)
     except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _UNUSABLE + _BUSY:
+        code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
+        is_damaged = code not in _UNUSABLE + _BUSY
+        if is_damaged:
             with suppress(OSError, sqlite3.DatabaseError):
-                os.unlink(file)
+                file.unlink()
                 return _attempt(file, version, work)
     return _attempt(":memory:", version, work)
 
 
 def _attempt(file: Path | str, version: str, work: Callable[[sqlite3.Connection], T]) -> T:
+    # SQLite keeps a signed 32-bit number, which is 0 in a new file.
     number = zlib.crc32(version.encode()) >> 1 | 1
-    with closing(sqlite3.connect(file, timeout=30, isolation_level=None)) as db:
-        if db.execute("PRAGMA user_version").fetchone()[0] != number:
-            with db:
-                db.execute("BEGIN IMMEDIATE")
-                if db.execute("PRAGMA user_version").fetchone()[0] != number:  # unless another just did it
-                    drops = [
-                        f"DROP TABLE IF EXISTS {name}"
-                        for name in ("files", "level", "documents", "parts", "terms")
-                    ]
-                    for statement in (*drops, *SCHEMA.split(";"), f"PRAGMA user_version = {number}"):
-                        db.execute(statement)
+    with closing(sqlite3.connect(file, timeout=_WAIT_SECONDS, isolation_level=None)) as db:
+        if _stored_version(db) != number:
+            _start_afresh(db, number)
         return work(db)
+
+
+def _stored_version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _start_afresh(db: sqlite3.Connection, version: int) -> None:
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        if _stored_version(db) == version:
+            return  # another search has just done it
+        for table in REBUILT_TABLES:
+            db.execute(f"DROP TABLE IF EXISTS {table}")
+        for statement in SCHEMA.split(";"):  # `executescript` would commit first
+            db.execute(statement)
+        db.execute(f"PRAGMA user_version = {version}")

@@ -18,13 +18,22 @@ _UNSPACED = (
     (0xAC00, 0xD7AF),
     (0x20000, 0x323AF),
 )
+_FIRST_UNSPACED = chr(_UNSPACED[0][0])
 _MARK = "\x01"  # put before each unspaced character
+# A run of unspaced characters, a word such as `won't`, `c++` or `c#`, or a plain word.
 _WORD = re.compile(r"(?:\x01.)+|[^ '+#\x01]+(?:n't|\+\+|#(?![^ ]))|[^ '+#\x01]+")
+_KEPT_PUNCTUATION = {"'": "'", "’": "'", "+": "+", "#": "#"}
+_WORD_CATEGORIES = "LNM"  # Unicode's letters, numbers and marks
 
 
 def is_unspaced(character: str) -> bool:
     """Whether the character is of a script that is searched by pairs of characters."""
-    return character >= "\u0e00" and any(low <= ord(character) <= high for low, high in _UNSPACED)
+    return character >= _FIRST_UNSPACED and any(low <= ord(character) <= high for low, high in _UNSPACED)
+
+
+def _is_decoration(character: str) -> bool:
+    """Accents and variation selectors. Other marks, such as Hindi's vowels, are part of the word."""
+    return "\u0300" <= character <= "\u036f" or "\ufe00" <= character <= "\ufe0f"
 
 
 class _Folding(dict[int, str]):
@@ -32,19 +41,19 @@ class _Folding(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        if unicodedata.category(character)[0] not in "LNM":
-            folded = {"'": "'", "’": "'", "+": "+", "#": "#"}.get(character, " ")
+        if unicodedata.category(character)[0] not in _WORD_CATEGORIES:
+            folded = _KEPT_PUNCTUATION.get(character, " ")
         elif is_unspaced(character):
             folded = _MARK + character
         else:
-            parts = unicodedata.normalize("NFD", character.casefold())
-            folded = "".join(p for p in parts if not ("\u0300" <= p <= "\u036f" or "\ufe00" <= p <= "\ufe0f"))
+            decomposed = unicodedata.normalize("NFD", character.casefold())
+            folded = "".join(piece for piece in decomposed if not _is_decoration(piece))
         self[code] = folded
         return folded
 
 
 _FOLDING = _Folding()
-_stems: dict[str, str] = {}
+_known_stems: dict[str, str] = {}
 
 
 def words(text: str, *, query: bool = False) -> list[str]:
@@ -54,48 +63,55 @@ def words(text: str, *, query: bool = False) -> list[str]:
     character, so that 定价 does not match 确定，价格.
     """
     folded = unicodedata.normalize("NFKC", text).translate(_FOLDING)
-    found: list[str] = []
-    for piece in folded.split():
-        if piece.isalnum():  # most are, and the pattern is slower
-            found.append(piece)
+    pieces: list[str] = []
+    for chunk in folded.split():
+        if chunk.isalnum():  # most are, and the pattern is slower
+            pieces.append(chunk)
         else:
-            found += _WORD.findall(piece)
+            pieces += _WORD.findall(chunk)
     if "n't" in folded:
-        found = ["not" if word.endswith("n't") else word for word in found]
-    if _MARK not in folded:
-        return found
-    return [term for word in found for term in (_pairs(word[1::2], query) if word[0] == _MARK else (word,))]
+        pieces = ["not" if piece.endswith("n't") else piece for piece in pieces]
+    if _MARK in folded:
+        return list(_with_unspaced_split(pieces, query=query))
+    return pieces
 
 
-def _pairs(run: str, query: bool) -> Iterator[str]:
-    for at, character in enumerate(run):
-        if not query or len(run) == 1:
-            yield character
-        if at + 1 < len(run):
-            yield run[at : at + 2]
+def _with_unspaced_split(pieces: list[str], *, query: bool) -> Iterator[str]:
+    for piece in pieces:
+        if piece[0] != _MARK:
+            yield piece
+            continue
+        characters = piece[1::2]  # without their marks
+        for position, character in enumerate(characters):
+            if not query or len(characters) == 1:
+                yield character
+            if position + 1 < len(characters):
+                yield characters[position : position + 2]
 
 
-def stems(found: list[str]) -> list[str]:
+def stems(unstemmed: list[str]) -> list[str]:
     """One term for each word."""
-    if new := set(found).difference(_stems):
-        learn(new)
-    return list(map(_stems.__getitem__, found))
+    learn_stems(unstemmed)
+    return list(map(_known_stems.__getitem__, unstemmed))
 
 
-def learn(found: Iterable[str]) -> None:
+def learn_stems(unstemmed: Iterable[str]) -> None:
     """Stem many words at once with SQLite's Porter stemmer, which costs little more than stemming one."""
     english = []
-    for word in set(found).difference(_stems):
-        _stems[word] = word
+    for word in set(unstemmed).difference(_known_stems):
+        _known_stems[word] = word
         if word.isascii() and word.isalpha():
             english.append(word)
     if not english:
         return
+    base_forms = " ".join(BASE_FORMS.get(word, word) for word in english)
+    # SQLite offers its stemmer only as a tokenizer: index the words, and read back what it stored for each.
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute("CREATE VIRTUAL TABLE text USING fts5(words, tokenize='porter ascii')")
         db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(text, instance)")
-        db.execute("INSERT INTO text VALUES (?)", (" ".join(BASE_FORMS.get(w, w) for w in english),))
-        _stems.update((english[at], stem) for at, stem in db.execute("SELECT offset, term FROM stems"))
+        db.execute("INSERT INTO text VALUES (?)", (base_forms,))
+        for position, stem in db.execute("SELECT offset, term FROM stems"):
+            _known_stems[english[position]] = stem
 
 
 def terms(text: str) -> list[str]:
