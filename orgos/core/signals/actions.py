@@ -3,8 +3,16 @@
 import os
 from typing import Any
 
-from orgos.core.signals import inbox, lifecycle, resolve, routing, signal_files
+from orgos.core.signals import follow_ups, inbox, lifecycle, resolve, signal_files
 from orgos.core.signals.drafts import MAX_HOPS, Draft
+from orgos.core.signals.events import (
+    SignalAnswered,
+    SignalConsumed,
+    SignalForwarded,
+    SignalReopened,
+    SignalReplied,
+    SignalSnoozed,
+)
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.signals.reconcile import Reconciliation, numbered
 from orgos.core.signals.signal_files import FOLDER, Header
@@ -14,45 +22,43 @@ from orgos.core.state.transaction import Transaction
 from orgos.files import documents, records, text, times
 from orgos.files.errors import OrgosError
 
+NOTE_LIMIT = 20_000  # characters
+_ID_BYTES = 3  # of chance, after the title
+
 
 def send(tx: Transaction, draft: Draft) -> tuple[Signal, bool]:
     """The signal, and whether it is new: while one with the same key is open, that one is returned."""
-    if not (draft.title.strip() or draft.body.strip()):
-        raise OrgosError("a signal needs a title or a body. Give it one.")
-    if not tx.actor and tx.team.find(draft.sender) == FOUNDER:
-        raise OrgosError("only the founder sends as the founder. Name the script or person who sends this.")
-    draft = draft._replace(type=signal_files.type_name(draft.type) or "message", key=draft.key.strip())
-    draft = draft._replace(
-        sender=tx.actor or draft.sender, to=resolve.recipients(tx, Header(draft.type, draft.to))
-    )
-    content = routing.render(tx, draft, tx.now)
+    draft = _completed(tx, draft)
+    content = follow_ups.render(tx, draft, tx.now)
     if len(content.encode(errors="replace")) > text.MIB:
         raise OrgosError("the signal is over the limit of 1 MiB. Put the bulk in a file, and name that.")
-    file = documents.parse(content, "", signal_files.read)
-    title = file.need().header.title
+    # Read back like any file, so that a sent signal is refused for just what a written one is.
+    header = documents.parse(content, "", signal_files.read).need().header
     if twin := inbox.with_key(tx, draft.key):
         return twin, False
-    key = f"{text.slug(title) or text.slug(draft.type) or 'signal'}-{os.urandom(3).hex()}"
-    if resolve.resolve_signal(tx, Signal(key), file.need().header, tx.now).state(tx.now) == "expired":
-        raise OrgosError(
-            f"it would arrive expired. Give a later expiry{draft.expires and ' than '}{draft.expires}."
-        )
-    if inbox.get(tx, key) or not routing.place(tx, key, content):
-        return send(tx, draft)
+    if resolve.resolve_signal(tx, Signal(id=""), header, tx.now).state(tx.now) == "expired":
+        than = f" than {draft.expires}" if draft.expires else ""
+        raise OrgosError(f"it would arrive expired. Give a later expiry{than}.")
+    stem = text.slug(header.title) or text.slug(draft.type) or "signal"
+    signal_id = _create_with_free_id(tx, stem, content)
+    # Recorded here and not by housekeeping, so that the handoff has its sender as its actor.
     tx.record(*tx.memo(Reconciliation).events)
-    return inbox.find(tx, key), True
+    return inbox.find(tx, signal_id), True
 
 
 def done(tx: Transaction, name: str, note: str = "") -> Signal:
     """Consume the actor's share. Doing so twice changes nothing."""
     signal = inbox.find(tx, name)
-    if not _has_consumed(tx, signal, note):
-        answered = note and tx.actor != FOUNDER and tx.team.find(signal.sender) == FOUNDER
-        if answered and signal.type == "request":  # from `orgos tell`, whose answer belongs in the queue
-            return reply(tx, name, note)[0]
-        event = "signal.answered" if answered else "signal.consumed"
-        tx.untyped_record(event, **consuming(tx, signal), note=checked_note(note))
-    return _settled(tx, signal)
+    if _has_consumed(tx, signal, note):
+        return _after_housekeeping(tx, signal)
+    answers_founder = bool(note) and tx.actor != FOUNDER and tx.team.find(signal.sender) == FOUNDER
+    if answers_founder and signal.type == "request":
+        # It came from `orgos tell`, whose answer belongs in the founder's queue.
+        original, _ = reply(tx, name, note)
+        return original
+    kind = SignalAnswered if answers_founder else SignalConsumed
+    tx.record(kind(signal=signal.id, shares=own_shares(tx, signal), note=checked_note(note)))
+    return _after_housekeeping(tx, signal)
 
 
 def reply(tx: Transaction, name: str, message: str) -> tuple[Signal, Signal | None]:
@@ -60,72 +66,57 @@ def reply(tx: Transaction, name: str, message: str) -> tuple[Signal, Signal | No
     signal = inbox.find(tx, name)
     if not message.strip():
         raise OrgosError("the reply is empty. Say something, or use: orgos signal done")
-    fields = consuming(tx, signal)
+    shares = own_shares(tx, signal)
     to = tx.team.find(signal.sender) or FOUNDER
-    if to == FOUNDER == tx.actor:
-        tx.untyped_record(
-            "signal.consumed", **fields, note=checked_note(message)
-        )  # nobody else is there to answer
-        return _settled(tx, signal), None
-    title = signal.title if signal.type == "reply" else f"Re: {signal.title}"
-    rule = f"reply {tx.actor} {sum(note.actor == tx.actor for note in signal.notes)}"
-    answer = Draft("reply", (to,), title, message, signal.priority, tx.actor, wake=True).after(signal, rule)
-    answer = answer._replace(hops=1) if tx.actor == FOUNDER else answer  # a person in it makes it no loop
-    tx.untyped_record("signal.replied", [answer], **fields, note=text.one_line(message, 500))
-    return _settled(tx, signal), inbox.get(tx, answer.id)
+    if to == FOUNDER and tx.actor == FOUNDER:
+        # Nobody else is there to answer.
+        tx.record(SignalConsumed(signal=signal.id, shares=shares, note=checked_note(message)))
+        return _after_housekeeping(tx, signal), None
+    answer = _draft_reply(tx, signal, to, message)
+    note = text.one_line(message, limit=500)
+    tx.record(SignalReplied(signal=signal.id, shares=shares, note=note, sends=(answer,)))
+    return _after_housekeeping(tx, signal), inbox.get(tx, answer.id)
 
 
 def forward(tx: Transaction, name: str, to: tuple[str, ...], note: str = "") -> Signal:
     """Pass the actor's share on. The signal keeps its id and its clock."""
-    signal, recipients = inbox.find(tx, name), tx.team.recipients(to)
-    fields = consuming(tx, signal)
-    hops = signal.hops + (tx.actor != FOUNDER)
-    if not recipients or set(recipients) == set(fields["shares"]):
+    signal = inbox.find(tx, name)
+    recipients = tx.team.recipients(to)
+    shares = own_shares(tx, signal)
+    hops = signal.hops if tx.actor == FOUNDER else signal.hops + 1
+    if not recipients or set(recipients) == set(shares):
         raise OrgosError("name someone else to forward it to, with --to ROLE.")
     if hops > MAX_HOPS and recipients != (FOUNDER,):
         raise OrgosError(f"{signal.id} has made {MAX_HOPS} hops. Finish it, or forward it to the founder.")
-    tx.untyped_record(
-        "signal.forwarded", **fields, to=recipients, title=signal.title, hops=hops, note=checked_note(note)
+    forwarded = SignalForwarded(
+        signal=signal.id, shares=shares, to=recipients, title=signal.title, hops=hops, note=checked_note(note)
     )
-    return _settled(tx, signal)
+    tx.record(forwarded)
+    return _after_housekeeping(tx, signal)
 
 
 def snooze(tx: Transaction, name: str, until: str) -> Signal:
     """Hide it from the actor for a duration or until a time. Its expiry moves out as far."""
     signal = inbox.find(tx, name)
-    fields = consuming(tx, signal)
+    shares = own_shares(tx, signal)
     back = records.convert(records.Deadline, until, "until").start(tx.zone, tx.now)
     if back <= tx.now:
         raise OrgosError(f"'{until}' is not in the future. Write a duration such as 2d, or a later time.")
-    expires = signal.expires and times.iso(signal.expires + back - tx.now)
-    tx.untyped_record("signal.snoozed", **fields, title=signal.title, until=times.iso(back), expires=expires)
-    return _settled(tx, signal)
+    expires = signal.expires + back - tx.now if signal.expires else None
+    tx.record(SignalSnoozed(signal=signal.id, shares=shares, title=signal.title, until=back, expires=expires))
+    return _after_housekeeping(tx, signal)
 
 
 def reopen(tx: Transaction, name: str, note: str = "") -> Signal:
     """Open a closed or expired signal again for all its recipients, with its SLA and expiry counted from now."""
     signal = inbox.find(tx, name)
-    if not signal.end:
-        raise OrgosError(f"{signal.id} is not closed, so there is nothing to reopen.")
-    if not (inbox.shares(tx, tx.actor, signal.to) or tx.actor in (FOUNDER, tx.team.find(signal.sender))):
-        raise OrgosError(f"only its sender, a recipient or the founder can reopen {signal.id}.")
-    kept = signal.path if signal.archived is None else signal.archived
-    if signal.end == "withdrawn" or not (tx.root / kept).is_file():
-        raise OrgosError(
-            f"the file of {signal.id} is gone. Put it back as {signal.path}, or send a new signal."
-        )
-    path = signal.path
-    if signal.archived and path in signal_files.by_path(tx):
-        path = next(
-            name for name in numbered(f"{FOLDER}/{signal.id}.md") if name not in signal_files.by_path(tx)
-        )
+    _require_reopenable(tx, signal)
     sla = max(signal.due - signal.start, times.HOUR)
-    expires = signal.expires and tx.now + max(signal.expires - signal.start, sla)
-    again = signal._replace(path=path, start=tx.now, due=tx.now + sla, expires=expires)
-    tx.untyped_record(
-        "signal.reopened", signal=signal.id, **lifecycle.changes(signal, again), note=checked_note(note)
-    )
-    return _settled(tx, signal)
+    expires = tx.now + max(signal.expires - signal.start, sla) if signal.expires else None
+    again = signal._replace(path=_path_to_return_to(tx, signal), start=tx.now, due=tx.now + sla, expires=expires)
+    reopened = SignalReopened(signal=signal.id, note=checked_note(note))
+    tx.record(reopened.replace(**lifecycle.changed_terms(signal, again)))
+    return _after_housekeeping(tx, signal)
 
 
 def consuming(tx: Transaction, signal: Signal) -> dict[str, Any]:
@@ -136,35 +127,100 @@ def consuming(tx: Transaction, signal: Signal) -> dict[str, Any]:
 def own_shares(tx: Transaction, signal: Signal) -> tuple[str, ...]:
     """The shares that a `Consuming` event of the actor's consumes. The founder may stand in for everyone."""
     state = signal.state(tx.now)
+    if state == "withdrawn":
+        raise OrgosError(f"{signal.id} is withdrawn already.")
     if state not in ("open", "scheduled"):
-        again = "" if state == "withdrawn" else f" To take it up again: {command('signal reopen', signal.id)}"
-        raise OrgosError(f"{signal.id} is {state} already.{again}")
-    if problem := tx.memo(Reconciliation).unreadable.get(signal.path):
+        reopening = command("signal reopen", signal.id)
+        raise OrgosError(f"{signal.id} is {state} already. To take it up again: {reopening}")
+    if problem := inbox.unreadable_files(tx).get(signal.path):
         raise OrgosError.from_problem(problem)
-    mine = inbox.shares(tx, tx.actor, signal.waiting) or (signal.waiting if tx.actor == FOUNDER else ())
-    if not mine:
+    shares = inbox.shares(tx, tx.actor, signal.waiting)
+    if not shares and tx.actor == FOUNDER:
+        shares = signal.waiting
+    if not shares:
         waiting = ", ".join(inbox.waiting_on(tx, signal))
         raise OrgosError(f"{signal.id} is not waiting on {tx.actor}, but on {waiting}.")
-    return mine
+    return shares
+
+
+def checked_note(note: str) -> str | None:
+    """A note as the journal keeps it: None where it is empty."""
+    if len(note) > NOTE_LIMIT:
+        raise OrgosError(
+            f"the note is over the limit of {NOTE_LIMIT:,} characters. Put it in a file, and name that."
+        )
+    return note.strip() or None
+
+
+def _completed(tx: Transaction, draft: Draft) -> Draft:
+    """The draft with its type, sender and recipients as they will be written."""
+    if not (draft.title.strip() or draft.body.strip()):
+        raise OrgosError("a signal needs a title or a body. Give it one.")
+    if not tx.actor and tx.team.find(draft.sender) == FOUNDER:
+        raise OrgosError("only the founder sends as the founder. Name the script or person who sends this.")
+    kind = signal_files.type_name(draft.type) or "message"
+    return draft._replace(
+        type=kind,
+        to=resolve.recipients(tx, Header(type=kind, to=draft.to)),
+        sender=tx.actor or draft.sender,
+        key=draft.key.strip(),
+    )
+
+
+def _create_with_free_id(tx: Transaction, stem: str, content: str) -> str:
+    while True:
+        signal_id = f"{stem}-{os.urandom(_ID_BYTES).hex()}"
+        if not inbox.get(tx, signal_id) and follow_ups.create_file(tx, signal_id, content):
+            return signal_id
+
+
+def _draft_reply(tx: Transaction, signal: Signal, to: str, message: str) -> Draft:
+    # A reopened signal may be answered again, and that answer needs another id.
+    earlier_notes = sum(note.actor == tx.actor for note in signal.notes)
+    answer = Draft(
+        type="reply",
+        to=(to,),
+        title=signal.title if signal.type == "reply" else f"Re: {signal.title}",
+        body=message,
+        priority=signal.priority,
+        sender=tx.actor,
+        wake=True,
+    ).after(signal, rule=f"reply {tx.actor} {earlier_notes}")
+    # An exchange with a person in it is no loop, so its hops count afresh.
+    return answer._replace(hops=1) if tx.actor == FOUNDER else answer
 
 
 def _has_consumed(tx: Transaction, signal: Signal, note: str) -> bool:
     """Whether this repeats what the actor has done, as a retry after a crash does."""
-    mine = [old for old in signal.notes if old[:2] == ("done", tx.actor) and note.strip() in ("", old.text)]
-    return (
-        bool(mine)
-        and not inbox.shares(tx, tx.actor, signal.waiting)
-        and (tx.actor != FOUNDER or not signal.waiting)
-    )
+    earlier = [old.text for old in signal.notes if old.what == "done" and old.actor == tx.actor]
+    if not earlier or note.strip() not in ("", *earlier):
+        return False
+    if tx.actor == FOUNDER:
+        return not signal.waiting
+    return not inbox.shares(tx, tx.actor, signal.waiting)
 
 
-def checked_note(note: str) -> str | None:
-    """As the journal keeps it."""
-    if len(note) > 20_000:
-        raise OrgosError("the note is over the limit of 20,000 characters. Put it in a file, and name that.")
-    return note.strip() or None
+def _require_reopenable(tx: Transaction, signal: Signal) -> None:
+    if not signal.end:
+        raise OrgosError(f"{signal.id} is not closed, so there is nothing to reopen.")
+    if not (inbox.shares(tx, tx.actor, signal.to) or tx.actor in (FOUNDER, tx.team.find(signal.sender))):
+        raise OrgosError(f"only its sender, a recipient or the founder can reopen {signal.id}.")
+    path = signal.path if signal.archived is None else signal.archived
+    if signal.end == "withdrawn" or not (tx.root / path).is_file():
+        raise OrgosError(
+            f"the file of {signal.id} is gone. Put it back as {signal.path}, or send a new signal."
+        )
 
 
-def _settled(tx: Transaction, signal: Signal) -> Signal:
+def _path_to_return_to(tx: Transaction, signal: Signal) -> str:
+    """Its old path, unless another file has taken that while it lay in the archive."""
+    taken = signal_files.by_path(tx)
+    if signal.archived and signal.path in taken:
+        return next(path for path in numbered(f"{FOLDER}/{signal.id}.md") if path not in taken)
+    return signal.path
+
+
+def _after_housekeeping(tx: Transaction, signal: Signal) -> Signal:
+    """The signal as it is once all that follows from the action has been done."""
     tx.housekeep()
     return inbox.get(tx, signal.id) or signal

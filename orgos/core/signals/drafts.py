@@ -1,12 +1,13 @@
 """Signals that are yet to be written."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
-from orgos.files import text
+from orgos.files import header, text
 from orgos.files.errors import OrgosError
 
-MAX_HOPS = 8
+MAX_HOPS = 8  # signals in one chain, after which it is taken for a loop
+_BODY_LIMIT = text.MIB - header.LIMIT  # bytes: its file has a header too
 
 
 class Cause(Protocol):
@@ -21,8 +22,9 @@ class Cause(Protocol):
 
 
 class Draft(NamedTuple):
-    """Pass it to `mail.send`, or with a `cause` and `rule` as the `sends` of an event, to go exactly once."""
+    """Pass it to `actions.send`, or with a `cause` and `rule` as the `sends` of an event, to go exactly once."""
 
+    # The names of these fields are keys in users' journals: never rename one.
     type: str = "message"
     to: tuple[str, ...] = ()
     title: str = ""
@@ -43,17 +45,19 @@ class Draft(NamedTuple):
     def id(self) -> str:
         """The same on every clone, and after every crash."""
         origin = "\n".join((self.cause, self.rule, self.type, *self.to))
-        return f"{text.slug(self.type) or 'signal'}-{text.digest(origin)[:10]}"
+        stem = text.slug(self.type) or "signal"
+        return f"{stem}-{text.digest(origin)[:10]}"
 
-    def after(self, signal: "Cause", rule: str) -> "Draft":
+    def after(self, signal: Cause, rule: str) -> "Draft":
         """This draft as a follow-up of `signal`."""
         return self._replace(
             cause=signal.id, rule=rule, thread=signal.thread or signal.id, hops=signal.hops + 1
         )
 
-    def stored(self) -> dict[str, Any]:
+    def stored(self) -> dict[str, object]:
+        """As the journal keeps it: its id, and the fields that are not empty."""
         assert self.cause, "a follow-up's id comes from its cause"
-        if len(self.body.encode(errors="replace")) > text.MIB - 65536:
+        if len(self.body.encode(errors="replace")) > _BODY_LIMIT:
             raise OrgosError(
                 "the text is over the limit of 1 MiB for a signal. Put it in a file, and name that."
             )
@@ -61,6 +65,7 @@ class Draft(NamedTuple):
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, object]) -> "Draft":
+        """Each value is converted to the type of its field's default. Unknown keys are passed over."""
         known = stored.keys() & cls._fields
         draft = cls(**{name: type(cls._field_defaults[name])(stored[name]) for name in known})
         return draft._replace(to=tuple(map(str, draft.to)))

@@ -1,24 +1,41 @@
 """A signal's life, folded from the journal."""
 
 import sys
-from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from orgos.files import times
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.core.signals.events import (
+    NEVER,
+    Consuming,
+    SignalArchived,
+    SignalClosed,
+    SignalEdited,
+    SignalEscalated,
+    SignalEvent,
+    SignalExpired,
+    SignalForwarded,
+    SignalHandoff,
+    SignalMet,
+    SignalRenamed,
+    SignalReopened,
+    SignalSnoozed,
+    SignalTerms,
+    SignalWithdrawn,
+)
+from orgos.files.events import Event
+from orgos.files.ledger import Topic
 
-MET = ("signal.met", "signal.handoff")  # the second where a role or a rule sent it
-DOTS = {"green": "🟢", "yellow": "🟡", "red": "🔴"}
 State = Literal["open", "scheduled", "done", "expired", "withdrawn", "renamed"]
 End = Literal["", "done", "cancelled", "expired", "withdrawn", "renamed"]
 Colour = Literal["green", "yellow", "red"]
+
+MET = ("signal.met", "signal.handoff")  # the second where a role or a rule sent it
+DOTS = {"green": "🟢", "yellow": "🟡", "red": "🔴"}
 
 
 class Note(NamedTuple):
     """Something that someone did with a signal."""
 
-    what: str  # done, forwarded, snoozed, reopened
+    what: str  # done, forwarded to ..., snoozed or reopened
     actor: str
     at: float
     text: str
@@ -28,17 +45,18 @@ class Signal(NamedTuple):
     """Nothing here depends on the time. A *share* is an entry of `to`, as it was when the signal was met."""
 
     id: str
+    # From `path` to `consumed` these are its terms. Their names are keys in users' journals: never rename one.
     path: str = ""
     digest: str = ""
-    marks: str = ""  # empty while its terms are provisional
+    marks: str = ""  # `signal_files.Marks`, joined by spaces; empty while its terms are provisional
     type: str = "message"
     priority: str = "normal"
     title: str = ""
     sender: str = ""
     to: tuple[str, ...] = ()
-    met: float = 0
+    met: float = 0  # when orgos first saw its file
     created: float = 0
-    start: float = 0
+    start: float = 0  # when its SLA starts to run
     due: float = 0
     expires: float | None = None
     wake: bool = False
@@ -47,14 +65,15 @@ class Signal(NamedTuple):
     thread: str = ""
     hops: int = 0
     status: str = ""  # done or cancelled, typed by hand
-    done_by: tuple[str, ...] = ()
+    done_by: tuple[str, ...] = ()  # the shares that were consumed by hand, in its header
     consumed: tuple[str, ...] = ()
-    snoozed: tuple[tuple[str, float], ...] = ()
+    # The rest follows from its other events.
+    snoozed: tuple[tuple[str, float], ...] = ()  # each share, and when it comes back
     notes: tuple[Note, ...] = ()
     escalated: bool = False
-    end: End = ""  # done, cancelled, expired, withdrawn or renamed, once that is journalled
+    end: End = ""  # once that is journalled
     ended: float = 0
-    archived: str | None = None  # "" if the file was gone by then
+    archived: str | None = None  # its path in the archive; "" if the file was gone by then
     copies: tuple[str, ...] = ()  # digests of a follow-up as each clone wrote it
 
     @property
@@ -63,13 +82,14 @@ class Signal(NamedTuple):
         if self.status or self.end in ("done", "cancelled"):
             return ()
         gone = self.consumed + self.done_by
-        return tuple(share for share in self.to if share not in gone) if gone else self.to
+        return _without(self.to, gone) if gone else self.to
 
     def awake(self, now: float) -> tuple[str, ...]:
         """The waiting shares that are not snoozed."""
         if not self.snoozed:
             return self.waiting
-        return tuple(share for share in self.waiting if dict(self.snoozed).get(share, 0) <= now)
+        comes_back = dict(self.snoozed)
+        return tuple(share for share in self.waiting if comes_back.get(share, 0) <= now)
 
     def state(self, now: float) -> State:
         if self.end:
@@ -79,112 +99,154 @@ class Signal(NamedTuple):
             return "done"
         if self.expires is not None and now >= self.expires:
             return "expired"
-        hidden = now < self.start != self.created  # only not_before hides; a clock that ran ahead does not
-        return "open" if not hidden and (not self.snoozed or self.awake(now)) else "scheduled"
+        # Only `not_before` hides a signal. A sender's clock that ran ahead does not.
+        if now < self.start and self.start != self.created:
+            return "scheduled"
+        if self.snoozed and not self.awake(now):
+            return "scheduled"
+        return "open"
 
     def colour(self, now: float) -> Colour:
+        """Green within its SLA, yellow for as long again, and then red. It stops changing when it ends."""
         at = self.ended if self.end else now
-        return "green" if at <= self.due else "yellow" if at - self.due < self.due - self.start else "red"
+        if at <= self.due:
+            return "green"
+        sla = self.due - self.start
+        return "yellow" if at - self.due < sla else "red"
 
 
-_TIMES = ("met", "created", "start", "due", "expires")
-_LISTS = ("to", "done_by", "consumed")
-_TERMS = Signal._fields[1 : Signal._fields.index("consumed") + 1]
-_BLANK = Signal("")
+TERMS = Signal._fields[Signal._fields.index("path") : Signal._fields.index("consumed") + 1]
+_POSITIONS = {term: Signal._fields.index(term) for term in TERMS}
+_BLANK = Signal(id="")
 
 
-def changes(old: Signal | None, new: Signal) -> dict[str, Any]:
-    """The event fields that turn `old` into `new`."""
-    differing = {
-        name: getattr(new, name) for name in _TERMS if getattr(new, name) != getattr(old or _BLANK, name)
-    }
-    return {
-        name: ("never" if value is None else times.iso(value)) if name in _TIMES else value
-        for name, value in differing.items()
-    }
+def changed_terms(old: Signal | None, new: Signal) -> dict[str, object]:
+    """The fields of the `SignalTerms` event that turns `old` into `new`."""
+    old = old or _BLANK
+    terms: dict[str, object] = {term: new[at] for term, at in _POSITIONS.items() if new[at] != old[at]}
+    if "expires" in terms and new.expires is None:
+        terms["expires"] = NEVER  # None would be left out, and read as no change
+    return terms
 
 
-def _changed(signal: Signal, data: dict[str, Any]) -> Signal:
-    values: dict[str, Any] = {}
-    for name in data.keys() & _TERMS:
-        value = data[name]
-        if name in _TIMES:
-            values[name] = None if (name, value) == ("expires", "never") else times.from_iso(value)
-        elif name in _LISTS:
-            values[name] = tuple(map(sys.intern, value))
-        else:  # a word that many signals share is then cached once
-            kind = type(getattr(_BLANK, name))
-            values[name] = sys.intern(str(value)) if kind is str else kind(value)
-    return signal._replace(**values)
+def keys(event: SignalEvent | Consuming) -> list[str]:
+    """The ids of the signals that an event changes."""
+    if isinstance(event, SignalRenamed):
+        return [event.signal, event.was]
+    if event.signal is None:
+        return []
+    return [event.signal]
 
 
-def keys(event: Line) -> Iterator[str]:
-    yield event.data["signal"]
-    if "was" in event.data:
-        yield event.data["was"]
-
-
-def fold(signal: Signal | None, event: Line, key: str) -> Signal | None:
-    data = event.data
-    if event.name in (*MET, "signal.renamed"):
-        return _meet(signal, event, key)
+def fold(signal: Signal | None, event: SignalEvent | Consuming, key: str) -> Signal | None:
+    if isinstance(event, (SignalMet, SignalHandoff, SignalRenamed)):
+        if key == event.signal:
+            return _met(signal, event)
+        # This is the signal under its old name.
+        return signal._replace(end="renamed", ended=event.at) if signal else None
     if signal is None:
         return None
-    if event.name == "signal.archived":
-        return signal._replace(archived=str(data["path"]) or signal.archived or "")
-    if event.name == "signal.reopened":
-        fresh = signal._replace(status="", done_by=(), consumed=(), snoozed=(), end="", ended=0)
-        return _noted(_changed(fresh, data), "reopened", event) if signal.end else signal
-    if event.name in ("signal.closed", "signal.expired", "signal.withdrawn"):
-        end: Any = data.get("how") or event.name.removeprefix("signal.")
-        # Where two clones disagree, work that was done counts for more than an expiry.
-        if not signal.end or (event.name == "signal.closed" and signal.end in ("expired", "withdrawn")):
-            return signal._replace(end=end, ended=event.at, digest=str(data.get("digest", signal.digest)))
-        return signal
-    if event.name == "signal.edited":
-        resumed = signal._replace(end="", ended=0, archived=None)
-        return _changed(resumed, data) if signal.end in ("", "withdrawn") else signal
-    return _handle(signal, event)
+    if isinstance(event, (Consuming, SignalForwarded, SignalSnoozed)):
+        return _handled(signal, event)
+    if isinstance(event, (SignalClosed, SignalExpired, SignalWithdrawn)):
+        return _ended(signal, event)
+    return _updated(signal, event)
 
 
-def _meet(signal: Signal | None, event: Line, key: str) -> Signal | None:
-    data = event.data
-    if key != data["signal"]:
-        return signal and signal._replace(end="renamed", ended=event.at)
-    copy = (str(data["digest"]),) if data.get("cause") else ()
+def _met(signal: Signal | None, event: SignalMet | SignalHandoff | SignalRenamed) -> Signal:
+    copies = (event.digest,) if event.cause and event.digest else ()
     if signal and signal.end != "renamed":
-        return signal._replace(copies=signal.copies + copy)  # the first meeting stands
-    if not (data["to"] and data["path"] and data["due"]):
-        raise ValueError(key)
-    snoozed = tuple((str(share), times.from_iso(until)) for share, until in data.get("snoozed", {}).items())
-    return _changed(Signal(key, escalated=bool(data.get("escalated")), snoozed=snoozed, copies=copy), data)
+        # Several clones may meet one file, and the first meeting stands.
+        return signal._replace(copies=signal.copies + copies)
+    if not (event.to and event.path and event.due):
+        raise ValueError(event.signal)  # the ledger reports the line as malformed
+    new = Signal(id=event.signal, copies=copies)
+    if isinstance(event, SignalRenamed):
+        new = new._replace(escalated=event.escalated, snoozed=tuple(event.snoozed.items()))
+    return _with_terms(new, event)
 
 
-def _handle(signal: Signal, event: Line) -> Signal:
-    """What a recipient did. Any other event that has `signal` and `shares` consumes those shares."""
-    data = event.data
-    if event.name == "signal.escalated":
+def _handled(signal: Signal, event: Consuming | SignalForwarded | SignalSnoozed) -> Signal:
+    """What a recipient did with its shares."""
+    if isinstance(event, SignalForwarded):
+        return _forwarded(signal, event)
+    if isinstance(event, SignalSnoozed):
+        return _snoozed(signal, event)
+    if event.shares is None:
+        return signal
+    consumed = tuple(dict.fromkeys(signal.consumed + event.shares))
+    return _noted(signal._replace(consumed=consumed), "done", event, event.note)
+
+
+def _forwarded(signal: Signal, event: SignalForwarded) -> Signal:
+    # A new recipient owes it afresh, even one that has consumed or snoozed it before.
+    forwarded = signal._replace(
+        to=tuple(dict.fromkeys(_without(signal.to, event.shares) + event.to)),
+        consumed=_without(signal.consumed, event.to),
+        done_by=_without(signal.done_by, event.to),
+        snoozed=tuple((share, until) for share, until in signal.snoozed if share not in event.to),
+        hops=signal.hops if event.hops is None else event.hops,
+    )
+    return _noted(forwarded, f"forwarded to {', '.join(event.to)}", event, event.note)
+
+
+def _snoozed(signal: Signal, event: SignalSnoozed) -> Signal:
+    comes_back = dict(signal.snoozed) | dict.fromkeys(event.shares, event.until)
+    signal = signal._replace(snoozed=tuple(comes_back.items()), title=event.title or signal.title)
+    if event.expires is not None:
+        signal = signal._replace(expires=None if event.expires == NEVER else event.expires)
+    return _noted(signal, "snoozed", event)
+
+
+def _ended(signal: Signal, event: SignalClosed | SignalExpired | SignalWithdrawn) -> Signal:
+    # Where two clones disagree, work that was done counts for more than an expiry. Otherwise the first end stands.
+    overrules = isinstance(event, SignalClosed) and signal.end in ("expired", "withdrawn")
+    if signal.end and not overrules:
+        return signal
+    if isinstance(event, SignalWithdrawn):
+        return signal._replace(end="withdrawn", ended=event.at)
+    end: End = event.how if isinstance(event, SignalClosed) else "expired"
+    digest = signal.digest if event.digest is None else event.digest
+    return signal._replace(end=end, ended=event.at, digest=digest)
+
+
+def _updated(signal: Signal, event: SignalEvent) -> Signal:
+    if isinstance(event, SignalArchived):
+        return signal._replace(archived=event.path or signal.archived or "")
+    if isinstance(event, SignalEscalated):
         return signal._replace(escalated=True)
-    shares = tuple(map(str, data["shares"]))
-    if event.name == "signal.forwarded":
-        new = tuple(map(str, data["to"]))
-        moved = signal._replace(
-            to=tuple(dict.fromkeys([*(share for share in signal.to if share not in shares), *new])),
-            consumed=tuple(share for share in signal.consumed if share not in new),
-            done_by=tuple(share for share in signal.done_by if share not in new),
-            snoozed=tuple(pair for pair in signal.snoozed if pair[0] not in new),
-            hops=int(data.get("hops", signal.hops)),
-        )
-        return _noted(moved, f"forwarded to {', '.join(new)}", event)
-    if event.name == "signal.snoozed":
-        snoozed = dict(signal.snoozed) | dict.fromkeys(shares, times.from_iso(data["until"]))
-        return _noted(_changed(signal._replace(snoozed=tuple(snoozed.items())), data), "snoozed", event)
-    return _noted(signal._replace(consumed=tuple(dict.fromkeys(signal.consumed + shares))), "done", event)
+    if isinstance(event, SignalReopened) and signal.end:
+        fresh = signal._replace(status="", done_by=(), consumed=(), snoozed=(), end="", ended=0)
+        return _noted(_with_terms(fresh, event), "reopened", event, event.note)
+    if isinstance(event, SignalEdited) and signal.end in ("", "withdrawn"):
+        # A withdrawn signal resumes when its file comes back.
+        return _with_terms(signal._replace(end="", ended=0, archived=None), event)
+    return signal
 
 
-def _noted(signal: Signal, what: str, event: Line) -> Signal:
-    note = Note(what, event.actor, event.at, str(event.data.get("note", "")))
+def _with_terms(signal: Signal, event: SignalTerms) -> Signal:
+    """It runs for every signal when the cache is cold, so it goes by position."""
+    fields: list[object] = list(signal)
+    for name, value in vars(event).items():
+        if name not in _POSITIONS:
+            continue
+        # Interned, a word that many signals share is cached once.
+        if type(value) is str:
+            fields[_POSITIONS[name]] = sys.intern(value)
+        elif type(value) is tuple:
+            fields[_POSITIONS[name]] = tuple(map(sys.intern, value))
+        else:
+            fields[_POSITIONS[name]] = None if value == NEVER else value
+    return Signal._make(fields)
+
+
+def _noted(signal: Signal, what: str, event: Event, text: str | None = None) -> Signal:
+    note = Note(what=what, actor=event.actor, at=event.at, text=text or "")
     return signal._replace(notes=(*signal.notes, note))
+
+
+def _without(shares: tuple[str, ...], gone: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(share for share in shares if share not in gone)
 
 
 def _is_live(signal: Signal) -> bool:
@@ -192,16 +254,34 @@ def _is_live(signal: Signal) -> bool:
     return not signal.end or (signal.archived is None and signal.end not in ("withdrawn", "renamed"))
 
 
-_EVENTS = ("renamed", "edited", "closed", "expired", "withdrawn", "archived", "reopened", "escalated")
-SIGNALS = UntypedTopic(
-    "signals", (*MET, *(f"signal.{name}" for name in _EVENTS)), keys, fold, _is_live, "shares"
+SIGNALS: Topic[Signal, SignalEvent | Consuming] = Topic(
+    name="signals",
+    events=(
+        SignalMet,
+        SignalHandoff,
+        SignalRenamed,
+        SignalEdited,
+        SignalClosed,
+        SignalExpired,
+        SignalWithdrawn,
+        SignalArchived,
+        SignalReopened,
+        SignalEscalated,
+        SignalForwarded,
+        SignalSnoozed,
+        Consuming,
+    ),
+    keys=keys,
+    fold=fold,
+    live=_is_live,
 )
 
-
-def _join(members: tuple[str, ...] | None, event: Line, key: str) -> tuple[str, ...]:
-    return (*(members or ()), str(event.data["signal"]))
-
-
-THREADS = UntypedTopic(
-    "threads", MET, lambda event: filter(None, [event.data.get("thread")]), _join, lambda _: False
+# The ids of the signals that followed from one, by its id. Only `signal show` asks, so none is kept ready.
+THREADS: Topic[tuple[str, ...], SignalMet | SignalHandoff] = Topic(
+    name="threads",
+    events=(SignalMet, SignalHandoff),
+    keys=lambda event: [event.thread] if event.thread else [],
+    fold=lambda earlier, event, _: (*(earlier or ()), event.signal),
+    live=lambda _: False,
+    only_with=(SignalMet.thread,),
 )

@@ -35,4 +35,5 @@ OWED: Topic[Owed, _OwedEvent] = Topic(
     keys=_keys,
     fold=_fold,
     live=lambda owed: owed.draft is not None,
+    only_with=(Sending.sends, SignalMet.cause),
 )

@@ -1,146 +1,168 @@
 """Comparing `signals/` with the journal. A writer journals what this finds; a reader takes it as provisional."""
 
-import json
 from collections.abc import Iterator
 from datetime import UTC
 from itertools import count
-from typing import Any
 
 from orgos.core.signals import lifecycle, resolve, signal_files
-from orgos.core.signals.events import SignalEvent, SignalTerms
+from orgos.core.signals.events import (
+    SignalArchived,
+    SignalEdited,
+    SignalEvent,
+    SignalHandoff,
+    SignalMet,
+    SignalRenamed,
+    SignalWithdrawn,
+)
 from orgos.core.signals.lifecycle import SIGNALS, Signal
 from orgos.core.signals.signal_files import FOLDER, Written
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
 from orgos.files.documents import Document
 from orgos.files.errors import OrgosError, Problem
-from orgos.files.journal import Line
 
 
 class Reconciliation:
-    """Get it with `snap.memo(Reconciliation)`."""
+    """The signals as their files have them now. Get it with `snap.memo(Reconciliation)`."""
 
     def __init__(self, snap: Snapshot) -> None:
         self.signals = dict(snap.ledger.live(SIGNALS))  # as they are once `events` are journalled
         self.events: list[SignalEvent] = []  # yet to be journalled, so they have no `at`
         self.unreadable: dict[str, Problem] = {}  # files that are not delivered, by path
         self.leftovers: dict[str, Signal] = {}  # a second clone's copy of a follow-up that is closed
-        self._snap, self._new = snap, dict(signal_files.by_path(snap))
-        vanished = [signal for signal in self._changed() if not self._claim(signal)]
-        by_digest = {signal.digest: signal for signal in vanished}
-        for path, file in sorted(self._new.items()):
-            if file.record:
-                self._meet(path, file, by_digest)
-            elif file.error:
-                self.unreadable[path] = file.error
-        for signal in vanished:
-            if self.signals[signal.id].waiting and not self.signals[signal.id].end:
-                self._note("signal.withdrawn", signal, title=signal.title)
+        self._snap = snap
+        self._unmatched = dict(signal_files.by_path(snap))  # the files that no known signal has claimed
 
-    def _changed(self) -> list[Signal]:
-        """Set aside the open signals whose files are as they were, which is nearly all, and give the rest."""
-        new, rest = self._new, []
+        vanished = [signal for signal in self._match_unchanged() if not self._match(signal)]
+        self._meet_new_files(vanished)
+        # Only now is it known which of them were renamed, and not deleted.
+        for signal in vanished:
+            current = self.signals[signal.id]
+            if current.waiting and not current.end:
+                self._add(SignalWithdrawn(signal=signal.id, title=signal.title))
+
+    def _match_unchanged(self) -> list[Signal]:
+        """Match the open signals whose files are as they were, which is nearly all, and give the rest."""
+        unmatched = self._unmatched
+        rest = []
         for signal in self.signals.values():
-            file = new.get(signal.path)
-            if (
-                file
-                and file.digest == signal.digest
-                and signal.marks
-                and not signal.end
-                and signal.archived is None
-            ):
-                del new[signal.path]
+            file = unmatched.get(signal.path)
+            unchanged = file and file.digest == signal.digest
+            if unchanged and signal.marks and not signal.end and signal.archived is None:
+                del unmatched[signal.path]
             else:
                 rest.append(signal)
         return rest
 
-    def _claim(self, signal: Signal) -> bool:
+    def _match(self, signal: Signal) -> bool:
         """Match a known signal with its file. False if an open one has none."""
-        file = self._new.get(signal.path)
-        same = file is not None and file.digest == signal.digest
+        file = self._unmatched.get(signal.path)
         if signal.end:
-            self._claim_closed(signal, file, same)
-        elif signal.archived is not None and not same:
-            return (self._snap.root / signal.archived).is_file()  # reopened, and its file is on its way back
-        elif file is None:
+            self._match_closed(signal, file)
+            return True
+        if signal.archived is not None and not (file and file.digest == signal.digest):
+            # It was reopened, and its file is on its way back.
+            return (self._snap.root / signal.archived).is_file()
+        if file is None:
             return False
-        else:
-            self._edit(signal, self._new.pop(signal.path))
+        self._edit(signal, self._unmatched.pop(signal.path))
         return True
 
-    def _claim_closed(self, signal: Signal, file: Document[Written] | None, same: bool) -> None:
-        target = archive_path(signal)
-        try:
-            moved = text.digest(text.read(self._snap.root, target)) == signal.digest
-        except OrgosError:
-            moved = False
-        if not moved and (same or (file and file.record and file.record.header.status)):
-            del self._new[signal.path]
+    def _match_closed(self, signal: Signal, file: Document[Written] | None) -> None:
+        """Its file is yet to be archived, or was moved just before a crash, or is gone."""
+        if self._is_in_archive(signal):
+            self._add(SignalArchived(signal=signal.id, path=archive_path(signal)))
+        elif file and (file.digest == signal.digest or (file.record and file.record.header.status)):
+            del self._unmatched[signal.path]
         else:
-            self._note("signal.archived", signal, path=target if moved else "")
+            # Any other text under its name is a new signal.
+            self._add(SignalArchived(signal=signal.id, path=""))
+
+    def _is_in_archive(self, signal: Signal) -> bool:
+        try:
+            return text.digest(text.read(self._snap.root, archive_path(signal))) == signal.digest
+        except OrgosError:
+            return False
 
     def _edit(self, signal: Signal, file: Document[Written]) -> None:
-        if new := self._terms(signal, file):
-            differences = lifecycle.changes(signal, new)
-            if differences or signal.end or signal.archived is not None:
-                self._note("signal.edited", signal, **differences)
+        edited = self._resolve(signal, file)
+        if edited is None:
+            return
+        terms = lifecycle.changed_terms(signal, edited)
+        has_come_back = signal.end or signal.archived is not None
+        if terms or has_come_back:
+            self.signals.setdefault(signal.id, signal)  # a withdrawn one is not among the live
+            self._add(SignalEdited(signal=signal.id).replace(**terms))
 
-    def _meet(self, path: str, file: Document[Written], vanished: dict[str, Signal]) -> None:
-        past, free = self._generations(path)
-        last = next((signal for signal in reversed(past) if signal.path == path), None)
-        if old := vanished.pop(file.digest, None):
-            key = last.id if last and last.end == "renamed" else free
-            fields = lifecycle.changes(None, old._replace(path=path))
-            snoozed = {share: times.iso(until) for share, until in old.snoozed}
-            self._note(
-                "signal.renamed", Signal(key), **fields, was=old.id, escalated=old.escalated, snoozed=snoozed
-            )
-        elif (
-            last
-            and last.end == "withdrawn"
-            and (last.digest == file.digest or last.title == file.need().header.title)
-        ):
+    def _meet_new_files(self, vanished: list[Signal]) -> None:
+        vanished_by_digest = {signal.digest: signal for signal in vanished}
+        for path, file in sorted(self._unmatched.items()):
+            if file.record:
+                self._meet(path, file, renamed=vanished_by_digest.pop(file.digest, None))
+            elif file.error:
+                self.unreadable[path] = file.error
+
+    def _meet(self, path: str, file: Document[Written], renamed: Signal | None) -> None:
+        """`renamed` is the open signal whose file had the same text, and has vanished."""
+        namesakes, free_id = self._namesakes(path)
+        last = next((signal for signal in reversed(namesakes) if signal.path == path), None)
+        if renamed:
+            # Given its old name again, it takes its old id.
+            self._rename(renamed, last.id if last and last.end == "renamed" else free_id, path)
+        elif last and last.end == "withdrawn" and _is_file_of(last, file):
             self._edit(last, file)
         elif last and file.digest in last.copies:
             self.leftovers[path] = last
-        elif new := self._terms(Signal(free, path), file):
-            handoff = new.cause or self._snap.team.find(new.sender) in self._snap.team.roles
-            self._note(lifecycle.MET[bool(handoff)], Signal(free), **lifecycle.changes(None, new))
+        elif new := self._resolve(Signal(id=free_id, path=path), file):
+            team = self._snap.team
+            kind = SignalHandoff if new.cause or team.find(new.sender) in team.roles else SignalMet
+            self._add(kind(signal=free_id).replace(**lifecycle.changed_terms(None, new)))
 
-    def _generations(self, path: str) -> tuple[list[Signal], str]:
-        """The signals that have had this file's name, and the next id for it."""
-        stem, past = path.rpartition("/")[2].rpartition(".")[0], []
-        keys = (stem if number == 1 else f"{stem}@{number}" for number in count(1))
-        while found := self.signals.get(key := next(keys)) or self._snap.ledger.get(SIGNALS, key):
-            past.append(found)
-        return past, key
+    def _rename(self, old: Signal, new_id: str, path: str) -> None:
+        event = SignalRenamed(signal=new_id, was=old.id, escalated=old.escalated, snoozed=dict(old.snoozed))
+        self._add(event.replace(**lifecycle.changed_terms(None, old._replace(path=path))))
 
-    def _terms(self, base: Signal, file: Document[Written]) -> Signal | None:
+    def _namesakes(self, path: str) -> tuple[list[Signal], str]:
+        """The signals that have had this file's name (`a`, `a@2`, ...), and the next id for it."""
+        stem = path.rpartition("/")[2].rpartition(".")[0]
+        namesakes: list[Signal] = []
+        key = stem
+        while signal := self.signals.get(key) or self._snap.ledger.get(SIGNALS, key):
+            namesakes.append(signal)
+            key = f"{stem}@{len(namesakes) + 1}"
+        return namesakes, key
+
+    def _resolve(self, known: Signal, file: Document[Written]) -> Signal | None:
+        """`known` with the terms of its file, or None if the file cannot be delivered."""
         try:
             return resolve.resolve_signal(
-                self._snap, base._replace(digest=file.digest), file.need().header, file.mtime
+                self._snap, known._replace(digest=file.digest), file.need().header, file.mtime
             )
         except OrgosError as error:
-            self.unreadable[base.path] = error.problem
+            self.unreadable[known.path] = error.problem
             return None
 
-    def _note(self, name: str, signal: Signal, /, **fields: Any) -> None:
-        data = {"event": name, "signal": signal.id, **fields}
-        kinds = (*SignalEvent.__subclasses__(), *SignalTerms.__subclasses__())
-        kind = next(kind for kind in kinds if kind.stored_name == name)
-        self.events.append(kind.load(json.loads(json.dumps(data))))
-        event = Line(0, "", self._snap.now, name, data)
-        for key in lifecycle.keys(event):
-            base = self.signals.get(key) or (signal if signal.path else None)
-            if state := lifecycle.fold(base, event, key):
-                self.signals[key] = state
+    def _add(self, event: SignalEvent) -> None:
+        self.events.append(event)
+        # Fold it as it will be read back, with its times rounded, so that a reader sees what a writer will.
+        as_journalled = event.load({**event.dump(), "at": self._snap.now})
+        for key in lifecycle.keys(as_journalled):
+            if signal := lifecycle.fold(self.signals.get(key), as_journalled, key):
+                self.signals[key] = signal
+
+
+def _is_file_of(signal: Signal, file: Document[Written]) -> bool:
+    return signal.digest == file.digest or signal.title == file.need().header.title
 
 
 def archive_path(signal: Signal) -> str:
-    return f"{FOLDER}/archive/{times.show(signal.created, UTC, '%Y-%m')}/{signal.id}.md"
+    month = times.show(signal.created, UTC, "%Y-%m")
+    return f"{FOLDER}/archive/{month}/{signal.id}.md"
 
 
 def numbered(path: str) -> Iterator[str]:
     """`path`, and then the names to try where it is taken."""
+    yield path
     stem = path.rpartition(".")[0]
-    return (path if number == 1 else f"{stem}-{number}.md" for number in count(1))
+    for number in count(start=2):
+        yield f"{stem}-{number}.md"

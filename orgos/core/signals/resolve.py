@@ -2,12 +2,16 @@
 
 from orgos.core.signals import signal_files
 from orgos.core.signals.lifecycle import Signal
-from orgos.core.signals.signal_files import Header, Type
+from orgos.core.signals.signal_files import Header, Marks, Type
 from orgos.core.state import priorities, settings
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 from orgos.files.errors import OrgosError, nearest
+from orgos.files.times import When
+
+MIN_LIFETIME = 7 * times.DAY
+SLAS_BEFORE_EXPIRY = 3
 
 
 def type_rules(snap: Snapshot, kind: str) -> Type | None:
@@ -19,99 +23,154 @@ def type_rules(snap: Snapshot, kind: str) -> Type | None:
 def mistyped(snap: Snapshot, kind: str) -> str | None:
     """The declared type that this undeclared one is a near miss of."""
     declared = set(map(signal_files.type_name, signal_files.declared_types(snap)))
-    return None if kind in declared else nearest(kind, declared, 0.75)
+    return None if kind in declared else nearest(kind, declared, cutoff=0.75)
 
 
-def resolve_signal(snap: Snapshot, base: Signal, header: Header, mtime: float) -> Signal:
-    """`base` with the terms of this header. A term that `base` has stays, unless its own keys were edited."""
-    declared, marks = type_rules(snap, header.type), signal_files.marks(header)
-    kept = {term for term, old in zip(marks, base.marks.split(), strict=False) if marks[term] == old}
-    firm = (declared is not None and snap.configured) or len(kept) == len(marks)
-    kind, met = declared or Type(), base.met or snap.now
-    to = base.to if "to" in kept else recipients(snap, header, base.path)
-    priority = base.priority if "priority" in kept else header.priority or kind.priority or "normal"
-    created = base.created
-    if not base.met or (header.created and "created" not in kept):
-        created = _created(snap, header.created, min(round(mtime, 3), snap.now))
-    start = header.not_before.start(snap.zone, created) if header.not_before else created
-    start = base.start if "start" in kept else start
-    sla = header.sla or kind.sla.get(priority) or times.When("duration", priorities.SLA[priority])
-    due = base.due if "due" in kept else round(sla.end(snap.zone, start), 3)
-    usual = (
-        times.When("never")
-        if FOUNDER in to
-        else times.When("duration", max(7 * times.DAY, 3 * (due - start)))
-    )
-    expiry = header.expires or kind.expires or usual
-    expires = None
-    if "expires" in kept:
-        expires = base.expires
-    elif expiry.kind != "never" and snap.configured and (firm or header.expires):
-        expires = round(expiry.end(snap.zone, start if header.created else max(start, met)), 3)
-    if header.not_before and expires is not None and expires <= start and "expires" not in kept:
-        message = "expires before its not_before, so nobody would see it. Make the expiry later."
-        raise OrgosError(message, base.path, header.lines.get("not_before"))
-    if "status" not in kept:
-        base = base._replace(status=header.status, done_by=_done_by(snap, header, to, base.path))
-    return base._replace(
-        marks=" ".join(marks.values()) if firm else "",
-        type=header.type,
-        priority=priority,
-        title=header.title,
-        sender=header.sender,
-        to=to,
-        met=met,
-        created=created,
-        start=start,
-        due=due,
-        expires=expires,
-        wake=kind.wake if header.wake is None else header.wake,
-        key=header.key,
-        cause=header.cause,
-        thread=header.thread,
-        hops=max(header.hops, base.hops),
-    )
+def resolve_signal(snap: Snapshot, known: Signal, header: Header, mtime: float) -> Signal:
+    """`known` with the terms of this header. A term that it has already stays, unless its own keys were edited."""
+    return _Terms(snap, known, header).resolve(mtime)
+
+
+def default_expiry(to: tuple[str, ...], sla_seconds: float) -> When:
+    """A signal to the founder waits for ever, since nobody else can take it over."""
+    if FOUNDER in to:
+        return When("never")
+    return When("duration", max(MIN_LIFETIME, SLAS_BEFORE_EXPIRY * sla_seconds))
+
+
+class _Terms:
+    """Each term comes from the journal if it is kept, else from the header, the type's rules or the default."""
+
+    def __init__(self, snap: Snapshot, known: Signal, header: Header) -> None:
+        self._snap = snap
+        self._known = known
+        self._header = header
+        declared = type_rules(snap, header.type)
+        self._rules = declared or Type()
+        self._marks = signal_files.marks(header)
+        compared = zip(Marks._fields, self._marks, known.marks.split(), strict=False)
+        self._kept = {term for term, new, old in compared if new == old}
+        # Terms that were guessed while a configuration file could not be read are resolved again later.
+        self._is_final = (declared is not None and snap.configured) or len(self._kept) == len(self._marks)
+
+    def resolve(self, mtime: float) -> Signal:
+        known = self._known
+        header = self._header
+        to = known.to if "to" in self._kept else recipients(self._snap, header, known.path)
+        priority = self._priority()
+        met = known.met or self._snap.now
+        created = self._created(mtime)
+        start = self._start(created)
+        due = self._due(priority, start)
+        expires = self._expires(to, met=met, start=start, due=due)
+        if "status" not in self._kept:
+            known = known._replace(status=header.status, done_by=self._done_by(to))
+        return known._replace(
+            marks=" ".join(self._marks) if self._is_final else "",
+            type=header.type,
+            priority=priority,
+            title=header.title,
+            sender=header.sender,
+            to=to,
+            met=met,
+            created=created,
+            start=start,
+            due=due,
+            expires=expires,
+            wake=self._rules.wake if header.wake is None else header.wake,
+            key=header.key,
+            cause=header.cause,
+            thread=header.thread,
+            hops=max(header.hops, known.hops),
+        )
+
+    def _priority(self) -> str:
+        if "priority" in self._kept:
+            return self._known.priority
+        return self._header.priority or self._rules.priority or "normal"
+
+    def _created(self, mtime: float) -> float:
+        written = self._header.created
+        if self._known.met and (not written or "created" in self._kept):
+            return self._known.created
+        modified = min(times.to_millisecond(mtime), self._snap.now)
+        if written is None:
+            return modified
+        zone = self._snap.zone
+        # A bare date says less than a file that was saved on that day.
+        if written.kind == "date" and written.start(zone) <= modified < written.end(zone):
+            return modified
+        return times.to_millisecond(written.start(zone))
+
+    def _start(self, created: float) -> float:
+        if "start" in self._kept:
+            return self._known.start
+        if self._header.not_before:
+            return self._header.not_before.start(self._snap.zone, created)
+        return created
+
+    def _due(self, priority: str, start: float) -> float:
+        if "due" in self._kept:
+            return self._known.due
+        sla = self._header.sla or self._rules.sla.get(priority) or When("duration", priorities.SLA[priority])
+        return times.to_millisecond(sla.end(self._snap.zone, start))
+
+    def _expires(self, to: tuple[str, ...], *, met: float, start: float, due: float) -> float | None:
+        if "expires" in self._kept:
+            return self._known.expires
+        header = self._header
+        expiry = header.expires or self._rules.expires or default_expiry(to, due - start)
+        # Nothing expires on a guess.
+        is_certain = self._snap.configured and (self._is_final or header.expires)
+        if expiry.kind == "never" or not is_certain:
+            return None
+        # An old file that gives no date is not expired on arrival.
+        counted_from = start if header.created else max(start, met)
+        expires = times.to_millisecond(expiry.end(self._snap.zone, counted_from))
+        if header.not_before and expires <= start:
+            message = "expires before its not_before, so nobody would see it. Make the expiry later."
+            raise OrgosError(message, self._known.path, header.lines.get("not_before"))
+        return expires
+
+    def _done_by(self, to: tuple[str, ...]) -> tuple[str, ...]:
+        """The shares that those named under `done_by` answer for."""
+        team = self._snap.team
+        try:
+            named = set(team.recipients(self._header.done_by))
+        except OrgosError as error:
+            line = self._header.lines.get("done_by")
+            raise OrgosError(f"done_by: {error}", self._known.path, line) from None
+        if not named:
+            return ()
+        heirs = {share: team.follow(share) for share in to}
+        return tuple(share for share, heir in heirs.items() if named & {heir, *team.members(heir)})
 
 
 def recipients(snap: Snapshot, header: Header, path: str = "") -> tuple[str, ...]:
     """Those named, else the type's, else the triage role."""
-    declared, line = type_rules(snap, header.type), header.lines.get("to") or header.lines.get("")
-    if header.to:
-        names, source = header.to, "to"
-    elif declared is None or not (declared.to or snap.configured):
-        broken = signal_files.TYPES if declared is None else settings.PATH
-        raise OrgosError(
-            f"has no 'to', and {broken} cannot be read. Mend that file, or add 'to'.", path, line
-        )
-    elif declared.to:
-        names, source = declared.to, f"'to' of {header.type} in {signal_files.TYPES}"
-    elif snap.settings.triage:
-        names, source = (snap.settings.triage,), f"'triage' in {settings.PATH}"
-    else:
-        example = next(iter(snap.team.roles), FOUNDER)
-        remedy = f"Add 'to: {example}' to its header" if path else f"Name one, as in --to {example}"
-        raise OrgosError(
-            f"no recipient. {remedy}, or give the type a 'to' in {signal_files.TYPES}.", path, line
-        )
+    line = header.lines.get("to") or header.lines.get("")
+    names, source = _recipients_as_written(snap, header, path, line)
     try:
         return snap.team.recipients(names)
     except OrgosError as error:
         raise OrgosError(f"{source}: {error}", path, line) from None
 
 
-def _created(snap: Snapshot, written: times.When | None, modified: float) -> float:
-    if written is None:
-        return modified
-    start = written.start(snap.zone)
-    return (
-        modified if written.kind == "date" and start <= modified < written.end(snap.zone) else round(start, 3)
-    )
-
-
-def _done_by(snap: Snapshot, header: Header, to: tuple[str, ...], path: str) -> tuple[str, ...]:
-    try:
-        named = set(snap.team.recipients(header.done_by))
-    except OrgosError as error:
-        raise OrgosError(f"done_by: {error}", path, header.lines.get("done_by")) from None
-    heirs = {share: snap.team.follow(share) for share in to} if named else {}
-    return tuple(share for share, heir in heirs.items() if named & {heir, *snap.team.members(heir)})
+def _recipients_as_written(
+    snap: Snapshot, header: Header, path: str, line: int | None
+) -> tuple[tuple[str, ...], str]:
+    """The names, and the key that they come from."""
+    if header.to:
+        return header.to, "to"
+    rules = type_rules(snap, header.type)
+    if rules and rules.to:
+        return rules.to, f"'to' of {header.type} in {signal_files.TYPES}"
+    if rules is None or not snap.configured:
+        broken = signal_files.TYPES if rules is None else settings.PATH
+        message = f"has no 'to', and {broken} cannot be read. Mend that file, or add 'to'."
+        raise OrgosError(message, path, line)
+    if snap.settings.triage:
+        return (snap.settings.triage,), f"'triage' in {settings.PATH}"
+    example = next(iter(snap.team.roles), FOUNDER)
+    remedy = f"Add 'to: {example}' to its header" if path else f"Name one, as in --to {example}"
+    raise OrgosError(f"no recipient. {remedy}, or give the type a 'to' in {signal_files.TYPES}.", path, line)

@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 from orgos.core.state.priorities import PRIORITIES, parse_priority
 from orgos.core.state.snapshot import Snapshot
@@ -14,16 +14,35 @@ from orgos.files.records import Also, Deadline, Expiry, Source, Spelled, Time
 
 FOLDER = "signals"
 TYPES = "protocols/signals.yaml"
-_CLOSING = dict.fromkeys(("done", "closed", "completed", "consumed"), "done") | dict.fromkeys(
-    ("cancelled", "canceled"), "cancelled"
-)
+TITLE_LENGTH = 200
+_OPENING_LENGTH = 4000  # characters of the body in which a title is looked for
+_STRAY_KEY_REACH = 1000  # and those in which a misplaced `to` is
+_STATUSES = {
+    "done": "done",
+    "closed": "done",
+    "completed": "done",
+    "consumed": "done",
+    "cancelled": "cancelled",
+    "canceled": "cancelled",
+}
+_TIME_KEYS = ("created", "not_before", "sla", "expires")
+_KEYS_BLAMED_LATER = ("", "to", "done_by", "not_before")  # resolving a signal may need to name their lines
+# The first line that is no comment, fence or rule, without a heading's marks.
+_FIRST_LINE = r"(?m)^(?!\s*(?:<!--|```|[-=*_]{3,}\s*$))[^\S\n]*(?:#+\s)?\s*(\S.*)"
 
 
 def type_name(written: str) -> str:
-    return text.one_line("-".join(written.casefold().replace("_", " ").split()), 60)
+    """One spelling for `pipeline-done`, `Pipeline done` and `pipeline_done`."""
+    return text.one_line("-".join(written.casefold().replace("_", " ").split()), limit=60)
 
 
-def _sla_by_priority(value: Any) -> dict[str, times.When]:
+def _parse_status(word: str) -> str:
+    """Any word that does not close a signal, such as `open`, is no status."""
+    return _STATUSES.get(word.casefold(), "")
+
+
+def _sla_by_priority(value: object) -> dict[str, times.When]:
+    """One SLA for every priority, or a table of them."""
     table = value if isinstance(value, dict) else dict.fromkeys(PRIORITIES, value)
     if not all(isinstance(sla, str) for sla in table.values()):
         raise ValueError("is not an SLA. Write it like 24h, or {high: 24h, normal: 72h}.")
@@ -47,7 +66,7 @@ class Header(NamedTuple):
     not_before: Deadline | None = None
     sla: Annotated[Deadline | None, Also("due", "deadline", "sla_deadline")] = None
     expires: _Expires = None
-    status: Annotated[str, Spelled(lambda word: _CLOSING.get(word.casefold(), ""))] = ""
+    status: Annotated[str, Spelled(_parse_status)] = ""
     done_by: tuple[str, ...] = ()
     wake: bool | None = None
     key: str = ""
@@ -65,14 +84,16 @@ class Written(NamedTuple):
 
     @property
     def header(self) -> Header:
-        values: dict[str, Any] = {}
-        for name, value in json.loads(self.packed).items():
-            listed = times.When._make if name in ("created", "not_before", "sla", "expires") else tuple
-            values[name] = listed(value) if isinstance(value, list) else value
-        return Header(**values)
+        fields = json.loads(self.packed)
+        for name, value in fields.items():
+            if isinstance(value, list):
+                fields[name] = times.When._make(value) if name in _TIME_KEYS else tuple(value)
+        return Header(**fields)
 
 
 class Type(NamedTuple):
+    """The rules of one type, in signals.yaml."""
+
     description: str = ""
     to: Recipients = ()
     priority: Priority = ""
@@ -90,8 +111,21 @@ class Types(NamedTuple):
     types: dict[str, Type | None] = {}
 
     def named(self, name: str) -> Type | None:
-        """The type's rules: none if it is not declared, and None if its entry cannot be read."""
+        """The type's rules: the defaults if it is not declared, and None if its entry cannot be read."""
         return next((rules for written, rules in self.types.items() if type_name(written) == name), Type())
+
+
+class Marks(NamedTuple):
+    """For each term of a signal, a checksum of the keys that it comes from. A term stands until its mark changes."""
+
+    # The journal stores these by position: never reorder them.
+    to: str
+    priority: str
+    created: str
+    start: str
+    due: str
+    expires: str
+    status: str
 
 
 def by_path(snap: Snapshot) -> dict[str, Document[Written]]:
@@ -121,44 +155,65 @@ def read(source: Source) -> Written:
     if not source.text.strip():
         raise OrgosError("is empty. Write 'to: ROLE' and a message in it, or delete it.")
     header = source.header(Header, mail=True)
+    opening = text.printable(source.body[:_OPENING_LENGTH])
     if header.cc:
         source.report("warning", "no copy is delivered. Name every recipient in 'to'.", header.lines["cc"])
-    opening = text.printable(source.body[:4000])
-    if not header.to and (stray := re.search(r"(?im)^[-*_ ]*to[*_ ]*:[^\n]*", opening[:1000])):
-        message = f"'{text.one_line(stray[0], 40)}' is below other text, so it is not read. Move the keys to the top."
-        source.report("warning", message, source.text.count("\n", 0, max(source.text.find(stray[0]), 0)) + 1)
-    first = re.search(r"(?m)^(?!\s*(?:<!--|```|[-=*_]{3,}\s*$))[^\S\n]*(?:#+\s)?\s*(\S.*)", opening)
-    title = header.title or (first[1].rstrip("# ") if first else header.type)
-    blamed = {key: line for key, line in header.lines.items() if key in ("", "to", "done_by", "not_before")}
-    tidy = header._replace(
-        lines=blamed, title=text.one_line(title, 200), sender=text.one_line(header.sender, 80)
+    if not header.to:
+        _report_stray_recipient(source, opening)
+    header = header._replace(
+        title=text.one_line(header.title or _title_in(opening, header.type), TITLE_LENGTH),
+        sender=text.one_line(header.sender, limit=80),
+        lines={key: line for key, line in header.lines.items() if key in _KEYS_BLAMED_LATER},
     )
-    given = {name: value for name, value in tidy._asdict().items() if value != Header._field_defaults[name]}
-    return Written(json.dumps(given, separators=(",", ":")), text.tokens(text.quoted(source.body)))
+    return Written(packed=_pack(header), size=text.tokens(text.quoted(source.body)))
 
 
-def marks(header: Header) -> dict[str, str]:
-    """For each term of a signal, a mark of the keys that it comes from. A term stands until its mark changes."""
-    to, priority = header.to or header.type, header.priority or header.type
-    start = header.created, header.not_before
-    due = start, header.sla or (header.type, priority)
-    groups = {
-        "to": to,
-        "priority": priority,
-        "created": header.created,
-        "start": start,
-        "due": due,
-        "expires": (start, header.expires or (header.type, due, to)),
-        "status": (header.status, header.done_by),
-    }
-    return {
-        term: f"{zlib.crc32(_spell(keys).encode(errors='replace')) & 0xFFFFFF:06x}"
-        for term, keys in groups.items()
-    }
+def _report_stray_recipient(source: Source, opening: str) -> None:
+    if stray := re.search(r"(?im)^[-*_ ]*to[*_ ]*:[^\n]*", opening[:_STRAY_KEY_REACH]):
+        shown = text.one_line(stray[0], limit=40)
+        line = source.text.count("\n", 0, max(source.text.find(stray[0]), 0)) + 1
+        message = f"'{shown}' is below other text, so it is not read. Move the keys to the top."
+        source.report("warning", message, line)
+
+
+def _title_in(opening: str, default: str) -> str:
+    first_line = re.search(_FIRST_LINE, opening)
+    return first_line[1].rstrip("# ") if first_line else default
+
+
+def _pack(header: Header) -> str:
+    defaults = Header._field_defaults
+    written = {name: value for name, value in header._asdict().items() if value != defaults[name]}
+    return json.dumps(written, separators=(",", ":"))
+
+
+def marks(header: Header) -> Marks:
+    # Where a key is absent, its term comes from the type, and so changes with it.
+    to = header.to or header.type
+    priority = header.priority or header.type
+    start = (header.created, header.not_before)
+    due = (start, header.sla or (header.type, priority))
+    expires = (start, header.expires or (header.type, due, to))
+    return Marks(
+        to=_mark(to),
+        priority=_mark(priority),
+        created=_mark(header.created),
+        start=_mark(start),
+        due=_mark(due),
+        expires=_mark(expires),
+        status=_mark((header.status, header.done_by)),
+    )
+
+
+def _mark(keys: object) -> str:
+    checksum = zlib.crc32(_spell(keys).encode(errors="replace"))
+    return f"{checksum & 0xFFFFFF:06x}"
 
 
 def _spell(keys: object) -> str:
     """The same for the same keys in every version, since marks are journalled."""
     if isinstance(keys, tuple):
         return f"({' '.join(map(_spell, keys))})"
-    return f"{keys:.3f}" if isinstance(keys, int | float) else str(keys or "")
+    if isinstance(keys, int | float):
+        return f"{keys:.3f}"
+    return str(keys or "")
