@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from orgos.files import text
-from orgos.files.cache import Cache, code_stamp
+from orgos.files.cache import Cache
+from orgos.files.code_stamps import code_stamp
 from orgos.files.errors import OrgosError, Problem
 from orgos.files.records import Invalid, Source
 

@@ -49,7 +49,7 @@ class Line(NamedTuple):
     id: str
     at: float
     name: str
-    data: dict[str, Any]
+    data: dict[str, Any]  # JSON of any shape: read it as an `Event` to rely on a field
     seq: int = 0  # its row in the index
 
     @property

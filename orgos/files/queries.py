@@ -65,17 +65,18 @@ def condition(kinds: Collection[type[Event]], where: Where) -> Sql:
     # A `+` keeps SQLite off the index on `n` where the times narrow the search far more.
     timed = where.has_lower_bound
     n = "+n" if timed else "n"
+    # And off the index on `at` where there is only an upper bound, which leaves out next to nothing.
+    at = "at" if timed else "+at"
     bounds = {
         "at >= ?": where.since,
         "at > ?": where.later_than,
-        "at <= ?" if timed else "+at <= ?": where.until,
+        f"{at} <= ?": where.until,
         f"{n} > ?": where.after_n,
         f"{n} < ?": where.before_n,
     }
     tests += [Sql(test, (bound,)) for test, bound in bounds.items() if bound is not None]
     for field, wanted in where.fields.items():
-        assert isinstance(field, Field), "name a field on its event's class, as in RunEnded.role"
-        tests.append(_of_field(field, wanted))
+        tests.append(_of_field(_as_field(field), wanted))
     if where.mentioning:
         value, keys = where.mentioning
         tests.append(Sql(f"? IN ({', '.join(map(_extract, keys))})", (value,)))
@@ -84,11 +85,26 @@ def condition(kinds: Collection[type[Event]], where: Where) -> Sql:
     return _all_of(tests)
 
 
+def for_topic(kinds: Collection[type[Event]], only_with: Collection[object]) -> str:
+    """Lines of these kinds, less those that surely have none of the fields. With no fields, all of them."""
+    named = _of_kinds(kinds, past=None).text
+    if not only_with:
+        return named
+    tests = [_mentions_key(_as_field(field).key) for field in only_with]
+    return f"{named} AND ({' OR '.join(tests)})"
+
+
+def _as_field(field: object) -> Field:
+    """mypy takes `RunEnded.role` for a string, so only this can check it."""
+    assert isinstance(field, Field), "name a field on its event's class, as in RunEnded.role"
+    return field
+
+
 def _of_kinds(kinds: Collection[type[Event]], past: Bookmark | None) -> Sql:
     names = [f"'{kind.stored_name}'" for kind in kinds if kind.stored_name]
     tests = [f"event IN ({', '.join(names)})"] if names else []
     tests += [_mentions_key(kind.carried_key) for kind in kinds if kind.carried_key]
-    named = f"({' OR '.join(tests) or 1})"
+    named = f"({' OR '.join(tests)})" if tests else "(1)"
     if past is None:
         return Sql(named)
     # The name stands on both sides, so that each can use its own index.

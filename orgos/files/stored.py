@@ -49,6 +49,7 @@ class Codec(NamedTuple):
 
     load: Callable[[Any], object]
     dump: Callable[[Any], object]
+    plain: type | None = None  # a value of just this type needs no `load`
 
 
 Instant = Annotated[float, Codec(load=times.from_iso, dump=times.iso)]
@@ -77,6 +78,7 @@ class Field:
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
 class Stored:
+    __hash__ = None  # type: ignore[assignment]  # a field may be a mapping
     _fields: ClassVar[Mapping[str, Field]] = {}
 
     def __init_subclass__(cls) -> None:
@@ -106,14 +108,22 @@ class Stored:
         values = vars(record)
         for name, key, codec, required in cls._layout():
             value = data.get(key)
-            if value is not None:
+            if value is None:
+                if required:
+                    raise MalformedError(key)
+            elif type(value) is codec.plain:
+                values[name] = value
+            else:
                 try:
                     values[name] = codec.load(value)
                 except (ValueError, TypeError, KeyError, AttributeError) as error:
                     raise MalformedError(key) from error
-            elif required:
-                raise MalformedError(key)
         return record
+
+    def replace(self, **changes: object) -> Self:
+        """A copy with these fields given. mypy cannot check them, so prefer the constructor."""
+        assert changes.keys() <= self._fields.keys(), changes.keys() - self._fields.keys()
+        return type(self)(**(vars(self) | changes))
 
     def dump(self) -> dict[str, object]:
         values = vars(self)
@@ -160,7 +170,7 @@ def _codec(annotation: Any) -> Codec:
     if issubclass(hint, Stored):
         return Codec(load=hint.load, dump=hint.dump)
     # JSON does not tell 1.0 from 1.
-    return _instance_of((int, float) if hint is float else hint)
+    return _instance_of((int, float) if hint is float else hint)._replace(plain=hint)
 
 
 def _unchanged(value: object) -> object:

@@ -58,6 +58,11 @@ def now(zone: tzinfo = UTC) -> float:
         raise OrgosError(f"ORGOS_NOW: {error}") from None
 
 
+def to_millisecond(at: float) -> float:
+    """As exact as the journal keeps a time."""
+    return round(at, ndigits=3)
+
+
 def local_zone_name() -> str:
     for name in (os.environ.get("TZ", "").lstrip(":"), os.path.realpath("/etc/localtime")):
         try:

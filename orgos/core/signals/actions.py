@@ -113,7 +113,9 @@ def reopen(tx: Transaction, name: str, note: str = "") -> Signal:
     _require_reopenable(tx, signal)
     sla = max(signal.due - signal.start, times.HOUR)
     expires = tx.now + max(signal.expires - signal.start, sla) if signal.expires else None
-    again = signal._replace(path=_path_to_return_to(tx, signal), start=tx.now, due=tx.now + sla, expires=expires)
+    again = signal._replace(
+        path=_path_to_return_to(tx, signal), start=tx.now, due=tx.now + sla, expires=expires
+    )
     reopened = SignalReopened(signal=signal.id, note=checked_note(note))
     tx.record(reopened.replace(**lifecycle.changed_terms(signal, again)))
     return _after_housekeeping(tx, signal)

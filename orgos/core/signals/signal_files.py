@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from orgos.core.state.priorities import PRIORITIES, parse_priority
 from orgos.core.state.snapshot import Snapshot
@@ -41,7 +41,7 @@ def _parse_status(word: str) -> str:
     return _STATUSES.get(word.casefold(), "")
 
 
-def _sla_by_priority(value: object) -> dict[str, times.When]:
+def _sla_by_priority(value: Any) -> dict[str, times.When]:
     """One SLA for every priority, or a table of them."""
     table = value if isinstance(value, dict) else dict.fromkeys(PRIORITIES, value)
     if not all(isinstance(sla, str) for sla in table.values()):

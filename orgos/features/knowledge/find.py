@@ -15,7 +15,7 @@ from orgos.features.knowledge.search.query import parse_query
 from orgos.features.knowledge.search.rank import rank
 from orgos.features.knowledge.settings import Settings
 from orgos.files import records, times
-from orgos.files.cache import code_stamp
+from orgos.files.code_stamps import code_stamp
 from orgos.files.errors import OrgosError, Problem, unknown
 
 if TYPE_CHECKING:
