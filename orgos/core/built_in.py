@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
     from orgos.core.company import Company
+    from orgos.core.runner.assignment import Assignment
+    from orgos.core.runner.feature import RunnerKind
+    from orgos.core.schedule.dispatch import Result
     from orgos.core.schedule.feature import BuiltInJob
     from orgos.core.schedule.runs import Run
     from orgos.core.state.keys import FileKeys
@@ -28,7 +31,7 @@ class BuiltIn(Feature):
 
         yield FileKeys(keys.COMPANY, settings.Settings)
         yield FileKeys(keys.SCHEDULES, jobs.Schedules)
-        yield FileKeys(keys.SCHEDULES, expects._Jobs)
+        yield FileKeys(keys.SCHEDULES, expects.ScheduleKeys)
         yield FileKeys(keys.SIGNAL_TYPES, signal_files.Types)
         yield FileKeys(keys.ROLE, roles.Header)
         yield FileKeys(keys.SIGNAL, signal_files.Header)
@@ -36,6 +39,10 @@ class BuiltIn(Feature):
     @override
     def built_in_jobs(self) -> Mapping[str, BuiltInJob]:
         return {"brief": _brief_job, "evening-report": _evening_report_job, "state": _state_job}
+
+    @override
+    def runner_kinds(self) -> Mapping[str, RunnerKind]:
+        return {"command": _run_command}
 
     @override
     def update_board(self, snap: Snapshot, board: str) -> str:
@@ -48,6 +55,12 @@ class BuiltIn(Feature):
         from orgos.core.runner import expects
 
         return expects.problems(snap)
+
+
+def _run_command(assignment: Assignment) -> Result:
+    from orgos.core.runner import command
+
+    return command.run(assignment)
 
 
 def _brief_job(company: Company, run: Run) -> str:

@@ -6,12 +6,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from orgos.adapters.agents import context, harness, notices, plan, quota, skills, worktree
+from orgos.adapters.agents import command, context, harness, notices, plan, quota, skills, worktree
 from orgos.adapters.agents.context import Conversation
 from orgos.adapters.agents.harness import Reading, Setup, Tokens
 from orgos.adapters.agents.plan import Plan
-from orgos.core.runner import launch
+from orgos.core.runner import expects, process
 from orgos.core.runner.assignment import Assignment
+from orgos.core.runner.command import COST_DIGITS, USAGE_FILE
 from orgos.core.schedule.dispatch import Result
 from orgos.features.knowledge.folders import MEMORY
 from orgos.files import times, write
@@ -19,7 +20,7 @@ from orgos.files import times, write
 NOTES_SECONDS = 5 * times.MINUTE
 _LOST = re.compile(r"no conversation found|no rollout found|prompt is too long|context window", re.IGNORECASE)
 # Those of the run that handed this one down, which would pass for this one's.
-_OUTER = ("CLAUDECODE", "ORGOS_USAGE", "ORGOS_MODEL", "ORGOS_SESSION", "ORGOS_MAX_USD")
+_OUTER = ("CLAUDECODE", *command.VARIABLES)
 
 
 class Turn(NamedTuple):
@@ -46,7 +47,7 @@ def run(start: Assignment) -> Result:
 
 def _run_in(workdir: Path, start: Assignment, keys: Plan) -> Result:
     setup = plan.setup(start, keys, workdir)
-    return launch.with_evidence(start.launch, workdir, start.env, lambda: _converse(start, keys, setup))
+    return expects.enforce(start.launch, workdir, start.env, lambda: _converse(start, keys, setup))
 
 
 def _converse(start: Assignment, keys: Plan, setup: Setup) -> Result:
@@ -78,15 +79,19 @@ def _turn(start: Assignment, keys: Plan, setup: Setup, before: Conversation, pro
     invocation = cli.invocation(setup)
     for path, content in invocation.files.items():
         write.replace(path, content)
-    for report in ("usage.json", "context.json"):  # an earlier turn's
+    for report in (USAGE_FILE, "context.json"):  # an earlier turn's
         (setup.folder / report).unlink(missing_ok=True)
     env = {name: value for name, value in start.env.items() if name not in _OUTER} | invocation.env
-    ended = launch.spawn(start.launch, invocation.argv, setup.workdir, env, prompt, setup.timeout)
+    program = process.Program(
+        argv=invocation.argv, cwd=setup.workdir, env=env, timeout=setup.timeout, stdin=prompt
+    )
+    ended = start.launch.spawn(program)
     reading: Reading = cli.read(ended.stdout if start.runner.kind == "command" else ended.whole, setup)
-    result = launch.outcome(ended, setup.timeout)._replace(output=reading.output)
     # A CLI that never got as far as a result has said why on standard error, which the reason has already.
-    if reading.error and not ended.stopped and not (ended.code and reading.error.endswith(harness.NO_RESULT)):
-        result = result._replace(outcome="failed", reason=reading.error)
+    error = reading.error
+    if ended.code and error and error.endswith(harness.NO_RESULT):
+        error = None
+    result = process.result_of(ended, setup.timeout, error)._replace(output=reading.output)
     if result.outcome == "failed" and not reading.quota_until:
         printed = quota.refusal(ended.stderr) or quota.refusal(ended.stdout)
         said = result.reason if reading.error else printed
@@ -160,11 +165,11 @@ def _result(
         "warnings": list(dict.fromkeys([*warnings, *(it for r in readings for it in r.warnings)])),
     }
     cap = cast(Any, start.launch.run.data).get("max_usd")
-    if result.outcome == "ok" and cap is not None and round(sum(costs), 6) > cap:
+    if result.outcome == "ok" and cap is not None and round(sum(costs), COST_DIGITS) > cap:
         result = result._replace(reason=f"it cost ${sum(costs):,.2f}, over its cap of ${cap:,.2f}")
     return result._replace(
         tokens=sum(tokens) if tokens else None,
-        cost_usd=round(sum(costs), 6) if costs else None,
+        cost_usd=round(sum(costs), COST_DIGITS) if costs else None,
         context_fill=first.context_fill,
         data={name: value for name, value in data.items() if value},
     )

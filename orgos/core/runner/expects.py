@@ -2,16 +2,22 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
+from orgos.core.runner import process
+from orgos.core.runner.assignment import Launch
 from orgos.core.schedule import due, jobs, runs
-from orgos.core.schedule.runs import Run
+from orgos.core.schedule.dispatch import Result
+from orgos.core.schedule.runs import Run, Slot
 from orgos.core.state.snapshot import Snapshot
+from orgos.files import times
 from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.files.records import Also, Argv, Spelled, unwrap
+
+_COMMAND_TIMEOUT = 10 * times.MINUTE
 
 
 class Evidence(NamedTuple):
@@ -20,57 +26,125 @@ class Evidence(NamedTuple):
     since: int | None = None  # for a slot's later runs: when its first began, by the file system's clock
 
 
-def _evidence(value: Any) -> Evidence:
-    given = {key.casefold(): it for key, it in value.items()} if isinstance(value, dict) else {"file": value}
-    if odd := given.keys() - {"file", "files", "command"}:
-        raise ValueError(unknown("key", odd.pop(), ("file", "command")))
-    files = given.get("file") or given.get("files") or []
-    files = [files] if isinstance(files, str) else files
-    if not isinstance(files, list) or not all(isinstance(it, str) and it[:1] not in "-" for it in files):
+def _parse_evidence(written: object) -> Evidence:
+    if not isinstance(written, dict):
+        return Evidence(files=_parse_patterns(written))
+    keys = {key.casefold(): value for key, value in written.items()}
+    if strangers := keys.keys() - {"file", "files", "command"}:
+        raise ValueError(unknown("key", strangers.pop(), ("file", "command")))
+    files = _parse_patterns(keys.get("file") or keys.get("files"))
+    if not keys.get("command"):
+        return Evidence(files=files)
+    _, (as_argv,) = unwrap(Argv)
+    return Evidence(files=files, command=as_argv.convert(keys["command"]))
+
+
+def _parse_patterns(written: object) -> tuple[str, ...]:
+    if not written:
+        return ()
+    patterns = [written] if isinstance(written, str) else written
+    if not isinstance(patterns, list) or not all(map(_is_pattern, patterns)):
         raise ValueError("does not name files. Write {file: reports/*.md} or {command: [make, test]}.")
-    command = unwrap(Argv)[1][0].convert(given["command"]) if given.get("command") else ()
-    return Evidence(tuple(files), command)
+    return tuple(patterns)
 
 
-class _Job(NamedTuple):
-    expects: Annotated[Evidence | None, Spelled(_evidence, shaped=True), Also("expect")] = None
+def _is_pattern(word: object) -> bool:
+    """A word that starts with a dash is an option: the list was meant as a command."""
+    return isinstance(word, str) and word != "" and not word.startswith("-")
 
 
-class _Jobs(NamedTuple):
-    jobs: dict[str, _Job | None] = {}
+class JobKeys(NamedTuple):
+    expects: Annotated[Evidence | None, Spelled(_parse_evidence, shaped=True), Also("expect")] = None
 
 
-def of(snap: Snapshot, run: Run) -> Evidence | None:
+class ScheduleKeys(NamedTuple):
+    """Read apart from the jobs, so that a mistake in `expects` fails a job's runs and does not hide the job."""
+
+    jobs: dict[str, JobKeys | None] = {}
+
+
+class _Stamp(NamedTuple):
+    """What tells one version of a file from another."""
+
+    changed_ns: int
+    size: int
+    inode: int
+
+
+def enforce(launch: Launch, workdir: Path, env: Mapping[str, str], work: Callable[[], Result]) -> Result:
+    """Do the work, and fail it unless there is what its job `expects`."""
+    with launch.company.read() as snap:
+        evidence = _evidence_due(snap, launch.run)
+    if not evidence:
+        return work()
+    folders = {workdir, launch.company.root}
+    before = {pattern: _stamps(pattern, folders) for pattern in evidence.files}
+    result = work()
+    if result.outcome != "ok":
+        return result
+    for pattern in evidence.files:
+        after = _stamps(pattern, folders)
+        if not _was_written(before[pattern], after, evidence.since):
+            state = "was not written in this run" if after else "does not exist"
+            return result._replace(outcome="failed", reason=f"expects the file {pattern}, which {state}")
+    if evidence.command:
+        program = process.Program(argv=evidence.command, cwd=workdir, env=env, timeout=_COMMAND_TIMEOUT)
+        return _require_passing(launch, program, result)
+    return result
+
+
+def problems(snap: Snapshot) -> Iterable[Problem]:
+    return snap.docs.file(jobs.PATH, ScheduleKeys).problems
+
+
+def _evidence_due(snap: Snapshot, run: Run) -> Evidence | None:
     """What this run must show. Of a job's several roles, that falls to the last one with anything to do."""
     job = snap.memo(jobs.usable).get(run.job)
     if not job or run.slot is None:
         return None
-    keys = snap.docs.file(jobs.PATH, _Jobs).need().jobs.get(run.job, _Job())
+    keys = snap.docs.file(jobs.PATH, ScheduleKeys).need().jobs.get(run.job, JobKeys())
     if keys is None:
         raise OrgosError(f"{run.job}: its 'expects' cannot be read. See: orgos check", jobs.PATH)
     slot = snap.ledger.get(runs.SLOTS, runs.slot_id(run.job, run.slot))
     if not keys.expects or not slot or run.role not in slot.roles:
         return keys.expects
-    later = slot.roles[slot.roles.index(run.role) + 1 :]
-    if any(due.needs_turn(snap, job, role) for role in later):
+    later_roles = slot.roles[slot.roles.index(run.role) + 1 :]
+    if any(due.needs_turn(snap, job, role) for role in later_roles):
         return None
-    locks = [runs.folder(snap.clone.own, it.id) / "lock" for it in slot.runs if it.role != run.role]
-    return keys.expects._replace(
-        since=min((it.stat().st_mtime_ns for it in locks if it.exists()), default=None)
-    )
+    return keys.expects._replace(since=_colleagues_began(snap, slot, run.role))
 
 
-def stamps(pattern: str, folders: Iterable[Path]) -> set[tuple[int, int, int]]:
-    """The time of last change, size and inode of each file that matches in any of the folders."""
-    found = set()
+def _colleagues_began(snap: Snapshot, slot: Slot, role: str) -> int | None:
+    """When the slot's first run of another role made its lock. Only a file's time compares with a file's."""
+    locks = [runs.lock_file(snap.clone.own, run.id) for run in slot.runs if run.role != role]
+    return min((lock.stat().st_mtime_ns for lock in locks if lock.exists()), default=None)
+
+
+def _stamps(pattern: str, folders: Iterable[Path]) -> set[_Stamp]:
+    """A stamp for each file that matches in any of the folders."""
+    stamps = set()
+    expanded = os.path.expanduser(pattern)  # noqa: PTH111, RUF100 - Path raises for an unknown user
     for folder in folders:
-        literal = os.path.expanduser(pattern)
-        for name in {literal, *glob.iglob(literal, root_dir=folder, recursive=True)}:
+        matches = glob.iglob(expanded, root_dir=folder, recursive=True)  # noqa: PTH207, RUF100 - it may be absolute
+        # A file's own name may have brackets, and then does not match itself.
+        for name in {expanded, *matches}:
             with suppress(OSError):
                 status = (folder / name).stat()
-                found.add((status.st_mtime_ns, status.st_size, status.st_ino))
-    return found
+                stamps.add(_Stamp(changed_ns=status.st_mtime_ns, size=status.st_size, inode=status.st_ino))
+    return stamps
 
 
-def problems(snap: Snapshot) -> Iterator[Problem]:
-    yield from snap.docs.file(jobs.PATH, _Jobs).problems
+def _was_written(before: set[_Stamp], after: set[_Stamp], since: int | None) -> bool:
+    if after - before:
+        return True
+    return since is not None and any(stamp.changed_ns >= since for stamp in after)
+
+
+def _require_passing(launch: Launch, program: process.Program, result: Result) -> Result:
+    check = process.result_of(launch.spawn(program), program.timeout)
+    if check.outcome == "ok":
+        return result
+    reason = f"expects `{' '.join(program.argv)}` to pass: {check.reason}"
+    # It is the check that took too long, and not the run.
+    outcome = "failed" if check.outcome == "timeout" else check.outcome
+    return result._replace(outcome=outcome, reason=reason)

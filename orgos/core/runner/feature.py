@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class RunnerKind(Protocol):
-    def __call__(self, start: Assignment, /) -> Result:
+    def __call__(self, assignment: Assignment, /) -> Result:
         """Give the boot to an agent, and wait for it. No lock is held."""
 
 

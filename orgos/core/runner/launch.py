@@ -3,7 +3,7 @@
 import os
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -17,16 +17,39 @@ from orgos.core.schedule.runs import Run
 from orgos.core.state import settings
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import times, write
 from orgos.files.errors import OrgosError, unknown
 
-TIMEOUT = 30 * times.MINUTE
-CHECK_TIMEOUT = 10 * times.MINUTE
+DEFAULT_TIMEOUT = 30 * times.MINUTE
+
+_Work = Callable[[], Result]
+
+
+def execute(launch: Launch) -> Result:
+    """Never raises: whatever goes wrong is the run's outcome."""
+    try:
+        with launch.company.write() as tx:
+            work = _prepare_role(tx, launch) if launch.run.role else _prepare_job(tx, launch)
+        # The work may take long, and takes the company's lock itself when it needs it.
+        result = work()
+        logs.close(launch.folder, result.output.strip())
+        return result._replace(reason=logs.redacted(result.reason), output=logs.redacted(result.output))
+    except (OrgosError, OSError) as error:
+        return Result(outcome="failed", reason=str(error))
+    except Exception as error:
+        write.append(launch.folder / "log", traceback.format_exc())
+        return Result(outcome="failed", reason=f"orgos itself failed ({error!r}); the log has the traceback")
 
 
 def runner_kinds(snap: Snapshot) -> dict[str, RunnerKind]:
     declared = snap.features.gather(RunnerFeature, lambda feature: feature.runner_kinds().items())
-    return dict(declared)
+    # A kind that is declared again takes the later feature's place in the order too, which messages show.
+    kinds: dict[str, RunnerKind] = {}
+    for name, kind in declared:
+        kinds.pop(name, None)
+        kinds[name] = kind
+    return kinds
 
 
 def secrets(snap: Snapshot) -> set[str]:
@@ -34,127 +57,109 @@ def secrets(snap: Snapshot) -> set[str]:
     return {name for feature in snap.features.applicable(RunnerFeature) for name in feature.secrets(snap)}
 
 
-def execute(launch: Launch) -> Result:
-    """Never raises: whatever goes wrong is the run's outcome."""
-    try:
-        result = _execute(launch)
-        logs.close(launch.folder, result.output.strip())
-        return result._replace(reason=logs.redacted(result.reason), output=logs.redacted(result.output))
-    except (OrgosError, OSError) as error:
-        return Result("failed", str(error))
-    except Exception as error:
-        write.append(launch.folder / "log", traceback.format_exc())
-        return Result("failed", f"orgos itself failed ({error!r}); the log has the traceback")
-
-
 def find_runner(snap: Snapshot, role: Role) -> tuple[str, settings.Runner]:
+    """The name and settings of the runner that starts this role."""
     runners = snap.settings_file.need().runners
-    name = role.header.runner or (next(iter(runners)) if len(runners) == 1 else "default")
     if not runners:
         example = "runners: {default: {kind: claude}}"
         raise OrgosError(f"no runner can start {role.id}. Add one, such as '{example}'.", settings.PATH)
+    default = next(iter(runners)) if len(runners) == 1 else "default"
+    name = role.header.runner or default
     if name not in runners:
-        raise OrgosError(
-            f"runner: {unknown('runner', name, runners)}", role.path, role.header.lines.get("runner")
-        )
-    if not (runner := runners[name]):
+        line = role.header.lines.get("runner")
+        raise OrgosError(f"runner: {unknown('runner', name, runners)}", role.path, line)
+    runner = runners[name]
+    if not runner:
         raise OrgosError(f"the runner '{name}' cannot be read. See: orgos check", settings.PATH)
-    if runner.kind not in (kinds := runner_kinds(snap)):
-        raise OrgosError(
-            f"{name}: {unknown('kind', runner.kind, kinds)}", settings.PATH, runner.lines.get("kind")
-        )
+    kinds = runner_kinds(snap)
+    if runner.kind not in kinds:
+        line = runner.lines.get("kind")
+        raise OrgosError(f"{name}: {unknown('kind', runner.kind, kinds)}", settings.PATH, line)
     return name, runner
 
 
 def timeout_for(snap: Snapshot, job_name: str, role_id: str) -> float:
-    job, role = snap.memo(jobs.usable).get(job_name), snap.team.roles.get(role_id)
-    return (job.timeout if job else None) or (role.header.timeout if role else None) or TIMEOUT
+    """The job's timeout, or else the role's, or else the default."""
+    job = snap.memo(jobs.usable).get(job_name)
+    if job and job.timeout:
+        return job.timeout
+    role = snap.team.roles.get(role_id)
+    if role and role.header.timeout:
+        return role.header.timeout
+    return DEFAULT_TIMEOUT
 
 
-def spawn(
-    launch: Launch, argv: Sequence[str], cwd: Path, env: dict[str, str], stdin: str, timeout: float
-) -> process.Ended:
-    return process.run(
-        process.Program(argv, cwd, env, timeout, stdin),
-        folder=launch.folder,
-        lock=launch.lock,
-        stop=launch.stop,
+def _prepare_role(tx: Transaction, launch: Launch) -> _Work:
+    run = launch.run
+    timeout = _time_allowed(tx, run)
+    env = _environment(tx, run)
+    role = tx.team.role(run.role)
+    runner_name, runner = find_runner(tx, role)
+    boot = steps.boot(tx, role.id, run, _prompt(tx, launch))
+    assignment = Assignment(
+        launch=launch,
+        role=role,
+        runner_name=runner_name,
+        runner=runner,
+        boot=boot.text,
+        workdir=_workdir(tx, role),
+        env=env,
+        timeout=timeout,
     )
+    return partial(runner_kinds(tx)[runner.kind], assignment)
 
 
-def outcome(ended: process.Ended, timeout: float) -> Result:
-    """What a program's way of ending says, before anything that it printed is read."""
-    if ended.stopped == "timeout":
-        return Result("timeout", f"stopped after {times.span(timeout)}", ended.stdout)
-    if ended.stopped:
-        return Result("interrupted", "its scheduler was stopped", ended.stdout)
-    if ended.code:
-        last = (ended.stderr.strip() or ended.stdout.strip()).rpartition("\n")[2]
-        return Result("failed", f"exit {ended.code}{last and ': '}{last}", ended.stdout)
-    return Result("ok", output=ended.stdout)
-
-
-def with_evidence(launch: Launch, workdir: Path, env: dict[str, str], work: Callable[[], Result]) -> Result:
-    """Do the work, and fail it unless there is what its job `expects`."""
-    with launch.company.read() as snap:
-        wanted = expects.of(snap, launch.run)
-    if not wanted:
-        return work()
-    folders = {workdir, launch.company.root}
-    before = {pattern: expects.stamps(pattern, folders) for pattern in wanted.files}
-    if (result := work()).outcome != "ok":
-        return result
-    for pattern, old in before.items():
-        new = expects.stamps(pattern, folders)
-        if not (new - old or (wanted.since and any(changed >= wanted.since for changed, _, _ in new))):
-            state = "was not written in this run" if new else "does not exist"
-            return result._replace(outcome="failed", reason=f"expects the file {pattern}, which {state}")
-    if wanted.command:
-        check = outcome(spawn(launch, wanted.command, workdir, env, "", CHECK_TIMEOUT), CHECK_TIMEOUT)
-        if check.outcome != "ok":
-            reason = f"expects `{' '.join(wanted.command)}` to pass: {check.reason}"
-            return result._replace(
-                outcome="failed" if check.outcome == "timeout" else check.outcome, reason=reason
-            )
-    return result
-
-
-def _execute(launch: Launch) -> Result:
-    company, run = launch.company, launch.run
-    with company.write() as tx:
-        job, timeout = tx.memo(jobs.usable).get(run.job), timeout_for(tx, run.job, run.role)
-        limits = (feature.time_limit(run) for feature in tx.features.applicable(RunnerFeature))
-        timeout = min([timeout, *(limit for limit in limits if limit is not None)])
-        env = _environment(tx, run)
-        kinds = runner_kinds(tx)
-        built_in_jobs = jobs.built_in_jobs(tx)
-        if run.role:
-            role = tx.team.role(run.role)
-            name, runner = find_runner(tx, role)
-            task = prompt(tx, run) if job and (prompt := jobs.job_prompts(tx).get(job.do)) else ""
-            text = steps.boot(tx, role.id, run, "\n\n".join(filter(None, (task, launch.prompt)))).text
-    if run.role:
-        workdir = company.root / os.path.expanduser(role.header.workdir)
-        if not workdir.is_dir():
-            raise OrgosError(f"workdir: '{role.header.workdir}' is not a folder. Create it.", role.path)
-        start = Assignment(launch, role, name, runner, text, workdir, env, timeout)
-        return kinds[runner.kind](start)
+def _prepare_job(snap: Snapshot, launch: Launch) -> _Work:
+    """For a job that runs no role: a built-in one, or a command."""
+    run = launch.run
+    job = snap.memo(jobs.usable).get(run.job)
     if not job:
         raise OrgosError(f"the job {run.job} cannot be read any more. See: orgos check")
-    if job.do:
-        built_in = built_in_jobs.get(job.do)
-        if not built_in:
-            raise OrgosError(f"{run.job}: '{job.do}' needs a role to run. Add 'role'.", jobs.PATH)
-        return with_evidence(launch, company.root, env, lambda: Result("ok", output=built_in(company, run)))
-    command = partial(spawn, launch, job.command, company.root, env, "", timeout)
-    return with_evidence(launch, company.root, env, lambda: outcome(command(), timeout))
+    built_in = jobs.built_in_jobs(snap).get(job.do)
+    if job.do and not built_in:
+        raise OrgosError(f"{run.job}: '{job.do}' needs a role to run. Add 'role'.", jobs.PATH)
+    env = _environment(snap, run)
+    program = process.Program(argv=job.command, cwd=snap.root, env=env, timeout=_time_allowed(snap, run))
+
+    def work() -> Result:
+        if built_in:
+            return Result(outcome="ok", output=built_in(launch.company, run))
+        return process.result_of(launch.spawn(program), program.timeout)
+
+    return partial(expects.enforce, launch, snap.root, env, work)
+
+
+def _prompt(tx: Transaction, launch: Launch) -> str:
+    """What the job's `do` asks of the role, and then the run's own prompt."""
+    job = tx.memo(jobs.usable).get(launch.run.job)
+    job_prompt = jobs.job_prompts(tx).get(job.do) if job else None
+    asked = job_prompt(tx, launch.run) if job_prompt else ""
+    return "\n\n".join(filter(None, (asked, launch.prompt)))
+
+
+def _workdir(snap: Snapshot, role: Role) -> Path:
+    written = role.header.workdir
+    workdir = snap.root / os.path.expanduser(written)  # noqa: PTH111, RUF100 - Path raises for an unknown user
+    if not workdir.is_dir():
+        raise OrgosError(f"workdir: '{written}' is not a folder. Create it.", role.path)
+    return workdir
+
+
+def _time_allowed(snap: Snapshot, run: Run) -> float:
+    limits = [feature.time_limit(run) for feature in snap.features.applicable(RunnerFeature)]
+    limits.append(timeout_for(snap, run.job, run.role))
+    return min(limit for limit in limits if limit is not None)
 
 
 def _environment(snap: Snapshot, run: Run) -> dict[str, str]:
+    hidden = {"ORGOS_ROLE"}  # that of a role which called `orgos tick` is not this run's
+    if run.role:
+        hidden |= secrets(snap)
+    env = {name: value for name, value in os.environ.items() if name not in hidden}
     # Under cron's bare PATH an agent must still find the orgos that started it.
-    path = os.pathsep.join((os.environ.get("PATH", os.defpath), os.path.dirname(sys.executable)))
-    own = {"PATH": path, "ORGOS_ROOT": str(snap.root), "ORGOS_RUN": run.id} | (
-        {"ORGOS_ROLE": run.role} if run.role else {}
-    )
-    hidden = secrets(snap) if run.role else set()
-    return {name: value for name, value in os.environ.items() if name not in {"ORGOS_ROLE", *hidden}} | own
+    env["PATH"] = os.pathsep.join((os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)))
+    env["ORGOS_ROOT"] = str(snap.root)
+    env["ORGOS_RUN"] = run.id
+    if run.role:
+        env["ORGOS_ROLE"] = run.role
+    return env

@@ -5,19 +5,28 @@ import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from orgos.files import lock, write
 from orgos.files.errors import OrgosError
 from orgos.files.text import MIB
 
-KEPT_RUNS, KEPT_BYTES = 2000, 256 * MIB
-_SECRET = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|WEBHOOK(_URL)?)$", re.IGNORECASE)
+KEPT_RUNS = 2000
+KEPT_BYTES = 256 * MIB
+_SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|WEBHOOK(_URL)?)$", re.IGNORECASE)
+_SHORTEST_SECRET = 8  # a shorter value, such as "true", would be found in ordinary text
+
+
+class _RunFolder(NamedTuple):
+    changed: float
+    size: int
+    path: str
 
 
 def redacted(text: str) -> str:
     """An agent that prints its environment must not put a key into the journal, and so into git."""
     for name, value in os.environ.items():
-        if len(value) >= 8 and _SECRET.search(name):
+        if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
             text = text.replace(value, f"[{name}]")
     return text
 
@@ -29,24 +38,32 @@ def close(folder: Path, output: str) -> None:
         if output:
             write.replace(folder / "output", redacted(output))
         log = (folder / "log").read_text(errors="replace")
-        if (clean := redacted(log)) != log:
+        clean = redacted(log)
+        if clean != log:
             write.replace(folder / "log", clean)
 
 
 def read_output(folder: Path) -> str | None:
-    file = folder / "output"
+    """None where another machine made the run, or its files were dropped."""
+    return _read(folder / "output")
+
+
+def read_log(folder: Path) -> str | None:
+    return _read(folder / "log")
+
+
+def _read(file: Path) -> str | None:
     return file.read_text(errors="replace") if file.is_file() else None
 
 
 def _prune(runs: Path) -> None:
-    found = []
+    folders = []
     for entry in os.scandir(runs):
-        with suppress(OSError):
-            found.append(
-                (entry.stat().st_mtime, sum(it.stat().st_size for it in os.scandir(entry)), entry.path)
-            )
+        with suppress(OSError):  # another run may be pruning too
+            size = sum(file.stat().st_size for file in os.scandir(entry))
+            folders.append(_RunFolder(changed=entry.stat().st_mtime, size=size, path=entry.path))
     total = 0
-    for count, (_, size, path) in enumerate(sorted(found, reverse=True), 1):
-        total += size
-        if (count > KEPT_RUNS or total > KEPT_BYTES) and not lock.is_held(Path(path, "lock")):
-            shutil.rmtree(path, ignore_errors=True)
+    for count, folder in enumerate(sorted(folders, reverse=True), start=1):
+        total += folder.size
+        if (count > KEPT_RUNS or total > KEPT_BYTES) and not lock.is_held(Path(folder.path, "lock")):
+            shutil.rmtree(folder.path, ignore_errors=True)

@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
-from orgos.files import write
+from orgos.core.schedule.dispatch import Result
+from orgos.files import times, write
 from orgos.files.text import MIB
 
 LOG_LIMIT = MIB
@@ -71,6 +72,22 @@ def run(program: Program, *, folder: Path, lock: BinaryIO, stop: threading.Event
                 return _watch(child, lifeline, _Output(log), time.monotonic() + program.timeout, stop)
             finally:
                 lifeline.close()
+
+
+def result_of(ended: Ended, timeout: float, error: str | None = None) -> Result:
+    """How a run went, by the way in which its program ended and any `error` that it reported."""
+    if ended.stopped == "timeout":
+        return Result(outcome="timeout", reason=f"stopped after {times.span(timeout)}", output=ended.stdout)
+    if ended.stopped:
+        return Result(outcome="interrupted", reason="its scheduler was stopped", output=ended.stdout)
+    if error:
+        return Result(outcome="failed", reason=error, output=ended.stdout)
+    if ended.code:
+        printed = ended.stderr.strip() or ended.stdout.strip()
+        last_line = printed.rpartition("\n")[2]
+        reason = f"exit {ended.code}: {last_line}" if last_line else f"exit {ended.code}"
+        return Result(outcome="failed", reason=reason, output=ended.stdout)
+    return Result(outcome="ok", output=ended.stdout)
 
 
 class _Stream:

@@ -1,6 +1,6 @@
 """Starts a program in a group of its own, and ends that group when the scheduler lets go of a pipe.
 
-The pipe closes even under `kill -9`, so no agent outlives its scheduler. The keeper holds the run's lock
+The pipe closes even under `kill -9`, so no agent outlives its scheduler. The supervisor holds the run's lock
 until the group is gone. It runs as a script, and imports nothing of orgos.
 """
 
@@ -10,10 +10,22 @@ import signal
 import subprocess
 import sys
 import time
+from collections import namedtuple
 from contextlib import suppress
 
 _CAUGHT = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-_GRACE = {signal.SIGINT: 5.0, signal.SIGTERM: 2.0, signal.SIGKILL: 1.0}
+# SIGINT comes first, since an agent CLI then still reports what it spent.
+_GRACE_SECONDS = {signal.SIGINT: 5.0, signal.SIGTERM: 2.0, signal.SIGKILL: 1.0}
+_LEFTOVER_SECONDS = 0.2  # for what a program that had ended already left behind
+_FOLLOW_SECONDS = 1.0  # for its children, once a signal has ended the program
+_POLL_SECONDS = 0.02
+_PROBE = 0  # the signal that only asks whether a group is there
+# Exit codes, as a shell gives them.
+_CANNOT_START = 127
+_KILLED_BY_SIGNAL = 128
+
+# `typing` and `pathlib` are left out, since importing them would delay the start of every run.
+_Process = namedtuple("_Process", "pid parent group")
 
 
 def main(lifeline: int, argv: list[str]) -> int:
@@ -24,33 +36,42 @@ def main(lifeline: int, argv: list[str]) -> int:
         child = subprocess.Popen(argv, process_group=0)
     except OSError as error:
         print(f"cannot start {argv[0]}: {error.strerror}. Check its name, and PATH.", file=sys.stderr)
-        return 127
+        return _CANNOT_START
     with suppress(KeyboardInterrupt):
-        while child.poll() is None and not select.select([lifeline], [], [], 0.02)[0]:
+        while child.poll() is None and not _has_closed(lifeline):
             pass
     for number in _CAUGHT:
         signal.signal(number, signal.SIG_IGN)  # a second Ctrl-C must not leave the work half done
-    _end(child)
+    _end_all(child)
     code = child.wait()
-    return code if code >= 0 else 128 - code
+    return code if code >= 0 else _KILLED_BY_SIGNAL - code
 
 
-def _end(child: "subprocess.Popen[bytes]") -> None:
-    """SIGINT first: an agent CLI then still reports what it spent."""
+def _has_closed(lifeline: int) -> bool:
+    """Waits a moment. Nothing is ever written to the pipe, so it is readable only once it has closed."""
+    readable, _, _ = select.select([lifeline], [], [], _POLL_SECONDS)
+    return bool(readable)
+
+
+def _end_all(child: "subprocess.Popen[bytes]") -> None:
+    """Send ever harder signals, until no group of the program or of its descendants is left."""
     groups = {child.pid}
-    for number, grace in _GRACE.items():
+    for number, grace in _GRACE_SECONDS.items():
         running = child.poll() is None
-        groups = _signal(groups | (_groups_below(child.pid) if running else set()), number)
-        deadline = time.monotonic() + (grace if running else 0.2)
+        if running:
+            groups |= _groups_below(child.pid)
+        groups = _signal_groups(groups, number)
+        deadline = time.monotonic() + (grace if running else _LEFTOVER_SECONDS)
         while groups and time.monotonic() < deadline:
-            time.sleep(0.02)
+            time.sleep(_POLL_SECONDS)
             if running and child.poll() is not None:
-                running, deadline = False, min(deadline, time.monotonic() + 1)
-            groups = _signal(groups, 0)
+                running = False
+                deadline = min(deadline, time.monotonic() + _FOLLOW_SECONDS)
+            groups = _signal_groups(groups, _PROBE)
 
 
-def _signal(groups: set[int], number: int) -> set[int]:
-    """The groups that were still there to get it."""
+def _signal_groups(groups: set[int], number: int) -> set[int]:
+    """Returns the groups that were still there to get the signal."""
     reached = set()
     for group in groups:
         with suppress(ProcessLookupError, PermissionError):
@@ -61,28 +82,33 @@ def _signal(groups: set[int], number: int) -> set[int]:
 
 def _groups_below(top: int) -> set[int]:
     """The groups that its descendants lead. Agent CLIs start each shell command in one of its own."""
-    table, family = _processes(), {top}
-    while born := {pid for pid, parent, _ in table if parent in family} - family:
-        family |= born
-    return {group for pid, _, group in table if pid in family and group in family}
+    # A Linux container may have no `ps`.
+    processes = _read_proc() if sys.platform == "linux" else _read_ps()
+    family = {top}
+    while children := {process.pid for process in processes if process.parent in family} - family:
+        family |= children
+    return {process.group for process in processes if process.pid in family and process.group in family}
 
 
-def _processes() -> list[tuple[int, ...]]:
-    """Each process's id, parent and group."""
-    rows: list[tuple[int, ...]] = []
-    if sys.platform == "linux":  # where a container may have no `ps`
-        for pid in filter(str.isdigit, os.listdir("/proc")):
-            with suppress(OSError, ValueError), open(f"/proc/{pid}/stat", "rb") as file:
-                _, parent, group = file.read().rpartition(b")")[2].split()[:3]
-                rows.append((int(pid), int(parent), int(group)))
-    else:
-        with suppress(OSError, ValueError):
-            listing = subprocess.run(
-                ["/bin/ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="], capture_output=True
-            )
-            rows = [tuple(map(int, line.split())) for line in listing.stdout.splitlines()]
-    return rows
+def _read_proc() -> list[_Process]:
+    processes = []
+    for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208, RUF100 - no pathlib here
+        with suppress(OSError, ValueError), open(f"/proc/{pid}/stat", "rb") as file:  # noqa: PTH123, RUF100 - the same
+            # The program's name comes first, in brackets, and may hold any character.
+            after_name = file.read().rpartition(b")")[2]
+            _state, parent, group, *_ = after_name.split()
+            processes.append(_Process(pid=int(pid), parent=int(parent), group=int(group)))
+    return processes
+
+
+def _read_ps() -> list[_Process]:
+    argv = ["/bin/ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="]
+    try:
+        listing = subprocess.run(argv, capture_output=True, check=False).stdout
+        return [_Process(*map(int, line.split())) for line in listing.splitlines()]
+    except (OSError, ValueError):
+        return []
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]), sys.argv[2:]))
+    sys.exit(main(lifeline=int(sys.argv[1]), argv=sys.argv[2:]))

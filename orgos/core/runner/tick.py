@@ -3,7 +3,6 @@
 import math
 import threading
 from collections.abc import Callable
-from typing import BinaryIO
 
 from orgos.core.company import Company
 from orgos.core.runner import launch
@@ -15,12 +14,15 @@ from orgos.core.schedule.runs import Run
 from orgos.core.state import machines
 from orgos.core.state.clone import Clone
 from orgos.core.state.features import Features
-from orgos.core.state.roles import FOUNDER
+from orgos.core.state.roles import FOUNDER, Role
 from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import lock, times, write
 from orgos.files.errors import OrgosError
 
 LAST_TICK_FILE = "last-tick"
+_LOCK_SECONDS = 5  # whoever asks whether a run is alive holds its lock for a moment
+_STEP_SECONDS = 5  # between steps while runs are going, so that new signals are not kept waiting
 
 
 class Scheduler:
@@ -33,7 +35,7 @@ class Scheduler:
         self.changed = threading.Event()  # set whenever a run ends
         self._stop = threading.Event()
         self._threads: dict[str, threading.Thread] = {}
-        self._ending = threading.Lock()
+        self._ending = threading.Lock()  # so that `busy` never falls between a thread's end and `changed`
 
     def __enter__(self) -> "Scheduler":
         return self
@@ -60,15 +62,24 @@ class Scheduler:
 
     def launch(self, run: Run, request: Request) -> None:
         """Call it under the company's lock, so that nobody sees the run before it has its own."""
-        held = lock.acquire(runs.folder(self.company.own, run.id) / "lock", 5)
+        held = lock.acquire(runs.lock_file(self.company.own, run.id), _LOCK_SECONDS)
         assert held
-        self._threads[run.id] = threading.Thread(target=self._work, args=(run, request, held), name=run.id)
-        self._threads[run.id].start()
+        launched = Launch(company=self.company, run=run, prompt=request.prompt, lock=held, stop=self._stop)
+        thread = threading.Thread(target=self._carry_out, args=(launched,), name=run.id)
+        self._threads[run.id] = thread
+        thread.start()
 
-    def _work(self, run: Run, request: Request, held: BinaryIO) -> None:
+    def raise_failure(self) -> None:
+        """Raise the first error that kept a run's end from being journalled, if there was one."""
+        if self.failures:
+            raise self.failures[0]
+
+    def _carry_out(self, launched: Launch) -> None:
+        run = launched.run
         try:
-            with held:
-                result = launch.execute(Launch(self.company, run, request.prompt, held, self._stop))
+            # The lock is kept until the end is journalled, or another scheduler would take the run for dead.
+            with launched.lock:
+                result = launch.execute(launched)
                 with self.company.write() as tx:
                     self.ended.append(dispatch.finish(tx, run, result))
         except (OrgosError, OSError) as error:
@@ -80,7 +91,7 @@ class Scheduler:
 
 
 def is_alive(clone: Clone, run: Run) -> bool:
-    return lock.is_held(runs.folder(clone.own, run.id) / "lock")
+    return lock.is_held(runs.lock_file(clone.own, run.id))
 
 
 def outside_lock(company: Company, work: Callable[[RunnerFeature], None]) -> None:
@@ -98,6 +109,7 @@ def is_dead(snap: Snapshot, run: Run) -> bool:
 
 
 def running(snap: Snapshot) -> list[Run]:
+    """The runs that are really going, on any machine."""
     return [run for run in snap.ledger.live(runs.RUNS).values() if not is_dead(snap, run)]
 
 
@@ -107,6 +119,7 @@ def for_display(snap: Snapshot, run: Run) -> Run:
 
 
 def mark_alive(company: Company, mode: str, now: float) -> None:
+    """Note when a scheduler last worked here, and in which mode."""
     write.replace(company.own / LAST_TICK_FILE, f"{mode} {times.iso(now)}\n")
 
 
@@ -114,15 +127,15 @@ def tick(company: Company) -> list[Run]:
     """Do all that is due, wait for it, and return the runs that were launched."""
     outside_lock(company, lambda feature: feature.before_tick(company))
     with Scheduler(company) as scheduler:
+        # Slots that come due later are left to the next tick, or a tick with slow runs would never end.
         until = scheduler.step()
         mark_alive(company, "tick", until)
         while scheduler.busy:
-            scheduler.changed.wait(5)
+            scheduler.changed.wait(_STEP_SECONDS)
             scheduler.changed.clear()
             scheduler.step(until)
     outside_lock(company, lambda feature: feature.after_tick(company))
-    if scheduler.failures:
-        raise scheduler.failures[0]
+    scheduler.raise_failure()
     return scheduler.ended
 
 
@@ -130,15 +143,13 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
     """Run one role and wait for it. A role may run only those below it."""
     with Scheduler(company) as scheduler:
         with company.write(identity) as tx:
-            role, delegated = tx.team.role(name), tx.actor not in ("", FOUNDER)
+            role = tx.team.role(name)
+            delegated = tx.actor not in ("", FOUNDER)
             if delegated:
-                tx.require_actor()
-                if tx.actor not in tx.team.chain(role.id):
-                    raise OrgosError(f"{role.id} does not report to {tx.actor}. Send it a signal instead.")
-            if role.header.machine and not machines.is_here(tx, jobs.role_home(tx, role.id)):
-                raise OrgosError(f"{role.id} runs on {role.header.machine}, and this is {company.machine}.")
+                _require_superior(tx, role)
+            _require_here(tx, role)
             dispatch.reap(tx, scheduler.alive)
-            request = Request(role.id, "delegated" if delegated else "manual", prompt)
+            request = Request(role=role.id, why="delegated" if delegated else "manual", prompt=prompt)
             veto = due.veto(tx, request)
             if veto and veto.outcome == "wait":
                 raise OrgosError(f"{veto.reason}. Try again later, or send a signal.")
@@ -146,8 +157,18 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
                 return dispatch.refuse(tx, request, veto)
             scheduler.launch(dispatch.start(tx, request), request)
         scheduler.changed.wait()
-    if not delegated:
+    if not delegated:  # or else it is part of another run, whose scheduler does this
         outside_lock(company, lambda feature: feature.after_tick(company))
-    if scheduler.failures:
-        raise scheduler.failures[0]
+    scheduler.raise_failure()
     return scheduler.ended[0]
+
+
+def _require_superior(tx: Transaction, role: Role) -> None:
+    tx.require_actor()
+    if tx.actor not in tx.team.chain(role.id):
+        raise OrgosError(f"{role.id} does not report to {tx.actor}. Send it a signal instead.")
+
+
+def _require_here(snap: Snapshot, role: Role) -> None:
+    if role.header.machine and not machines.is_here(snap, jobs.role_home(snap, role.id)):
+        raise OrgosError(f"{role.id} runs on {role.header.machine}, and this is {snap.clone.machine}.")

@@ -68,6 +68,10 @@ def folder(own: Path, run: str) -> Path:
     return own / "runs" / run
 
 
+def lock_file(own: Path, run: str) -> Path:
+    return folder(own, run) / "lock"
+
+
 def _fold_run(run: Run | None, event: Line, key: str) -> Run:
     data = event.data
     slot = times.from_iso(data["slot"]) if "slot" in data else None
