@@ -25,7 +25,7 @@ def list_(call: Call) -> None:
     from orgos.adapters.chat import channels, checking
 
     with call.read() as snap:
-        found, problems = checking.listing(snap), list(channels.problems(snap))
+        found, problems = checking.list_channels(snap), list(channels.problems(snap))
     rows = (
         (
             c["name"],

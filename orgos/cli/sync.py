@@ -10,7 +10,7 @@ import click
 from orgos.cli import extras
 from orgos.cli.base import Call, Listing, command, is_interactive, say, table
 from orgos.core.state.transaction import Transaction
-from orgos.features.sync import SHARED, contest, exchange, handover, machines, merge, pull, report
+from orgos.features.sync import SHARED, exchange, handover, machines, merge, pull, push_to_win, report
 from orgos.features.sync.remote import Offline
 from orgos.files import times
 from orgos.files.errors import OrgosError
@@ -76,7 +76,7 @@ def machine(call: Call) -> None:
       orgos machine release --to server
     """
     with call.read() as snap:
-        rows, warnings = list(report.rows(snap)), list(report.warnings(snap))
+        rows, warnings = list(report.list_machines(snap)), list(report.warnings(snap))
         cells = [
             (
                 row["name"],
@@ -180,7 +180,7 @@ def worker(call: Call) -> None:
 def _won(call: Call, action: Callable[[Transaction], T]) -> T:
     if not (call.company.root / SHARED).exists():
         raise OrgosError("this company is on one machine. Share it first, with: orgos sync")
-    return contest.claim(call.company, call.actor(), action)
+    return push_to_win.claim(call.company, call.actor(), action)
 
 
 def _show_moved(call: Call, moved: list[str], to: str, warning: str) -> None:

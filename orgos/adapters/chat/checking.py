@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from orgos.adapters.chat import channels, outbox, receiving, services
-from orgos.adapters.chat.line import Line, attempt
+from orgos.adapters.chat.connection import Line, attempt
 from orgos.core.company import Company
 from orgos.core.state import alerts, settings
 from orgos.core.state.roles import FOUNDER
@@ -14,7 +14,7 @@ from orgos.files.errors import OrgosError, unknown
 NONE = "There is no channel. Add one to company/company.yaml: channels: {founder: {kind: slack}}"
 
 
-def listing(snap: Snapshot) -> list[dict[str, Any]]:
+def list_channels(snap: Snapshot) -> list[dict[str, Any]]:
     down = alerts.raised(snap)
     return [
         {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from orgos.adapters.chat import channels, checking, wire
+from orgos.adapters.chat import channels, checking, http
 from orgos.core.company import Company
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.doctor.findings import Finding
@@ -14,7 +14,7 @@ def check_channels(company: Company) -> list[Finding]:
 
 
 def _findings(snap: Snapshot) -> Iterator[Finding]:
-    rows = checking.listing(snap)
+    rows = checking.list_channels(snap)
     if any(problem.severity == "error" for problem in channels.problems(snap)):
         yield Finding("channel", "error", "the settings have an error. See: orgos check")
     elif not rows:
@@ -31,7 +31,7 @@ def _findings(snap: Snapshot) -> Iterator[Finding]:
 
 def _secret_fault(channel: channels.Channel) -> str:
     try:
-        wire.secret(channel)
-    except wire.Failure as failure:
+        http.secret(channel)
+    except http.ServiceError as failure:
         return str(failure)
     return ""

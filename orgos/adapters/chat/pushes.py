@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from orgos.adapters.chat import channels, heard, markup, outbox
+from orgos.adapters.chat import channels, markup, outbox, received
 from orgos.adapters.chat.outbox import OUTBOX, Post
 from orgos.core.reports import queue
 from orgos.core.reports.items import Item
@@ -78,7 +78,7 @@ def _of_event(snap: Snapshot, event: Line) -> Iterator[Post]:
     elif signal := inbox.get(snap, str(data.get("signal"))):
         if event.name != "signal.answered":
             yield from _of_signal(snap, signal)
-        elif origin := heard.origin(snap, signal):
+        elif origin := received.origin(snap, signal):
             note = text.quoted(str(data.get("note", "")))
             yield Post(origin, event.id, "reply", f"{event.actor} has done: {signal.title}\n{note}")
 
@@ -106,7 +106,7 @@ def _of_signal(snap: Snapshot, signal: Signal) -> Iterator[Post]:
     names = set(channels.of(snap, FOUNDER) if critical and signal.sender != FOUNDER else ())
     if signal.type == "escalation":
         names.update(name for share in signal.to for name in channels.of(snap, snap.team.follow(share)))
-    if waiting and (origin := heard.origin(snap, signal)) in channels.usable(snap):
+    if waiting and (origin := received.origin(snap, signal)) in channels.usable(snap):
         names.add(str(origin))
     for name in sorted(names):
         kind = signal.type if signal.type in ("escalation", "reply") else "signal"

@@ -2,9 +2,9 @@
 
 import os
 
-from orgos.adapters.chat import channels, heard, services
+from orgos.adapters.chat import channels, received, services
 from orgos.adapters.chat.channels import Channel
-from orgos.adapters.chat.line import Line
+from orgos.adapters.chat.connection import Line
 from orgos.adapters.chat.services import Message
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
@@ -42,7 +42,7 @@ def poll(group: dict[str, Channel], line: Line) -> None:
 def start(line: Line) -> int:
     """Where to read a Discord channel from. What it held before orgos first looked is no order to orgos."""
     with line.company.read() as snap:
-        known = snap.ledger.live(heard.POSITIONS).get(line.channel.chat)
+        known = snap.ledger.live(received.POSITIONS).get(line.channel.chat)
     if known is None:
         known = max(
             (message.position for message in services.discord_messages(line.channel, None)), default=0
@@ -61,11 +61,11 @@ def _channel_of(group: dict[str, Channel], message: Message) -> str | None:
 
 
 def _take(line: Line, name: str, message: Message) -> None:
-    from orgos.adapters.chat import orders
+    from orgos.adapters.chat import commands
 
     place = (
         {"source": line.channel.chat, "position": message.position} if line.channel.kind == "discord" else {}
     )
     with line.company.act(FOUNDER) as tx:
-        if tx.ledger.get(heard.RECEIVED, message.id) is None:
-            orders.obey(tx, name, message, place)
+        if tx.ledger.get(received.RECEIVED, message.id) is None:
+            commands.obey(tx, name, message, place)

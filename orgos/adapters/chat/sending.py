@@ -2,8 +2,8 @@
 
 import time
 
-from orgos.adapters.chat import channels, outbox, services, wire
-from orgos.adapters.chat.line import Line
+from orgos.adapters.chat import channels, http, outbox, services
+from orgos.adapters.chat.connection import Line
 from orgos.adapters.chat.outbox import Post
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot
@@ -21,7 +21,7 @@ def due(snap: Snapshot, channel: str) -> list[Post]:
 
 def drain(line: Line) -> None:
     """A 400 may be about the message or the channel. It was the message if a later one is accepted."""
-    deadline, rejected = time.monotonic() + TURN, dict[str, tuple[Post, wire.Failure]]()
+    deadline, rejected = time.monotonic() + TURN, dict[str, tuple[Post, http.ServiceError]]()
     while time.monotonic() < deadline and len(rejected) < 3:
         with line.company.read() as snap:
             post = next((post for post in due(snap, line.name) if post.id not in rejected), None)
@@ -29,7 +29,7 @@ def drain(line: Line) -> None:
             break
         try:
             upto = _patiently(line, post)
-        except wire.Failure as failure:
+        except http.ServiceError as failure:
             if failure.status not in _REJECTED:
                 raise
             rejected[post.id] = post, failure
@@ -51,7 +51,7 @@ def _patiently(line: Line, post: Post) -> int:
     for _ in range(2):
         try:
             return services.send(line.channel, post)
-        except wire.Failure as failure:
+        except http.ServiceError as failure:
             if failure.status != 429 or not 0 < failure.wait <= SHORT_WAIT:
                 raise
             time.sleep(failure.wait)

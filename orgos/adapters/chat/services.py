@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
-from orgos.adapters.chat import markup, wire
+from orgos.adapters.chat import http, markup
 from orgos.adapters.chat.channels import Channel
 from orgos.adapters.chat.outbox import LONGEST, Post
 from orgos.files import text
@@ -79,25 +79,27 @@ def check_hearing(channel: Channel) -> None:
     """Raise if the bot would miss what the founder writes. It takes no message from the scheduler."""
     if channel.kind == "discord":
         if not _discord(channel, "GET", "applications/@me", {}).get("flags", 0) & _CONTENT_INTENT:
-            raise wire.Failure(
+            raise http.ServiceError(
                 "the bot gets messages without their text. In the Discord Developer Portal, under Bot, "
                 "turn on Message Content Intent."
             )
         if not discord_messages(channel, None):
-            raise wire.Failure("the bot cannot see its own message. Allow it Read Message History there.")
+            raise http.ServiceError(
+                "the bot cannot see its own message. Allow it Read Message History there."
+            )
     elif _telegram(channel, "getWebhookInfo").get("url"):
-        raise wire.Failure("the bot has a webhook, so it cannot be polled. Give orgos a bot of its own.")
+        raise http.ServiceError("the bot has a webhook, so it cannot be polled. Give orgos a bot of its own.")
 
 
 def _telegram(channel: Channel, method: str, **body: Any) -> Any:
-    url = f"{channel.base_url or 'https://api.telegram.org'}/bot{wire.secret(channel)}/{method}"
-    return wire.request(channel, "POST", url, {}, json=body)["result"]
+    url = f"{channel.base_url or 'https://api.telegram.org'}/bot{http.secret(channel)}/{method}"
+    return http.request(channel, "POST", url, {}, json=body)["result"]
 
 
 def _discord(channel: Channel, method: str, path: str, query: dict[str, Any], body: Any = None) -> Any:
-    headers = {"Authorization": f"Bot {wire.secret(channel)}", **_DISCORD_AGENT}
+    headers = {"Authorization": f"Bot {http.secret(channel)}", **_DISCORD_AGENT}
     url = f"{channel.base_url or 'https://discord.com/api/v10'}/{path}"
-    return wire.request(channel, method, url, query, json=body, headers=headers)
+    return http.request(channel, method, url, query, json=body, headers=headers)
 
 
 def _to_telegram(channel: Channel, words: str, key: str, post: Post) -> None:
@@ -116,17 +118,17 @@ def _to_discord(channel: Channel, words: str, key: str, post: Post) -> None:
     else:
         # Without `wait` it answers 204 even when it has saved nothing.
         query = {"wait": "true"} | ({"thread_id": channel.thread} if channel.thread else {})
-        wire.request(channel, "POST", wire.secret(channel), query, json=body, headers=_DISCORD_AGENT)
+        http.request(channel, "POST", http.secret(channel), query, json=body, headers=_DISCORD_AGENT)
 
 
 def _to_slack(channel: Channel, words: str, key: str, post: Post) -> None:
     body = {"text": words, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
-    wire.request(channel, "POST", wire.secret(channel), {}, json=body)
+    http.request(channel, "POST", http.secret(channel), {}, json=body)
 
 
 def _to_webhook(channel: Channel, words: str, key: str, post: Post) -> None:
     body = {"id": key, "channel": post.channel, "kind": post.kind, "urgent": post.urgent, "text": words}
-    wire.request(channel, "POST", wire.secret(channel), {}, json=body, headers={"Idempotency-Key": key})
+    http.request(channel, "POST", http.secret(channel), {}, json=body, headers={"Idempotency-Key": key})
 
 
 _DISCORD_AGENT = {"User-Agent": f"DiscordBot (orgos, {version('orgos')})"}

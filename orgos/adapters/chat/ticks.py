@@ -16,7 +16,7 @@ from orgos.files import text
 from orgos.files.errors import OrgosError
 
 if TYPE_CHECKING:
-    from orgos.adapters.chat.line import Line
+    from orgos.adapters.chat.connection import Line
 
 PATIENCE = 2  # seconds that a tick waits for a line before it goes on. The process still waits at its exit.
 
@@ -46,7 +46,7 @@ def _in_use(company: Company) -> bool:
 
 def _listen(company: Company) -> list[threading.Thread]:
     from orgos.adapters.chat import receiving
-    from orgos.adapters.chat.line import Line
+    from orgos.adapters.chat.connection import Line
 
     with company.read() as snap:
         groups, down = receiving.groups(snap) if machines.is_here(snap) else [], alerts.raised(snap)
@@ -57,7 +57,7 @@ def _listen(company: Company) -> list[threading.Thread]:
 
 def _push(company: Company) -> list[threading.Thread]:
     from orgos.adapters.chat import channels, pushes, sending
-    from orgos.adapters.chat.line import Line
+    from orgos.adapters.chat.connection import Line
 
     def due(snap: Snapshot) -> list[Line]:
         usable = channels.usable(snap).items()

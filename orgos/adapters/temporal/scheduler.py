@@ -13,7 +13,7 @@ from orgos.adapters.temporal import options
 from orgos.core.company import Company
 from orgos.core.schedule import due
 from orgos.core.state.transaction import Transaction
-from orgos.features.sync import duties, settings, ticks
+from orgos.features.sync import ownership, settings, ticks
 from orgos.files import write
 from orgos.files.errors import OrgosError
 
@@ -49,9 +49,9 @@ def hand_over(company: Company) -> None:
 def decide(company: Company, action: Callable[[Transaction], T], stand_in: Company | None = None) -> T:
     """Do `action` as the only machine to: by winning the push or, with one folder for all, under its lock."""
     if ticks.has_remote(company):
-        from orgos.features.sync import contest
+        from orgos.features.sync import push_to_win
 
-        return contest.win(company, action, stand_in)
+        return push_to_win.win(company, action, stand_in)
     with (stand_in or company).write() as tx:
         return action(tx)
 
@@ -68,7 +68,9 @@ def _hand_over(company: Company, state: _State) -> None:
         decide(company, _claim, anywhere)
     with company.read() as snap:
         where = options.server(snap)
-        queues = {slot.id: where.queue_of(duties.queue(snap, slot.job)) for slot in options.open_slots(snap)}
+        queues = {
+            slot.id: where.queue_of(ownership.queue(snap, slot.job)) for slot in options.open_slots(snap)
+        }
     if queues and (queues != state.handed or time.monotonic() - state.at > _AGAIN or state.failure):
         from orgos.adapters.temporal import server
 

@@ -8,7 +8,7 @@ from orgos.core.reports.items import Item
 from orgos.core.signals import inbox
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.features.desk import meaning, numbers
+from orgos.features.desk import numbers, parse_answer
 from orgos.files import records, text, times
 from orgos.files.errors import OrgosError
 
@@ -45,12 +45,12 @@ def find(snap: Snapshot, n: int) -> Item:
 
 def answer(tx: Transaction, n: int, words: str) -> Answered:
     tx.require_founder("answer the queue")
-    item, said = find(tx, n), meaning.parse(words)
+    item, said = find(tx, n), parse_answer.parse(words)
     refuse_other_answers(tx, said.whole, n)
     if said.verb == "snooze":
         return Answered(item, _snooze(tx, item, said.text))
     if item.options:
-        said = meaning.among(item.options, said)
+        said = parse_answer.among(item.options, said)
     message = item.apply_answer(tx, said)
     tx.housekeep()
     queue.everything(tx)  # retires the number, so that it cannot answer the same thing's next turn

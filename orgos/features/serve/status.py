@@ -38,7 +38,7 @@ def of(snap: Snapshot) -> dict[str, Any]:
         "next": [{"job": row["job"], "runs": row["runs"], "at": row["next"]} for row in upcoming[:5]],
         "today": spend.as_json(spend.today(snap)),
         "waiting_on_founder": len(snap.memo(queue.waiting)),
-        "machines": list(report.rows(snap)) if (snap.root / SHARED).exists() else [],
+        "machines": list(report.list_machines(snap)) if (snap.root / SHARED).exists() else [],
         "notes": snap.features.gather(ReportFeature, lambda feature: feature.status_lines(snap)),
     }
 

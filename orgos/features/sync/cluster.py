@@ -1,7 +1,7 @@
 """The machines of a company whose clones are synced through git."""
 
 from orgos.core.state.cluster import SingleMachine
-from orgos.features.sync import SHARED, duties
+from orgos.features.sync import SHARED, ownership
 
 
 class SyncedClones(SingleMachine):
@@ -10,13 +10,13 @@ class SyncedClones(SingleMachine):
         return (self._snap.root / SHARED).exists()
 
     def primary(self) -> str:
-        return duties.primary(self._snap) if self._shared else ""
+        return ownership.primary(self._snap) if self._shared else ""
 
     def job_owner(self, job: str) -> str:
-        return duties.owner(self._snap, job)
+        return ownership.owner(self._snap, job)
 
     def role_home(self, role: str) -> str:
-        return duties.home(self._snap, role) if self._shared else ""
+        return ownership.home(self._snap, role) if self._shared else ""
 
     def is_alive(self, machine: str) -> bool:
         from orgos.features.sync import machines

@@ -42,7 +42,7 @@ def sync(company: Company, deletions: pull.Deletions = "ask") -> Report:
         return exchange.report()
 
 
-def share(company: Company) -> bool:
+def sync_for_claim(company: Company) -> bool:
     """The hook for a claim, which syncs before and after its bid."""
     try:
         sync(company)

@@ -45,9 +45,9 @@ class Sync(Feature, DoctorFeature):
     @override
     def veto(self, snap: Snapshot, request: Request) -> Veto | None:
         if (snap.root / "company/journal/.shared").exists():
-            from orgos.features.sync import duties
+            from orgos.features.sync import ownership
 
-            return duties.veto(snap, request)
+            return ownership.veto(snap, request)
         return None
 
     @override

@@ -8,8 +8,8 @@ from orgos.core.schedule.runs import RUNS, SLOTS, Slot
 from orgos.core.state import alerts, clone
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
-from orgos.features.sync import duties, machines, settings
-from orgos.features.sync.duties import PRIMARY, same
+from orgos.features.sync import machines, ownership, settings
+from orgos.features.sync.ownership import PRIMARY, same
 from orgos.files import times
 from orgos.files.errors import OrgosError, unknown
 
@@ -17,8 +17,8 @@ from orgos.files.errors import OrgosError, unknown
 def follow_files(tx: Transaction) -> None:
     """Take the free duties that belong here, and release those that belong elsewhere once they are idle."""
     here, busy = tx.clone.machine, set(_busy(tx))
-    for duty in duties.everything(tx):
-        holds, belongs = duties.holder(tx, duty), duties.wanted(tx, duty)
+    for duty in ownership.everything(tx):
+        holds, belongs = ownership.holder(tx, duty), ownership.wanted(tx, duty)
         joined = machines.get(tx, belongs)
         if joined and not same(holds, belongs) and same(holds or belongs, here) and duty not in busy:
             tx.untyped_append([_move(tx, duty, joined)])
@@ -34,7 +34,7 @@ def release(tx: Transaction, names: Sequence[str], to: str) -> list[str]:
     if same(to, here):
         raise OrgosError(f"this is {to}. Name another machine.")
     for duty in chosen:
-        if not same(holds := duties.holder(tx, duty), here):
+        if not same(holds := ownership.holder(tx, duty), here):
             raise OrgosError(f"{describe(duty)} is held by {holds or 'no machine'}, and this is {here}.")
         if duty in busy:
             raise OrgosError(f"{describe(duty)} is running. Try again when it has ended.")
@@ -45,8 +45,10 @@ def take(tx: Transaction, names: Sequence[str], *, force: bool) -> tuple[list[st
     """The duties that came here, and the warning if any was taken from another machine."""
     tx.require_founder("move work between machines")
     here = tx.clone.machine
-    chosen = [duty for duty in _chosen(tx, names) if not same(duties.acting(tx, duty), here)]
-    holders = sorted({name for duty in chosen if (name := duties.holder(tx, duty)) and not same(name, here)})
+    chosen = [duty for duty in _chosen(tx, names) if not same(ownership.acting(tx, duty), here)]
+    holders = sorted(
+        {name for duty in chosen if (name := ownership.holder(tx, duty)) and not same(name, here)}
+    )
     others = " and ".join(holders)
     warning = (
         others and f"If {others} is still working, a job may run twice: it stops only when it next syncs."
@@ -83,7 +85,7 @@ def rename(tx: Transaction, name: str, *, force: bool) -> None:
         raise OrgosError("a run is going on here. Try again when it has ended.")
     clone.set_name(tx.root, name)
     if old in known and name != old:
-        held = [duty for duty in duties.everything(tx) if same(duties.holder(tx, duty), old)]
+        held = [duty for duty in ownership.everything(tx) if same(ownership.holder(tx, duty), old)]
         tx.untyped_append(
             [{"event": "machine.joined", "machine": name}, {"event": "machine.left", "machine": old}]
         )
@@ -104,11 +106,11 @@ def describe(duty: str) -> str:
 
 def _chosen(snap: Snapshot, names: Sequence[str]) -> list[str]:
     """Each name is `primary`, a job, a role, or a machine for all that is or should be its own."""
-    everything, chosen = duties.everything(snap), set()
+    everything, chosen = ownership.everything(snap), set()
     for name in names:
         found = [duty for duty in everything if name in (duty, duty.partition(":")[2])]
         found = found or [
-            d for d in everything if same(name, duties.holder(snap, d) or duties.wanted(snap, d))
+            d for d in everything if same(name, ownership.holder(snap, d) or ownership.wanted(snap, d))
         ]
         if not found and not machines.get(snap, name):
             choices = [*(duty.rpartition(":")[2] for duty in everything), *machines.known(snap)]
@@ -119,11 +121,11 @@ def _chosen(snap: Snapshot, names: Sequence[str]) -> list[str]:
 
 def _hand(tx: Transaction, chosen: list[str], to: str, *, forced: bool) -> list[str]:
     """Move these, and the jobs that follow them from the same machines. Returns all that moved."""
-    before = {duty: duties.wanted(tx, duty) for duty in duties.everything(tx)}
+    before = {duty: ownership.wanted(tx, duty) for duty in ownership.everything(tx)}
     moved, busy = [], set(_busy(tx))
     for duty, belonged in before.items():
-        follows = duties.wanted(tx, duty) != belonged and (
-            forced or duties.holder(tx, duty) == tx.clone.machine
+        follows = ownership.wanted(tx, duty) != belonged and (
+            forced or ownership.holder(tx, duty) == tx.clone.machine
         )
         if duty in chosen or (follows and duty not in busy):
             tx.untyped_append(
@@ -134,15 +136,15 @@ def _hand(tx: Transaction, chosen: list[str], to: str, *, forced: bool) -> list[
 
 
 def _move(snap: Snapshot, duty: str, to: str) -> dict[str, Any]:
-    named, holds = duties.written(snap, duty), duties.holder(snap, duty)
+    named, holds = ownership.written(snap, duty), ownership.holder(snap, duty)
     despite = None if same(named, to) or not named else named
     return {"event": "duty.moved", "duty": duty, "from": holds or None, "to": to, "despite": despite}
 
 
 def _outdated(snap: Snapshot, duty: str) -> bool:
     """The files have caught up with a move by command, so naming the old machine again would mean it."""
-    held = snap.ledger.live(duties.HOLDINGS)[duty]
-    return held.despite is not None and same(duties.written(snap, duty), held.machine)
+    held = snap.ledger.live(ownership.HOLDINGS)[duty]
+    return held.despite is not None and same(ownership.written(snap, duty), held.machine)
 
 
 def _busy(snap: Snapshot) -> Iterator[str]:
@@ -154,6 +156,6 @@ def _busy(snap: Snapshot) -> Iterator[str]:
 def _end_slots(tx: Transaction, machine: str, moved: list[str]) -> None:
     """A slot that was left to the old holder would keep its job from ever running again."""
     for slot in list(tx.ledger.live(SLOTS).values()):
-        queued = slot.machine == settings.TEMPORAL and duties.queue(tx, slot.job)
+        queued = slot.machine == settings.TEMPORAL and ownership.queue(tx, slot.job)
         if (same(slot.machine, machine) or queued) and f"job:{slot.job}" in moved:
             end_slot(tx, slot, f"{tx.clone.machine} took the job over from {machine}")

@@ -3,7 +3,7 @@
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import JOURNAL, Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.features.sync import SHARED, duties, machines
+from orgos.features.sync import SHARED, machines, ownership
 from orgos.features.sync.git import Git
 from orgos.files.errors import OrgosError
 
@@ -20,8 +20,8 @@ def join(tx: Transaction, git: Git, tip: str) -> None:
         )
     tx.create(SHARED, _NOTE)
     tx.untyped_record("machine.joined", machine=here)
-    if tx.configured and not duties.wanted(tx, duties.PRIMARY) and _began_here(tx, git, tip):
-        tx.untyped_record("duty.moved", duty=duties.PRIMARY, to=here)
+    if tx.configured and not ownership.wanted(tx, ownership.PRIMARY) and _began_here(tx, git, tip):
+        tx.untyped_record("duty.moved", duty=ownership.PRIMARY, to=here)
 
 
 def warn_of_twin(tx: Transaction, pulled: list[str]) -> None:

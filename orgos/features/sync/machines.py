@@ -9,7 +9,7 @@ from orgos.core.signals import inbox
 from orgos.core.signals.drafts import Draft
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
-from orgos.features.sync import duties, settings
+from orgos.features.sync import ownership, settings
 from orgos.features.sync.settings import Heard, Last
 from orgos.files import times
 from orgos.files.errors import OrgosError, unknown
@@ -51,7 +51,7 @@ def known(snap: Snapshot) -> dict[str, Machine]:
 
 def get(snap: Snapshot, name: str) -> str | None:
     """The known machine of that name, in any case."""
-    return next((machine for machine in known(snap) if duties.same(machine, name)), None)
+    return next((machine for machine in known(snap) if ownership.same(machine, name)), None)
 
 
 def find(snap: Snapshot, name: str) -> str:
@@ -119,12 +119,12 @@ def forget(tx: "Transaction", name: str) -> str:
 
 
 def held(snap: Snapshot, name: str) -> list[str]:
-    everything = duties.everything(snap)
+    everything = ownership.everything(snap)
     if (keys := snap.memo(settings.of)) and keys.engine == settings.TEMPORAL:
         everything = [
-            duty for duty in everything if not duty.startswith("job:") or duties.queue(snap, duty[4:])
+            duty for duty in everything if not duty.startswith("job:") or ownership.queue(snap, duty[4:])
         ]
-    return [duty for duty in everything if duties.same(duties.holder(snap, duty), name)]
+    return [duty for duty in everything if ownership.same(ownership.holder(snap, duty), name)]
 
 
 def remedy(snap: Snapshot, name: str) -> str:

@@ -10,7 +10,7 @@ from orgos.core.signals import signal_files
 from orgos.core.signals.lifecycle import MET
 from orgos.core.state.snapshot import JOURNAL
 from orgos.features.knowledge.folders import MEMORY
-from orgos.features.sync import commits, legible, texts
+from orgos.features.sync import commits, texts, validate_merge
 from orgos.features.sync.git import Blob, Change, Git
 from orgos.features.sync.texts import Rules, Versions
 from orgos.files import documents, text
@@ -68,7 +68,7 @@ class Merge:
         """Our path and theirs, for each role that the two sides keep in different places."""
         ours, theirs = (
             {
-                legible.role_id(path): path
+                validate_merge.role_id(path): path
                 for path, (old, new) in side.items()
                 if new and (not other[path].new if path in other else not old)
             }
@@ -119,7 +119,7 @@ class Merge:
         if versions := self._texts(base, ours, theirs):
             rules = Rules(path.endswith(".md"), path.startswith(_LOGS), self._later(path))
             merged = texts.merge(self._git, versions, rules)
-            if legible.is_broken(path, merged.text, versions):
+            if validate_merge.is_broken(path, merged.text, versions):
                 merged = texts.Merged(versions.theirs, False)
             mode = ours.mode if base and theirs.mode == base.mode else theirs.mode
             theirs = self._git.store(merged.text.encode(), mode)

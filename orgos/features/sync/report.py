@@ -8,7 +8,7 @@ from orgos.core.schedule import jobs
 from orgos.core.state import settings as company_settings
 from orgos.core.state.machines import primary
 from orgos.core.state.snapshot import Snapshot, command
-from orgos.features.sync import SHARED, duties, machines, settings
+from orgos.features.sync import SHARED, machines, ownership, settings
 from orgos.features.sync.extension import MachineFeature
 from orgos.files import text, times
 from orgos.files.errors import Problem
@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from orgos.files.queries import Bookmark
 
 
-def rows(snap: Snapshot) -> Iterator[dict[str, Any]]:
+def list_machines(snap: Snapshot) -> Iterator[dict[str, Any]]:
     last, here = settings.last(snap.clone.own), snap.clone.machine
     for name, state in ({here: machines.Machine()} | machines.known(snap)).items():
         held, heard = machines.held(snap, name), last.heard.get(name)
         yield {
             "name": name,
             "here": name == here,
-            "primary": duties.same(primary(snap) or here, name),
+            "primary": ownership.same(primary(snap) or here, name),
             "silent": state.silent is not None and name != here,
             "heard": snap.iso((last.looked or None) if name == here else heard.at if heard else None),
             "jobs": [duty[4:] for duty in held if duty.startswith("job:")],
@@ -35,7 +35,7 @@ def rows(snap: Snapshot) -> Iterator[dict[str, Any]]:
 def status(snap: Snapshot) -> Iterator[str]:
     if (snap.root / SHARED).exists():
         marks = ("here", "primary", "silent")
-        names = ((row["name"], ", ".join(mark for mark in marks if row[mark])) for row in rows(snap))
+        names = ((row["name"], ", ".join(mark for mark in marks if row[mark])) for row in list_machines(snap))
         yield "Machines: " + ", ".join(f"{name} ({notes})" if notes else name for name, notes in names)
     yield from warnings(snap)
 
@@ -75,7 +75,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
         remedy = "Carry over what you want, and delete it."
         yield Problem(copy, None, "warning", f"is another version of {merge.original(copy)}. {remedy}")
     for path, line, name in _named(snap):
-        if name and not (duties.same(name, snap.clone.machine) or machines.get(snap, name)):
+        if name and not (ownership.same(name, snap.clone.machine) or machines.get(snap, name)):
             remedy = f"Run this there: {command('machine name', name)} && orgos sync"
             yield Problem(
                 path, line, "warning", f"no machine called {name} has synced, so this waits. {remedy}"
@@ -83,22 +83,22 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
 
 
 def _named(snap: Snapshot) -> Iterator[tuple[str, int | None, str]]:
-    places = {duties.PRIMARY: (company_settings.PATH, snap.settings.lines.get("primary"))}
+    places = {ownership.PRIMARY: (company_settings.PATH, snap.settings.lines.get("primary"))}
     places |= {f"role:{r.id}": (r.path, r.header.lines.get("machine")) for r in snap.team.roles.values()}
     places |= {f"job:{n}": (jobs.PATH, j.lines.get("machine")) for n, j in snap.memo(jobs.usable).items()}
-    return ((*places[d], duties.wanted(snap, d)) for d in duties.everything(snap) if places[d][1])
+    return ((*places[d], ownership.wanted(snap, d)) for d in ownership.everything(snap) if places[d][1])
 
 
 def _stranded(snap: Snapshot) -> Iterator[str]:
-    if snap.configured and not duties.wanted(snap, duties.PRIMARY):
+    if snap.configured and not ownership.wanted(snap, ownership.PRIMARY):
         yield (
             "No machine is the primary, so the brief, the archive and most jobs wait. Sync the original clone, "
             "or run on the one that you choose: `orgos machine takeover primary`"
         )
     waiting: dict[tuple[str, str], list[str]] = {}
-    for duty in duties.everything(snap):
-        holds, belongs = duties.holder(snap, duty), duties.wanted(snap, duty)
-        if holds and not duties.same(holds, belongs):
+    for duty in ownership.everything(snap):
+        holds, belongs = ownership.holder(snap, duty), ownership.wanted(snap, duty)
+        if holds and not ownership.same(holds, belongs):
             waiting.setdefault((holds, belongs), []).append(duty.rpartition(":")[2])
     for (holds, belongs), names in waiting.items():
         yield f"Waiting to move from {holds} to {belongs}, once both have synced: {', '.join(names)}."

@@ -152,7 +152,7 @@ def _share(company: Company) -> bool:
         return False
     from orgos.features.sync import exchange
 
-    return exchange.share(company)
+    return exchange.sync_for_claim(company)
 
 
 def _win(tx: Transaction, task: Task, terms: dict[str, Any]) -> Task:

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from orgos import app
-from orgos.adapters.chat import orders, ticks, wire  # noqa: F401 (imported once, before the forks)
+from orgos.adapters.chat import commands, http, ticks  # noqa: F401 (imported once, before the forks)
 from orgos.files import write
 
 
@@ -26,7 +26,7 @@ def exchange(steps):
 
         return call
 
-    wire.request, write.append, write.create = map(fatal, (wire.request, write.append, write.create))
+    http.request, write.append, write.create = map(fatal, (http.request, write.append, write.create))
     ticks.PATIENCE = 120
     ticks.before(app.open_company())
     ticks.after(app.open_company())
@@ -39,7 +39,7 @@ def journalled():
 
 
 if __name__ == "__main__":
-    wire._client()
+    http._client()
     steps = 1
     for killed in range(500):
         before = journalled()

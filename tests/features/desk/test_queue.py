@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from orgos.features.desk.meaning import parse
+from orgos.features.desk.parse_answer import parse
 from tests.features.decisions.test_decisions import PLAN, ask
 from tests.office import Office
 

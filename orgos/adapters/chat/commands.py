@@ -5,7 +5,7 @@ import traceback
 import unicodedata
 from typing import Any
 
-from orgos.adapters.chat import channels, heard, markup, pushes
+from orgos.adapters.chat import channels, markup, pushes, received
 from orgos.adapters.chat.outbox import Post
 from orgos.adapters.chat.services import Message
 from orgos.core.reports import brief, queue
@@ -15,7 +15,7 @@ from orgos.core.signals import inbox
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.transaction import Transaction
 from orgos.features.brakes import pauses
-from orgos.features.desk import answers, meaning, tell
+from orgos.features.desk import answers, parse_answer, tell
 from orgos.features.serve import status
 from orgos.files import text
 from orgos.files.errors import OrgosError, nearest
@@ -44,7 +44,7 @@ def obey(tx: Transaction, channel: str, message: Message, place: dict[str, Any])
     tx.memo(queue.everything)  # numbering new items is journalled, and is no effect of this message
     tx.via = message.id
     try:
-        if tx.ledger.get(heard.EFFECTS, message.id) and not _unfinished(tx, words):
+        if tx.ledger.get(received.EFFECTS, message.id) and not _unfinished(tx, words):
             reply = f"Done, just before a restart: {text.one_line(words)}"
         else:
             reply = _carry_out(tx, channel, words)
@@ -64,7 +64,7 @@ def obey(tx: Transaction, channel: str, message: Message, place: dict[str, Any])
 def _unfinished(tx: Transaction, words: str) -> bool:
     """A verdict may take several events, and its item waits until the last of them."""
     numbered = _NUMBERED.fullmatch(words)
-    if not numbered or meaning.parse(numbered[2]).verb in ("text", "snooze"):
+    if not numbered or parse_answer.parse(numbered[2]).verb in ("text", "snooze"):
         return False
     return any(item.n == int(numbered[1]) for item in tx.memo(queue.everything))
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 TIMEOUT = 10
 
 
-class Failure(OrgosError):
+class ServiceError(OrgosError):
     """`status` is 0 where no reply came, and None where no request could be made."""
 
     def __init__(self, message: str, status: int | None = 0, wait: float = 0) -> None:
@@ -30,21 +30,25 @@ def secret(channel: Channel) -> str:
     value = os.environ.get(channel.variable, "").strip()
     what, form = ("bot token", r"[\w.:-]+") if channel.kind in BOTS else ("webhook URL", r"https?://[!-~]+")
     if not value:
-        raise Failure(f"{channel.variable} is not set. Export the {what} where the scheduler runs.", None)
+        raise ServiceError(
+            f"{channel.variable} is not set. Export the {what} where the scheduler runs.", None
+        )
     if not re.fullmatch(form, value, re.ASCII):
-        raise Failure(f"{channel.variable} does not hold a {what}. Copy it again, with nothing else.", None)
+        raise ServiceError(
+            f"{channel.variable} does not hold a {what}. Copy it again, with nothing else.", None
+        )
     return value
 
 
 def request(channel: Channel, method: str, url: str, query: dict[str, Any], **options: Any) -> Any:
-    """The reply's JSON, or None where it has none. Raises `Failure` for anything but a 2xx."""
+    """The reply's JSON, or None where it has none. Raises `ServiceError` for anything but a 2xx."""
     import httpx
 
     try:
         reply = _client().request(method, httpx.URL(url).copy_merge_params(query), **options)
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, OverflowError) as error:
         # Its own message may quote the URL, and so the secret.
-        raise Failure(f"the service cannot be reached ({type(error).__name__}).") from None
+        raise ServiceError(f"the service cannot be reached ({type(error).__name__}).") from None
     body = None
     with suppress(ValueError):
         body = reply.json()
@@ -53,7 +57,7 @@ def request(channel: Channel, method: str, url: str, query: dict[str, Any], **op
     raise _refusal(channel, reply, body if isinstance(body, dict) else {})
 
 
-def _refusal(channel: Channel, reply: "httpx.Response", body: dict[str, Any]) -> Failure:
+def _refusal(channel: Channel, reply: "httpx.Response", body: dict[str, Any]) -> ServiceError:
     more = body["parameters"] if isinstance(body.get("parameters"), dict) else body
     said = str(body.get("description") or body.get("message") or reply.text)
     hidden = secret(channel)
@@ -67,7 +71,7 @@ def _refusal(channel: Channel, reply: "httpx.Response", body: dict[str, Any]) ->
     message = (
         f"the service answered {reply.status_code} ({text.one_line(said, 100) or 'no reason'}). {remedy}"
     )
-    return Failure(message.strip(), reply.status_code, wait)
+    return ServiceError(message.strip(), reply.status_code, wait)
 
 
 def _remedy(channel: Channel, status: int, more: dict[str, Any]) -> str:

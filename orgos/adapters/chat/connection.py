@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import UTC
 from typing import Any, Literal
 
-from orgos.adapters.chat import outbox, wire
+from orgos.adapters.chat import http, outbox
 from orgos.adapters.chat.channels import Channel
 from orgos.core.company import Company
 from orgos.core.state import alerts
@@ -63,7 +63,7 @@ class Line:
             with self.company.write() as tx:
                 alerts.clear(tx, self.key)
 
-    def _settle(self, failure: wire.Failure | None, flagged: bool) -> None:
+    def _settle(self, failure: http.ServiceError | None, flagged: bool) -> None:
         if failure is None:
             return self.mended(flagged)
         failures = self.notes().get("failures", 0) + 1
@@ -75,7 +75,7 @@ class Line:
             self._flag(failure)
         return None
 
-    def _flag(self, failure: wire.Failure) -> None:
+    def _flag(self, failure: http.ServiceError) -> None:
         with self.company.write() as tx:
             kept = " Its messages are kept." if self.way == "send" and outbox.waiting(tx, self.name) else ""
             check = command("channel test", self.name)
@@ -84,12 +84,12 @@ class Line:
                 alerts.raise_alert(tx, self.key, message)
 
 
-def attempt(work: Callable[[], object]) -> wire.Failure | None:
+def attempt(work: Callable[[], object]) -> http.ServiceError | None:
     """How the service failed, if it did."""
     try:
         work()
-    except wire.Failure as failure:
+    except http.ServiceError as failure:
         return failure
     except _ODD_REPLY as error:
-        return wire.Failure(f"the reply is not what its service documents ({type(error).__name__}).")
+        return http.ServiceError(f"the reply is not what its service documents ({type(error).__name__}).")
     return None
