@@ -4,7 +4,7 @@ import math
 from calendar import monthrange
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 from orgos.core.runner import launch
 from orgos.core.schedule.requests import Request, Veto
@@ -12,134 +12,220 @@ from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.state import alerts, settings
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.features.brakes import brakes, limits, spend
-from orgos.features.brakes.brakes import ALL, BRAKES, Brake
-from orgos.features.brakes.limits import MEASURES
+from orgos.features.brakes import limits, spend
+from orgos.features.brakes.events import Reservation
+from orgos.features.brakes.limits import MEASURES, Measure, Period, Scope
 from orgos.features.brakes.spend import ACCOUNTS, Account
+from orgos.features.brakes.state import (
+    ALL,
+    Brake,
+    active_brakes,
+    apply_brake,
+    lift_brake,
+    target_name,
+    unlifted_brakes,
+)
 from orgos.files import times
 
-_KEYS = {"minutes": "max_seconds", "tokens": "max_tokens", "usd": "max_usd"}
-_ROUNDING = 1e-9
-OVERSPENT = "overspent-"
+OVERSPENT = "overspent-"  # with a role's id, the key of an alert
+_ROUNDING = 1e-9  # sums of cents are not exact
+
+Caps = dict[Measure, float]
 
 
-class Line(NamedTuple):
+class _Budget(NamedTuple):
     """One limit, as it stands for one role."""
 
-    scope: str
-    period: str
-    measure: str
+    scope: Scope
+    period: Period
+    measure: Measure
     limit: float
     used: float
     reserved: float  # for the runs that are going
     needed: float  # by the role's average run
 
-    def covers(self, taken: float) -> bool:
+    def covers_a_run(self, taken: float) -> bool:
+        """An untouched budget always covers one, or a role with a dear past could never run again."""
         left = self.limit - taken
         return left > _ROUNDING and (left + _ROUNDING >= self.needed or not taken)
 
+    @property
+    def is_spent(self) -> bool:
+        return not self.covers_a_run(self.used)
+
 
 def veto(snap: Snapshot, request: Request) -> Veto | None:
-    if brake := spent(snap, request.role):
+    if brake := _brake_if_spent(snap, request.role):
         return Veto("blocked", brake.text)
-    for line in _lines(snap, request.role):
-        if not line.covers(line.used + line.reserved):
-            return Veto("wait", f"runs that are going have reserved the rest of the budget in {line.measure}")
+    for budget in _budgets(snap, request.role):
+        if not budget.covers_a_run(budget.used + budget.reserved):
+            return Veto(
+                "wait", f"runs that are going have reserved the rest of the budget in {budget.measure}"
+            )
     return None
 
 
-def reserve(snap: Snapshot, request: Request) -> Iterator[tuple[str, Any]]:
+def reserve(snap: Snapshot, request: Request) -> Reservation:
     """The run's caps: what one run may take, or what is left if that is less."""
-    if request.role:
-        yield "day", spend.day(snap)
-        caps = most(snap, request.job, request.role)
-        for line in _lines(snap, request.role):
-            caps[line.measure] = min(caps[line.measure], line.limit - line.used - line.reserved)
-        caps["minutes"] *= times.MINUTE
-        yield from ((key, round(caps[name], 6)) for name, key in _KEYS.items() if caps[name] < math.inf)
+    if not request.role:
+        return Reservation()
+    caps = run_caps(snap, request.job, request.role)
+    for budget in _budgets(snap, request.role):
+        left = budget.limit - budget.used - budget.reserved
+        caps[budget.measure] = min(caps[budget.measure], left)
+    return Reservation(
+        day=spend.day(snap),
+        max_seconds=_stored_cap(caps["minutes"] * times.MINUTE),
+        max_tokens=_stored_cap(caps["tokens"]),
+        max_usd=_stored_cap(caps["usd"]),
+    )
 
 
-def most(snap: Snapshot, job: str, role: str) -> dict[str, float]:
+def run_caps(snap: Snapshot, job: str, role: str) -> Caps:
     """What one run may take."""
     own = snap.memo(limits.by_role).get(role, limits.DEFAULTS)
-    minutes = launch.timeout_for(snap, job, role) / times.MINUTE
-    return {"runs": 1, "minutes": minutes, "tokens": own["run", "", "tokens"], "usd": own["run", "", "usd"]}
+    return {
+        "runs": 1,
+        "minutes": launch.timeout_for(snap, job, role) / times.MINUTE,
+        "tokens": own["run", "", "tokens"],
+        "usd": own["run", "", "usd"],
+    }
 
 
-def spent(snap: Snapshot, role: str) -> Brake | None:
-    """The brake for a budget that cannot cover another run of this role: the one that holds longest."""
-    short = [line for line in _lines(snap, role) if not line.covers(line.used)]
-    if not short:
-        return None
-    line = max(short, key=lambda line: (line.period == "month", line.scope == "company"))
-    who, target = ("The company", ALL) if line.scope == "company" else (role, f"role:{role}")
-    used, limit = (limits.show(line.measure, amount) for amount in (line.used, line.limit))
-    rest = ", and the rest will not cover another run" if line.used < line.limit - _ROUNDING else ""
-    message = f"{who} has used {used} of its budget of {limit} a {line.period}{rest}."
-    own = f", or 'budget' in {snap.team.roles[role].path}" if line.scope == "role" else ""
-    remedy = f"Its signals wait. To go on sooner, raise 'budgets' in {settings.PATH}{own}."
-    return Brake("budget", (target,), message, remedy, _end_of(snap, line.period))
+def brake_blocked_role(tx: Transaction, request: Request) -> None:
+    """Tell the founder of a spent budget, now that a run has been blocked."""
+    if request.role and (brake := _brake_if_spent(tx, request.role)):
+        apply_brake(tx, brake)
 
 
-def blocked(tx: Transaction, request: Request) -> None:
-    if request.role and (brake := spent(tx, request.role)):
-        brakes.apply(tx, brake)
-
-
-def ended(tx: Transaction, run: Run) -> None:
+def report_overspending(tx: Transaction, run: Run) -> None:
     """Show an overshoot now. A budget that is merely used up is told only when it stops a run."""
     own = tx.memo(limits.by_role).get(run.role, {})
-    for measure, took in (("tokens", run.tokens), ("usd", run.cost_usd)):
-        if took and took > (cap := own.get(("run", "", measure), math.inf)) + _ROUNDING:
-            amounts = f"{limits.show(measure, took)}, and one run may use {limits.show(measure, cap)}"
+    taken: dict[Measure, float | None] = {"tokens": run.tokens, "usd": run.cost_usd}
+    for measure, amount in taken.items():
+        cap = own.get(("run", "", measure), math.inf)
+        if amount and amount > cap + _ROUNDING:
+            amounts = f"{limits.show(measure, amount)}, and one run may use {limits.show(measure, cap)}"
             alerts.raise_alert(tx, f"{OVERSPENT}{run.role}", f"The run {run.id} used {amounts}.")
-    over = any(line.used > line.limit + _ROUNDING for line in _lines(tx, run.role))
-    if over and (brake := spent(tx, run.role)):
-        brakes.apply(tx, brake)
+    overspent = any(budget.used > budget.limit + _ROUNDING for budget in _budgets(tx, run.role))
+    if overspent and (brake := _brake_if_spent(tx, run.role)):
+        apply_brake(tx, brake)
 
 
-def release(tx: Transaction) -> None:
+def lift_lapsed(tx: Transaction) -> None:
     """Lift the brakes whose day or month is over, or whose budget was raised."""
-    for brake in [brake for brake in tx.ledger.live(BRAKES).values() if brake.kind == "budget"]:
-        company, readable = brake.targets == (ALL,), tx.memo(limits.by_role)
-        roles = list(tx.team.roles) if company else [brake.targets[0].partition(":")[2]]
-        lines = (line for role in roles for line in _lines(tx, role) if (line.scope == "company") == company)
-        raised = any(role in readable for role in roles) and all(line.covers(line.used) for line in lines)
-        if raised or brake.id not in tx.memo(brakes.on):
-            brakes.lift(tx, brake)
+    for brake in unlifted_brakes(tx, "budget"):
+        if _was_raised(tx, brake) or brake.id not in active_brakes(tx):
+            lift_brake(tx, brake)
 
 
-def _lines(snap: Snapshot, role: str) -> Iterator[Line]:
+def _was_raised(snap: Snapshot, brake: Brake) -> bool:
+    scope: Scope = "company" if brake.targets == (ALL,) else "role"
+    roles = list(snap.team.roles) if scope == "company" else [target_name(brake.targets[0])]
+    if not any(role in snap.memo(limits.by_role) for role in roles):
+        return False  # a budget that cannot be read has not been raised
+    budgets = (budget for role in roles for budget in _budgets(snap, role))
+    return not any(budget.is_spent for budget in budgets if budget.scope == scope)
+
+
+def _brake_if_spent(snap: Snapshot, role: str) -> Brake | None:
+    """The brake for a budget that cannot cover another run of this role: the one that holds longest."""
+    spent = [budget for budget in _budgets(snap, role) if budget.is_spent]
+    if not spent:
+        return None
+    budget = max(spent, key=lambda budget: (budget.period == "month", budget.scope == "company"))
+    where_to_raise = f"'budgets' in {settings.PATH}"
+    if budget.scope == "company":
+        spender = "The company"
+        target = ALL
+    else:
+        spender = role
+        target = f"role:{role}"
+        where_to_raise += f", or 'budget' in {snap.team.roles[role].path}"
+    return Brake(
+        kind="budget",
+        targets=(target,),
+        text=f"{spender} has used {_describe_use(budget)}.",
+        remedy=f"Its signals wait. To go on sooner, raise {where_to_raise}.",
+        until=_end_of(snap, budget.period),
+    )
+
+
+def _describe_use(budget: _Budget) -> str:
+    used = limits.show(budget.measure, budget.used)
+    limit = limits.show(budget.measure, budget.limit)
+    words = f"{used} of its budget of {limit} a {budget.period}"
+    if budget.used < budget.limit - _ROUNDING:
+        words += ", and the rest will not cover another run"
+    return words
+
+
+def _budgets(snap: Snapshot, role: str) -> Iterator[_Budget]:
+    """Every limit that a run of this role counts against. None while its budget cannot be read."""
     own = snap.memo(limits.by_role).get(role)
     if own is None:
         return
-    usual = snap.ledger.live(ACCOUNTS).get(role, Account()).total()
-    needed = {m: min(usual.mean(m) or 0, own.get(("run", "", m), math.inf)) for m in MEASURES}
-    running = [run for run in snap.ledger.live(RUNS).values() if run.role]
-    for (period, measure), by_role in snap.memo(_used).items():
+    past = snap.ledger.live(ACCOUNTS).get(role, Account()).total()
+    needed = {
+        measure: min(past.mean(measure) or 0, own.get(("run", "", measure), math.inf)) for measure in MEASURES
+    }
+    reserved_by_role = snap.memo(_reserved)
+    for (period, measure), used_by_role in snap.memo(_used).items():
         for scope in ("role", "company"):
-            used = sum(by_role.values()) if scope == "company" else by_role.get(role, 0)
-            reserved = sum(
-                _reserved(run, measure) for run in running if scope == "company" or run.role == role
+            yield _Budget(
+                scope=scope,
+                period=period,
+                measure=measure,
+                limit=own[scope, period, measure],
+                used=_within(scope, role, used_by_role),
+                reserved=_within(scope, role, reserved_by_role[measure]),
+                needed=needed[measure],
             )
-            yield Line(scope, period, measure, own[scope, period, measure], used, reserved, needed[measure])
 
 
-def _used(snap: Snapshot) -> dict[tuple[str, str], dict[str, float]]:
-    today, accounts = spend.day(snap), snap.ledger.live(ACCOUNTS)
+def _within(scope: Scope, role: str, amounts_by_role: dict[str, float]) -> float:
+    return sum(amounts_by_role.values()) if scope == "company" else amounts_by_role.get(role, 0)
+
+
+def _used(snap: Snapshot) -> dict[tuple[Period, Measure], dict[str, float]]:
+    """What each role has used today and this month."""
+    today = spend.day(snap)
+    dates: dict[Period, str] = {"day": today, "month": spend.month_of(today)}
+    accounts = snap.ledger.live(ACCOUNTS)
     return {
-        (period, measure): {role: account.used(dates, measure) for role, account in accounts.items()}
-        for period, dates in (("day", today), ("month", today[:7]))
+        (period, measure): {role: account.used(date, measure) for role, account in accounts.items()}
+        for period, date in dates.items()
         for measure in MEASURES
     }
 
 
-def _reserved(run: Run, measure: str) -> float:
-    if measure == "runs":
-        return 1
-    return float(cast(Any, run.data).get(_KEYS[measure], 0)) / (times.MINUTE if measure == "minutes" else 1)
+def _reserved(snap: Snapshot) -> dict[Measure, dict[str, float]]:
+    """What each role's runs that are going may yet take."""
+    reserved: dict[Measure, dict[str, float]] = {measure: {} for measure in MEASURES}
+    for run in snap.ledger.live(RUNS).values():
+        if run.role:
+            for measure, cap in _reserved_for(run).items():
+                reserved[measure][run.role] = reserved[measure].get(run.role, 0) + cap
+    return reserved
 
 
-def _end_of(snap: Snapshot, period: str) -> float:
+def _reserved_for(run: Run) -> Caps:
+    reservation = Reservation.load(run.data)
+    return {
+        "runs": 1,
+        "minutes": (reservation.max_seconds or 0) / times.MINUTE,
+        "tokens": float(reservation.max_tokens or 0),
+        "usd": float(reservation.max_usd or 0),
+    }
+
+
+def _stored_cap(amount: float) -> float | None:
+    return round(amount, ndigits=6) if amount < math.inf else None
+
+
+def _end_of(snap: Snapshot, period: Period) -> float:
+    if period == "day":
+        return snap.midnight(1)
     today = datetime.fromtimestamp(snap.now, snap.zone)
-    return snap.midnight(1 if period == "day" else monthrange(today.year, today.month)[1] - today.day + 1)
+    _, days_in_month = monthrange(today.year, today.month)
+    return snap.midnight(days_in_month - today.day + 1)

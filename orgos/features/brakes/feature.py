@@ -1,4 +1,4 @@
-"""All that the brakes feature does to a company."""
+"""Brakes stop a company from running away: budgets, pauses, loops, storms and failures. Wakes start a role early."""
 
 from __future__ import annotations
 
@@ -37,32 +37,33 @@ class Brakes(Feature):
 
     @override
     def time_limit(self, run: Run) -> float | None:
-        seconds = run.data.get("max_seconds")  # what the budgets had left when it started
-        return seconds if isinstance(seconds, int | float) else None
+        from orgos.features.brakes.events import Reservation
+
+        return Reservation.load(run.data).max_seconds  # what the budgets had left when it started
 
     @override
     def is_paused(self, snap: Snapshot, job: str) -> bool:
-        from orgos.features.brakes import brakes
+        from orgos.features.brakes import state
 
-        return brakes.is_paused(snap, job)
+        return state.is_paused(snap, job)
 
     @override
     def queue_items(self, snap: Snapshot) -> Iterable[Item]:
-        from orgos.features.brakes import brakes
+        from orgos.features.brakes import queue
 
-        yield from brakes.items(snap)
+        return queue.queue_items(snap)
 
     @override
     def arrange_queue(self, snap: Snapshot, items: list[Item]) -> list[Item]:
-        from orgos.features.brakes import brakes
+        from orgos.features.brakes import queue
 
-        return brakes.arrange(snap, items)
+        return queue.drop_notices(snap, items)
 
     @override
     def requests(self, snap: Snapshot) -> Iterable[Request]:
         from orgos.features.brakes import wakes
 
-        yield from wakes.requests(snap)
+        return wakes.requests(snap)
 
     @override
     def veto(self, snap: Snapshot, request: Request) -> Veto | None:
@@ -74,41 +75,41 @@ class Brakes(Feature):
     def after_step(self, tx: Transaction) -> None:
         from orgos.features.brakes import guard
 
-        guard.step(tx)
+        guard.update_brakes(tx)
 
     @override
     def run_blocked(self, tx: Transaction, request: Request) -> None:
         from orgos.features.brakes import budgets
 
-        budgets.blocked(tx, request)
+        budgets.brake_blocked_role(tx, request)
 
     @override
     def run_data(self, snap: Snapshot, request: Request) -> JsonObject:
         from orgos.features.brakes import budgets, loops, wakes
 
-        data: dict[str, object] = {}
-        data.update(budgets.reserve(snap, request))
-        data.update(wakes.reserve(snap, request))
-        data.update(loops.reserve(snap, request))
-        return data
+        return {
+            **budgets.reserve(snap, request).dump(),
+            **wakes.waking_signals(snap, request).dump(),
+            **loops.trace(snap, request).dump(),
+        }
 
     @override
     def run_started(self, tx: Transaction, run: Run) -> None:
         from orgos.features.brakes import loops, storms
 
-        loops.started(tx, run)
-        storms.started(tx, run)
+        loops.brake_if_loop(tx, run)
+        storms.brake_if_storm(tx, run)
 
     @override
     def run_ended(self, tx: Transaction, run: Run) -> None:
         from orgos.features.brakes import budgets, failures, wakes
 
-        budgets.ended(tx, run)
-        wakes.ended(tx, run)
-        failures.ended(tx, run)
+        budgets.report_overspending(tx, run)
+        wakes.record_if_unanswered(tx, run)
+        failures.update_quota_brake(tx, run)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
         from orgos.features.brakes import limits
 
-        yield from limits.problems(snap)
+        return limits.problems(snap)

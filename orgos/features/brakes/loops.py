@@ -7,133 +7,163 @@ run which was going when it appeared. The founder may have saved it, so it is he
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any, cast
 
 from orgos.core.schedule import due, forecast
+from orgos.core.schedule.events import RunEnded, RunStarted
 from orgos.core.schedule.requests import Request, Veto
 from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.signals import inbox
+from orgos.core.signals.events import SignalMet
 from orgos.core.signals.lifecycle import Signal
+from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.features.brakes import brakes
-from orgos.features.brakes.brakes import Brake
+from orgos.features.brakes.events import BrakeLifted, Lineage
+from orgos.features.brakes.state import Brake, active_brakes, apply_brake, find_brake
 from orgos.files import times
+from orgos.files.queries import Where
 
-ROUNDS = 5
-OWN_ROUNDS = 3  # for a role that sets itself off
-_LONGEST = 60
-_UNSIGNED = 10  # the newest signals with no sender that are traced for one run
+MAX_ROUNDS = 5
+MAX_OWN_ROUNDS = 3  # for a role that sets itself off
+_LONGEST_CHAIN = 60  # roles that a run notes
+_UNSIGNED_TRACED = 10  # the newest signals with no sender that are traced for one run
+_REST = 23 * times.HOUR  # short of a day, so that a daily job is never just too early
+
+_Chain = tuple[str, ...]
 
 
-def reserve(snap: Snapshot, request: Request) -> Iterator[tuple[str, Any]]:
+def trace(snap: Snapshot, request: Request) -> Lineage:
+    """The longest chain that leads to this run."""
     role = snap.team.roles.get(request.role)
     if not role:
-        return
-    # A signal that waited for tomorrow's slot is conversation, and a rule's follow-up has limits of its own.
-    prompt = (
-        s
-        for s in inbox.open_for(snap, role.id)
-        if snap.now - s.met <= times.HOUR or forecast.wakes(snap, s, role)
-    )
-    sent = sorted((s for s in prompt if not s.cause or s.type == "reply"), key=lambda signal: signal.met)
-    newest = {snap.team.find(signal.sender): signal for signal in sent if signal.sender}
-    chains = [
-        _chain(snap, sender, signal) for sender, signal in newest.items() if sender and sender != role.id
-    ]
-    chains += [
-        [*cast(Any, run.data).get("chain", ()), run.role]
-        for signal in [signal for signal in sent if not signal.sender][-_UNSIGNED:]
-        for run in _going(snap, signal)
-        if run.role != role.id or forecast.wakes(snap, signal, role)
-    ]
-    if longest := max(chains, key=len, default=None):
-        yield "chain", longest[-_LONGEST:]
+        return Lineage()
+    longest = max(_chains_to(snap, role), key=len, default=())
+    return Lineage(chain=longest[-_LONGEST_CHAIN:]) if longest else Lineage()
 
 
-def started(tx: Transaction, run: Run) -> None:
-    if not (roles := _ring(run)):
+def brake_if_loop(tx: Transaction, run: Run) -> None:
+    roles = _roles_in_loop(run)
+    if not roles:
         return
     if len(roles) == 1:
-        message = f"{run.role} kept waking itself ({OWN_ROUNDS} rounds), and that loop is stopped."
+        message = f"{run.role} kept waking itself ({MAX_OWN_ROUNDS} rounds), and that loop is stopped."
         remedy = "Signals with no 'from' kept appearing while it ran. If they were yours, resume it."
     else:
         names = f"{', '.join(roles[:-1])} and {roles[-1]}"
-        message = f"{names} kept signalling each other ({ROUNDS} rounds), and that loop is stopped."
+        message = f"{names} kept signalling each other ({MAX_ROUNDS} rounds), and that loop is stopped."
         remedy = "Until you resume them, their signals to each other wait for one scheduled run a day."
-    brakes.apply(tx, Brake("loop", tuple(f"role:{role}" for role in roles), message, remedy))
+    targets = tuple(f"role:{role}" for role in roles)
+    apply_brake(tx, Brake(kind="loop", targets=targets, text=message, remedy=remedy))
 
 
-def holds(snap: Snapshot, signal: Signal, role: str) -> Brake | None:
+def brake_holding(snap: Snapshot, signal: Signal, role: str) -> Brake | None:
     """The brake on a loop that both this signal's sender and this role are in."""
-    for brake in snap.memo(brakes.on).values():
+    for brake in active_brakes(snap).values():
         if brake.kind != "loop" or f"role:{role}" not in brake.targets:
             continue
-        if any(f"role:{sender}" in brake.targets for sender in _senders(snap, signal, role)):
+        if any(f"role:{sender}" in brake.targets for sender in _possible_senders(snap, signal, role)):
             return brake
     return None
 
 
 def veto(snap: Snapshot, request: Request) -> Veto | None:
-    """Jobs alone can keep a loop going."""
-    if (
-        request.why != "schedule"
-        or request.prompt
-        or not brakes.holding(snap, "loop", f"role:{request.role}")
-    ):
+    """Jobs alone can keep a loop going, so a role that has only the loop's signals runs once a day."""
+    is_plain_turn = request.why == "schedule" and not request.prompt
+    if not is_plain_turn or not find_brake(snap, "loop", f"role:{request.role}"):
         return None
-    held = [holds(snap, signal, request.role) for signal in inbox.open_for(snap, request.role)]
-    last = snap.untyped_latest("run.started", role=request.role)
-    rested = not last or snap.now - last.at >= 23 * times.HOUR
-    if held and held[0] and all(held) and not rested and not due.has_other_work(snap, request.role):
-        return Veto("blocked", held[0].text)
-    return None
+    brakes = [brake_holding(snap, signal, request.role) for signal in inbox.open_for(snap, request.role)]
+    if not (brakes and brakes[0] and all(brakes)):
+        return None
+    last_run = snap.latest(RunStarted, {RunStarted.role: request.role})
+    has_rested = not last_run or snap.now - last_run.at >= _REST
+    if has_rested or due.has_other_work(snap, request.role):
+        return None
+    return Veto("blocked", brakes[0].text)
 
 
-def _chain(snap: Snapshot, sender: str, signal: Signal) -> list[str]:
-    """The chain of the run in which `sender` sent this, with `sender` at its end."""
-    lifted = snap.untyped_latest("brake.lifted", kind="loop")
-    where = "event = 'run.started' AND at BETWEEN ? AND ? AND +n > ? AND json_extract(line, '$.role') = ?"
-    values = signal.met - times.DAY, signal.met, lifted.n if lifted else 0, sender
-    for event in snap.journal.untyped_select(f"{where} ORDER BY +n DESC LIMIT 1", *values):
-        run = snap.ledger.get(RUNS, str(event.data.get("run")))
+def _chains_to(snap: Snapshot, role: Role) -> Iterator[_Chain]:
+    """A chain for each run that may have sent this role one of its signals."""
+    signals = [signal for signal in inbox.open_for(snap, role.id) if _can_feed_loop(snap, signal, role)]
+    signals.sort(key=lambda signal: signal.met)
+    newest_by_sender = {snap.team.find(signal.sender): signal for signal in signals if signal.sender}
+    for sender, signal in newest_by_sender.items():
+        if sender and sender != role.id:
+            yield _chain_of_sender(snap, sender, signal)
+    unsigned = [signal for signal in signals if not signal.sender]
+    for signal in unsigned[-_UNSIGNED_TRACED:]:
+        for run in _runs_going_when_met(snap, signal):
+            if run.role != role.id or forecast.wakes(snap, signal, role):
+                yield _chain_through(run)
+
+
+def _can_feed_loop(snap: Snapshot, signal: Signal, role: Role) -> bool:
+    if signal.cause and signal.type != "reply":
+        return False  # a rule's follow-up has limits of its own
+    # A signal that waited for tomorrow's slot is conversation.
+    return snap.now - signal.met <= times.HOUR or forecast.wakes(snap, signal, role)
+
+
+def _chain_through(run: Run) -> _Chain:
+    return (*Lineage.load(run.data).chain, run.role)
+
+
+def _chain_of_sender(snap: Snapshot, sender: str, signal: Signal) -> _Chain:
+    """The chain of the run in which `sender` sent this, with `sender` at its end. Empty if no run did."""
+    day_before = Where(
+        {RunStarted.role: sender},
+        since=signal.met - times.DAY,
+        until=signal.met,
+        after_n=_last_loop_lifted(snap),
+    )
+    for started in snap.journal.select(RunStarted, day_before, newest=1):
+        run = snap.ledger.get(RUNS, started.run)
         if run and signal.met <= (run.ended or snap.now):
-            return [*cast(Any, run.data).get("chain", ()), sender]
-    return []
+            return _chain_through(run)
+    return ()
 
 
-def _ring(run: Run) -> list[str]:
+def _roles_in_loop(run: Run) -> list[str]:
     """The roles of the loop that this run is a late round of, if it is."""
-    chain = cast(Any, run.data).get("chain", [])
-    if chain[-OWN_ROUNDS:] == [run.role] * OWN_ROUNDS:
+    chain = Lineage.load(run.data).chain
+    if chain[-MAX_OWN_ROUNDS:] == (run.role,) * MAX_OWN_ROUNDS:
         return [run.role]
-    others = [role for role, _ in groupby([*chain, run.role])][:-1]
-    if others.count(run.role) < ROUNDS:
+    # Runs of one role in a row are one turn, and the last turn is this run's.
+    earlier_turns = [role for role, _ in groupby([*chain, run.role])][:-1]
+    own_turns = [place for place, role in enumerate(earlier_turns) if role == run.role]
+    if len(own_turns) < MAX_ROUNDS:
         return []
-    return sorted(set(others[len(others) - 1 - others[::-1].index(run.role) :]))
+    last_round = earlier_turns[own_turns[-1] :]
+    return sorted(set(last_round))
 
 
-def _senders(snap: Snapshot, signal: Signal, role: str) -> list[str | None]:
+def _possible_senders(snap: Snapshot, signal: Signal, recipient: str) -> list[str | None]:
     """With no `from`, an urgent signal is blamed only on a run that the loop itself woke."""
     if signal.sender:
         return [snap.team.find(signal.sender)]
-    urgent = forecast.wakes(snap, signal, snap.team.roles[role])
-    return [run.role for run in _going(snap, signal) if not urgent or (run.why == "wake" and _ring(run))]
+    runs = _runs_going_when_met(snap, signal)
+    if forecast.wakes(snap, signal, snap.team.roles[recipient]):
+        runs = [run for run in runs if run.why == "wake" and _roles_in_loop(run)]
+    return [run.role for run in runs]
 
 
-def _going(snap: Snapshot, signal: Signal) -> list[Run]:
+def _runs_going_when_met(snap: Snapshot, signal: Signal) -> list[Run]:
     """The roles' runs that were going when this signal was met, but for those from before a loop was resumed."""
-    met = snap.journal.untyped_select(
-        "event = 'signal.met' AND at BETWEEN ? AND ? AND json_extract(line, '$.signal') = ?",
-        *(signal.met - 1, signal.met + 1, signal.id),
-    )
-    if not met:
+    about_then = Where({SignalMet.signal: signal.id}, since=signal.met - 1, until=signal.met + 1)
+    meetings = snap.journal.select(SignalMet, about_then)
+    if not meetings:
         return []
-    lifted = snap.untyped_latest("brake.lifted", kind="loop")
-    where = "event IN ('run.started', 'run.ended') AND at BETWEEN ? AND ? AND +n > ? AND +n < ?"
-    events = snap.journal.untyped_select(
-        where, met[0].at - times.DAY, met[0].at, lifted.n if lifted else 0, met[0].n
+    met = meetings[0]
+    # The journal's order decides, since a run's end and the meeting may have the same time.
+    day_before = Where(
+        since=met.at - times.DAY, until=met.at, after_n=_last_loop_lifted(snap), before_n=met.n
     )
-    last = {str(event.data.get("run")): event.name for event in events}
-    found = (snap.ledger.get(RUNS, key) for key, name in last.items() if name == "run.started")
-    return [run for run in found if run and run.role]
+    last_events = {event.run: event for event in snap.journal.select((RunStarted, RunEnded), day_before)}
+    going = [key for key, event in last_events.items() if isinstance(event, RunStarted)]
+    runs = (snap.ledger.get(RUNS, key) for key in going)
+    return [run for run in runs if run and run.role]
+
+
+def _last_loop_lifted(snap: Snapshot) -> int:
+    """The place in the journal from which rounds are counted."""
+    lifted = snap.latest(BrakeLifted, {BrakeLifted.kind: "loop"})
+    return lifted.n if lifted else 0

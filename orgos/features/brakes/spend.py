@@ -1,113 +1,168 @@
 """What has been spent, by role and day."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, TypedDict
 
+from orgos.core.schedule.events import RunEnded, RunStarted
 from orgos.core.schedule.runs import RUNS
 from orgos.core.state.snapshot import Snapshot
+from orgos.features.brakes.events import Reservation
+from orgos.features.brakes.limits import Measure
 from orgos.files import times
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.files.ledger import Topic
 
-_DAYS = 62  # kept ready for each role: this month's and the last
+_DAYS_KEPT = 62  # for each role: this month's and the last
 
 
 class Tally(NamedTuple):
-    """Of runs that have ended. Tokens and dollars are those reported, by as many runs as the last two say."""
+    """What some runs that have ended took. Tokens and dollars are only those that were reported."""
 
     runs: int = 0
     minutes: float = 0
     tokens: float = 0
     usd: float = 0
-    with_tokens: int = 0
+    with_tokens: int = 0  # how many of the runs reported their tokens
     with_usd: int = 0
 
-    def told(self, measure: str) -> int:
-        return self.with_tokens if measure == "tokens" else self.with_usd if measure == "usd" else self.runs
+    def amount(self, measure: Measure) -> float:
+        amount: float = getattr(self, measure)
+        return amount
 
-    def mean(self, measure: str) -> float | None:
-        """Of one run; None where no run has told."""
-        told = self.told(measure)
-        return getattr(self, measure) / told if told else None
+    def runs_reporting(self, measure: Measure) -> int:
+        if measure == "tokens":
+            return self.with_tokens
+        return self.with_usd if measure == "usd" else self.runs
+
+    def mean(self, measure: Measure) -> float | None:
+        """Of one run; None where no run has reported it."""
+        reporting = self.runs_reporting(measure)
+        return self.amount(measure) / reporting if reporting else None
 
 
 _NOTHING = Tally()
 
 
+class _OpenRun(NamedTuple):
+    day: str
+    started: float
+    max_seconds: float
+
+
 class Account(NamedTuple):
+    """One role's spending."""
+
     totals: dict[str, Tally] = {}  # by day and by month, and under "" those of all the days that are kept
-    running: dict[str, tuple[str, float, float]] = {}  # by run: its day, start and most seconds
+    running: dict[str, _OpenRun] = {}  # by the run's id
 
     def total(self, period: str = "") -> Tally:
-        """Of a day or a month as `day` writes them, or of all that is kept."""
+        """Of a day (2026-04-07) or a month (2026-04), or of all that is kept."""
         return self.totals.get(period, _NOTHING)
 
-    def used(self, period: str, measure: str) -> float:
+    def used(self, period: str, measure: Measure) -> float:
         """A run that did not report is not free: it counts as the role's average."""
         tally = self.total(period)
-        silent = tally.runs - tally.told(measure)
-        return float(getattr(tally, measure) + silent * (self.total().mean(measure) or 0))
+        unreported = tally.runs - tally.runs_reporting(measure)
+        average = self.total().mean(measure) or 0
+        return float(tally.amount(measure) + unreported * average)
+
+
+class TallyJson(TypedDict):
+    runs: int
+    minutes: float
+    tokens: int | None
+    cost_usd: float | None
+    unpriced_runs: int
+
+
+class CostRow(TallyJson):
+    day: str
+    role: str
 
 
 def day(snap: Snapshot, at: float | None = None) -> str:
+    """The date at that time, or now, in the company's zone."""
     return times.show(at or snap.now, snap.zone, "%Y-%m-%d")
 
 
-def _sum(tallies: Iterable[Tally]) -> Tally:
+def month_of(date: str) -> str:
+    return date.rpartition("-")[0]
+
+
+def _add_up(tallies: Iterable[Tally]) -> Tally:
     return Tally(*map(sum, zip(*tallies, strict=True)))
 
 
-def _of_run(seconds: float, most: float, tokens: float | None, usd: float | None) -> Tally:
+def _tally_run(seconds: float, max_seconds: float, tokens: float | None, usd: float | None) -> Tally:
     # A run that died with its scheduler is ended only when the next one starts, perhaps days later.
-    minutes = min(max(seconds, 0), most) / times.MINUTE
-    return Tally(1, minutes, tokens or 0, usd or 0, tokens is not None, usd is not None)
-
-
-def _fold(old: Account | None, event: Line, key: str) -> Account | None:
-    data, account = event.data, old or Account()
-    if event.name == "run.started":
-        kept = data.get("data", {})
-        opened = (str(kept["day"]), event.at, float(kept["max_seconds"])) if "day" in kept else None
-        return account._replace(running=account.running | {data["run"]: opened}) if opened else old
-    if data["run"] not in account.running:
-        return old
-    running = dict(account.running)
-    date, started, most = running.pop(data["run"])
-    tally = _of_run(event.at - started, most, data.get("tokens"), data.get("cost_usd"))
-    totals = account.totals | {date: _sum([account.total(date), tally])}
-    days = {day: totals[day] for day in sorted(day for day in totals if len(day) == len(date))[-_DAYS:]}
-    wider = {"", *(day[:7] for day in days)}
-    return Account(
-        days | {span: _sum(days[d] for d in days if d.startswith(span)) for span in wider}, running
+    counted_seconds = min(max(seconds, 0), max_seconds)
+    return Tally(
+        runs=1,
+        minutes=counted_seconds / times.MINUTE,
+        tokens=tokens or 0,
+        usd=usd or 0,
+        with_tokens=tokens is not None,
+        with_usd=usd is not None,
     )
 
 
-ACCOUNTS = UntypedTopic(
-    "accounts", ("run.started", "run.ended"), lambda event: filter(None, [event.data.get("role")]), _fold
+def _fold(old: Account | None, event: RunStarted | RunEnded, key: str) -> Account | None:
+    account = old or Account()
+    if isinstance(event, RunStarted):
+        reserved = Reservation.load(event.data or {})
+        if reserved.day is None:
+            return old
+        opened = _OpenRun(day=reserved.day, started=event.at, max_seconds=reserved.max_seconds or 0)
+        return account._replace(running=account.running | {event.run: opened})
+    if event.run not in account.running:
+        return old  # it was refused, or has ended before
+    running = dict(account.running)
+    run = running.pop(event.run)
+    tally = _tally_run(event.at - run.started, run.max_seconds, event.tokens, event.cost_usd)
+    return Account(totals=_totals_with(account, run.day, tally), running=running)
+
+
+def _totals_with(account: Account, date: str, tally: Tally) -> dict[str, Tally]:
+    """The account's totals with one more run on that date, and without the oldest days."""
+    totals = account.totals | {date: _add_up([account.total(date), tally])}
+    dates = sorted(period for period in totals if len(period) == len(date))[-_DAYS_KEPT:]
+    kept = {date: totals[date] for date in dates}
+    for period in {"", *map(month_of, dates)}:
+        kept[period] = _add_up(totals[date] for date in dates if date.startswith(period))
+    return kept
+
+
+ACCOUNTS: Topic[Account, RunStarted | RunEnded] = Topic(
+    name="accounts",
+    events=(RunStarted, RunEnded),
+    keys=lambda event: [event.role] if event.role else [],
+    fold=_fold,
 )
 
 
-def costs(snap: Snapshot, since: float) -> list[dict[str, Any]]:
+def costs(snap: Snapshot, since: float) -> list[CostRow]:
     """A row for each role and day on which it ran. Tokens and dollars that no run reported are None."""
-    found: dict[tuple[str, str], list[Tally]] = {}
+    tallies: dict[tuple[str, str], list[Tally]] = {}
     for run in snap.ledger.history(RUNS, since).values():
-        if run.ended and "day" in run.data:
-            tally = _of_run(
-                run.ended - run.started, cast(Any, run.data)["max_seconds"], run.tokens, run.cost_usd
-            )
-            found.setdefault((cast(Any, run.data)["day"], run.role), []).append(tally)
-    return [{"day": key[0], "role": key[1], **as_json(_sum(found[key]))} for key in sorted(found)]
+        reserved = Reservation.load(run.data)
+        if run.ended and reserved.day:
+            tally = _tally_run(run.ended - run.started, reserved.max_seconds or 0, run.tokens, run.cost_usd)
+            tallies.setdefault((reserved.day, run.role), []).append(tally)
+    return [
+        {"day": date, "role": role, **as_json(_add_up(tallies[date, role]))} for date, role in sorted(tallies)
+    ]
 
 
 def today(snap: Snapshot) -> Tally:
-    return _sum(account.total(day(snap)) for account in snap.ledger.live(ACCOUNTS).values())
+    """Of all roles together."""
+    date = day(snap)
+    return _add_up(account.total(date) for account in snap.ledger.live(ACCOUNTS).values())
 
 
-def as_json(tally: Tally) -> dict[str, Any]:
-    return {
-        "runs": tally.runs,
-        "minutes": round(tally.minutes, 2),
-        "tokens": int(tally.tokens) if tally.with_tokens else None,
-        "cost_usd": round(tally.usd, 6) if tally.with_usd else None,
-        "unpriced_runs": tally.runs - tally.with_usd,
-    }
+def as_json(tally: Tally) -> TallyJson:
+    return TallyJson(
+        runs=tally.runs,
+        minutes=round(tally.minutes, ndigits=2),
+        tokens=int(tally.tokens) if tally.with_tokens else None,
+        cost_usd=round(tally.usd, ndigits=6) if tally.with_usd else None,
+        unpriced_runs=tally.runs - tally.with_usd,
+    )

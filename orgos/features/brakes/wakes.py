@@ -1,12 +1,14 @@
 """Starting a role ahead of its schedule for a signal, and giving up where that leads nowhere."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 from orgos.core.schedule import due, forecast, jobs
+from orgos.core.schedule.events import RunStarted
 from orgos.core.schedule.requests import Request
 from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.signals import inbox
+from orgos.core.signals.events import Consuming
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.state import machines
 from orgos.core.state.priorities import RANK
@@ -14,13 +16,15 @@ from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.brakes import loops
-from orgos.features.brakes.brakes import Brake
+from orgos.features.brakes.events import BrakeLifted, QuotaReport, WakeUnanswered, WakingSignals
+from orgos.features.brakes.state import Brake
 from orgos.files import text
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.files.ledger import Topic
+from orgos.files.queries import Where
 
-TRIES = 3
+MAX_TRIES = 3
 REST = 30  # seconds before a role is woken again for a signal that it has just left
+_TITLE_LENGTH = 80
 
 
 class Miss(NamedTuple):
@@ -32,7 +36,7 @@ class Miss(NamedTuple):
     woken: bool
 
 
-class Call(NamedTuple):
+class Wake(NamedTuple):
     """One share of a signal, the roles that it can wake, and their runs that have left it."""
 
     signal: Signal
@@ -41,100 +45,134 @@ class Call(NamedTuple):
 
     @property
     def given_up(self) -> bool:
-        return sum(miss.woken for miss in self.misses) >= TRIES
+        return sum(miss.woken for miss in self.misses) >= MAX_TRIES
 
     @property
-    def ready(self) -> float:
+    def not_before(self) -> float:
         return max((miss.at + REST for miss in self.misses), default=0)
 
 
-def _fold(misses: tuple[Miss, ...] | None, event: Line, key: str) -> tuple[Miss, ...]:
-    return (*(misses or ()), Miss(str(event.data["role"]), event.n, event.at, bool(event.data.get("woken"))))
+def _fold(misses: tuple[Miss, ...] | None, event: WakeUnanswered, key: str) -> tuple[Miss, ...]:
+    miss = Miss(role=event.role, n=event.n, at=event.at, woken=bool(event.woken))
+    return (*(misses or ()), miss)
 
 
-MISSES = UntypedTopic(
-    "misses", ("wake.unanswered",), lambda event: event.data["signals"], _fold, lambda _: False
+MISSES: Topic[tuple[Miss, ...], WakeUnanswered] = Topic(
+    name="misses",
+    events=(WakeUnanswered,),
+    keys=lambda event: event.signals,
+    fold=_fold,
+    live=lambda misses: False,  # no event says when they stop mattering, so they are refolded on request
 )
 
 
-def calls(snap: Snapshot) -> list[Call]:
-    """Most urgent first. Get it with `snap.memo(calls)`."""
-    team, unread = snap.team, inbox.unreadable_files(snap)
-    lowest = max((RANK.get(role.header.wake, 0) for role in team.roles.values()), default=0)
-    urgent = (s for s in inbox.pending(snap) if s.wake or RANK[s.priority] <= lowest)
-    found = []
-    for signal in inbox.by_urgency(s for s in urgent if s.start <= snap.now and s.path not in unread):
+def pending_wakes(snap: Snapshot) -> list[Wake]:
+    """Most urgent first."""
+    return snap.memo(_pending_wakes)
+
+
+def _pending_wakes(snap: Snapshot) -> list[Wake]:
+    wakes = []
+    for signal in inbox.by_urgency(_urgent_signals(snap)):
         for share in signal.awake(snap.now):
-            if roles := wakeable(snap, signal, team.follow(share)):
-                found.append(Call(signal, roles, _misses(snap, signal, share, roles)))
-    return found
+            if roles := wakeable_roles(snap, signal, snap.team.follow(share)):
+                wakes.append(Wake(signal=signal, roles=roles, misses=_misses(snap, signal, share, roles)))
+    return wakes
 
 
-def wakeable(snap: Snapshot, signal: Signal, recipient: str) -> list[str]:
+def _urgent_signals(snap: Snapshot) -> Iterator[Signal]:
+    """Those that might wake some role. This cheap test spares the full one for most of a large inbox."""
+    unreadable = inbox.unreadable_files(snap)
+    lowest_rank = max((RANK.get(role.header.wake, 0) for role in snap.team.roles.values()), default=0)
+    for signal in inbox.pending(snap):
+        is_urgent = signal.wake or RANK[signal.priority] <= lowest_rank
+        if is_urgent and signal.start <= snap.now and signal.path not in unreadable:
+            yield signal
+
+
+def wakeable_roles(snap: Snapshot, signal: Signal, recipient: str) -> list[str]:
     """The roles behind a recipient that this signal wakes, a department's lead first."""
     team = snap.team
-    shared = recipient in team.departments and recipient not in team.roles
-    members = (team.roles.get(name) for name in (team.department(recipient) if shared else [recipient]))
+    is_department = recipient in team.departments and recipient not in team.roles
+    names = team.department(recipient) if is_department else [recipient]
+    members = (team.roles.get(name) for name in names)
     return [role.id for role in members if role and forecast.wakes(snap, signal, role)]
 
 
-def requests(snap: Snapshot) -> Iterator[Request]:
+def requests(snap: Snapshot) -> list[Request]:
+    """The roles to wake now, on this machine."""
     if not snap.settings.runners:
-        return
-    running = {run.role: cast(Any, run.data).get("signals", ()) for run in snap.ledger.live(RUNS).values()}
+        return []
+    running = {run.role: WakingSignals.load(run.data).signals for run in snap.ledger.live(RUNS).values()}
     chosen: dict[str, Request] = {}
-    for call in snap.memo(calls):
-        taken = any(role in chosen or call.signal.id in running.get(role, ()) for role in call.roles)
-        if taken or call.given_up or call.ready > snap.now:
+    for wake in pending_wakes(snap):
+        is_taken = any(role in chosen or wake.signal.id in running.get(role, ()) for role in wake.roles)
+        if is_taken or wake.given_up or wake.not_before > snap.now:
             continue
-        requests = [Request(role, "wake") for role in call.roles if not loops.holds(snap, call.signal, role)]
-        free = (request for request in requests if len(requests) == 1 or not due.veto(snap, request))
-        if request := next(free, requests[0] if requests else None):
+        if request := _choose_role(snap, wake):
             chosen[request.role] = request
-    yield from (
-        request for role, request in chosen.items() if machines.is_here(snap, jobs.role_home(snap, role))
-    )
+    # Every machine makes the same choice first, so that two do not each wake a member of one department.
+    return [request for role, request in chosen.items() if machines.is_here(snap, jobs.role_home(snap, role))]
 
 
-def reserve(snap: Snapshot, request: Request) -> Iterator[tuple[str, Any]]:
-    if ids := [
-        call.signal.id for call in snap.memo(calls) if request.role in call.roles and not call.given_up
-    ]:
-        yield "signals", list(dict.fromkeys(ids))
+def _choose_role(snap: Snapshot, wake: Wake) -> Request | None:
+    """The first role that is free to run. Where none is, the first, so that its veto is acted on."""
+    roles = [role for role in wake.roles if not loops.brake_holding(snap, wake.signal, role)]
+    candidates = [Request(role=role, why="wake") for role in roles]
+    if len(candidates) > 1:
+        for request in candidates:
+            if not due.veto(snap, request):
+                return request
+    return candidates[0] if candidates else None
 
 
-def ended(tx: Transaction, run: Run) -> None:
-    had = cast(Any, run.data).get("signals")
-    if not had or "quota_until" in run.data:
+def waking_signals(snap: Snapshot, request: Request) -> WakingSignals:
+    """The signals that call for this run's role, whatever started the run."""
+    ids = [wake.signal.id for wake in pending_wakes(snap) if request.role in wake.roles and not wake.given_up]
+    return WakingSignals(signals=tuple(dict.fromkeys(ids))) if ids else WakingSignals()
+
+
+def record_if_unanswered(tx: Transaction, run: Run) -> None:
+    signals = WakingSignals.load(run.data).signals
+    if not signals or QuotaReport.load(run.data).quota_until:
         return
-    began = tx.untyped_latest("run.started", run=run.id)
-    consumed = "at >= ? AND n > ? AND instr(line, '\"shares\"') AND json_extract(line, '$.actor') = ?"
-    still = {signal.id for signal in inbox.open_for(tx, run.role)}
-    if still.issuperset(had) and not tx.journal.untyped_count(
-        consumed, run.started, began and began.n, run.role
-    ):
-        tx.untyped_record(
-            "wake.unanswered", role=run.role, run=run.id, signals=had, woken=run.why == "wake" or None
-        )
+    still_open = {signal.id for signal in inbox.open_for(tx, run.role)}
+    if still_open.issuperset(signals) and not _consumed_anything(tx, run):
+        woken = run.why == "wake"
+        tx.record(WakeUnanswered(role=run.role, run=run.id, signals=signals, woken=woken or None))
 
 
-def given_up(snap: Snapshot) -> Iterator[Brake]:
-    stuck = {call.misses[-1].role: call.signal for call in reversed(snap.memo(calls)) if call.given_up}
+def _consumed_anything(snap: Snapshot, run: Run) -> bool:
+    started = snap.latest(RunStarted, {RunStarted.run: run.id})
+    if not started:
+        return False
+    during_run = Where({Consuming.actor: run.role}, since=run.started, after_n=started.n)
+    return snap.journal.count(Consuming, during_run) > 0
+
+
+def given_up_roles(snap: Snapshot) -> Iterator[Brake]:
+    """A brake for each role that is woken no more for some signal. It names the most urgent."""
+    stuck = {wake.misses[-1].role: wake.signal for wake in reversed(pending_wakes(snap)) if wake.given_up}
     for role, signal in stuck.items():
-        message = (
-            f"{role} was woken {TRIES} times and consumed nothing, and is not woken again for {signal.id}."
+        title = text.one_line(signal.title, _TITLE_LENGTH)
+        yield Brake(
+            kind="wake",
+            targets=(f"role:{role}",),
+            text=f"{role} was woken {MAX_TRIES} times and consumed nothing, and is not woken again for {signal.id}.",
+            remedy=f"Its scheduled runs still see '{title}'. The logs may say why.",
         )
-        remedy = f"Its scheduled runs still see '{text.one_line(signal.title, 80)}'. The logs may say why."
-        yield Brake("wake", (f"role:{role}",), message, remedy)
 
 
 def _misses(snap: Snapshot, signal: Signal, share: str, roles: list[str]) -> list[Miss]:
     """Those since the signal was last reopened or came back from a snooze, and the role last resumed."""
     since = max(signal.start, dict(signal.snoozed).get(share, 0))
-    misses = [
-        miss for miss in snap.ledger.get(MISSES, signal.id) or () if miss.role in roles and miss.at >= since
-    ]
-    brakes = {f"wake:role:{miss.role}" for miss in misses}
-    resumed = (snap.untyped_latest("brake.lifted", brake=brake, actor=FOUNDER) for brake in brakes)
-    afresh = max((event.n for event in resumed if event and event.data.get("resumed")), default=0)
-    return [miss for miss in misses if miss.n > afresh]
+    all_misses = snap.ledger.get(MISSES, signal.id) or ()
+    misses = [miss for miss in all_misses if miss.role in roles and miss.at >= since]
+    resumed = max((_last_resumed(snap, role) for role in {miss.role for miss in misses}), default=0)
+    return [miss for miss in misses if miss.n > resumed]
+
+
+def _last_resumed(snap: Snapshot, role: str) -> int:
+    """The place in the journal at which the founder lifted this role's wake brake, or 0."""
+    lifted = snap.latest(BrakeLifted, {BrakeLifted.brake: f"wake:role:{role}", BrakeLifted.actor: FOUNDER})
+    return lifted.n if lifted and lifted.resumed else 0

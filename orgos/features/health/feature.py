@@ -1,4 +1,4 @@
-"""All that the health feature does to a company."""
+"""Jobs that watch over a company and stay quiet while all is well: the machine's health, and a role's heartbeat."""
 
 from __future__ import annotations
 
@@ -23,9 +23,9 @@ class Health(Feature):
     def file_keys(self) -> Iterable[FileKeys]:
         from orgos.core.state import keys
         from orgos.core.state.keys import FileKeys
-        from orgos.features.health import health
+        from orgos.features.health import thresholds
 
-        yield FileKeys(keys.COMPANY, health.CompanyKeys)
+        yield FileKeys(keys.COMPANY, thresholds.CompanyKeys)
 
     @override
     def built_in_jobs(self) -> Mapping[str, BuiltInJob]:
@@ -39,26 +39,26 @@ class Health(Feature):
     def run_ended(self, tx: Transaction, run: Run) -> None:
         from orgos.features.health import heartbeat
 
-        heartbeat.ended(tx, run)
+        heartbeat.report_if_amiss(tx, run)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
-        from orgos.features.health import health, heartbeat
+        from orgos.features.health import heartbeat, thresholds
 
-        yield from health.problems(snap)
+        yield from thresholds.problems(snap)
         yield from heartbeat.problems(snap)
 
 
 def _health_job(company: Company, run: Run) -> str:
-    from orgos.features.health import health
+    from orgos.features.health import thresholds
 
-    return health.job(company, run)
+    return thresholds.check_machine(company, run)
 
 
 def _health_digest_job(company: Company, run: Run) -> str:
-    from orgos.features.health import health
+    from orgos.features.health import digest
 
-    return health.digest(company, run)
+    return digest.save_digest(company)
 
 
 def _heartbeat_prompt(tx: Transaction, run: Run) -> str:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from orgos.core.schedule import jobs
@@ -13,66 +12,82 @@ from orgos.core.signals.drafts import Draft
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
+from orgos.features.health.events import HeartbeatReported
 from orgos.features.knowledge.folders import MEMORY
 from orgos.files import text
 from orgos.files.errors import OrgosError, Problem
 
-FILE, WELL = "HEARTBEAT.md", "HEARTBEAT_OK"
+CHECKLIST = "HEARTBEAT.md"
+WELL = "HEARTBEAT_OK"
 # The word alone, but for markup, a tick, and a stock phrase that can hide nothing.
 _TRIM = r"""[\s*`_.,:!"'✅✓-]*"""
 _STOCK = rf"(?:all (?:is well|checked|clear|good){_TRIM})?"
 _ALL_WELL = re.compile(f"{_TRIM}{_STOCK}{WELL}{_TRIM}{_STOCK}", re.IGNORECASE)
-_LIMIT = 64 * 1024
+_HEADINGS_AND_COMMENTS = r"(?m)^\s*#.*|<!--[\s\S]*?-->"
+_CHECKLIST_BYTES = 64 * 1024
 
 
-def checklist(snap: Snapshot, role: str) -> str:
+def read_checklist(snap: Snapshot, role: str) -> str:
     """From the role's memory, or else its workdir."""
-    own, workdir = f"{MEMORY}/{role}/{FILE}", snap.team.role(role).header.workdir
-    if (snap.root / own).exists():
-        return snap.docs.text(own, _LIMIT)
-    if (snap.root / (other := Path(os.path.expanduser(workdir), FILE))).exists():
-        return text.read(snap.root, str(other), _LIMIT)
-    raise OrgosError(f"{role} has no checklist for its heartbeat. Write {own}.")
+    workdir = snap.team.role(role).header.workdir
+    in_workdir = Path(os.path.expanduser(workdir), CHECKLIST)  # noqa: PTH111, RUF100 - Path raises for an unknown user
+    in_memory = f"{MEMORY}/{role}/{CHECKLIST}"
+    if (snap.root / in_memory).exists():
+        return snap.docs.text(in_memory, _CHECKLIST_BYTES)
+    if (snap.root / in_workdir).exists():
+        return text.read(snap.root, str(in_workdir), _CHECKLIST_BYTES)
+    raise OrgosError(f"{role} has no checklist for its heartbeat. Write {in_memory}.")
 
 
 def prompt(snap: Snapshot, run: Run) -> str:
+    checklist = read_checklist(snap, run.role).strip()
     return (
-        f"This is a heartbeat. Go through your checklist:\n\n{checklist(snap, run.role).strip()}\n\n"
+        f"This is a heartbeat. Go through your checklist:\n\n{checklist}\n\n"
         f"If all is well, send nothing and answer only {WELL}. If not, answer with what is amiss, "
         "without that word: your answer goes to the founder."
     )
 
 
 def veto(snap: Snapshot, request: Request) -> Veto | None:
-    with suppress(OrgosError):  # the run itself reports a checklist that cannot be read
-        if _is_heartbeat(snap, request.job):
-            bare = re.sub(r"(?m)^\s*#.*|<!--[\s\S]*?-->", "", checklist(snap, request.role))
-            return None if re.search(r"\w", bare) else Veto("skipped", "its checklist is empty")
-    return None
+    """No model is called for a checklist that has nothing on it."""
+    if not _is_heartbeat(snap, request.job):
+        return None
+    try:
+        checklist = read_checklist(snap, request.role)
+    except OrgosError:
+        return None  # the run itself reports a checklist that cannot be read
+    has_words = re.search(r"\w", re.sub(_HEADINGS_AND_COMMENTS, "", checklist))
+    return None if has_words else Veto("skipped", "its checklist is empty")
 
 
-def ended(tx: Transaction, run: Run) -> None:
-    if run.outcome == "ok" and _is_heartbeat(tx, run.job) and not _ALL_WELL.fullmatch(run.output):
-        words = run.output or f"Its heartbeat gave no answer, not even {WELL}."
-        title = f"{run.role}: {text.one_line(words)}"
-        key = f"heartbeat-{run.role}-{text.digest(words)[:8]}"
-        report = Draft("heartbeat", (FOUNDER,), title, words, sender=run.role, key=key, cause=run.id)
-        tx.untyped_record("heartbeat.reported", [report], role=run.role, run=run.id)
+def report_if_amiss(tx: Transaction, run: Run) -> None:
+    if run.outcome != "ok" or not _is_heartbeat(tx, run.job) or _ALL_WELL.fullmatch(run.output):
+        return
+    answer = run.output or f"Its heartbeat gave no answer, not even {WELL}."
+    report = Draft(
+        type="heartbeat",
+        to=(FOUNDER,),
+        title=f"{run.role}: {text.one_line(answer)}",
+        body=answer,
+        sender=run.role,
+        key=f"heartbeat-{run.role}-{text.digest(answer)[:8]}",  # the same answer is not sent again while it is open
+        cause=run.id,
+    )
+    tx.record(HeartbeatReported(role=run.role, run=run.id, sends=(report,)))
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
     for name, job in snap.memo(jobs.usable).items():
         if job.do != "heartbeat":
             continue
+        line = job.lines.get("do")
         if job.built_in:
-            yield Problem(
-                jobs.PATH, job.lines.get("do"), "error", f"{name}: a heartbeat needs a 'role'. Add one."
-            )
+            yield Problem(jobs.PATH, line, "error", f"{name}: a heartbeat needs a 'role'. Add one.")
         for role in jobs.roles(snap, job):
             try:
-                checklist(snap, role)
+                read_checklist(snap, role)
             except OrgosError as error:
-                yield Problem(jobs.PATH, job.lines.get("do"), "warning", f"{name}: {error}")
+                yield Problem(jobs.PATH, line, "warning", f"{name}: {error}")
 
 
 def _is_heartbeat(snap: Snapshot, name: str) -> bool:

@@ -1,11 +1,10 @@
 """What a rehearsal finds amiss in the way that signals are routed."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, pairwise, takewhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from orgos.core.reports import open_alerts
 from orgos.core.schedule import jobs
@@ -20,109 +19,172 @@ from orgos.files import times
 from orgos.files.errors import OrgosError
 
 _SPAN = 15 * times.DAY  # shows every gap of a weekly timetable
-_SLOTS = 1500  # of one job; a denser one is judged over the time that these cover
+_MOST_SLOTS = 1500  # of one job; a denser one is judged over the time that these cover
+
+FindingKind = Literal["sla", "never-runs", "loop", "budget", "file"]
 
 
 class Finding(NamedTuple):
-    kind: str  # sla, never-runs, loop, budget or file
+    kind: FindingKind
     message: str
 
 
-def in_files(snap: Snapshot) -> Iterator[Finding]:
+class LateSignal(NamedTuple):
+    signal: Signal
+    recipient: str
+    consumed: float | None  # None if the play ended first
+
+
+class _Expected(NamedTuple):
+    """A signal that is open, or one that stands for all of a kind that may come."""
+
+    description: str
+    signal: Signal
+    sla: float = 0  # in seconds, of a kind that may come at any time
+
+
+class _Gap(NamedTuple):
+    seconds: float
+    start: float
+
+
+def in_files(snap: Snapshot) -> list[Finding]:
     """From the declared types, whose signals may come at any time, and from the signals that are open."""
-    written = signal_files.declared_types(snap)
-    types = {type_name(name): rules for name, rules in written.items() if rules}
-    emitted = {kind for job in snap.memo(jobs.usable).values() for kind in job.emits}
-    yield from _loops(types)
-    asleep: dict[str, list[tuple[str, Signal]]] = {}
-    for what, signal in _expected(snap, types):
-        with suppress(OrgosError):  # `check` names an unknown recipient
-            for name in snap.team.recipients(signal.to):
-                if name != FOUNDER and not wakes.wakeable(snap, signal, name):
-                    asleep.setdefault(name, []).append((what, signal))
-    for name, signals in asleep.items():
-        gap = _longest_gap(snap, name)
-        if gap is None:
-            message = (
-                f"{name} gets {signals[0][0]}, and no job runs it. Add one to {jobs.PATH}, or set its 'wake'."
-            )
-            yield Finding("never-runs", message)
-            continue
-        # When an open signal or a job's own arrives is known, so the play itself judges those.
-        for what, signal in signals:
-            if not signal.id and signal.type not in emitted and 0 < signal.due < gap[0]:
-                rest = f"has no run for {times.span(gap[0])} after {snap.when(gap[1])}"
-                remedy = "Run it more often, lengthen the SLA, or set its 'wake'."
-                yield Finding(
-                    "sla", f"{what} have an SLA of {times.span(signal.due)}, but {name} {rest}. {remedy}"
-                )
+    types = {type_name(name): rules for name, rules in signal_files.declared_types(snap).items() if rules}
+    findings = list(_circles_of_types(types))
+    not_woken: dict[str, list[_Expected]] = {}
+    for expected in _expected_signals(snap, types):
+        for recipient in _recipients_not_woken(snap, expected.signal):
+            not_woken.setdefault(recipient, []).append(expected)
+    for recipient, signals in not_woken.items():
+        findings += _judge_timetable(snap, recipient, signals)
+    return findings
 
 
-def late(snap: Snapshot, handled: list[tuple[Signal, str, float]], start: float) -> Iterator[Finding]:
+def missed_slas(snap: Snapshot, consumed_late: list[LateSignal], start: float) -> Iterator[Finding]:
     """One for each type and recipient, of the signals that turned late in the play."""
-    lapsed = (
-        inbox.get(snap, t.id) for t in open_alerts.gather(snap) if t.kind == "expired" and t.at >= start
-    )
-    left = [signal for signal in (*inbox.pending(snap), *lapsed) if signal and signal.due < snap.now]
-    cases = [(signal, role, f"gets to it {snap.when(at)}") for signal, role, at in handled]
-    cases += [
-        (signal, name, "does not get to it") for signal in left for name in inbox.waiting_on(snap, signal)
-    ]
-    firsts = {(case[0].type, case[1]): case for case in reversed(cases) if case[0].due >= start}
-    for signal, name, outcome in firsts.values():
-        if name != FOUNDER and _jobs(snap, name):
-            what = f"The {signal.type} '{signal.title}' is due {snap.when(signal.due)}"
-            yield Finding("sla", f"{what}, and {name} {outcome}. Run it sooner, or lengthen the SLA.")
+    cases = [late for late in (*consumed_late, *_never_consumed(snap, start)) if late.signal.due >= start]
+    first_cases = {(late.signal.type, late.recipient): late for late in reversed(cases)}
+    for signal, recipient, consumed in first_cases.values():
+        # A recipient that no job runs has a finding of its own.
+        if recipient != FOUNDER and _jobs_that_run(snap, recipient):
+            due = f"The {signal.type} '{signal.title}' is due {snap.when(signal.due)}"
+            outcome = "does not get to it" if consumed is None else f"gets to it {snap.when(consumed)}"
+            yield Finding("sla", f"{due}, and {recipient} {outcome}. Run it sooner, or lengthen the SLA.")
 
 
-def _expected(snap: Snapshot, types: dict[str, Type]) -> Iterator[tuple[str, Signal]]:
-    """Signals that can come, each with its description. One with no id is a kind, and its `due` is the SLA."""
+def _never_consumed(snap: Snapshot, start: float) -> Iterator[LateSignal]:
+    expiries = [alert for alert in open_alerts.gather(snap) if alert.kind == "expired" and alert.at >= start]
+    expired = [inbox.get(snap, alert.id) for alert in expiries]
+    for signal in (*inbox.pending(snap), *expired):
+        if signal and signal.due < snap.now:
+            for recipient in inbox.waiting_on(snap, signal):
+                yield LateSignal(signal=signal, recipient=recipient, consumed=None)
+
+
+def _expected_signals(snap: Snapshot, types: dict[str, Type]) -> Iterator[_Expected]:
+    emitted = {name for job in snap.memo(jobs.usable).values() for name in job.emits}
     for name, rules in types.items():
-        usual = rules.priority or "normal"
-        by_priority = len(rules.sla) < len(priorities.PRIORITIES) or len(set(rules.sla.values())) > 1
-        for priority in dict.fromkeys([usual, *(rules.sla if by_priority else ())]):
-            sla = rules.sla.get(priority, times.When("duration", priorities.SLA[priority]))
-            due = sla.seconds if sla.kind == "duration" else 0
-            kind = Signal("", type=name, priority=priority, to=rules.to, due=due, wake=rules.wake)
-            yield f"{name} signals of {priority} priority" if by_priority else f"{name} signals", kind
-        yield f"escalations of {name}", Signal("", to=rules.escalate_to, wake=True)
+        for expected in _expected_of_type(name, rules):
+            # When a job's own signal arrives is known, as with an open one, so the play itself judges its SLA.
+            yield expected._replace(sla=0) if name in emitted else expected
     if snap.settings.triage:
-        yield "the signals that name nobody", Signal("", to=(snap.settings.triage,))
+        yield _Expected("the signals that name nobody", Signal("", to=(snap.settings.triage,)))
     for signal in inbox.pending(snap):
-        yield f"signals such as {signal.id}", signal._replace(to=tuple(inbox.waiting_on(snap, signal)))
+        waiting = tuple(inbox.waiting_on(snap, signal))
+        yield _Expected(f"signals such as {signal.id}", signal._replace(to=waiting))
 
 
-def _loops(types: dict[str, Type]) -> Iterator[Finding]:
-    follows = {name: rules.then for name, rules in types.items()}
+def _expected_of_type(name: str, rules: Type) -> Iterator[_Expected]:
+    sla_varies = len(rules.sla) < len(priorities.PRIORITIES) or len(set(rules.sla.values())) > 1
+    judged = [rules.priority or "normal"]
+    if sla_varies:
+        judged += rules.sla
+    for priority in dict.fromkeys(judged):
+        sla = rules.sla.get(priority, times.When("duration", priorities.SLA[priority]))
+        yield _Expected(
+            description=f"{name} signals of {priority} priority" if sla_varies else f"{name} signals",
+            signal=Signal("", type=name, priority=priority, to=rules.to, wake=rules.wake),
+            sla=sla.seconds if sla.kind == "duration" else 0,
+        )
+    yield _Expected(f"escalations of {name}", Signal("", to=rules.escalate_to, wake=True))
+
+
+def _recipients_not_woken(snap: Snapshot, signal: Signal) -> list[str]:
+    """Those who see the signal only when a job runs them."""
+    try:
+        recipients = snap.team.recipients(signal.to)
+        return [
+            name for name in recipients if name != FOUNDER and not wakes.wakeable_roles(snap, signal, name)
+        ]
+    except OrgosError:
+        return []  # `check` names an unknown recipient
+
+
+def _judge_timetable(snap: Snapshot, recipient: str, signals: list[_Expected]) -> Iterator[Finding]:
+    """Whether jobs run the recipient at all, and often enough for these signals."""
+    gap = _longest_gap(snap, recipient)
+    if gap is None:
+        remedy = f"Add one to {jobs.PATH}, or set its 'wake'."
+        yield Finding(
+            "never-runs", f"{recipient} gets {signals[0].description}, and no job runs it. {remedy}"
+        )
+        return
+    for expected in signals:
+        if 0 < expected.sla < gap.seconds:
+            promise = f"{expected.description} have an SLA of {times.span(expected.sla)}"
+            absence = f"{recipient} has no run for {times.span(gap.seconds)} after {snap.when(gap.start)}"
+            remedy = "Run it more often, lengthen the SLA, or set its 'wake'."
+            yield Finding("sla", f"{promise}, but {absence}. {remedy}")
+
+
+def _circles_of_types(types: dict[str, Type]) -> Iterator[Finding]:
+    follow_ups = {name: rules.then for name, rules in types.items()}
     while True:
         try:
-            TopologicalSorter(follows).prepare()
+            TopologicalSorter(follow_ups).prepare()
         except CycleError as error:
             circle = error.args[1][::-1]
             remedy = f"Remove one 'then' from {signal_files.TYPES}."
             yield Finding("loop", f"Signals follow each other in a circle: {' -> '.join(circle)}. {remedy}")
-            del follows[circle[0]]
+            del follow_ups[circle[0]]  # the sorter names one circle at a time
         else:
             return
 
 
-def _jobs(snap: Snapshot, recipient: str) -> list[jobs.Job]:
-    members, usable = set(snap.team.members(recipient)), snap.memo(jobs.usable)
-    return [job for job in usable.values() if not job.paused and members.intersection(jobs.roles(snap, job))]
+def _jobs_that_run(snap: Snapshot, recipient: str) -> list[jobs.Job]:
+    members = set(snap.team.members(recipient))
+    usable = snap.memo(jobs.usable).values()
+    return [job for job in usable if not job.paused and members.intersection(jobs.roles(snap, job))]
 
 
-def _longest_gap(snap: Snapshot, recipient: str) -> tuple[float, float] | None:
-    """Between a recipient's turns: its length and start. By the wall clock, so that a daily job meets 24h."""
-    slots: list[float] = []
-    end = snap.now + _SPAN
-    running = _jobs(snap, recipient)
-    for job in running:
-        near = list(islice(takewhile(end.__ge__, jobs.slots(snap, job, snap.now)), _SLOTS))
-        end = near[-1] if len(near) == _SLOTS else end
-        slots += [*near, next(jobs.slots(snap, job, near[-1] if near else snap.now))]
+def _longest_gap(snap: Snapshot, recipient: str) -> _Gap | None:
+    """Between a recipient's turns. None if it has none."""
+    its_jobs = _jobs_that_run(snap, recipient)
+    if not its_jobs:
+        return None
+    turns = [snap.now]
+    horizon = snap.now + _SPAN
+    for job in its_jobs:
+        slots = _slots_until(snap, job, horizon)
+        if len(slots) == _MOST_SLOTS:
+            horizon = slots[-1]
+        # One more, which ends the gap that is open at the horizon.
+        last = slots[-1] if slots else snap.now
+        turns += [*slots, next(jobs.slots(snap, job, last))]
+    gaps = [
+        _Gap(seconds=_wall_clock(snap, end) - _wall_clock(snap, start), start=start)
+        for start, end in pairwise(sorted(turns))
+        if start <= horizon
+    ]
+    return max(gaps, key=lambda gap: gap.seconds)
 
-    def wall(at: float) -> float:
-        return datetime.fromtimestamp(at, snap.zone).replace(tzinfo=UTC).timestamp()
 
-    gaps = [(wall(then) - wall(at), at) for at, then in pairwise(sorted([snap.now, *slots])) if at <= end]
-    return max(gaps, key=lambda gap: gap[0]) if running else None
+def _slots_until(snap: Snapshot, job: jobs.Job, horizon: float) -> list[float]:
+    slots = takewhile(lambda at: at <= horizon, jobs.slots(snap, job, snap.now))
+    return list(islice(slots, _MOST_SLOTS))
+
+
+def _wall_clock(snap: Snapshot, at: float) -> float:
+    """Seconds by the clock on the wall, so that a daily job meets 24h on the day that the clocks go back too."""
+    return datetime.fromtimestamp(at, snap.zone).replace(tzinfo=UTC).timestamp()

@@ -14,16 +14,17 @@ from orgos.core.state.cluster import Cluster, SingleMachine
 from orgos.core.state.features import Features
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.features.brakes import guard, limits
+from orgos.features.brakes import broken_files, limits
 from orgos.features.brakes.feature import Brakes
 from orgos.features.health.feature import Health
 from orgos.files.cache import Cache
 
 T = TypeVar("T")
-_FROM_FILES_ALONE = (jobs.read_file, jobs.usable, limits.by_role, guard.errors)
+# Neither the clock nor an event changes these, so a simulation works each out once.
+_FROM_FILES_ALONE = (jobs.read_file, jobs.usable, limits.by_role, broken_files.first_errors)
 
 
-class _Questions(Feature):
+class _ReadOnly(Feature):
     """Another feature, of which a rehearsal only asks questions: it must not fetch, post or commit."""
 
     def __init__(self, real: Feature) -> None:
@@ -55,27 +56,27 @@ class _EveryMachine(SingleMachine):
         return True
 
 
-class Stage(Transaction):
+class Simulation(Transaction):
     """It stands for every machine, and for a runner where there is none yet. It holds no lock."""
 
     def __init__(self, company: Company) -> None:
         with company.reader_lock() as path:
             cache = Cache(path)
-            cache.detach()
+            cache.detach()  # nothing that is simulated may reach the real cache
             super().__init__(company, cache, housekeep)
-            self.journal.untyped_count("0")
+            self.journal.last_indexed()  # indexes the journal, under the lock
             signal_files.by_path(self)  # read with the journal, under the lock
+        # These two only record events, and what they would do is what a rehearsal is for.
         harmless = [
-            feature if isinstance(feature, Brakes | Health) else _Questions(feature)
+            feature if isinstance(feature, Brakes | Health) else _ReadOnly(feature)
             for feature in self.features.applicable(Feature)
         ]
         self.features = Features(self.root, harmless)
         everywhere: Cluster = _EveryMachine(self)
         self.assume(machines.find_cluster, everywhere)
-        self.settings = self.settings._replace(
-            runners=self.settings.runners or {"default": settings.Runner()}
-        )
-        self._fixed: dict[object, Any] = {}
+        if not self.settings.runners:
+            self.settings = self.settings._replace(runners={"default": settings.Runner()})
+        self._from_files: dict[object, Any] = {}
 
     def move_clock(self, now: float) -> None:
         self.now = now
@@ -84,13 +85,13 @@ class Stage(Transaction):
     def memo(self, work: Callable[[Snapshot], T]) -> T:
         if work not in _FROM_FILES_ALONE:
             return super().memo(work)
-        if work not in self._fixed:
-            self._fixed[work] = work(self)
-        found: T = self._fixed[work]
-        return found
+        if work not in self._from_files:
+            self._from_files[work] = work(self)
+        result: T = self._from_files[work]
+        return result
 
     def journal_name(self) -> None:
-        return None
+        """With no file to go to, events reach only the index in memory."""
 
     def create(self, path: str, text: str) -> bool:
         self._memo.clear()

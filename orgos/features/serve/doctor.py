@@ -9,7 +9,7 @@ _REMEDY = "Start it with `orgos serve`, or for good with `orgos service`."
 
 def check_scheduler(company: Company) -> Finding:
     with company.read() as snap:
-        scheduler = status.of(snap)["scheduler"]
+        scheduler = status.scheduler_state(snap)
     if scheduler["alive"]:
         last_step = scheduler["last_tick"] or "to come"
         return Finding("scheduler", "ok", f"alive ({scheduler['mode']}); last step {last_step}.")

@@ -1,4 +1,4 @@
-"""All that the serve feature does to a company, besides its commands."""
+"""Serve keeps the scheduler running. Most of it is commands: `serve`, `service`, `schedule` and `status`."""
 
 from __future__ import annotations
 

@@ -1,117 +1,181 @@
 """One screen: whether the scheduler is alive, who runs, who is stuck, and what is next."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, TypedDict
 
 from orgos.core.reports import open_alerts, queue
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.runner import tick
 from orgos.core.schedule import due, runs
-from orgos.core.schedule.runs import RUNS, SLOTS
+from orgos.core.schedule.runs import RUNS, SLOTS, Run
 from orgos.core.signals import inbox
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.brakes import brakes, budgets, guard, limits, spend
+from orgos.features.brakes import broken_files, budgets, limits, spend
+from orgos.features.brakes.state import BrakeJson, brakes_as_json
 from orgos.features.serve import timetable
 from orgos.features.sync import SHARED, report
 from orgos.files import lock, text, times
 from orgos.files.errors import OrgosError
 
 SERVE_LOCK = "serve.lock"
-_SILENT = 10 * times.MINUTE
-_SHOWN = 6
+_LONGEST_SILENCE = 10 * times.MINUTE  # of a scheduler that is alive
+_NEXT_JOBS = 5
+_SECTION_LINES = 6
+_LINE_LENGTH = 140
 
 
-def of(snap: Snapshot) -> dict[str, Any]:
-    upcoming: list[dict[str, Any]] = []
-    with suppress(OrgosError):  # `stuck` names the file
-        upcoming = [row for row in timetable.rows(snap) if row["next"]]
-    return {
-        "scheduler": scheduler_state(snap),
-        "running": [
-            runs.as_json(snap, run) for run in snap.ledger.live(RUNS).values() if not tick.is_dead(snap, run)
-        ],
-        "brakes": [brakes.as_json(snap, brake) for brake in snap.memo(brakes.on).values()],
-        "stuck": [{"name": name, "message": message} for name, message in _stuck(snap)],
-        "next": [{"job": row["job"], "runs": row["runs"], "at": row["next"]} for row in upcoming[:5]],
-        "today": spend.as_json(spend.today(snap)),
-        "waiting_on_founder": len(snap.memo(queue.waiting)),
-        "machines": list(report.list_machines(snap)) if (snap.root / SHARED).exists() else [],
-        "notes": snap.features.gather(ReportFeature, lambda feature: feature.status_lines(snap)),
-    }
+class SchedulerState(TypedDict):
+    alive: bool
+    mode: Literal["serve", "tick"] | None
+    last_tick: str | None
+
+
+class Stuck(TypedDict):
+    name: str
+    message: str
+
+
+class NextJob(TypedDict):
+    job: str
+    runs: str | None
+    at: str
+
+
+class Status(TypedDict):
+    scheduler: SchedulerState
+    running: Sequence[Mapping[str, object]]
+    brakes: list[BrakeJson]
+    stuck: list[Stuck]
+    next: list[NextJob]
+    today: spend.TallyJson
+    waiting_on_founder: int
+    machines: Sequence[Mapping[str, object]]
+    notes: list[str]
+
+
+def as_json(snap: Snapshot) -> Status:
+    is_synced = (snap.root / SHARED).exists()
+    return Status(
+        scheduler=scheduler_state(snap),
+        running=[runs.as_json(snap, run) for run in tick.running(snap)],
+        brakes=brakes_as_json(snap),
+        stuck=[*_stuck_work(snap), *_overdue_inboxes(snap)],
+        next=_next_jobs(snap),
+        today=spend.as_json(spend.today(snap)),
+        waiting_on_founder=len(snap.memo(queue.waiting)),
+        machines=list(report.list_machines(snap)) if is_synced else [],
+        notes=snap.features.gather(ReportFeature, lambda feature: feature.status_lines(snap)),
+    )
 
 
 def page(snap: Snapshot) -> str:
     """The same as plain text, in one screen however large the company."""
-    found = of(snap)
-
-    def age(iso: str) -> str:
-        return times.span(max(snap.now - times.from_iso(iso), 0))
-
-    scheduler, today = found["scheduler"], found["today"]
-    last = f"last tick {age(scheduler['last_tick'])} ago" if scheduler["last_tick"] else "no tick yet"
-    state = f"alive ({scheduler['mode']}, {last})"
-    if not scheduler["alive"]:
-        state = f"NOT RUNNING ({last}). Start it with: orgos serve"
-    cost = "cost unknown" if today["cost_usd"] is None else limits.show("usd", today["cost_usd"])
+    status = as_json(snap)
+    waiting = status["waiting_on_founder"]
     sections = {
-        "Scheduler": [state],
-        "Running": [f"{r['role'] or r['job']} for {age(r['started'])} ({r['id']})" for r in found["running"]]
-        or ["nobody"],
-        "Brakes": [brake["message"] for brake in found["brakes"]],
-        "Stuck": [f"{stuck['name']}: {stuck['message']}" for stuck in found["stuck"]],
-        "Next": [f"{snap.when(times.from_iso(n['at']))}  {n['job']} ({n['runs']})" for n in found["next"]],
-        "Today": [
-            text.count(today["runs"], "run")
-            + (f", {today['minutes']:.0f} min, {cost}" if today["runs"] else "")
+        "Scheduler": [_describe_scheduler(snap, status["scheduler"])],
+        "Running": [_describe_run(snap, run) for run in tick.running(snap)] or ["nobody"],
+        "Brakes": [brake["message"] for brake in status["brakes"]],
+        "Stuck": [f"{stuck['name']}: {stuck['message']}" for stuck in status["stuck"]],
+        "Next": [
+            f"{snap.when(times.from_iso(job['at']))}  {job['job']} ({job['runs']})" for job in status["next"]
         ],
-        "For you": (
-            [f"{found['waiting_on_founder']} waiting: orgos review"] if found["waiting_on_founder"] else []
-        ),
-        "Also": found["notes"],
+        "Today": [_describe_spending(status["today"])],
+        "For you": [f"{waiting} waiting: orgos review"] if waiting else [],
+        "Also": status["notes"],
     }
-    body = (line for title, lines in sections.items() for line in _section(title, lines))
-    return "\n".join([f"{text.one_line(snap.name)}, {snap.when(snap.now)}", *body])
+    lines = [f"{text.one_line(snap.name)}, {snap.when(snap.now)}"]
+    for title, entries in sections.items():
+        lines += _section(title, entries)
+    return "\n".join(lines)
 
 
-def _section(title: str, lines: list[str]) -> Iterator[str]:
-    if len(lines) > _SHOWN:
-        lines = [*lines[: _SHOWN - 1], f"and {len(lines) - _SHOWN + 1} more: orgos status --json"]
-    return (f"{'' if n else title:10} {text.one_line(line, 140)}" for n, line in enumerate(lines))
-
-
-def scheduler_state(snap: Snapshot) -> dict[str, Any]:
-    serving, mode, last = lock.is_held(snap.clone.own / SERVE_LOCK), "", None
-    with suppress(OrgosError, ValueError):
-        mode, at = text.read(snap.clone.own, tick.LAST_TICK_FILE).split()
-        last = times.from_iso(at)
+def scheduler_state(snap: Snapshot) -> SchedulerState:
+    serving = lock.is_held(snap.clone.own / SERVE_LOCK)
+    try:
+        last_mode, written = text.read(snap.clone.own, tick.LAST_TICK_FILE).split()
+        last_tick = times.from_iso(written)
+    except (OrgosError, ValueError):
+        return SchedulerState(alive=serving, mode="serve" if serving else None, last_tick=None)
     # A serve that hangs still holds its lock, and one that has stopped leaves a fresh tick behind.
-    alive = serving if last is None else snap.now - last < _SILENT and (serving or mode == "tick")
-    return {
-        "alive": alive,
-        "mode": "serve" if serving else "tick" if alive else None,
-        "last_tick": snap.iso(last),
-    }
+    is_fresh = snap.now - last_tick < _LONGEST_SILENCE
+    if serving:
+        return SchedulerState(alive=is_fresh, mode="serve", last_tick=snap.iso(last_tick))
+    ticking = is_fresh and last_mode == "tick"
+    return SchedulerState(alive=ticking, mode="tick" if ticking else None, last_tick=snap.iso(last_tick))
 
 
-def _stuck(snap: Snapshot) -> Iterator[tuple[str, str]]:
-    for path, problem in snap.memo(guard.errors).items():
-        yield path, problem.message
+def _next_jobs(snap: Snapshot) -> list[NextJob]:
+    try:
+        rows = timetable.rows(snap)
+    except OrgosError:
+        return []  # `stuck` names the file
+    upcoming = [NextJob(job=row["job"], runs=row["runs"], at=row["next"]) for row in rows if row["next"]]
+    return upcoming[:_NEXT_JOBS]
+
+
+def _stuck_work(snap: Snapshot) -> Iterator[Stuck]:
+    """Broken files, dead runs, slots that wait, and jobs and roles that have failed or overspent."""
+    for path, problem in snap.memo(broken_files.first_errors).items():
+        yield Stuck(name=path, message=problem.message)
     for run in snap.ledger.live(RUNS).values():
         if tick.is_dead(snap, run):
-            yield run.role or run.job, f"the run {run.id} died with its scheduler"
+            yield Stuck(name=run.role or run.job, message=f"the run {run.id} died with its scheduler")
     for slot in snap.ledger.live(SLOTS).values():
-        turn = due.next_turn(snap, slot) if all(run.outcome for run in slot.runs) else None
-        if turn and (veto := due.veto(snap, turn)) and veto.outcome == "wait":
-            yield slot.job, f"due since {snap.when(slot.at)}, but {veto.reason}"
-    for trouble in open_alerts.gather(snap):
-        if trouble.kind in ("job", "role") or trouble.id.startswith(budgets.OVERSPENT):
-            yield trouble.id, trouble.text
-    late = (
-        signal for signal in inbox.pending(snap) if signal.due < snap.now and signal.state(snap.now) == "open"
-    )
-    for name, count in Counter(name for s in late for name in inbox.waiting_on(snap, s)).most_common():
-        if name != FOUNDER:
-            yield name, f"{text.count(count, 'signal')} overdue"
+        is_between_runs = all(run.outcome for run in slot.runs)
+        turn = due.next_turn(snap, slot) if is_between_runs else None
+        veto = due.veto(snap, turn) if turn else None
+        if veto and veto.outcome == "wait":
+            yield Stuck(name=slot.job, message=f"due since {snap.when(slot.at)}, but {veto.reason}")
+    for alert in open_alerts.gather(snap):
+        if alert.kind in ("job", "role") or alert.id.startswith(budgets.OVERSPENT):
+            yield Stuck(name=alert.id, message=alert.text)
+
+
+def _overdue_inboxes(snap: Snapshot) -> Iterator[Stuck]:
+    overdue: Counter[str] = Counter()
+    for signal in inbox.pending(snap):
+        if signal.due < snap.now and signal.state(snap.now) == "open":
+            overdue.update(inbox.waiting_on(snap, signal))
+    for name, count in overdue.most_common():
+        if name != FOUNDER:  # theirs are in the queue
+            yield Stuck(name=name, message=f"{text.count(count, 'signal')} overdue")
+
+
+def _describe_scheduler(snap: Snapshot, scheduler: SchedulerState) -> str:
+    last = "no tick yet"
+    if scheduler["last_tick"]:
+        last = f"last tick {_age(snap, times.from_iso(scheduler['last_tick']))} ago"
+    if scheduler["alive"]:
+        return f"alive ({scheduler['mode']}, {last})"
+    return f"NOT RUNNING ({last}). Start it with: orgos serve"
+
+
+def _describe_run(snap: Snapshot, run: Run) -> str:
+    name = run.role or run.job
+    return f"{name} for {_age(snap, run.started)} ({run.id})"
+
+
+def _describe_spending(today: spend.TallyJson) -> str:
+    count = text.count(today["runs"], "run")
+    if not today["runs"]:
+        return count
+    cost = "cost unknown" if today["cost_usd"] is None else limits.show("usd", today["cost_usd"])
+    return f"{count}, {today['minutes']:.0f} min, {cost}"
+
+
+def _age(snap: Snapshot, at: float) -> str:
+    return times.span(max(snap.now - at, 0))
+
+
+def _section(title: str, entries: list[str]) -> Iterator[str]:
+    """Its title stands beside its first line."""
+    if len(entries) > _SECTION_LINES:
+        shown = entries[: _SECTION_LINES - 1]
+        entries = [*shown, f"and {len(entries) - len(shown)} more: orgos status --json"]
+    label = title
+    for entry in entries:
+        yield f"{label:10} {text.one_line(entry, _LINE_LENGTH)}"
+        label = ""

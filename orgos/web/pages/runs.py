@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from orgos.core.company import Company
 from orgos.core.runner import logs, tick
@@ -98,7 +98,7 @@ def _chart(snap: Snapshot, today: date, measure: str) -> Chart:
     rows = spend.costs(snap, snap.midnight(1 - DAYS))
     if measure not in MEASURES:
         measure = "cost_usd" if any(row["cost_usd"] is not None for row in rows) or not rows else "runs"
-    known = ((row["role"], date.fromisoformat(row["day"]), row[measure]) for row in rows)
+    known = ((row["role"], date.fromisoformat(row["day"]), cast(Any, row)[measure]) for row in rows)
     cells = {(role, day): amount for role, day, amount in known if amount is not None and day in days}
     by_role, by_day = Counter[str](), Counter[date]()
     for (role, day), amount in cells.items():

@@ -11,7 +11,8 @@ from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
 from orgos.core.state.roles import FOUNDER, Role, Team
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.brakes import brakes, spend
+from orgos.features.brakes import spend
+from orgos.features.brakes.state import ALL, Brake, active_brakes
 from orgos.features.tasks import board
 from orgos.features.tasks.board import usable_board
 from orgos.web import view, warm
@@ -24,7 +25,7 @@ class Card(NamedTuple):
     role: Role
     run: Run | None
     task: board.Task | None  # that it holds
-    brakes: list[brakes.Brake]
+    brakes: list[Brake]
     inbox: int
     late: int
     next: tuple[float, str] | None
@@ -51,7 +52,7 @@ def values(company: Company, here: Address) -> Values:
             "shown": shown,
             "page_of": {role: number // SIZE + 1 for number, role in enumerate(order)},
             "chart": _chart(team, order),
-            "stops": [brake for brake in snap.memo(brakes.on).values() if brakes.ALL in brake.targets],
+            "stops": [brake for brake in active_brakes(snap).values() if ALL in brake.targets],
         }
 
 
@@ -66,7 +67,7 @@ def _cards(snap: Snapshot, order: list[str]) -> dict[str, Card]:
             snap.team.roles[role],
             running.get(role),
             held.get(role),
-            [brake for brake in snap.memo(brakes.on).values() if f"role:{role}" in brake.targets],
+            [brake for brake in active_brakes(snap).values() if f"role:{role}" in brake.targets],
             waiting[role],
             late[role],
             upcoming.get(role),

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from orgos.core.schedule.dispatch import Result
-from orgos.features.health import health
+from orgos.features.health import readings as machine
 
 HEALTH = "health: {cron: '0 * * * *', do: health}"
 BEAT = "beat: {cron: '0 * * * *', do: heartbeat, role: cto}"
@@ -24,7 +24,7 @@ def test_a_real_zombie_and_a_real_disk_cross_their_thresholds(plant):
 
 def test_each_crossing_is_told_once_to_the_types_recipients(plant, monkeypatch):
     readings = iter([50, 91, 95, 89, 92, 60, 93])
-    monkeypatch.setattr(health, "measure", lambda root: {"disk": next(readings)})
+    monkeypatch.setattr(machine, "measure", lambda root: {"disk": next(readings)})
     plant.write("protocols/signals.yaml", "types: {metric-anomaly: {to: cto}}")
     plant.jobs(HEALTH)
     plant.ticks(7, hours=1)
@@ -33,7 +33,7 @@ def test_each_crossing_is_told_once_to_the_types_recipients(plant, monkeypatch):
 
 
 def test_the_digest_gives_the_trend(plant, monkeypatch):
-    monkeypatch.setattr(health, "measure", lambda root: {"disk": 10.0 * plant.now.day})
+    monkeypatch.setattr(machine, "measure", lambda root: {"disk": 10.0 * plant.now.day})
     plant.jobs("health: {cron: '0 8 * * *', do: health}", "digest: {cron: '0 9 * * *', do: health-digest}")
     plant.at("2026-04-05T08:00")
     for _ in range(3):

@@ -14,7 +14,7 @@ import pytest
 from orgos import app
 from orgos.adapters.chat.channels import VARIABLES
 from orgos.core.feature import Feature
-from orgos.features.serve import serve
+from orgos.features.serve import background, watch
 from orgos.files.errors import OrgosError
 from tests.plant import eventually
 
@@ -105,7 +105,7 @@ def test_half_a_signal_is_not_delivered(office, server):
 
 def test_a_step_waits_for_an_edit_of_the_settings_to_rest(office):
     changed, stop = threading.Event(), threading.Event()
-    watcher = serve.Watcher(office.root, changed, stop, print)
+    watcher = watch.Watcher(office.root, changed, stop, print)
     thread = threading.Thread(target=watcher.run)
     thread.start()
     try:
@@ -139,10 +139,64 @@ def dashboard(company, port, webhook_port, stop):
 def test_chores_go_on_beside_the_scheduler_and_a_dashboard_that_cannot_start_ends_it(office, monkeypatch):
     monkeypatch.setattr(app, "FEATURES", [Chores()])
     monkeypatch.setattr("orgos.cli.web.serve", dashboard)
-    monkeypatch.setattr(serve, "CHORES", 0.05)
+    monkeypatch.setattr(background, "ROUND_SECONDS", 0.05)
     log = office.refused("serve", "--dashboard", "--port", "1234")
     assert (log.count("the network is down"), "port 1234 is taken" in log) == (1, True)
     assert threading.main_thread() not in CALLS
+
+
+class Buggy(Feature):
+    def before_tick(self, company):
+        raise KeyError("a bug")
+
+
+class Steady(Feature):
+    rounds = 0
+
+    def after_tick(self, company):
+        self.rounds += 1
+
+
+def serve_three_rounds(office, monkeypatch, *features):
+    """Serve with these features and one that counts the rounds, and return the log."""
+    steady = Steady()
+
+    def end_after_three_rounds(company, port, webhook_port, stop):
+        eventually(lambda: steady.rounds >= 3)
+        raise OrgosError("that will do")
+
+    monkeypatch.setattr(app, "FEATURES", [*features, steady])
+    monkeypatch.setattr("orgos.cli.web.serve", end_after_three_rounds)
+    monkeypatch.setattr(background, "ROUND_SECONDS", 0.05)
+    return office.refused("serve", "--dashboard")
+
+
+def test_a_bug_in_a_features_background_work_is_logged_and_named_in_the_brief_once(office, monkeypatch):
+    log = serve_three_rounds(office, monkeypatch, Buggy())
+    assert log.count("KeyError: 'a bug'") == 1
+    assert office.run("brief").out.count("The buggy feature failed") == 1
+    assert "KeyError: 'a bug'" in office.read(".orgos/faults.log")
+    (office.root / ".orgos/faults.log").unlink()
+
+
+def test_a_thread_is_started_only_for_a_feature_that_has_background_work(office, monkeypatch):
+    class Idle(Feature):
+        pass
+
+    class Unused(Buggy):
+        def applies(self, root):
+            return False
+
+    started = set()
+
+    class NotedThread(threading.Thread):
+        def start(self):
+            started.add(self.name)
+            super().start()
+
+    monkeypatch.setattr(background, "Thread", NotedThread)
+    serve_three_rounds(office, monkeypatch, Idle(), Unused())
+    assert started == {"steady"}
 
 
 def test_the_crontab_line_works_with_a_bare_environment(office, tmp_path, monkeypatch):

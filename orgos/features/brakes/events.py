@@ -1,0 +1,66 @@
+"""The events of brakes and wakes, and the fields that the brakes keep with a run."""
+
+from typing import Literal
+
+from orgos.core.signals.events import Consuming, Sending
+from orgos.files.events import Event
+from orgos.files.stored import Instant, Stored
+
+BrakeKind = Literal["pause", "budget", "wake", "loop", "storm", "failing", "quota", "file"]
+
+
+class BrakeApplied(Sending, name="brake.applied"):
+    """It sends the founder a notice, unless the brake is a pause or only takes a new end."""
+
+    brake: str
+    kind: BrakeKind
+    targets: tuple[str, ...]
+    text: str
+    remedy: str | None = None
+    until: Instant | None = None
+
+
+class BrakeLifted(Consuming, name="brake.lifted"):
+    """It consumes the brake's notice, if that is still open."""
+
+    brake: str
+    kind: BrakeKind | None = None
+    targets: tuple[str, ...] = ()
+    resumed: bool | None = None  # by the founder, and not by itself
+
+
+class WakeUnanswered(Event, name="wake.unanswered"):
+    """A run had signals that wake its role, and consumed nothing."""
+
+    role: str
+    run: str = ""
+    signals: tuple[str, ...]
+    woken: bool | None = None  # the run was started for them
+
+
+class Reservation(Stored):
+    """In the data of a role's run: the day that it counts on, and its caps. None is unlimited."""
+
+    day: str | None = None
+    max_seconds: float | None = None
+    max_tokens: float | None = None
+    max_usd: float | None = None
+
+
+class WakingSignals(Stored):
+    """In a run's data: the signals that called for its role when it started."""
+
+    signals: tuple[str, ...] = ()
+
+
+class Lineage(Stored):
+    """In a run's data: the roles whose runs led to it, one signal after another."""
+
+    chain: tuple[str, ...] = ()
+
+
+class QuotaReport(Stored):
+    """In a run's data, where its runner puts it: until when the provider refuses."""
+
+    runner: str | None = None
+    quota_until: Instant | None = None
