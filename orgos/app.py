@@ -22,7 +22,7 @@ from orgos.features.knowledge.feature import Knowledge
 from orgos.features.metrics.feature import Metrics
 from orgos.features.serve.feature import Serve
 from orgos.features.sync.feature import Sync
-from orgos.features.tasks.feature import Tasks
+from orgos.features.tasks.feature import Tasks, WorkflowCheck
 
 # They are asked in this order, which decides whose veto stands, and the order of a boot's parts and of events.
 FEATURES: list[Feature] = [
@@ -43,6 +43,7 @@ FEATURES: list[Feature] = [
     Metrics(),
     Sync(),
     Tasks(),
+    WorkflowCheck(),
 ]
 
 

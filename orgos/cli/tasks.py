@@ -1,19 +1,26 @@
 """`orgos task`. What changes a task is imported where it is used, so that listing stays quick."""
 
+from __future__ import annotations
+
 import json
-from collections.abc import Callable
-from typing import Any
+import math
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
 from orgos.cli.base import Call, complete_role, completing, group, say, table, text_or_stdin
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.tasks import graph, views
-from orgos.features.tasks.board import Task, load_board
+from orgos.features.tasks import expiry, graph, views
+from orgos.features.tasks.board import Board, Task, load_board
 from orgos.files import text, times
 
-_tasks = completing(lambda snap: load_board(snap).tasks)
-_id = click.argument("name", metavar="ID", shell_complete=_tasks)
+if TYPE_CHECKING:
+    from orgos.features.tasks.moves import AddKeys, EditKeys, MoveKeys
+
+_complete_task = completing(lambda snap: load_board(snap).tasks)
+_complete_state = completing(lambda snap: load_board(snap).workflow.states)
+
+_id = click.argument("name", metavar="ID", shell_complete=_complete_task)
 _for = click.option("--for", "role", metavar="ROLE", shell_complete=complete_role, help="Only this role's.")
 _lease = click.option(
     "--lease", default="", metavar="ID", help="Refuse unless this lease still holds the task."
@@ -25,28 +32,17 @@ _checkpoint = click.option(
     metavar="TEXT",
     help="What is done and what is next, for whoever holds it next.",
 )
-_KEYS = {
-    "title": click.option("--title", metavar="TEXT"),
-    "priority": click.option("--priority", metavar="LEVEL", help="critical, high, normal or low."),
-    "assignee": click.option(
-        "--assignee", metavar="ROLE", shell_complete=complete_role, help="Or a department."
-    ),
-    "depends_on": click.option(
-        "--depends-on", multiple=True, metavar="IDS", shell_complete=_tasks, help="Tasks that come first."
-    ),
-    "proposal": click.option("--proposal", metavar="PATH", help="What is to be built, from the root."),
-    "pr": click.option("--pr", metavar="PR", help="Its pull request: 12, owner/repo#12 or the URL."),
-    "release": click.option("--release", metavar="NAME", help="The release that it belongs to, or none."),
-}
 
-
-def _keys(*names: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
-        for name in reversed(names):
-            function = _KEYS[name](function)
-        return function
-
-    return decorate
+# The options that set the header's key of the same name.
+_title = click.option("--title", metavar="TEXT")
+_priority = click.option("--priority", metavar="LEVEL", help="critical, high, normal or low.")
+_assignee = click.option("--assignee", metavar="ROLE", shell_complete=complete_role, help="Or a department.")
+_depends_on = click.option(
+    "--depends-on", multiple=True, metavar="IDS", shell_complete=_complete_task, help="Tasks that come first."
+)
+_proposal = click.option("--proposal", metavar="PATH", help="What is to be built, from the root.")
+_pr = click.option("--pr", metavar="PR", help="Its pull request: 12, owner/repo#12 or the URL.")
+_release = click.option("--release", metavar="NAME", help="The release that it belongs to, or none.")
 
 
 @group()
@@ -64,8 +60,13 @@ def task() -> None:
 @task.command()
 @click.argument("title")
 @click.option("--body", default="", metavar="TEXT", help="Markdown; - reads standard input.")
-@_keys("priority", "assignee", "depends_on", "proposal", "pr", "release")
-def add(call: Call, title: str, body: str, **keys: Any) -> None:
+@_priority
+@_assignee
+@_depends_on
+@_proposal
+@_pr
+@_release
+def add(call: Call, *, title: str, body: str, **keys: Unpack[AddKeys]) -> None:
     """Add a task, and tell the PM.
 
     Example:
@@ -75,13 +76,13 @@ def add(call: Call, title: str, body: str, **keys: Any) -> None:
 
     body = text_or_stdin(body)
     with call.write() as tx:
-        _show(call, tx, moves.add(tx, title, body, **keys), "Added")
+        _print_change(call, tx, moves.add(tx, title, body, **keys), "Added")
 
 
 @task.command()
 @_for
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N.")
-def ready(call: Call, role: str | None, limit: int | None) -> None:
+def ready(call: Call, *, role: str | None, limit: int | None) -> None:
     """List the work that can be claimed now, by priority.
 
     With --for, a role's own tasks and those that are nobody's.
@@ -90,24 +91,26 @@ def ready(call: Call, role: str | None, limit: int | None) -> None:
       orgos task ready --for cto
     """
     with call.read() as snap:
-        found = load_board(snap).ready(role and snap.team.person(role))[:limit]
-        _list(call, snap, found, "No task is ready.")
-        for circle in [] if found else graph.circles(load_board(snap)):
-            say(f"A dependency cycle keeps these back: {graph.drawn(circle)}. Remove one link.")
+        board = load_board(snap)
+        tasks = board.ready(snap.team.person(role) if role else None)[:limit]
+        _print_list(call, snap, tasks, if_empty="No task is ready.")
+        if not tasks:
+            for cycle in graph.find_cycles(board):
+                say(f"A dependency cycle keeps these back: {graph.show_cycle(cycle)}. Remove one link.")
 
 
 @task.command("list")
 @_for
 @click.option("--status", default="", metavar="STATE", help="Only those in this state.")
-def list_(call: Call, role: str | None, status: str) -> None:
+def list_(call: Call, *, role: str | None, status: str) -> None:
     """List tasks: open ones by priority, then the closed.
 
     Example:
       orgos task list --status ci_failed
     """
     with call.read() as snap:
-        found = load_board(snap).listing(role and snap.team.person(role), status)
-        _list(call, snap, found, "There is no such task. Add one: orgos task add TITLE")
+        tasks = load_board(snap).listing(snap.team.person(role) if role else None, status)
+        _print_list(call, snap, tasks, if_empty="There is no such task. Add one: orgos task add TITLE")
 
 
 @task.command()
@@ -119,22 +122,16 @@ def show(call: Call, name: str) -> None:
       orgos task show calendar-feed
     """
     with call.read() as snap:
-        found = load_board(snap).find(name)
-        data, body, history = views.as_json(snap, found), views.body(snap, found), views.history(snap, found)
-        keys = ("assignee", "depends_on", "proposal", "pr", "release", "report", "checkpoint", "path")
-        facts = (f"{key}: {text.one_line(_plain(data[key]), 2000)}" for key in keys if data[key])
-        past = (
-            f"- {snap.when(times.from_iso(step['at']))} {step['actor']}, {step['what']}"
-            + (f": {text.one_line(step['note'] or '', 20_000)}" if step["note"] else "")
-            for step in history
-        )
-        head = [f"# {found.title}", f"{found.id}: {found.header.priority}, {_standing(snap, found)}", *facts]
-        page = "\n\n".join(filter(None, ("\n".join(head), text.quoted(body), "\n".join(past))))
-        call.show(data | {"body": body, "history": history}, page)
+        task = load_board(snap).find(name)
+        body = views.body(snap, task)
+        history = views.history(snap, task)
+        steps = "\n".join(_history_line(snap, step) for step in history)
+        page = "\n\n".join(filter(None, (_summary(snap, task), text.quoted(body), steps)))
+        call.show({**views.as_json(snap, task), "body": body, "history": history}, page)
 
 
 @task.command()
-@click.argument("name", metavar="[ID]", required=False, shell_complete=_tasks)
+@click.argument("name", metavar="[ID]", required=False, shell_complete=_complete_task)
 def claim(call: Call, name: str | None) -> None:
     """Take a task, under a lease that nobody else can get.
 
@@ -145,16 +142,16 @@ def claim(call: Call, name: str | None) -> None:
     """
     from orgos.features.tasks import leases
 
-    found = leases.claim(call.company, call.actor(), name)
+    task = leases.claim(call.company, call.actor(), name)
     with call.read() as snap:
-        _show(call, snap, found, "Claimed")
+        _print_change(call, snap, task, "Claimed", checkpoint=task.header.checkpoint)
 
 
 @task.command()
 @_id
 @_checkpoint
 @_lease
-def heartbeat(call: Call, name: str, checkpoint: str, lease: str) -> None:
+def heartbeat(call: Call, *, name: str, checkpoint: str, lease: str) -> None:
     """Extend your lease, and save your place.
 
     A run's lease needs no heartbeat for as long as the run lives.
@@ -166,7 +163,7 @@ def heartbeat(call: Call, name: str, checkpoint: str, lease: str) -> None:
 
     checkpoint = text_or_stdin(checkpoint)
     with call.act() as tx:
-        _show(call, tx, leases.heartbeat(tx, name, checkpoint, lease), "Extended")
+        _print_change(call, tx, leases.heartbeat(tx, name, checkpoint=checkpoint, lease=lease), "Extended")
 
 
 @task.command()
@@ -175,7 +172,7 @@ def heartbeat(call: Call, name: str, checkpoint: str, lease: str) -> None:
 @_note
 @_checkpoint
 @_lease
-def release(call: Call, name: str, failed: bool, note: str, checkpoint: str, lease: str) -> None:
+def release(call: Call, *, name: str, failed: bool, note: str, checkpoint: str, lease: str) -> None:
     """Give a task back unfinished.
 
     Example:
@@ -184,15 +181,15 @@ def release(call: Call, name: str, failed: bool, note: str, checkpoint: str, lea
     from orgos.features.tasks import leases
 
     with call.act() as tx:
-        found = leases.release(tx, name, note, failed=failed, checkpoint=checkpoint, lease=lease)
-        _show(call, tx, found, "Released")
+        task = leases.release(tx, name, why=note, failed=failed, checkpoint=checkpoint, lease=lease)
+        _print_change(call, tx, task, "Released")
 
 
 @task.command()
 @_id
 @click.option("--summary", required=True, metavar="TEXT", help="What came of it; - reads standard input.")
 @_lease
-def close(call: Call, name: str, summary: str, lease: str) -> None:
+def close(call: Call, *, name: str, summary: str, lease: str) -> None:
     """Finish a task, and say what that unblocks.
 
     Example:
@@ -202,20 +199,24 @@ def close(call: Call, name: str, summary: str, lease: str) -> None:
 
     summary = text_or_stdin(summary)
     with call.act() as tx:
-        found, freed = moves.close(tx, name, summary, lease)
-        _show(call, tx, found, "Closed", freed)
+        task, unblocked = moves.close(tx, name, summary, lease=lease)
+        _print_change(call, tx, task, "Closed", unblocked=unblocked)
 
 
 @task.command()
 @_id
-@click.argument("status", shell_complete=completing(lambda snap: load_board(snap).workflow.states))
-@_keys("pr", "assignee", "proposal")
+@click.argument("status", shell_complete=_complete_state)
+@_pr
+@_assignee
+@_proposal
 @click.option(
     "--report", metavar="FILE", type=click.Path(), help="QA's Markdown report; - reads standard input."
 )
 @_note
 @_lease
-def move(call: Call, name: str, status: str, report: str | None, note: str, lease: str, **keys: Any) -> None:
+def move(
+    call: Call, *, name: str, status: str, report: str | None, note: str, lease: str, **keys: Unpack[MoveKeys]
+) -> None:
     """Move a task to another state, and wake who is told.
 
     Example:
@@ -225,18 +226,25 @@ def move(call: Call, name: str, status: str, report: str | None, note: str, leas
     """
     from orgos.features.tasks import moves, qa
 
-    piped = qa.Report(text=text_or_stdin("-")) if report == "-" else None
+    # Standard input is read first, since waiting for it must not hold the company's lock.
+    qa_report = qa.Report(text=text_or_stdin(report)) if report == "-" else None
     with call.act() as tx:
-        found = moves.move(
-            tx, name, status, note, piped or (qa.given(tx, report) if report else None), lease, **keys
-        )
-        _show(call, tx, found, "Moved", moves.unblocked(load_board(tx), found))
+        if report and report != "-":
+            qa_report = qa.find_report(tx, report)
+        task = moves.move(tx, name, status, note=note, report=qa_report, lease=lease, **keys)
+        _print_change(call, tx, task, "Moved", unblocked=moves.unblocked(load_board(tx), task))
 
 
 @task.command()
 @_id
-@_keys(*_KEYS)
-def edit(call: Call, name: str, depends_on: tuple[str, ...], **keys: Any) -> None:
+@_title
+@_priority
+@_assignee
+@_depends_on
+@_proposal
+@_pr
+@_release
+def edit(call: Call, *, name: str, **keys: Unpack[EditKeys]) -> None:
     """Change keys of a task's header, and no other byte.
 
     An empty value removes a key. --depends-on replaces the whole list.
@@ -246,8 +254,11 @@ def edit(call: Call, name: str, depends_on: tuple[str, ...], **keys: Any) -> Non
     """
     from orgos.features.tasks import moves
 
+    # For an option that may be repeated and is absent, click gives (), which would remove the key.
+    depends_on = keys.pop("depends_on") or None
+    wanted: EditKeys = {"depends_on": depends_on, **keys}
     with call.act() as tx:
-        _show(call, tx, moves.edit(tx, name, depends_on=depends_on or None, **keys), "Edited")
+        _print_change(call, tx, moves.edit(tx, name, **wanted), "Edited")
 
 
 @task.command()
@@ -261,56 +272,94 @@ def retry(call: Call, name: str) -> None:
     from orgos.features.tasks import leases
 
     with call.act() as tx:
-        _show(call, tx, leases.retry(tx, name), "Reopened")
+        _print_change(call, tx, leases.retry(tx, name), "Reopened")
 
 
-def _show(call: Call, snap: Snapshot, found: Task, did: str, freed: list[Task] | None = None) -> None:
-    lines = [f"{did} {found.id}. It is {_standing(snap, found)}."]
-    if did == "Claimed" and found.header.checkpoint:
-        lines.append(f"Last checkpoint:\n{text.quoted(found.header.checkpoint)}")
-    lines += [f"Unblocked {other.id}: {other.title}" for other in freed or ()]
-    more = {} if freed is None else {"unblocked": [other.id for other in freed]}
-    call.show(views.as_json(snap, found) | more, "\n".join(lines))
-    if found.header.proposal:
-        from orgos.features.tasks import notices
+def _print_change(
+    call: Call,
+    snap: Snapshot,
+    task: Task,
+    verb: str,
+    *,
+    unblocked: list[Task] | None = None,
+    checkpoint: str = "",
+) -> None:
+    """What a command did to a task. Only those that can close one pass `unblocked`."""
+    data: dict[str, object] = dict(views.as_json(snap, task))
+    lines = [f"{verb} {task.id}. It is {_status_in_words(snap, load_board(snap), task)}."]
+    if checkpoint:
+        lines.append(f"Last checkpoint:\n{text.quoted(checkpoint)}")
+    if unblocked is not None:
+        data["unblocked"] = [other.id for other in unblocked]
+        lines += [f"Unblocked {other.id}: {other.title}" for other in unblocked]
+    call.show(data, "\n".join(lines))
+    if task.header.proposal:
+        from orgos.features.tasks import checks
 
-        if message := notices.missing_proposal(snap, found):
+        if message := checks.missing_proposal(snap, task):
             say(f"warning: proposal: {message}")
 
 
-def _list(call: Call, snap: Snapshot, found: list[Task], empty: str) -> None:
-    tasks = load_board(snap)
+def _print_list(call: Call, snap: Snapshot, tasks: list[Task], *, if_empty: str) -> None:
+    board = load_board(snap)
     if call.json:
         # A task to a line: indenting would take Python's slow encoder, which thousands of tasks would feel.
         encode = json.JSONEncoder(ensure_ascii=False).encode
-        rows = ",\n".join(encode(views.as_json(snap, one)) for one in found)
-        click.echo(f"[\n{rows}\n]" if rows else "[]")
+        lines = ",\n".join(encode(views.as_json(snap, task)) for task in tasks)
+        click.echo(f"[\n{lines}\n]" if lines else "[]")
     else:
-        cells = (
-            (t.id, t.header.priority, _standing(snap, t), tasks.assignee(t) or None, t.title) for t in found
+        rows = (
+            (
+                task.id,
+                task.header.priority,
+                _status_in_words(snap, board, task),
+                board.assignee(task) or None,
+                task.title,
+            )
+            for task in tasks
         )
-        call.show(None, table(("id", "priority", "status", "assignee", "title"), cells, empty))
-    if tasks.unreadable:
-        say(f"{text.count(len(tasks.unreadable), 'file')} in company/tasks/ cannot be read. See: orgos check")
+        call.show(None, table(("id", "priority", "status", "assignee", "title"), rows, if_empty))
+    if board.unreadable:
+        say(f"{text.count(len(board.unreadable), 'file')} in company/tasks/ cannot be read. See: orgos check")
 
 
-def _standing(snap: Snapshot, found: Task) -> str:
-    tasks, attempts = load_board(snap), found.attempts
-    if found.status in tasks.workflow.closed:
-        return found.status
-    if attempts.leases:
-        lease = views.lease_json(snap, found)
-        until = lease["until"] and f" until {snap.when(times.from_iso(lease['until']))}"
-        return f"{found.status}, held by {lease['holder']}{until or ''}"
+def _status_in_words(snap: Snapshot, board: Board, task: Task) -> str:
+    """The status, and whatever keeps the task from being claimed."""
+    attempts = task.attempts
+    if task.status in board.workflow.closed:
+        return task.status
+    if attempts.leases and (lease := attempts.lease):
+        end = expiry.end_of(snap, lease)
+        until = f" until {snap.when(end)}" if end < math.inf else ""
+        return f"{task.status}, held by {lease.holder}{until}"
     if attempts.dead:
-        return f"{found.status}, a dead letter"
+        return f"{task.status}, a dead letter"
     if attempts.not_before > snap.now:
-        return f"{found.status}, back in {times.span(attempts.not_before - snap.now)}"
-    blockers = tasks.blockers(found)
-    return (
-        f"{found.status}, blocked by {text.one_line(', '.join(blockers), 40)}" if blockers else found.status
-    )
+        return f"{task.status}, back in {times.span(attempts.not_before - snap.now)}"
+    if blockers := board.blockers(task):
+        return f"{task.status}, blocked by {text.one_line(', '.join(blockers), limit=40)}"
+    return task.status
 
 
-def _plain(value: str | list[str]) -> str:
-    return value if isinstance(value, str) else ", ".join(value)
+def _summary(snap: Snapshot, task: Task) -> str:
+    board = load_board(snap)
+    facts = {
+        "assignee": board.assignee(task),
+        "depends_on": ", ".join(board.dependencies(task)),
+        "proposal": task.header.proposal,
+        "pr": task.header.pr,
+        "release": task.header.release,
+        "report": task.header.report,
+        "checkpoint": task.header.checkpoint,
+        "path": task.path,
+    }
+    lines = [f"# {task.title}", f"{task.id}: {task.header.priority}, {_status_in_words(snap, board, task)}"]
+    lines += [f"{key}: {text.one_line(value, limit=2000)}" for key, value in facts.items() if value]
+    return "\n".join(lines)
+
+
+def _history_line(snap: Snapshot, step: views.Step) -> str:
+    line = f"- {snap.when(times.from_iso(step['at']))} {step['actor']}, {step['what']}"
+    if step["note"]:
+        line += f": {text.one_line(step['note'], limit=20_000)}"
+    return line

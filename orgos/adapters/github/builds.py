@@ -1,94 +1,173 @@
 """What GitHub's word on a pull request means for its task."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from orgos.adapters.github.client import Pull, Run
+from orgos.adapters.github.client import Pull, WorkflowRun
 from orgos.core.signals.drafts import Draft
 from orgos.core.state.roles import FOUNDER
-from orgos.core.state.transaction import Transaction
-from orgos.features.tasks import router
-from orgos.features.tasks.board import Task, load_board
-from orgos.features.tasks.workflow import ASSIGNEE, Part
+from orgos.core.state.transaction import HOUSEKEEPER, Transaction
+from orgos.features.tasks import changes
+from orgos.features.tasks.board import Board, Task, load_board
+from orgos.features.tasks.events import TaskMoved, TaskNoticed
+from orgos.features.tasks.workflow import ASSIGNEE, ActsAs
 from orgos.files import text
 
 ACTOR = "github"
-BUILDING = ("pr_submitted", "ci_passed", "ci_failed")
-JUDGED = ("qa_pass", "qa_fail")
-_HARMLESS = ("success", "neutral", "skipped", "action_required", "")
+_BEFORE_QA = ("pr_submitted", "ci_passed", "ci_failed")
+_AFTER_QA = ("qa_pass", "qa_fail")
+
+_RUNNING = ""
+_AWAITS_APPROVAL = "action_required"
+# Any other conclusion is a failure, also one that GitHub invents later.
+_NOT_FAILED = ("success", "neutral", "skipped", _AWAITS_APPROVAL, _RUNNING)
+_FAILURES_LISTED = 20
 
 
 class Build(NamedTuple):
-    part: Part  # where it puts a task
+    """All the runs of one commit, taken together."""
+
+    outcome: ActsAs  # where it puts a task
     id: str  # a second workflow that fails makes no other red build; a new attempt does
-    note: str = ""
-    held: bool = False  # a run waits for a person's approval
+    note: str | None = None
+    awaits_approval: bool = False
 
 
-def judge(runs: list[Run]) -> Build:
-    """By each workflow's newest run. It is green only if all have completed, none badly, and one has succeeded."""
-    newest = list({run.workflow: run for run in sorted(runs, key=lambda run: (run.id, run.attempt))}.values())
-    key = text.digest(" ".join(f"{run.id}.{run.attempt}" for run in newest))
-    conclusions = {run.conclusion for run in newest}
-    if failed := [run for run in newest if run.conclusion not in _HARMLESS]:
-        lines = (text.one_line(f"{run.name}: {run.conclusion} {run.url}", 300) for run in failed[:20])
-        return Build("ci_failed", f"attempt {max(run.attempt for run in failed)}", "\n".join(lines))
-    if "success" in conclusions and not conclusions & {"", "action_required"}:
-        return Build("ci_passed", key)
-    return Build("pr_submitted", "", held="action_required" in conclusions)
+class Notice(NamedTuple):
+    """Something to say of a pull request, once, that is no move."""
+
+    key: str
+    to: str  # as in a state's `tell`
+    title: str
+    advice: str
 
 
-def apply(tx: Transaction, asked: Task, pull: Pull, runs: list[Run] | None) -> None:
+def needs_runs(board: Board, task: Task, pull: Pull) -> bool:
+    """Whether the runs of its commit can still matter to the task."""
+    if pull.closed_at and not pull.merged:
+        return False
+    part = board.workflow.acts_as(task.status)
+    return part in _BEFORE_QA or (part in _AFTER_QA and _has_new_commit(task, pull.head))
+
+
+def apply(tx: Transaction, asked: Task, pull: Pull, runs: list[WorkflowRun] | None) -> None:
     """Move the task that GitHub was `asked` about, unless it has changed meanwhile. Doing so twice changes nothing."""
-    task, flow = load_board(tx).tasks.get(asked.id), load_board(tx).workflow
-    if not task or (task.routed.turn, task.header.pr) != (asked.routed.turn, asked.header.pr):
-        return None
-    if pull.closed and not pull.merged:
+    board = load_board(tx)
+    task = board.tasks.get(asked.id)
+    if not task or task.routed.turn != asked.routed.turn or task.header.pr != asked.header.pr:
+        return
+    if pull.closed_at and not pull.merged:
         advice = "The task stays open. Give it another pull request, or cancel it."
-        return _notice(tx, task, f"closed {pull.closed}", ASSIGNEE, "Closed without a merge", advice)
-    if flow.acts_as(task.status) in (*BUILDING, *JUDGED):
-        task = _follow(tx, task, pull.head, None if runs is None else judge(runs))
-    last = flow.state_for("qa_pass") or flow.state_for("ci_passed")
-    if pull.merged and (task.status == last or not last):
-        _move(tx, task, "done", note=f"Its pull request {task.header.pr} was merged.")
-    elif pull.merged:
-        advice = f"The task is {task.status}, and stays open. It closes if it comes to {last}."
-        _notice(tx, task, "merged", FOUNDER, "Merged without QA's pass", advice)
-    return None
+        _tell_once(tx, task, Notice(f"closed {pull.closed_at}", ASSIGNEE, "Closed without a merge", advice))
+        return
+    if board.workflow.acts_as(task.status) in (*_BEFORE_QA, *_AFTER_QA):
+        build = None if runs is None else _judge(pull.head, runs)
+        task = _follow_commit(tx, task, pull.head, build)
+    if pull.merged:
+        _close_merged(tx, task)
 
 
-def _follow(tx: Transaction, task: Task, head: str, build: Build | None) -> Task:
+def _judge(head: str, runs: list[WorkflowRun]) -> Build:
+    """By each workflow's newest run. It is green only if all have completed, none badly, and one has succeeded."""
+    oldest_first = sorted(runs, key=lambda run: (run.id, run.attempt))
+    newest = list({run.workflow: run for run in oldest_first}.values())
+    commit = head[:12]
+    if failed := [run for run in newest if run.conclusion not in _NOT_FAILED]:
+        lines = (f"{run.name}: {run.conclusion} {run.url}" for run in failed[:_FAILURES_LISTED])
+        note = "\n".join(text.one_line(line, limit=300) for line in lines)
+        return Build("ci_failed", id=f"{commit} attempt {max(run.attempt for run in failed)}", note=note)
+    conclusions = {run.conclusion for run in newest}
+    if "success" in conclusions and conclusions.isdisjoint({_RUNNING, _AWAITS_APPROVAL}):
+        runs_digest = text.digest(" ".join(f"{run.id}.{run.attempt}" for run in newest))
+        return Build("ci_passed", id=f"{commit} {runs_digest}")
+    return Build("pr_submitted", id=f"{commit} ", awaits_approval=_AWAITS_APPROVAL in conclusions)
+
+
+def _has_new_commit(task: Task, head: str) -> bool:
+    return task.routed.head not in ("", head)
+
+
+def _follow_commit(tx: Transaction, task: Task, head: str, build: Build | None) -> Task:
     """A push voids what was said of the commit before it, QA's pass included."""
-    part, routed = load_board(tx).workflow.acts_as, task.routed
-    key = f"{head[:12]} {build.id}" if build else ""
-    if routed.head not in ("", head):
+    if _has_new_commit(task, head):
         task = _move(tx, task, "pr_submitted", note=f"A new commit, {head[:7]}.", head=head)
-    elif build and part(task.status) == "ci_failed" == build.part and routed.build not in ("", key):
+    elif build and _has_failed_again(tx, task, build):
+        # There and back, so that the assignee hears of the second failure too.
         task = _move(tx, task, "pr_submitted", note="Its build was run again.")
-    if build and part(task.status) == "pr_submitted" and key == routed.spent:
-        advice = "QA rejected this very build. Push a fix, or run the build again."
-        _notice(tx, task, f"spent {key}", ASSIGNEE, "No new build since the rejection", advice)
-    elif build and part(task.status) in BUILDING:
-        task = _move(tx, task, build.part, note=build.note or None, head=head, build=key)
-        if build.held:
-            advice = "Approve its run on GitHub."
-            _notice(tx, task, f"held {head}", FOUNDER, "A build waits for approval", advice)
-    if task.routed.head != head:
-        tx.untyped_record("task.noticed", actor=ACTOR, task=task.id, head=head, build=key or None)
+    if build:
+        task = _follow_build(tx, task, head, build)
+    if task.routed.head != head:  # no move has recorded this commit, and the next push must be told from it
+        tx.record(TaskNoticed(actor=ACTOR, task=task.id, head=head, build=build.id if build else None))
     return load_board(tx).tasks[task.id]
 
 
-def _move(tx: Transaction, task: Task, part: Part, **fields: Any) -> Task:
+def _has_failed_again(tx: Transaction, task: Task, build: Build) -> bool:
+    had_failed = load_board(tx).workflow.acts_as(task.status) == "ci_failed"
+    return had_failed and build.outcome == "ci_failed" and task.routed.build not in ("", build.id)
+
+
+def _follow_build(tx: Transaction, task: Task, head: str, build: Build) -> Task:
+    part = load_board(tx).workflow.acts_as(task.status)
+    if part == "pr_submitted" and build.id == task.routed.rejected_build:
+        advice = "QA rejected this very build. Push a fix, or run the build again."
+        _tell_once(
+            tx, task, Notice(f"spent {build.id}", ASSIGNEE, "No new build since the rejection", advice)
+        )
+    elif part in _BEFORE_QA:
+        task = _move(tx, task, build.outcome, note=build.note, head=head, build=build.id)
+        if build.awaits_approval:
+            advice = "Approve its run on GitHub."
+            _tell_once(tx, task, Notice(f"held {head}", FOUNDER, "A build waits for approval", advice))
+    return task
+
+
+def _close_merged(tx: Transaction, task: Task) -> None:
+    workflow = load_board(tx).workflow
+    last_check = workflow.state_for("qa_pass") or workflow.state_for("ci_passed")
+    if not last_check or task.status == last_check:
+        _move(tx, task, "done", note=f"Its pull request {task.header.pr} was merged.")
+    else:
+        advice = f"The task is {task.status}, and stays open. It closes if it comes to {last_check}."
+        _tell_once(tx, task, Notice("merged", FOUNDER, "Merged without QA's pass", advice))
+
+
+def _move(
+    tx: Transaction,
+    task: Task,
+    part: ActsAs,
+    *,
+    note: str | None,
+    head: str | None = None,
+    build: str | None = None,
+) -> Task:
+    """The task after that move. It stays put where it is there already, or the workflow has no such state."""
     status = load_board(tx).workflow.state_for(part)
     if status not in ("", task.status):
-        router.change(tx, task, "task.moved", ACTOR, {"status": status}, fields | router.leaving(task))
+        event = TaskMoved(
+            task=task.id,
+            note=note,
+            head=head,
+            build=build,
+            lease=task.lease.id if task.lease else None,
+            fresh=bool(task.attempts.failures) or None,
+        )
+        changes.apply(tx, task, event, {"status": status}, actor=ACTOR)
     return load_board(tx).tasks[task.id]
 
 
-def _notice(tx: Transaction, task: Task, what: str, who: str, title: str, advice: str) -> None:
-    tasks, notice = load_board(tx), f"{task.header.pr} {what}"
-    if notice not in task.routed.noticed:
-        to = tasks.workflow.recipients(who, tasks.assignee(task))
-        body = f"Pull request {task.header.pr} of the task `{task.id}`. {advice}"
-        draft = Draft("task-pr", to, f"{title}: {task.title}", body, task.header.priority, "orgos", wake=True)
-        sends = [draft._replace(cause=task.id, rule=notice)]
-        tx.untyped_record("task.noticed", sends, actor=ACTOR, task=task.id, notice=notice, note=title)
+def _tell_once(tx: Transaction, task: Task, notice: Notice) -> None:
+    key = f"{task.header.pr} {notice.key}"
+    if key in task.routed.notices:
+        return
+    board = load_board(tx)
+    draft = Draft(
+        type="task-pr",
+        to=board.workflow.recipients(notice.to, board.assignee(task)),
+        title=f"{notice.title}: {task.title}",
+        body=f"Pull request {task.header.pr} of the task `{task.id}`. {notice.advice}",
+        priority=task.header.priority,
+        sender=HOUSEKEEPER,
+        wake=True,
+        cause=task.id,
+        rule=key,
+    )
+    tx.record(TaskNoticed(actor=ACTOR, task=task.id, notice=key, note=notice.title, sends=(draft,)))

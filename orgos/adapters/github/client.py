@@ -1,12 +1,15 @@
 """The two questions that orgos asks of GitHub's REST API, with ETags, paging and rate limits. Owns httpx for it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
+from http import HTTPStatus
 from typing import Any, NamedTuple
 
 import httpx
 
-from orgos.adapters.github.settings import GitHub
+from orgos.adapters.github.settings import Settings
+from orgos.adapters.github.state import Response
 from orgos.files import times
 from orgos.files.errors import OrgosError
 
@@ -15,16 +18,16 @@ _HEADERS = {
     "X-GitHub-Api-Version": "2022-11-28",
     "User-Agent": "orgos",
 }
-_PAGES = 10  # GitHub gives at most 1,000 runs
+_MAX_PAGES = 10  # GitHub gives at most 1,000 runs
 
 
 class Pull(NamedTuple):
-    head: str
+    head: str  # its newest commit
     merged: bool
-    closed: str  # when, if it is
+    closed_at: str  # "" while it is open
 
 
-class Run(NamedTuple):
+class WorkflowRun(NamedTuple):
     workflow: str  # with the event that started it
     id: int
     attempt: int
@@ -33,7 +36,7 @@ class Run(NamedTuple):
     url: str
 
 
-class Unavailable(OrgosError):
+class UnavailableError(OrgosError):
     """Nothing more is to be asked in this poll. `wait` is for how many seconds a rate limit says so."""
 
     def __init__(self, message: str, wait: float = 0) -> None:
@@ -42,74 +45,102 @@ class Unavailable(OrgosError):
 
 
 class Client:
-    """`known` has the last poll's answers by URL, and `answers` gathers this one's."""
+    """For one poll. `earlier` has the last poll's responses by URL, and `responses` gathers this one's."""
 
-    def __init__(self, http: httpx.Client, github: GitHub, known: dict[str, Any], now: float) -> None:
-        self._http, self._github, self._known, self._now = http, github, known, now
-        self.answers: dict[str, Any] = {}
-        self.spent_for = 0.0  # seconds until the allowance, which the last answer used up, is renewed
+    def __init__(
+        self, http: httpx.Client, github: Settings, earlier: Mapping[str, Response], now: float
+    ) -> None:
+        self._http = http
+        self._github = github
+        self._earlier = earlier
+        self._now = now
+        self.responses: dict[str, Response] = {}
+        self.rate_limit_wait = 0.0  # seconds until the allowance, which the last answer used up, is renewed
 
     def pull(self, repo: str, number: int) -> Pull:
-        return Pull(*self._get(f"{self._github.api}/repos/{repo}/pulls/{number}", _pull)["kept"])
+        fields: tuple[Any, ...] = self._get(
+            f"{self._github.api}/repos/{repo}/pulls/{number}", _read_pull
+        ).kept
+        return Pull(*fields)
 
-    def runs(self, repo: str, head: str) -> list[Run]:
-        url, found = f"{self._github.api}/repos/{repo}/actions/runs?head_sha={head}&per_page=100", []
-        for _ in range(_PAGES):
-            page = self._get(
-                url,
-                lambda body: [
-                    _run(run) for run in body["workflow_runs"] if run.get("head_sha", head) == head
-                ],
-            )
-            found += [Run(*run) for run in page["kept"]]
-            if not (url := page["next"]):
-                return found
-            if not url.startswith(f"{self._github.api}/"):  # the token goes nowhere else
+    def runs(self, repo: str, head: str) -> list[WorkflowRun]:
+        url = f"{self._github.api}/repos/{repo}/actions/runs?head_sha={head}&per_page=100"
+        runs = []
+        for _ in range(_MAX_PAGES):
+            page = self._get(url, partial(_read_runs, head))
+            rows: tuple[Any, ...] = page.kept
+            runs += [WorkflowRun(*fields) for fields in rows]
+            if not page.next:
+                return runs
+            if not page.next.startswith(f"{self._github.api}/"):  # the token goes nowhere else
                 break
+            url = page.next
         raise OrgosError("GitHub's list of runs cannot be read to its end.")
 
-    def _get(self, url: str, keep: Callable[[Any], Any]) -> dict[str, Any]:
-        old: dict[str, Any] = self._known.get(url, {})
-        response = self._send(url, {"If-None-Match": old["etag"]} if old.get("etag") else {})
-        if response.status_code != 304 or not old:
-            self._require_ok(response)
-            try:
-                following = response.links.get("next", {}).get("url")
-                old = {"etag": response.headers.get("etag"), "kept": keep(response.json()), "next": following}
-            except (ValueError, KeyError, TypeError, AttributeError):
-                raise OrgosError("the answer is not GitHub's JSON. Check 'github: api:'.") from None
-        self.answers[url] = old
-        return old
-
-    def _send(self, url: str, headers: dict[str, str]) -> httpx.Response:
-        if self.spent_for:
-            raise Unavailable("its rate limit is used up.", self.spent_for)
-        token = os.environ.get(self._github.token_env, "").strip()
-        if not (token.isascii() and token.isprintable()):
-            raise Unavailable(f"{self._github.token_env} has characters that no token has. Set it again.")
+    def _get(self, url: str, read: Callable[[Any], tuple[object, ...]]) -> Response:
+        """An answer that has not changed since the last poll costs nothing of the rate limit."""
+        earlier = self._earlier.get(url)
+        answer = self._send(url, etag=earlier.etag if earlier else None)
+        if earlier and answer.status_code == HTTPStatus.NOT_MODIFIED:
+            self.responses[url] = earlier
+            return earlier
+        self._require_ok(answer)
         try:
-            response = self._http.get(
-                url, headers=_HEADERS | headers | ({"Authorization": f"Bearer {token}"} if token else {})
-            )
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise Unavailable(f"{self._github.api} cannot be reached ({type(error).__name__}).") from None
-        if response.headers.get("x-ratelimit-remaining") == "0":
-            self.spent_for = max(_seconds(response, "x-ratelimit-reset") - self._now, 1)
-        return response
+            next_page = answer.links.get("next", {}).get("url")
+            kept = read(answer.json())
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise OrgosError("the answer is not GitHub's JSON. Check 'github: api:'.") from None
+        self.responses[url] = Response(kept=kept, etag=answer.headers.get("etag"), next=next_page)
+        return self.responses[url]
 
-    def _require_ok(self, response: httpx.Response) -> None:
-        code, variable = response.status_code, self._github.token_env
-        limited = self.spent_for or "retry-after" in response.headers or "rate limit" in response.text.lower()
-        if code == 429 or (code == 403 and limited):
-            wait = _seconds(response, "retry-after") or self.spent_for or times.MINUTE
-            raise Unavailable(f"its rate limit is used up. Is {variable} set?", wait)
-        if code >= 500:
-            raise Unavailable(f"it answers {code}.")
-        if code != 200:
+    def _send(self, url: str, etag: str | None) -> httpx.Response:
+        if self.rate_limit_wait:
+            raise UnavailableError("its rate limit is used up.", self.rate_limit_wait)
+        headers = dict(_HEADERS)
+        if etag:
+            headers["If-None-Match"] = etag
+        if token := self._token():
+            headers["Authorization"] = f"Bearer {token}"
+        try:
+            answer = self._http.get(url, headers=headers)
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise UnavailableError(
+                f"{self._github.api} cannot be reached ({type(error).__name__})."
+            ) from None
+        if answer.headers.get("x-ratelimit-remaining") == "0":
+            self.rate_limit_wait = max(_header_seconds(answer, "x-ratelimit-reset") - self._now, 1)
+        return answer
+
+    def _token(self) -> str:
+        variable = self._github.token_env
+        token = os.environ.get(variable, "").strip()
+        if not (token.isascii() and token.isprintable()):
+            raise UnavailableError(f"{variable} has characters that no token has. Set it again.")
+        return token
+
+    def _require_ok(self, answer: httpx.Response) -> None:
+        code = answer.status_code
+        variable = self._github.token_env
+        if self._is_rate_limited(answer):
+            wait = _header_seconds(answer, "retry-after") or self.rate_limit_wait or times.MINUTE
+            raise UnavailableError(f"its rate limit is used up. Is {variable} set?", wait)
+        if code >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            raise UnavailableError(f"it answers {code}.")
+        if code != HTTPStatus.OK:
             remedy = (
                 f"Check the number, and that {variable} may read the repository's pull requests and actions."
             )
             raise OrgosError(f"GitHub answers {code}. {remedy}")
+
+    def _is_rate_limited(self, answer: httpx.Response) -> bool:
+        """GitHub answers 403 both for a rate limit and for a token that may not read."""
+        if answer.status_code != HTTPStatus.FORBIDDEN:
+            return answer.status_code == HTTPStatus.TOO_MANY_REQUESTS
+        return (
+            bool(self.rate_limit_wait)
+            or "retry-after" in answer.headers
+            or "rate limit" in answer.text.lower()
+        )
 
 
 def connect() -> httpx.Client:
@@ -117,20 +148,36 @@ def connect() -> httpx.Client:
     return httpx.Client(timeout=10, follow_redirects=True)
 
 
-def _pull(body: dict[str, Any]) -> Pull:
-    if not (head := body["head"]["sha"]).isalnum():
+# These three take GitHub's JSON. `Client._get` catches what they raise where it is not as documented.
+
+
+def _read_pull(body: Any) -> Pull:
+    head = body["head"]["sha"]
+    if not head.isalnum():  # it goes into a URL
         raise ValueError(head)
-    closed = str(body.get("closed_at") or "closed") if body["state"] == "closed" else ""
-    return Pull(head, bool(body.get("merged") or body.get("merged_at")), closed)
+    closed_at = ""
+    if body["state"] == "closed":
+        closed_at = str(body.get("closed_at") or "closed")
+    return Pull(head=head, merged=bool(body.get("merged") or body.get("merged_at")), closed_at=closed_at)
 
 
-def _run(run: dict[str, Any]) -> Run:
-    workflow = f"{run.get('workflow_id', run.get('name'))} {run.get('event')}"
-    conclusion = str(run.get("conclusion") or "") if run["status"] == "completed" else ""
-    name, url = str(run.get("name") or "workflow"), str(run.get("html_url") or "")
-    return Run(workflow, int(run["id"]), int(run.get("run_attempt") or 1), name, conclusion, url)
+def _read_runs(head: str, body: Any) -> tuple[WorkflowRun, ...]:
+    return tuple(_read_run(run) for run in body["workflow_runs"] if run.get("head_sha", head) == head)
 
 
-def _seconds(response: httpx.Response, header: str) -> float:
-    value = response.headers.get(header, "")
+def _read_run(run: Any) -> WorkflowRun:
+    workflow = run.get("workflow_id", run.get("name"))
+    conclusion = run.get("conclusion") if run["status"] == "completed" else None
+    return WorkflowRun(
+        workflow=f"{workflow} {run.get('event')}",
+        id=int(run["id"]),
+        attempt=int(run.get("run_attempt") or 1),
+        name=str(run.get("name") or "workflow"),
+        conclusion=str(conclusion or ""),
+        url=str(run.get("html_url") or ""),
+    )
+
+
+def _header_seconds(answer: httpx.Response, name: str) -> float:
+    value = answer.headers.get(name, "")
     return float(value) if value.isdecimal() else 0

@@ -8,6 +8,7 @@ from orgos.core.feature import Feature, override
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from pathlib import Path
 
     from orgos.core.company import Company
     from orgos.core.state.keys import FileKeys
@@ -16,24 +17,28 @@ if TYPE_CHECKING:
 
 
 class GitHub(Feature):
+    """Polls the pull requests of open tasks, and moves each task as its builds end and as it is merged.
+
+    It has no `applies`, since its token is kept from agents even in a company that has no task yet.
+    """
+
     @override
     def file_keys(self) -> Iterable[FileKeys]:
         from orgos.adapters.github import settings
         from orgos.core.state import keys
-        from orgos.core.state.keys import FileKeys
 
-        yield FileKeys(keys.COMPANY, settings.Keys)
+        yield keys.FileKeys(keys.COMPANY, settings.Keys)
 
     @override
     def before_tick(self, company: Company) -> None:
-        if (company.root / "company/tasks").exists():
+        if _has_tasks(company.root):
             from orgos.adapters.github import poll
 
             poll.when_due(company)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
-        if (snap.root / "company/tasks").exists():
+        if _has_tasks(snap.root):
             from orgos.adapters.github import settings
 
             yield from settings.problems(snap)
@@ -42,4 +47,8 @@ class GitHub(Feature):
     def secrets(self, snap: Snapshot) -> Iterable[str]:
         from orgos.adapters.github import settings
 
-        yield from settings.secrets(snap)
+        return settings.secrets(snap)
+
+
+def _has_tasks(root: Path) -> bool:
+    return (root / "company/tasks").exists()

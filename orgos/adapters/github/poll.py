@@ -1,129 +1,162 @@
-"""Polling once a minute. Its clock and ETags are in `.orgos/github.json`, whose loss costs one round of requests."""
+"""Polling once a minute. No lock of the company's is held while GitHub is asked, and httpx is imported only then."""
 
-import json
-import os
 from contextlib import suppress
 from datetime import UTC
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from orgos.adapters.github import settings
+from orgos.adapters.github import settings, state
+from orgos.adapters.github.settings import Settings
+from orgos.adapters.github.state import PollState
 from orgos.core.company import Company
 from orgos.core.state import alerts, machines
-from orgos.core.state.settings import PATH
+from orgos.core.state.settings import PATH as COMPANY_FILE
+from orgos.core.state.snapshot import Snapshot
+from orgos.features.tasks import task_files
 from orgos.features.tasks.board import Task, load_board, usable_board
-from orgos.features.tasks.task_files import FOLDER
-from orgos.files import lock, text, times, write
+from orgos.files import lock, times
 from orgos.files.errors import OrgosError
 
 if TYPE_CHECKING:
-    from orgos.adapters.github.client import Client
+    from orgos.adapters.github.client import Client, UnavailableError
 
-STATE = "github.json"
-PATIENCE = 3  # polls in a row that find GitHub unavailable before the founder is told
-_EARLY = 5  # seconds: cron's next minute may come a little under 60 s after its last
+_ALERT = "github"
+_CRON_JITTER = 5  # seconds: cron's next minute may come a little under 60 s after its last
+_MISSES_BEFORE_ALERT = 3  # polls in a row that find GitHub unavailable
+_WAIT_WORTH_AN_ALERT = 10 * times.MINUTE
+_MAX_DOUBLINGS = 10
+_FAILURES_NAMED = 3
 
 
 def when_due(company: Company) -> None:
     with suppress(OrgosError, OSError):
-        state, at = _state(company), company.clock(UTC)
-        polled, minute = state.get("polled", 0), times.MINUTE
-        gap = minute if at // minute == polled // minute else minute - _EARLY
-        soon = 0 <= at - polled < gap
-        if not soon or state.get("idle") not in (None, _stamps(company)):
-            _locked(company, 0)
+        if _is_due(company):
+            _poll_under_lock(company, lock_timeout=0)
 
 
 def now(company: Company) -> None:
     """Poll at once, unless a rate limit forbids it. Call it outside the company's lock. It never raises."""
     with suppress(OrgosError, OSError):
-        _locked(company, 30)
+        _poll_under_lock(company, lock_timeout=30)
 
 
-def _locked(company: Company, patience: float) -> None:
-    if held := lock.acquire(company.own / "github.lock", patience):
-        with held:
-            state, at = _state(company), company.clock(UTC)
-            if not 0 < state.get("resume", 0) - at <= times.DAY:
-                write.replace(company.own / STATE, json.dumps(_poll(company, state, at) | {"polled": at}))
+def _is_due(company: Company) -> bool:
+    last = state.load(company)
+    at = company.clock(UTC)
+    is_same_minute = at // times.MINUTE == last.polled // times.MINUTE
+    interval = times.MINUTE if is_same_minute else times.MINUTE - _CRON_JITTER
+    if not 0 <= at - last.polled < interval:  # below 0, the clock was set back
+        return True
+    return last.idle is not None and last.idle != _file_stamps(company)
 
 
-def _poll(company: Company, state: dict[str, Any], at: float) -> dict[str, Any]:
-    stamps = _stamps(company)
+def _poll_under_lock(company: Company, *, lock_timeout: float) -> None:
+    held = lock.acquire(company.own / "github.lock", lock_timeout)
+    if not held:
+        return
+    with held:
+        last = state.load(company)
+        at = company.clock(UTC)
+        # No wait is longer than a day, so a time beyond that comes from a clock that was wrong.
+        is_rate_limited = 0 < last.resume - at <= times.DAY
+        if not is_rate_limited:
+            state.save(company, _poll(company, last, at))
+
+
+def _poll(company: Company, last: PollState, at: float) -> PollState:
+    stamps = _file_stamps(company)  # taken first, so that a change while this reads is seen next time
     with company.read() as snap:
-        github, tasks = settings.of(snap), usable_board(snap)
-        wanted = (
-            github and tasks and machines.is_here(snap) and any(map(github.pull, settings.watched(tasks)))
-        )
-        flagged = alerts.is_raised(snap, "github")
-    if not (github and wanted):
-        if flagged and machines.is_here(snap):
-            _tell(company, "", state)
-        return {"idle": stamps}
+        github = settings.load(snap)
+        is_primary = machines.is_here(snap)
+        has_pulls = is_primary and github is not None and _has_pulls(snap, github)
+        has_alert = alerts.is_raised(snap, _ALERT)
+    if github and has_pulls:
+        polled = _ask_github(company, github, last, at)
+        _update_alert(company, polled.trouble, last)
+        return polled
+    if has_alert and is_primary:
+        _update_alert(company, "", last)
+    return PollState(polled=at, idle=stamps)
+
+
+def _has_pulls(snap: Snapshot, github: Settings) -> bool:
+    board = usable_board(snap)
+    return board is not None and any(map(github.locate_pull, settings.watched_tasks(board)))
+
+
+def _ask_github(company: Company, github: Settings, last: PollState, at: float) -> PollState:
     from orgos.adapters.github import client
 
     with client.connect() as http:
-        known = state.get("answers", {})
-        api = client.Client(http, github, known, at)
+        api = client.Client(http, github, last.answers, at)
         try:
-            trouble, misses, wait = "; ".join(sorted(_ask(company, github, api))[:3]), 0, api.spent_for
-        except client.Unavailable as error:
-            misses = state.get("misses", 0) + 1
-            backoff = min(times.MINUTE * 2 ** min(misses - 1, 10), times.HOUR) if misses > 1 else 0
-            wait = max(error.wait, backoff) if error.wait else 0
-            trouble = (
-                str(error) if misses >= PATIENCE or wait > 10 * times.MINUTE else state.get("trouble", "")
-            )
-    _tell(company, trouble, state)
-    answers = known | api.answers if misses else api.answers
-    return {"answers": answers, "misses": misses, "trouble": trouble, "resume": at + min(wait, times.DAY)}
+            failures = _follow_tasks(company, github, api)
+        except client.UnavailableError as error:
+            return _after_miss(last, api, error, at)
+    return PollState(
+        polled=at,
+        resume=at + min(api.rate_limit_wait, times.DAY),
+        misses=0,
+        trouble="; ".join(sorted(failures)[:_FAILURES_NAMED]),
+        answers=api.responses,
+    )
 
 
-def _ask(company: Company, github: settings.GitHub, api: "Client") -> list[str]:
+def _after_miss(last: PollState, api: "Client", error: "UnavailableError", at: float) -> PollState:
+    """An outage is tried again each minute. A rate limit that is met again is waited out for longer each time."""
+    misses = last.misses + 1
+    wait = error.wait
+    if wait and last.misses:
+        backoff = times.MINUTE * 2 ** min(last.misses, _MAX_DOUBLINGS)
+        wait = max(wait, min(backoff, times.HOUR))
+    is_worth_telling = misses >= _MISSES_BEFORE_ALERT or wait > _WAIT_WORTH_AN_ALERT
+    return PollState(
+        polled=at,
+        resume=at + min(wait, times.DAY),
+        misses=misses,
+        trouble=str(error) if is_worth_telling else last.trouble,
+        answers={**last.answers, **api.responses},  # the poll was cut short, so the older ones still serve
+    )
+
+
+def _follow_tasks(company: Company, github: Settings, api: "Client") -> list[str]:
     """Ask about each task and move it. One that fails spares the rest: the result says what failed."""
     from orgos.adapters.github import builds, client
 
-    with company.write() as tx:
-        tasks = load_board(tx)
+    with company.write() as tx:  # as a writer, so that what people have typed is routed first
+        board = load_board(tx)
     failures = []
-    for task in _in_turn(company, settings.watched(tasks)):
-        if not (where := github.pull(task)):
+    for task in _rotated(company, settings.watched_tasks(board)):
+        location = github.locate_pull(task)
+        if not location:
             continue
+        repo, number = location
         try:
-            pull, part = api.pull(*where), tasks.workflow.acts_as(task.status)
-            built = part in builds.BUILDING or (
-                part in builds.JUDGED and task.routed.head not in ("", pull.head)
-            )
-            runs = api.runs(where[0], pull.head) if built and (pull.merged or not pull.closed) else None
+            pull = api.pull(repo, number)
+            runs = api.runs(repo, pull.head) if builds.needs_runs(board, task, pull) else None
             with company.write() as tx:
                 builds.apply(tx, task, pull, runs)
-        except client.Unavailable:
+        except client.UnavailableError:
             raise
         except OrgosError as error:
             failures.append(f"{task.id} ({task.header.pr}): {error}")
     return failures
 
 
-def _in_turn(company: Company, tasks: list[Task]) -> list[Task]:
+def _rotated(company: Company, tasks: list[Task]) -> list[Task]:
     """Each poll starts one further on, so that a rate limit does not always cut off the same tasks."""
     start = int(company.clock(UTC) // times.MINUTE) % max(len(tasks), 1)
     return tasks[start:] + tasks[:start]
 
 
-def _tell(company: Company, trouble: str, state: dict[str, Any]) -> None:
+def _update_alert(company: Company, trouble: str, last: PollState) -> None:
     with company.write() as tx:
         if not trouble:
-            alerts.clear(tx, "github")
-        elif trouble != state.get("trouble"):
-            alerts.raise_alert(tx, "github", f"GitHub cannot be polled: {trouble}")
+            alerts.clear(tx, _ALERT)
+        elif trouble != last.trouble:  # the same again would bring back an alert that was dismissed
+            alerts.raise_alert(tx, _ALERT, f"GitHub cannot be polled: {trouble}")
 
 
-def _state(company: Company) -> dict[str, Any]:
-    try:
-        return dict(json.loads(text.read(company.own, STATE, 64 * text.MIB)))
-    except (OrgosError, ValueError, TypeError):
-        return {}
-
-
-def _stamps(company: Company) -> list[int]:
+def _file_stamps(company: Company) -> tuple[int, ...]:
     """They change when a company with nothing to poll may have got something."""
-    return [os.stat(path).st_mtime_ns for name in (PATH, FOLDER) if (path := company.root / name).exists()]
+    paths = (company.root / COMPANY_FILE, company.root / task_files.FOLDER)
+    return tuple(path.stat().st_mtime_ns for path in paths if path.exists())

@@ -12,88 +12,90 @@ from orgos.files.errors import Problem
 from orgos.files.records import Also, Spelled
 
 USUAL_TOKEN = "GITHUB_TOKEN"
+_AGENTS_TOKENS = (USUAL_TOKEN, "GH_TOKEN")  # agents open their pull requests with these
+_REPO = r"(?:https?://[^/@]+/|git@[^:]+:)?(?P<name>\w[\w.-]*/\.?\w[\w.-]*?)(?:\.git)?/?"
+# The token travels with each request, so plain HTTP is only for this machine.
+_ADDRESS = r"(https://[\w.-]+|http://(localhost|127\.0\.0\.1|\[::1\]))(:\d{1,5})?(/[\w./-]*)?"
 
 
-def _repo(written: str) -> str:
-    found = re.fullmatch(r"(?:https?://[^/@]+/|git@[^:]+:)?(\w[\w.-]*/\.?\w[\w.-]*?)(?:\.git)?/?", written)
-    if not found:
+def _parse_repo(written: str) -> str:
+    match = re.fullmatch(_REPO, written)
+    if not match:
         raise ValueError("is not a repository. Write it like acme/calendar.")
-    return found[1]
+    return match["name"]
 
 
-def _variable(written: str) -> str:
+def _parse_variable(written: str) -> str:
     # The value is never repeated: it may be a token, pasted here by mistake.
-    if not re.fullmatch(r"\$?[A-Za-z_]\w*", written) or re.match("gh[a-z]_|github_pat_", written):
+    looks_like_token = re.match("gh[a-z]_|github_pat_", written)
+    if looks_like_token or not re.fullmatch(r"\$?[A-Za-z_]\w*", written):
         raise ValueError(
             f"is not a variable's name. Keep the token in the environment, and write {USUAL_TOKEN}."
         )
     return written.removeprefix("$")
 
 
-def _address(written: str) -> str:
-    if not re.fullmatch(
-        r"(https://[\w.-]+|http://(localhost|127\.0\.0\.1|\[::1\]))(:\d{1,5})?(/[\w./-]*)?", written
-    ):
+def _parse_address(written: str) -> str:
+    if not re.fullmatch(_ADDRESS, written):
         raise ValueError("is not an https address. Write it like https://github.example.com/api/v3.")
     return written.rstrip("/")
 
 
-class GitHub(NamedTuple):
-    repo: Annotated[tuple[Annotated[str, Spelled(_repo)], ...], Also("repos", "repository")]
-    token_env: Annotated[str, Spelled(_variable)] = USUAL_TOKEN
-    api: Annotated[str, Spelled(_address), Also("api_url", "base_url")] = "https://api.github.com"
+class Settings(NamedTuple):
+    repo: Annotated[tuple[Annotated[str, Spelled(_parse_repo)], ...], Also("repos", "repository")]
+    token_env: Annotated[str, Spelled(_parse_variable)] = USUAL_TOKEN
+    api: Annotated[str, Spelled(_parse_address), Also("api_url", "base_url")] = "https://api.github.com"
 
     def validate(self) -> None:
         if not self.repo:
             raise ValueError("names no repository. Write 'repo: owner/name'.")
 
-    def pull(self, task: Task) -> tuple[str, int] | None:
+    def locate_pull(self, task: Task) -> tuple[str, int] | None:
         """A task's repository and number. None for another repository, whose green build would prove nothing."""
-        written, number = task_files.pull_request(task.header.pr)
-        return next(
-            ((repo, number) for repo in self.repo if written.casefold() in ("", repo.casefold())), None
-        )
+        named, number = task_files.parse_pull_request(task.header.pr)
+        for repo in self.repo:
+            if named.casefold() in ("", repo.casefold()):
+                return repo, number
+        return None
 
 
 class Keys(NamedTuple):
-    github: GitHub | None = None
+    github: Settings | None = None
 
 
-class _Unchecked(NamedTuple):
+class _UncheckedKeys(NamedTuple):
     github: Any = None
 
 
-def of(snap: Snapshot) -> GitHub | None:
+def load(snap: Snapshot) -> Settings | None:
+    """None where `github:` is absent, or has a mistake."""
     keys = snap.config(Keys).record
     return keys.github if keys else None
 
 
-def watched(tasks: Board) -> list[Task]:
-    """The open tasks that have a pull request."""
-    return sorted(
-        task for task in tasks.tasks.values() if task.header.pr and task.status not in tasks.workflow.closed
-    )
+def watched_tasks(board: Board) -> list[Task]:
+    """The open tasks that have a pull request, by id."""
+    return sorted(task for task in board.open_tasks() if task.header.pr)
 
 
 def secrets(snap: Snapshot) -> list[str]:
-    """A token under a name of its own is orgos's alone, even while `github:` has a mistake in it.
-
-    Agents open their pull requests with the usual one.
-    """
-    written = (snap.config(_Unchecked).record or _Unchecked()).github
-    pairs = written.items() if isinstance(written, dict) else ()
-    names = (str(value).strip("${}") for key, value in pairs if header.key(key) == header.key("token_env"))
-    return [name for name in names if name not in (USUAL_TOKEN, "GH_TOKEN")]
+    """A token under a name of its own is orgos's alone, even while `github:` has a mistake in it."""
+    keys = snap.config(_UncheckedKeys).record
+    if not keys or not isinstance(keys.github, dict):
+        return []
+    written = (value for key, value in keys.github.items() if header.key(key) == header.key("token_env"))
+    names = (str(value).strip("${}") for value in written)
+    return [name for name in names if name not in _AGENTS_TOKENS]
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.config(Keys).problems
-    github, tasks = of(snap), usable_board(snap)
-    if not (github and tasks):
+    github = load(snap)
+    board = usable_board(snap)
+    if not (github and board):
         return
-    for task in watched(tasks):
-        if not github.pull(task):
-            remedy = "Add its repository to 'github: repo:' in company/company.yaml."
-            yield tasks.problem(
-                task.path, "pr", f"is not in {', '.join(github.repo)}, so it is not polled. {remedy}"
-            )
+    remedy = "Add its repository to 'github: repo:' in company/company.yaml."
+    for task in watched_tasks(board):
+        if not github.locate_pull(task):
+            message = f"is not in {', '.join(github.repo)}, so it is not polled. {remedy}"
+            yield board.problem(task.path, "pr", message)

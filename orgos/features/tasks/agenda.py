@@ -1,88 +1,95 @@
 """A role's tasks: in its boot, and as a reason to run it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from orgos.core.boot.parts import BootStep, Part
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.tasks import board
-from orgos.features.tasks.board import Board, Task, load_board, usable_board
+from orgos.features.tasks.board import Board, Task, by_urgency, usable_board
+from orgos.features.tasks.task_files import CHECKPOINT_LENGTH
 from orgos.files import text
 
-if TYPE_CHECKING:
-    from orgos.core.schedule.runs import Run
-    from orgos.core.state.roles import Role
-
-_SHOWN = 8
+_TASKS_SHOWN = 8
 
 
 def has_work(snap: Snapshot, role: str) -> bool:
-    tasks = usable_board(snap)
-    return bool(tasks and any(not task.lease for task in _work(tasks, role)))
+    board = usable_board(snap)
+    return board is not None and bool(_claimable(board, role))
 
 
-def boot(snap: Snapshot, role: "Role", run: "Run | None") -> Iterator[Part]:
-    tasks = usable_board(snap)
-    if tasks is None:
-        yield Part(
-            BootStep.INBOX,
-            "No task can be read or moved until protocols/workflow.yaml is mended.",
-            required=True,
-        )
+def boot_parts(snap: Snapshot, role: str) -> Iterator[Part]:
+    board = usable_board(snap)
+    if board is None:
+        warning = "No task can be read or moved until protocols/workflow.yaml is mended."
+        yield Part(step=BootStep.INBOX, text=warning, required=True)
         return
-    work = _work(tasks, role.id)
-    own = [
-        t for t in tasks.tasks.values() if t.status not in tasks.workflow.closed and tasks.is_for(t, role.id)
-    ]
-    doing = {task.id for task in work}
-    shown = [*work, *board.by_urgency(task for task in own if task.id not in doing)]
-    if shown:
-        lines = [_line(tasks, task) for task in shown[:_SHOWN]]
-        if len(shown) > _SHOWN:
-            lines.append(
-                f"- and {len(shown) - _SHOWN} more: `{snap.command(role.id, 'task list --for', role.id)}`"
-            )
-        yield Part(BootStep.INBOX, "\n".join(["### Your tasks", *lines]), required=True)
-    if work:
-        yield Part(BootStep.WORK, _commands(snap, role.id, work[0].id), required=True)
-    if free := sum(not task.header.assignee for task in tasks.ready(role.id)):
-        see = snap.command(role.id, "task ready --for", role.id)
-        yield Part(
-            BootStep.INBOX, f"Ready, and nobody's yet: {text.count(free, 'task')}. See: `{see}`", "tasks", see
-        )
-
-
-def _work(tasks: Board, role: str) -> list[Task]:
-    """What the role holds, and then what it is assigned and could claim now."""
-    working, states = tasks.workflow.state_for("in_progress"), tasks.workflow.states
-    held = [task for task in tasks.tasks.values() if task.lease and task.lease.holder == role]
-    begun = (task for task in tasks.tasks.values() if states[task.status].ready or task.status == working)
-    return held + board.by_urgency(task for task in begun if tasks.is_for(task, role) and tasks.is_free(task))
-
-
-def _line(tasks: Board, task: Task) -> str:
-    failures = task.attempts.failures
-    facts = (
-        task.header.priority,
-        task.status,
-        task.lease and f"held by {task.lease.holder}",
-        (blockers := tasks.blockers(task)) and f"blocked by {text.one_line(', '.join(blockers))}",
-        "a dead letter" if task.attempts.dead else failures and f"failed {failures}x",
+    held = [task for task in board.tasks.values() if task.attempts.leases and _is_held_by(task, role)]
+    work = held + _claimable(board, role)
+    work_ids = {task.id for task in work}
+    waiting = by_urgency(
+        task for task in board.open_tasks() if board.is_for(task, role) and task.id not in work_ids
     )
-    line = f"- {text.one_line(task.id, 300)} ({', '.join(map(str, filter(None, facts)))}): {task.title}"
-    checkpoint = task.header.checkpoint[:2000]
-    return f"{line}\n  Last checkpoint:\n{text.quoted(checkpoint)}" if checkpoint else line
+    if work or waiting:
+        yield Part(step=BootStep.INBOX, text=_task_list(snap, board, role, work + waiting), required=True)
+    if work:
+        yield Part(step=BootStep.WORK, text=_instructions(snap, board, role, work[0]), required=True)
+    if unassigned := sum(not task.header.assignee for task in board.ready(role)):
+        see_all = snap.command(role, "task ready --for", role)
+        offer = f"Ready, and nobody's yet: {text.count(unassigned, 'task')}. See: `{see_all}`"
+        yield Part(step=BootStep.INBOX, text=offer, name="tasks", command=see_all)
 
 
-def _commands(snap: Snapshot, role: str, key: str) -> str:
-    lines = {
-        "Read it": ("task show", ""),
-        "Claim it before you start": ("task claim", ""),
-        "Save your place": ("task heartbeat", "--checkpoint 'What is done, and what is next'"),
-        "Finish it": ("task close", "--summary 'What came of it'"),
-        "Or give it back, adding --failed if you could not do it": ("task release", "--note 'Why'"),
+def _is_held_by(task: Task, role: str) -> bool:
+    return task.lease is not None and task.lease.holder == role
+
+
+def _claimable(board: Board, role: str) -> list[Task]:
+    """What the role is assigned, and could claim now."""
+    states = board.workflow.states
+    in_progress = board.workflow.state_for("in_progress")
+    workable = (
+        task for task in board.tasks.values() if states[task.status].ready or task.status == in_progress
+    )
+    return by_urgency(task for task in workable if board.is_for(task, role) and board.is_free(task))
+
+
+def _task_list(snap: Snapshot, board: Board, role: str, tasks: list[Task]) -> str:
+    lines = ["### Your tasks", *(_task_entry(board, task) for task in tasks[:_TASKS_SHOWN])]
+    if len(tasks) > _TASKS_SHOWN:
+        see_all = snap.command(role, "task list --for", role)
+        lines.append(f"- and {len(tasks) - _TASKS_SHOWN} more: `{see_all}`")
+    return "\n".join(lines)
+
+
+def _task_entry(board: Board, task: Task) -> str:
+    facts = [task.header.priority, task.status]
+    if task.lease:
+        facts.append(f"held by {task.lease.holder}")
+    if blockers := board.blockers(task):
+        facts.append(f"blocked by {text.one_line(', '.join(blockers))}")
+    if task.attempts.dead:
+        facts.append("a dead letter")
+    elif task.attempts.failures:
+        facts.append(f"failed {task.attempts.failures}x")
+    entry = f"- {text.one_line(task.id, limit=300)} ({', '.join(facts)}): {task.title}"
+    if checkpoint := task.header.checkpoint[:CHECKPOINT_LENGTH]:  # one that was typed may be longer
+        entry += f"\n  Last checkpoint:\n{text.quoted(checkpoint)}"
+    return entry
+
+
+def _instructions(snap: Snapshot, board: Board, role: str, first: Task) -> str:
+    """Commands to paste, with the first task as their example."""
+
+    def command(verb: str, options: str = "") -> str:
+        return snap.command(role, f"task {verb}", first.id, options)
+
+    commands = {
+        "Read it": command("show"),
+        "Claim it before you start": command("claim"),
+        "Save your place": command("heartbeat", "--checkpoint 'What is done, and what is next'"),
+        "Finish it": command("close", "--summary 'What came of it'"),
+        "Or give it back, adding --failed if you could not do it": command("release", "--note 'Why'"),
     }
-    listed = (f"- {what}: `{snap.command(role, words, key, more)}`" for what, (words, more) in lines.items())
-    review = load_board(snap).workflow.state_for("pr_submitted")
-    code = f" Code is handed in with `task move ID {review} --pr NUMBER`." if review else ""
-    return "\n".join([f"Tasks. Do not end your run while you hold one.{code}", *listed])
+    opening = "Tasks. Do not end your run while you hold one."
+    if submitted := board.workflow.state_for("pr_submitted"):
+        opening += f" Code is handed in with `task move ID {submitted} --pr NUMBER`."
+    return "\n".join([opening, *(f"- {purpose}: `{line}`" for purpose, line in commands.items())])

@@ -1,28 +1,22 @@
 """Every task at one instant: its file, joined with the journal. A reader sees what the next writer will record."""
 
-import os
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 from orgos.core.state.priorities import RANK
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import expiry, task_files
-from orgos.features.tasks.history import (
-    ATTEMPTS,
-    ROUTED,
-    Attempts,
-    Lease,
-    Routed,
-    fold_attempts,
-)
+from orgos.features.tasks.events import HeaderKeys, TaskReleased
+from orgos.features.tasks.history import ATTEMPTS, ROUTED, Attempts, Lease, Routed
 from orgos.features.tasks.task_files import FOLDER, Header
 from orgos.features.tasks.workflow import ASSIGNEE, Workflow
 from orgos.files.errors import OrgosError, Problem, nearest, unknown
-from orgos.files.journal import Line
 
-_UNMET, _UNTRIED = Routed(n=2**62), Attempts()
+_NEVER_ROUTED = Routed(n=2**62)  # which sorts after every task that the journal knows
+_NO_ATTEMPTS = Attempts()
+_MATCHES_NAMED = 8
 
 
 class Task(NamedTuple):
@@ -30,8 +24,8 @@ class Task(NamedTuple):
     path: str
     status: str
     header: Header
-    routed: Routed = _UNMET
-    attempts: Attempts = _UNTRIED
+    routed: Routed = _NEVER_ROUTED
+    attempts: Attempts = _NO_ATTEMPTS
 
     @property
     def title(self) -> str:
@@ -43,221 +37,256 @@ class Task(NamedTuple):
 
 
 class Board:
-    """Get it with `of(snap)`. While the workflow cannot be read that raises, and no task moves."""
+    """Get it with `load_board`, and again after recording anything."""
 
     def __init__(self, snap: Snapshot) -> None:
-        self._snap, self.workflow = snap, snap.memo(Workflow)
+        self._snap = snap
+        self.workflow = snap.memo(Workflow)
         self.files = snap.docs.folder(FOLDER, Header, task_files.read, deep=False, skip="archive")
+        # These are all by the task's id.
         self.routed = snap.ledger.live(ROUTED)
         self.tasks: dict[str, Task] = {}
-        self.unreadable: dict[str, Problem] = {}  # by id
-        self.refused: dict[str, str] = {}  # why a pass that was typed by hand does not count, by id
-        self.unwritten: list[str] = []  # tasks whose last change is journalled, and not yet in the file
-        self.lapsed: list[tuple[Task, dict[str, Any]]] = []  # with the fields of the event that is owed
-        self._assignees: dict[str, str] = {"": ""}
+        self.unreadable: dict[str, Problem] = {}
+        self.refused_passes: dict[str, str] = {}  # why a pass that was typed by hand does not count
+        self.unwritten: dict[str, HeaderKeys] = {}  # edits that are journalled, and not yet in the file
+        # Each task whose lease has run out, as it was while held, and the event that is owed for it.
+        self.lapsed: list[tuple[Task, TaskReleased]] = []
+        self._assignee_ids: dict[str, str] = {"": ""}
+
+        id_start = len(FOLDER) + 1
         for path, file in self.files.items():
-            key = path[len(FOLDER) + 1 : path.rfind(".")]
+            task_id = path[id_start : path.rfind(".")]
             if file.record:
-                self._add(key, path, file.record, file.digest)
+                self._add(task_id, path, file.record, file.digest)
             elif file.error:
-                self.unreadable[key] = file.error
-        for key, attempts in snap.ledger.live(ATTEMPTS).items():
-            if key in self.tasks:
-                self._attach(self.tasks[key]._replace(attempts=attempts))
+                self.unreadable[task_id] = file.error
+        for task_id, attempts in snap.ledger.live(ATTEMPTS).items():
+            if task_id in self.tasks:
+                self.tasks[task_id] = self._unless_lapsed(self.tasks[task_id]._replace(attempts=attempts))
 
     def find(self, name: str) -> Task:
+        """The task that an id, a unique prefix or a path names."""
         name = name.removeprefix(f"{FOLDER}/").removesuffix(".md")
-        found = self.matching(name)
-        if len(found) > 1:
-            raise OrgosError(f"'{name}' starts several tasks: {', '.join(found[:8])}. Write more of the id.")
-        if found and found[0] in self.unreadable:
-            raise OrgosError.from_problem(self.unreadable[found[0]])
-        if not found:
+        matches = self._matching_ids(name)
+        if len(matches) > 1:
+            several = ", ".join(matches[:_MATCHES_NAMED])
+            raise OrgosError(f"'{name}' starts several tasks: {several}. Write more of the id.")
+        if not matches:
             near = nearest(name, self.tasks)
-            raise OrgosError(
-                f"no task '{name[:80]}'.{f' Did you mean {near!r}?' if near else ''} See: orgos task list"
-            )
-        return self.tasks[found[0]]
-
-    def matching(self, name: str) -> list[str]:
-        """The id that is `name`, in any case, or else the first of those that start with it."""
-        if name in self.tasks or name in self.unreadable:
-            return [name]
-        plain = name.casefold()
-        at = bisect_left(self._folded, (plain, ""))
-        found = [pair for pair in self._folded[at : at + 9] if plain and pair[0].startswith(plain)]
-        return [key for folded, key in found if folded == plain or found[0][0] != plain]
+            hint = f" Did you mean {near!r}?" if near else ""
+            raise OrgosError(f"no task '{name[:80]}'.{hint} See: orgos task list")
+        if matches[0] in self.unreadable:
+            raise OrgosError.from_problem(self.unreadable[matches[0]])
+        return self.tasks[matches[0]]
 
     def dependencies(self, task: Task) -> list[str]:
         """The ids that a task depends on. One that names no task stays as it was written."""
-        return [name if name in self.tasks else self._dependency(name) for name in task.header.depends_on]
+        return [name if name in self.tasks else self._dependency_id(name) for name in task.header.depends_on]
 
     def blockers(self, task: Task) -> list[str]:
-        if self._closed.issuperset(task.header.depends_on):
+        """Those of its dependencies that are not closed."""
+        if self._closed_ids.issuperset(task.header.depends_on):
             return []
-        return [key for key in self.dependencies(task) if key not in self._closed]
+        return [task_id for task_id in self.dependencies(task) if task_id not in self._closed_ids]
 
     def assignee(self, task: Task) -> str:
         """The id of its role or department, or what is written where that names none."""
         written = task.header.assignee
-        if written not in self._assignees:
-            self._assignees[written] = self._snap.team.find(written) or written.casefold()
-        return self._assignees[written]
+        if written not in self._assignee_ids:
+            self._assignee_ids[written] = self._snap.team.find(written) or written.casefold()
+        return self._assignee_ids[written]
 
     def is_for(self, task: Task, role: str) -> bool:
         return role in self._snap.team.members(self.assignee(task))
 
     def is_handed_over(self, task: Task) -> bool:
         """Whether its state tells the assignee, and that is no longer the one who was told."""
-        return task.status in self._telling and self.assignee(task) != task.routed.assignee
+        return task.status in self._states_telling_assignee and self.assignee(task) != task.routed.assignee
 
     def skips_qa(self, task: Task) -> bool:
         """Whether it has a pull request and was typed done without QA's pass, and is not yet routed."""
-        flow, before = self.workflow, task.routed.status
-        unpassed = flow.state_for("qa_pass") and before not in ("", task.status, flow.state_for("qa_pass"))
-        return bool(task.header.pr and unpassed and task.status == flow.state_for("done"))
+        if not task.header.pr or task.status != self.workflow.state_for("done"):
+            return False
+        passed = self.workflow.state_for("qa_pass")
+        return bool(passed) and task.routed.status not in ("", task.status, passed)
 
     def is_free(self, task: Task) -> bool:
         """Whether neither a holder, its past attempts nor another task stands in the way of a claim."""
-        tried = task.attempts
-        return not (tried.leases or tried.dead or tried.not_before > self._snap.now or self.blockers(task))
+        attempts = task.attempts
+        if attempts.leases or attempts.dead or attempts.not_before > self._snap.now:
+            return False
+        return not self.blockers(task)
+
+    def open_tasks(self) -> list[Task]:
+        closed = self.workflow.closed
+        return [task for task in self.tasks.values() if task.status not in closed]
 
     def ready(self, role: str | None = None) -> list[Task]:
         """Unblocked work by priority and then age: all of it, or a role's own and what is nobody's."""
-        states, working = self.workflow.states, self.workflow.state_for("in_progress")
-        wanted = (
+        states = self.workflow.states
+        in_progress = self.workflow.state_for("in_progress")
+        claimable = (
             task
             for task in self.tasks.values()
             if states[task.status].ready
-            or (task.status == working and (task.attempts.failures or not task.header.assignee))
+            or (task.status == in_progress and (task.attempts.failures or not task.header.assignee))
         )
         # Most of what is blocked names an open task outright, which spares a large board the slower test.
-        unfinished = self.tasks.keys() - self._closed
-        likely = (task for task in wanted if unfinished.isdisjoint(task.header.depends_on))
-        mine = (task for task in likely if not role or not task.header.assignee or self.is_for(task, role))
-        return by_urgency(filter(self.is_free, mine))
+        open_ids = self.tasks.keys() - self._closed_ids
+        likely = [task for task in claimable if open_ids.isdisjoint(task.header.depends_on)]
+        if role:
+            likely = [task for task in likely if not task.header.assignee or self.is_for(task, role)]
+        return by_urgency(filter(self.is_free, likely))
 
     def listing(self, role: str | None = None, status: str = "") -> list[Task]:
         """Open tasks by priority, and then the closed ones."""
-        found = (task for task in self.tasks.values() if not role or self.is_for(task, role))
-        status = status and self.workflow.state(status)
-        chosen = by_urgency(task for task in found if status in ("", task.status))
-        return sorted(chosen, key=lambda task: task.status in self.workflow.closed)
+        tasks = [task for task in self.tasks.values() if not role or self.is_for(task, role)]
+        if status:
+            state = self.workflow.find_state(status)
+            tasks = [task for task in tasks if task.status == state]
+        return sorted(by_urgency(tasks), key=lambda task: task.status in self.workflow.closed)
 
     def column(self, task: Task) -> str:
         return self.workflow.states[task.status].column or task.status
 
     def columns(self) -> dict[str, list[Task]]:
         """Each column's tasks, newest change first."""
-        columns: dict[str, list[Task]] = {s.column or name: [] for name, s in self.workflow.states.items()}
+        states = self.workflow.states
+        columns: dict[str, list[Task]] = {state.column or name: [] for name, state in states.items()}
         for task in sorted(self.tasks.values(), key=lambda task: (-self.status_since(task), task.id)):
             columns[self.column(task)].append(task)
         return columns
 
     def status_since(self, task: Task) -> float:
-        """When it came to its status."""
+        """When it came to its status: by the journal, or by its file if a person has only just typed it."""
         if task.status == task.routed.status:
             return task.routed.at
         return min(self.files[task.path].mtime, self._snap.now)
 
-    def problem(self, path: str, key: str, message: str, *, warning: bool = False) -> Problem:
-        line = task_files.line_of(self._snap.docs.text(path), key)
-        return Problem(path, line, "warning" if warning else "error", f"{key}: {message}")
+    def keys_to_restore(self, task: Task) -> HeaderKeys:
+        """The keys that its claim changed, as they were, unless a person has changed them since."""
+        assert task.lease
+        before = task.lease.keys_before
+        can_restore = {
+            "status": before.get("status") in self.workflow.states,
+            "assignee": self.assignee(task) == task.lease.holder,
+        }
+        return {key: value for key, value in before.items() if can_restore.get(key)}
+
+    def problem(
+        self, path: str, key: str, message: str, severity: Literal["error", "warning"] = "error"
+    ) -> Problem:
+        """A problem at the line of one key in a task's file."""
+        from orgos.features.tasks import header_edits
+
+        line = header_edits.line_of(self._snap.docs.text(path), key)
+        return Problem(path, line, severity, f"{key}: {message}")
 
     @cached_property
-    def missing(self) -> set[str]:
+    def missing_ids(self) -> set[str]:
         """The ids that the journal knows, and no file has."""
         return self.routed.keys() - self.tasks.keys() - self.unreadable.keys()
 
     @cached_property
-    def _telling(self) -> set[str]:
-        return {name for name, s in self.workflow.states.items() if ASSIGNEE in map(str.casefold, s.tell)}
-
-    @cached_property
-    def _folded(self) -> list[tuple[str, str]]:
-        return sorted((key.casefold(), key) for key in (*self.tasks, *self.unreadable))
-
-    def _dependency(self, name: str) -> str:
-        found = [] if name in self.routed else self.matching(name)
-        whole = [key for key in found if not key[len(name) : len(name) + 1].isalnum()]  # t1 is never t10
-        return whole[0] if len(whole) == 1 else name
-
-    @cached_property
-    def _closed(self) -> set[str]:
+    def _closed_ids(self) -> set[str]:
         """A finished task stays finished once its file has been cleared away."""
         closed = self.workflow.closed
-        here = {key for key, task in self.tasks.items() if task.status in closed}
-        return here | {key for key in self.missing if self.routed[key].status in closed}
+        present = {task_id for task_id, task in self.tasks.items() if task.status in closed}
+        return present | {task_id for task_id in self.missing_ids if self.routed[task_id].status in closed}
 
-    def _add(self, key: str, path: str, written: Header, digest: str) -> None:
-        routed = self.routed.get(key, _UNMET)
-        if (
-            routed.edit
-            and routed.edit["file"].startswith(digest)
-            and routed.edit["file"] == version(self._snap, path, digest)
-        ):
-            written = with_keys(written, routed.edit["keys"])
-            self.unwritten.append(key)
-        status = self.workflow.names.get(written.status)
+    @cached_property
+    def _states_telling_assignee(self) -> set[str]:
+        states = self.workflow.states
+        return {name for name, state in states.items() if ASSIGNEE in map(str.casefold, state.tell)}
+
+    @cached_property
+    def _sorted_ids(self) -> list[tuple[str, str]]:
+        """Each id in lower case and as it is, for finding a prefix by bisection."""
+        return sorted((task_id.casefold(), task_id) for task_id in (*self.tasks, *self.unreadable))
+
+    def _matching_ids(self, name: str) -> list[str]:
+        """The id that is `name`, in any case, or else the first few of those that start with it."""
+        if name in self.tasks or name in self.unreadable:
+            return [name]
+        if not name:
+            return []
+        prefix = name.casefold()
+        first = bisect_left(self._sorted_ids, (prefix, ""))
+        nearby = self._sorted_ids[first : first + _MATCHES_NAMED + 1]
+        whole = [task_id for folded, task_id in nearby if folded == prefix]
+        return whole or [task_id for folded, task_id in nearby if folded.startswith(prefix)]
+
+    def _dependency_id(self, name: str) -> str:
+        if name in self.routed:
+            return name  # its file is gone, and it is no prefix of another
+        # A prefix must end where a word of the id ends: t1 is never t10.
+        end = len(name)
+        matches = [task_id for task_id in self._matching_ids(name) if not task_id[end : end + 1].isalnum()]
+        return matches[0] if len(matches) == 1 else name
+
+    def _add(self, task_id: str, path: str, written: Header, digest: str) -> None:
+        """Join one file with the journal. This runs for every task in every command, so keep it tight."""
+        routed = self.routed.get(task_id, _NEVER_ROUTED)
+        if routed.edit:
+            version, keys = routed.edit
+            # The digest is at hand, and nearly always spares asking for the whole version.
+            if version.startswith(digest) and version == file_version(self._snap, path, digest):
+                written = written.with_keys(keys)
+                self.unwritten[task_id] = keys
+        status = self.workflow.state_by_word.get(written.status)
         if status is None:
-            self.unreadable[key] = self.problem(
-                path, "status", unknown("status", written.status, self.workflow.states)
-            )
+            message = unknown("status", written.status, self.workflow.states)
+            self.unreadable[task_id] = self.problem(path, "status", message)
             return
-        if routed.stale and routed.stale.get("status") == status and routed.status in self.workflow.states:
-            status = routed.status  # a merge has left the other machine's word in the file
-        if key in self.tasks:
-            first, second = sorted((self.tasks.pop(key).path, path))
-            self.unreadable[key] = Problem(
-                second, None, "error", f"has the same id as {first}. Rename one of the two."
-            )
+        if task_id in self.tasks:
+            first, second = sorted((self.tasks.pop(task_id).path, path))
+            message = f"has the same id as {first}. Rename one of the two."
+            self.unreadable[task_id] = Problem(second, None, "error", message)
             return
-        if (
-            status != routed.status
-            and routed.status in self.workflow.states
-            and status == self.workflow.state_for("qa_pass")
-        ):
+        if status != routed.status and not self._accepts_new_status(task_id, status, written, routed):
+            status = routed.status
+        self.tasks[task_id] = Task(task_id, path, status, written, routed)
+
+    def _accepts_new_status(self, task_id: str, status: str, written: Header, routed: Routed) -> bool:
+        """Whether the file's status stands against the journal's. A refused pass is noted with its reason."""
+        if routed.status not in self.workflow.states:
+            return True
+        if routed.stale_keys and routed.stale_keys.get("status") == status:
+            return False  # nobody typed it: a merge has left the other machine's word in the file
+        if status == self.workflow.state_for("qa_pass"):
             from orgos.features.tasks import qa
 
-            if why := qa.against_pass(self._snap, written.report):
-                self.refused[key], status = why, routed.status
-        self.tasks[key] = Task(key, path, status, written, routed)
+            if reason := qa.reason_against_pass(self._snap, written.report):
+                self.refused_passes[task_id] = reason
+                return False
+        return True
 
-    def _attach(self, task: Task) -> None:
-        """Give a task its attempts, as they are once a lease that has run out is journalled."""
-        snap, lease = self._snap, task.lease
-        if (
-            lease
-            and task.status == task.routed.status
-            and (end := expiry.until(snap, task.id, lease)) < snap.now
-        ):
-            note = f"the lease of {lease.holder} ran out"
-            fields = expiry.ending(self.workflow.rules, task.attempts, lease, "dead", end, note)
-            self.lapsed.append((task, fields))
-            attempts = fold_attempts(task.attempts, Line(0, "", end, "task.released", fields), task.id)
-            written = with_keys(task.header, self.restored(task))
-            task = Task(
-                task.id, task.path, self.workflow.names[written.status], written, task.routed, attempts
-            )
-        self.tasks[task.id] = task
-
-    def restored(self, task: Task) -> dict[str, str]:
-        """The keys that its claim changed, as they were, unless a person has changed them since."""
-        assert task.lease
-        back = task.lease.back
-        intact = {
-            "status": back.get("status") in self.workflow.states,
-            "assignee": self.assignee(task) == task.lease.holder,
-        }
-        return {key: str(value) for key, value in back.items() if intact.get(key)}
+    def _unless_lapsed(self, task: Task) -> Task:
+        """The task, or if its lease has run out, the task as it will be once that is journalled."""
+        # A status that a person has typed ends the lease as any move does, at no cost.
+        if not task.lease or task.status != task.routed.status:
+            return task
+        end = expiry.end_of(self._snap, task.lease)
+        if end >= self._snap.now:
+            return task
+        note = f"the lease of {task.lease.holder} ran out"
+        release = expiry.release_event(self.workflow.rules, task.attempts, how="dead", at=end, note=note)
+        self.lapsed.append((task, release))
+        written = task.header.with_keys(self.keys_to_restore(task))
+        return task._replace(
+            status=self.workflow.state_by_word[written.status],
+            header=written,
+            attempts=task.attempts.after_release(release, end),
+        )
 
 
 def load_board(snap: Snapshot) -> Board:
+    """Raises while the workflow cannot be read, so that no task moves."""
     return snap.memo(Board)
 
 
 def usable_board(snap: Snapshot) -> Board | None:
-    """The board, or None while it is suspended. `check` and the brief say why."""
+    """The board, or None while the workflow cannot be read. `check` and the brief say why."""
     try:
         return load_board(snap)
     except OrgosError:
@@ -265,18 +294,10 @@ def usable_board(snap: Snapshot) -> Board | None:
 
 
 def by_urgency(tasks: Iterable[Task]) -> list[Task]:
+    """By priority, and then oldest first."""
     return sorted(tasks, key=lambda task: (RANK[task.header.priority], task.routed.n, task.id))
 
 
-def version(snap: Snapshot, path: str, digest: str) -> str:
+def file_version(snap: Snapshot, path: str, digest: str) -> str:
     """Tells a file that was never touched from one that a person has changed back."""
-    return f"{digest} {os.stat(snap.root / path).st_ctime_ns}"
-
-
-def with_keys(written: Header, keys: dict[str, Any]) -> Header:
-    known: dict[str, Any] = {
-        key: tuple(value) if key == "depends_on" else str(value) or Header._field_defaults[key]
-        for key, value in keys.items()
-        if key in Header._fields
-    }
-    return written._replace(**known)
+    return f"{digest} {(snap.root / path).stat().st_ctime_ns}"

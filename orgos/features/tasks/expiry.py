@@ -2,56 +2,71 @@
 
 import math
 from contextlib import suppress
-from typing import Any
 
 from orgos.core.schedule import runs
 from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.tasks.history import ATTEMPT_LOST, Attempts, Lease
-from orgos.features.tasks.workflow import Written
+from orgos.features.tasks.events import COSTS_AN_ATTEMPT, Ending, TaskReleased
+from orgos.features.tasks.history import Attempts, Lease
+from orgos.features.tasks.workflow import WorkflowFile
 from orgos.files import lock, text, times, write
 from orgos.files.errors import OrgosError
 
-GROWTH = 4  # each delay is this many times the last
+_DELAY_GROWTH = 4  # each delay is this many times the last
+_MAX_GROWTH_STEPS = 20  # far past the longest delay; it keeps the number within a float
 
 
-def extend(snap: Snapshot, task: str, lease: Lease, until: float) -> None:
-    write.replace(snap.clone.own / _beat(task), f"{lease.id} {times.iso(until)}\n")
+def save_heartbeat(snap: Snapshot, lease: Lease, until: float) -> None:
+    write.replace(snap.clone.own / _heartbeat_path(lease.task), f"{lease.id} {times.iso(until)}\n")
 
 
-def forget(snap: Snapshot, task: str) -> None:
-    (snap.clone.own / _beat(task)).unlink(missing_ok=True)
+def forget_heartbeat(snap: Snapshot, task_id: str) -> None:
+    (snap.clone.own / _heartbeat_path(task_id)).unlink(missing_ok=True)
 
 
-def until(snap: Snapshot, task: str, lease: Lease) -> float:
-    """When the lease ends. It is infinite for as long as its run or its machine is seen to live."""
+def end_of(snap: Snapshot, lease: Lease) -> float:
+    """When the lease ends. That is infinite for as long as its run or its machine is seen to live."""
+    # Heartbeats stay on the holder's machine, so from here only that machine's life can be seen.
     if lease.machine != snap.clone.machine and machines.cluster(snap).is_alive(lease.machine):
         return math.inf
     if lease.run and lock.is_held(runs.folder(snap.clone.own, lease.run) / "lock"):
         return math.inf
     with suppress(OrgosError, ValueError):
-        key, end = text.read(snap.clone.own, _beat(task)).split()
-        if key == lease.id:
-            return times.from_iso(end)
+        lease_id, until = text.read(snap.clone.own, _heartbeat_path(lease.task)).split()
+        if lease_id == lease.id:
+            return times.from_iso(until)
     return lease.until
 
 
-def ending(
-    rules: Written, attempts: Attempts, lease: Lease, how: str, at: float, note: str
-) -> dict[str, Any]:
-    """The fields of the `task.released` event that ends a lease at `at`."""
-    fields = {
-        "lease": lease.id,
-        "holder": lease.holder,
-        "how": how if lease.won else "lost",
-        "note": note or None,
-    }
-    if fields["how"] not in ATTEMPT_LOST:
-        return fields
-    delay = min(rules.retry_delay * GROWTH ** min(attempts.failures, 20), max(rules.retry_delay, times.DAY))
-    dead = attempts.failures + 1 >= rules.attempts
-    return fields | {"not_before": times.iso(at + delay), "dead_letter": dead or None}
+def release_event(
+    rules: WorkflowFile, attempts: Attempts, *, how: Ending, at: float, note: str | None
+) -> TaskReleased:
+    """The event that ends the present lease of `attempts` at that time."""
+    lease = attempts.lease
+    assert lease
+    if not lease.won:
+        how = "lost"  # a bid was never an attempt
+    not_before = None
+    is_last_attempt = False
+    if how in COSTS_AN_ATTEMPT:
+        not_before = at + _retry_delay(rules, attempts.failures)
+        is_last_attempt = attempts.failures + 1 >= rules.attempts
+    return TaskReleased(
+        task=lease.task,
+        lease=lease.id,
+        holder=lease.holder,
+        how=how,
+        note=note,
+        not_before=not_before,
+        dead_letter=is_last_attempt or None,
+    )
 
 
-def _beat(task: str) -> str:
-    return f"leases/{text.digest(task)}"
+def _retry_delay(rules: WorkflowFile, earlier_failures: int) -> float:
+    """It grows to a day at most, unless the first delay is longer than that."""
+    delay: float = rules.retry_delay * _DELAY_GROWTH ** min(earlier_failures, _MAX_GROWTH_STEPS)
+    return min(delay, max(rules.retry_delay, times.DAY))
+
+
+def _heartbeat_path(task_id: str) -> str:
+    return f"leases/{text.digest(task_id)}"

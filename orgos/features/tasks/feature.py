@@ -8,6 +8,7 @@ from orgos.core.feature import Feature, override
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from pathlib import Path
 
     from orgos.core.boot.parts import Part
     from orgos.core.reports.items import Item
@@ -22,71 +23,78 @@ if TYPE_CHECKING:
 
 
 class Tasks(Feature):
+    """Keeps the board: routes each change of a task, takes back dead leases, and shows each role its work."""
+
+    @override
+    def applies(self, root: Path) -> bool:
+        return (root / "company/tasks").exists()
+
     @override
     def file_keys(self) -> Iterable[FileKeys]:
-        from orgos.core.state.keys import FileKeys, FileKind
+        from orgos.core.state.keys import FileKeys
         from orgos.features.tasks import task_files, workflow
 
-        yield FileKeys(FileKind("workflow", "protocols/workflow.yaml"), workflow.Written)
-        yield FileKeys(FileKind("task", "company/tasks/*.md"), task_files.Header)
+        yield FileKeys(workflow.FILE_KIND, workflow.WorkflowFile)
+        yield FileKeys(task_files.FILE_KIND, task_files.Header)
 
     @override
     def housekeep(self, tx: Transaction) -> None:
-        if (tx.root / "company/tasks").exists():
-            from orgos.features.tasks import router
+        from orgos.features.tasks import router
 
-            router.settle(tx)
+        router.route(tx)
 
     @override
     def run_ended(self, tx: Transaction, run: Run) -> None:
-        if (tx.root / "company/tasks").exists():
-            from orgos.features.tasks import router
+        from orgos.features.tasks import router
 
-            router.run_ended(tx, run)
+        router.take_back_from_run(tx, run)
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
-        if (snap.root / "company/tasks").exists():
-            from orgos.features.tasks import agenda
+        from orgos.features.tasks import agenda
 
-            yield from agenda.boot(snap, role, run)
+        return agenda.boot_parts(snap, role.id)
 
     @override
     def has_work(self, snap: Snapshot, role: str) -> bool:
-        if (snap.root / "company/tasks").exists():
-            from orgos.features.tasks import agenda
+        from orgos.features.tasks import agenda
 
-            return agenda.has_work(snap, role)
-        return False
+        return agenda.has_work(snap, role)
 
     @override
     def queue_items(self, snap: Snapshot) -> Iterable[Item]:
-        if (snap.root / "company/tasks").exists():
-            from orgos.features.tasks import notices
+        from orgos.features.tasks import dead_letters
 
-            yield from notices.dead_letters(snap)
+        return dead_letters.queue_items(snap)
 
     @override
     def brief_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
-        if (snap.root / "company/tasks").exists():
-            from orgos.features.tasks import notices
+        from orgos.features.tasks import sections
 
-            yield from notices.brief(snap, since)
+        return sections.for_brief(snap, since)
 
     @override
     def evening_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
-        if (snap.root / "company/tasks").exists():
-            from orgos.features.tasks import notices
+        from orgos.features.tasks import sections
 
-            yield from notices.evening(snap, since)
+        return sections.for_evening(snap, since)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
-        if (snap.root / "company/tasks").exists():
-            from orgos.features.tasks import notices
+        from orgos.features.tasks import checks
 
-            yield from notices.problems(snap)
-        if (snap.root / "protocols").exists():
-            from orgos.features.tasks import workflow
+        return checks.problems(snap)
 
-            yield from workflow.problems(snap)
+
+class WorkflowCheck(Feature):
+    """Reports mistakes in workflow.yaml. It stands apart from `Tasks`, so as to speak before the first task."""
+
+    @override
+    def applies(self, root: Path) -> bool:
+        return (root / "protocols").exists()
+
+    @override
+    def problems(self, snap: Snapshot) -> Iterable[Problem]:
+        from orgos.features.tasks import workflow
+
+        return workflow.problems(snap)

@@ -1,52 +1,55 @@
-"""Dependencies between tasks: circles, and what closing one sets free."""
+"""Dependencies between tasks: cycles, and what waits on a task."""
 
 from graphlib import CycleError, TopologicalSorter
 
 from orgos.features.tasks.board import Board, Task, by_urgency
 
+_MAX_CYCLES = 20
+_LONG_CYCLE = 30  # ids; of a cycle this long, only the two ends are shown
 
-def circle_through(board: Board, key: str, needs: list[str]) -> list[str]:
-    """The circle that `key` would close by depending on `needs`, from it back to it, or []."""
-    came_from = dict.fromkeys(needs, key)
-    frontier = list(needs)
-    for current in frontier:
-        if current == key:
-            circle = [key, came_from[key]]
-            while circle[-1] != key:
-                circle.append(came_from[circle[-1]])
-            return circle[::-1]
-        for following in board.dependencies(board.tasks[current]) if current in board.tasks else ():
+
+def cycle_through(board: Board, task_id: str, dependencies: list[str]) -> list[str]:
+    """The shortest cycle that a task would close by having these dependencies, from it back to it, or []."""
+    came_from = dict.fromkeys(dependencies, task_id)
+    frontier = list(dependencies)
+    for current in frontier:  # which grows meanwhile: a search by breadth
+        if current == task_id:
+            backwards = [task_id, came_from[task_id]]
+            while backwards[-1] != task_id:
+                backwards.append(came_from[backwards[-1]])
+            return backwards[::-1]
+        if current not in board.tasks:
+            continue
+        for following in board.dependencies(board.tasks[current]):
             if following not in came_from:
                 came_from[following] = current
                 frontier.append(following)
     return []
 
 
-def circles(board: Board, limit: int = 20) -> list[list[str]]:
-    """Circles of open tasks that were typed by hand."""
-    tasks, closed = board.tasks.values(), board.workflow.closed
-    graph = {
-        task.id: board.dependencies(task)
-        for task in tasks
-        if task.header.depends_on and task.status not in closed
-    }
-    graph = {key: needs for key, needs in graph.items() if not graph.keys().isdisjoint(needs)}
-    found: list[list[str]] = []
-    while len(found) < limit:
+def find_cycles(board: Board) -> list[list[str]]:
+    """Cycles of open tasks. Commands refuse to make one, so these were typed by hand."""
+    graph = {task.id: board.dependencies(task) for task in board.open_tasks() if task.header.depends_on}
+    # A task is in no cycle unless it depends on another dependent task. That leaves few of a large board.
+    graph = {task_id: needed for task_id, needed in graph.items() if not graph.keys().isdisjoint(needed)}
+    cycles: list[list[str]] = []
+    while len(cycles) < _MAX_CYCLES:
         try:
             TopologicalSorter(dict(sorted(graph.items()))).prepare()
             break
         except CycleError as error:
-            found.append(error.args[1][::-1])
-            del graph[found[-1][0]]
-    return found
+            cycle = error.args[1][::-1]
+            cycles.append(cycle)
+            del graph[cycle[0]]  # which opens this cycle, so that the next round finds another
+    return cycles
 
 
-def waiting_on(board: Board, key: str) -> list[Task]:
-    """The open tasks that depend on `key`."""
-    waiting = (task for task in board.tasks.values() if task.status not in board.workflow.closed)
-    return by_urgency(task for task in waiting if key in board.dependencies(task))
+def waiting_on(board: Board, task_id: str) -> list[Task]:
+    """The open tasks that depend on this one."""
+    return by_urgency(task for task in board.open_tasks() if task_id in board.dependencies(task))
 
 
-def drawn(circle: list[str]) -> str:
-    return " -> ".join(circle if len(circle) < 30 else [*circle[:14], "...", *circle[-14:]])
+def show_cycle(cycle: list[str]) -> str:
+    if len(cycle) >= _LONG_CYCLE:
+        cycle = [*cycle[:14], "...", *cycle[-14:]]
+    return " -> ".join(cycle)

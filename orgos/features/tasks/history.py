@@ -1,113 +1,187 @@
 """What the journal knows of each task: the status that was last routed, and its leases."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from orgos.files import times
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.features.tasks.events import (
+    COSTS_AN_ATTEMPT,
+    HeaderKeys,
+    TaskAdded,
+    TaskArrival,
+    TaskBid,
+    TaskChange,
+    TaskClaimed,
+    TaskEdited,
+    TaskEvent,
+    TaskMoved,
+    TaskNoticed,
+    TaskReleased,
+    TaskRemoved,
+    TaskRetried,
+)
+from orgos.files.ledger import Topic
 
-ATTEMPT_LOST = ("failed", "dead")
+RoutedEvent = TaskChange | TaskRemoved | TaskNoticed
+_LeaseEvent = TaskBid | TaskClaimed | TaskReleased | TaskMoved | TaskRetried | TaskRemoved
 
 
 class Routed(NamedTuple):
-    status: str = ""
+    """A task as the router last left it. Where its file differs, a person has changed it since."""
+
+    status: str = ""  # "" until the router has met it
     turn: int = 0  # how often it was moved or handed over, which is the same on every clone
     n: int = 0  # of its first event
     at: float = 0  # of its last move
     signal: str = ""  # that told of the last move
-    edit: dict[str, Any] | None = None  # the last change to its file, in case a crash came before it
-    rejected: str = ""  # QA's report, from a rejection until a pass
+    assignee: str = ""  # as of its last move, or of a later handover
+    lease: str = ""  # whose claim gave it its status
+    gone: bool = False  # its file was deleted
+    # The last edit of its file, in case a crash came before it was written: the file's version, and the keys.
+    edit: tuple[str, HeaderKeys] | None = None
+    # The keys that a second machine set when it gave back a lease that was over.
+    stale_keys: HeaderKeys | None = None
+    rejection_report: str = ""  # QA's report, from a rejection until a pass
+    rejected_build: str = ""  # the build that QA last rejected
     head: str = ""  # the commit that its status speaks of
     build: str = ""  # of that commit, once it has a result
-    spent: str = ""  # the build that QA last rejected
-    noticed: tuple[str, ...] = ()  # what was said of its pull request, other than by a move
-    gone: bool = False  # its file was deleted
-    lease: str = ""  # whose claim gave it its status
-    assignee: str = ""  # as of its last move, or of a later handover
-    # The keys that a second machine set when it gave back a lease that was over.
-    stale: dict[str, Any] | None = None
+    notices: tuple[str, ...] = ()  # what was said of its pull request, other than by a move
 
 
 class Lease(NamedTuple):
     id: str
+    task: str
     holder: str
     machine: str
     run: str
     since: float
     until: float  # as journalled; heartbeats are not
     won: bool  # False while it is a bid that the other machines may not have seen
-    back: dict[str, str]  # the keys that the claim changed, as they were
+    keys_before: dict[str, str]  # the keys that the claim changed, as they were
 
 
 class Attempts(NamedTuple):
+    """Who holds a task, and the attempts that were lost since it last moved."""
+
     leases: tuple[Lease, ...] = ()  # several only where machines have bid at once
     failures: int = 0
     not_before: float = 0
-    dead: bool = False
-    reason: str = ""
-    at: float = 0
+    dead: bool = False  # it is a dead letter
+    last_reason: str = ""
+    last_lost_at: float = 0
 
     @property
     def lease(self) -> Lease | None:
+        """The one that has won, or else the first bid."""
         return min(self.leases, key=lambda lease: not lease.won, default=None)
 
+    def without(self, lease_id: str | None) -> "Attempts":
+        return self._replace(leases=tuple(lease for lease in self.leases if lease.id != lease_id))
 
-def _fold_routed(old: Routed | None, event: Line, key: str) -> Routed:
-    data, routed = event.data, old or Routed(n=event.n)
-    if event.name == "task.released" and data["lease"] != routed.lease:
-        return routed._replace(stale=dict(data["edit"]["keys"])) if "edit" in data else routed
-    if event.name in ("task.claimed", "task.released", "task.moved"):
-        routed = routed._replace(lease=str(data["lease"]) if event.name == "task.claimed" else "")
-    routed = routed._replace(
-        gone=event.name == "task.removed", stale=None if "merged" in data else routed.stale
+    def after_release(self, release: TaskReleased, at: float) -> "Attempts":
+        released = self.without(release.lease)
+        # Two clones may both report one death, and the second report costs nothing.
+        if released.leases == self.leases or release.how not in COSTS_AN_ATTEMPT:
+            return released
+        return released._replace(
+            failures=self.failures + 1,
+            not_before=release.not_before or at,
+            dead=bool(release.dead_letter),
+            last_reason=release.note or "",
+            last_lost_at=at,
+        )
+
+
+def _fold_routed(old: Routed | None, event: RoutedEvent, task: str) -> Routed:
+    routed = old or Routed(n=event.n)
+    if isinstance(event, TaskReleased) and event.lease != routed.lease:
+        # That lease was over already, so it moves nothing. But a merge may bring its edit into the file.
+        return routed._replace(stale_keys=event.edit.keys) if event.edit else routed
+    routed = routed._replace(gone=isinstance(event, TaskRemoved))
+    if isinstance(event, TaskChange):
+        routed = _after_change(routed, event)
+    if isinstance(event, TaskArrival):
+        routed = _after_verdict(routed, event)
+    if isinstance(event, TaskArrival | TaskNoticed) and event.head is not None:
+        routed = routed._replace(head=event.head, build=event.build or "")
+    if isinstance(event, TaskNoticed) and event.notice is not None:
+        routed = routed._replace(notices=(*routed.notices, event.notice))
+    return routed
+
+
+def _after_change(routed: Routed, event: TaskChange) -> Routed:
+    if isinstance(event, TaskClaimed):
+        routed = routed._replace(lease=event.lease)
+    elif isinstance(event, TaskReleased | TaskMoved):
+        routed = routed._replace(lease="")
+    elif isinstance(event, TaskEdited) and event.merged:
+        routed = routed._replace(stale_keys=None)
+
+    if event.edit:
+        routed = routed._replace(edit=(event.edit.file, event.edit.keys))
+    elif event.status is not None:
+        routed = routed._replace(edit=None)
+
+    signal = event.told_by or ""
+    # Two clones may both route one change by hand, which is still one turn.
+    if event.status is not None and event.status != routed.status:
+        routed = routed._replace(status=event.status, turn=routed.turn + 1, at=event.at, signal=signal)
+    if event.reassigned:
+        routed = routed._replace(turn=routed.turn + 1, signal=signal)
+    if event.status is not None or event.reassigned:
+        routed = routed._replace(assignee=event.assignee or "")
+    return routed
+
+
+def _after_verdict(routed: Routed, event: TaskArrival) -> Routed:
+    if event.verdict == "fail":
+        report = event.report or "the task's own file"
+        return routed._replace(rejection_report=report, rejected_build=routed.build)
+    if event.verdict == "pass":
+        return routed._replace(rejection_report="", rejected_build="")
+    return routed
+
+
+def _fold_attempts(old: Attempts | None, event: _LeaseEvent, task: str) -> Attempts:
+    attempts = old or Attempts()
+    if isinstance(event, TaskBid | TaskClaimed):
+        others = attempts.without(event.lease).leases  # a claim takes the place of its own bid
+        return attempts._replace(leases=(*others, _new_lease(event)))
+    if isinstance(event, TaskReleased):
+        return attempts.after_release(event, event.at)
+    if isinstance(event, TaskRemoved):
+        return attempts.without(event.lease)
+    # A move ends every lease, also one that the mover's machine had not heard of.
+    leases = () if isinstance(event, TaskMoved) else attempts.leases
+    return Attempts(leases=leases) if event.fresh else attempts._replace(leases=leases)
+
+
+def _new_lease(event: TaskBid | TaskClaimed) -> Lease:
+    return Lease(
+        id=event.lease,
+        task=event.task,
+        holder=event.actor,
+        machine=event.machine,
+        run=event.run or "",
+        since=event.at,
+        until=event.until,
+        won=isinstance(event, TaskClaimed),
+        keys_before=dict(event.back) if isinstance(event, TaskClaimed) else {},
     )
-    if "edit" in data or "status" in data:
-        edit = data.get("edit")
-        routed = routed._replace(edit=edit and {"file": str(edit["file"]), "keys": dict(edit["keys"])})
-    if data.get("status", routed.status) != routed.status:
-        signal = str(data.get("told_by", ""))
-        routed = routed._replace(status=str(data["status"]), turn=routed.turn + 1, at=event.at, signal=signal)
-    if "reassigned" in data:
-        routed = routed._replace(turn=routed.turn + 1, signal=str(data.get("told_by", "")))
-    if "status" in data or "reassigned" in data:
-        routed = routed._replace(assignee=str(data.get("assignee", "")))
-    if "verdict" in data:
-        report = str(data.get("report", "the task's own file"))
-        rejected, spent = (report, routed.build) if data["verdict"] == "fail" else ("", "")
-        routed = routed._replace(rejected=rejected, spent=spent)
-    if "head" in data:
-        routed = routed._replace(head=str(data["head"]), build=str(data.get("build", "")))
-    return routed._replace(noticed=(*routed.noticed, str(data["notice"]))) if "notice" in data else routed
 
 
-def fold_attempts(old: Attempts | None, event: Line, key: str) -> Attempts:
-    data, attempts = event.data, old or Attempts()
-    others = tuple(lease for lease in attempts.leases if lease.id != data.get("lease"))
-    if event.name in ("task.bid", "task.claimed"):
-        who = event.actor, str(data["machine"]), str(data.get("run", ""))
-        span, won = (event.at, times.from_iso(data["until"])), event.name == "task.claimed"
-        lease = Lease(str(data["lease"]), *who, *span, won, dict(data.get("back", {})))
-        return attempts._replace(leases=(*others, lease))
-    if event.name == "task.moved":
-        others = ()  # also a lease that the mover's machine had not heard of
-    if event.name != "task.released":
-        return Attempts(others) if data.get("fresh") else attempts._replace(leases=others)
-    if others == attempts.leases or data["how"] not in ATTEMPT_LOST:
-        return attempts._replace(leases=others)  # two clones may both report one death
-    back, reason = times.from_iso(data["not_before"]), str(data.get("note", ""))
-    return Attempts(others, attempts.failures + 1, back, bool(data.get("dead_letter")), reason, event.at)
+def _its_task(event: TaskEvent) -> list[str]:
+    return [event.task]
 
 
-def _keys(event: Line) -> list[str]:
-    return [event.data["task"]]
-
-
-_BOTH = ("task.moved", "task.claimed", "task.released", "task.removed")
-ROUTED = UntypedTopic("tasks", (*_BOTH, "task.added", "task.edited", "task.noticed"), _keys, _fold_routed)
-ATTEMPTS = UntypedTopic(
-    "leases",
-    (*_BOTH, "task.bid", "task.retried"),
-    _keys,
-    fold_attempts,
-    lambda a: bool(a.leases or a.failures),
+ROUTED: Topic[Routed, RoutedEvent] = Topic(
+    name="tasks",
+    events=(TaskAdded, TaskMoved, TaskEdited, TaskClaimed, TaskReleased, TaskRemoved, TaskNoticed),
+    keys=_its_task,
+    fold=_fold_routed,
+)
+ATTEMPTS: Topic[Attempts, _LeaseEvent] = Topic(
+    name="leases",
+    events=(TaskBid, TaskClaimed, TaskReleased, TaskMoved, TaskRetried, TaskRemoved),
+    keys=_its_task,
+    fold=_fold_attempts,
+    live=lambda attempts: bool(attempts.leases or attempts.failures),
 )

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from typing import Any
 
 from orgos.core.company import Company
 from orgos.core.schedule.runs import RUNS
@@ -12,13 +11,22 @@ from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import command
 from orgos.core.state.transaction import Transaction
 from orgos.features.sync import SHARED
-from orgos.features.tasks import expiry, graph, router
-from orgos.features.tasks.board import Board, Task, load_board
+from orgos.features.tasks import changes, expiry, graph
+from orgos.features.tasks.board import Task, load_board
+from orgos.features.tasks.events import (
+    HeaderKeys,
+    TaskBid,
+    TaskClaimed,
+    TaskContested,
+    TaskReleased,
+    TaskRetried,
+)
 from orgos.features.tasks.history import Lease
+from orgos.features.tasks.task_files import CHECKPOINT_LENGTH
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 
-CHECKPOINT = 2000  # characters
+_LEASE_ID_BYTES = 6
 
 
 def claim(company: Company, identity: str | None, name: str | None = None) -> Task:
@@ -26,32 +34,29 @@ def claim(company: Company, identity: str | None, name: str | None = None) -> Ta
 
     Between machines a claim is first a bid. It counts only if, once pushed, it is the only one.
     """
-    shared = _share(company)
+    has_other_machines = _sync(company)
     with company.act(identity) as tx:
-        task = _choose(tx, name)
-        terms = _terms(tx)
-        if not shared:
-            return _take(tx, task, terms)
-        tx.untyped_record("task.bid", task=task.id, **terms)
+        task = _first_ready(tx) if name is None else _find_claimable(tx, name)
+        bid = _new_bid(tx, task)
+        if not has_other_machines:
+            return _take(tx, task, bid)
+        tx.record(bid)
     try:
-        _share(company)
+        _sync(company)
         with company.act(identity) as tx:
-            return _win(tx, load_board(tx).find(task.id), terms)
+            return _take_if_unrivalled(tx, bid)
     except OrgosError:
-        with company.write(identity) as tx:
-            tx.untyped_record("task.released", task=task.id, lease=terms["lease"], how="lost")
-        with suppress(OrgosError):  # until the others hear of this, the bid keeps them off the task
-            _share(company)
+        _withdraw(company, identity, bid)
         raise
 
 
 def heartbeat(tx: Transaction, name: str, checkpoint: str = "", lease: str = "") -> Task:
     """Extend the actor's lease. A checkpoint goes into the task's header, for whoever holds it next."""
-    tasks = load_board(tx)
-    task = tasks.find(name)
-    held = _held(tx, task, lease)
-    _keep(tx, task, checkpoint)
-    expiry.extend(tx, task.id, held, tx.now + tasks.workflow.rules.lease)
+    board = load_board(tx)
+    task = board.find(name)
+    held = _require_held(tx, task, lease)
+    _save_checkpoint(tx, task, checkpoint)
+    expiry.save_heartbeat(tx, held, until=tx.now + board.workflow.rules.lease)
     return load_board(tx).tasks[task.id]
 
 
@@ -59,12 +64,18 @@ def release(
     tx: Transaction, name: str, why: str = "", *, failed: bool = False, checkpoint: str = "", lease: str = ""
 ) -> Task:
     """Give a task back unfinished. With `failed` that counts as an attempt."""
-    task = load_board(tx).find(name)
-    held, why = _held(tx, task, lease), checked_note(why) or ""
-    _keep(tx, task, checkpoint)
-    tasks, how = load_board(tx), "failed" if failed else "released"
-    fields = expiry.ending(tasks.workflow.rules, task.attempts, held, how, tx.now, why)
-    router.give_back(tx, tasks.tasks[task.id], tx.actor, fields)
+    board = load_board(tx)
+    task = board.find(name)
+    _require_held(tx, task, lease)
+    event = expiry.release_event(
+        board.workflow.rules,
+        task.attempts,
+        how="failed" if failed else "released",
+        at=tx.now,
+        note=checked_note(why),
+    )
+    _save_checkpoint(tx, task, checkpoint)
+    changes.give_back(tx, load_board(tx).tasks[task.id], event, actor=tx.actor)
     return load_board(tx).tasks[task.id]
 
 
@@ -73,80 +84,96 @@ def retry(tx: Transaction, name: str) -> Task:
     task = load_board(tx).find(name)
     if not task.attempts.failures or task.lease:
         raise OrgosError(f"{task.id} is no dead letter, so there is nothing to retry.")
-    tx.untyped_record("task.retried", task=task.id, title=task.title, fresh=True)
+    tx.record(TaskRetried(task=task.id, title=task.title, fresh=True))
     alerts.clear(tx, task.id)
     return load_board(tx).tasks[task.id]
 
 
-def require_free_or_held(tx: Transaction, task: Task, lease: str = "") -> None:
+def require_free_or_held(tx: Transaction, task: Task, lease_id: str = "") -> None:
     """Refuse the actor if someone else holds the task, or if the lease that it names is over."""
-    if task.lease or lease:
-        _held(tx, task, lease)
+    if task.lease or lease_id:
+        _require_held(tx, task, lease_id)
 
 
-def _held(tx: Transaction, task: Task, given: str) -> Lease:
+def _require_held(tx: Transaction, task: Task, lease_id: str) -> Lease:
     """The task's lease, if it is the actor's. The founder may stand in for any holder."""
-    lease, run = task.lease, os.environ.get("ORGOS_RUN", "")
+    lease = task.lease
     if lease is None:
-        again = f"To work on it: {command('task claim', task.id)}"
-        over = task.status in load_board(tx).workflow.closed
-        raise OrgosError(
-            f"{tx.actor} holds no lease on {task.id}: "
-            + (f"it is {task.status}." if over else f"none was taken, or it has ended. {again}")
-        )
-    same = lease.holder == tx.actor and lease.won and (not run or lease.run in ("", run))
-    elsewhere = lease.machine != tx.clone.machine and machines.cluster(tx).is_alive(lease.machine)
-    if given not in ("", lease.id) or not ((same and not elsewhere) or tx.actor == FOUNDER):
-        raise OrgosError(f"{_standing(tx, task, lease)}. If you held it before, it was taken over: leave it.")
+        if task.status in load_board(tx).workflow.closed:
+            reason = f"it is {task.status}."
+        else:
+            reason = f"none was taken, or it has ended. To work on it: {command('task claim', task.id)}"
+        raise OrgosError(f"{tx.actor} holds no lease on {task.id}: {reason}")
+    may_act = _is_actors(tx, lease) or tx.actor == FOUNDER
+    if lease_id not in ("", lease.id) or not may_act:
+        raise OrgosError(f"{_who_holds(tx, lease)}. If you held it before, it was taken over: leave it.")
     return lease
 
 
-def _standing(tx: Transaction, task: Task, lease: Lease) -> str:
+def _is_actors(tx: Transaction, lease: Lease) -> bool:
+    """The same role in another run, or on another machine that is alive, is another holder."""
+    if lease.holder != tx.actor or not lease.won:
+        return False
+    run_id = os.environ.get("ORGOS_RUN", "")
+    if run_id and lease.run not in ("", run_id):
+        return False
+    return lease.machine == tx.clone.machine or not machines.cluster(tx).is_alive(lease.machine)
+
+
+def _who_holds(tx: Transaction, lease: Lease) -> str:
     where = f" on {lease.machine}" if lease.machine != tx.clone.machine else ""
-    return f"{task.id} is held by {lease.holder}{where}, under a lease taken {tx.when(lease.since)}"
+    return f"{lease.task} is held by {lease.holder}{where}, under a lease taken {tx.when(lease.since)}"
 
 
-def _choose(tx: Transaction, name: str | None) -> Task:
-    tasks = load_board(tx)
-    if name is None:
-        if not (ready := tasks.ready(tx.actor)):
-            raise OrgosError(f"no task is ready for {tx.actor}. See: orgos task list")
-        return ready[0]
-    task = tasks.find(name)
+def _first_ready(tx: Transaction) -> Task:
+    ready = load_board(tx).ready(tx.actor)
+    if not ready:
+        raise OrgosError(f"no task is ready for {tx.actor}. See: orgos task list")
+    return ready[0]
+
+
+def _find_claimable(tx: Transaction, name: str) -> Task:
+    task = load_board(tx).find(name)
     if task.lease:
-        tx.untyped_record("task.contested", task=task.id, holder=task.lease.holder)
-        raise OrgosError(f"{_standing(tx, task, task.lease)}. See what is free: orgos task ready")
-    _require_claimable(tx, tasks, task)
+        tx.record(TaskContested(task=task.id, holder=task.lease.holder))
+        raise OrgosError(f"{_who_holds(tx, task.lease)}. See what is free: orgos task ready")
+    _require_claimable(tx, task)
     return task
 
 
-def _require_claimable(tx: Transaction, tasks: Board, task: Task) -> None:
-    attempts, flow = task.attempts, tasks.workflow
-    if attempts.dead:
+def _require_claimable(tx: Transaction, task: Task) -> None:
+    board = load_board(tx)
+    workflow = board.workflow
+    if task.attempts.dead:
         raise OrgosError(f"{task.id} is a dead letter. To reopen it: {command('task retry', task.id)}")
-    if not (flow.states[task.status].ready or flow.acts_as(task.status) in ("in_progress", "ci_passed")):
+    # Two states that are not listed as ready can be claimed by name: to go on with the work, and for QA to test it.
+    if not (
+        workflow.states[task.status].ready or workflow.acts_as(task.status) in ("in_progress", "ci_passed")
+    ):
         raise OrgosError(f"{task.id} is {task.status}, which is not work to claim. See: orgos task ready")
-    if blockers := tasks.blockers(task):
-        if circle := graph.circle_through(tasks, task.id, blockers):
-            raise OrgosError(f"is in a dependency cycle: {graph.drawn(circle)}. Remove one link.", task.path)
+    if blockers := board.blockers(task):
+        if cycle := graph.cycle_through(board, task.id, blockers):
+            raise OrgosError(
+                f"is in a dependency cycle: {graph.show_cycle(cycle)}. Remove one link.", task.path
+            )
         raise OrgosError(f"{task.id} is blocked by {', '.join(blockers)}. See: orgos task ready")
-    if attempts.not_before > tx.now:
-        wait = times.span(attempts.not_before - tx.now)
+    if task.attempts.not_before > tx.now:
+        wait = times.span(task.attempts.not_before - tx.now)
         raise OrgosError(f"the last attempt at {task.id} failed, and it comes back in {wait}.")
 
 
-def _terms(tx: Transaction) -> dict[str, Any]:
+def _new_bid(tx: Transaction, task: Task) -> TaskBid:
     run = tx.ledger.live(RUNS).get(os.environ.get("ORGOS_RUN", ""))
-    until = times.iso(tx.now + load_board(tx).workflow.rules.lease)
-    return {
-        "lease": os.urandom(6).hex(),
-        "machine": tx.clone.machine,
-        "run": run and run.id,
-        "until": until,
-    }
+    return TaskBid(
+        task=task.id,
+        lease=os.urandom(_LEASE_ID_BYTES).hex(),
+        machine=tx.clone.machine,
+        run=run.id if run else None,
+        until=tx.now + load_board(tx).workflow.rules.lease,
+    )
 
 
-def _share(company: Company) -> bool:
+def _sync(company: Company) -> bool:
     """Pull and push, where other machines may bid too. False where there are none."""
     if not (company.root / SHARED).exists():
         return False
@@ -155,30 +182,54 @@ def _share(company: Company) -> bool:
     return exchange.sync_for_claim(company)
 
 
-def _win(tx: Transaction, task: Task, terms: dict[str, Any]) -> Task:
-    if [lease.id for lease in task.attempts.leases] != [terms["lease"]]:
-        tx.untyped_record("task.contested", task=task.id)
+def _take_if_unrivalled(tx: Transaction, bid: TaskBid) -> Task:
+    task = load_board(tx).find(bid.task)
+    if [lease.id for lease in task.attempts.leases] != [bid.lease]:
+        tx.record(TaskContested(task=task.id))
         raise OrgosError(f"another machine claimed {task.id} at the same time. See: orgos task ready")
-    _require_claimable(tx, load_board(tx), task)
-    return _take(tx, task, terms)
+    _require_claimable(tx, task)  # again, since the pull may have moved it
+    return _take(tx, task, bid)
 
 
-def _take(tx: Transaction, task: Task, terms: dict[str, Any]) -> Task:
+def _withdraw(company: Company, identity: str | None, bid: TaskBid) -> None:
+    with company.write(identity) as tx:
+        tx.record(TaskReleased(task=bid.task, lease=bid.lease, how="lost"))
+    with suppress(OrgosError):  # until the others hear of this, the bid keeps them off the task
+        _sync(company)
+
+
+def _take(tx: Transaction, task: Task, bid: TaskBid) -> Task:
     """Work is marked as in progress and as its holder's. A task that QA takes to look at stays as it is."""
-    tasks = load_board(tx)
-    working, state = tasks.workflow.state_for("in_progress"), tasks.workflow.states[task.status]
-    keys = {"assignee": tx.actor} if state.ready or task.status == working else {}
-    keys |= {"status": working} if state.ready and working in state.to else {}
-    back = {key: task.status if key == "status" else task.header.assignee for key in keys}
-    fields = terms | {"back": back, "attempt": task.attempts.failures + 1}
-    router.change(tx, task, "task.claimed", tx.actor, keys, fields, tell=False)
+    workflow = load_board(tx).workflow
+    in_progress = workflow.state_for("in_progress")
+    state = workflow.states[task.status]
+    keys: HeaderKeys = {}
+    keys_before = {}
+    if state.ready or task.status == in_progress:
+        keys["assignee"] = tx.actor
+        keys_before["assignee"] = task.header.assignee
+    if state.ready and in_progress in state.to:
+        keys["status"] = in_progress
+        keys_before["status"] = task.status
+    event = TaskClaimed(
+        task=task.id,
+        lease=bid.lease,
+        machine=bid.machine,
+        run=bid.run,
+        until=bid.until,
+        back=keys_before,
+        attempt=task.attempts.failures + 1,
+    )
+    changes.apply(tx, task, event, keys, actor=tx.actor)
     return load_board(tx).tasks[task.id]
 
 
-def _keep(tx: Transaction, task: Task, checkpoint: str) -> None:
-    if len(checkpoint) > CHECKPOINT:
+def _save_checkpoint(tx: Transaction, task: Task, checkpoint: str) -> None:
+    """It goes into the file alone: no event needs to know of it."""
+    if len(checkpoint) > CHECKPOINT_LENGTH:
         raise OrgosError(
-            f"a checkpoint has at most {CHECKPOINT:,} characters. Put it in a file, and name that."
+            f"a checkpoint has at most {CHECKPOINT_LENGTH:,} characters. Put it in a file, and name that."
         )
     if checkpoint.strip():
-        router.set_keys(tx, task, {"checkpoint": text.printable(checkpoint).strip()})
+        seen = load_board(tx).files[task.path].need()
+        changes.write_keys(tx, task.path, seen, {"checkpoint": text.printable(checkpoint).strip()})

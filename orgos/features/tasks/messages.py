@@ -1,113 +1,160 @@
 """What the router says: the signal for each move, and the one for a finished release."""
 
 import shlex
-from collections.abc import Iterator
-from typing import Any
 
 from orgos.core.signals.drafts import Draft
 from orgos.core.signals.signal_files import type_name
 from orgos.core.state.priorities import RANK
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import command
+from orgos.core.state.transaction import HOUSEKEEPER
 from orgos.features.tasks.board import Board, Task
+from orgos.features.tasks.workflow import Workflow
 from orgos.files import text
 
-AGAIN = "RE-VERIFICATION REQUIRED"
+_REVERIFY = "RE-VERIFICATION REQUIRED"
 _HAND_IN = "If you claim the task meanwhile, hand it in with `orgos task move {id} {pr_submitted}`."
-_NO_RELEASE = ("no", "none", "false")
-# For each part that a state plays: the signal's title, and what to do next.
-_WORDS = {
-    "new": ("New task", "If it should be done: `orgos task move {id} approved --assignee ROLE`"),
-    "approved": ("Approved", "Take it: `{claim}`"),
-    "ci_failed": ("Build failed", f"Mend it and push. {_HAND_IN}"),
+# Both are by the part that the new state acts as.
+_TITLES = {
+    "new": "New task",
+    "approved": "Approved",
+    "ci_failed": "Build failed",
+    "ci_passed": "Ready for QA",
+    "qa_fail": "Rejected by QA",
+    "qa_pass": "Passed QA",
+}
+_ADVICE = {
+    "new": "If it should be done: `orgos task move {id} approved --assignee ROLE`",
+    "approved": "Take it: `{claim}`",
+    "ci_failed": f"Mend it and push. {_HAND_IN}",
     "ci_passed": (
-        "Ready for QA",
         "Write a Markdown report with each finding as P1, P2 or P3, and a line 'Tests: ...'. "
-        "Then `orgos task move {id} {qa_pass} --report FILE.md`, or the same with {qa_fail}.",
+        "Then `orgos task move {id} {qa_pass} --report FILE.md`, or the same with {qa_fail}."
     ),
-    "qa_fail": (
-        "Rejected by QA",
-        f"Mend every finding and push. After a new green build QA looks again. {_HAND_IN}",
-    ),
-    "qa_pass": (
-        "Passed QA",
-        "Merge its pull request, which closes the task. A further push sends it round again.",
-    ),
+    "qa_fail": f"Mend every finding and push. After a new green build QA looks again. {_HAND_IN}",
+    "qa_pass": "Merge its pull request, which closes the task. A further push sends it round again.",
 }
 
+# What `release` may say in place of a name.
+_NO_RELEASE = ("no", "none", "false")
+_OWN_RELEASE = ("", "yes", "true")
+_LISTED_OF_MANY = 30
+_LISTED_OF_RELEASE = 200
 
-def of_move(board: Board, task: Task, actor: str, fields: dict[str, Any]) -> Draft | None:
+
+def move_signal(
+    board: Board, task: Task, actor: str, *, note: str | None = None, report: str | None = None
+) -> Draft | None:
     """The signal that tells of `task` having come to its status, if anybody is told."""
-    flow, written = board.workflow, task.header
-    to = tuple(who for who in flow.told(task.status, board.assignee(task)) if not who == actor == FOUNDER)
+    workflow = board.workflow
+    to = workflow.told_of(task.status, board.assignee(task))
+    if actor == FOUNDER:  # a role is reminded of its own move, since its next run has forgotten it
+        to = tuple(recipient for recipient in to if recipient != FOUNDER)
     if not to:
         return None
-    part = flow.acts_as(task.status)
-    title, advice = _WORDS.get(part, (f"Now {task.status}", ""))
-    advice = "" if part == "new" and "approved" not in flow.states else advice
-    earlier = task.routed.rejected if part == "ci_passed" else ""
-    facts = {
-        "Task": f"`{task.id}`, in {task.path}",
-        "Assignee": board.assignee(task) or "nobody yet",
-        "Waits for": ", ".join(board.blockers(task)),
-        "Proposal": written.proposal,
-        "Pull request": written.pr,
-        "QA's report": fields.get("report"),
-        "Earlier report": earlier,
-    }
-    names = {part: flow.state_for(part) for part in ("pr_submitted", "qa_pass", "qa_fail")}
-    blocks = [
-        f"{AGAIN}. QA rejected this before: check every finding of {earlier} first." if earlier else "",
-        "\n".join(f"- {name}: {value}" for name, value in facts.items() if value),
-        text.quoted(fields.get("note") or ""),
-        advice.format(id=shlex.quote(task.id), claim=command("task claim", task.id), **names),
+    part = workflow.acts_as(task.status)
+    title = _TITLES.get(part, f"Now {task.status}")
+    earlier_report = task.routed.rejection_report if part == "ci_passed" else ""
+    paragraphs = [
+        _facts(board, task, report, earlier_report),
+        text.quoted(note or ""),
+        _advice(workflow, task),
     ]
+    if earlier_report:
+        title = _REVERIFY
+        warning = f"{_REVERIFY}. QA rejected this before: check every finding of {earlier_report} first."
+        paragraphs.insert(0, warning)
     return Draft(
-        type_name(f"task-{task.status}"),
-        to,
-        f"{AGAIN if earlier else title}: {task.title}",
-        "\n\n".join(filter(None, blocks)),
-        written.priority,
-        "orgos",
+        type=type_name(f"task-{task.status}"),
+        to=to,
+        title=f"{title}: {task.title}",
+        body="\n\n".join(filter(None, paragraphs)),
+        priority=task.header.priority,
+        sender=HOUSEKEEPER,
         wake=to != (actor,),
         cause=task.id,
+        # The turn is the same on every clone, so two that route one move make one signal.
         rule=f"move {task.routed.turn + 1}",
     )
 
 
-def of_many(tasks: list[Task], drafts: list[Draft]) -> Draft:
+def joint_signal(tasks: list[Task], drafts: list[Draft]) -> Draft:
     """One signal in place of many that say the same to the same people."""
-    status, named = tasks[0].status, "".join(f"- `{task.id}`: {task.title}\n" for task in tasks[:30])
+    status = tasks[0].status
+    listed = "".join(f"- `{task.id}`: {task.title}\n" for task in tasks[:_LISTED_OF_MANY])
     return drafts[0]._replace(
         title=f"{len(tasks)} tasks are now {status}",
-        body=f"{named}\nSee them all: `{command('task list --status', status)}`",
-        priority=min((draft.priority for draft in drafts), key=RANK.__getitem__),
+        body=f"{listed}\nSee them all: `{command('task list --status', status)}`",
+        priority=min((draft.priority for draft in drafts), key=lambda priority: RANK[priority]),
         rule=text.digest(" ".join(draft.id for draft in drafts)),
     )
 
 
-def of_release(board: Board, task: Task) -> Iterator[Draft]:
+def release_signal(board: Board, task: Task) -> Draft | None:
     """`pipeline-done`, if closing `task` finishes a release. A pull request that names none is its own."""
-    name, flow = task.header.release, board.workflow
-    if task.status not in flow.closed or name.casefold() in _NO_RELEASE or not (name or task.header.pr):
-        return
-    alone = name.casefold() in ("", "yes", "true")
-    others = (
-        t for t in board.tasks.values() if t.header.release.casefold() == name.casefold() and t.id != task.id
+    workflow = board.workflow
+    release = task.header.release.casefold()
+    if task.status not in workflow.closed or release in _NO_RELEASE or not (release or task.header.pr):
+        return None
+    is_alone = release in _OWN_RELEASE
+    members = [task] if is_alone else _release_members(board, task)
+    done = [member for member in members if member.status == workflow.state_for("done")]
+    if not done or any(member.status not in workflow.closed for member in members):
+        return None
+    name = task.title if is_alone else task.header.release
+    return Draft(
+        type="pipeline-done",
+        title=f"Released: {name}",
+        body="\n".join(_release_line(board, member) for member in done[:_LISTED_OF_RELEASE]),
+        sender=HOUSEKEEPER,
+        cause=task.id if is_alone else f"release {release}",
+        # A task that is reopened and closed again makes the same signal, which is not sent twice.
+        rule=text.digest(" ".join(member.id for member in done)),
     )
-    members = [task] if alone else sorted([task, *others])
-    done = [member for member in members if member.status == flow.state_for("done")]
-    if done and all(member.status in flow.closed for member in members):
-        lines = (
-            f"- {t.title} (`{t.id}`{t.header.pr and ', pull request '}{t.header.pr})"
-            + (": set to done by hand, and skipped QA" if board.skips_qa(t) else "")
-            for t in done[:200]
-        )
-        yield Draft(
-            "pipeline-done",
-            title=f"Released: {task.title if alone else name}",
-            body="\n".join(lines),
-            sender="orgos",
-            cause=task.id if alone else f"release {name.casefold()}",
-            rule=text.digest(" ".join(member.id for member in done)),
-        )
+
+
+def skipped_qa(task: Task) -> str:
+    return (
+        f"The task {task.id} ({task.title}) skipped QA: "
+        f"it has a pull request, and was set to {task.status} by hand."
+    )
+
+
+def _facts(board: Board, task: Task, report: str | None, earlier_report: str) -> str:
+    facts = {
+        "Task": f"`{task.id}`, in {task.path}",
+        "Assignee": board.assignee(task) or "nobody yet",
+        "Waits for": ", ".join(board.blockers(task)),
+        "Proposal": task.header.proposal,
+        "Pull request": task.header.pr,
+        "QA's report": report,
+        "Earlier report": earlier_report,
+    }
+    return "\n".join(f"- {name}: {value}" for name, value in facts.items() if value)
+
+
+def _advice(workflow: Workflow, task: Task) -> str:
+    """What to do next, in the workflow's own names for the states."""
+    part = workflow.acts_as(task.status)
+    if part == "new" and "approved" not in workflow.states:
+        return ""
+    return _ADVICE.get(part, "").format(
+        id=shlex.quote(task.id),
+        claim=command("task claim", task.id),
+        pr_submitted=workflow.state_for("pr_submitted"),
+        qa_pass=workflow.state_for("qa_pass"),
+        qa_fail=workflow.state_for("qa_fail"),
+    )
+
+
+def _release_members(board: Board, task: Task) -> list[Task]:
+    """The tasks of its release by id. The board has `task` as it was before this move, so that is left out."""
+    release = task.header.release.casefold()
+    others = (other for other in board.tasks.values() if other.id != task.id)
+    return sorted([task, *(other for other in others if other.header.release.casefold() == release)])
+
+
+def _release_line(board: Board, task: Task) -> str:
+    pull_request = f", pull request {task.header.pr}" if task.header.pr else ""
+    warning = ": set to done by hand, and skipped QA" if board.skips_qa(task) else ""
+    return f"- {task.title} (`{task.id}`{pull_request}){warning}"

@@ -1,49 +1,72 @@
 """What people and agents do with tasks: add, edit, move and close."""
 
 import os
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TypedDict, Unpack
 
 from orgos.core.signals.actions import checked_note
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import command
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
-from orgos.features.tasks import board, graph, leases, qa, router, task_files, views
+from orgos.features.tasks import changes, graph, leases, qa, task_files
 from orgos.features.tasks.board import Board, Task, load_board
+from orgos.features.tasks.events import HeaderKeys, TaskAdded, TaskChange, TaskEdited, TaskMoved
+from orgos.features.tasks.history import ROUTED
 from orgos.features.tasks.qa import Report
-from orgos.features.tasks.task_files import FOLDER, Header
+from orgos.features.tasks.task_files import FOLDER, TITLE_LENGTH, Header
 from orgos.files import documents, header, records, text
 from orgos.files.errors import OrgosError
 
+_VALUE_LENGTH = 1000
+_ID_SLUG_LENGTH = 24
+_ID_RANDOM_BYTES = 3
 
-def add(tx: Transaction, title: str, body: str = "", **given: Any) -> Task:
-    """Create a task in the workflow's first state. `given` are keys of its header."""
-    tasks = load_board(tx)
-    keys = _checked(tx, tasks, "", {"title": title, **given})
-    key = f"{text.slug(title, 24) or 'task'}-{os.urandom(3).hex()}"
-    fields = {"title": keys["title"], "status": tasks.workflow.first, "priority": "normal"}
-    content = header.render(fields | {k: v for k, v in keys.items() if v} | {"created": tx.iso(tx.now)}, body)
+
+class MoveKeys(TypedDict, total=False):
+    """The header's keys that a move may set. Here and in the two below, None leaves a key alone."""
+
+    pr: str | None
+    assignee: str | None
+    proposal: str | None
+
+
+class AddKeys(MoveKeys, total=False):
+    priority: str | None
+    depends_on: tuple[str, ...] | None
+    release: str | None
+
+
+class EditKeys(AddKeys, total=False):
+    title: str | None
+
+
+def add(tx: Transaction, title: str, body: str = "", **wanted: Unpack[AddKeys]) -> Task:
+    """Create a task in the workflow's first state."""
+    board = load_board(tx)
+    keys = _checked_keys(tx, {"title": title, **wanted})
+    fields: dict[str, object] = {"title": keys["title"], "status": board.workflow.first, "priority": "normal"}
+    fields |= {key: value for key, value in keys.items() if value}
+    fields["created"] = tx.iso(tx.now)
+    content = header.render(fields, body)
     if len(content.encode(errors="replace")) > text.MIB:
         raise OrgosError("the task is over the limit of 1 MiB. Put the bulk in a file, and name that.")
-    path = f"{FOLDER}/{key}.md"
-    file = documents.parse(content, path, task_files.read)
-    task = Task(key, path, tasks.workflow.first, file.need())
-    if key in tasks.routed or not tx.create(path, content):
-        return add(tx, title, body, **given)
-    router.change(tx, task, "task.added", tx.actor or HOUSEKEEPER, {}, {})
-    return load_board(tx).tasks[key]
+
+    slug = text.slug(title, _ID_SLUG_LENGTH) or "task"
+    task_id = f"{slug}-{os.urandom(_ID_RANDOM_BYTES).hex()}"
+    path = f"{FOLDER}/{task_id}.md"
+    written = documents.parse(content, path, task_files.read).need()
+    # An id never comes back, not even that of a task whose file is gone.
+    if task_id in board.routed or not tx.create(path, content):
+        return add(tx, title, body, **wanted)
+    task = Task(id=task_id, path=path, status=board.workflow.first, header=written)
+    changes.apply(tx, task, TaskAdded(task=task_id), {}, actor=tx.actor or HOUSEKEEPER)
+    return load_board(tx).tasks[task_id]
 
 
-def edit(tx: Transaction, name: str, **given: Any) -> Task:
-    """Set keys other than the status. None leaves a key alone, and an empty value removes it."""
-    tasks = load_board(tx)
-    task = tasks.find(name)
-    keys = _checked(tx, tasks, task.id, given)
-    if not keys:
-        raise OrgosError("nothing to change. Name a key, as in --priority high.")
-    if keys.get("pr") == "" and task.header.pr and tx.actor != FOUNDER:
-        raise OrgosError(f"only the founder can take the pull request from {task.id}, since that skips QA.")
-    router.change(tx, task, "task.edited", tx.actor, keys, {})
-    return load_board(tx).tasks[task.id]
+def edit(tx: Transaction, name: str, **wanted: Unpack[EditKeys]) -> Task:
+    """Set keys other than the status. An empty value removes a key."""
+    task = load_board(tx).find(name)
+    return _edit(tx, task, _checked_keys(tx, wanted, task.id))
 
 
 def move(
@@ -53,27 +76,29 @@ def move(
     note: str = "",
     report: Report | None = None,
     lease: str = "",
-    **given: Any,
+    **wanted: Unpack[MoveKeys],
 ) -> Task:
     """Make an allowed move, which ends the task's lease and tells whom the workflow names."""
-    tasks = load_board(tx)
-    task, status = tasks.find(name), tasks.workflow.state(status)
-    keys = _checked(tx, tasks, task.id, {key: value or None for key, value in given.items()})
+    board = load_board(tx)
+    task = board.find(name)
+    status = board.workflow.find_state(status)
+    part = board.workflow.acts_as(status)
+    keys = _checked_keys(tx, {key: value for key, value in wanted.items() if value}, task.id)
     leases.require_free_or_held(tx, task, lease)
     if status == task.status and keys:
-        return edit(tx, task.id, **keys)
-    _require_allowed(tx, tasks, task._replace(header=board.with_keys(task.header, keys)), status)
-    if tasks.workflow.acts_as(status) == "done" and not note.strip():
+        return _edit(tx, task, keys)
+    _require_allowed(board, task._replace(header=task.header.with_keys(keys)), status)
+    if part == "done" and not note.strip():
         raise OrgosError(f"say what came of {task.id}: a move to {status} needs a note, as its summary.")
-    fields = {"note": checked_note(note)} | router.leaving(task)
-    if router.verdict(tasks, status, ""):
-        keys["report"] = _report(tx, tasks, task, status, report or Report())
-        fields |= router.verdict(tasks, status, keys["report"])
-    elif report and any(report):
-        raise OrgosError(f"a report goes with QA's verdict, not with {status}. Use --note.")
-    if tasks.workflow.acts_as(status) in ("in_progress", "pr_submitted") and tx.actor != FOUNDER:
+
+    event = _move_event(tx, task, status, note, report or Report())
+    if event.report:
+        keys["report"] = event.report
+    # A role that takes up nobody's task makes it its own.
+    if part in ("in_progress", "pr_submitted") and tx.actor != FOUNDER:
         keys.setdefault("assignee", task.header.assignee or tx.actor)
-    router.change(tx, task, "task.moved", tx.actor, keys | {"status": status}, fields)
+    keys["status"] = status
+    changes.apply(tx, task, event, keys, actor=tx.actor)
     return load_board(tx).tasks[task.id]
 
 
@@ -81,19 +106,31 @@ def close(tx: Transaction, name: str, summary: str, lease: str = "") -> tuple[Ta
     """Finish a task. The second result is what that has unblocked."""
     if not summary.strip():
         raise OrgosError("say what came of it, with --summary TEXT.")
-    task = move(tx, name, load_board(tx).workflow.state_for("done"), summary, lease=lease)
+    task = move(tx, name, load_board(tx).workflow.state_for("done"), note=summary, lease=lease)
     return task, unblocked(load_board(tx), task)
 
 
-def unblocked(tasks: Board, task: Task) -> list[Task]:
-    if task.status not in tasks.workflow.closed:
+def unblocked(board: Board, task: Task) -> list[Task]:
+    """The tasks that waited for this one, if it is closed, and that now wait for nothing."""
+    if task.status not in board.workflow.closed:
         return []
-    return [other for other in graph.waiting_on(tasks, task.id) if not tasks.blockers(other)]
+    return [other for other in graph.waiting_on(board, task.id) if not board.blockers(other)]
 
 
-def _require_allowed(tx: Transaction, tasks: Board, task: Task, status: str) -> None:
-    flow = tasks.workflow
-    allowed, part, passed = flow.states[task.status].to, flow.acts_as(status), flow.state_for("qa_pass")
+def _edit(tx: Transaction, task: Task, keys: HeaderKeys) -> Task:
+    if not keys:
+        raise OrgosError("nothing to change. Name a key, as in --priority high.")
+    if keys.get("pr") == "" and task.header.pr and tx.actor != FOUNDER:
+        raise OrgosError(f"only the founder can take the pull request from {task.id}, since that skips QA.")
+    changes.apply(tx, task, TaskEdited(task=task.id), keys, actor=tx.actor)
+    return load_board(tx).tasks[task.id]
+
+
+def _require_allowed(board: Board, task: Task, status: str) -> None:
+    workflow = board.workflow
+    allowed = workflow.states[task.status].to
+    part = workflow.acts_as(status)
+    passed = workflow.state_for("qa_pass")
     if status == task.status:
         raise OrgosError(f"{task.id} is {status} already.")
     if part == "done" and task.header.pr and passed and task.status != passed:
@@ -105,59 +142,84 @@ def _require_allowed(tx: Transaction, tasks: Board, task: Task, status: str) -> 
         raise OrgosError(f"{task.id} is {task.status}, and cannot go to {status}. {ways}")
     if part == "pr_submitted" and not task.header.pr:
         raise OrgosError(f"{status} needs a pull request. Add --pr NUMBER, or its URL.")
-    if part == "done" and (blockers := tasks.blockers(task)):
+    if part == "done" and (blockers := board.blockers(task)):
         remedy = f"Finish that first, or drop it: {command('task edit', task.id, '--depends-on none')}"
         raise OrgosError(f"{task.id} still waits for {', '.join(blockers)}. {remedy}")
-    if task.attempts.dead and status not in flow.closed:
+    if task.attempts.dead and status not in workflow.closed:
         raise OrgosError(f"{task.id} is a dead letter. Reopen it first: {command('task retry', task.id)}")
 
 
-def _report(tx: Transaction, tasks: Board, task: Task, status: str, report: Report) -> str:
-    qa.content(tx, report)
-    if tasks.workflow.acts_as(status) == "qa_pass":
-        if tx.actor != FOUNDER and tx.actor in _authors(tx, tasks, task):
+def _move_event(tx: Transaction, task: Task, status: str, note: str, report: Report) -> TaskMoved:
+    """Where the move is QA's verdict, its report is checked and saved."""
+    kept_note = checked_note(note)  # before the report, so that a refusal leaves no file behind
+    verdict = load_board(tx).workflow.verdict_of(status)
+    if verdict:
+        qa.read_report(tx, report)
+    elif report.path or report.text:
+        raise OrgosError(f"a report goes with QA's verdict, not with {status}. Use --note.")
+    if verdict == "pass":
+        if tx.actor != FOUNDER and tx.actor in _authors(tx, task):
             raise OrgosError(f"{task.id} is the work of {tx.actor}, so the pass is for someone else to give.")
         qa.require_clean(tx, report)
-    return qa.keep(tx, task.id, report)
+    return TaskMoved(
+        task=task.id,
+        note=kept_note,
+        verdict=verdict,
+        report=qa.save_report(tx, task.id, report) if verdict else None,
+        lease=task.lease.id if task.lease else None,
+        fresh=bool(task.attempts.failures) or None,
+    )
 
 
-def _authors(tx: Transaction, tasks: Board, task: Task) -> set[str]:
+def _authors(tx: Transaction, task: Task) -> set[str]:
     """Its assignee, whoever named or submitted its pull request, and whose task it was then."""
-    found, reviewed = {tasks.assignee(task)}, ("ci_passed", "qa_pass")
-    for event in views.events(tx, task):
-        part, previous = (tasks.workflow.acts_as(str(event.data.get(key))) for key in ("status", "previous"))
-        handed_in = part == "pr_submitted" and previous not in reviewed  # not a mere call for a new build
-        if handed_in or event.data.get("edit", {}).get("keys", {}).get("pr"):
-            found.add(event.actor)
-        if handed_in or (part == "ci_passed" and previous != "pr_submitted"):
-            found.add(str(event.data.get("assignee")))
-    return found
+    board = load_board(tx)
+    authors = {board.assignee(task)}
+    for event in tx.ledger.events(ROUTED, task.id):
+        if not isinstance(event, TaskChange):
+            continue
+        part = board.workflow.acts_as(event.status or "")
+        previous = board.workflow.acts_as(event.previous or "")
+        # To send a task back from review is only to call for a new build, as QA itself may.
+        handed_in = part == "pr_submitted" and previous not in ("ci_passed", "qa_pass")
+        skipped_handing_in = part == "ci_passed" and previous != "pr_submitted"
+        if handed_in or (event.edit and event.edit.keys.get("pr")):
+            authors.add(event.actor)
+        if event.assignee and (handed_in or skipped_handing_in):
+            authors.add(event.assignee)
+    return authors
 
 
-def _checked(tx: Transaction, tasks: Board, key: str, given: dict[str, Any]) -> dict[str, Any]:
-    """Keys as they will be written, without those that are None."""
-    keys = {name: value for name, value in given.items() if value is not None}
-    for name, value in keys.items():
-        assert name in Header._fields and name != "status"
-        if name == "depends_on":
-            keys[name] = _dependencies(tasks, key, value)
-        else:
-            keys[name] = text.one_line(value, 200 if name == "title" else 1000)
-        if name in ("priority", "pr") and keys[name]:
-            keys[name] = records.convert(Header.__annotations__[name], keys[name], name)
+def _checked_keys(tx: Transaction, wanted: Mapping[str, object], task_id: str = "") -> HeaderKeys:
+    """Keys as they will be written, without those that are None. A task that is yet to be added has no id."""
+    keys: HeaderKeys = {}
+    for key, value in wanted.items():
+        assert key in Header._fields and key != "status"
+        if isinstance(value, str):
+            keys[key] = _checked_text(key, value)
+        elif isinstance(value, Iterable):
+            keys[key] = _checked_dependencies(load_board(tx), task_id, value)
     if keys.get("title") == "":
         raise OrgosError("a task needs a title.")
     if keys.get("assignee"):
-        found = tx.team.recipients([keys["assignee"]])
-        if len(found) > 1:
+        assignees = tx.team.recipients([str(keys["assignee"])])
+        if len(assignees) > 1:
             raise OrgosError("assignee: names more than one role. Keep one, or name their department.")
-        keys["assignee"] = found[0]
+        keys["assignee"] = assignees[0]
     return keys
 
 
-def _dependencies(tasks: Board, key: str, given: tuple[str, ...]) -> tuple[str, ...]:
-    names = text.between_commas(given)
-    needs = list(dict.fromkeys(tasks.find(name).id for name in names if name != "none"))
-    if key and (circle := graph.circle_through(tasks, key, needs)):
-        raise OrgosError(f"that would make a dependency cycle: {graph.drawn(circle)}. Nothing was changed.")
-    return tuple(needs)
+def _checked_text(key: str, value: str) -> str:
+    line = text.one_line(value, TITLE_LENGTH if key == "title" else _VALUE_LENGTH)
+    if line and key in ("priority", "pr"):
+        return str(records.convert(Header.__annotations__[key], line, key))
+    return line
+
+
+def _checked_dependencies(board: Board, task_id: str, names: Iterable[str]) -> tuple[str, ...]:
+    ids = list(dict.fromkeys(board.find(name).id for name in text.between_commas(names) if name != "none"))
+    if task_id and (cycle := graph.cycle_through(board, task_id, ids)):
+        raise OrgosError(
+            f"that would make a dependency cycle: {graph.show_cycle(cycle)}. Nothing was changed."
+        )
+    return tuple(ids)

@@ -1,188 +1,140 @@
-"""A task as a person writes it, and changing one key of it."""
+"""A task as a person writes it."""
 
 import re
-from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple
 
 from orgos.core.signals.signal_files import Priority
+from orgos.core.state.keys import FileKind
+from orgos.features.tasks.events import HeaderKeys
 from orgos.files import header, text
 from orgos.files.errors import OrgosError
 from orgos.files.records import Also, Source, Spelled, spellings
 
 FOLDER = "company/tasks"
-_PR = (
-    r"(?i)(?:https?://[^/\s]+/)?(?:(\w[\w.-]*/[.]?\w[\w.-]*)(?:/pulls?/|#)|(?:PR ?)?#?)(\d{1,9})(?:[/?#]\S*)?"
+FILE_KIND = FileKind("task", f"{FOLDER}/*.md")
+TITLE_LENGTH = 200
+CHECKPOINT_LENGTH = 2000
+
+_PULL_REQUEST = (
+    r"(?i)(?:https?://[^/\s]+/)?"
+    r"(?:(?P<repo>\w[\w.-]*/[.]?\w[\w.-]*)(?:/pulls?/|#)|(?:PR ?)?#?)"
+    r"(?P<number>\d{1,9})(?:[/?#]\S*)?"
 )
 
-_BLOCKS = ("blocks", "blocking", "unblocks")
-_WAITS = (
-    "requires",
-    "after",
-    "blocker",
-    "blockers",
-    "prerequisite",
-    "prerequisites",
-    "waitingon",
-    "waitingfor",
-)
-_ACTED_ON = ("status", "priority", "assignee", "depends_on", "pr")
-_PAIR = re.compile(r"(?:[-*] +)?[*_]*([A-Za-z][A-Za-z _-]{0,20}?)[*_]* ?[:：][*_]*(.*)")
+# `Key: value`, perhaps in bold or as an entry of a list.
+_PAIR = r"(?:[-*] +)?[*_]*(?P<key>[A-Za-z][A-Za-z _-]{0,20}?)[*_]* ?[:：][*_]*(?P<value>.*)"
+# Keys that people write to order the work, and that orgos does not read.
+_BLOCKING_KEYS = ("blocks", "blocking", "unblocks")
+_WAITING_KEYS = "requires after blocker blockers prerequisite prerequisites waitingon waitingfor".split()
+_KEYS_ACTED_ON = ("status", "priority", "assignee", "depends_on", "pr")
+_BODY_LINES_CHECKED = 8
 
 
 def state_name(written: str) -> str:
+    """`In progress` and `in-progress` are `in_progress`."""
     return "_".join(written.casefold().replace("-", " ").split())
 
 
-def pull_request(written: str) -> tuple[str, int]:
+def parse_pull_request(written: str) -> tuple[str, int]:
     """The repository, or "" where only a number is given, and the number."""
-    if not (found := re.fullmatch(_PR, written)):
+    match = re.fullmatch(_PULL_REQUEST, written)
+    if not match:
         raise ValueError(f"'{written[:80]}' is not a pull request. Write 12, owner/repo#12 or its URL.")
-    return found[1] or "", int(found[2])
+    return match["repo"] or "", int(match["number"])
 
 
-def _pr(written: str) -> str:
-    pull_request(written)
+def _checked_pull_request(written: str) -> str:
+    parse_pull_request(written)
     return written
 
 
-def _ids(value: Any) -> tuple[str, ...]:
+def _parse_ids(value: object) -> tuple[str, ...]:
     """Ids in a list or between commas, also as wiki links or file names."""
     if isinstance(value, list):
-        return tuple(dict.fromkeys(name for item in value for name in _ids(item)))
+        return tuple(dict.fromkeys(name for entry in value for name in _parse_ids(entry)))
     if not isinstance(value, str):
         raise ValueError("is not a list of tasks. Write it like [calendar-feed, login].")
-    names = (
-        part.strip("[]` ").rpartition("/")[2].removesuffix(".md") for part in re.split("[,;，、]", value)
-    )
+    links = (link.strip("[]` ") for link in re.split("[,;，、]", value))
+    names = (link.rpartition("/")[2].removesuffix(".md") for link in links)
     return tuple(dict.fromkeys(name for name in names if name.casefold() not in ("", "none", "-")))
 
 
-def _one_name(value: Any) -> str:
+def _parse_assignee(value: object) -> str:
     names = value if isinstance(value, list) else [value]
     if len(names) > 1 or not all(isinstance(name, str) for name in names):
         raise ValueError("names more than one role. Keep one, or name their department.")
-    return "".join(names).strip().lstrip("@")
+    return "".join(map(str, names)).strip().lstrip("@")
 
 
 class Header(NamedTuple):
     title: Annotated[str, Also("subject")] = ""
     status: Annotated[str, Spelled(state_name), Also("state")] = ""
     priority: Priority = "normal"
-    assignee: Annotated[str, Spelled(_one_name, shaped=True), Also("assigned_to")] = ""
+    assignee: Annotated[str, Spelled(_parse_assignee, shaped=True), Also("assigned_to")] = ""
     depends_on: Annotated[
         tuple[str, ...],
-        Spelled(_ids, shaped=True),
+        Spelled(_parse_ids, shaped=True),
         Also("dependencies", "depends", "blocked_by", "needs", "deps", "waits_for"),
     ] = ()
     proposal: str = ""
-    pr: Annotated[str, Spelled(_pr), Also("pull_request")] = ""
+    pr: Annotated[str, Spelled(_checked_pull_request), Also("pull_request")] = ""
     release: str = ""
     report: str = ""
     checkpoint: str = ""
+
+    def with_keys(self, keys: HeaderKeys) -> "Header":
+        """The header as it will read once these keys are set. One that is removed reads as its default."""
+        fields: dict[str, Any] = {
+            key: value or self._field_defaults[key] for key, value in keys.items() if key in self._fields
+        }
+        return self._replace(**fields)
 
 
 def read(source: Source) -> Header:
     if not source.text.strip():
         raise OrgosError("is empty. Write a title in it, or delete it.")
-    found = source.header(Header, mail=True)
-    _warn_of_unread(source, found)
-    title = found.title or source.body.partition("\n")[0].strip("# ")
-    return found._replace(title=text.one_line(title, 200))
+    written = source.header(Header, mail=True)
+    _warn_of_ignored_lines(source, written)
+    title = written.title or source.body.partition("\n")[0].strip("# ")
+    return written._replace(title=text.one_line(title, TITLE_LENGTH))
 
 
-def _warn_of_unread(source: Source, found: Header) -> None:
+def _warn_of_ignored_lines(source: Source, written: Header) -> None:
     """Lines that look as if they ordered the work and do not: in the header, or at the top of the body."""
-    known = spellings(Header)
-    above = source.text[: source.text.rfind(source.body.strip())].count("\n") + (not source.body.strip())
-    for at, line in enumerate(source.text.split("\n", above + 8)[: above + 8]):
-        if not (pair := _PAIR.fullmatch(line.rstrip())):
+    header_lines = _lines_above_body(source)
+    checked = header_lines + _BODY_LINES_CHECKED
+    for number, line in enumerate(source.text.split("\n", checked)[:checked], start=1):
+        pair = re.fullmatch(_PAIR, line.rstrip())
+        if not pair:
             continue
-        key, value = header.key(pair[1]), pair[2].strip()
-        field = "depends_on" if key in _WAITS else known.get(key, "")
-        repeated = field == "depends_on" and found.depends_on and set(_ids(value)) <= set(found.depends_on)
-        if (value and repeated) or value.casefold().rstrip(".") in ("none", "nothing", "-", "[]"):
-            continue
-        if key in _BLOCKS:
-            remedy = "Put this task's id in 'depends_on' of each task that waits for it."
-        elif (at < above and key in known) or field not in _ACTED_ON:
-            continue
-        else:
-            remedy = f"If orgos is to act on it, write it as '{field}' in the header."
-        if not any(problem.line == at + 1 for problem in source.problems):
-            source.report("warning", f"'{pair[1]}' is ignored here. {remedy}", at + 1)
+        key = header.key(pair["key"])
+        remedy = _remedy_if_ignored(written, key, pair["value"].strip(), in_header=number <= header_lines)
+        if remedy and not any(problem.line == number for problem in source.problems):
+            source.report("warning", f"'{pair['key']}' is ignored here. {remedy}", number)
 
 
-def line_of(content: str, key: str) -> int | None:
-    return next((start + 1 for start, _, _ in _places(content, key)), None)
+def _lines_above_body(source: Source) -> int:
+    body = source.body.strip()
+    if not body:
+        return source.text.count("\n") + 1
+    return source.text[: source.text.rfind(body)].count("\n")
 
 
-def with_key(content: str, key: str, value: str | tuple[str, ...]) -> str:
-    """The file with one key set, or removed if the value is empty. No other byte changes."""
-    lines, places = _lines(content), list(_places(content, key))
-    newline = next(iter(re.findall(r"\r\n?|\n", content[:4096])), "\n")
-    for start, end, found in reversed(places):
-        ending = lines[end - 1][len(lines[end - 1].rstrip("\r\n")) :]
-        comments = [line for line in lines[start + 1 : end] if line.lstrip().startswith("#")]
-        gap = "" if found["lead"].endswith((" ", "\t", "：")) else " "
-        rest = f" {found['rest']}" if found["rest"].startswith("#") else found["rest"]
-        line = f"{found['lead']}{gap}{_written(value, found['value'])}{rest}{ending}"
-        lines[start:end] = [line if value else _mark(line), *comments]
-    if places or not value:
-        return "".join(lines)
-    line, (first, end, fenced) = f"{key}: {header.scalar(value)}{newline}", _extent(content)
-    if not end:
-        mark = _mark(content)
-        return f"{mark}---{newline}{line}---{newline}{content.removeprefix(mark)}"
-    indent = re.match(" *", lines[first])
-    before = "" if fenced or lines[end - 1].endswith(("\r", "\n")) else newline
-    return "".join([*lines[:end], before, indent[0] if indent else "", line, *lines[end:]])
+def _remedy_if_ignored(written: Header, key: str, value: str, *, in_header: bool) -> str:
+    """How to make a `key: value` line count, or "" if nothing is lost as it stands."""
+    field_by_key = spellings(Header)
+    field = "depends_on" if key in _WAITING_KEYS else field_by_key.get(key, "")
+    if value.casefold().rstrip(".") in ("none", "nothing", "-", "[]"):
+        return ""
+    if field == "depends_on" and _repeats_dependencies(written, value):
+        return ""
+    if key in _BLOCKING_KEYS:
+        return "Put this task's id in 'depends_on' of each task that waits for it."
+    is_read = in_header and key in field_by_key
+    if is_read or field not in _KEYS_ACTED_ON:
+        return ""
+    return f"If orgos is to act on it, write it as '{field}' in the header."
 
 
-def _written(value: str | tuple[str, ...], old: str) -> str:
-    """In the quotes that the old value had."""
-    new, quote = header.scalar(value), old[:1]
-    return f"{quote}{new}{quote}" if quote in ("'", '"') and new == value and "'" not in new else new
-
-
-def _mark(content: str) -> str:
-    """The byte-order mark that it opens with, or ""."""
-    return "\ufeff" if content.startswith("\ufeff") else ""
-
-
-def _lines(content: str) -> list[str]:
-    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", content)
-
-
-def _extent(content: str) -> tuple[int, int, bool]:
-    """The header's lines as a slice, (0, 0) where there is none, and whether a fence closes it."""
-    plain = re.sub(r"\r\n?", "\n", content.removeprefix("\ufeff"))
-    parts = header.split(plain, "", spellings(Header))
-    first, fenced = parts.line - 1, parts.header.endswith("\n") or (not parts.header and parts.line > 1)
-    return first, first + parts.header.count("\n") + bool(parts.header and not fenced), fenced
-
-
-def _places(content: str, key: str) -> Iterator[tuple[int, int, re.Match[str]]]:
-    """Each top-level line that sets `key`, however it is spelled, as a slice with the lines that continue it."""
-    pair = (
-        r"""(?P<lead>\ufeff?(?P<indent> *)(?:[-*] +)?[*_"']*(?P<key>[^\W_][\w -]*?)[*_"']* ?[:：](?:\*\*|__)?[ \t]*+)"""
-        r"""(?P<value>"(?:[^"\\]|\\.)*"|'[^']*'|(?!#\s).*?(?<![\s\\])|)(?P<rest>(?:\s*+(?<=\s)#.*)?[\s\\]*+)"""
-    )
-    lines, known, (first, last, fenced) = _lines(content), spellings(Header), _extent(content)
-    pairs = {
-        at: found for at in range(first, last) if (found := re.fullmatch(pair, lines[at].rstrip("\r\n")))
-    }
-    depth = min((len(found["indent"]) for found in pairs.values()), default=0)
-    for at, found in pairs.items():
-        if len(found["indent"]) == depth and known.get(header.key(found["key"])) == key:
-            end = at + 1
-            for below in range(at + 1, last if fenced else at):
-                if re.match(rf" {{{depth}}}(\s+[^\s#]|- |\])", lines[below]):
-                    end = below + 1
-                elif lines[below].strip() and not lines[below].lstrip().startswith("#"):
-                    break
-            if key == "title" and found["value"][:1] not in "\"'":  # where # is text, not a comment
-                found = (
-                    re.fullmatch(r"(?P<lead>.*?[:：](?:\*\*|__)?\s*)(?P<value>.*)(?P<rest>)", found[0])
-                    or found
-                )
-            yield at, end, found
+def _repeats_dependencies(written: Header, value: str) -> bool:
+    return bool(value and written.depends_on) and set(_parse_ids(value)) <= set(written.depends_on)

@@ -1,45 +1,64 @@
-"""A task as a reader is shown it."""
+"""A task as a reader is shown it, on the command line, the dashboard and the MCP server alike."""
 
 import math
-from typing import Any
+from typing import TypedDict
 
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import expiry
 from orgos.features.tasks.board import Task, load_board
-from orgos.features.tasks.history import ATTEMPT_LOST, ROUTED
+from orgos.features.tasks.events import COSTS_AN_ATTEMPT, TaskArrival, TaskChange, TaskMoved, TaskReleased
+from orgos.features.tasks.history import ROUTED, Lease, RoutedEvent
 from orgos.features.tasks.task_files import Header
 from orgos.files import header, records
-from orgos.files.journal import Line
 
 
-def body(snap: Snapshot, task: Task) -> str:
-    return header.split(snap.docs.text(task.path), task.path, records.spellings(Header)).body
+class LeaseJson(TypedDict):
+    id: str
+    holder: str
+    machine: str
+    run: str | None
+    since: str | None
+    until: str | None  # None for as long as its run or its machine lives
 
 
-def events(snap: Snapshot, task: Task) -> list[Line]:
-    """Its moves and edits, oldest first."""
-    snap.ledger.live(ROUTED)
-    return snap.journal.untyped_select(
-        "seq IN (SELECT seq FROM mentions WHERE topic = ? AND key = ?)", ROUTED.name, task.id
-    )
+class TaskJson(TypedDict):
+    id: str
+    title: str
+    status: str
+    priority: str
+    assignee: str | None
+    depends_on: list[str]
+    path: str
+    column: str
+    blocked_by: list[str]
+    proposal: str | None
+    pr: str | None
+    release: str | None
+    report: str | None
+    checkpoint: str | None
+    lease: LeaseJson | None
+    failures: int
+    not_before: str | None
+    dead_letter: bool
 
 
-def history(snap: Snapshot, task: Task) -> list[dict[str, Any]]:
-    """The same, as a reader is shown them."""
-    steps = []
-    for event in events(snap, task):
-        data, what = event.data, event.name.removeprefix("task.")
-        what = f"moved to {data.get('status')}" if what == "moved" else what
-        what += (" by hand" if data.get("by_hand") else "") + (
-            f" ({data.get('how')})" if data.get("how") in ATTEMPT_LOST else ""
-        )
-        more = {name: str(data[name]) if name in data else None for name in ("status", "note", "report")}
-        steps.append({"at": snap.iso(event.at), "actor": event.actor, "what": what, **more})
-    return steps
+class Step(TypedDict):
+    """One event of a task's history."""
+
+    at: str
+    actor: str
+    what: str
+    status: str | None
+    note: str | None
+    report: str | None
 
 
-def as_json(snap: Snapshot, task: Task) -> dict[str, Any]:
-    board, written, attempts = load_board(snap), task.header, task.attempts
+def as_json(snap: Snapshot, task: Task) -> TaskJson:
+    board = load_board(snap)
+    written = task.header
+    attempts = task.attempts
+    lease = task.lease if attempts.leases else None  # the test spares a long list a call for each task
+    is_waiting = attempts.not_before > snap.now and not attempts.dead
     return {
         "id": task.id,
         "title": task.title,
@@ -55,18 +74,50 @@ def as_json(snap: Snapshot, task: Task) -> dict[str, Any]:
         "release": written.release or None,
         "report": written.report or None,
         "checkpoint": written.checkpoint or None,
-        "lease": lease_json(snap, task) if attempts.leases else None,
+        "lease": _lease_json(snap, lease) if lease else None,
         "failures": attempts.failures,
-        "not_before": snap.iso(attempts.not_before)
-        if attempts.not_before > snap.now and not attempts.dead
-        else None,
+        "not_before": snap.iso(attempts.not_before) if is_waiting else None,
         "dead_letter": attempts.dead,
     }
 
 
-def lease_json(snap: Snapshot, task: Task) -> dict[str, Any]:
-    lease = task.lease
-    assert lease
-    end = expiry.until(snap, task.id, lease)
-    who = {"id": lease.id, "holder": lease.holder, "machine": lease.machine, "run": lease.run or None}
-    return who | {"since": snap.iso(lease.since), "until": snap.iso(end) if end < math.inf else None}
+def body(snap: Snapshot, task: Task) -> str:
+    return header.split(snap.docs.text(task.path), task.path, records.spellings(Header)).body
+
+
+def history(snap: Snapshot, task: Task) -> list[Step]:
+    """Its moves and edits, oldest first."""
+    return [
+        Step(
+            at=snap.iso(event.at) or "",
+            actor=event.actor,
+            what=_what_happened(event),
+            status=event.status if isinstance(event, TaskChange) else None,
+            note=event.note,
+            report=event.report if isinstance(event, TaskArrival) else None,
+        )
+        for event in snap.ledger.events(ROUTED, task.id)
+    ]
+
+
+def _what_happened(event: RoutedEvent) -> str:
+    what = event.stored_name.removeprefix("task.")
+    if isinstance(event, TaskMoved):
+        what += f" to {event.status}"
+    if isinstance(event, TaskChange) and event.by_hand:
+        what += " by hand"
+    if isinstance(event, TaskReleased) and event.how in COSTS_AN_ATTEMPT:
+        what += f" ({event.how})"
+    return what
+
+
+def _lease_json(snap: Snapshot, lease: Lease) -> LeaseJson:
+    end = expiry.end_of(snap, lease)
+    return LeaseJson(
+        id=lease.id,
+        holder=lease.holder,
+        machine=lease.machine,
+        run=lease.run or None,
+        since=snap.iso(lease.since),
+        until=snap.iso(end) if end < math.inf else None,
+    )

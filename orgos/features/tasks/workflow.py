@@ -1,41 +1,50 @@
 """`protocols/workflow.yaml`: the states, the moves between them, their columns, and who is told."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, Literal, NamedTuple
 
+from orgos.core.state.keys import FileKind
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
+from orgos.features.tasks.events import Verdict
 from orgos.features.tasks.task_files import state_name
 from orgos.files import times
 from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.files.records import Also, Duration, Spelled
 
 PATH = "protocols/workflow.yaml"
-ASSIGNEE = "assignee"
-Name = Annotated[str, Spelled(state_name)]
+FILE_KIND = FileKind("workflow", PATH)
+StateName = Annotated[str, Spelled(state_name)]
 # The states that orgos itself acts on. One of another name takes such a part with `acts_as`.
-Part = Literal[
+ActsAs = Literal[
     "", "in_progress", "pr_submitted", "ci_passed", "ci_failed", "qa_pass", "qa_fail", "done", "cancelled"
 ]
+
+# Besides roles and departments, `tell` takes the assignee and two offices. The first role that exists holds one.
+ASSIGNEE = "assignee"
 _OFFICES = {"pm": ("pm", "product-manager", "cpo"), "qa": ("qa", "tester")}
-_OTHER_NAMES = {
-    **dict.fromkeys(("", "new", "open", "todo", "to_do", "backlog"), ""),
-    **dict.fromkeys(("done", "closed", "completed"), "done"),
-    **dict.fromkeys(("in_progress", "doing"), "in_progress"),
-    "canceled": "cancelled",
+
+# Words that people type for a status, where the workflow has no state of that name.
+_WORDS_FOR_FIRST_STATE = ("", "new", "open", "todo", "to_do", "backlog")
+_WORDS_FOR_PARTS = {
+    "done": ("done", "closed", "completed"),
+    "in_progress": ("in_progress", "doing"),
+    "cancelled": ("canceled",),
 }
+_VERDICTS: dict[str, Verdict] = {"qa_pass": "pass", "qa_fail": "fail"}
 
 
 class State(NamedTuple):
     column: str = ""
-    to: Annotated[tuple[Name, ...], Also("moves")] = ()
+    to: Annotated[tuple[StateName, ...], Also("moves")] = ()
     tell: Annotated[tuple[str, ...], Also("notify")] = ()
     ready: bool = False
-    acts_as: Part = ""
+    acts_as: ActsAs = ""
     lines: dict[str, int] = {}
 
 
-class Written(NamedTuple):
+class WorkflowFile(NamedTuple):
     lease: Duration = 30 * times.MINUTE
     attempts: int = 3
     retry_delay: Duration = 30
@@ -47,22 +56,28 @@ class Written(NamedTuple):
             raise ValueError("'lease' and 'attempts' must be more than 0. Write, say, 30m and 3.")
 
 
-_ON = ("in_progress", "pr_submitted", "done", "cancelled")
+_AFTER_WORK = ("pr_submitted", "done", "cancelled")
 DEFAULT = {
-    "new": State("Backlog", ("pending", "approved", *_ON), ("pm",), ready=True),
-    "pending": State("Backlog", ("approved", "new", "cancelled")),
-    "approved": State("Backlog", ("dispatched", "pending", *_ON), (ASSIGNEE,), ready=True),
-    "dispatched": State("In Progress", ("approved", *_ON), ready=True),
-    "in_progress": State("In Progress", ("approved", *_ON[1:])),
-    "pr_submitted": State("Review", ("ci_passed", "ci_failed", "in_progress", "cancelled")),
-    "ci_passed": State("Review", ("qa_pass", "qa_fail", "ci_failed", "pr_submitted", "cancelled"), ("qa",)),
-    "ci_failed": State(
-        "Review", ("in_progress", "pr_submitted", "ci_passed", "cancelled"), (ASSIGNEE,), ready=True
+    "new": State(
+        "Backlog", to=("pending", "approved", "in_progress", *_AFTER_WORK), tell=("pm",), ready=True
     ),
-    "qa_pass": State("QA", ("done", "qa_fail", "pr_submitted", "cancelled"), (ASSIGNEE,)),
-    "qa_fail": State("QA", ("in_progress", "pr_submitted", "cancelled"), (ASSIGNEE,), ready=True),
-    "done": State("Done", ("new",)),
-    "cancelled": State("Done", ("new",)),
+    "pending": State("Backlog", to=("approved", "new", "cancelled")),
+    "approved": State(
+        "Backlog", to=("dispatched", "pending", "in_progress", *_AFTER_WORK), tell=(ASSIGNEE,), ready=True
+    ),
+    "dispatched": State("In Progress", to=("approved", "in_progress", *_AFTER_WORK), ready=True),
+    "in_progress": State("In Progress", to=("approved", *_AFTER_WORK)),
+    "pr_submitted": State("Review", to=("ci_passed", "ci_failed", "in_progress", "cancelled")),
+    "ci_passed": State(
+        "Review", to=("qa_pass", "qa_fail", "ci_failed", "pr_submitted", "cancelled"), tell=("qa",)
+    ),
+    "ci_failed": State(
+        "Review", to=("in_progress", "pr_submitted", "ci_passed", "cancelled"), tell=(ASSIGNEE,), ready=True
+    ),
+    "qa_pass": State("QA", to=("done", "qa_fail", "pr_submitted", "cancelled"), tell=(ASSIGNEE,)),
+    "qa_fail": State("QA", to=("in_progress", "pr_submitted", "cancelled"), tell=(ASSIGNEE,), ready=True),
+    "done": State("Done", to=("new",)),
+    "cancelled": State("Done", to=("new",)),
 }
 
 
@@ -70,13 +85,61 @@ class Workflow:
     """Get it with `snap.memo(Workflow)`, which raises while the file cannot be used."""
 
     def __init__(self, snap: Snapshot) -> None:
-        self._snap, self.rules = snap, snap.docs.file(PATH, Written).need()
+        self._snap = snap
+        self.rules = snap.docs.file(PATH, WorkflowFile).need()
         self.states = {state_name(name): state for name, state in (self.rules.states or DEFAULT).items()}
+        self._state_by_part = {state.acts_as or name: name for name, state in self.states.items()}
         self.first = next(iter(self.states))
-        self._parts = {state.acts_as or name: name for name, state in self.states.items()}
         self.closed = {self.state_for("done"), self.state_for("cancelled")} - {""}
-        others = {word: self.state_for(part) if part else self.first for word, part in _OTHER_NAMES.items()}
-        self.names = {word: name for word, name in others.items() if name} | {n: n for n in self.states}
+        self.state_by_word = self._words_for_states()
+        self._validate()
+
+    def state_for(self, part: str) -> str:
+        """The state that acts as this part, or "" if the workflow has none."""
+        return self._state_by_part.get(part, "")
+
+    def acts_as(self, status: str) -> str:
+        """The part that a state plays, which by default is its own name."""
+        if status in self.states:
+            return self.states[status].acts_as or status
+        return status
+
+    def verdict_of(self, status: str) -> Verdict | None:
+        """What QA says by a move to this state, if anything."""
+        return _VERDICTS.get(self.acts_as(status))
+
+    def find_state(self, written: str) -> str:
+        if state_name(written) not in self.state_by_word:
+            raise OrgosError(unknown("status", written, self.states))
+        return self.state_by_word[state_name(written)]
+
+    def told_of(self, status: str, assignee: str) -> tuple[str, ...]:
+        """Who hears of a move to `status`."""
+        names = self.states[status].tell
+        return tuple(dict.fromkeys(role for name in names for role in self.recipients(name, assignee)))
+
+    def recipients(self, name: str, assignee: str = "") -> tuple[str, ...]:
+        """Whom one name in `tell` stands for. What has nobody to go to goes to the founder."""
+        team = self._snap.team
+        office = name.casefold()
+        if office == ASSIGNEE:
+            is_assigned = assignee.casefold() not in ("", ASSIGNEE)
+            return self.recipients(assignee if is_assigned else "pm")
+        for candidate in _OFFICES.get(office, (name,)):
+            with suppress(OrgosError):
+                return team.recipients([candidate])
+        if office == "pm" and (triage := team.find(self._snap.settings.triage)):
+            return (triage,)
+        return (FOUNDER,)
+
+    def _words_for_states(self) -> dict[str, str]:
+        state_by_word = dict.fromkeys(_WORDS_FOR_FIRST_STATE, self.first)
+        for part, words in _WORDS_FOR_PARTS.items():
+            if state := self.state_for(part):
+                state_by_word |= dict.fromkeys(words, state)
+        return state_by_word | {name: name for name in self.states}
+
+    def _validate(self) -> None:
         for name, state in self.states.items():
             if stray := next((target for target in state.to if target not in self.states), None):
                 message = f"{name}: to: {unknown('state', stray, self.states)}"
@@ -85,37 +148,9 @@ class Workflow:
             remedy = "Add one called done, or give one 'acts_as: done'."
             raise OrgosError(f"no state finishes a task. {remedy}", PATH, self.rules.lines.get("states"))
 
-    def state_for(self, part: str) -> str:
-        """The state that plays this part, or "" if the workflow has none."""
-        return self._parts.get(part, "")
-
-    def acts_as(self, status: str) -> str:
-        return (self.states[status].acts_as or status) if status in self.states else status
-
-    def state(self, written: str) -> str:
-        if state_name(written) not in self.names:
-            raise OrgosError(unknown("status", written, self.states))
-        return self.names[state_name(written)]
-
-    def told(self, status: str, assignee: str) -> tuple[str, ...]:
-        """Who hears of a move to `status`. What has nobody to go to goes to the founder."""
-        names = self.states[status].tell
-        return tuple(dict.fromkeys(found for name in names for found in self.recipients(name, assignee)))
-
-    def recipients(self, name: str, assignee: str = "") -> tuple[str, ...]:
-        office, team = name.casefold(), self._snap.team
-        if office == ASSIGNEE:
-            return self.recipients(assignee if assignee.casefold() not in ("", ASSIGNEE) else "pm")
-        for candidate in _OFFICES.get(office, (name,)):
-            try:
-                return team.recipients([candidate])
-            except OrgosError:
-                continue
-        return ((office == "pm" and team.find(self._snap.settings.triage)) or FOUNDER,)
-
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
-    file = snap.docs.file(PATH, Written)
+    file = snap.docs.file(PATH, WorkflowFile)
     yield from file.problems
     if file.record is None:
         return

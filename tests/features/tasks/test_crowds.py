@@ -8,10 +8,13 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
+import pytest
+
 CROWD = [sys.executable, "-P", str(Path(__file__).with_name("crowd.py"))]
 ROLES = ("cpo", "cto", "cmo", "qa")
 
 
+@pytest.mark.slow
 def test_of_16_processes_exactly_one_wins_in_each_of_50_rounds(team):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     with ExitStack() as stack:
@@ -27,6 +30,7 @@ def test_of_16_processes_exactly_one_wins_in_each_of_50_rounds(team):
     assert len(team.events("task.contested")) == 15 * 50
 
 
+@pytest.mark.slow
 def test_eight_workers_that_fail_and_are_killed_finish_120_tasks(team):
     team.at(None)
     team.write("protocols/workflow.yaml", "lease: 5s\nretry_delay: 0.1s\n")

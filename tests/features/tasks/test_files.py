@@ -2,7 +2,7 @@
 
 import pytest
 
-from orgos.features.tasks import task_files
+from orgos.features.tasks import header_edits
 from orgos.files import write
 from tests.features.tasks.steps import add, do, ready, refused, show, told
 
@@ -52,7 +52,7 @@ def test_a_move_changes_one_value_and_no_other_byte(team, written):
     ],
 )
 def test_a_key_is_added_replaced_or_removed_in_place(before, key, value, after):
-    assert task_files.with_key(before, key, value) == after
+    assert header_edits.set_key(before, key, value) == after
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ import shutil
 import pytest
 
 from orgos.features.tasks import leases
+from orgos.features.tasks.events import TaskBid
+from orgos.files import times
 from orgos.files.errors import OrgosError
 from tests.features.tasks.steps import add, do, ready, refused, show
 
@@ -144,12 +146,11 @@ def test_between_machines_a_claim_counts_only_once_its_push_has_won(team, monkey
             raise OrgosError("offline")
         if meanwhile == "rival":
             with team.company.write("cmo") as tx:
-                tx.untyped_record(
-                    "task.bid", task=key, lease="theirs", machine="far", until="2026-04-06T09:30:00Z"
-                )
+                until = times.from_iso("2026-04-06T09:30:00Z")
+                tx.record(TaskBid(task=key, lease="theirs", machine="far", until=until))
 
     EXCHANGES[:] = [list, push, list]
-    monkeypatch.setattr(leases, "_share", share)
+    monkeypatch.setattr(leases, "_sync", share)
     company = team.company
     if meanwhile == "nothing":
         assert leases.claim(company, "cto", key).status == "in_progress"

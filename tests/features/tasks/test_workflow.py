@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from orgos.features.tasks import qa, workflow
+from orgos.features.tasks import workflow
+from orgos.features.tasks.qa_objections import objections
 from tests import crash
 from tests.features.tasks.steps import CLEAN, FLAWED, add, do, ready, refused, show, submitted, told, verdict
 
@@ -16,9 +17,9 @@ def retype(office, key, old, new):
 
 def test_the_examples_file_says_what_the_default_is(example):
     with example.company.read() as snap:
-        written = snap.docs.file(workflow.PATH, workflow.Written).need()
+        written = snap.docs.file(workflow.PATH, workflow.WorkflowFile).need()
     states = {name: state._replace(lines={}) for name, state in written.states.items()}
-    assert written._replace(states=states, lines={}) == workflow.Written(states=workflow.DEFAULT)
+    assert written._replace(states=states, lines={}) == workflow.WorkflowFile(states=workflow.DEFAULT)
 
 
 def test_a_company_without_pm_or_qa_passes_check_and_the_founder_stands_in(office):
@@ -212,7 +213,7 @@ def test_a_pass_typed_by_hand_does_not_count_without_a_clean_report(team):
     ],
 )
 def test_what_makes_a_pass_impossible(line):
-    assert len(list(qa.objections(f"# QA\nRan the tests.\n{line}\n"))) == 1
+    assert len(list(objections(f"# QA\nRan the tests.\n{line}\n"))) == 1
 
 
 @pytest.mark.parametrize(
@@ -250,11 +251,11 @@ def test_what_makes_a_pass_impossible(line):
     ],
 )
 def test_what_does_not(line):
-    assert list(qa.objections(f"# QA\nRan the tests.\n{line}\n")) == []
+    assert list(objections(f"# QA\nRan the tests.\n{line}\n")) == []
 
 
 def test_a_report_that_is_silent_on_tests_is_no_pass():
-    assert "nothing of tests" in next(qa.objections("Looks good.\n"))
+    assert "nothing of tests" in next(objections("Looks good.\n"))
 
 
 def test_giving_a_task_away_does_not_let_its_author_pass_it(team):

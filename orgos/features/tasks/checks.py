@@ -1,0 +1,54 @@
+"""Problems in the tasks' files, for `orgos check` and the brief."""
+
+import os
+from collections.abc import Iterator
+
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.features.tasks import graph
+from orgos.features.tasks.board import Board, Task, usable_board
+from orgos.files import text
+from orgos.files.errors import Problem, unknown
+
+
+def problems(snap: Snapshot) -> Iterator[Problem]:
+    board = usable_board(snap)
+    if board is None:
+        return
+    for file in board.files.values():
+        yield from file.problems
+    yield from board.unreadable.values()
+    for task_id, reason in board.refused_passes.items():
+        message = (
+            f"this pass does not count. Give it with 'orgos task move': {text.one_line(reason, limit=400)}"
+        )
+        yield board.problem(board.tasks[task_id].path, "status", message)
+    for cycle in graph.find_cycles(board):
+        message = f"a dependency cycle: {graph.show_cycle(cycle)}. Remove one of these links."
+        yield board.problem(board.tasks[cycle[0]].path, "depends_on", message)
+    assignees = {"", FOUNDER, *snap.team.roles, *snap.team.departments}
+    for task in board.open_tasks():
+        yield from _broken_references(snap, board, task, assignees)
+
+
+def missing_proposal(snap: Snapshot, task: Task) -> str:
+    """What to say if its proposal is a path that leads to nothing, or ""."""
+    path = task.header.proposal
+    if not path or "://" in path:
+        return ""
+    for name in (path, path.partition("#")[0]):  # it may point at a heading, as in plan.md#feed
+        if os.path.exists(snap.root / name):
+            return ""
+    return f"there is no file '{path[:200]}'. Write it, or give its path from the company's root."
+
+
+def _broken_references(snap: Snapshot, board: Board, task: Task, assignees: set[str]) -> Iterator[Problem]:
+    if message := missing_proposal(snap, task):
+        yield board.problem(task.path, "proposal", message, "warning")
+    if board.assignee(task) not in assignees:
+        message = unknown("role", task.header.assignee, snap.team.roles)
+        yield board.problem(task.path, "assignee", message, "warning")
+    for name in board.blockers(task):
+        if name not in board.tasks and name not in board.unreadable:
+            message = f"'{name[:80]}' is not one task's id, so this stays blocked. See: orgos task list"
+            yield board.problem(task.path, "depends_on", message)

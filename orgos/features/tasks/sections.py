@@ -1,0 +1,74 @@
+"""Tasks in the founder's reports: what is stuck or gone in the morning, and what was done in the evening."""
+
+from collections.abc import Iterator
+
+from orgos.core.reports import page
+from orgos.core.reports.page import Rank, Section
+from orgos.core.state.snapshot import Snapshot
+from orgos.features.tasks import messages
+from orgos.features.tasks.board import Board, by_urgency, usable_board
+from orgos.features.tasks.events import TaskMoved, TaskRemoved
+from orgos.files import times
+from orgos.files.queries import Bookmark, Where
+from orgos.files.text import inline
+
+_BUILD_PATIENCE = 2 * times.HOUR
+_MOVES_READ = 5000  # for one evening
+
+
+def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
+    board = usable_board(snap)
+    if board is None:
+        return
+    entries = [
+        *_waiting_for_builds(snap, board),
+        *(
+            f"The file of the open task {inline(task_id)} is gone"
+            for task_id in _lost_ids(snap, board, since)
+        ),
+        # Once such a task is routed, an alert says this instead.
+        *(inline(messages.skipped_qa(task)) for task in board.tasks.values() if board.skips_qa(task)),
+    ]
+    yield Section(title="Tasks", entries=entries, see_more="orgos task list", rank=Rank.STALLED)
+
+
+def for_evening(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
+    board = usable_board(snap)
+    if board is None:
+        return
+    moves = snap.journal.since(since, TaskMoved, newest=_MOVES_READ)
+    done = board.workflow.state_for("done")
+    closings = {move.task: move for move in moves if move.status == done}  # each task's last
+    entries = [_done_entry(move) for move in reversed(closings.values())]
+    yield Section(
+        title="Tasks done", entries=entries, see_more="orgos task list --status done", rank=Rank.RESULTS
+    )
+
+
+def _waiting_for_builds(snap: Snapshot, board: Board) -> Iterator[str]:
+    submitted = (
+        task for task in board.tasks.values() if board.workflow.acts_as(task.status) == "pr_submitted"
+    )
+    for task in by_urgency(submitted):
+        waited = snap.now - board.status_since(task)
+        if waited > _BUILD_PATIENCE:
+            title = inline(task.title)
+            yield f"**{title}** has had no build result for {times.span(waited)} ({inline(task.header.pr)})"
+
+
+def _lost_ids(snap: Snapshot, board: Board, since: Bookmark) -> list[str]:
+    """Open tasks whose files have gone since the last brief, whether or not the router has seen that yet."""
+    recently = Where({TaskRemoved.open: True}, past=since)
+    recorded = {event.task for event in snap.journal.select(TaskRemoved, recently, newest=page.LINES)}
+    lost = []
+    for task_id in sorted(board.missing_ids):
+        routed = board.routed[task_id]
+        is_unrecorded = not routed.gone and routed.status not in board.workflow.closed
+        if task_id in recorded or is_unrecorded:
+            lost.append(task_id)
+    return lost
+
+
+def _done_entry(move: TaskMoved) -> str:
+    entry = f"**{inline(move.title or move.task)}** ({inline(move.actor)})"
+    return f"{entry}: {inline(move.note)}" if move.note else entry
