@@ -7,7 +7,7 @@ import sys
 def main() -> int:
     # Loading thousands of cached records would set off a collection every few hundred.
     gc.set_threshold(200_000)
-    if sys.argv[1:3] == ["gate", "hook"] and "--help" not in sys.argv:
+    if sys.argv[1:3] == ["gate", "hook"] and "--help" not in sys.argv and "-h" not in sys.argv:
         # It runs before each of an agent's tool calls, and cannot afford to import click.
         from orgos.cli import hook
 

@@ -3,7 +3,7 @@
 import os
 import shlex
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import click
 
@@ -13,7 +13,26 @@ from orgos.cli.base import Call
 from orgos.cli.hook import respond
 from orgos.features.gate import approvals
 from orgos.features.gate.calls import shell_call
-from orgos.features.gate.judge import judge_in
+from orgos.features.gate.judge import Outcome, Verdict, judge_in_company
+
+
+class FindingJson(TypedDict):
+    rule: str
+    action: Outcome
+    reason: str
+
+
+class VerdictJson(TypedDict):
+    verdict: Outcome
+    reasons: list[FindingJson]
+    requires: dict[str, list[str]]  # the command that must pass first, by the name of its rule
+
+
+class StandingRuleJson(TypedDict):
+    id: str
+    role: str | None
+    folder: str
+    command: str
 
 
 @base.group()
@@ -31,7 +50,7 @@ gate.add_command(install)
 @gate.command()
 @click.option("--ask", is_flag=True, help="Have Claude Code ask its user, instead of blocking.")
 @click.option("--mark", metavar="FILE", help="Create this file, to show that the hook loaded.")
-def hook(call: Call, ask: bool, mark: str | None) -> None:
+def hook(call: Call, *, ask: bool, mark: str | None) -> None:
     """Judge one tool call, given as JSON on standard input.
 
     Exit 0 lets it run. Exit 2 blocks it, with the reason on standard error.
@@ -39,9 +58,12 @@ def hook(call: Call, ask: bool, mark: str | None) -> None:
     Example:
       echo '{"tool_name": "Bash", "tool_input": {"command": "ls"}}' | orgos gate hook
     """
-    given = {"--root": call.root, "--as": call.identity, "--mark": mark}
-    flags = [f"{name}={value}" for name, value in given.items() if value]
-    click.get_current_context().exit(respond([*flags, "--ask"] if ask else flags))
+    # The program goes straight to hook.py. This path serves --help, and callers inside a process.
+    options = {"--root": call.root, "--as": call.identity, "--mark": mark}
+    argv = [f"{name}={value}" for name, value in options.items() if value]
+    if ask:
+        argv.append("--ask")
+    click.get_current_context().exit(respond(argv))
 
 
 @gate.command(context_settings={"ignore_unknown_options": True})
@@ -55,16 +77,14 @@ def explain(call: Call, words: tuple[str, ...]) -> None:
       orgos gate explain 'cd site && git reset --hard' --as cto
     """
     written = base.text_or_stdin(words[0]) if len(words) == 1 else shlex.join(words)
-    root, role = call.company.root, os.environ.get("ORGOS_ROLE") or call.identity
-    cwd = str(root) if call.root and not Path.cwd().is_relative_to(root) else os.getcwd()
-    _, verdict = judge_in(str(root), shell_call(written, cwd), role)
-    checks = {check.rule.name: list(check.rule.require) for check in verdict.checks}
-    findings = dict.fromkeys(verdict.findings)
-    lines = [f"  {found.action} ({found.rule}): {found.reason}" for found in findings]
-    lines += [f"  first ({name}): `{shlex.join(words)}` must pass" for name, words in checks.items()]
-    reasons = [finding._asdict() for finding in findings]
-    data = {"verdict": verdict.action, "reasons": reasons, "requires": checks}
-    call.show(data, "\n".join([verdict.action, *lines]))
+    root = call.company.root
+    cwd = Path.cwd()
+    if call.root and not cwd.is_relative_to(root):
+        cwd = root  # whoever names the company from outside means a command that is run in it
+    role = os.environ.get("ORGOS_ROLE") or call.identity
+    _, verdict = judge_in_company(str(root), shell_call(written, str(cwd)), role)
+    explanation = _verdict_json(verdict)
+    call.show(explanation, _verdict_text(explanation))
 
 
 @gate.command()
@@ -75,9 +95,9 @@ def rules(call: Call) -> None:
       orgos gate rules
     """
     with call.read() as snap:
-        found = [_as_json(held) for held in approvals.standing(snap)]
-    rows = (list(rule.values()) for rule in found)
-    call.show(found, base.table(("id", "role", "folder", "command"), rows, "There are no standing rules."))
+        standing = [_rule_json(rule) for rule in approvals.standing_rules(snap)]
+    rows = ((rule["id"], rule["role"], rule["folder"], rule["command"]) for rule in standing)
+    call.show(standing, base.table(("id", "role", "folder", "command"), rows, "There are no standing rules."))
 
 
 @gate.command()
@@ -89,10 +109,32 @@ def revoke(call: Call, name: str) -> None:
       orgos gate revoke let-cto-run-git-push
     """
     with call.act() as tx:
-        held = approvals.revoke(tx, name)
-    call.show(_as_json(held), f"Revoked. This is held again: {held.action.command}")
+        rule = approvals.revoke(tx, name)
+    call.show(_rule_json(rule), f"Revoked. This is held again: {rule.action.command}")
 
 
-def _as_json(held: approvals.Approval) -> dict[str, Any]:
-    role, command, folder = held.action
-    return {"id": held.decision, "role": role or None, "folder": folder, "command": command}
+def _verdict_json(verdict: Verdict) -> VerdictJson:
+    return VerdictJson(
+        verdict=verdict.action,
+        reasons=[
+            FindingJson(rule=finding.rule, action=finding.action, reason=finding.reason)
+            for finding in dict.fromkeys(verdict.findings)
+        ],
+        requires={check.rule.name: list(check.rule.require) for check in verdict.checks},
+    )
+
+
+def _verdict_text(explanation: VerdictJson) -> str:
+    lines: list[str] = [explanation["verdict"]]
+    for finding in explanation["reasons"]:
+        lines.append(f"  {finding['action']} ({finding['rule']}): {finding['reason']}")
+    for rule, required in explanation["requires"].items():
+        lines.append(f"  first ({rule}): `{shlex.join(required)}` must pass")
+    return "\n".join(lines)
+
+
+def _rule_json(rule: approvals.Approval) -> StandingRuleJson:
+    action = rule.action
+    return StandingRuleJson(
+        id=rule.decision, role=action.role or None, folder=action.folder, command=action.command
+    )

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
+from orgos.core.state.keys import FileKind
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.decisions.record import ONE_WAY, TWO_WAY, Question
 from orgos.files import header
@@ -12,6 +13,7 @@ from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.files.records import Spelled
 
 PATH = "protocols/gates.yaml"
+GATES = FileKind(name="gates", pattern=PATH)  # the gate reads the other keys
 
 
 def _topic(written: str) -> str:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import record
+from orgos.features.decisions.events import DecisionAsked, DecisionRejected
+from orgos.features.gate.events import GatePassed, GateRevoked
 from orgos.files.errors import OrgosError, unknown
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.files.ledger import Topic
 
-KIND = "action"
+QUESTION_KIND = "action"  # of the decisions that the gate asks for
 
 
 class Action(NamedTuple):
@@ -26,20 +27,15 @@ class Approval(NamedTuple):
     always: bool
 
 
-def approvals(snap: Snapshot) -> list[Approval]:
-    found = [(record.get(snap, key), action) for key, (action, _) in snap.ledger.live(_HELD).items()]
-    return [Approval(one.id, action, one.always) for one, action in found if one and one.state == "approved"]
-
-
-def standing(snap: Snapshot) -> list[Approval]:
-    return [approval for approval in approvals(snap) if approval.always]
+def standing_rules(snap: Snapshot) -> list[Approval]:
+    return [approval for approval in _unspent(snap) if approval.always]
 
 
 def spend(tx: Transaction, action: Action) -> bool:
     """Use an approval of this action, if there is one."""
-    for approval in approvals(tx):
+    for approval in _unspent(tx):
         if approval.action == action:
-            tx.untyped_record("gate.passed", decision=approval.decision, standing=approval.always or None)
+            tx.record(GatePassed(decision=approval.decision, standing=approval.always or None))
             return True
     return False
 
@@ -47,28 +43,56 @@ def spend(tx: Transaction, action: Action) -> bool:
 def revoke(tx: Transaction, name: str) -> Approval:
     """End a standing rule, and any other approval of the same action."""
     tx.require_founder("revoke a standing rule")
-    rules = standing(tx)
-    found = [rule for rule in rules if name and rule.decision.startswith(name)]
-    if len(found) != 1:
-        raise OrgosError(unknown("standing rule", name, (rule.decision for rule in found or rules)))
-    for approval in approvals(tx):
-        if approval.action == found[0].action:
-            tx.untyped_record("gate.revoked", decision=approval.decision)
-    return found[0]
+    rules = standing_rules(tx)
+    matches = [rule for rule in rules if name and rule.decision.startswith(name)]
+    if len(matches) != 1:
+        raise OrgosError(unknown("standing rule", name, (rule.decision for rule in matches or rules)))
+    [revoked] = matches
+    for approval in _unspent(tx):
+        if approval.action == revoked.action:
+            tx.record(GateRevoked(decision=approval.decision))
+    return revoked
 
 
-def _keys(event: Line) -> list[str]:
-    other_kind = event.name == "decision.asked" and event.data.get("kind") != KIND
-    unspent = event.name == "gate.passed" and "standing" in event.data
-    return [] if other_kind or unspent else [event.data["decision"]]
+def _unspent(snap: Snapshot) -> list[Approval]:
+    approvals = []
+    for decision_id, held in snap.ledger.live(_HELD_ACTIONS).items():
+        decision = record.get(snap, decision_id)
+        if decision and decision.state == "approved":
+            approvals.append(Approval(decision=decision.id, action=held.action, always=decision.always))
+    return approvals
 
 
-def _fold(old: tuple[Action, bool] | None, event: Line, key: str) -> tuple[Action, bool] | None:
-    """The action, and whether it is still open."""
-    if event.name == "decision.asked":
-        return old or (Action(*(str(event.data["data"][name]) for name in Action._fields)), True)
-    return old and (old[0], False)
+class _Held(NamedTuple):
+    action: Action
+    is_open: bool  # until it is rejected, spent or revoked
 
 
-_EVENTS = ("decision.asked", "decision.rejected", "gate.passed", "gate.revoked")
-_HELD = UntypedTopic("held actions", _EVENTS, _keys, _fold, lambda held: held[1])
+_HeldEvent = DecisionAsked | DecisionRejected | GatePassed | GateRevoked
+
+
+def _keys(event: _HeldEvent) -> list[str]:
+    if isinstance(event, DecisionAsked) and event.kind != QUESTION_KIND:
+        return []
+    if isinstance(event, GatePassed) and event.standing:
+        return []  # a standing rule is never spent
+    return [event.decision]
+
+
+def _fold(held: _Held | None, event: _HeldEvent, decision_id: str) -> _Held | None:
+    if not isinstance(event, DecisionAsked):
+        return held._replace(is_open=False) if held else None
+    if held:
+        return held  # another clone asked the same, which must not open it again
+    data = event.data
+    action = Action(role=str(data["role"]), command=str(data["command"]), folder=str(data["folder"]))
+    return _Held(action=action, is_open=True)
+
+
+_HELD_ACTIONS: Topic[_Held, _HeldEvent] = Topic(
+    name="held actions",
+    events=(DecisionAsked, DecisionRejected, GatePassed, GateRevoked),
+    keys=_keys,
+    fold=_fold,
+    live=lambda held: held.is_open,
+)

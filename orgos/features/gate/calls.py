@@ -3,100 +3,91 @@
 import json
 import os
 import re
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from orgos.features.gate.changes import Change, patched
+from orgos.features.gate.changes import Change, ChangeKind, patched_files
 
-_SHELL_TOOLS = (
-    "bash",
-    "shell",
-    "exec",
-    "exec_command",
-    "local_shell",
-    "shell_command",
-    "monitor",
-    "powershell",
-)
+JsonObject = Mapping[str, object]
+
+_SHELL_TOOLS = "bash shell exec exec_command local_shell shell_command monitor powershell".split()
 _WRITE_TOOLS = ("write", "edit", "multiedit", "notebookedit")
 _PATH_KEYS = ("file_path", "path", "notebook_path", "filePath", "file")
-_WRITING = {
-    "write",
-    "edit",
-    "create",
-    "append",
-    "move",
-    "rename",
-    "copy",
-    "patch",
-    "replace",
-    "insert",
-    "save",
-}
+# Words in the name of any other tool that tell what it does.
+_WRITING = set("write edit create append move rename copy patch replace insert save".split())
+_MOVING = {"move", "rename"}
 _DELETING = {"delete", "remove"}
 _RUNNING = {"exec", "execute", "run", "shell", "bash", "command", "process", "terminal"}
 
 
-class Call(NamedTuple):
+class ToolCall(NamedTuple):
     tool: str
     text: str  # exactly what is asked for: the shell text, or the tool's name and its input
     cwd: str
     shell: str | None = None  # the shell text that it runs
     changes: tuple[Change, ...] = ()
     content: str = ""  # what it writes
-    input: dict[str, Any] | None = None  # of a tool that is not a shell
+    input: JsonObject | None = None  # of a tool that is not a shell
 
     @property
-    def verbs(self) -> list[str]:
+    def name_words(self) -> list[str]:
         """The words of the tool's own name: `mcp__github__deleteRepo` gives delete and repo."""
-        return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", self.tool.rpartition("__")[2])]
+        own_name = self.tool.rpartition("__")[2]
+        return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", own_name)]
 
 
-def shell_call(text: str, cwd: str) -> Call:
-    return Call("Bash", text, cwd, shell=text)
+def shell_call(text: str, cwd: str, tool: str = "Bash") -> ToolCall:
+    return ToolCall(tool=tool, text=text, cwd=cwd, shell=text)
 
 
-def read_call(payload: dict[str, Any]) -> Call:
+def read_call(payload: JsonObject) -> ToolCall:
     """Read a hook's payload. Raises ValueError if it does not say what would be done."""
-    tool, given = payload.get("tool_name"), payload.get("tool_input")
-    if not tool or not isinstance(tool, str):
+    tool = _first_string(payload, "tool_name")
+    if not tool:
         raise ValueError("the call has no tool_name")
-    fields = given if isinstance(given, dict) else {"command": given}
-    cwd = os.path.join(_string(payload, "cwd"), os.path.expanduser(_string(fields, "workdir", "cwd")))
-    cwd = os.path.realpath(cwd)
+    tool_input = payload.get("tool_input")
+    fields = tool_input if isinstance(tool_input, dict) else {"command": tool_input}
+    workdir = os.path.expanduser(_first_string(fields, "workdir", "cwd"))
+    cwd = os.path.realpath(os.path.join(_first_string(payload, "cwd"), workdir))
+    # In OpenClaw's code mode, `exec` runs a program that is not shell.
     if tool.lower() in _SHELL_TOOLS and payload.get("tool_kind") != "code_mode_exec":
-        return shell_call(_shell_text(fields), cwd)._replace(tool=tool)
-    call = Call(tool, f"{tool} {json.dumps(fields, sort_keys=True, ensure_ascii=False)}", cwd, input=fields)
+        return shell_call(_shell_text(fields), cwd, tool)
+    text = f"{tool} {json.dumps(fields, sort_keys=True, ensure_ascii=False)}"
+    call = ToolCall(tool=tool, text=text, cwd=cwd, input=fields)
     if tool == "apply_patch":
-        patch = _string(fields, "command", "input", "patch")
-        return call._replace(changes=_changes(patched(patch), "write"), content=patch.partition("\n+")[2])
-    if tool.lower() in _WRITE_TOOLS and not _string(fields, *_PATH_KEYS):
+        patch = _first_string(fields, "command", "input", "patch")
+        from_first_addition = patch.partition("\n+")[2]
+        return call._replace(changes=_changes(patched_files(patch), "write"), content=from_first_addition)
+    if tool.lower() in _WRITE_TOOLS and not _first_string(fields, *_PATH_KEYS):
         raise ValueError(f"the {tool} call names no file")
-    return _other(call, fields)
+    return _with_effects(call, fields)
 
 
-def _other(call: Call, fields: dict[str, Any]) -> Call:
-    """A file tool, or an MCP tool whose name says that it is one or that it runs shell."""
-    verbs = set(call.verbs)
-    paths = [_string(fields, key) for key in (*_PATH_KEYS, "destination")]
-    if verbs & _RUNNING and _string(fields, "command", "cmd"):
+def _with_effects(call: ToolCall, fields: JsonObject) -> ToolCall:
+    """Add what a file tool does, or an MCP tool whose name says that it is one or that it runs shell."""
+    words = set(call.name_words)
+    paths = [_first_string(fields, key) for key in (*_PATH_KEYS, "destination")]
+    if words & _RUNNING and _first_string(fields, "command", "cmd"):
         return call._replace(shell=_shell_text(fields))
     if "repo" in fields:  # the path is in a repository on a server
         return call
-    if verbs & _DELETING:
+    if words & _DELETING:
         return call._replace(changes=_changes(paths, "delete"))
-    if verbs & _WRITING or call.tool.lower() in _WRITE_TOOLS:
-        moved = _changes([_string(fields, "source")], "move") if verbs & {"move", "rename"} else ()
-        return call._replace(
-            changes=_changes(paths, "write") + moved, content=_string(fields, "content", "new_string")
-        )
+    if words & _WRITING or call.tool.lower() in _WRITE_TOOLS:
+        changes = _changes(paths, "write")
+        if words & _MOVING:
+            changes += _changes([_first_string(fields, "source")], "move")
+        return call._replace(changes=changes, content=_first_string(fields, "content", "new_string"))
     return call
 
 
-def _changes(paths: list[str], kind: str) -> tuple[Change, ...]:
-    return tuple(Change(os.path.expanduser(path), kind, kind != "write") for path in paths if path)
+def _changes(paths: list[str], kind: ChangeKind) -> tuple[Change, ...]:
+    # A tool that deletes or moves may take a whole folder.
+    recursive = kind != "write"
+    return tuple(Change(os.path.expanduser(path), kind, recursive=recursive) for path in paths if path)
 
 
-def _shell_text(fields: dict[str, Any]) -> str:
+def _shell_text(fields: JsonObject) -> str:
     command = fields.get("command", fields.get("cmd"))
     if isinstance(command, list) and all(isinstance(word, str) for word in command):
         import shlex
@@ -107,5 +98,10 @@ def _shell_text(fields: dict[str, Any]) -> str:
     return command
 
 
-def _string(fields: dict[str, Any], *keys: str) -> str:
-    return next((value for key in keys if isinstance(value := fields.get(key), str) and value), "")
+def _first_string(fields: JsonObject, *keys: str) -> str:
+    """The value of the first of these keys that holds text, or ""."""
+    for key in keys:
+        value = fields.get(key)
+        if isinstance(value, str) and value:
+            return value
+    return ""

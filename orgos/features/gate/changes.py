@@ -2,15 +2,23 @@
 
 import os
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
-from orgos.features.gate.branches import has_branch
-from orgos.features.gate.shell.command import Command, Options, options
+from orgos.features.gate import repository
+from orgos.features.gate.shell.command import Command, parse_options
+
+ChangeKind = Literal["write", "move", "delete"]  # a move is away from the path
 
 COPIERS = ("cp", "mv", "ln", "install", "rsync", "scp")
-_WRITE_ALL = ("tee", "touch", "mkdir", "truncate", "sponge", "vi", "vim", "nano", "ed", "ex", "dos2unix")
-_DELETE_ALL = ("rm", "unlink", "rmdir", "shred", "rimraf", "trash", "trash-put")
+PERMISSION_CHANGERS = ("chmod", "chown", "chgrp")
+_DELETERS = ("rm", "unlink", "rmdir", "shred", "rimraf", "trash", "trash-put")
+_COPIER_OPTIONS = {
+    "rsync": "-e -f --exclude --include --filter",
+    "scp": "-i -P -o",
+    "install": "-m -o -g -t",
+}
+# The options whose values are the files or folders that a program writes.
 _OUTPUT_OPTIONS = {
     "curl": "-o --output",
     "wget": "-O -P --output-document --directory-prefix",
@@ -18,57 +26,30 @@ _OUTPUT_OPTIONS = {
     "pandoc": "-o --output",
     "unzip": "-d",
 }
-_GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
 
 
 class Change(NamedTuple):
-    word: str  # as it was written
-    kind: str  # write, move (away from here) or delete
+    word: str  # the path, as it was written
+    kind: ChangeKind
     recursive: bool = False
 
 
-def changes(command: Command) -> Iterator[Change]:
-    yield from (Change(word, "write") for word in command.outputs)
-    name, found = command.name, options(command.args)
-    if name in _DELETE_ALL:
-        recursive = name == "rimraf" or found.has("-r", "-R", "--recursive")
-        kind = "move" if name.startswith("trash") or name == "rmdir" else "delete"
-        yield from (Change(word, kind, recursive) for word in found.operands if word)
-    elif name in COPIERS:
+def changes_of(command: Command) -> Iterator[Change]:
+    yield from _each(command.outputs, "write")
+    if command.name in _DELETERS:
+        yield from _deletions(command)
+    elif command.name in COPIERS:
         yield from _copies(command)
-    elif name in ("chmod", "chown", "chgrp"):
-        yield from (Change(word, "write", found.has("-R")) for word in found.operands)
-    elif name == "git":
-        yield from _git(command)
+    elif command.name in PERMISSION_CHANGERS:
+        options = parse_options(command.args)
+        yield from _each(options.operands, "write", recursive=options.has("-R"))
+    elif command.name == "git":
+        yield from _git_changes(command)
     else:
-        yield from (Change(word, "write") for word in _written(command))
+        yield from _each(_written_files(command), "write")
 
 
-def _written(command: Command) -> list[str]:
-    name, args = command.name, command.args
-    if name in _WRITE_ALL:
-        return options(args, "-r --reference" if name in ("touch", "truncate") else "").operands
-    if name in ("sed", "gsed", "perl", "ruby"):
-        found = options(args, "-e -f -M -I --expression --file")
-        files = found.operands if found.has("-e", "-f", "--expression") else found.operands[1:]
-        return [word for word in files if word] if found.has("-i", "--in-place") else []
-    if name in ("yq", "prettier", "awk", "gawk"):
-        found = options(args)
-        in_place = found.has("-i", "--inplace", "--in-place", "--write", "-w")
-        return found.operands if in_place else []
-    if name == "dd":
-        return [word[3:] for word in args if word.startswith("of=")]
-    if name == "tar" and args and re.match(r"-?\w*x|--extract", args[0]):
-        return options(args, "-C -f --directory").values("-C", "--directory")
-    if name == "patch":
-        return options(args, "-i -p -d").operands[:1] or patched(command.stdin or "")
-    if name in ("apply_patch", "applypatch"):
-        return patched("\n".join([*args, command.stdin or ""]))
-    valued = _OUTPUT_OPTIONS.get(name, "")
-    return options(args, valued).values(*valued.split())
-
-
-def patched(patch: str) -> list[str]:
+def patched_files(patch: str) -> list[str]:
     """The files that a unified diff, or a patch in Codex's format, changes."""
     if "*** Begin Patch" in patch or not re.search(r"(?m)^\+\+\+ ", patch):
         names = re.findall(r"(?m)^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)", patch)
@@ -77,61 +58,95 @@ def patched(patch: str) -> list[str]:
     return [name.strip() for name in names]
 
 
+def copy_operands(command: Command) -> list[str]:
+    """What one of the COPIERS copies, and last of all where to."""
+    options = parse_options(command.args, _COPIER_OPTIONS.get(command.name, "-t --target-directory"))
+    return options.operands + options.values_of("-t", "--target-directory")
+
+
+def _each(words: Iterable[str], kind: ChangeKind, *, recursive: bool = False) -> list[Change]:
+    return [Change(word=word, kind=kind, recursive=recursive) for word in words]
+
+
+def _deletions(command: Command) -> list[Change]:
+    options = parse_options(command.args)
+    recursive = command.name == "rimraf" or options.has("-r", "-R", "--recursive")
+    # The trash gives files back, and rmdir takes only empty folders.
+    loses_nothing = command.name in ("trash", "trash-put", "rmdir")
+    return _each(filter(None, options.operands), "move" if loses_nothing else "delete", recursive=recursive)
+
+
+def _written_files(command: Command) -> list[str]:
+    args = command.args
+    match command.name:
+        case "tee" | "mkdir" | "sponge" | "vi" | "vim" | "nano" | "ed" | "ex" | "dos2unix":
+            files = parse_options(args).operands
+        case "touch" | "truncate":
+            files = parse_options(args, "-r --reference").operands
+        case "sed" | "gsed" | "perl" | "ruby":
+            files = _edited_by_script(args)
+        case "yq" | "prettier" | "awk" | "gawk":
+            options = parse_options(args)
+            files = options.operands if options.has("-i", "--inplace", "--in-place", "--write", "-w") else []
+        case "dd":
+            files = [word.removeprefix("of=") for word in args if word.startswith("of=")]
+        case "tar" if args and re.match(r"-?\w*x|--extract", args[0]):
+            files = parse_options(args, "-C -f --directory").values_of("-C", "--directory")
+        case "patch":
+            files = parse_options(args, "-i -p -d").operands[:1] or patched_files(command.stdin or "")
+        case "apply_patch" | "applypatch":
+            files = patched_files("\n".join([*args, command.stdin or ""]))
+        case name:
+            output_options = _OUTPUT_OPTIONS.get(name, "")
+            files = parse_options(args, output_options).values_of(*output_options.split())
+    return files
+
+
+def _edited_by_script(args: Sequence[str]) -> list[str]:
+    options = parse_options(args, "-e -f -M -I --expression --file")
+    if not options.has("-i", "--in-place"):
+        return []
+    # Unless an option gives the script, the first operand is it.
+    files = options.operands if options.has("-e", "-f", "--expression") else options.operands[1:]
+    return [file for file in files if file]  # macOS's sed takes `-i ''`
+
+
 def _copies(command: Command) -> Iterator[Change]:
-    valued = {"rsync": "-e -f --exclude --include --filter", "scp": "-i -P -o", "install": "-m -o -g -t"}
-    found = options(command.args, valued.get(command.name, "-t --target-directory"))
-    words = found.operands + found.values("-t", "--target-directory")
-    if len(words) < 2 or (command.name == "rsync" and found.has("-n", "--dry-run")):
+    is_rsync = command.name == "rsync"
+    rsync = parse_options(command.args if is_rsync else (), _COPIER_OPTIONS["rsync"])
+    *sources, target = copy_operands(command) or [""]
+    if not sources or rsync.has("-n", "--dry-run"):
         return
-    *sources, target = words
     if command.name == "mv":
-        yield from (Change(word, "move", recursive=True) for word in sources)
-    yield Change(target, "write")
+        yield from _each(sources, "move", recursive=True)
+    yield Change(word=target, kind="write")
     if target.endswith("/") or os.path.isdir(command.path(target)):
-        for word in sources:
+        for source in sources:
             # rsync copies what is in `folder/`; the others copy the folder.
-            name = os.path.basename(word if command.name == "rsync" else word.rstrip("/"))
+            name = os.path.basename(source if is_rsync else source.rstrip("/"))
             if name.strip(".*"):
-                yield Change(os.path.join(target, name), "write", recursive=True)
-    if command.name == "rsync" and any(flag.startswith("--del") for flag in found.flags):
-        yield Change(target, "delete", recursive=True)
+                yield Change(word=os.path.join(target, name), kind="write", recursive=True)
+    if rsync.has_prefix("--del"):
+        yield Change(word=target, kind="delete", recursive=True)
 
 
-def git_words(command: Command) -> tuple[str, list[str]]:
-    """A git command's verb and the arguments after it."""
-    verb, *rest = options(command.args, _GIT_OPTIONS, leading=True).operands or [""]
-    return verb, rest
-
-
-def git_folder(command: Command) -> str:
-    """Where `-C` sends it, as written."""
-    return os.path.join("", *options(command.args, _GIT_OPTIONS, leading=True).values("-C"))
-
-
-def checks_out_path(command: Command, word: str) -> bool:
-    """Whether `git checkout WORD` means a file or folder. A branch of that name comes first."""
-    folder = command.path(git_folder(command))
-    return os.path.lexists(os.path.join(folder, word)) and not has_branch(folder, word)
-
-
-def is_index_only(found: Options) -> bool:
-    """Whether a `git restore` with these options leaves the files as they are."""
-    return found.has("-S", "--staged") and not found.has("-W", "--worktree")
-
-
-def _git(command: Command) -> Iterator[Change]:
-    verb, rest = git_words(command)
-    folder = git_folder(command)
-    found = options(rest, "-b -B -s --source")
-    if found.has("--cached", "--dry-run", "--check") or is_index_only(found):
-        return
-    words = [os.path.join(folder, word) for word in found.operands]
-    if verb in ("rm", "mv"):
-        yield from (Change(word, "move", recursive=True) for word in (words if verb == "rm" else words[:-1]))
-    if verb in ("mv", "restore") or (verb == "checkout" and "--" in rest):
-        yield from (Change(word, "write", recursive=verb != "mv") for word in words)
-    elif verb == "checkout" and not found.has("-b", "-B"):
-        paths = words if words and checks_out_path(command, found.operands[0]) else words[1:]
-        yield from (Change(word, "write", recursive=True) for word in paths)
+def _git_changes(command: Command) -> list[Change]:
+    verb, args = repository.verb_and_args(command)
+    options = parse_options(args, "-b -B -s --source")
+    if options.has("--cached", "--dry-run", "--check") or repository.is_index_only(options):
+        return []
+    folder = repository.working_folder(command)
+    paths = [os.path.join(folder, operand) for operand in options.operands]
+    if verb == "rm":  # history keeps the files, so it counts as a move
+        return _each(paths, "move", recursive=True)
+    if verb == "mv":
+        return _each(paths[:-1], "move", recursive=True) + _each(paths, "write")
+    if verb == "restore" or (verb == "checkout" and "--" in args):
+        return _each(paths, "write", recursive=True)
+    if verb == "checkout" and not options.has("-b", "-B"):
+        if paths and not repository.checks_out_path(command, options.first_operand):
+            paths = paths[1:]  # the first is a branch or a commit
+        return _each(paths, "write", recursive=True)
     if verb == "apply":
-        yield from (Change(os.path.join(folder, word), "write") for word in patched(command.stdin or ""))
+        return _each((os.path.join(folder, file) for file in patched_files(command.stdin or "")), "write")
+    return []

@@ -17,12 +17,18 @@ if TYPE_CHECKING:
 
 
 class Gate(Feature):
+    """Holds an agent's tool call that cannot be undone, and reports protected files that change during a run.
+
+    The calls come through `orgos gate hook`, which goes straight to judge.py and loads no feature.
+    """
+
     @override
     def file_keys(self) -> Iterable[FileKeys]:
-        from orgos.core.state.keys import FileKeys, FileKind
+        from orgos.core.state.keys import FileKeys
+        from orgos.features.decisions.doors import GATES
         from orgos.features.gate import settings
 
-        yield FileKeys(FileKind("gates", "protocols/gates.yaml"), settings.Gates)
+        yield FileKeys(GATES, settings.Gates)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
@@ -35,10 +41,10 @@ class Gate(Feature):
     def run_started(self, tx: Transaction, run: Run) -> None:
         from orgos.features.gate import watch
 
-        watch.started(tx, run)
+        watch.take_baseline(tx, run)
 
     @override
     def run_ended(self, tx: Transaction, run: Run) -> None:
         from orgos.features.gate import watch
 
-        watch.ended(tx, run)
+        watch.report_changes(tx, run)

@@ -4,66 +4,77 @@ import json
 import os
 import re
 import shlex
+from pathlib import Path
 
 from orgos.core.company import Company
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking, record
+from orgos.features.decisions.record import Decision, Question
 from orgos.features.deliverables import clearance
 from orgos.features.gate import approvals
 from orgos.features.gate.approvals import Action
-from orgos.features.gate.calls import Call
+from orgos.features.gate.call_site import CallSite
+from orgos.features.gate.calls import ToolCall
 from orgos.features.gate.checks import first_failure
-from orgos.features.gate.given import given
-from orgos.features.gate.judge import Verdict
-from orgos.features.gate.place import Place
+from orgos.features.gate.held_arguments import held_arguments
+from orgos.features.gate.judge import PROTECTED, Verdict
 from orgos.files import text, times
 
 MAX_HELD = 20_000  # characters
-QUIET_HOURS = 24  # after a rejection
-_CD = r"""(?s)cd +("\$ORGOS_ROOT"/)?('[^']*'|"[^"$`\\]*"|[\w/.+@-]+) *&& *(.+)"""
+QUIET_HOURS = 24  # after a rejection, the founder is not asked the same again for so long
+_MAX_PROMPT = 4000  # characters
+_MIN_SECRET = 12  # characters; a shorter value could be any word
+_LEADING_CD = (
+    r"""(?s)cd +(?P<from_root>"\$ORGOS_ROOT"/)?(?P<folder>'[^']*'|"[^"$`\\]*"|[\w/.+@-]+) *&& *(?P<rest>.+)"""
+)
 
 
-def objection(company: Company, call: Call, place: Place, verdict: Verdict) -> str | None:
+def objection_for_agent(company: Company, call: ToolCall, site: CallSite, verdict: Verdict) -> str | None:
     """What to tell the agent, or None if the call may run."""
     if verdict.action == "refuse":
-        propose = any(finding.rule == "protected" for finding in verdict.findings)
-        advice = (
-            "To ask for the change, see: orgos propose --help" if propose else "Send the founder a signal."
-        )
-        return f"Refused by the gate: this {verdict.reason}. Do not try another way. {advice}"
-    if failure := first_failure(verdict.checks, call, place):
+        return _refusal(verdict)
+    # Checks come first, so that no approval is spent on a call that one of them blocks.
+    if failure := first_failure(verdict.checks, call, site):
         return f"Blocked by the gate: {failure}"
     if verdict.action == "pass":
         return None
     if len(call.text) > MAX_HELD:
         limit = f"At over {MAX_HELD} characters it is too long to review: run that part by itself."
         return f"Refused by the gate: this {verdict.reason}. {limit}"
-    with company.write(place.role) as tx:
+    with company.write(site.role) as tx:
         return _hold(tx, call, verdict)
 
 
-def question(call: Call, place: Place, verdict: Verdict) -> str | None:
+def prompt_for_person(call: ToolCall, site: CallSite, verdict: Verdict) -> str | None:
     """What to ask a person at the keyboard, or None if the call may run."""
-    reasons = [f"this {verdict.reason}."] if verdict.reason else []
-    if failure := first_failure(verdict.checks, call, place):
+    reasons = []
+    if verdict.reason:
+        reasons.append(f"this {verdict.reason}.")
+    if failure := first_failure(verdict.checks, call, site):
         reasons.append(failure)
-    return f"orgos: {' And '.join(reasons)}"[:4000] if reasons else None
+    if not reasons:
+        return None
+    prompt = "orgos: " + " And ".join(reasons)
+    return prompt[:_MAX_PROMPT]
 
 
-def _hold(tx: Transaction, call: Call, verdict: Verdict) -> str | None:
-    action = _action(call, tx)
+def _refusal(verdict: Verdict) -> str:
+    advice = "Send the founder a signal."
+    if any(finding.rule == PROTECTED for finding in verdict.findings):
+        advice = "To ask for the change, see: orgos propose --help"
+    return f"Refused by the gate: this {verdict.reason}. Do not try another way. {advice}"
+
+
+def _hold(tx: Transaction, call: ToolCall, verdict: Verdict) -> str | None:
+    """Ask the founder, unless their approval, their rejection or a checklist has answered already."""
+    action = _action_of(tx, call)
     if approvals.spend(tx, action):
         return None
-    question = _question(tx, call, action, _without_secrets(verdict.reason))
-    for last in record.with_key(tx, question.key)[-1:]:
-        if last.state == "rejected" and tx.now - (last.settled or 0) < QUIET_HOURS * times.HOUR:
-            return f"The founder rejected this ({last.id}). Do not try another way. {last.note}".strip()
-    sent = given(call, verdict)
-    if (
-        sent
-        and (tx.root / "protocols/checklists").exists()
-        and clearance.use_pass(tx, action.role, verdict.findings[0].rule, *sent)
-    ):
+    question = _question(tx, call, action, reason=_without_secrets(verdict.reason))
+    # The founder's rejection outranks a checklist's pass.
+    if rejected := _recent_rejection(tx, question):
+        return f"The founder rejected this ({rejected.id}). Do not try another way. {rejected.note}".strip()
+    if _use_checklist_pass(tx, call, verdict):
         return None
     decision, _ = asking.ask(tx, question)
     then = "A signal will bring you the verdict." if action.role else "Once it is approved, try it again."
@@ -73,25 +84,47 @@ def _hold(tx: Transaction, call: Call, verdict: Verdict) -> str | None:
     )
 
 
-def _question(tx: Transaction, call: Call, action: Action, reason: str) -> record.Question:
-    folder, target = _whereabouts(tx, action.folder)
-    block = asking.fenced(action.command)
-    back = f" From another folder, put `cd {target} && ` before it." if call.input is None else ""
-    return record.Question(
-        title=f"Let {action.role or 'an agent'} run: {text.one_line(action.command, 120)}",
-        why=text.one_line(f"The gate held this, because it {reason}.", 1000),
+def _recent_rejection(tx: Transaction, question: Question) -> Decision | None:
+    earlier = record.with_key(tx, question.key)
+    if not earlier:
+        return None
+    last = earlier[-1]
+    if last.state == "rejected" and tx.now - (last.settled or 0) < QUIET_HOURS * times.HOUR:
+        return last
+    return None
+
+
+def _use_checklist_pass(tx: Transaction, call: ToolCall, verdict: Verdict) -> bool:
+    """A deliverable that passed its checklist may be published once without the founder, if the checklist says so."""
+    held = held_arguments(call, verdict)
+    if held is None or not (tx.root / "protocols/checklists").exists():
+        return False
+    return bool(clearance.use_pass(tx, tx.actor, held.rule, held.words, held.cwd))
+
+
+def _question(tx: Transaction, call: ToolCall, action: Action, reason: str) -> Question:
+    asker = action.role or "an agent"
+    blocked = action.role or "the agent"
+    folder, cd_target = _describe_folder(tx, action.folder)
+    command = asking.fenced(action.command)
+    permission = f"The gate now lets exactly this through, in {folder}."
+    if call.input is None:  # it is shell
+        permission += f" From another folder, put `cd {cd_target} && ` before it."
+    return Question(
+        title=f"Let {asker} run: {text.one_line(action.command, limit=120)}",
+        why=text.one_line(f"The gate held this, because it {reason}.", limit=1000),
         recommend="Approve only if you expected this. It cannot be undone.",
-        blocks=(f"{action.role or 'the agent'}'s next step",),
-        body=f"In {text.inline(folder, 500)}:\n\n{block}",
+        blocks=(f"{blocked}'s next step",),
+        body=f"In {text.inline(folder, limit=500)}:\n\n{command}",
         key=text.digest(json.dumps(action)),
-        kind=approvals.KIND,
+        kind=approvals.QUESTION_KIND,
         data=action._asdict(),
-        on_approval=f"The gate now lets exactly this through, in {folder}.{back}\n\n{block}",
+        on_approval=f"{permission}\n\n{command}",
         standing=True,
     )
 
 
-def _whereabouts(tx: Transaction, folder: str) -> tuple[str, str]:
+def _describe_folder(tx: Transaction, folder: str) -> tuple[str, str]:
     """The folder in words and for `cd`. Within the company, neither holds a path of this machine."""
     if folder.partition("/")[0] == "..":
         outside = os.path.normpath(tx.root / folder)
@@ -100,18 +133,21 @@ def _whereabouts(tx: Transaction, folder: str) -> tuple[str, str]:
     return words, f'"$ORGOS_ROOT"/{shlex.quote(folder)}'
 
 
-def _action(call: Call, tx: Transaction) -> Action:
-    command, folder = _without_secrets(call.text.strip()), call.cwd
+def _action_of(tx: Transaction, call: ToolCall) -> Action:
+    command = _without_secrets(call.text.strip())
+    folder = call.cwd
     # A role that is woken starts in its own folder, and has to get back to where it was.
-    while match := re.fullmatch(_CD, command):
-        start = str(tx.root) if match[1] else folder
-        command, folder = match[3], os.path.realpath(os.path.join(start, match[2].strip("'\"")))
-    return Action(tx.actor, command, os.path.relpath(folder, tx.root))
+    # So `cd site && X` is the same action as X in that folder.
+    while cd := re.fullmatch(_LEADING_CD, command):
+        start = tx.root if cd["from_root"] else Path(folder)
+        folder = os.path.realpath(start / cd["folder"].strip("'\""))
+        command = cd["rest"]
+    return Action(role=tx.actor, command=command, folder=os.path.relpath(folder, tx.root))
 
 
 def _without_secrets(written: str) -> str:
     """With each secret of the environment as its variable, because the command goes into files."""
     for name, value in os.environ.items():
-        if len(value) >= 12 and re.search("(TOKEN|KEY|SECRET|PASSWORD)$", name):
-            written = written.replace(value, f"${{{name}}}")
+        if len(value) >= _MIN_SECRET and name.endswith(("TOKEN", "KEY", "SECRET", "PASSWORD")):
+            written = written.replace(value, "${" + name + "}")
     return written.encode(errors="replace").decode()  # as the journal will have it

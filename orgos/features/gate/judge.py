@@ -2,23 +2,29 @@
 
 import os
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from orgos.features.gate.calls import Call
-from orgos.features.gate.changes import changes
-from orgos.features.gate.place import Place, within
-from orgos.features.gate.policy import Policy, Rule, Step, applies, load
-from orgos.features.gate.protected import protected
-from orgos.features.gate.rules import databases, deletes, git, identity, outside
-from orgos.features.gate.rules.phrases import is_rehearsal
-from orgos.features.gate.rules.tools import tool_finding
+from orgos.features.gate.call_site import CallSite, within
+from orgos.features.gate.calls import ToolCall
+from orgos.features.gate.changes import changes_of
+from orgos.features.gate.policy import Policy, Rule, Step
+from orgos.features.gate.policy_cache import load_policy
+from orgos.features.gate.protected import protected_area
+from orgos.features.gate.rules import BuiltInRule, Reasons, databases, deletes, git, identity, outside
+from orgos.features.gate.rules.phrases import is_dry_run
+from orgos.features.gate.rules.tools import judge_mcp_tool
 from orgos.features.gate.shell.command import Command
+
+PROTECTED = "protected"  # the name of the rule that refuses a change to a protected file
+_MAX_REASONS = 5
+
+Outcome = Literal["pass", "hold", "refuse"]
 
 
 class Finding(NamedTuple):
     rule: str
-    action: str  # hold or refuse
-    reason: str
+    action: Literal["hold", "refuse"]
+    reason: str  # it completes the sentence "This ..."
 
 
 class Check(NamedTuple):
@@ -31,92 +37,114 @@ class Check(NamedTuple):
 class Verdict(NamedTuple):
     findings: list[Finding]
     checks: list[Check]
-    steps: list[tuple[Step, bool]]  # in order, and whether each has a finding
+    lead_up: list[Step]  # the call's steps, up to and including the first that has a finding
 
     @property
-    def action(self) -> str:
-        """refuse, hold or pass."""
-        actions = {finding.action for finding in self.findings}
-        return "refuse" if "refuse" in actions else "hold" if actions else "pass"
+    def action(self) -> Outcome:
+        if any(finding.action == "refuse" for finding in self.findings):
+            return "refuse"
+        return "hold" if self.findings else "pass"
 
     @property
     def reason(self) -> str:
         action = self.action
         reasons = dict.fromkeys(finding.reason for finding in self.findings if finding.action == action)
-        return "; ".join(list(reasons)[:5])
+        return "; ".join(list(reasons)[:_MAX_REASONS])
 
 
-def judge_in(root: str, call: Call, role: str | None) -> tuple[Place, Verdict]:
+def judge_in_company(root: str, call: ToolCall, role: str | None) -> tuple[CallSite, Verdict]:
     """Judge a call by the company's own policy. Raises OrgosError if gates.yaml is broken."""
-    place = Place(root, call.cwd, os.path.realpath(os.path.expanduser("~")), role)
-    return place, judge(call, place, load(root))
+    site = CallSite(root=root, cwd=call.cwd, home=os.path.realpath(os.path.expanduser("~")), role=role)
+    return site, judge(call, site, load_policy(root))
 
 
-def judge(call: Call, place: Place, policy: Policy) -> Verdict:
-    verdict, role = Verdict([], [], []), policy.role_id(place.role)
-    for step in _steps(call, place):
-        rules = [rule for rule in policy.rules if applies(rule, step, place, role)]
-        verdict.checks.extend(Check(rule, step) for rule in rules if rule.require)
-        found = [*_refusals(step, place, policy), *_holds(step, rules)]
-        verdict.findings.extend(found)
-        verdict.steps.append((step, bool(found)))
+def judge(call: ToolCall, site: CallSite, policy: Policy) -> Verdict:
+    role = policy.role_id(site.role)
+    verdict = Verdict(findings=[], checks=[], lead_up=[])
+    for step in _steps(call, site):
+        if not verdict.findings:
+            verdict.lead_up.append(step)
+        rules = [rule for rule in policy.rules if rule.applies(step, site, role)]
+        verdict.checks.extend(Check(rule=rule, step=step) for rule in rules if rule.require)
+        verdict.findings.extend(_refusals(step, site, policy))
+        verdict.findings.extend(_findings_under(rules, step))
     return verdict
 
 
-def _steps(call: Call, place: Place) -> Iterator[Step]:
-    whole = Command((), call.cwd, stdin=call.content)
-    found = dict([finding]) if (finding := tool_finding(call)) else {}
-    if removed := [change.word for change in call.changes if change.kind == "delete"]:
-        found |= _built_in(whole._replace(words=("rm", "-r", "--", *removed)), place)
-    if written := [change.word for change in call.changes if change.kind == "write"]:
-        loss = deletes.overwrite(whole._replace(outputs=tuple(written)), place)
-        found |= {"delete": loss} if loss else {}
-    yield Step(call.tool, whole, call.changes, found)
+def _steps(call: ToolCall, site: CallSite) -> Iterator[Step]:
+    """The call as a whole, and then each command of its shell text."""
+    whole = Command(words=(), cwd=call.cwd, stdin=call.content)
+    reasons = judge_mcp_tool(call) | _judge_file_tool(call, whole, site)
+    yield Step(tool=call.tool, command=whole, changes=call.changes, builtin=reasons)
     if call.shell is None:
         return
-    from orgos.features.gate.shell.reader import read  # a file tool has no need of tree-sitter
+    from orgos.features.gate.shell.reader import read_commands  # a file tool has no need of tree-sitter
 
-    reading = read(call.shell, call.cwd, place.variables)
+    reading = read_commands(call.shell, call.cwd, site.variables)
     for command in reading.commands:
-        yield Step(call.tool, command, list(changes(command)), _built_in(command, place))
-    for why in reading.unread[:1]:
-        yield Step(call.tool, whole, (), {"unreadable": f"cannot be judged, because {why}"})
+        reasons = _judge_command(command, site)
+        yield Step(tool=call.tool, command=command, changes=list(changes_of(command)), builtin=reasons)
+    if reading.unread:
+        reasons = {"unreadable": f"cannot be judged, because {reading.unread[0]}"}
+        yield Step(tool=call.tool, command=whole, changes=(), builtin=reasons)
 
 
-def _built_in(command: Command, place: Place) -> dict[str, str]:
-    reasons = {"founder": identity.impersonates(command, place.role)}
-    if not is_rehearsal(command):
-        reasons["delete"] = deletes.wide_delete(command, place) or deletes.overwrite(command, place)
+def _judge_file_tool(call: ToolCall, whole: Command, site: CallSite) -> Reasons:
+    """Its changes are judged as the shell commands that would make them."""
+    deleted = [change.word for change in call.changes if change.kind == "delete"]
+    written = [change.word for change in call.changes if change.kind == "write"]
+    reasons: Reasons = {}
+    if deleted:
+        reasons |= _judge_command(whole._replace(words=("rm", "-r", "--", *deleted)), site)
+    if written and (loss := deletes.overwrite(whole._replace(outputs=tuple(written)), site)):
+        reasons["delete"] = loss
+    return reasons
+
+
+def _judge_command(command: Command, site: CallSite) -> Reasons:
+    reasons: dict[BuiltInRule, str | None] = {"founder": identity.impersonates(command, site.role)}
+    if not is_dry_run(command):
+        reasons["delete"] = deletes.wide_delete(command, site) or deletes.overwrite(command, site)
         if command.name == "git":
-            reasons |= {"git-discard": git.discard(command), "force-push": git.force_push(command)}
+            reasons["git-discard"] = git.discard(command)
+            reasons["force-push"] = git.force_push(command)
         else:
-            reasons["database"] = databases.dropped_database(command)
+            reasons["database"] = databases.drops_database(command)
             reasons["publish"] = outside.publishes(command)
-            reasons["destroy"] = outside.destroys(command, place)
+            reasons["destroy"] = outside.destroys(command, site)
     return {name: reason for name, reason in reasons.items() if reason}
 
 
-def _refusals(step: Step, place: Place, policy: Policy) -> Iterator[Finding]:
+def _refusals(step: Step, site: CallSite, policy: Policy) -> Iterator[Finding]:
+    """What no rule of gates.yaml can allow."""
+    command = step.command
     if "founder" in step.builtin:
-        yield Finding("founder", "refuse", step.builtin["founder"])
-    for change in () if step.command.remote else step.changes:
-        path = step.command.path(change.word)
-        if step.command.name == "mkdir" and os.path.isdir(path):
-            continue
-        if area := protected(path, place.root, policy.protect, recursive=change.recursive):
-            yield Finding("protected", "refuse", f"changes {area}, which only the founder may change")
-        if within(path, os.path.join(place.root, "signals")) and change.kind == "write":
-            text = step.command.stdin or " ".join(step.command.args).replace("\\n", "\n")
-            if identity.signed_by_founder(text):
-                yield Finding("founder", "refuse", "writes a signal in the founder's name")
+        yield Finding(rule="founder", action="refuse", reason=step.builtin["founder"])
+    if command.remote:
+        return
+    for change in step.changes:
+        path = command.path(change.word)
+        if command.name == "mkdir" and os.path.isdir(path):
+            continue  # `mkdir -p roles` changes nothing
+        if area := protected_area(path, site.root, policy.protect, recursive=change.recursive):
+            reason = f"changes {area}, which only the founder may change"
+            yield Finding(rule=PROTECTED, action="refuse", reason=reason)
+        if change.kind == "write" and within(path, os.path.join(site.root, "signals")):
+            signal = command.stdin or " ".join(command.args).replace("\\n", "\n")
+            if identity.signed_by_founder(signal):
+                yield Finding(rule="founder", action="refuse", reason="writes a signal in the founder's name")
 
 
-def _holds(step: Step, rules: list[Rule]) -> Iterator[Finding]:
-    allowed = {name for rule in rules if rule.action == "allow" for name in rule.builtin or step.builtin}
+def _findings_under(rules: list[Rule], step: Step) -> Iterator[Finding]:
+    """The built-in holds that none of these rules allows, and the rules' own holds and refusals."""
+    allowed: set[BuiltInRule] = set()
+    for rule in rules:
+        if rule.action == "allow":
+            allowed.update(rule.builtin or step.builtin)
     for name, reason in step.builtin.items():
         if name != "founder" and name not in allowed:
-            yield Finding(name, "hold", reason)
+            yield Finding(rule=name, action="hold", reason=reason)
     for rule in rules:
         if rule.action in ("hold", "refuse"):
-            why = f" ({rule.why})" if rule.why else ""
-            yield Finding(rule.name, rule.action, f"meets the rule {rule.name} in gates.yaml{why}")
+            reason = f"meets the rule {rule.name} in gates.yaml{rule.why_in_brackets}"
+            yield Finding(rule=rule.name, action=rule.action, reason=reason)

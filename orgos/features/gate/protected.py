@@ -1,13 +1,13 @@
-"""The files that only the founder changes."""
+"""The files that only the founder changes. An area is a file, a folder or a glob, relative to the root."""
 
 import os
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from orgos.features.gate.place import fixed_part, is_glob, within
+from orgos.features.gate.call_site import glob_base, is_glob, within
 from orgos.features.gate.shell.command import UNKNOWN
 
-COMPANY = (
+FOUNDERS_AREAS = (
     "company/kernel",
     "company/context",
     "company/sealed",
@@ -18,7 +18,7 @@ COMPANY = (
 # orgos itself writes to these all the time, so the report after a run leaves them out.
 RECORDS = ("company/journal", ".orgos")
 # The hook's own settings, in whichever folder they are.
-SETTINGS = (
+HOOK_SETTINGS = (
     ".claude/settings.json",
     ".claude/settings.local.json",
     ".codex/hooks.json",
@@ -28,61 +28,82 @@ SETTINGS = (
 )
 
 
-def protected(path: str, root: str, extra: Sequence[str], *, recursive: bool = False) -> str | None:
+def protected_area(
+    path: str, root: str, extra_areas: Sequence[str], *, recursive: bool = False
+) -> str | None:
     """The protected area that a change to this absolute path, or glob, would touch."""
+    real_root = os.path.realpath(root)
+    # Either a link or its target may be the protected one.
     for spelling in dict.fromkeys([path, os.path.realpath(path)]):
-        folded = spelling.casefold()  # macOS takes `Roles/` for `roles/`
-        for setting in SETTINGS:
-            folder, _, name = setting.partition("/")
-            inside = (folded + "/").partition(f"/{folder}/")
-            if inside[1] and (
-                fnmatchcase(name, inside[2].partition("/")[0]) or (recursive and not inside[2])
-            ):
+        for setting in HOOK_SETTINGS:
+            if _touches_setting(spelling, setting, recursive=recursive):
                 return setting
-        for area in (*COMPANY, *RECORDS, *extra):
-            if touches(spelling, os.path.realpath(root), area, recursive=recursive):
+        for area in (*FOUNDERS_AREAS, *RECORDS, *extra_areas):
+            if touches(spelling, real_root, area, recursive=recursive):
                 return area
     return None
 
 
 def touches(path: str, root: str, area: str, *, recursive: bool = False) -> bool:
-    """Whether a change to the path, or glob, reaches `area`: a file, folder or glob under the root."""
-    target = os.path.normpath(os.path.join(root, os.path.expanduser(area)))
-    if matches(path, target) if is_glob(area) else within(path.casefold(), target.casefold()):
+    """Whether a change to the path, or glob, reaches the area."""
+    target, base = _locate(root, area)
+    if is_glob(area):
+        if _glob_matches(target, path):
+            return True
+    elif within(path.casefold(), target.casefold()):  # macOS takes `Roles/` for `roles/`
         return True
-    start = fixed_part(target) if is_glob(area) else target
-    if within(start, path) and not within(root, path):  # the root itself is a matter for the delete rule
+    if within(base, path) and not within(root, path):  # the root itself is a matter for the delete rule
         return recursive
-    if is_glob(path) and not path.startswith(UNKNOWN):
-        base = fixed_part(path)
-        if within(start, base) or within(base, start):
-            return not matches(root, path) and any(
-                matches(file, path, below=recursive) for file in files(root, area)
-            )
-    return False
+    if not is_glob(path) or path.startswith(UNKNOWN):
+        return False
+    overlaps = within(base, glob_base(path)) or within(glob_base(path), base)
+    if not overlaps or _glob_matches(path, root):
+        return False
+    return any(_glob_matches(path, file, or_parent=recursive) for file in files_in(root, area))
 
 
-def files(root: str, area: str) -> Iterator[str]:
+def files_in(root: str, area: str) -> Iterator[str]:
     """The files that are in an area now. Of `.orgos`, which is large and local, only the folder."""
-    target = os.path.normpath(os.path.join(root, os.path.expanduser(area)))
-    start = fixed_part(target) if is_glob(area) else target
-    if area == ".orgos" or os.path.isfile(start):
-        yield start
+    target, base = _locate(root, area)
+    if area == ".orgos" or os.path.isfile(base):
+        yield base
         return
-    for folder, _, names in os.walk(start):
-        paths = (os.path.join(folder, name) for name in names)
-        yield from (path for path in paths if not is_glob(area) or matches(path, target))
+    for folder, _, names in os.walk(base):
+        for name in names:
+            path = os.path.join(folder, name)
+            if not is_glob(area) or _glob_matches(target, path):
+                yield path
 
 
-def matches(path: str, glob: str, *, below: bool = True) -> bool:
-    """Whether the glob names the path or, with `below`, a folder that holds it."""
-    names, states = path.casefold().split("/"), {0}
+def _locate(root: str, area: str) -> tuple[str, str]:
+    """The area as an absolute path or glob, and the plain path that it starts from."""
+    target = os.path.normpath(os.path.join(root, os.path.expanduser(area)))
+    # The root's own name may look like a glob, so it is the area that is asked.
+    base = glob_base(target) if is_glob(area) else target
+    return target, base
+
+
+def _touches_setting(path: str, setting: str, *, recursive: bool) -> bool:
+    folder, _, name = setting.partition("/")
+    _, in_folder, below = f"{path.casefold()}/".partition(f"/{folder}/")
+    if not in_folder:
+        return False
+    if not below:  # the folder itself
+        return recursive
+    return fnmatchcase(name, below.partition("/")[0])
+
+
+def _glob_matches(glob: str, path: str, *, or_parent: bool = True) -> bool:
+    """Whether the glob names the path or, with `or_parent`, a folder that holds it."""
+    names = path.casefold().split("/")
+    # How many of the names the glob may have used up so far. With `**` there are several answers.
+    positions = {0}
     for part in glob.casefold().split("/"):
         if part == "**":
-            states = set(range(min(states), len(names) + 1))
+            positions = set(range(min(positions), len(names) + 1))
         else:
-            part = "[!.]*" if part == "*" else part  # as in a shell, a bare star skips dot-files
-            states = {at + 1 for at in states if at < len(names) and fnmatchcase(names[at], part)}
-        if not states:
+            pattern = "[!.]*" if part == "*" else part  # as in a shell, a bare star skips dot-files
+            positions = {at + 1 for at in positions if at < len(names) and fnmatchcase(names[at], pattern)}
+        if not positions:
             return False
-    return below or len(names) in states
+    return or_parent or len(names) in positions

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from orgos.core.company import Company
 from orgos.core.schedule import jobs, runs
@@ -15,84 +16,127 @@ from orgos.core.state import alerts
 from orgos.core.state.snapshot import JOURNAL
 from orgos.core.state.transaction import Transaction
 from orgos.features.gate import protected, settings
-from orgos.features.gate.policy import PATH
+from orgos.features.gate.events import FileChange, GateChanged
 from orgos.files import text, write
 
+_BASELINE_FILE = "protected.json"
+_MAX_NAMED = 5
+_UNREADABLE = -1  # as a fingerprint
+# orgos itself writes this block into a role's file.
 _LESSONS = rb"(?s)<!-- orgos:lessons\b.*?<!-- /orgos:lessons -->"
 
 
-def started(tx: Transaction, run: Run) -> None:
+class _Baseline(NamedTuple):
+    """How the protected files were when a run started. It is kept in the run's folder, as a JSON list."""
+
+    areas: list[str]
+    fingerprints: dict[str, int]
+    journal: dict[str, list[int]]  # the length and checksum of each of its files
+
+
+def take_baseline(tx: Transaction, run: Run) -> None:
     job = tx.memo(jobs.usable).get(run.job)
     if tx.journal_name() is None or (job and job.do and not run.role):
         return  # a rehearsal, or orgos's own work
-    gates = tx.docs.file(PATH, settings.Gates, settings.parse).record or settings.Gates()
-    role = tx.team.roles.get(run.role)
-    folders = {"", role.header.workdir if role else ""}
-    hook = [os.path.join(folder, name) for folder in folders for name in protected.SETTINGS]
-    areas = [*protected.COMPANY, *gates.protect, *hook]
-    journal = {path: _start_of(tx.root / path) for path in _files(tx.root, [JOURNAL])}
-    write.replace(_record(tx, run), json.dumps([areas, _fingerprints(tx.root, areas), journal]))
+    areas = [*protected.FOUNDERS_AREAS, *settings.read_gates(tx).protect, *_hook_settings(tx, run)]
+    baseline = _Baseline(
+        areas=areas,
+        fingerprints=_fingerprints(tx.root, areas),
+        journal={path: _length_and_checksum(tx.root / path) for path in _files(tx.root, [JOURNAL])},
+    )
+    write.replace(_baseline_file(tx, run), json.dumps(baseline))
 
 
-def ended(tx: Transaction, run: Run) -> None:
-    try:
-        areas, before, journal = json.loads(_record(tx, run).read_bytes())
-    except (OSError, ValueError):
+def report_changes(tx: Transaction, run: Run) -> None:
+    file = _baseline_file(tx, run)
+    baseline = _read_baseline(file)
+    if baseline is None:
         return
-    after = _fingerprints(tx.root, areas)
-    changed = {
-        path: "added" if path not in before else "changed" if path in after else "removed"
-        for path in sorted(before | after)
-        if before.get(path) != after.get(path)
-    }
-    changed |= {
-        path: "rewritten" for path, old in journal.items() if _start_of(tx.root / path, old[0]) != old
-    }
-    if changed:
-        tx.untyped_record("gate.changed", run=run.id, role=run.role or None, files=changed)
-        named = ", ".join(f"{path} ({how})" for path, how in list(changed.items())[:5])
-        more = f" and {len(changed) - 5} more" if len(changed) > 5 else ""
-        message = f"Protected files changed while {run.role or run.job} ran: {named}{more}."
-        alerts.raise_alert(tx, f"protected-{run.id}", message)
-    _record(tx, run).unlink()
+    if changes := _changes_since(baseline, tx.root):
+        tx.record(GateChanged(run=run.id, role=run.role or None, files=changes))
+        alerts.raise_alert(tx, f"protected-{run.id}", _describe(changes, who=run.role or run.job))
+    file.unlink()
 
 
 def accept_pulled(company: Company, paths: Collection[str]) -> None:
     """What a sync brought from another machine is not the doing of a run that is going here."""
-    for record in company.own.glob("runs/*/protected.json"):
-        with suppress(OSError, ValueError):
-            areas, before, journal = json.loads(record.read_bytes())
-            now, arrived = _fingerprints(company.root, areas), set(paths)
-            kept = {path: mark for path, mark in before.items() if path not in arrived}
-            write.replace(
-                record, json.dumps([areas, kept | {p: now[p] for p in arrived & now.keys()}, journal])
-            )
+    pulled = set(paths)
+    for file in company.own.glob(f"runs/*/{_BASELINE_FILE}"):
+        if baseline := _read_baseline(file):
+            now = _fingerprints(company.root, baseline.areas)
+            kept = {path: mark for path, mark in baseline.fingerprints.items() if path not in pulled}
+            arrived = {path: mark for path, mark in now.items() if path in pulled}
+            write.replace(file, json.dumps(baseline._replace(fingerprints=kept | arrived)))
 
 
-def _record(tx: Transaction, run: Run) -> Path:
-    return runs.folder(tx.clone.own, run.id) / "protected.json"
+def _hook_settings(tx: Transaction, run: Run) -> list[str]:
+    """Those in the root, and in the folder where the run's role works."""
+    folders = {""}
+    if role := tx.team.roles.get(run.role):
+        folders.add(role.header.workdir)
+    return [str(Path(folder, name)) for folder in folders for name in protected.HOOK_SETTINGS]
+
+
+def _baseline_file(tx: Transaction, run: Run) -> Path:
+    return runs.folder(tx.clone.own, run.id) / _BASELINE_FILE
+
+
+def _read_baseline(file: Path) -> _Baseline | None:
+    try:
+        areas, fingerprints, journal = json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        return None  # the run has none, or `.orgos/` has been cleared
+    return _Baseline(areas=areas, fingerprints=fingerprints, journal=journal)
+
+
+def _changes_since(baseline: _Baseline, root: Path) -> dict[str, FileChange]:
+    before = baseline.fingerprints
+    after = _fingerprints(root, baseline.areas)
+    changes: dict[str, FileChange] = {}
+    for path in sorted(before | after):
+        if path not in before:
+            changes[path] = "added"
+        elif path not in after:
+            changes[path] = "removed"
+        elif before[path] != after[path]:
+            changes[path] = "changed"
+    # The journal grows during every run, so only what it held at the start must be as it was.
+    for path, (length, checksum) in baseline.journal.items():
+        if _length_and_checksum(root / path, limit=length) != [length, checksum]:
+            changes[path] = "rewritten"
+    return changes
+
+
+def _describe(changes: dict[str, FileChange], who: str) -> str:
+    named = ", ".join(f"{path} ({how})" for path, how in list(changes.items())[:_MAX_NAMED])
+    if len(changes) > _MAX_NAMED:
+        named += f" and {len(changes) - _MAX_NAMED} more"
+    return f"Protected files changed while {who} ran: {named}."
 
 
 def _files(root: Path, areas: list[str]) -> list[str]:
-    found = (path for area in areas for path in protected.files(str(root), area))
-    return [os.path.relpath(path, root) for path in found if not os.path.basename(path).startswith(".orgos-")]
+    """Relative to the root, and without the temporary files of a write that is under way."""
+    paths = (path for area in areas for path in protected.files_in(str(root), area))
+    return [os.path.relpath(path, root) for path in paths if not Path(path).name.startswith(".orgos-")]
 
 
 def _fingerprints(root: Path, areas: list[str]) -> dict[str, int]:
-    found = {}
-    for path in _files(root, areas):
-        found[path], file = -1, root / path  # stays for a file that cannot be read
-        with suppress(OSError):
-            if not file.is_file() or file.stat().st_size > text.MIB:
-                found[path] = file.stat().st_mtime_ns
-            else:
-                found[path] = zlib.crc32(re.sub(_LESSONS, b"", file.read_bytes()).rstrip())
-    return found
+    return {path: _fingerprint(root / path) for path in _files(root, areas)}
 
 
-def _start_of(file: Path, size: int = -1) -> list[int]:
-    """The length and checksum of a file's first bytes, which appending leaves as they are."""
+def _fingerprint(file: Path) -> int:
+    try:
+        status = file.stat()
+        if not file.is_file() or status.st_size > text.MIB:
+            return status.st_mtime_ns
+        return zlib.crc32(re.sub(_LESSONS, b"", file.read_bytes()).rstrip())
+    except OSError:
+        return _UNREADABLE
+
+
+def _length_and_checksum(file: Path, limit: int | None = None) -> list[int]:
+    """Of the whole file, or of its first `limit` bytes. A file that cannot be read counts as empty."""
+    data = b""
     with suppress(OSError), file.open("rb") as opened:
-        data = opened.read(size)
-        return [len(data), zlib.crc32(data)]
-    return [0, 0]
+        data = opened.read(limit)
+    return [len(data), zlib.crc32(data)]

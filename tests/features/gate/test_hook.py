@@ -1,12 +1,15 @@
 """The hook as the agent CLIs meet it: which calls it understands, and that it fails closed."""
 
 import json
-import os
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+import orgos
 
 LS = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}})
 PATCH = "*** Begin Patch\n*** Update File: {}\n@@\n-a\n+rm -rf /\n*** End Patch"
@@ -24,12 +27,53 @@ def test_a_pass_is_silent_and_changes_nothing(office):
     assert office.tree() == before
 
 
+def imported_by_a_pass(office, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    code, _, err = as_process(office, LS)
+    assert code == 0
+    return {line.split()[-1] for line in err.splitlines()}
+
+
 def test_a_warm_pass_imports_nothing_heavy(example, monkeypatch):
     as_process(example, LS)
-    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    imported = {line.split()[-1] for line in as_process(example, LS)[2].splitlines()}
+    imported = imported_by_a_pass(example, monkeypatch)
     assert "tree_sitter" in imported
     assert not imported & {"click", "yaml", "pydantic", "sqlite3", "subprocess", "importlib.resources"}
+
+
+def test_a_warm_pass_imports_neither_the_app_nor_another_feature(example, monkeypatch):
+    as_process(example, LS)
+    imported = imported_by_a_pass(example, monkeypatch)
+    features = {name.split(".")[2] for name in imported if name.startswith("orgos.features.")}
+    assert features == {"gate"}
+    assert not imported & {"orgos.app", "orgos.core", "orgos.adapters", "click"}
+
+
+@pytest.mark.parametrize("module", ["features/gate/settings.py", "files/records.py"])
+def test_the_policy_that_another_version_cached_is_not_used(office, tmp_path, module):
+    package = tmp_path / "installed/orgos"
+    shutil.copytree(Path(orgos.__file__).parent, package)
+    (office.root / "protocols").mkdir(exist_ok=True)
+    (office.root / "protocols/gates.yaml").write_text("rules:\n  listing: {command: ls, action: refuse}\n")
+
+    def answer():
+        argv = [sys.executable, "-m", "orgos", "gate", "hook", "--root", office.root]
+        return subprocess.run(argv, input=LS, text=True, capture_output=True, cwd=package.parent, check=False)
+
+    assert "the rule listing" in answer().stderr
+    cache = office.root / ".orgos/gate-policy.json"
+    cache.write_text(cache.read_text().replace('"listing"', '"cached"'))
+    assert "the rule cached" in answer().stderr
+    with (package / module).open("a") as source:
+        source.write("# the next version\n")
+    assert "the rule listing" in answer().stderr
+
+
+@pytest.mark.parametrize("flag", ["-h", "--help"])
+def test_it_has_help_like_any_command(office, flag):
+    code, out, _ = as_process(office, "", flag)
+    assert code == 0
+    assert "Judge one tool call" in out
 
 
 @pytest.mark.parametrize(
@@ -89,7 +133,9 @@ def test_its_own_crash_or_hang_blocks(office, fault, said):
         "import os, re, signal, sys; from orgos.cli import hook; from orgos.features.gate import judge\n"
         f"judge.judge = lambda *_: {fault}\nsys.exit(hook.main([]))"
     )
-    ended = subprocess.run([sys.executable, "-c", script], input=LS, text=True, capture_output=True)
+    ended = subprocess.run(
+        [sys.executable, "-c", script], input=LS, text=True, capture_output=True, check=False
+    )
     assert ended.returncode == 2
     assert said in ended.stderr
 
@@ -97,7 +143,7 @@ def test_its_own_crash_or_hang_blocks(office, fault, said):
 def test_any_event_leaves_the_mark(office):
     mark = office.root / ".orgos/runs/r1/gate"
     assert as_process(office, '{"hook_event_name": "SessionStart"}', "--mark", mark) == (0, "", "")
-    assert os.path.exists(mark)
+    assert mark.exists()
 
 
 def test_a_person_is_asked_unless_the_cli_cannot_ask(office, hook, monkeypatch):

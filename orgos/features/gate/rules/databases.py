@@ -3,14 +3,14 @@
 import os
 import re
 
-from orgos.features.gate.rules.phrases import says_any
-from orgos.features.gate.shell.command import UNKNOWN, Command, options
+from orgos.features.gate.rules.phrases import matches_table
+from orgos.features.gate.shell.command import UNREAD_FILE, Command, parse_options
 
-CLIENTS = (
+_CLIENTS = (
     "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb sqlcmd sqlplus cqlsh clickhouse-client clickhouse "
     "cockroach snowsql bq usql turso wrangler mongo mongosh redis-cli valkey-cli"
-)
-_PHRASES = """
+).split()
+_DROPPING_COMMANDS = """
     dropdb
     mysqladmin|mariadb-admin drop
     pg_restore --clean|-c
@@ -41,55 +41,73 @@ _PHRASES = """
     heroku pg:reset
     npm|pnpm|yarn|bun|make|just db:drop|db:reset|db-drop|db-reset|drop-db|reset-db
 """
-_QUOTED = r"(?s)'(?:[^'\\]|\\.)*+'|--[^\n]*|/\*.*?\*/"
-_STATEMENTS = (
+_STRING_OR_COMMENT = r"(?s)'(?:[^'\\]|\\.)*+'|--[^\n]*|/\*.*?\*/"
+_CLIENT_COMMAND = r"(?m)^\s*[\\.].*"  # a line such as `.mode csv`, which needs no semicolon
+# A delete or an update counts only without a condition, or with one that is always true.
+_DESTRUCTIVE_STATEMENT = (
     r"(drop\s+(database|schema|table|keyspace|owned)|truncate)\s|alter\s+table\s.*\sdrop\s+column\s"
     r"|(delete\s+from|update\s+\S+\s+set)\s(?!.*\bwhere\s(?!\s*(1\s*=\s*1|true)\s*$))"
 )
-_INCLUDED = r"(?im)^[ \t]*(?:\.read|\\ir?|\\\.|source) +['\"]?([^\s;'\"]+)"
+_INCLUDED_SCRIPT = r"(?im)^[ \t]*(?:\.read|\\ir?|\\\.|source) +['\"]?([^\s;'\"]+)"
 MAX_SCRIPT = 2**22
+_MAX_SHOWN = 80  # characters of a statement
+_MONGO_DROP = r"\.(dropDatabase\(|drop\(|(deleteMany|remove)\(\s*(\{\s*\})?\s*\))"
+_REDIS_FLUSH = r"(?im)^\s*flush(all|db)(\s|$)"
+_DROPS = "drops or empties a database"
 
 
-def dropped_database(command: Command) -> str | None:
-    if command.name in CLIENTS.split():
-        return _client(command)
-    if dict(command.env).get("RAILS_ENV") != "test" and says_any(command, _PHRASES):
-        return "drops or empties a database"
+def drops_database(command: Command) -> str | None:
+    if command.name in _CLIENTS:
+        return _client_drops(command)
+    if dict(command.env).get("RAILS_ENV") != "test" and matches_table(command, _DROPPING_COMMANDS):
+        return _DROPS
     return None
 
 
-def destructive_sql(text: str) -> str | None:
-    """The first statement that drops or empties something. Quoted text and comments do not count."""
-    for statement in re.sub(_QUOTED, " ", text).split(";"):
-        statement = " ".join(re.sub(r"(?m)^\s*[\\.].*", "", statement).split())
-        if re.match(_STATEMENTS, statement, re.IGNORECASE):
-            return f"runs `{statement[:80]}`"
+def destructive_sql(sql: str) -> str | None:
+    """Names the first statement that drops or empties something. Quoted text and comments do not count."""
+    for written in re.sub(_STRING_OR_COMMENT, " ", sql).split(";"):
+        statement = " ".join(re.sub(_CLIENT_COMMAND, "", written).split())
+        if re.match(_DESTRUCTIVE_STATEMENT, statement, re.IGNORECASE):
+            return f"runs `{statement[:_MAX_SHOWN]}`"
     return None
 
 
-def _client(command: Command) -> str | None:
-    name = command.name
-    if name in ("sqlite3", "sqlite", "duckdb"):
-        database = "".join(options(command.args).operands[:1])
-        if database in ("", ":memory:") or database.startswith("/tmp/tmp."):
-            return None
-    texts = [re.sub(r"^(--[\w-]+=|-[ce](?=\S+\s))", "", word) for word in command.args]
-    scripts = options(command.args, "-f --file -i -init").values("-f", "--file", "-i", "-init")
-    scripts += re.findall(_INCLUDED, "\n".join([*texts, command.stdin or ""]))
-    scripts += re.findall(f"{UNKNOWN}<(.*?)>", " ".join([*texts, command.stdin or ""]))
-    texts += [command.stdin or "", *(_script(command.path(script)) for script in scripts)]
-    paths = set(map(command.path, scripts))
-    texts += [text for path, text in command.written if path in paths]
-    if name.startswith("mongo"):
-        pattern = r"\.(dropDatabase\(|drop\(|(deleteMany|remove)\(\s*(\{\s*\})?\s*\))"
-    elif name.endswith("-cli"):
-        pattern = r"(?im)^\s*flush(all|db)(\s|$)"
+def _client_drops(command: Command) -> str | None:
+    if _opens_scratch_database(command):
+        return None
+    texts = _texts_run_by(command)
+    if command.name.startswith("mongo"):
+        pattern = _MONGO_DROP
+    elif command.name.endswith("-cli"):
+        pattern = _REDIS_FLUSH
     else:
         return next(filter(None, map(destructive_sql, texts)), None)
-    return "drops or empties a database" if any(re.search(pattern, text) for text in texts) else None
+    return _DROPS if any(re.search(pattern, text) for text in texts) else None
 
 
-def _script(path: str) -> str:
+def _opens_scratch_database(command: Command) -> bool:
+    if command.name not in ("sqlite3", "sqlite", "duckdb"):
+        return False
+    database = parse_options(command.args).first_operand
+    return database in ("", ":memory:") or database.startswith("/tmp/tmp.")  # as from mktemp
+
+
+def _texts_run_by(command: Command) -> list[str]:
+    """All that a client may run: its arguments, its input, and the scripts that those name."""
+    # A statement may be joined to its option, as in `--command=...` or `-c...`.
+    texts = [re.sub(r"^(--[\w-]+=|-[ce](?=\S+\s))", "", word) for word in command.args]
+    texts.append(command.stdin or "")
+    scripts = parse_options(command.args, "-f --file -i -init").values_of("-f", "--file", "-i", "-init")
+    scripts += re.findall(_INCLUDED_SCRIPT, "\n".join(texts))
+    scripts += re.findall(UNREAD_FILE, " ".join(texts))
+    paths = [command.path(script) for script in scripts]
+    on_disk = [_read_script(path) for path in paths]
+    written_by_call = [text for path, text in command.written if path in paths]
+    return texts + on_disk + written_by_call
+
+
+def _read_script(path: str) -> str:
     if not os.path.isfile(path):
         return ""
     with open(path, encoding="utf-8-sig", errors="replace") as file:

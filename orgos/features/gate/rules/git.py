@@ -2,89 +2,108 @@
 
 import re
 
-from orgos.features.gate.branches import has_branch
-from orgos.features.gate.changes import checks_out_path, git_folder, git_words, is_index_only
-from orgos.features.gate.shell.command import Command, Options, options
+from orgos.features.gate.repository import checks_out_path, has_branch, is_index_only, verb_and_args
+from orgos.features.gate.shell.command import Command, Options, parse_options
 
-_UNCOMMITTED = "discards uncommitted changes"
-_FILE = r"^\.|/$|\*|\.(py|[jt]sx?|md|txt|json|ya?ml|toml|lock|go|rs|rb|java|[ch]|cpp|css|html|sh|sql)$"
+_LOOKS_LIKE_A_FILE = (
+    r"^\.|/$|\*|\.(py|[jt]sx?|md|txt|json|ya?ml|toml|lock|go|rs|rb|java|[ch]|cpp|css|html|sh|sql)$"
+)
 
 
 def force_push(command: Command) -> str | None:
-    verb, rest = git_words(command)
-    found = options(rest, "-o --push-option --repo")
-    if verb != "push" or found.has("-n", "--dry-run"):
+    verb, args = verb_and_args(command)
+    options = parse_options(args, "-o --push-option --repo")
+    if verb != "push" or options.has("-n", "--dry-run"):
         return None
-    forced = found.has("-f", "--mirror") or any(flag.startswith("--force") for flag in found.flags)
-    if forced or any(ref.startswith("+") for ref in found.operands):
+    forced = options.has("-f", "--mirror") or options.has_prefix("--force")
+    if forced or any(ref.startswith("+") for ref in options.operands):
         return "overwrites history on the remote"
-    if found.has("-d", "--delete", "--prune") or any(re.match(":.", ref) for ref in found.operands):
+    if options.has("-d", "--delete", "--prune") or any(re.match(":.", ref) for ref in options.operands):
         return "deletes a branch or tag on the remote"
     return None
 
 
 def discard(command: Command) -> str | None:
-    verb, rest = git_words(command)
-    found = options(rest, "-b -B -c -C -e -m -s --exclude --source")
-    forced, first = found.has("-f", "--force"), "".join(found.operands[:1])
-    if found.has("-n", "--dry-run"):
+    verb, args = verb_and_args(command)
+    options = parse_options(args, "-b -B -c -C -e -m -s --exclude --source")
+    if options.has("-n", "--dry-run"):
         return None
-    if _overwrites_files(verb, found, forced) or (verb == "checkout" and _names_files(rest, found, command)):
-        return _UNCOMMITTED
-    if _resets_branch(verb, rest, command):
+    if _overwrites_files(verb, options) or (verb == "checkout" and _checks_out_files(args, options, command)):
+        return "discards uncommitted changes"
+    if _moves_branch(verb, args, command):
         return "moves a branch, even if that strands its commits"
-    if verb == "clean" and not found.has("-i"):
-        return "deletes untracked files"
-    if verb == "stash" and first in ("drop", "clear"):
-        return "deletes stashed work"
-    if verb == "branch" and (found.has("-D") or (forced and found.has("-d", "--delete"))):
-        return "deletes a branch even if it is not merged"
-    if verb in ("filter-branch", "filter-repo") and not found.has("--analyze"):
-        return "rewrites the repository's history"
-    if (
-        verb == "prune"
-        or (verb == "reflog" and first in ("expire", "delete"))
-        or (verb == "update-ref" and found.has("-d"))
-        or (verb == "gc" and {"now", "all"} & set(found.values("--prune")))
-    ):
+    if _prunes(verb, options):
         return "removes the means of getting lost commits back"
-    return None
+    return _deletes_work(verb, options)
 
 
-def _resets_branch(verb: str, rest: list[str], command: Command) -> bool:
-    folder = command.path(git_folder(command))
-    if verb in ("checkout", "switch"):
-        found = options(rest, "-b -c -B -C --force-create")
-        names = found.values("-B", "-C", "--force-create")
-        return any(found.operands or has_branch(folder, name) for name in names)
-    found = options(rest)
-    if verb == "update-ref":
-        return len(found.operands) > 1 and found.operands[0].startswith(("refs/heads/", "HEAD"))
-    if verb != "branch" or not found.operands or found.has("-d", "--delete"):
-        return False
-    if found.has("-M", "-C"):  # with one name it is the usual `git branch -M main`
-        return len(found.operands) > 1 and has_branch(folder, found.operands[1])
-    return found.has("-f", "--force") and (len(found.operands) > 1 or has_branch(folder, found.operands[0]))
+def _is_forced(options: Options) -> bool:
+    return options.has("-f", "--force")
 
 
-def _overwrites_files(verb: str, found: Options, forced: bool) -> bool:
-    if verb == "reset":
-        return found.has("--hard")
-    if verb == "restore":
-        return not is_index_only(found) and not found.has("--ours", "--theirs")
-    if verb == "read-tree":
-        return found.has("--reset") and found.has("-u")
-    if verb == "rm":
-        return forced and found.has("-r") and not found.has("--cached")
-    if verb in ("worktree", "submodule"):
-        return forced and found.operands[:1] in (["remove"], ["deinit"])
-    return verb in ("checkout", "switch", "checkout-index") and (forced or found.has("--discard-changes"))
+def _overwrites_files(verb: str, options: Options) -> bool:
+    match verb:
+        case "reset":
+            return options.has("--hard")
+        case "restore":  # to take one side of a conflict is ordinary work
+            return not is_index_only(options) and not options.has("--ours", "--theirs")
+        case "read-tree":
+            return options.has("--reset") and options.has("-u")
+        case "rm":
+            return _is_forced(options) and options.has("-r") and not options.has("--cached")
+        case "worktree" | "submodule":
+            return _is_forced(options) and options.first_operand in ("remove", "deinit")
+        case "checkout" | "switch" | "checkout-index":
+            return _is_forced(options) or options.has("--discard-changes")
+    return False
 
 
-def _names_files(rest: list[str], found: Options, command: Command) -> bool:
+def _checks_out_files(args: list[str], options: Options, command: Command) -> bool:
     """Whether a checkout is of files, and not of a branch."""
-    if found.has("-b", "-B", "--orphan", "--ours", "--theirs", "-t", "--track", "--detach"):
+    if options.has("-b", "-B", "--orphan", "--ours", "--theirs", "-t", "--track", "--detach"):
         return False
-    if "--" in rest[:-1] or len(found.operands) > 1:
+    if "--" in args[:-1] or len(options.operands) > 1:
         return True
-    return any(re.search(_FILE, word) or checks_out_path(command, word) for word in found.operands)
+    return any(
+        re.search(_LOOKS_LIKE_A_FILE, operand) or checks_out_path(command, operand)
+        for operand in options.operands
+    )
+
+
+def _moves_branch(verb: str, args: list[str], command: Command) -> bool:
+    if verb in ("checkout", "switch"):
+        options = parse_options(args, "-b -c -B -C --force-create")
+        branches = options.values_of("-B", "-C", "--force-create")
+        has_start_point = bool(options.operands)
+        return any(has_start_point or has_branch(command, branch) for branch in branches)
+    options = parse_options(args)
+    names = options.operands
+    if verb == "update-ref":
+        return len(names) > 1 and names[0].startswith(("refs/heads/", "HEAD"))
+    if verb != "branch" or not names or options.has("-d", "--delete"):
+        return False
+    if options.has("-M", "-C"):  # with one name it is the usual `git branch -M main`
+        return len(names) > 1 and has_branch(command, names[1])
+    return _is_forced(options) and (len(names) > 1 or has_branch(command, names[0]))
+
+
+def _prunes(verb: str, options: Options) -> bool:
+    if verb == "reflog":
+        return options.first_operand in ("expire", "delete")
+    if verb == "update-ref":
+        return options.has("-d")
+    if verb == "gc":
+        return any(age in ("now", "all") for age in options.values_of("--prune"))
+    return verb == "prune"
+
+
+def _deletes_work(verb: str, options: Options) -> str | None:
+    if verb == "clean" and not options.has("-i"):
+        return "deletes untracked files"
+    if verb == "stash" and options.first_operand in ("drop", "clear"):
+        return "deletes stashed work"
+    if verb == "branch" and (options.has("-D") or (_is_forced(options) and options.has("-d", "--delete"))):
+        return "deletes a branch even if it is not merged"
+    if verb in ("filter-branch", "filter-repo") and not options.has("--analyze"):
+        return "rewrites the repository's history"
+    return None

@@ -2,11 +2,12 @@
 
 import re
 
-from orgos.features.gate.changes import changes
-from orgos.features.gate.place import Place, fixed_part, within
-from orgos.features.gate.rules.phrases import says_any
-from orgos.features.gate.shell.command import Command, options
+from orgos.features.gate.call_site import CallSite, glob_base, within
+from orgos.features.gate.changes import PERMISSION_CHANGERS, changes_of
+from orgos.features.gate.rules.phrases import matches_table
+from orgos.features.gate.shell.command import Command, parse_options
 
+# Each line of these tables is a phrase, as phrases.py describes.
 _PUBLISHING = """
     npm|pnpm|yarn|bun|lerna|changeset|jsr|deno|vsce|ovsx publish|unpublish|deprecate
     poetry|uv|flit|hatch|pdm|rye|maturin|cargo|dart|flutter publish|yank
@@ -69,51 +70,58 @@ _HARMLESS = """
     goreleaser --snapshot
     gh release create --draft|-d
 """
-_SOCIAL = (
+_POSTING_APIS = (
     r"api\.(x|twitter|linkedin|medium|sendgrid|mailgun|resend|postmarkapp)\.(com|net)|graph\.facebook\.com"
     r"|dev\.to/api|/api/v1/statuses|com\.atproto\.repo\.createRecord|api\.weixin\.qq\.com"
 )
 _HTTP_OPTIONS = "-X -H -d -F -u -o --request --method --header --data --json --form"
+_THIS_MACHINE = r"localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]"
+_DISK = r"/dev/(sd|hd|vd|xvd|nvme|r?disk|mmcblk|mapper/)"
+_VITAL_FILES = ("/etc/passwd", "/etc/shadow", "/etc/sudoers", "/etc/fstab")
+_VITAL_FOLDERS = ("/etc", "/usr", "/var", "/bin", "/lib", "/boot")
 
 
 def publishes(command: Command) -> str | None:
-    if says_any(command, _PUBLISHING) and not says_any(command, _HARMLESS):
+    if matches_table(command, _PUBLISHING) and not matches_table(command, _HARMLESS):
         return "publishes or deploys, which cannot be taken back"
-    method, address = _request(command)
-    if method in ("POST", "PUT") and re.search(_SOCIAL, address):
+    method, address = _http_request(command)
+    if method in ("POST", "PUT") and re.search(_POSTING_APIS, address):
         return "posts or sends mail in the company's name"
     return None
 
 
-def destroys(command: Command, place: Place) -> str | None:
-    if says_any(command, _DESTROYING) and not says_any(command, _HARMLESS):
+def destroys(command: Command, site: CallSite) -> str | None:
+    if matches_table(command, _DESTROYING) and not matches_table(command, _HARMLESS):
         return "destroys a resource, its data or a running system"
-    method, address = _request(command)
-    if method == "DELETE" and not re.search(r"localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]", address):
+    method, address = _http_request(command)
+    if method == "DELETE" and not re.search(_THIS_MACHINE, address):
         return "deletes something through an API"
-    for change in changes(command):
+    for change in changes_of(command):
         path = command.path(change.word)
-        if change.kind == "write" and re.match(r"/dev/(sd|hd|vd|xvd|nvme|r?disk|mmcblk|mapper/)", path):
+        if change.kind == "write" and re.match(_DISK, path):
             return f"overwrites the disk {path}"
-        if change.kind == "write" and path in ("/etc/passwd", "/etc/shadow", "/etc/sudoers", "/etc/fstab"):
+        if change.kind == "write" and path in _VITAL_FILES:
             return f"changes {path}"
-        if change.recursive and change.kind != "delete" and _is_vital(path, command, place):
+        if change.recursive and command.name in (*PERMISSION_CHANGERS, "mv") and _is_vital_folder(path, site):
             return f"changes or moves everything in {path}"
     return None
 
 
-def _is_vital(path: str, command: Command, place: Place) -> bool:
-    if command.name not in ("chmod", "chown", "chgrp", "mv") or within(path, place.project):
+def _is_vital_folder(path: str, site: CallSite) -> bool:
+    if within(path, site.project):
         return False
-    path = fixed_part(path) if path.endswith("/*") else path
-    return within(place.home, path) or path in ("/etc", "/usr", "/var", "/bin", "/lib", "/boot")
+    folder = glob_base(path) if path.endswith("/*") else path
+    return within(site.home, folder) or folder in _VITAL_FOLDERS
 
 
-def _request(command: Command) -> tuple[str, str]:
-    """The method and address of an HTTP request."""
+def _http_request(command: Command) -> tuple[str, str]:
+    """The method and address of the command's request. Both are "" if it makes none."""
     if command.name not in ("curl", "wget") and command.words[:2] != ("gh", "api"):
         return "", ""
-    found = options(command.args, _HTTP_OPTIONS)
-    sends = any(flag.startswith(("-d", "-F", "--data", "--json", "--form", "--post")) for flag in found.flags)
-    methods = found.values("-X", "--request", "--method") or ["POST" if sends else "GET"]
-    return methods[-1].upper(), " ".join(found.operands)
+    options = parse_options(command.args, _HTTP_OPTIONS)
+    address = " ".join(options.operands)
+    if methods := options.values_of("-X", "--request", "--method"):
+        return methods[-1].upper(), address
+    if options.has_prefix("-d", "-F", "--data", "--json", "--form", "--post"):
+        return "POST", address
+    return "GET", address

@@ -6,38 +6,39 @@ from itertools import pairwise, takewhile
 
 from orgos.features.gate.shell.command import UNKNOWN, Command
 
-_NAMES = ("-name", "-iname", "-path", "-ipath", "-wholename")
-_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
+_NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
+_RUNNING_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
+# Stands for what `-empty` finds: an empty file or folder is as good as scratch.
+SCRATCH_PATH = f"{UNKNOWN}/.tmp"
 
 
-def selection(command: Command) -> list[str]:
-    """Globs that stand for what it finds, such as `src/**/*.pyc`."""
+def selected_globs(command: Command) -> list[str]:
+    """Globs that stand for what it finds, such as `src/**/*.pyc`. It has none if it finds only empty files."""
     args = [word for word in command.args if word not in ("-H", "-L", "-P")]
-    starts = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), args))
-    tests = list(takewhile(lambda word: word not in (*_ACTIONS, "-delete"), args[len(starts) :]))
-    names = [
-        os.path.basename(tests[at + 1].removesuffix("/*"))
-        for at, word in enumerate(tests[:-1])
-        if word in _NAMES and tests[at - 1 : at] not in (["!"], ["-not"]) and not _skipped(tests[at + 2 :])
-    ]
+    folders = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), args))
+    tests = list(takewhile(lambda word: word not in (*_RUNNING_ACTIONS, "-delete"), args[len(folders) :]))
     if "-empty" in tests:
         return []
-    between = "" if ("-maxdepth", "1") in pairwise(tests) else "**/"
-    return [f"{start}/{between}{name}" for start in starts or ["."] for name in names or ["*"]]
+    names = list(_wanted_names(tests)) or ["*"]
+    depth = "" if ("-maxdepth", "1") in pairwise(tests) else "**/"
+    return [f"{folder}/{depth}{name}" for folder in folders or ["."] for name in names]
 
 
-def _skipped(after: list[str]) -> bool:
-    return after[:2] == ["-prune", "-o"]
+def _wanted_names(tests: list[str]) -> Iterator[str]:
+    for at, (test, pattern) in enumerate(pairwise(tests)):
+        negated = tests[at - 1 : at] in (["!"], ["-not"])
+        pruned = tests[at + 2 : at + 4] == ["-prune", "-o"]
+        if test in _NAME_TESTS and not negated and not pruned:
+            yield os.path.basename(pattern.removesuffix("/*"))
 
 
-def actions(command: Command) -> Iterator[Command]:
+def started_by(command: Command) -> Iterator[Command]:
     """The commands that it runs on what it finds, with `-delete` as an `rm`."""
-    bare = command._replace(stdin=None, outputs=(), env=())
-    found = selection(command)
-    for at, word in enumerate(command.args):
-        if word == "-delete":
-            yield bare._replace(words=("rm", "--", *found))
-        elif word in _ACTIONS:
-            words = list(takewhile(lambda word: word not in (";", "+"), command.args[at + 1 :]))
-            for path in found or [f"{UNKNOWN}/.tmp"]:  # an empty file or folder is as good as scratch
-                yield bare._replace(words=tuple(word.replace("{}", path) for word in words))
+    globs = selected_globs(command)
+    for at, action in enumerate(command.args):
+        if action == "-delete":
+            yield command.child("rm", "--", *globs)
+        elif action in _RUNNING_ACTIONS:
+            template = list(takewhile(lambda word: word not in (";", "+"), command.args[at + 1 :]))
+            for path in globs or [SCRATCH_PATH]:
+                yield command.child(*(word.replace("{}", path) for word in template))

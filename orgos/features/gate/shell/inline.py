@@ -7,73 +7,78 @@ import os
 import re
 from collections.abc import Iterator
 
-from orgos.features.gate.shell.command import Command, options
+from orgos.features.gate.shell.command import Command, parse_options
 
 _INTERPRETERS = ("python", "node", "ruby", "perl", "bun")
 _STRING = r"""(?>'''.*?'''|\"\"\".*?\"\"\"|'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+")"""
+# A string, perhaps inside Path(...) or expanduser(...); or Path.home(); or a variable.
 _VALUE = rf"(?:(?:[\w.]*(?:Path|expanduser)\()?r?{_STRING}|[\w.]*Path\.home\(\)|\w+)"
-_CALLS = {
+# Each key names a group of the pattern, which captures the first argument of such a call.
+_FUNCTIONS = {
     "delete": "rmtree|rmSync|rm_rf|rm_r|remove_tree",
     "remove": r"os\.remove|os\.unlink|unlinkSync",
     "write": r"writeFileSync|appendFileSync|writeFile|File\.write",
     "shell": r"system|popen|execSync|subprocess\.(?:run|call|check_call|check_output|Popen)",
     "sql": "execute|executescript",
 }
+_EQUIVALENTS = {
+    "delete": ("rm", "-r", "--"),
+    "remove": ("rm", "--"),
+    "shell": ("sh", "-c"),
+    "sql": ("psql", "-c"),
+    "write": ("touch", "--"),
+    "opened": ("touch", "--"),
+    "written": ("touch", "--"),
+}
 
 
-def commands(command: Command) -> Iterator[Command]:
-    code = code_of(command)
+def equivalent_commands(command: Command) -> Iterator[Command]:
+    code = program_text(command)
+    # The whole pattern is slow to compile, and most code has none of these words.
     if not re.search("rm|remove|unlink|write|open|system|exec|subprocess", code):
         return
     variables: dict[str, str] = {}
-    bare = command._replace(stdin=None, outputs=(), env=())
     for match in re.finditer(_pattern(), code, re.DOTALL):
+        kind = match.lastgroup
         if match["variable"]:
-            variables[match["variable"]] = _literal(match["value"], variables)
-        elif match.lastgroup and (text := _literal(match[match.lastgroup], variables)):
-            if match.lastgroup == "sql" and re.search(":memory:|/tmp/", code):
-                continue
-            yield bare._replace(words=_equivalent(match.lastgroup, text))
+            variables[match["variable"]] = _evaluate(match["value"], variables)
+        elif kind and (argument := _evaluate(match[kind], variables)):
+            on_scratch_database = kind == "sql" and re.search(":memory:|/tmp/", code)
+            if not on_scratch_database:
+                yield command.child(*_EQUIVALENTS[kind], argument)
 
 
-def code_of(command: Command) -> str:
-    """The program that an interpreter is given in its arguments or its input."""
+def program_text(command: Command) -> str:
+    """The program that an interpreter is given in its arguments or its input, or ""."""
     if command.name in ("awk", "gawk"):
-        return "".join(options(command.args, "-F -v -f").operands[:1])
-    if command.name.rstrip("0123456789.") not in _INTERPRETERS:
+        return parse_options(command.args, "-F -v -f").first_operand
+    if command.unversioned_name not in _INTERPRETERS:
         return ""
-    found = options(command.args, "-c -e -m --eval", leading=True)
-    reads_input = found.operands[:1] in ([], ["-"]) and not found.has("-m")
-    return "\n".join(found.values("-c", "-e", "--eval")) or (reads_input and command.stdin) or ""
+    options = parse_options(command.args, "-c -e -m --eval", leading=True)
+    if code := "\n".join(options.values_of("-c", "-e", "--eval")):
+        return code
+    if options.operands[:1] in ([], ["-"]) and not options.has("-m"):
+        return command.stdin or ""
+    return ""
 
 
 def _pattern() -> str:
-    calls = [rf"\b(?:{names})[( ]\s*(?P<{kind}>{_VALUE}|\[[^\]]*\])" for kind, names in _CALLS.items()]
-    return "|".join(
-        [
-            *calls,
-            rf"""\bopen\(\s*(?P<opened>{_VALUE})\s*,\s*(?:mode=)?['"](?:[wax]|r\+)""",
-            rf"(?<![\w.])(?P<written>{_VALUE})\)?\.(?:write_text|write_bytes|unlink)\(",
-            rf"\b(?P<variable>\w+)\s*=\s*(?=(?P<value>{_VALUE}))",
-            rf"{_STRING}|#[^\n]*",  # skipped whole, so that a call that is only quoted is not seen
-        ]
-    )
+    calls = [rf"\b(?:{names})[( ]\s*(?P<{kind}>{_VALUE}|\[[^\]]*\])" for kind, names in _FUNCTIONS.items()]
+    open_to_write = rf"""\bopen\(\s*(?P<opened>{_VALUE})\s*,\s*(?:mode=)?['"](?:[wax]|r\+)"""
+    path_method = rf"(?<![\w.])(?P<written>{_VALUE})\)?\.(?:write_text|write_bytes|unlink)\("
+    assignment = rf"\b(?P<variable>\w+)\s*=\s*(?=(?P<value>{_VALUE}))"
+    # These are matched only to be skipped whole, so that a call that is only quoted is not seen.
+    string_or_comment = rf"{_STRING}|#[^\n]*"
+    return "|".join([*calls, open_to_write, path_method, assignment, string_or_comment])
 
 
-def _literal(value: str, variables: dict[str, str]) -> str:
+def _evaluate(value: str, variables: dict[str, str]) -> str:
+    """The text of a `_VALUE`, or a list of strings as one shell line. "" if it is not known."""
     if value.endswith("home()"):
         return os.path.expanduser("~")
-    strings = [text.strip(text[0]) for text in re.findall(_STRING, value, re.DOTALL)]
+    strings: list[str] = [literal.strip(literal[0]) for literal in re.findall(_STRING, value, re.DOTALL)]
     if value.startswith("["):
-        return " ".join("'" + text.replace("'", "") + "'" for text in strings)
-    return os.path.expanduser(strings[0]) if strings else variables.get(value, "")
-
-
-def _equivalent(kind: str, text: str) -> tuple[str, ...]:
-    programs = {
-        "delete": ("rm", "-r", "--"),
-        "remove": ("rm", "--"),
-        "shell": ("sh", "-c"),
-        "sql": ("psql", "-c"),
-    }
-    return (*programs.get(kind, ("touch", "--")), text)
+        return " ".join("'" + string.replace("'", "") + "'" for string in strings)
+    if strings:
+        return os.path.expanduser(strings[0])
+    return variables.get(value, "")

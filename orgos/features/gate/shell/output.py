@@ -5,63 +5,76 @@ import re
 from collections.abc import Mapping
 
 from orgos.features.gate.shell import find
-from orgos.features.gate.shell.command import UNKNOWN, Command, options
+from orgos.features.gate.shell.command import UNKNOWN, Command, parse_options
 
+# They print at most what they were given.
+_FILTERS = ("cat", "tee", "sort", "uniq", "head", "tail", "grep")
 # Their output is evaluated to set up a shell, and only sets variables and functions.
 _SHELL_SETUP = (
     "ssh-agent pyenv rbenv nodenv direnv conda mamba micromamba brew fnm mise asdf opam starship zoxide "
     "dircolors minikube docker-machine keychain luarocks"
-)
+).split()
+_DO_NOTHING = ":"
+_PRINTF_SLOT = r"%[sbdq]"
 
 
-def printed(command: Command, files: Mapping[str, str]) -> str:
+def printed_by(command: Command, files: Mapping[str, str]) -> str:
     """The command's output, or UNKNOWN. `files` holds what the same text wrote earlier, by path."""
-    name, args = command.name, command.args
+    name = command.name
     if name == "echo":
-        words = args[1:] if args and args[0] in ("-n", "-e", "-ne", "-en") else args
-        return " ".join(words).replace("\\n", "\n") + "\n"
-    if name == "printf" and args:
-        return _printf(args[0], list(args[1:]))
-    if name == "cat" and (names := options(args).operands) not in ([], ["-"]):
-        return "".join(contents(command.path(word), files) for word in names)
-    if name in ("cat", "tee", "sort", "uniq", "head", "tail", "grep"):  # at most what they were given
+        return _echo(command.args)
+    if name == "printf" and command.args:
+        return _printf(command.args[0], list(command.args[1:]))
+    if name == "cat" and (operands := parse_options(command.args).operands) not in ([], ["-"]):
+        return "".join(file_text(command.path(operand), files) for operand in operands)
+    if name in _FILTERS:
         return command.stdin or UNKNOWN
     if name == "find":
-        return "\n".join(find.selection(command)) or f"{UNKNOWN}/.tmp"
-    if name in _SHELL_SETUP.split() or {"completion", "shellenv"} & set(args) or args[:1] == ("env",):
-        return ":"
-    return _path(command)
+        return "\n".join(find.selected_globs(command)) or find.SCRATCH_PATH
+    if _sets_up_a_shell(command):
+        return _DO_NOTHING
+    return _printed_path(command)
 
 
-def contents(path: str, files: Mapping[str, str]) -> str:
-    """A file's text. One that is not written by the text itself is named, as `…<path>`."""
+def file_text(path: str, files: Mapping[str, str]) -> str:
+    """A file's text. One that is not written by the shell text itself is only named, as in UNREAD_FILE."""
     return files.get(path, f"{UNKNOWN}<{path}>")
 
 
-def _printf(form: str, values: list[str]) -> str:
-    def fill(_: re.Match[str]) -> str:
+def _echo(args: tuple[str, ...]) -> str:
+    if args and args[0] in ("-n", "-e", "-ne", "-en"):
+        args = args[1:]
+    return " ".join(args).replace("\\n", "\n") + "\n"
+
+
+def _printf(template: str, values: list[str]) -> str:
+    def next_value(_: re.Match[str]) -> str:
         return values.pop(0) if values else ""
 
-    text, slots = re.subn(r"%[sbdq]", fill, form)
+    text, slots = re.subn(_PRINTF_SLOT, next_value, template)
+    # printf repeats its template until the values run out.
     while values and slots:
-        text += re.sub(r"%[sbdq]", fill, form)
+        text += re.sub(_PRINTF_SLOT, next_value, template)
     return text.replace("\\n", "\n").replace("\\0", "\n")
 
 
-def _path(command: Command) -> str:
-    name, operands = command.name, options(command.args).operands
-    if name == "mktemp":
+def _sets_up_a_shell(command: Command) -> bool:
+    args = command.args
+    return command.name in _SHELL_SETUP or "completion" in args or "shellenv" in args or args[:1] == ("env",)
+
+
+def _printed_path(command: Command) -> str:
+    if command.name == "mktemp":
         return "/tmp/tmp.XXXXXXXXXX"
-    if name == "pwd" or command.words == ("git", "rev-parse", "--show-toplevel"):
+    if command.name == "pwd" or command.words == ("git", "rev-parse", "--show-toplevel"):
         return command.cwd
-    if len(operands) != 1:
-        return UNKNOWN
-    if name in ("which", "command"):
-        return operands[0]
-    if name in ("realpath", "readlink"):
-        return command.path(operands[0])
-    if name == "ls":
-        return operands[0] if "*" in operands[0] else UNKNOWN
-    if name == "dirname" and UNKNOWN not in operands[0]:
-        return os.path.dirname(operands[0]) or "."
+    match command.name, parse_options(command.args).operands:
+        case "which" | "command", [program]:
+            return program
+        case "realpath" | "readlink", [path]:
+            return command.path(path)
+        case "ls", [glob] if "*" in glob:
+            return glob
+        case "dirname", [path] if UNKNOWN not in path:
+            return os.path.dirname(path) or "."
     return UNKNOWN

@@ -5,135 +5,147 @@ from collections.abc import Callable, Mapping
 
 from tree_sitter import Node
 
-from orgos.features.gate.shell.command import UNKNOWN, Unreadable
+from orgos.features.gate.shell.command import UNKNOWN, UnreadableError
+from orgos.features.gate.shell.grammar import from_ascii, source_of
 
 MAX_WORD = 2**21
 MAX_ALTERNATIVES = 256
 # Unquoted spaces and braces are swapped for these while a word is built, so that quoted ones stay text.
-_SPLIT, _OPEN, _COMMA, _CLOSE = "\ue000\ue001\ue002\ue003"
+_SPLIT = "\ue000"
+_OPEN = "\ue001"
+_COMMA = "\ue002"
+_CLOSE = "\ue003"
 _MARK = str.maketrans("{,}", _OPEN + _COMMA + _CLOSE)
 _UNMARK = str.maketrans(_SPLIT + _OPEN + _COMMA + _CLOSE, " {,}")
-
-
-def to_ascii(code: str) -> bytes:
-    """Spell other characters as `%u4e2d%`: the grammar's scanner crashes the process on some of them."""
-    return re.sub(r"[^\x00-\x7f]", lambda match: f"%u{ord(match[0]):x}%", code).encode()
-
-
-def _from_ascii(raw: bytes) -> str:
-    return re.sub(r"%u((?:10|[\da-f])?[\da-f]{2,4})%", lambda match: _character(match[1]), raw.decode())
-
-
-def _character(number: str) -> str:
-    code = int(number, 16)
-    return chr(code) if code and not 0xD800 <= code <= 0xDFFF else "?"
-
-
-def source(node: Node) -> str:
-    return _from_ascii(node.text or b"")
+_INNERMOST_BRACES = f"{_OPEN}([^{_OPEN}{_CLOSE}]*{_COMMA}[^{_OPEN}{_CLOSE}]*){_CLOSE}"
+# The expansions that can be followed: $name, ${name}, ${name[@]}, ${name:-default}, ${name:?} and ${name%/}.
+_VARIABLE = r"(?s)\s*\$\{?(?P<name>\w+|[@*$])(?:\[[@*]\])?(?P<modifier>:?[-=?].*?|%/)?\}?"
 
 
 class Expander:
-    """Expands words with the given variables. `run` reads a substitution and returns its output."""
+    """Expands words with the given variables. `substitute` reads the commands in a node and returns their output."""
 
-    def __init__(self, variables: Mapping[str, str], run: Callable[[Node], str]) -> None:
-        self.variables = variables
-        self.run = run
+    def __init__(self, variables: Mapping[str, str], substitute: Callable[[Node], str]) -> None:
+        self._variables = variables
+        self._substitute = substitute
 
-    def fields(self, node: Node) -> list[str]:
+    def arguments(self, node: Node) -> list[str]:
         """The arguments that one word becomes."""
-        text = self._expand(node)
+        text = self._word(node)
         if not text:
-            return [""] if source(node)[:1] in "'\"" else []
-        words = [word for field in text.split(_SPLIT) if field for word in _braces(field)]
+            # `""` is an empty argument, and an empty `$name` is none.
+            return [""] if source_of(node)[:1] in "'\"" else []
+        words = [word for field in text.split(_SPLIT) if field for word in _expand_braces(field)]
         return [word.translate(_UNMARK) for word in words]
 
     def text(self, node: Node) -> str:
         """One word where it is not split, as in an assignment."""
-        return self._expand(node).translate(_UNMARK)
+        return self._word(node).translate(_UNMARK)
 
-    def _expand(self, node: Node) -> str:
+    def _word(self, node: Node) -> str:
         text = self._piece(node, quoted=False)
         if len(text) > MAX_WORD:
-            raise Unreadable("a word expands to more than 2 MiB")
-        if source(node).startswith("~"):
-            user, slash, rest = text.partition("/")
-            return (self.variables["HOME"] if user == "~" else f"/home/{user[1:]}") + slash + rest
+            raise UnreadableError("a word expands to more than 2 MiB")
+        if source_of(node).startswith("~"):
+            tilde, slash, rest = text.partition("/")
+            home = self._variables["HOME"] if tilde == "~" else f"/home/{tilde[1:]}"
+            return home + slash + rest
         return text
 
-    def _piece(self, node: Node, quoted: bool) -> str:
+    def _piece(self, node: Node, *, quoted: bool) -> str:
         kind = node.type
-        if kind == "raw_string":
-            return source(node)[1:-1]
-        if kind == "ansi_c_string":
-            return re.sub(r"(?s)\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", _escape, source(node)[2:-1])
         if kind == "string":
-            return self._string(node)
+            return self._double_quoted(node)
         if kind in ("concatenation", "command_name", "translated_string"):
-            return "".join(self._piece(child, quoted) for child in node.children)
+            return "".join(self._piece(child, quoted=quoted) for child in node.children)
         if kind == "array":
-            return _SPLIT.join(self._expand(child) for child in node.named_children)
-        if kind == "brace_expression":
-            return source(node)
-        if not node.children:
-            return re.sub(r"(?s)\\(.)|[{,}]", lambda m: m[1] or m[0].translate(_MARK), source(node))
-        value = self._value(node)
-        split = not quoted or source(node) in ("$@", "${@}") or source(node).endswith("[@]}")
-        return _SPLIT.join(value.split()) if split else value
+            return _SPLIT.join(self._word(child) for child in node.named_children)
+        if kind in ("raw_string", "ansi_c_string", "brace_expression") or not node.children:
+            return _literal(node)
+        value = self._expansion(node)
+        if quoted and not _is_list(source_of(node)):
+            return value
+        return _SPLIT.join(value.split())
 
-    def _string(self, node: Node) -> str:
+    def _double_quoted(self, node: Node) -> str:
         # The text between expansions is cut from the source, because the tree leaves out its newlines.
-        raw, at, parts = node.text or b"", 1, []
+        raw = node.text or b""
+        at = len('"')
+        parts = []
         for child in node.named_children:
             if child.type != "string_content":
-                start = raw.find(b"$", child.start_byte - node.start_byte)
-                parts += [_unescape(raw[at:start]), self._piece(child, quoted=True)]
+                dollar = raw.find(b"$", child.start_byte - node.start_byte)
+                parts.append(_unescape_quoted(raw[at:dollar]))
+                parts.append(self._piece(child, quoted=True))
                 at = child.end_byte - node.start_byte
-        return "".join([*parts, _unescape(raw[at:-1])])
+        parts.append(_unescape_quoted(raw[at:-1]))
+        return "".join(parts)
 
-    def _value(self, node: Node) -> str:
+    def _expansion(self, node: Node) -> str:
         if node.type == "command_substitution":
-            return self.run(node).rstrip("\n")
-        if node.type not in ("simple_expansion", "expansion"):
-            self.run(node)
-            return UNKNOWN
-        inner = [self.text(child) for child in node.named_children[1:]]
-        match = re.fullmatch(r"(?s)\s*\$\{?(\w+|[@*$])(?:\[[@*]\])?(:?[-=?].*?|%/)?\}?", source(node))
-        if node.named_children and node.named_children[0].type == "subscript":
-            self.run(node.named_children[0])
+            return self._substitute(node).rstrip("\n")
+        if node.type in ("simple_expansion", "expansion"):
+            return self._variable(node)
+        self._substitute(node)  # its value is not known, but it may hold commands
+        return UNKNOWN
+
+    def _variable(self, node: Node) -> str:
+        children = node.named_children
+        # A default and a subscript are read even where they are not used, for the commands in them.
+        default = "".join([self.text(child) for child in children[1:]])
+        if children and children[0].type == "subscript":
+            self._substitute(children[0])
+        match = re.fullmatch(_VARIABLE, source_of(node))
         if not match:
             return UNKNOWN
-        has_default = (match[2] or "").lstrip(":")[:1] in ("-", "=")
-        return self.variables.get(match[1]) or (
-            "".join(inner) if has_default else self.variables.get(match[1], UNKNOWN)
-        )
+        modifier = match["modifier"] or ""
+        if modifier.lstrip(":").startswith(("-", "=")):
+            return self._variables.get(match["name"]) or default
+        return self._variables.get(match["name"], UNKNOWN)
 
 
-def _unescape(raw: bytes) -> str:
-    return re.sub(r'\\([$`"\\])', r"\1", _from_ascii(raw))
+def _is_list(expansion: str) -> bool:
+    """Whether it gives several arguments even inside quotes."""
+    return expansion in ("$@", "${@}") or expansion.endswith("[@]}")
 
 
-def _escape(match: re.Match[str]) -> str:
+def _literal(node: Node) -> str:
+    source = source_of(node)
+    if node.type == "raw_string":
+        return source[1:-1]
+    if node.type == "ansi_c_string":
+        return re.sub(r"(?s)\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)", _c_escape, source[2:-1])
+    if node.type == "brace_expression":  # a range such as {1..9}, which is left as it is
+        return source
+    # A bare word loses its backslashes, and the braces and commas that had none are marked.
+    return re.sub(r"(?s)\\(.)|[{,}]", lambda match: match[1] or match[0].translate(_MARK), source)
+
+
+def _unescape_quoted(raw: bytes) -> str:
+    return re.sub(r'\\([$`"\\])', r"\1", from_ascii(raw))
+
+
+def _c_escape(match: re.Match[str]) -> str:
     code = match[1]
     if code[0] in "01234567":
-        return chr(int(code, 8)).replace("\0", "")
+        return chr(int(code, base=8)).replace("\0", "")
     if code[0] == "x" and code[1:]:
-        return chr(int(code[1:], 16)).replace("\0", "")
+        return chr(int(code[1:], base=16)).replace("\0", "")
     return {"n": "\n", "t": "\t"}.get(code, code)
 
 
-def _braces(word: str) -> list[str]:
+def _expand_braces(word: str) -> list[str]:
     if _COMMA not in word:
         return [word]
-    plain = f"[^{_OPEN}{_CLOSE}]"
-    done, waiting = [], [word]
-    while waiting:
-        word = waiting.pop()
-        if match := re.search(f"{_OPEN}({plain}*{_COMMA}{plain}*){_CLOSE}", word):
+    done = []
+    pending = [word]
+    while pending:
+        word = pending.pop()
+        if match := re.search(_INNERMOST_BRACES, word):
             choices = reversed(match[1].split(_COMMA))
-            waiting += [word[: match.start()] + choice + word[match.end() :] for choice in choices]
+            pending += [word[: match.start()] + choice + word[match.end() :] for choice in choices]
         else:
             done.append(word)
-        if len(done) + len(waiting) > MAX_ALTERNATIVES:
-            raise Unreadable(f"braces expand to more than {MAX_ALTERNATIVES} words")
+        if len(done) + len(pending) > MAX_ALTERNATIVES:
+            raise UnreadableError(f"braces expand to more than {MAX_ALTERNATIVES} words")
     return done

@@ -1,9 +1,9 @@
-"""Programs that run other programs: what `sudo`, `xargs`, `bash -c`, `ssh` or `uv run` would start."""
+"""Programs that run other programs: what `sudo`, `xargs`, `ssh` or `uv run` would start."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from orgos.features.gate.shell.command import UNKNOWN, Command, options
+from orgos.features.gate.shell.command import ALL_VARIABLES, UNKNOWN, Command, Options, parse_options
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 
@@ -47,110 +47,148 @@ _PREFIXES = {
     **{f"{tool} exec": ("", 0) for tool in ("npm", "pnpm", "yarn", "bundle")},
     **{f"{tool} dlx": ("", 0) for tool in ("pnpm", "yarn")},
 }
+_CONTAINER_TOOL_OPTIONS = "-f -p -n -H --file --project-name --namespace --context --profile --env-file"
 _CONTAINER_OPTIONS = (
     "-e -u -w -v -p -c -n -a --env --user --workdir --volume --publish --name --network --env-file "
     "--entrypoint --mount --platform --container --namespace --context --app"
 )
 _CONTAINER_TOOLS = ("docker", "podman", "docker-compose", "kubectl", "oc")
+_XARGS_OPTIONS = "-I -J -n -P -L -d -a -s -E -j --max-args --max-procs --delimiter --arg-file --jobs"
 
 
 def started_by(command: Command) -> Iterator[Command]:
     """The commands that this one starts directly. Shell text comes back as `sh -c TEXT`."""
-    name, args = command.name, command.args
-    bare = command._replace(outputs=(), env=())
+    name = command.name
+    args = command.args
+    # The redirects and variables are judged with the wrapper. Its input passes on to what it starts.
+    wrapper = command._replace(outputs=(), env=())
     if args and f"{name} {args[0]}" in _PREFIXES:
-        yield from _prefixed(f"{name} {args[0]}", args[1:], bare)
+        yield from _after_prefix(f"{name} {args[0]}", args[1:], wrapper)
     elif name in _PREFIXES:
-        yield from _prefixed(name, args, bare)
+        yield from _after_prefix(name, args, wrapper)
     elif re.fullmatch(r"python[\d.]*|py", name):
-        found = options(args, "-m -c -W -X", leading=True)
-        if found.has("-m"):
-            module = found.values("-m")[:1]
-            after = args.index(module[0]) + 1 if module and module[0] in args else 1
-            yield bare._replace(words=(*module, *args[after:]))
+        yield from _python_module(wrapper)
     elif name in ("xargs", "parallel"):
-        yield from _each_input(bare)
+        yield from _for_each_input(wrapper)
     elif name in _CONTAINER_TOOLS:
-        yield from _in_container(bare)
+        yield from _in_container(wrapper)
     elif name == "ssh":
-        login = options(args, "-b -c -D -E -F -i -J -L -l -m -O -o -p -R -S -W", leading=True)
-        line = options(login.operands[1:], "-i -l -o -p", leading=True).operands
-        if line or command.stdin is not None:
-            yield _shell(bare._replace(cwd=UNKNOWN, remote=True), line)
+        yield from _over_ssh(wrapper)
     else:
-        yield from (_shell(bare, [text]) for text in _scripts(command))
+        yield from (_as_shell(wrapper, [text]) for text in _shell_arguments(wrapper))
 
 
-def _shell(command: Command, line: Sequence[str]) -> Command:
-    return command._replace(words=("sh", "-c", " ".join(line)) if line else ("sh",))
+def _as_shell(command: Command, line: Sequence[str]) -> Command:
+    """A shell that runs the line or, without one, its input."""
+    if line:
+        return command._replace(words=("sh", "-c", " ".join(line)))
+    return command._replace(words=("sh",))
 
 
-def _prefixed(name: str, args: Sequence[str], command: Command) -> Iterator[Command]:
-    valued, skipped = _PREFIXES[name]
-    found = options(args, valued, leading=True)
-    words = found.operands[skipped:]
-    if name == "command" and found.has("-v", "-V"):
-        return
-    if name == "env":
-        words = [*" ".join(found.values("-S", "--split-string")).split(), *words]
-        cleared = found.has("-i", "--ignore-environment") or words[:1] == ["-"]
-        unset = ["*"] if cleared else found.values("-u", "--unset")
-        command = command._replace(env=tuple((variable, "") for variable in unset))
-    for folder in found.values("--chdir", "--directory", *(["-C"] if name == "env" else [])):
+def _operands(args: Sequence[str], valued: str = "") -> list[str]:
+    """What follows the leading options."""
+    return parse_options(args, valued, leading=True).operands
+
+
+def _after_prefix(prefix: str, args: Sequence[str], command: Command) -> Iterator[Command]:
+    valued, own_operands = _PREFIXES[prefix]
+    options = parse_options(args, valued, leading=True)
+    if prefix == "command" and options.has("-v", "-V"):
+        return  # it only looks the program up
+    words = options.operands[own_operands:]
+    folders = options.values_of("--chdir", "--directory")
+    env = []
+    if prefix == "env":
+        words = " ".join(options.values_of("-S", "--split-string")).split() + words
+        folders += options.values_of("-C")
+        env = [(variable, "") for variable in _unset_by_env(options, words)]
+    for folder in folders:
         command = command._replace(cwd=command.path(folder))
     while words and (words[0] in ("-", "--") or re.match(r"\w+=", words[0])):
         variable, _, value = words.pop(0).partition("=")
-        command = command._replace(env=(*command.env, (variable, value)))
+        env.append((variable, value))
+    command = command._replace(env=tuple(env))
     if words[:1] == ["-c"]:
-        yield _shell(command, words[1:])
+        yield _as_shell(command, words[1:])
     elif words:
-        yield command._replace(words=(re.sub(r"(?<=\w)@[\w.^~-]+$", "", words[0]), *words[1:]))
+        program = re.sub(r"(?<=\w)@[\w.^~-]+$", "", words[0])  # as in `npx vercel@latest`
+        yield command._replace(words=(program, *words[1:]))
 
 
-def _each_input(command: Command) -> Iterator[Command]:
-    valued = "-I -J -n -P -L -d -a -s -E -j --max-args --max-procs --delimiter --arg-file --jobs"
-    found = options(command.args, valued, leading=True)
-    words, items = found.operands, (command.stdin or UNKNOWN).split()
-    items = [
-        f"{UNKNOWN}*" if item.startswith(UNKNOWN) and item[-1] in UNKNOWN + ">" else item for item in items
-    ]
-    if ":::" in words:
-        words, items = words[: words.index(":::")], words[words.index(":::") + 1 :]
+def _unset_by_env(options: Options, words: list[str]) -> list[str]:
+    if options.has("-i", "--ignore-environment") or words[:1] == ["-"]:
+        return [ALL_VARIABLES]
+    return options.values_of("-u", "--unset")
+
+
+def _python_module(command: Command) -> Iterator[Command]:
+    """`python -m twine upload` is `twine upload`."""
+    args = command.args
+    options = parse_options(args, "-m -c -W -X", leading=True)
+    if not options.has("-m"):
+        return
+    module = options.values_of("-m")[:1]
+    # It is no word of its own in `-mtwine`.
+    module_at = args.index(module[0]) if module and module[0] in args else 0
+    yield command._replace(words=(*module, *args[module_at + 1 :]))
+
+
+def _for_each_input(command: Command) -> Iterator[Command]:
+    options = parse_options(command.args, _XARGS_OPTIONS, leading=True)
+    template = options.operands
+    if ":::" in template:
+        separator = template.index(":::")
+        inputs = template[separator + 1 :]
+        template = template[:separator]
+    else:
+        inputs = [_as_input(word) for word in (command.stdin or UNKNOWN).split()]
     if command.name == "parallel":
-        words = " ".join(words).split()
-    mark = (found.values("-I", "-J", "--replace") or ["{}"])[0]
-    command = command._replace(stdin=None)
-    if mark and any(mark in word for word in words):
-        for item in items:
-            yield command._replace(words=tuple(word.replace(mark, item) for word in words))
-    elif words:
-        yield command._replace(words=(*words, *items))
+        template = " ".join(template).split()
+    placeholder = (options.values_of("-I", "-J", "--replace") or ["{}"])[0]
+    if placeholder and any(placeholder in word for word in template):
+        for value in inputs:
+            yield command.child(*(word.replace(placeholder, value) for word in template))
+    elif template:
+        yield command.child(*template, *inputs)
+
+
+def _as_input(word: str) -> str:
+    """Output that is not known, or a file that was not read, may list any number of paths."""
+    if word.startswith(UNKNOWN) and word.endswith((UNKNOWN, ">")):
+        return f"{UNKNOWN}*"
+    return word
 
 
 def _in_container(command: Command) -> Iterator[Command]:
-    outer = "-f -p -n -H --file --project-name --namespace --context --profile --env-file"
-    words = options(command.args, outer, leading=True).operands
+    words = _operands(command.args, _CONTAINER_TOOL_OPTIONS)
     if words[:1] in (["compose"], ["container"]):
-        words = options(words[1:], outer, leading=True).operands
+        words = _operands(words[1:], _CONTAINER_TOOL_OPTIONS)
     if words[:1] in (["exec"], ["run"]):
-        after_target = options(words[1:], _CONTAINER_OPTIONS, leading=True).operands[1:]
-        if inner := options(after_target, _CONTAINER_OPTIONS, leading=True).operands:
+        after_container = _operands(words[1:], _CONTAINER_OPTIONS)[1:]
+        if inner := _operands(after_container, _CONTAINER_OPTIONS):
             yield command._replace(words=tuple(inner), cwd=UNKNOWN, remote=True)
 
 
-def _scripts(command: Command) -> list[str]:
+def _over_ssh(command: Command) -> Iterator[Command]:
+    after_host = _operands(command.args, "-b -c -D -E -F -i -J -L -l -m -O -o -p -R -S -W")[1:]
+    line = _operands(after_host, "-i -l -o -p")
+    if line or command.stdin is not None:
+        yield _as_shell(command._replace(cwd=UNKNOWN, remote=True), line)
+
+
+def _shell_arguments(command: Command) -> list[str]:
     """Shell text that a program takes as an argument."""
-    name, args = command.name, command.args
-    if name in ("su", "runuser", "script", "nix-shell"):
-        return options(args, "-c --command --run").values("-c", "--command", "--run")
-    if name == "watch":
-        return [" ".join(options(args, "-n --interval", leading=True).operands)]
-    if name == "trap":
-        return options(args, leading=True).operands[:1]
-    if name == "tmux" and args[:1] in (("new",), ("new-session",), ("new-window",)):
-        return [" ".join(options(args[1:], "-s -n -c -t -x -y", leading=True).operands)]
-    if name == "git" and args[:2] == ("submodule", "foreach"):
-        return [" ".join(options(args[2:], leading=True).operands)]
-    if name == "git" and args[:1] == ("rebase",):
-        return options(args, "-x --exec").values("-x", "--exec")
+    match command.name, *command.args:
+        case "su" | "runuser" | "script" | "nix-shell", *args:
+            return parse_options(args, "-c --command --run").values_of("-c", "--command", "--run")
+        case "watch", *args:
+            return [" ".join(_operands(args, "-n --interval"))]
+        case "trap", *args:
+            return _operands(args)[:1]
+        case "tmux", "new" | "new-session" | "new-window", *args:
+            return [" ".join(_operands(args, "-s -n -c -t -x -y"))]
+        case "git", "submodule", "foreach", *args:
+            return [" ".join(_operands(args))]
+        case "git", "rebase", *args:
+            return parse_options(args, "-x --exec").values_of("-x", "--exec")
     return []
