@@ -6,14 +6,17 @@ import click
 
 from orgos.cli.base import Call, command, completing, group, markdown, table, text_or_stdin
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.decisions import asking, proposals, record, showing, standing, verdicts
+from orgos.features.decisions import asking, pages, proposals, record, standing, verdicts
 from orgos.features.decisions.record import Decision, Question
 from orgos.files import text
 
-_id = click.argument(
-    "name", metavar="ID", shell_complete=completing(lambda snap: (d.id for d in record.waiting(snap)))
-)
-_note = click.option("--note", default="", metavar="TEXT", help="Passed on to whoever asked.")
+
+def _waiting_ids(snap: Snapshot) -> list[str]:
+    return [waiting.id for waiting in record.waiting(snap)]
+
+
+_id_argument = click.argument("name", metavar="ID", shell_complete=completing(_waiting_ids))
+_note_option = click.option("--note", default="", metavar="TEXT", help="Passed on to whoever asked.")
 
 
 @group()
@@ -39,6 +42,7 @@ def decision() -> None:
 @click.option("--body", default="", metavar="TEXT", help="More detail; - reads standard input.")
 def ask(
     call: Call,
+    *,
     title: str,
     door: str,
     why: str,
@@ -54,28 +58,41 @@ def ask(
       orgos decision ask 'Drop the free plan?' --door one-way --why 'It costs more than it brings' \\
         --option 'Drop it' --option 'Cap it' --recommend 2 --blocks 'The launch post' --as cpo
     """
-    question = Question(title, why, door, options, recommend, blocks, topic, text_or_stdin(body))
+    question = Question(
+        title=title,
+        why=why,
+        door=door,
+        options=options,
+        recommend=recommend,
+        blocks=blocks,
+        topic=topic,
+        body=text_or_stdin(body),
+    )
     with call.act() as tx:
-        _asked(call, tx, *asking.ask(tx, question))
+        asked, is_new = asking.ask(tx, question)
+        call.show(record.as_json(tx, asked), _what_happens_next(asked, is_new=is_new))
 
 
 @decision.command("list")
 @click.option("--all", "everything", is_flag=True, help="Settled and two-way ones too.")
-def list_(call: Call, everything: bool) -> None:
+def list_(call: Call, *, everything: bool) -> None:
     """List the decisions that wait, oldest first.
 
     Example:
       orgos decision list --all
     """
     with call.read() as snap:
-        found = record.history(snap) if everything else record.waiting(snap)
-        rows = ((d.id, d.question.door, d.state, d.asker or None, d.question.title) for d in found)
-        words = table(("id", "door", "state", "from", "title"), rows, "No decision waits.")
-        call.show([record.as_json(snap, decision) for decision in found], words)
+        decisions = record.history(snap) if everything else record.waiting(snap)
+        rows = (
+            (each.id, each.question.door, each.state, each.asker or None, each.question.title)
+            for each in decisions
+        )
+        listing = table(("id", "door", "state", "from", "title"), rows, "No decision waits.")
+        call.show([record.as_json(snap, each) for each in decisions], listing)
 
 
 @decision.command()
-@_id
+@_id_argument
 def show(call: Call, name: str) -> None:
     """Show a decision and its verdict, as the journal has them.
 
@@ -83,17 +100,17 @@ def show(call: Call, name: str) -> None:
       orgos decision show drop-the-free-plan
     """
     with call.read() as snap:
-        found = record.find(snap, name)
-        page = f"{showing.page(snap, found)}\n\nState: **{found.state}**"
-        call.show(record.as_json(snap, found), markdown(page))
+        shown = record.find(snap, name)
+        page = f"{pages.page(snap, shown)}\n\nState: **{shown.state}**"
+        call.show(record.as_json(snap, shown), markdown(page))
 
 
 @decision.command()
-@_id
+@_id_argument
 @click.option("--option", default="", metavar="N", help="By default the recommended one.")
-@_note
+@_note_option
 @click.option("--always", is_flag=True, help="For a held action: make it a standing rule for that role.")
-def approve(call: Call, name: str, option: str, note: str, always: bool) -> None:
+def approve(call: Call, *, name: str, option: str, note: str, always: bool) -> None:
     """Approve a decision. Only the founder can.
 
     Example:
@@ -101,12 +118,12 @@ def approve(call: Call, name: str, option: str, note: str, always: bool) -> None
     """
     with call.act() as tx:
         settled = verdicts.approve(tx, name, option=option, note=note, always=always)
-    call.show(record.as_json(tx, settled), verdicts.outcome(settled))
+    call.show(record.as_json(tx, settled), verdicts.describe(settled))
 
 
 @decision.command()
-@_id
-@_note
+@_id_argument
+@_note_option
 def reject(call: Call, name: str, note: str) -> None:
     """Reject a decision, or have a two-way one undone. Only the founder can.
 
@@ -115,11 +132,11 @@ def reject(call: Call, name: str, note: str) -> None:
     """
     with call.act() as tx:
         settled = verdicts.reject(tx, name, note)
-    call.show(record.as_json(tx, settled), verdicts.outcome(settled))
+    call.show(record.as_json(tx, settled), verdicts.describe(settled))
 
 
 @decision.command()
-@_id
+@_id_argument
 def revoke(call: Call, name: str) -> None:
     """End the standing rule that approves a decision's question.
 
@@ -127,8 +144,8 @@ def revoke(call: Call, name: str) -> None:
       orgos decision revoke send-the-newsletter-3fa2c1
     """
     with call.act() as tx:
-        found = standing.revoke(tx, name)
-    call.show(record.as_json(tx, found), f"It waits for you again from now on: {found.question.title}")
+        revoked = standing.revoke(tx, name)
+    call.show(record.as_json(tx, revoked), f"It waits for you again from now on: {revoked.question.title}")
 
 
 @command()
@@ -149,19 +166,21 @@ def propose(call: Call, file: str, draft: str | None, why: str) -> None:
     """
     content = text_or_stdin("-") if draft == "-" else text.read(Path(), draft or file)
     with call.act() as tx:
-        target = file if draft else proposals.replaced_by(tx, file)
-        _asked(call, tx, *proposals.propose(tx, target, content, why))
+        target = file if draft else proposals.file_replaced_by(tx, file)
+        asked, is_new = proposals.propose(tx, target, content, why)
+        call.show(record.as_json(tx, asked), _what_happens_next(asked, is_new=is_new))
 
 
-def _asked(call: Call, snap: Snapshot, found: Decision, new: bool) -> None:
-    if found.state == "recorded":
-        lines = [f"Recorded {found.id}. Go ahead."]
-    elif found.by_rule:
-        lines = [f"Approved {found.id}, by the founder's standing rule. Go ahead."]
-    else:
-        lines = [
-            f"{'Asked' if new else 'Asked already:'} {found.id}. It waits for the founder, so do not go ahead.",
-            *(remark for remark in found.remarks if remark.startswith("One-way")),
-            "The verdict will come as a signal." if found.askers else "",
-        ]
-    call.show(record.as_json(snap, found), "\n".join(lines))
+def _what_happens_next(asked: Decision, *, is_new: bool) -> str:
+    """For whoever asked: whether to go ahead, and if not, why."""
+    if asked.state == "recorded":
+        return f"Recorded {asked.id}. Go ahead."
+    if asked.by_rule:
+        return f"Approved {asked.id}, by the founder's standing rule. Go ahead."
+    opening = "Asked" if is_new else "Asked already:"
+    lines = [f"{opening} {asked.id}. It waits for the founder, so do not go ahead."]
+    # The other remarks are for the founder.
+    lines += [remark for remark in asked.remarks if remark.startswith("One-way")]
+    if asked.askers:
+        lines.append("The verdict will come as a signal.")
+    return "\n".join(lines)

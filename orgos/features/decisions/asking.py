@@ -1,113 +1,180 @@
 """Asking for a decision."""
 
 import re
+from collections.abc import Iterable
 from itertools import count
-from typing import Any
 
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.features.decisions import doors, record, showing, standing
-from orgos.features.decisions.record import ONE_WAY, TWO_WAY, Decision, Question
+from orgos.features.decisions import doors, pages, record, standing
+from orgos.features.decisions.events import DecisionAsked, DecisionJoined
+from orgos.features.decisions.record import ONE_WAY, PLAIN_KIND, TWO_WAY, Decision, Question
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 
-LIMIT = text.MIB // 4
+MAX_QUESTION = text.MIB // 4  # characters
 MAX_OPTIONS = 9  # one key each in `orgos review`
+_MAX_LINE = 500  # characters of an option, a recommendation or a remark
+_ID_DIGITS = 6
 
 
 def ask(tx: Transaction, question: Question, asker: str | None = None) -> tuple[Decision, bool]:
     """The decision, and whether it is new. The verdict goes to `asker`, by default the actor, if that is a role."""
-    question, asker = _tidy(question), tx.actor if asker is None else asker
-    asker = "" if asker == FOUNDER else asker
+    question = _normalise(question)
+    if asker is None:
+        asker = tx.actor
+    if asker == FOUNDER:
+        asker = ""
     earlier = record.with_key(tx, question.key)
-    remarks = [f"You {last.state} this on {tx.when(last.settled)}." for last in earlier[-1:] if last.settled]
-    if question.door == TWO_WAY:
-        refused = earlier and earlier[-1].state == "rejected" and "One-way, because it was rejected before."
-        if reason := doors.overruled(tx, question) or refused:
-            question, remarks = question._replace(door=ONE_WAY), [reason, *remarks]
-    if twin := next((old for old in earlier if _is_same(tx, old, question, asker)), None):
-        return _join(tx, twin, question, asker), False
-    state = "waiting" if question.door == ONE_WAY else "recorded"
+    remarks = []
+    if question.door == TWO_WAY and (reason := _why_one_way(tx, question, earlier)):
+        question = question._replace(door=ONE_WAY)
+        remarks.append(reason)
+    for twin in earlier:
+        if _is_repeat(tx, twin, question, asker):
+            return _join(tx, twin, question, asker), False
+    if earlier and (settled := earlier[-1].settled):
+        remarks.append(f"You {earlier[-1].state} this on {tx.when(settled)}.")
     decision = Decision(
-        _name(tx, question, len(earlier)), question, (asker,) if asker else (), tx.now, state, tuple(remarks)
+        id=_new_id(tx, question, times_asked=len(earlier)),
+        question=question,
+        askers=(asker,) if asker else (),
+        asked=tx.now,
+        state="waiting" if question.door == ONE_WAY else "recorded",
+        remarks=tuple(remarks),
     )
-    if state == "waiting" and standing.covers(tx, asker, question.key) and allows_standing_rule(tx, question):
+    if _is_approved_by_rule(tx, decision):
         decision = decision._replace(state="approved", settled=tx.now, by_rule=True)
-    _file(tx, decision)
+    _save(tx, decision)
     return decision, True
 
 
 def allows_standing_rule(snap: Snapshot, question: Question) -> bool:
     """Whether a rule could answer it: a plain yes or no, on none of the topics that are always the founder's."""
-    return question.kind == "question" and not question.options and not doors.overruled(snap, question)
+    return question.kind == PLAIN_KIND and not question.options and not doors.why_one_way(snap, question)
 
 
 def fenced(content: str, language: str = "") -> str:
     """A code block for a question's body, which nothing in `content` can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", content))])
+    longest_run = max(re.findall("`+", content), key=len, default="")
+    fence = max("```", longest_run + "`", key=len)
     return f"{fence}{language}\n{content}\n{fence}"
 
 
-def _name(snap: Snapshot, question: Question, earlier: int) -> str:
-    """Derived, so that a retry after a crash, or the same question on another clone, makes the same decision."""
-    stem, origin = text.slug(question.title) or "decision", (question.key, question.door, question.options)
-    names = (f"{stem}-{text.digest(f'{origin} {turn}')[:6]}" for turn in count(earlier))
-    return next(name for name in names if not record.get(snap, name))
-
-
-def _file(tx: Transaction, decision: Decision) -> None:
-    page = showing.file(tx, decision)
-    if not tx.create(decision.path, page):
-        tx.edit(decision.path, lambda _: page)
-    own: dict[str, Any] = {"asker": decision.asker, "remarks": decision.remarks, "by_rule": decision.by_rule}
-    fields = {name: value for name, value in (own | decision.question._asdict()).items() if value}
-    tx.untyped_record("decision.asked", decision=decision.id, **fields)
-
-
-def _tidy(question: Question) -> Question:
-    if sum(map(len, (question.title, question.why, question.body, *question.options))) > LIMIT:
+def _normalise(question: Question) -> Question:
+    """The question as it is stored. Raises OrgosError if it cannot be asked."""
+    if sum(map(len, (question.title, question.why, question.body, *question.options))) > MAX_QUESTION:
         raise OrgosError("the question is over the limit of 256 KiB. Put the bulk in a file, and name that.")
-    title, why = text.one_line(question.title, 300), question.why.strip()
+    title = text.one_line(question.title, limit=300)
     if not title:
         raise OrgosError("the title is empty. Say in a line what is to be decided.")
-    if not why:
+    if not question.why.strip():
         raise OrgosError("a decision needs its reason. Add --why TEXT.")
-    options = tuple(dict.fromkeys(filter(None, (text.one_line(option, 500) for option in question.options))))
+    options = tuple(dict.fromkeys(_as_lines(question.options, limit=_MAX_LINE)))
     if len(options) > MAX_OPTIONS:
         raise OrgosError(f"{len(options)} options are too many to choose from. Give {MAX_OPTIONS} at most.")
-    recommend = text.one_line(question.recommend, 500)
-    number = showing.option_number(options, recommend)
-    if options and recommend.isdecimal() and not number:
-        raise OrgosError(f"there is no option {recommend} to recommend. Name one from 1 to {len(options)}.")
     return question._replace(
         title=title,
-        why=why,
-        door=doors.parse(question.door),
+        why=question.why.strip(),
         options=options,
-        recommend=options[number - 1] if number else recommend,
-        blocks=tuple(filter(None, (text.one_line(blocked, 200) for blocked in question.blocks))),
-        key=question.key or text.digest(doors.plain(question.title).strip(" ?.!。")),
+        recommend=_recommendation(question._replace(options=options)),
+        door=doors.parse(question.door),
+        blocks=_as_lines(question.blocks, limit=200),
+        key=question.key or text.digest(doors.comparable(question.title).strip(" ?.!。")),
     )
 
 
-def _is_same(tx: Transaction, old: Decision, question: Question, asker: str) -> bool:
+def _as_lines(texts: Iterable[str], limit: int) -> tuple[str, ...]:
+    lines = (text.one_line(written, limit) for written in texts)
+    return tuple(line for line in lines if line)
+
+
+def _recommendation(question: Question) -> str:
+    """The text of the option that is recommended, or else the advice as it was given."""
+    options = question.options
+    advice = text.one_line(question.recommend, _MAX_LINE)
+    if number := question.option_number(advice):
+        return options[number - 1]
+    if options and advice.isdecimal():
+        raise OrgosError(f"there is no option {advice} to recommend. Name one from 1 to {len(options)}.")
+    return advice
+
+
+def _why_one_way(snap: Snapshot, question: Question, earlier: list[Decision]) -> str:
+    if reason := doors.why_one_way(snap, question):
+        return reason
+    if earlier and earlier[-1].state == "rejected":
+        return "One-way, because it was rejected before."
+    return ""
+
+
+def _is_repeat(tx: Transaction, twin: Decision, question: Question, asker: str) -> bool:
     """A settled question that is asked again is a new one: last week's yes does not cover this week."""
-    if old.state == "recorded":
-        return (
-            question.door == TWO_WAY
-            and (old.asker, old.question) == (asker, question)
-            and (tx.now - old.asked < times.DAY)
-        )
-    offered = set(map(doors.plain, old.question.options))
-    return old.state == "waiting" and (
-        question.door == TWO_WAY or offered.issuperset(map(doors.plain, question.options))
-    )
+    if twin.state == "recorded":
+        is_identical = twin.asker == asker and twin.question == question
+        return question.door == TWO_WAY and is_identical and tx.now - twin.asked < times.DAY
+    if twin.state != "waiting":
+        return False
+    if question.door == TWO_WAY:
+        return True  # the other door is no way round a question that waits
+    offered = {doors.comparable(option) for option in twin.question.options}
+    return all(doors.comparable(option) in offered for option in question.options)
 
 
 def _join(tx: Transaction, twin: Decision, question: Question, asker: str) -> Decision:
-    remark = f"Asked again{asker and f' by {asker}'}: {text.one_line(question.why, 500)}"
-    remarks = [remark] if question.why != twin.question.why and remark not in twin.remarks else None
-    if remarks or asker not in ("", *twin.askers):
-        tx.untyped_record("decision.joined", decision=twin.id, asker=asker or None, remarks=remarks)
+    """Add the asker and their reason to the decision, unless it has both already."""
+    by_whom = f" by {asker}" if asker else ""
+    remark = f"Asked again{by_whom}: {text.one_line(question.why, _MAX_LINE)}"
+    is_new_reason = question.why != twin.question.why and remark not in twin.remarks
+    is_new_asker = asker and asker not in twin.askers
+    if is_new_reason or is_new_asker:
+        remarks = (remark,) if is_new_reason else None
+        tx.record(DecisionJoined(decision=twin.id, asker=asker or None, remarks=remarks))
     return record.find(tx, twin.id)
+
+
+def _new_id(snap: Snapshot, question: Question, times_asked: int) -> str:
+    """Derived, so that a retry after a crash, or the same question on another clone, makes the same decision."""
+    stem = text.slug(question.title) or "decision"
+    origin = (question.key, question.door, question.options)
+    digests = (text.digest(f"{origin} {turn}") for turn in count(times_asked))
+    ids = (f"{stem}-{digest[:_ID_DIGITS]}" for digest in digests)
+    return next(candidate for candidate in ids if not record.get(snap, candidate))
+
+
+def _is_approved_by_rule(snap: Snapshot, decision: Decision) -> bool:
+    return (
+        decision.state == "waiting"
+        and standing.covers(snap, decision.asker, decision.question.key)
+        and allows_standing_rule(snap, decision.question)
+    )
+
+
+def _save(tx: Transaction, decision: Decision) -> None:
+    # The file comes first. If a crash leaves it without its event, the retry writes over it.
+    content = pages.file_text(tx, decision)
+    if not tx.create(decision.path, content):
+        tx.edit(decision.path, lambda _: content)
+    question = decision.question
+    tx.record(
+        DecisionAsked(
+            decision=decision.id,
+            asker=decision.asker,
+            remarks=decision.remarks,
+            by_rule=decision.by_rule,
+            title=question.title,
+            why=question.why,
+            door=question.door,
+            options=question.options,
+            recommend=question.recommend,
+            blocks=question.blocks,
+            topic=question.topic,
+            body=question.body,
+            key=question.key,
+            kind=question.kind,
+            data=question.data,
+            on_approval=question.on_approval,
+            standing=question.standing,
+        )
+    )

@@ -15,8 +15,12 @@ from orgos.files.records import Spelled
 PATH = "protocols/gates.yaml"
 GATES = FileKind(name="gates", pattern=PATH)  # the gate reads the other keys
 
+_SPELLINGS = {"oneway": ONE_WAY, "1way": ONE_WAY, "twoway": TWO_WAY, "2way": TWO_WAY}
+_ENDING = r"(?<=\w{3})(ing|ies|es|ed|e|s|y)$"  # a stem keeps three letters at least
+_ANY_ENDING = "(?:ing|ies|ied|es|ed|e|s|y)?"
 
-def _topic(written: str) -> str:
+
+def _parse_topic(written: str) -> str:
     if re.search(r"[][{}:]", written):
         raise ValueError(
             f"'{written[:40]}' is not a topic. Write words in a closed list, like [pricing, hiring]."
@@ -25,37 +29,43 @@ def _topic(written: str) -> str:
 
 
 class Topics(NamedTuple):
-    one_way: tuple[Annotated[str, Spelled(_topic)], ...] = ()
+    one_way: tuple[Annotated[str, Spelled(_parse_topic)], ...] = ()
 
 
 def parse(written: str) -> str:
-    doors = {"oneway": ONE_WAY, "1way": ONE_WAY, "twoway": TWO_WAY, "2way": TWO_WAY}
-    if header.key(written) not in doors:
-        raise OrgosError(unknown("door", written, (ONE_WAY, TWO_WAY)))
-    return doors[header.key(written)]
+    """ONE_WAY or TWO_WAY."""
+    if door := _SPELLINGS.get(header.key(written)):
+        return door
+    raise OrgosError(unknown("door", written, (ONE_WAY, TWO_WAY)))
 
 
-def overruled(snap: Snapshot, question: Question) -> str:
-    """Why this question cannot go through the two-way door, or ""."""
+def why_one_way(snap: Snapshot, question: Question) -> str:
+    """Why gates.yaml keeps this question from the two-way door, or "" if it does not."""
     topics = snap.docs.file(PATH, Topics)
     if topics.record is None or topics.problems:  # a misspelt `one_way` must not open the door
         return f"One-way until {PATH} is mended, since its topics are not known."
-    said = plain(" ".join((question.topic, question.title, question.why, *question.options, question.body)))
-    topic = next((topic for topic in topics.record.one_way if re.search(_pattern(topic), said)), None)
-    return f"One-way, because {PATH} names the topic '{topic}'." if topic else ""
+    words = comparable(
+        " ".join((question.topic, question.title, question.why, *question.options, question.body))
+    )
+    for topic in topics.record.one_way:
+        if re.search(_topic_pattern(topic), words):
+            return f"One-way, because {PATH} names the topic '{topic}'." if topic else ""
+    return ""
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.docs.file(PATH, Topics).problems
 
 
-def plain(words: str) -> str:
+def comparable(words: str) -> str:
+    """The text with case, spacing and the width of characters evened out."""
     return " ".join(unicodedata.normalize("NFKC", words).casefold().split())
 
 
-def _pattern(topic: str) -> str:
+def _topic_pattern(topic: str) -> str:
     """`pricing` also finds price, prices and priced, and `contract` does not find contractor."""
-    words = re.split(r"[ _-]+", plain(topic))
-    stems = (re.escape(re.sub(r"(?<=\w{3})(ing|ies|es|ed|e|s|y)$", "", word)) for word in words)
-    phrase = "[ _-]*".join(f"{stem}(?:ing|ies|ied|es|ed|e|s|y)?" for stem in stems)
-    return rf"(?<![a-z]){phrase}(?![a-z])" if topic.isascii() else phrase
+    stems = [re.sub(_ENDING, "", word) for word in re.split(r"[ _-]+", comparable(topic))]
+    phrase = "[ _-]*".join(re.escape(stem) + _ANY_ENDING for stem in stems)
+    if not topic.isascii():
+        return phrase  # Chinese, for one, has no spaces between words
+    return rf"(?<![a-z]){phrase}(?![a-z])"

@@ -1,4 +1,4 @@
-"""What another feature can add to decisions."""
+"""What another feature can add to decisions: acting on verdicts, and checking proposed files."""
 
 from __future__ import annotations
 
@@ -15,8 +15,18 @@ if TYPE_CHECKING:
 
 
 class DecisionFeature(BaseFeature):
+    """A feature inherits this beside `Feature`.
+
+    It asks through `asking.ask`, with a `Question.kind` of its own, and puts in `Question.data` all that it will
+    need in order to act.
+    """
+
     def apply_verdict(self, tx: Transaction, decision: Decision) -> None:
-        """Act on a verdict of one of its own kinds, before that is journalled. Raise OrgosError to refuse it."""
+        """Act on an approval or a rejection. Every verdict comes here, so look at the question's kind first.
+
+        The verdict is journalled afterwards. So raising OrgosError refuses it and leaves the decision waiting,
+        and after a crash the same verdict may come again.
+        """
 
     def check_proposal(self, path: str, content: str) -> Iterable[Problem]:
         """What would be wrong with a proposed file."""

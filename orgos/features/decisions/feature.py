@@ -24,31 +24,33 @@ if TYPE_CHECKING:
 
 
 class Decisions(Feature, DecisionFeature):
+    """Records a role's reversible choices, and puts the others, and proposed changes to files, to the founder."""
+
     @override
     def file_keys(self) -> Iterable[FileKeys]:
-        from orgos.core.state.keys import FileKeys, FileKind
+        from orgos.core.state.keys import FileKeys
         from orgos.features.decisions import doors
 
-        yield FileKeys(FileKind("gates", "protocols/gates.yaml"), doors.Topics)
+        yield FileKeys(doors.GATES, doors.Topics)
 
     @override
     def queue_items(self, snap: Snapshot) -> Iterable[Item]:
         from orgos.features.decisions import showing
 
-        yield from showing.items(snap)
+        yield from showing.queue_items(snap)
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
         from orgos.features.decisions import showing
 
-        yield from showing.boot(snap, role, run)
+        yield from showing.boot_parts(snap, role)
 
     @override
     def evening_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
         if (snap.root / "company/decisions").exists():
             from orgos.features.decisions import showing
 
-            yield from showing.evening(snap, since)
+            yield showing.two_way_section(snap, since)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
@@ -61,4 +63,4 @@ class Decisions(Feature, DecisionFeature):
         if decision.question.kind == "proposal":
             from orgos.features.decisions import proposals
 
-            proposals.apply(tx, decision)
+            proposals.apply_verdict(tx, decision)

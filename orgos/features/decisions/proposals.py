@@ -11,31 +11,42 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking
 from orgos.features.decisions.record import Decision, Question
-from orgos.features.decisions.trial import validate
+from orgos.features.decisions.validation import validate_proposal
 from orgos.files import documents, text
 from orgos.files.errors import OrgosError
+from orgos.files.stored import Stored
 
-_PLACES = ("roles/", "protocols/", "company/context/")
+MAX_CONTENT = asking.MAX_QUESTION // 2  # its diff, with the old text too, must fit in a question
+_FOLDERS = ("roles/", "protocols/", "company/context/")  # whose files can be proposed
+
+
+class _Proposal(Stored):
+    """The `data` of a proposal's question."""
+
+    path: str
+    base: str | None = None  # see `_base_of`
+    text: str
 
 
 def propose(tx: Transaction, file: str, content: str, why: str = "") -> tuple[Decision, bool]:
     """Ask that `file` (a path from here or from the root) become `content`."""
-    path = _target(tx, file)
-    if len(content) > asking.LIMIT // 2:
+    path = _target_path(tx, file)
+    if len(content) > MAX_CONTENT:
         raise OrgosError("the new text is over the limit of 128 KiB. Propose a smaller file.")
-    old = _current(tx, path)
+    old = _current_text(tx, path)
     if content.strip() == (old or "").strip():
         raise OrgosError(
             f"that changes nothing in {path}. Write the new text in a copy, and name it with --from."
         )
-    validate(tx, path, content)
-    lines = list(unified_diff((old or "").splitlines(), content.splitlines(), path, "proposed", lineterm=""))
-    added, removed = (sum(line.startswith(sign) for line in lines[2:]) for sign in "+-")
-    data = {"path": path, "base": old and text.digest(old), "text": content}
+    validate_proposal(tx, path, content)
+    diff = list(unified_diff((old or "").splitlines(), content.splitlines(), path, "proposed", lineterm=""))
+    verb = "Add" if old is None else "Change"
+    # Not `_Proposal.dump`, which leaves out a None: the key is a digest of just this, on every version.
+    data = {"path": path, "base": _base_of(old), "text": content}
     question = Question(
-        f"{'Add' if old is None else 'Change'} {path} (+{added} -{removed})",
-        why or "No reason was given.",
-        body=asking.fenced("\n".join(lines), "diff"),
+        title=f"{verb} {path} ({_line_counts(diff)})",
+        why=why or "No reason was given.",
+        body=asking.fenced("\n".join(diff), language="diff"),
         key=text.digest(str(data)),
         kind="proposal",
         data=data,
@@ -44,51 +55,72 @@ def propose(tx: Transaction, file: str, content: str, why: str = "") -> tuple[De
     return asking.ask(tx, question)
 
 
-def replaced_by(snap: Snapshot, draft: str) -> str:
+def file_replaced_by(snap: Snapshot, draft: str) -> str:
     """The one file that has the draft's name."""
-    named = [path for place in _PLACES for path, _ in documents.listing(snap.root, place[:-1], deep=True)]
-    found = [
-        path
-        for path in (*named, jobs.PATH, signal_files.TYPES, settings.PATH)
-        if Path(path).name == Path(draft).name
-    ]
-    if len(set(found)) == 1:
-        return found[0]
+    paths = {jobs.PATH, signal_files.TYPES, settings.PATH}  # these can be proposed before they exist
+    for folder in _FOLDERS:
+        paths.update(path for path, _ in documents.listing(snap.root, folder.rstrip("/"), deep=True))
+    namesakes = [path for path in paths if Path(path).name == Path(draft).name]
+    if len(namesakes) == 1:
+        return namesakes[0]
     if Path(draft).resolve().is_relative_to(snap.root / "company/kernel"):
-        return draft  # to be refused, with the command that does it
+        return draft  # `propose` refuses it, and names the command for the kernel
     raise OrgosError(f"say which file {draft} is to replace: orgos propose roles/NAME.md --from {draft}")
 
 
-def apply(tx: Transaction, decision: Decision) -> None:
+def apply_verdict(tx: Transaction, decision: Decision) -> None:
     if decision.state != "approved":
         return
-    data = decision.question.data
-    path, content = _target(tx, str(tx.root / str(data["path"]))), str(data["text"])
-    old = _current(tx, path)
+    proposal = _Proposal.load(decision.question.data)
+    # The path is checked again, since the journal is a file that anyone could have edited.
+    path = _target_path(tx, str(tx.root / proposal.path))
+    content = proposal.text
+    old = _current_text(tx, path)
     if old == content:
         return  # an approval that was cut short
-    if (old and text.digest(old)) != data["base"]:
+    if _base_of(old) != proposal.base:
         raise OrgosError(
             f"{path} has changed since this was proposed. Reject it, and have it proposed afresh."
         )
-    validate(tx, path, content)  # a role that it names may have gone since
+    validate_proposal(tx, path, content)  # a role that it names may have gone since
     if not tx.create(path, content):
         tx.edit(path, lambda stored: content.replace("\n", "\r\n") if "\r\n" in stored else content)
 
 
-def _target(snap: Snapshot, file: str) -> str:
-    near = Path(file).resolve()
-    from_here = os.path.relpath(near, snap.root)
-    inside = near.is_relative_to(snap.root) and (near.exists() or not file.startswith((*_PLACES, "company/")))
-    path = from_here if inside else os.path.relpath((snap.root / file).resolve(), snap.root)
+def _base_of(old: str | None) -> str | None:
+    """The digest of the text that a proposal replaces: "" for an empty file, and None for a missing one."""
+    return text.digest(old) if old else old
+
+
+def _line_counts(diff: list[str]) -> str:
+    hunks = diff[2:]  # after the two lines that name the files
+    added = sum(line.startswith("+") for line in hunks)
+    removed = sum(line.startswith("-") for line in hunks)
+    return f"+{added} -{removed}"
+
+
+def _target_path(snap: Snapshot, file: str) -> str:
+    """Relative to the root. Raises OrgosError unless such a file can be proposed."""
+    path = os.path.relpath(_locate(snap, file), snap.root)
     if path.startswith("company/kernel/"):
         raise OrgosError("a change to the kernel has its own command: orgos kb propose")
-    if not (path.startswith(_PLACES) or path == settings.PATH) or (snap.root / path).is_dir():
+    if not (path.startswith(_FOLDERS) or path == settings.PATH) or (snap.root / path).is_dir():
         raise OrgosError(
-            f"{file} is not {settings.PATH}, or a file in {', '.join(_PLACES)}. Name one that is."
+            f"{file} is not {settings.PATH}, or a file in {', '.join(_FOLDERS)}. Name one that is."
         )
     return path
 
 
-def _current(snap: Snapshot, path: str) -> str | None:
-    return snap.docs.text(path, text.MIB) if (snap.root / path).exists() else None
+def _locate(snap: Snapshot, file: str) -> Path:
+    """A path may be from the current folder or from the root."""
+    from_here = Path(file).resolve()
+    looks_from_root = file.startswith((*_FOLDERS, "company/"))
+    if from_here.is_relative_to(snap.root) and (from_here.exists() or not looks_from_root):
+        return from_here
+    return (snap.root / file).resolve()
+
+
+def _current_text(snap: Snapshot, path: str) -> str | None:
+    if not (snap.root / path).exists():
+        return None
+    return snap.docs.text(path, text.MIB)

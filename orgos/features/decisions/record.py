@@ -1,29 +1,39 @@
 """Decisions, folded from the journal. Their files are copies to read, so no edit of one settles anything."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
+from orgos.features.decisions.events import (
+    DecisionApproved,
+    DecisionAsked,
+    DecisionJoined,
+    DecisionRejected,
+    DecisionVerdict,
+)
 from orgos.files.errors import OrgosError, nearest
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.files.ledger import Topic
 
 FOLDER = "company/decisions"
-ONE_WAY, TWO_WAY = "one-way", "two-way"
+ONE_WAY = "one-way"
+TWO_WAY = "two-way"
+PLAIN_KIND = "question"  # no feature acts on its verdict: its askers do
+
+State = Literal["waiting", "approved", "rejected", "recorded"]  # a two-way door is "recorded"
 
 
 class Question(NamedTuple):
     title: str
     why: str
-    door: str = ONE_WAY
+    door: str = ONE_WAY  # in any spelling; once asked, it is ONE_WAY or TWO_WAY
     options: tuple[str, ...] = ()
     recommend: str = ""  # an option's number or text, or advice in words
     blocks: tuple[str, ...] = ()  # what waits for the verdict
     topic: str = ""
     body: str = ""  # Markdown
     key: str = ""  # one decision waits for each key; by default it comes from the title
-    kind: str = "question"  # the hook `verdict KIND` acts on the verdict
+    kind: str = PLAIN_KIND  # by which a feature's `apply_verdict` knows its own
     data: Mapping[str, object] = {}  # the asking feature's own
     on_approval: str = ""  # added to the asker's signal
     standing: bool = False  # whether it may be approved with `always`
@@ -31,7 +41,19 @@ class Question(NamedTuple):
     @property
     def recommended(self) -> int | None:
         """The recommended option's number. Once asked, `recommend` is its text, even where that is a number."""
-        return self.options.index(self.recommend) + 1 if self.recommend in self.options else None
+        if self.recommend in self.options:
+            return self.options.index(self.recommend) + 1
+        return None
+
+    def option_number(self, name: str) -> int | None:
+        """The number of the option that has this number, or else this text."""
+        numbers = [str(index + 1) for index in range(len(self.options))]
+        texts = [option.casefold() for option in self.options]
+        for wanted in (name.casefold(), name.casefold().removeprefix("option ")):
+            for names in (numbers, texts):
+                if wanted in names:
+                    return names.index(wanted) + 1
+        return None
 
 
 class Decision(NamedTuple):
@@ -39,9 +61,9 @@ class Decision(NamedTuple):
     question: Question
     askers: tuple[str, ...]  # none where no role asked
     asked: float
-    state: str  # waiting, approved, rejected, or for a two-way door recorded
+    state: State
     remarks: tuple[str, ...] = ()  # why its door was changed, and what later askers said
-    settled: float | None = None
+    settled: float | None = None  # when it was approved or rejected
     option: int | None = None
     note: str = ""
     always: bool = False
@@ -57,12 +79,36 @@ class Decision(NamedTuple):
 
     @property
     def choice(self) -> str:
+        """The text of the option that was chosen, or ""."""
         return self.question.options[self.option - 1] if self.option else ""
 
     @property
-    def said(self) -> str:
+    def verdict_label(self) -> str:
         """Such as `Rejected` or `Approved always`."""
-        return self.state.capitalize() + (" always" if self.always else "")
+        label = self.state.capitalize()
+        return f"{label} always" if self.always else label
+
+
+class DecisionJson(TypedDict):
+    id: str
+    title: str
+    door: str
+    state: State
+    kind: str
+    why: str
+    options: tuple[str, ...]
+    recommendation: str | None
+    blocks: tuple[str, ...]
+    asked_by: tuple[str, ...]
+    asked: str | None
+    remarks: tuple[str, ...]
+    body: str
+    settled: str | None
+    option: int | None
+    note: str | None
+    always: bool
+    by_rule: bool
+    path: str
 
 
 def waiting(snap: Snapshot) -> list[Decision]:
@@ -75,92 +121,127 @@ def history(snap: Snapshot, since: float = 0) -> list[Decision]:
     return list(snap.ledger.history(DECISIONS, since).values())
 
 
-def get(snap: Snapshot, key: str) -> Decision | None:
-    return snap.ledger.get(DECISIONS, key)
+def get(snap: Snapshot, decision_id: str) -> Decision | None:
+    return snap.ledger.get(DECISIONS, decision_id)
 
 
 def with_key(snap: Snapshot, key: str) -> list[Decision]:
     """Each decision that had this `Question.key`, oldest first."""
-    return [found for name in snap.ledger.get(_KEYS, key) or () if (found := get(snap, name))]
+    ids = snap.ledger.get(_IDS_BY_KEY, key) or ()
+    return [decision for decision_id in ids if (decision := get(snap, decision_id))]
 
 
 def find(snap: Snapshot, name: str) -> Decision:
     """By id, path or unique prefix; what waits comes before what is settled."""
-    stem, live = name.removeprefix(f"{FOLDER}/").removesuffix(".md"), snap.ledger.live(DECISIONS)
-    keys = [key for key in live if key.startswith(stem)] or snap.ledger.keys(DECISIONS, stem)
-    if found := get(snap, keys[0] if stem and len(keys) == 1 else stem):
-        return found
-    if stem and len(keys) > 1:
-        raise OrgosError(f"'{name}' starts several ids: {', '.join(keys[:9])}. Type more of it.")
-    hint = f" Did you mean {near}?" if (near := nearest(stem, live)) else ""
+    prefix = name.removeprefix(f"{FOLDER}/").removesuffix(".md")
+    waiting_ids = snap.ledger.live(DECISIONS)
+    ids = []
+    if prefix:
+        ids = [each for each in waiting_ids if each.startswith(prefix)] or snap.ledger.keys(DECISIONS, prefix)
+    if decision := get(snap, ids[0] if len(ids) == 1 else prefix):
+        return decision
+    if len(ids) > 1:
+        raise OrgosError(f"'{name}' starts several ids: {', '.join(ids[:9])}. Type more of it.")
+    near = nearest(prefix, waiting_ids)
+    hint = f" Did you mean {near}?" if near else ""
     raise OrgosError(f"no decision '{name[:80]}'.{hint} See: orgos decision list --all")
 
 
-def as_json(snap: Snapshot, decision: Decision) -> dict[str, Any]:
+def as_json(snap: Snapshot, decision: Decision) -> DecisionJson:
     question = decision.question
-    return {
-        "id": decision.id,
-        "title": question.title,
-        "door": question.door,
-        "state": decision.state,
-        "kind": question.kind,
-        "why": question.why,
-        "options": question.options,
-        "recommendation": question.recommend or None,
-        "blocks": question.blocks,
-        "asked_by": decision.askers,
-        "asked": snap.iso(decision.asked),
-        "remarks": decision.remarks,
-        "body": question.body,
-        "settled": snap.iso(decision.settled),
-        "option": decision.option,
-        "note": decision.note or None,
-        "always": decision.always,
-        "by_rule": decision.by_rule,
-        "path": decision.path,
-    }
+    return DecisionJson(
+        id=decision.id,
+        title=question.title,
+        door=question.door,
+        state=decision.state,
+        kind=question.kind,
+        why=question.why,
+        options=question.options,
+        recommendation=question.recommend or None,
+        blocks=question.blocks,
+        asked_by=decision.askers,
+        asked=snap.iso(decision.asked),
+        remarks=decision.remarks,
+        body=question.body,
+        settled=snap.iso(decision.settled),
+        option=decision.option,
+        note=decision.note or None,
+        always=decision.always,
+        by_rule=decision.by_rule,
+        path=decision.path,
+    )
 
 
-def _fold(old: Decision | None, event: Line, key: str) -> Decision | None:
-    data = event.data
-    if event.name in ("decision.asked", "decision.joined"):
-        decision = old or (_first(event, key) if event.name == "decision.asked" else None)
-        return decision and decision._replace(
-            askers=tuple(dict.fromkeys([*decision.askers, *filter(None, [str(data.get("asker", ""))])])),
-            remarks=tuple(dict.fromkeys([*decision.remarks, *map(str, data.get("remarks", ()))])),
-        )
-    state = event.name.removeprefix("decision.")
+_LifeEvent = DecisionAsked | DecisionJoined | DecisionApproved | DecisionRejected
+
+
+def _fold(decision: Decision | None, event: _LifeEvent, decision_id: str) -> Decision | None:
+    if decision is None and isinstance(event, DecisionAsked):
+        decision = _new_decision(event)
+    if decision is None:
+        return None
+    if isinstance(event, DecisionVerdict):
+        return _with_verdict(decision, event)
+    # The same question, asked on two clones, has one id. The second asker then joins the first.
+    asker = [event.asker] if event.asker else []
+    return decision._replace(
+        askers=tuple(dict.fromkeys([*decision.askers, *asker])),
+        remarks=tuple(dict.fromkeys([*decision.remarks, *(event.remarks or ())])),
+    )
+
+
+def _new_decision(event: DecisionAsked) -> Decision:
+    if "/" in event.decision:
+        raise ValueError(event.decision)  # the id names a file, which must stay in its folder
+    question = Question(
+        title=event.title,
+        why=event.why,
+        door=event.door,
+        options=event.options,
+        recommend=event.recommend,
+        blocks=event.blocks,
+        topic=event.topic,
+        body=event.body,
+        key=event.key,
+        kind=event.kind,
+        data=event.data,
+        on_approval=event.on_approval,
+        standing=event.standing,
+    )
+    state: State = "waiting" if question.door == ONE_WAY else "recorded"
+    decision = Decision(id=event.decision, question=question, askers=(), asked=event.at, state=state)
+    if event.by_rule:
+        return decision._replace(state="approved", settled=event.at, by_rule=True)
+    return decision
+
+
+def _with_verdict(decision: Decision, event: DecisionVerdict) -> Decision:
+    state: State = "approved" if isinstance(event, DecisionApproved) else "rejected"
     # Where two clones disagree, the rejection stands: it is the one that can be undone.
-    if not old or event.actor != FOUNDER or old.state in (state, "rejected"):
-        return old
-    option = range(1, len(old.question.options) + 1).index(data["option"]) + 1 if "option" in data else None
-    note, always = str(data.get("note", "")), bool(data.get("always"))
-    return old._replace(state=state, settled=event.at, option=option, note=note, always=always)
+    if event.actor != FOUNDER or decision.state in (state, "rejected"):
+        return decision
+    if event.option is not None and not 1 <= event.option <= len(decision.question.options):
+        raise ValueError(event.option)  # the ledger reports the line as malformed
+    return decision._replace(
+        state=state, settled=event.at, option=event.option, note=event.note or "", always=bool(event.always)
+    )
 
 
-def _first(event: Line, key: str) -> Decision:
-    if "/" in key:
-        raise ValueError(key)  # it names a file
-    blank = Question("", "")
-    given = event.data.keys() & Question._fields
-    question = blank._replace(**{name: type(getattr(blank, name))(event.data[name]) for name in given})
-    if event.data.get("by_rule"):
-        return Decision(key, question, (), event.at, "approved", settled=event.at, by_rule=True)
-    return Decision(key, question, (), event.at, "waiting" if question.door == ONE_WAY else "recorded")
+def _add_id(ids: tuple[str, ...] | None, event: DecisionAsked, key: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*(ids or ()), event.decision]))
 
 
-def _collect(names: tuple[str, ...] | None, event: Line, key: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([*(names or ()), str(event.data["decision"])]))
-
-
-_EVENTS = tuple(f"decision.{name}" for name in ("asked", "joined", "approved", "rejected"))
-DECISIONS = UntypedTopic(
-    "decisions",
-    _EVENTS,
-    lambda event: [event.data["decision"]],
-    _fold,
-    lambda found: found.state == "waiting",
+DECISIONS: Topic[Decision, _LifeEvent] = Topic(
+    name="decisions",
+    events=(DecisionAsked, DecisionJoined, DecisionApproved, DecisionRejected),
+    keys=lambda event: [event.decision],
+    fold=_fold,
+    live=lambda decision: decision.state == "waiting",
 )
-_KEYS = UntypedTopic(
-    "decision keys", _EVENTS[:1], lambda event: [event.data["key"]], _collect, lambda _: False
+_IDS_BY_KEY: Topic[tuple[str, ...], DecisionAsked] = Topic(
+    name="decision keys",
+    events=(DecisionAsked,),
+    keys=lambda event: [event.key],
+    fold=_add_id,
+    live=lambda ids: False,  # it is looked up one key at a time, so none is kept ready
 )

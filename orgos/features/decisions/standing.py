@@ -5,36 +5,39 @@ from typing import NamedTuple
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import record
+from orgos.features.decisions.events import DecisionApproved, DecisionRejected, DecisionRuled, RuleState
 from orgos.features.decisions.record import Decision
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.files.ledger import Topic
 
-ENOUGH = 5  # approvals, with no rejection, before a rule is proposed
+APPROVALS_FOR_A_RULE = 5  # with no rejection, before a rule is proposed
 
 
 class Tally(NamedTuple):
+    """The verdicts that one role has had on one question."""
+
     role: str
     last: str  # the decision that was settled last
     approved: int = 0
     rejected: int = 0
-    rule: str = ""  # standing, declined or revoked
+    rule: RuleState | None = None
 
 
 def ready_for_rule(snap: Snapshot) -> list[Tally]:
-    """Those that were always approved, and have had no rule."""
+    """Those that were approved often and never rejected, and have had no rule."""
     return list(snap.ledger.live(_TALLIES).values())
 
 
-def covers(snap: Snapshot, role: str, key: str) -> bool:
-    tally = snap.ledger.get(_TALLIES, f"{role} {key}")
-    return bool(tally and tally.rule == "standing")
+def covers(snap: Snapshot, role: str, question_key: str) -> bool:
+    """Whether a standing rule approves this role's question."""
+    tally = snap.ledger.get(_TALLIES, _tally_key(role, question_key))
+    return tally is not None and tally.rule == "standing"
 
 
-def set_rule(tx: Transaction, decision: Decision, role: str, state: str) -> None:
+def set_rule(tx: Transaction, decision: Decision, role: str, state: RuleState) -> None:
     tx.require_founder("make or end a standing rule")
     question = decision.question
-    tx.untyped_record("decision.ruled", key=question.key, askers=[role], title=question.title, rule=state)
+    tx.record(DecisionRuled(key=question.key, askers=(role,), title=question.title, rule=state))
 
 
 def revoke(tx: Transaction, name: str) -> Decision:
@@ -42,34 +45,43 @@ def revoke(tx: Transaction, name: str) -> Decision:
     decision = record.find(tx, name)
     if decision.question.standing:
         raise OrgosError("the rules for held actions are the gate's. See: orgos gate rules")
-    if not (roles := [role for role in decision.askers if covers(tx, role, decision.question.key)]):
+    roles = [role for role in decision.askers if covers(tx, role, decision.question.key)]
+    if not roles:
         raise OrgosError(f"no standing rule covers {decision.id}.")
     for role in roles:
         set_rule(tx, decision, role, "revoked")
     return decision
 
 
-def _keys(event: Line) -> list[str]:
-    return [f"{role} {event.data['key']}" for role in event.data.get("askers", ())]
+_TallyEvent = DecisionApproved | DecisionRejected | DecisionRuled
 
 
-def _fold(old: Tally | None, event: Line, key: str) -> Tally | None:
-    data = event.data
-    if event.name == "decision.ruled":
-        return old and old._replace(rule=str(data["rule"]))
-    tally = (old or Tally(key.removesuffix(f" {data['key']}"), ""))._replace(last=str(data["decision"]))
-    if event.name == "decision.rejected":
-        return tally._replace(rejected=tally.rejected + 1)
-    again = old is not None and old.last == tally.last  # on a second clone
-    return tally._replace(
-        approved=tally.approved + (not again), rule="standing" if "always" in data else tally.rule
-    )
+def _tally_key(role: str, question_key: str) -> str:
+    return f"{role} {question_key}"
 
 
-def _is_ripe(tally: Tally) -> bool:
-    return tally.approved >= ENOUGH and not (tally.rejected or tally.rule)
+def _fold(tally: Tally | None, event: _TallyEvent, key: str) -> Tally | None:
+    if isinstance(event, DecisionRuled):
+        return tally._replace(rule=event.rule) if tally else None
+    if tally is None:
+        tally = Tally(role=key.removesuffix(f" {event.key}"), last="")
+    if isinstance(event, DecisionRejected):
+        return tally._replace(last=event.decision, rejected=tally.rejected + 1)
+    if event.always:
+        tally = tally._replace(rule="standing")
+    if event.decision == tally.last:
+        return tally  # the same decision, approved again on a second clone
+    return tally._replace(last=event.decision, approved=tally.approved + 1)
 
 
-_TALLIES = UntypedTopic(
-    "tallies", ("decision.approved", "decision.rejected", "decision.ruled"), _keys, _fold, _is_ripe
+def _is_ready_for_rule(tally: Tally) -> bool:
+    return tally.approved >= APPROVALS_FOR_A_RULE and not tally.rejected and tally.rule is None
+
+
+_TALLIES: Topic[Tally, _TallyEvent] = Topic(
+    name="tallies",
+    events=(DecisionApproved, DecisionRejected, DecisionRuled),
+    keys=lambda event: [_tally_key(role, event.key) for role in event.askers],
+    fold=_fold,
+    live=_is_ready_for_rule,
 )

@@ -7,115 +7,143 @@ from orgos.core.signals.drafts import Draft
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import command
 from orgos.core.state.transaction import Transaction
-from orgos.features.decisions import record, showing
+from orgos.features.decisions import pages, record
+from orgos.features.decisions.events import DecisionApproved, DecisionRejected
 from orgos.features.decisions.extension import DecisionFeature
-from orgos.features.decisions.record import Decision
+from orgos.features.decisions.record import Decision, Question
 from orgos.files import text
 from orgos.files.errors import OrgosError
+
+MAX_NOTE = 20_000  # characters
 
 
 def approve(
     tx: Transaction, name: str, *, option: str = "", note: str = "", always: bool = False
 ) -> Decision:
     """`option` is a number or an option's text. Without one, the recommended option is chosen."""
-    decision = _open(tx, name, "waiting")
+    decision = _find_unsettled(tx, name)
+    if decision.state == "recorded":
+        raise OrgosError(f"{decision.id} is a two-way door, and went ahead without approval.")
     if always and not decision.question.standing:
         raise OrgosError(
             "only an action that the gate held can be approved always. Approve this one plainly."
         )
-    chosen = _choose(decision, option.strip())
-    return _settle(tx, decision._replace(state="approved", option=chosen, note=note.strip(), always=always))
+    chosen = _choose_option(decision.question, option.strip())
+    approved = decision._replace(state="approved", option=chosen, note=note.strip(), always=always)
+    return _give_verdict(tx, approved)
 
 
 def reject(tx: Transaction, name: str, note: str = "") -> Decision:
     """A two-way decision can be rejected too, which tells its role to undo it."""
-    decision = _open(tx, name, "waiting", "recorded")
-    return _settle(tx, decision._replace(state="rejected", note=note.strip()))
+    decision = _find_unsettled(tx, name)
+    return _give_verdict(tx, decision._replace(state="rejected", note=note.strip()))
 
 
-def answer(tx: Transaction, name: str, said: Answer) -> str:
-    if said.verb == "no":
-        return outcome(reject(tx, name, said.text))
-    if said.verb in ("yes", "option", "always"):
-        option = "" if said.option is None else str(said.option)
-        return outcome(approve(tx, name, option=option, note=said.text, always=said.verb == "always"))
-    choices = ", option N" if record.find(tx, name).question.options else ""
+def apply_answer(tx: Transaction, name: str, answer: Answer) -> str:
+    """Give the verdict that the founder answered in the queue, and say what was done."""
+    if answer.verb == "no":
+        return describe(reject(tx, name, note=answer.text))
+    if answer.verb in ("yes", "option", "always"):
+        option = "" if answer.option is None else str(answer.option)
+        return describe(approve(tx, name, option=option, note=answer.text, always=answer.verb == "always"))
+    or_option = ", option N" if record.find(tx, name).question.options else ""
     raise OrgosError(
-        f"a decision takes a plain yes, no{choices} or snooze 2d. Nothing was changed. "
+        f"a decision takes a plain yes, no{or_option} or snooze 2d. Nothing was changed. "
         "A note can follow a colon, as in 'no: ask legal first'."
     )
 
 
-def outcome(decision: Decision) -> str:
+def describe(decision: Decision) -> str:
+    """A line that tells the founder what their verdict did."""
     chosen = f" (option {decision.option}: {decision.choice})" if decision.option else ""
     told = f". Told {', '.join(decision.askers)}." if decision.askers else ""
-    return f"{decision.said}{chosen}: {decision.question.title}{told}"
+    return f"{decision.verdict_label}{chosen}: {decision.question.title}{told}"
 
 
-def _open(tx: Transaction, name: str, *states: str) -> Decision:
+def _find_unsettled(tx: Transaction, name: str) -> Decision:
     tx.require_founder("approve or reject a decision")
     decision = record.find(tx, name)
     if decision.settled:
         raise OrgosError(f"{decision.id} was {decision.state} already, on {tx.when(decision.settled)}.")
-    if decision.state not in states:
-        raise OrgosError(f"{decision.id} is a two-way door, and went ahead without approval.")
     return decision
 
 
-def _choose(decision: Decision, option: str) -> int | None:
-    options, recommend = decision.question.options, decision.question.recommend
-    number = showing.option_number(options, option) if option else decision.question.recommended
-    if option and not options:
+def _choose_option(question: Question, option: str) -> int | None:
+    if not option:
+        if len(question.options) > 1 and not question.recommend:
+            raise OrgosError(f"no option is recommended. {_how_to_choose(question)}")
+        return question.recommended
+    if not question.options:
         raise OrgosError("this decision has no options. Approve or reject it as it is.")
-    if not number and (option or (len(options) > 1 and not recommend)):
-        listed = "; ".join(f"{n}: {text.one_line(words, 60)}" for n, words in enumerate(options, 1))
-        fault = f"there is no option '{option[:60]}'" if option else "no option is recommended"
-        raise OrgosError(f"{fault}. Choose one by its number ({listed}).")
-    return number
+    if number := question.option_number(option):
+        return number
+    raise OrgosError(f"there is no option '{option[:60]}'. {_how_to_choose(question)}")
 
 
-def _settle(tx: Transaction, decision: Decision) -> Decision:
-    if len(decision.note) > 20_000:
-        raise OrgosError("the note is over the limit of 20,000 characters. Put it in a file, and name that.")
+def _how_to_choose(question: Question) -> str:
+    numbered = enumerate(question.options, 1)
+    listed = "; ".join(f"{number}: {text.one_line(option, limit=60)}" for number, option in numbered)
+    return f"Choose one by its number ({listed})."
+
+
+def _give_verdict(tx: Transaction, decision: Decision) -> Decision:
+    if len(decision.note) > MAX_NOTE:
+        raise OrgosError(
+            f"the note is over the limit of {MAX_NOTE:,} characters. Put it in a file, and name that."
+        )
     decision = decision._replace(settled=tx.now)
+    # Features act first, so that the decision still waits if one refuses, or if a crash cuts it short.
     for feature in tx.features.applicable(DecisionFeature):
         feature.apply_verdict(tx, decision)
-    tx.untyped_record(
-        f"decision.{decision.state}",
-        [_signal(tx, decision, role) for asker in decision.askers if (role := tx.team.find(asker))],
-        decision=decision.id,
-        title=decision.question.title,
-        key=decision.question.key,
-        askers=decision.askers,
-        option=decision.option,
-        note=decision.note or None,
-        always=decision.always or None,
-    )
+    _journal(tx, decision)
     with suppress(OrgosError):  # the file is only a copy, and the verdict stands without it
-        if not tx.create(decision.path, showing.file(tx, decision)):
-            tx.edit(decision.path, lambda page: f"{page}\n{showing.verdict(tx, decision)}\n")
+        if not tx.create(decision.path, pages.file_text(tx, decision)):
+            tx.edit(decision.path, lambda page: f"{page}\n{pages.verdict_section(tx, decision)}\n")
     return decision
 
 
-def _signal(tx: Transaction, decision: Decision, role: str) -> Draft:
-    question = decision.question
-    refusal = "Do not go ahead." if question.door == record.ONE_WAY else "Undo it."
-    lines = [
-        f"The founder {decision.state}: {question.title}",
-        decision.choice and f"Option {decision.option}: {decision.choice}",
-        decision.note and f"Their note: {decision.note}",
-        (question.on_approval or "Go ahead.") if decision.state == "approved" else refusal,
-        f"The record, which no signal can change: `{command('decision show', decision.id)}`",
-    ]
+def _journal(tx: Transaction, decision: Decision) -> None:
+    # A role that has left since it asked gets no signal.
+    roles = [role for asker in decision.askers if (role := tx.team.find(asker))]
+    verdict = DecisionApproved if decision.state == "approved" else DecisionRejected
+    tx.record(
+        verdict(
+            decision=decision.id,
+            title=decision.question.title,
+            key=decision.question.key,
+            askers=decision.askers,
+            option=decision.option,
+            note=decision.note or None,
+            always=decision.always or None,
+            sends=tuple(_verdict_signal(decision, role) for role in roles),
+        )
+    )
+
+
+def _verdict_signal(decision: Decision, role: str) -> Draft:
+    title = decision.question.title
+    paragraphs = [f"The founder {decision.state}: {title}"]
+    if decision.choice:
+        paragraphs.append(f"Option {decision.option}: {decision.choice}")
+    if decision.note:
+        paragraphs.append(f"Their note: {decision.note}")
+    paragraphs.append(_next_step(decision))
+    paragraphs.append(f"The record, which no signal can change: `{command('decision show', decision.id)}`")
     return Draft(
-        "verdict",
-        (role,),
-        f"{decision.state.capitalize()}: {question.title}",
-        "\n\n".join(filter(None, lines)),
-        "high",
-        FOUNDER,
+        type="verdict",
+        to=(role,),
+        title=f"{decision.state.capitalize()}: {title}",
+        body="\n\n".join(paragraphs),
+        priority="high",
+        sender=FOUNDER,
         wake=True,
         cause=decision.id,
         rule=decision.state,
         hops=1,
     )
+
+
+def _next_step(decision: Decision) -> str:
+    if decision.state == "approved":
+        return decision.question.on_approval or "Go ahead."
+    return "Do not go ahead." if decision.question.door == record.ONE_WAY else "Undo it."

@@ -44,7 +44,8 @@ def test_an_approval_covers_one_role_text_and_folder(office, hook):
 def test_of_several_calls_at_once_only_one_spends_the_approval(office, hook):
     hook(office, PUSH)
     approve(office)
-    calls = [office.spawn("gate", "hook", "--as", "cto", stdin=subprocess.PIPE) for _ in range(4)]
+    at_once = 4
+    calls = [office.spawn("gate", "hook", "--as", "cto", stdin=subprocess.PIPE) for _ in range(at_once)]
     for call in calls:
         call.stdin.write(json.dumps({"tool_name": "Bash", "tool_input": {"command": PUSH}}))
         call.stdin.close()
@@ -54,7 +55,8 @@ def test_of_several_calls_at_once_only_one_spends_the_approval(office, hook):
 def test_a_standing_rule_holds_until_the_founder_revokes_it(office, hook):
     hook(office, PUSH)
     key = approve(office, "--always")
-    assert [hook(office, PUSH).code for _ in range(3)] == [0, 0, 0]
+    tries = 3
+    assert [hook(office, PUSH).code for _ in range(tries)] == [0, 0, 0]
     assert hook(office, PUSH, role="cmo").code == 2
     assert office.json("gate", "rules") == [{"id": key, "role": "cto", "folder": ".", "command": PUSH}]
     office.act("cto", "gate", "revoke", key, code=1)
