@@ -23,15 +23,15 @@ def garden() -> None:
 @click.option(
     "--angle",
     default="values",
-    type=click.Choice(list(challenges.ANGLES), False),
+    type=click.Choice(list(challenges.ANGLES), case_sensitive=False),
     help="The kind of deviation.",
 )
-def challenge(call: Call, quote: str, deviation: str, angle: str) -> None:
+def challenge(call: Call, *, quote: str, deviation: str, angle: str) -> None:
     """Add a challenge to the next Memory Garden's document.
 
     Example:
       orgos garden challenge --quote 'Simple over complex.' --deviation 'A third queue was added' --as cpo
     """
     with call.act() as tx:
-        made = challenges.add(tx, quote, deviation, angle)
-    call.show(made._asdict(), f"Accepted, quoting {made.source}.")
+        accepted = challenges.add(tx, quote, deviation, angle)
+    call.show(accepted._asdict(), f"Accepted, quoting {accepted.source}.")

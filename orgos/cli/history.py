@@ -1,11 +1,9 @@
 """`orgos history`."""
 
-from typing import Any
-
 import click
 
 from orgos.cli.base import Call, command, complete_role, say, table
-from orgos.features.knowledge import history as journal
+from orgos.features.knowledge import history as journal_history
 from orgos.files import times
 
 
@@ -18,9 +16,13 @@ from orgos.files import times
 @click.option("--task", default="", metavar="ID", help="Its life, and the signals about it.")
 @click.option("--since", default="", metavar="WHEN", help="A time, or a duration back from now such as 7d.")
 @click.option(
-    "--limit", default=50, type=click.IntRange(1, 10**9), metavar="N", help="The last N; 50 by default."
+    "--limit",
+    default=50,
+    type=click.IntRange(min=1, max=10**9),
+    metavar="N",
+    help="The last N; 50 by default.",
 )
-def history(call: Call, name: str, limit: int, **filters: Any) -> None:
+def history(call: Call, *, name: str, role: str, signal: str, task: str, since: str, limit: int) -> None:
     """Show the journal, or a role's, signal's or task's part.
 
     The oldest comes first.
@@ -29,14 +31,21 @@ def history(call: Call, name: str, limit: int, **filters: Any) -> None:
       orgos history --role cto --since 7d
       orgos history --json
     """
+    filters = journal_history.Filters(role=role, signal=signal, task=task, since=since)
     with call.read() as snap:
-        found = journal.events(
-            snap, limit=limit + 1, **filters | (journal.subject(snap, name) if name else {})
-        )
-    shown = found[-limit:]
-    rows = (
-        (times.show(e.at, snap.zone, "%Y-%m-%d %H:%M"), e.actor, e.name, journal.describe(e)) for e in shown
-    )
-    if len(found) > limit:
+        if name:
+            filters = journal_history.narrow_to(snap, filters, name)
+        lines = journal_history.lines(snap, filters, limit=limit + 1)  # one more tells whether there are more
+    if len(lines) > limit:
         say(f"The last {limit}. For earlier events, raise --limit.")
-    call.show([event.data for event in shown], table(("when", "who", "event", "about"), rows, "No events."))
+    shown = lines[-limit:]
+    rows = (
+        (
+            times.show(line.at, snap.zone, "%Y-%m-%d %H:%M"),
+            line.actor,
+            line.name,
+            journal_history.describe(line),
+        )
+        for line in shown
+    )
+    call.show([line.data for line in shown], table(("when", "who", "event", "about"), rows, "No events."))

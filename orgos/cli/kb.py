@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypedDict
 
 import click
 
@@ -13,9 +13,17 @@ from orgos.files import text
 
 if TYPE_CHECKING:
     from orgos.features.knowledge.find import Result
+    from orgos.features.knowledge.kernel import ChangeKind
+    from orgos.files.errors import Problem
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_NAMED = 3  # of the files that a search had to leave out
+_PROBLEMS_NAMED = 3  # of the files that a search had to leave out
+
+
+class KernelChangeJson(TypedDict):
+    path: str
+    change: "ChangeKind"
+    diff: str
 
 
 @group()
@@ -37,7 +45,11 @@ class _AnyText(Command):
 @kb.command(cls=_AnyText, context_settings={"ignore_unknown_options": True})
 @click.argument("query", nargs=-1, required=True)
 @click.option(
-    "--limit", default=10, type=click.IntRange(1, 10_000), metavar="N", help="At most N; 10 by default."
+    "--limit",
+    default=10,
+    type=click.IntRange(min=1, max=10_000),
+    metavar="N",
+    help="At most N; 10 by default.",
 )
 @click.option(
     "--layer", "layers", multiple=True, metavar="NAME", help="Such as library, memory, runs or a vault."
@@ -52,7 +64,19 @@ class _AnyText(Command):
 @click.option(
     "--semantic/--keyword", default=None, help="By meaning too, or not. The default is by company.yaml."
 )
-def search(call: Call, query: tuple[str, ...], layers: tuple[str, ...], **options: Any) -> None:
+def search(
+    call: Call,
+    *,
+    query: tuple[str, ...],
+    limit: int,
+    layers: tuple[str, ...],
+    tags: tuple[str, ...],
+    author: str,
+    since: str,
+    until: str,
+    stale: bool,
+    semantic: bool | None,
+) -> None:
     """Search notes, memory, deliverables, decisions, vaults and past runs.
 
     Any text is a query. Words in double quotes must stand together.
@@ -63,21 +87,23 @@ def search(call: Call, query: tuple[str, ...], layers: tuple[str, ...], **option
     """
     from orgos.features.knowledge import find
 
-    for word in query if len(query) > 1 else ():
-        if word.startswith("--") and word[2:3].isalpha() and " " not in word:
-            raise click.NoSuchOption(word)  # beside other words it is a slip, not a query
-    named = text.between_commas(layers)
-    found = find.search(call.company, " ".join(query), find.Options(layers=named, **options), _progress)
-    for problem in found.problems[:_NAMED]:
-        say(f"Left out: {problem}")
-    if len(found.problems) > _NAMED:
-        say(f"And {len(found.problems) - _NAMED} more. See: orgos check")
+    _refuse_unknown_options(query)
+    options = find.Options(
+        limit=limit,
+        layers=text.between_commas(layers),
+        tags=tags,
+        author=author,
+        since=since,
+        until=until,
+        stale=stale,
+        semantic=semantic,
+    )
+    found = find.search(call.company, " ".join(query), options, _show_progress)
+    _say_left_out(found.problems)
     if not found.results and not call.json:
-        say(
-            "Nothing found."
-            + (" Expired and superseded notes are searched with --stale." if not options["stale"] else "")
-        )
-    call.show(found.as_json, "\n\n".join(map(_result, found.results)))
+        hint = "" if stale else " Expired and superseded notes are searched with --stale."
+        say(f"Nothing found.{hint}")
+    call.show(found.as_json, "\n\n".join(map(_result_lines, found.results)))
 
 
 @kb.command()
@@ -87,7 +113,9 @@ def search(call: Call, query: tuple[str, ...], layers: tuple[str, ...], **option
 )
 @click.option("--body", default="", metavar="TEXT", help="Markdown; - reads standard input.")
 @click.option("--file", type=_FILE, help="Take the body, and any header, from a file.")
-@click.option("--type", default="", metavar="WORD", help="fact (the default), judgment or market-data.")
+@click.option(
+    "--type", "note_type", default="", metavar="WORD", help="fact (the default), judgment or market-data."
+)
 @click.option("--tags", "--tag", multiple=True, metavar="A,B", help="At least one.")
 @click.option("--why", default="", metavar="TEXT", help="The reason, which a judgment must give.")
 @click.option(
@@ -99,7 +127,22 @@ def search(call: Call, query: tuple[str, ...], layers: tuple[str, ...], **option
 @click.option(
     "--distinct-from", multiple=True, metavar="NOTE", help="One that reads alike, about something else."
 )
-def add(call: Call, heading: str, title: str, body: str, file: Path | None, **fields: Any) -> None:
+def add(
+    call: Call,
+    *,
+    heading: str,
+    title: str,
+    body: str,
+    file: Path | None,
+    note_type: str,
+    tags: tuple[str, ...],
+    why: str,
+    valid_until: str,
+    confidence: str,
+    layer: str,
+    supersedes: tuple[str, ...],
+    distinct_from: tuple[str, ...],
+) -> None:
     """Write a note, unless one says the same already.
 
     First ask whether it can be derived from what is there. If so, do not store it.
@@ -108,22 +151,36 @@ def add(call: Call, heading: str, title: str, body: str, file: Path | None, **fi
       orgos kb add 'Rival charges $12 a seat' --type market-data --tags pricing --as cto
       orgos kb add 'Stay monthly' --type judgment --why 'Clubs budget by term' --tags pricing --as cto
     """
-    from orgos.features.knowledge import writing
+    from orgos.features.knowledge import drafts, writing
 
-    if sum(map(bool, (heading and title, body, file))) > 1:
+    # Beside --title, the argument is the body.
+    argument_body = heading if title else ""
+    if sum(map(bool, (argument_body, body, file))) > 1:
         raise click.UsageError("Give the note's text once: --body or --file.")
-    title, body = (title, body or heading) if title else (heading, body)
-    draft = writing.Draft(title, text_or_stdin(body), **fields)
-    if file or body == "-":
-        draft = writing.from_file(draft, _read(file) if file else draft.body, str(file or "-"))
+    body = body or argument_body
+    draft = drafts.Draft(
+        title=title or heading,
+        body=text_or_stdin(body),
+        type=note_type,
+        tags=tags,
+        why=why,
+        valid_until=valid_until,
+        confidence=confidence,
+        layer=layer,
+        supersedes=supersedes,
+        distinct_from=distinct_from,
+    )
+    if file:
+        draft = drafts.from_file(draft, _read(file), str(file))
+    elif body == "-":
+        draft = drafts.from_file(draft, draft.body, "-")
     added = writing.add(call.company, call.actor(), draft)
     if added.expired:
         say("Stored as expired, by its own date. Only `kb search --stale` finds it.")
     if added.nearest and not call.json:
         say("Stored. Notes on the same subject:")
         say("\n".join(f"  {hit.path}: {hit.title}" for hit in added.nearest))
-    nearest = [{"path": hit.path, "title": hit.title} for hit in added.nearest]
-    call.show(added._asdict() | {"nearest": nearest}, added.path)
+    call.show(added.as_json(), added.path)
 
 
 @kb.command()
@@ -145,7 +202,7 @@ def promote(call: Call, note: str) -> None:
 
 @kb.command()
 @click.option("--dry-run", is_flag=True, help="Only list them.")
-def review(call: Call, dry_run: bool) -> None:
+def review(call: Call, *, dry_run: bool) -> None:
     """List the notes that need a look, and send each owner one signal.
 
     They are the expired, duplicate, unprocessed, long-untouched and unreadable, and those with a broken link
@@ -157,20 +214,20 @@ def review(call: Call, dry_run: bool) -> None:
     """
     from orgos.features.knowledge import review as reviewing
 
-    found = reviewing.findings(call.company)
+    findings = reviewing.findings(call.company)
     sent = []
-    if found and not dry_run:
+    if findings and not dry_run:
         with call.write() as tx:
-            sent = reviewing.notify(tx, found)
+            sent = reviewing.notify(tx, findings)
         say(f"Sent {text.count(len(sent), 'signal')}." if sent else "Each owner has an open signal already.")
-    listed = table(reviewing.Finding._fields, found, "Nothing to review.")
-    call.show({"findings": [finding._asdict() for finding in found], "signals": sent}, listed)
+    listed = table(reviewing.Finding._fields, findings, "Nothing to review.")
+    call.show({"findings": [finding._asdict() for finding in findings], "signals": sent}, listed)
 
 
 @kb.command()
 @click.argument("files", metavar="[FILE]...", nargs=-1)
 @click.option("--dry-run", is_flag=True, help="Only show how the kernel differs from its seal.")
-def seal(call: Call, files: tuple[str, ...], dry_run: bool) -> None:
+def seal(call: Call, *, files: tuple[str, ...], dry_run: bool) -> None:
     """Approve the kernel as it stands. Only the founder can.
 
     Boots and search serve the sealed text, whatever is done to the files afterwards.
@@ -188,10 +245,12 @@ def seal(call: Call, files: tuple[str, ...], dry_run: bool) -> None:
         # Not `act`, which would tell a role to name itself and boot, only to be refused.
         with call.company.write(call.actor()) as tx:
             changes = kernel.seal(tx, files)
-    rows = [{"path": c.path, "change": c.what, "diff": "\n".join(c.diff())} for c in changes]
-    blocks = [
-        f"{'Not sealed' if dry_run else 'Sealed'}: {r['path']} ({r['change']})\n{r['diff']}" for r in rows
+    rows = [
+        KernelChangeJson(path=change.path, change=change.kind, diff="\n".join(change.diff()))
+        for change in changes
     ]
+    label = "Not sealed" if dry_run else "Sealed"
+    blocks = [f"{label}: {row['path']} ({row['change']})\n{row['diff']}" for row in rows]
     call.show(rows, "\n\n".join(blocks) or "The kernel is as it was sealed.")
 
 
@@ -200,7 +259,7 @@ def seal(call: Call, files: tuple[str, ...], dry_run: bool) -> None:
 @click.option("--body", metavar="TEXT", help="The file's whole new text; - reads standard input.")
 @click.option("--from", "draft", type=_FILE, help="A file that has the new text.")
 @click.option("--why", default="", metavar="TEXT", help="The reason, for the founder.")
-def propose(call: Call, file: str, body: str | None, draft: Path | None, why: str) -> None:
+def propose(call: Call, *, file: str, body: str | None, draft: Path | None, why: str) -> None:
     """Ask the founder to change or add a kernel file. Approval applies and seals it.
 
     With neither --body nor --from, FILE is itself the new text: an edited
@@ -215,11 +274,16 @@ def propose(call: Call, file: str, body: str | None, draft: Path | None, why: st
 
     if draft and body is not None:
         raise click.UsageError("Give the new text once: --body or --from.")
-    content = _read(draft) if draft else body and text_or_stdin(body)
+    content = None
+    if draft:
+        content = _read(draft)
+    elif body is not None:
+        content = text_or_stdin(body)
     with call.act() as tx:
-        decision, new = proposals.propose(tx, file, content, why)
-        said = f"{'Asked' if new else 'Asked already:'} {decision.id}. The kernel holds until the founder approves."
-        call.show(record.as_json(tx, decision), said)
+        decision, is_new = proposals.propose(tx, file, content, why)
+        label = "Asked" if is_new else "Asked already:"
+        message = f"{label} {decision.id}. The kernel holds until the founder approves."
+        call.show(record.as_json(tx, decision), message)
 
 
 @kb.command()
@@ -232,18 +296,37 @@ def pull(call: Call) -> None:
     from orgos.features.knowledge import vaults
 
     pulled = vaults.pull(call.company)
-    call.show([one._asdict() for one in pulled], vaults.report(pulled))
+    call.show([vault._asdict() for vault in pulled], vaults.report(pulled))
 
 
 def _read(file: Path) -> str:
-    return text.read(Path(), str(file), 16 * text.MIB)
+    from orgos.features.knowledge import notes
+
+    return text.read(Path(), str(file), notes.SIZE_LIMIT)
 
 
-def _result(result: "Result") -> str:
-    facts = ", ".join(filter(None, (result.layer, result.date, result.stale and result.stale.upper())))
+def _refuse_unknown_options(query: tuple[str, ...]) -> None:
+    """Alone, `--force` is a query. Beside other words it is a slip."""
+    if len(query) == 1:
+        return
+    for word in query:
+        if word.startswith("--") and word[2:3].isalpha() and " " not in word:
+            raise click.NoSuchOption(word)
+
+
+def _say_left_out(problems: list["Problem"]) -> None:
+    for problem in problems[:_PROBLEMS_NAMED]:
+        say(f"Left out: {problem}")
+    if len(problems) > _PROBLEMS_NAMED:
+        say(f"And {len(problems) - _PROBLEMS_NAMED} more. See: orgos check")
+
+
+def _result_lines(result: "Result") -> str:
+    stale = (result.stale or "").upper()
+    facts = ", ".join(filter(None, (result.layer, result.date, stale)))
     return f"{result.path}\n  {result.title} ({facts})\n  {result.snippet}".rstrip()
 
 
-def _progress(parts: list[str]) -> Iterator[str]:
+def _show_progress(parts: list[str]) -> Iterator[str]:
     with click.progressbar(parts, label="Embedding new text", file=sys.stderr, show_pos=True) as bar:
         yield from bar

@@ -1,15 +1,25 @@
 """`orgos remember` and `orgos lesson`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 import click
 
 from orgos.cli.base import Call, command, complete_role, group, text_or_stdin
 
 if TYPE_CHECKING:
-    from orgos.features.knowledge.lessons import Change
+    from orgos.features.knowledge.lesson_changes import Change
+    from orgos.features.knowledge.lessons import Lesson
 
-_role = click.option("--role", default="", metavar="ROLE", help="For the founder: whose lessons.")
+_role_option = click.option("--role", default="", metavar="ROLE", help="For the founder: whose lessons.")
+
+
+class ChangeJson(TypedDict):
+    id: str
+    role: str
+    added: str | None
+    removed: str | None
+    run: str | None
+    commit: str | None
 
 
 @command()
@@ -46,7 +56,7 @@ def lesson() -> None:
 
 @lesson.command()
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
-@_role
+@_role_option
 def add(call: Call, words: tuple[str, ...], role: str) -> None:
     """Add a lesson to your own role file.
 
@@ -57,14 +67,14 @@ def add(call: Call, words: tuple[str, ...], role: str) -> None:
 
     with call.act() as tx:
         change = lessons.add(tx, " ".join(words), role)
-    _show(call, change)
+    _show_change(call, change)
 
 
 @lesson.command()
 @click.argument("old")
 @click.argument("new", metavar="TEXT")
-@_role
-def replace(call: Call, old: str, new: str, role: str) -> None:
+@_role_option
+def replace(call: Call, *, old: str, new: str, role: str) -> None:
     """Reword one of your lessons, or drop it with an empty TEXT.
 
     OLD is its number in `lesson list`, its id, or words that only it has.
@@ -76,7 +86,7 @@ def replace(call: Call, old: str, new: str, role: str) -> None:
 
     with call.act() as tx:
         change = lessons.replace(tx, old, new, role)
-    _show(call, change)
+    _show_change(call, change)
 
 
 @lesson.command()
@@ -91,7 +101,7 @@ def revert(call: Call, name: str) -> None:
 
     with call.act() as tx:
         change = lessons.revert(tx, name)
-    _show(call, change)
+    _show_change(call, change)
 
 
 @lesson.command("list")
@@ -105,16 +115,29 @@ def list_(call: Call, role: str) -> None:
     from orgos.features.knowledge import lessons
 
     with call.read() as snap:
-        found = lessons.listing(snap, role)
-    lines = (f"{one.role}  {one.n}. {one.text} ({one.id or 'by hand'})" for one in found)
-    call.show([one._asdict() for one in found], "\n".join(lines) or "No lessons yet.")
+        learned = lessons.listing(snap, role)
+    call.show(
+        [entry._asdict() for entry in learned], "\n".join(map(_lesson_line, learned)) or "No lessons yet."
+    )
 
 
-def _show(call: Call, change: "Change") -> None:
-    fields = {
-        name: getattr(change, name) or None for name in ("id", "role", "added", "removed", "run", "commit")
-    }
-    receipt = f"Committed as {change.commit[:8]}." if change.commit else ""
+def _lesson_line(entry: "Lesson") -> str:
+    origin = entry.id or "by hand"
+    return f"{entry.role}  {entry.n}. {entry.text} ({origin})"
+
+
+def _show_change(call: Call, change: "Change") -> None:
+    as_json = ChangeJson(
+        id=change.id,
+        role=change.role,
+        added=change.added or None,
+        removed=change.removed or None,
+        run=change.run or None,
+        commit=change.commit or None,
+    )
+    message = f"{change.id}: changed the lessons of {change.role}."
     if change.owed_on:
-        receipt = "Git cannot take the commit now; orgos makes it after the run, or with its next command."
-    call.show(fields, f"{change.id}: changed the lessons of {change.role}. {receipt}".strip())
+        message += " Git cannot take the commit now; orgos makes it after the run, or with its next command."
+    elif change.commit:
+        message += f" Committed as {change.commit[:8]}."
+    call.show(as_json, message)

@@ -30,6 +30,13 @@ class Present:
 PRESENT = Present()
 
 
+class Mention(NamedTuple):
+    """The test that one of these keys has the value."""
+
+    value: str
+    keys: Collection[str]
+
+
 class Where(NamedTuple):
     """Tests that must all hold. For example: `Where({RunEnded.role: "cto"}, since=midnight)`.
 
@@ -43,7 +50,7 @@ class Where(NamedTuple):
     after_n: float | None = None
     before_n: float | None = None
     past: Bookmark | None = None
-    mentioning: tuple[str, Collection[str]] | None = None  # a value, and keys of which one must have it
+    mentioning: Collection[Mention] = ()
     nested_key: str = ""  # a key that the line has at any depth, as in a run's data
 
     @property
@@ -76,9 +83,9 @@ def condition(kinds: Collection[type[Event]], where: Where) -> Sql:
     }
     tests += [Sql(test, (bound,)) for test, bound in bounds.items() if bound is not None]
     for field, wanted in where.fields.items():
-        tests.append(_of_field(_as_field(field), wanted))
-    if where.mentioning:
-        value, keys = where.mentioning
+        assert isinstance(field, Field), "name a field on its event's class, as in RunEnded.role"
+        tests.append(_of_field(field, wanted))
+    for value, keys in where.mentioning:
         tests.append(Sql(f"? IN ({', '.join(map(_extract, keys))})", (value,)))
     if where.nested_key:
         tests.append(Sql(_mentions_key(where.nested_key)))

@@ -2,30 +2,36 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from orgos.core.boot import reads, steps
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
+from orgos.features.garden.events import GardenChallenged, GardenClosed
+from orgos.features.knowledge.folders import KERNEL
 from orgos.files import header, text
 from orgos.files.errors import OrgosError, nearest
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.files.ledger import Topic
 
-KERNEL = "company/kernel"
 ANGLES = {
     "values": "a conflict with written values",
     "obligation": "obligation over curiosity",
     "complexity": "complex over simple",
     "avoidance": "a framework that covers avoidance",
 }
-MOST = 5  # from one reviewer in one garden
-_SENTENCE = r"(?<=[.!?;:])\s+|(?<=[。！？；：])"
+MOST_PER_REVIEWER = 5  # in one garden
+LENGTH_LIMIT = 2000  # characters in a quote, and in a deviation
+_SENTENCE_END = r"(?<=[.!?;:])\s+|(?<=[。！？；：])"
+_NUMBER_OR_HEADING = r"^\s*(?:\d+[.)]|#+ .*)"
+
+_ChallengeEvent = GardenChallenged | GardenClosed
 
 
 class Challenge(NamedTuple):
+    """Its id is a digest of its `repr`, so its name and fields must stay as they are."""
+
     role: str
     quote: str
     source: str
@@ -33,70 +39,110 @@ class Challenge(NamedTuple):
     angle: str
 
 
+class _State(NamedTuple):
+    challenge: Challenge
+    is_waiting: bool
+
+
 def add(tx: Transaction, quote: str, deviation: str, angle: str = "values") -> Challenge:
-    """It waits for the next garden's document."""
-    if max(len(quote), len(deviation)) > 2000:
-        raise OrgosError("a quote and a deviation may have 2,000 characters each. Shorten it.")
-    if not _words(deviation) or _words(deviation) == _words(quote):
+    """It waits for the next garden's document. Making the same one again changes nothing."""
+    if max(len(quote), len(deviation)) > LENGTH_LIMIT:
+        raise OrgosError(f"a quote and a deviation may have {LENGTH_LIMIT:,} characters each. Shorten it.")
+    if _letters(deviation) in ("", _letters(quote)):
         raise OrgosError("name the deviation: what the founder did this week that departs from the line.")
-    challenge = Challenge(tx.actor, text.one_line(quote, 2000), _source(tx, quote), deviation.strip(), angle)
-    key, mine = text.digest(str(challenge)), [old for old in waiting(tx).values() if old.role == tx.actor]
-    if challenge not in mine:
-        if len(mine) >= MOST:
-            raise OrgosError(
-                f"you have made {MOST} challenges, which is the most that the founder will read."
-            )
-        tx.untyped_record("garden.challenged", challenge=key, **challenge._asdict())
+    challenge = Challenge(
+        role=tx.actor,
+        quote=text.one_line(quote, limit=LENGTH_LIMIT),
+        source=_find_source(tx, quote),
+        deviation=deviation.strip(),
+        angle=angle,
+    )
+    earlier = [other for other in waiting(tx).values() if other.role == tx.actor]
+    if challenge in earlier:
+        return challenge
+    if len(earlier) >= MOST_PER_REVIEWER:
+        raise OrgosError(
+            f"you have made {MOST_PER_REVIEWER} challenges, which is the most that the founder will read."
+        )
+    tx.record(_as_event(challenge))
     return challenge
 
 
 def waiting(snap: Snapshot) -> dict[str, Challenge]:
-    return {key: state[0] for key, state in snap.ledger.live(_CHALLENGES).items()}
+    """Those that are in no document yet, by id."""
+    return {key: state.challenge for key, state in snap.ledger.live(_CHALLENGES).items()}
 
 
-def texts(snap: Snapshot, *patterns: str) -> Iterator[tuple[str, str]]:
-    """Files as a boot would serve them, so that the kernel is its sealed text."""
+def served_texts(snap: Snapshot, *patterns: str) -> Iterator[tuple[str, str]]:
+    """Paths and texts as a boot would serve them, so that the kernel is its sealed text."""
     for path, served in reads.expand(snap, patterns, "").files.items():
         with suppress(OrgosError):
             yield path, snap.docs.text(path) if served is None else served
 
 
-def _source(snap: Snapshot, quote: str) -> str:
+def _find_source(snap: Snapshot, quote: str) -> str:
     """The quote must be whole sentences or lines, since a fragment can be made to say anything."""
-    wanted = _words(quote)
-    lines: dict[str, str] = {}
-    for path, content in texts(snap, steps.CONTEXT, KERNEL):
-        with suppress(OrgosError):
-            content = header.split(content, path).body
-        prose = (re.sub(r"^\s*(?:\d+[.)]|#+ .*)", "", line) for line in content.splitlines())
-        pieces = [piece for line in prose for piece in re.split(_SENTENCE, line) if _words(piece)]
-        lines |= {_words(piece): piece.strip("-*> ") for piece in pieces}
-        # A bar stands wherever a quote may begin or end.
-        barred = "|" + "".join(f"{_words(piece)}|" for piece in pieces)
-        if wanted and re.search(r"\|" + r"\|?".join(wanted) + r"\|", barred):
+    wanted = _letters(quote)
+    sentences_by_letters: dict[str, str] = {}
+    for path, content in served_texts(snap, steps.CONTEXT, KERNEL):
+        sentences = _sentences(path, content)
+        if wanted and _is_run_of(wanted, map(_letters, sentences)):
             return path
-    near = nearest(wanted, lines, 0.5)
-    raise OrgosError(
-        f"the quote is not a line or sentence of {steps.CONTEXT}/ or the kernel. Copy one whole, word for word."
-        + (f" The nearest is: {text.one_line(lines[near], 300)}" if near else "")
-    )
+        sentences_by_letters |= {_letters(sentence): sentence.strip("-*> ") for sentence in sentences}
+    message = f"the quote is not a line or sentence of {steps.CONTEXT}/ or the kernel. Copy one whole, word for word."
+    if meant := nearest(wanted, sentences_by_letters, cutoff=0.5):
+        message += f" The nearest is: {text.one_line(sentences_by_letters[meant], limit=300)}"
+    raise OrgosError(message)
 
 
-def _words(written: str) -> str:
+def _sentences(path: str, content: str) -> list[str]:
+    """Those of the body, without headings and lists' numbers. The end of a line ends one too."""
+    with suppress(OrgosError):
+        content = header.split(content, path).body
+    lines = (re.sub(_NUMBER_OR_HEADING, "", line) for line in content.splitlines())
+    return [sentence for line in lines for sentence in re.split(_SENTENCE_END, line) if _letters(sentence)]
+
+
+def _is_run_of(wanted: str, sentences: Iterable[str]) -> bool:
+    """Whether these letters are one of the sentences, or several in a row."""
+    # A bar stands wherever a quote may begin or end, and the quote may pass over any inside it.
+    barred = "|" + "".join(f"{sentence}|" for sentence in sentences)
+    return bool(re.search(r"\|" + r"\|?".join(wanted) + r"\|", barred))
+
+
+def _letters(written: str) -> str:
     """Letters and digits alone, so that case, emphasis, wrapping and quotation marks do not matter."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", written).casefold()))
 
 
-def _keys(event: Line) -> list[str]:
-    return [event.data["challenge"]] if event.name == "garden.challenged" else list(event.data["challenges"])
+def _as_event(challenge: Challenge) -> GardenChallenged:
+    return GardenChallenged(
+        challenge=text.digest(repr(challenge)),
+        role=challenge.role,
+        quote=challenge.quote,
+        source=challenge.source,
+        deviation=challenge.deviation,
+        angle=challenge.angle,
+    )
 
 
-def _fold(old: tuple[Challenge, bool] | None, event: Line, key: str) -> tuple[Challenge, bool] | None:
-    if event.name == "garden.challenged":
-        return Challenge(*(str(event.data[name]) for name in Challenge._fields)), True
-    return old and (old[0], False)
+def _keys(event: _ChallengeEvent) -> tuple[str, ...]:
+    return event.challenges if isinstance(event, GardenClosed) else (event.challenge,)
 
 
-_CHALLENGES = UntypedTopic(
-    "challenges", ("garden.challenged", "garden.closed"), _keys, _fold, lambda state: state[1]
+def _fold(state: _State | None, event: _ChallengeEvent, key: str) -> _State | None:
+    if isinstance(event, GardenClosed):
+        return state._replace(is_waiting=False) if state else None
+    challenge = Challenge(
+        role=event.role, quote=event.quote, source=event.source, deviation=event.deviation, angle=event.angle
+    )
+    return _State(challenge, is_waiting=True)
+
+
+_CHALLENGES: Topic[_State, _ChallengeEvent] = Topic(
+    name="challenges",
+    events=(GardenChallenged, GardenClosed),
+    keys=_keys,
+    fold=_fold,
+    live=lambda state: state.is_waiting,
 )

@@ -1,4 +1,7 @@
-"""All that the garden feature does to a company."""
+"""The Memory Garden: reviewers hold the founder's week against the founder's written values.
+
+A job with `do: garden` gives each of its roles the week. Their challenges reach the founder as one document.
+"""
 
 from __future__ import annotations
 
@@ -20,11 +23,10 @@ if TYPE_CHECKING:
 class Garden(Feature):
     @override
     def file_keys(self) -> Iterable[FileKeys]:
-        from orgos.core.state import keys
-        from orgos.core.state.keys import FileKeys
-        from orgos.features.garden import week
+        from orgos.core.state.keys import SCHEDULES, FileKeys
+        from orgos.features.garden import settings
 
-        yield FileKeys(keys.SCHEDULES, week.Schedules)
+        yield FileKeys(SCHEDULES, settings.Schedules)
 
     @override
     def queue_signal_types(self) -> Iterable[str]:
@@ -32,29 +34,31 @@ class Garden(Feature):
 
     @override
     def job_prompts(self) -> Mapping[str, JobPrompt]:
-        return {"garden": _garden_prompt}
+        return {"garden": _start_review}
 
     @override
     def run_ended(self, tx: Transaction, run: Run) -> None:
-        from orgos.features.garden import session
+        from orgos.features.garden import document
 
-        session.gather(tx, run)
+        document.close_finished_gardens(tx)
 
     @override
     def after_step(self, tx: Transaction) -> None:
-        from orgos.features.garden import session
+        from orgos.features.garden import document
 
-        session.gather(tx)
+        # A slot can also end with no run ending, as when its last reviewer is refused.
+        document.close_finished_gardens(tx)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
         if (snap.root / "protocols/schedules.yaml").exists():
-            from orgos.features.garden import week
+            from orgos.features.garden import settings
 
-            yield from week.problems(snap)
+            yield from settings.problems(snap)
 
 
-def _garden_prompt(tx: Transaction, run: Run) -> str:
-    from orgos.features.garden import week
+def _start_review(tx: Transaction, run: Run) -> str:
+    from orgos.features.garden import document, week
 
+    document.open_garden(tx, run)
     return week.prompt(tx, run)

@@ -1,144 +1,150 @@
 """What a reviewer is given: the founder's week, and how to challenge it."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
-from orgos.core.boot import reads
-from orgos.core.schedule import jobs
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
-from orgos.core.signals.lifecycle import SIGNALS
+from orgos.core.signals.lifecycle import SIGNALS, Signal
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
-from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import record
-from orgos.features.garden import challenges, session
-from orgos.features.knowledge.folders import MEMORY
+from orgos.features.garden import challenges, settings
+from orgos.features.knowledge.folders import INBOX, KERNEL, LIBRARY, MEMORY
 from orgos.files import documents, header, text, times
-from orgos.files.errors import OrgosError, Problem
+from orgos.files.errors import OrgosError
 
-_ROOM = 1500  # tokens for each part
-_NOTES = ("company/inbox", "company/library", f"{MEMORY}/{FOUNDER}")
-
-
-class JobKeys(NamedTuple):
-    reads: tuple[str, ...] = ()
-    lines: dict[str, int] = {}
-
-
-class Schedules(NamedTuple):
-    jobs: dict[str, JobKeys | None] = {}
+_WEEK = 7 * times.DAY
+_SECTION_TOKENS = 1500
+_FILE_TOKENS = _SECTION_TOKENS // 2
+_LEFT_OUT_NAMED = 10
+_NOTE_FOLDERS = (INBOX, LIBRARY, f"{MEMORY}/{FOUNDER}")
+# A pattern and no parser, since a diary need not have a valid header to count.
+_DATE_OR_AUTHOR = r"(?m)^(date|author): *['\"]?([^'\"\n]*)"
 
 
-def prompt(tx: Transaction, run: Run) -> str:
-    session.begin(tx, run)
-    since = tx.now - 7 * times.DAY
+def prompt(snap: Snapshot, run: Run) -> str:
+    since = snap.now - _WEEK
+    entries_by_title = {
+        "The kernel": [_file_entry(path, content) for path, content in challenges.served_texts(snap, KERNEL)],
+        "The founder's decisions": list(_decision_entries(snap, since)),
+        "The founder's signals": list(_signal_entries(snap, since)),
+        "The week's notes": _note_entries(snap, since),
+        "The founder's files": _reads_entries(snap, run.job),
+    }
+    sections = [f"#### {title}\n\n{_fit(entries)}" for title, entries in entries_by_title.items()]
+    return "\n\n".join([_instructions(snap, run.role), *sections])
+
+
+def _instructions(snap: Snapshot, role: str) -> str:
     options = "--quote 'The line, word for word' --deviation 'What departs from it' --angle values"
+    command = snap.command(role, "garden challenge", options=options)
     angles = "; ".join(f"{meaning} (`{name}`)" for name, meaning in challenges.ANGLES.items())
-    opening = (
+    return (
         f"This is the Memory Garden. Review the founder's week from your own angle, and look for: {angles}.\n\n"
         "A challenge quotes one whole line of the context above or of the kernel, and then names the deviation. "
-        f"Make up to {challenges.MOST}, or none if the week holds up. Only what this command accepts reaches the "
-        f"founder, so send them no signal: `{tx.command(run.role, 'garden challenge', '', options)}`"
+        f"Make up to {challenges.MOST_PER_REVIEWER}, or none if the week holds up. "
+        f"Only what this command accepts reaches the founder, so send them no signal: `{command}`"
     )
-    parts = {
-        "The kernel": [_file(*pair) for pair in challenges.texts(tx, challenges.KERNEL)],
-        "The founder's decisions": list(_decisions(tx, since)),
-        "The founder's signals": list(_signals(tx, since)),
-        "The week's notes": _notes(tx, since),
-        "The founder's files": _named(tx, run.job),
-    }
-    return "\n\n".join([opening, *(f"#### {name}\n\n{_fit(entries)}" for name, entries in parts.items())])
 
 
-def problems(snap: Snapshot) -> Iterator[Problem]:
-    for name, job in snap.memo(jobs.usable).items():
-        if job.do == "garden":
-            yield from snap.docs.file(jobs.PATH, Schedules).problems
-            keys = _keys(snap, name)
-            yield from reads.expand(snap, keys.reads, jobs.PATH, keys.lines.get("reads")).problems
-            if not job.role:
-                message = f"{name}: a garden needs reviewers. Add 'roles: [a, b]'."
-                yield Problem(jobs.PATH, job.lines.get("do"), "error", message)
-
-
-def _decisions(snap: Snapshot, since: float) -> Iterator[str]:
+def _decision_entries(snap: Snapshot, since: float) -> Iterator[str]:
     for decision in reversed(record.history(snap)):
-        question, theirs = decision.question, decision.state != "recorded" or not decision.askers
-        if theirs and ((decision.settled or decision.asked) >= since or decision.state == "waiting"):
-            said = (question.title, f"Why: {question.why}", decision.choice, decision.note)
-            when = snap.when(decision.settled or decision.asked)
-            yield f"- {when}, {decision.state}: {' | '.join(text.one_line(part, 300) for part in said if part)}"
+        if decision.state == "recorded" and decision.askers:
+            continue  # a role made this one by itself
+        at = decision.settled or decision.asked
+        if at >= since or decision.state == "waiting":
+            parts = (decision.question.title, f"Why: {decision.question.why}", decision.choice, decision.note)
+            account = " | ".join(text.one_line(part, limit=300) for part in parts if part)
+            yield f"- {snap.when(at)}, {decision.state}: {account}"
 
 
-def _signals(snap: Snapshot, since: float) -> Iterator[str]:
-    recent = snap.ledger.history(SIGNALS, since) | {
-        signal.id: signal for signal in inbox.open_for(snap, FOUNDER)
-    }
-    for signal in sorted(recent.values(), key=lambda signal: -signal.start):
-        sent, title = snap.team.find(signal.sender) == FOUNDER, text.one_line(signal.title, 200)
-        if sent and signal.type != "verdict":
-            body = text.one_line(inbox.body(snap, signal), 400)
-            words = title if body in title else f"{title} | {body}"
-            yield f"- {snap.when(signal.start)}, to {', '.join(signal.to)}: {words}"
+def _signal_entries(snap: Snapshot, since: float) -> Iterator[str]:
+    """The week's, and older ones that the founder has left open. The newest come first."""
+    still_open = {signal.id: signal for signal in inbox.open_for(snap, FOUNDER)}
+    signals = snap.ledger.history(SIGNALS, since) | still_open
+    for signal in sorted(signals.values(), key=lambda signal: -signal.start):
+        # Verdicts are shown with their decisions, and an earlier garden is no part of the week.
+        if snap.team.find(signal.sender) == FOUNDER and signal.type != "verdict":
+            yield _sent_entry(snap, signal)
         elif FOUNDER in signal.to and signal.type != "garden":
-            said = "; ".join(
-                f"{note.what} {note.text}".strip() for note in signal.notes if note.actor == FOUNDER
-            )
-            whose = text.one_line(signal.sender or "nobody named")
-            yield f"- {snap.when(signal.start)}, from {whose}: {title} | {text.one_line(said, 300) or 'not answered'}"
+            yield _received_entry(snap, signal)
 
 
-def _notes(snap: Snapshot, since: float) -> list[str]:
+def _sent_entry(snap: Snapshot, signal: Signal) -> str:
+    title = text.one_line(signal.title, limit=200)
+    body = text.one_line(inbox.body(snap, signal), limit=400)
+    words = title if body in title else f"{title} | {body}"
+    return f"- {snap.when(signal.start)}, to {', '.join(signal.to)}: {words}"
+
+
+def _received_entry(snap: Snapshot, signal: Signal) -> str:
+    sender = text.one_line(signal.sender or "nobody named")
+    title = text.one_line(signal.title, limit=200)
+    answers = [f"{note.what} {note.text}".strip() for note in signal.notes if note.actor == FOUNDER]
+    answer = text.one_line("; ".join(answers), limit=300) or "not answered"
+    return f"- {snap.when(signal.start)}, from {sender}: {title} | {answer}"
+
+
+def _note_entries(snap: Snapshot, since: float) -> list[str]:
     """The founder's own whole, and then the names of the roles'."""
-    own, others = [], []
-    files = (found for folder in _NOTES for found in documents.listing(snap.root, folder, deep=True))
+    founders = []
+    roles = []
+    files = (file for folder in _NOTE_FOLDERS for file in documents.listing(snap.root, folder, deep=True))
     for path, entry in files:
         with suppress(OrgosError, OSError):
             content = snap.docs.text(path)
-            head = header.split(content, path).header.lower()
-            keys = dict(re.findall(r"(?m)^(date|author): *['\"]?([^'\"\n]*)", head))
-            written = entry.stat().st_mtime
-            with suppress(ValueError):
-                written = times.parse_time(keys.get("date", "").upper()).end(snap.zone)
-            if written >= since and (author := snap.team.find(keys.get("author", ""))) not in (None, FOUNDER):
-                others.append(f"- {text.one_line(path, 200)}, by {author}")
-            elif written >= since:
-                own.append(_file(path, content))
-    return [*sorted(own, reverse=True), *sorted(others, reverse=True)]
+            keys = dict(re.findall(_DATE_OR_AUTHOR, header.split(content, path).header.lower()))
+            if _written_at(snap, keys.get("date", ""), entry) < since:
+                continue
+            author = snap.team.find(keys.get("author", ""))
+            if author in (None, FOUNDER):
+                founders.append(_file_entry(path, content))
+            else:
+                roles.append(f"- {text.one_line(path, limit=200)}, by {author}")
+    return [*sorted(founders, reverse=True), *sorted(roles, reverse=True)]
 
 
-def _named(snap: Snapshot, job: str) -> list[str]:
-    """The newest first, since a diary's folder holds more than a week."""
-    files = dict(challenges.texts(snap, *_keys(snap, job).reads))
-    changed = {path: (snap.root / path).stat().st_mtime for path in files if (snap.root / path).exists()}
-    return [
-        _file(path, files[path]) for path in sorted(files, key=lambda p: (changed.get(p, 0), p), reverse=True)
-    ]
+def _written_at(snap: Snapshot, date: str, entry: os.DirEntry[str]) -> float:
+    try:
+        return times.parse_time(date.upper()).end(snap.zone)
+    except ValueError:
+        return entry.stat().st_mtime
 
 
-def _keys(snap: Snapshot, job: str) -> JobKeys:
-    schedules = snap.docs.file(jobs.PATH, Schedules).record
-    return (schedules and schedules.jobs.get(job)) or JobKeys()
+def _reads_entries(snap: Snapshot, job: str) -> list[str]:
+    """The files that the job's `reads` name. The newest come first, since a diary holds more than a week."""
+    texts = dict(challenges.served_texts(snap, *settings.job_keys(snap, job).reads))
+
+    def age_order(path: str) -> tuple[float, str]:
+        file = snap.root / path  # a sealed text is served even if its file is gone
+        return file.stat().st_mtime if file.exists() else 0, path
+
+    return [_file_entry(path, texts[path]) for path in sorted(texts, key=age_order, reverse=True)]
 
 
-def _file(path: str, content: str) -> str:
-    kept = len(content) * (_ROOM // 2) // text.tokens(content)
-    cut = " (its end, which is all that fits)" if kept < len(content) else ""
-    return f"{text.one_line(path, 200)}{cut}:\n{text.quoted(content[-kept:])}\n"
+def _file_entry(path: str, content: str) -> str:
+    characters = len(content) * _FILE_TOKENS // text.tokens(content)
+    cut = " (its end, which is all that fits)" if characters < len(content) else ""
+    return f"{text.one_line(path, limit=200)}{cut}:\n{text.quoted(content[-characters:])}\n"
 
 
 def _fit(entries: list[str]) -> str:
-    shown: list[str] = []
-    left: list[str] = []
-    room = _ROOM
+    """As many as a section has room for, and the names of the rest."""
+    shown = []
+    left_out = []
+    room = _SECTION_TOKENS
     for entry in entries:
-        if (size := text.tokens(entry)) <= room:
+        size = text.tokens(entry)
+        if size <= room:
             shown.append(entry)
             room -= size
         else:
-            left.append(entry)
-    named = "; ".join(text.one_line(entry.partition("\n")[0].strip("-: "), 80) for entry in left[:10])
-    return "\n".join([*shown, *([f"{len(left)} more did not fit: {named}"] if left else [])]) or "None."
+            left_out.append(entry)
+    if left_out:
+        first_lines = (entry.partition("\n")[0].strip("-: ") for entry in left_out[:_LEFT_OUT_NAMED])
+        names = "; ".join(text.one_line(line, limit=80) for line in first_lines)
+        shown.append(f"{len(left_out)} more did not fit: {names}")
+    return "\n".join(shown) or "None."

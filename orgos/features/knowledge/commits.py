@@ -7,9 +7,22 @@ that file or any other, stays out of it and stays as it was.
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from orgos.files.errors import OrgosError
 from orgos.files.git import UNFINISHED, git
+
+_PLAIN_FILE = "100644"  # git's mode
+_EMAIL = "orgos@localhost"
+
+Edit = Callable[[str], str]
+
+
+class _Version(NamedTuple):
+    """The file as a commit or the index has it."""
+
+    mode: str
+    text: str
 
 
 class Repository:
@@ -17,49 +30,67 @@ class Repository:
 
     def __init__(self, file: Path) -> None:
         self._file = file.resolve()
-        self._top = self._file.parent
-        self._top = Path(self._git("rev-parse", "--show-toplevel").strip())
+        self._top = Path(git(self._file.parent, "rev-parse", "--show-toplevel").strip())
         self._path = self._file.relative_to(self._top).as_posix()
 
-    def ignores(self) -> bool:
+    def ignores_file(self) -> bool:
         return bool(self._git("ls-files", "--others", "--ignored", "--exclude-standard", "--", self._path))
 
-    def committed(self) -> str | None:
+    def committed_text(self) -> str | None:
         """The file as HEAD has it."""
-        entry = self._entry("ls-tree", "HEAD") if self._head() else None
-        return entry[1] if entry else None
+        version = self._version_in(self._head())
+        return version.text if version else None
 
-    def commit(self, change: Callable[[str], str], message: str, author: str) -> str:
-        """Commit `change` of HEAD's copy, or of the file itself if git does not know it yet."""
-        own = Path(self._git("rev-parse", "--absolute-git-dir").strip())
-        if any((own / mark).exists() for mark in UNFINISHED):
+    def commit(self, edit: Edit, message: str, author: str) -> str:
+        """Commit an edit of HEAD's copy, or of the file itself if git does not know it yet."""
+        git_folder = Path(self._git("rev-parse", "--absolute-git-dir").strip())
+        if any((git_folder / mark).exists() for mark in UNFINISHED):
             raise OrgosError("a merge or a rebase is under way")
         head = self._head()
-        base = (head and self._entry("ls-tree", head)) or ("100644", self._file.read_bytes().decode())
-        staged = self._entry("ls-files", "--stage") or base
-        names = {"NAME": author, "EMAIL": "orgos@localhost"}
-        env = {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in names.items()}
-        with tempfile.TemporaryDirectory() as folder:
-            env["GIT_INDEX_FILE"] = f"{folder}/index"
-            self._git("read-tree", head or "--empty", env=env)
-            self._stage(base, change, env)
-            tree = self._git("write-tree", env=env).strip()
-        made = self._git("commit-tree", tree, *(["-p", head] if head else []), given=message, env=env).strip()
-        self._stage(staged, change, {})  # first: if the index is locked, HEAD must not move
-        self._git("update-ref", "-m", "orgos: lesson", "HEAD", made, head)
-        return made
+        base = self._version_in(head) or _Version(_PLAIN_FILE, self._file.read_bytes().decode())
+        staged = self._listed_version("ls-files", "--stage") or base
+        tree = self._tree_with(head, _Version(base.mode, edit(base.text)))
+        parent = ["-p", head] if head else []
+        commit = self._git("commit-tree", tree, *parent, stdin=message, env=_signed_by(author)).strip()
+        # The founder's index comes first: if it is locked, HEAD must not move.
+        self._stage(_Version(staged.mode, edit(staged.text)))
+        self._git("update-ref", "-m", "orgos: lesson", "HEAD", commit, head)
+        return commit
 
     def _head(self) -> str:
+        """Empty before the first commit."""
         return self._git("rev-parse", "--revs-only", "HEAD").strip()
 
-    def _entry(self, *listing: str) -> tuple[str, str] | None:
-        """The file's mode and text, in a tree or the index."""
+    def _version_in(self, commit: str) -> _Version | None:
+        return self._listed_version("ls-tree", commit) if commit else None
+
+    def _listed_version(self, *listing: str) -> _Version | None:
         fields = self._git(*listing, "--", self._path).partition("\t")[0].split()
-        return (fields[0], self._git("cat-file", "blob", max(fields, key=len))) if fields else None
+        if not fields:
+            return None
+        blob = max(fields, key=len)  # ls-tree and ls-files put the hash in different columns
+        return _Version(mode=fields[0], text=self._git("cat-file", "blob", blob))
 
-    def _stage(self, entry: tuple[str, str], change: Callable[[str], str], env: dict[str, str]) -> None:
-        blob = self._git("hash-object", "-w", "--stdin", given=change(entry[1])).strip()
-        self._git("update-index", "--add", "--cacheinfo", f"{entry[0]},{blob},{self._path}", env=env)
+    def _tree_with(self, head: str, version: _Version) -> str:
+        """HEAD's tree with this version of the file, built in an index of its own."""
+        with tempfile.TemporaryDirectory() as folder:
+            env = {"GIT_INDEX_FILE": f"{folder}/index"}
+            self._git("read-tree", head or "--empty", env=env)
+            self._stage(version, env)
+            return self._git("write-tree", env=env).strip()
 
-    def _git(self, *words: str, given: str = "", env: dict[str, str] | None = None) -> str:
-        return git(self._top, "--literal-pathspecs", *words, stdin=given, env=env)
+    def _stage(self, version: _Version, env: dict[str, str] | None = None) -> None:
+        blob = self._git("hash-object", "-w", "--stdin", stdin=version.text).strip()
+        self._git("update-index", "--add", "--cacheinfo", f"{version.mode},{blob},{self._path}", env=env)
+
+    def _git(self, *words: str, stdin: str = "", env: dict[str, str] | None = None) -> str:
+        return git(self._top, "--literal-pathspecs", *words, stdin=stdin, env=env)
+
+
+def _signed_by(author: str) -> dict[str, str]:
+    return {
+        "GIT_AUTHOR_NAME": author,
+        "GIT_AUTHOR_EMAIL": _EMAIL,
+        "GIT_COMMITTER_NAME": author,
+        "GIT_COMMITTER_EMAIL": _EMAIL,
+    }

@@ -1,4 +1,4 @@
-"""All that the knowledge feature does to a company."""
+"""What the company knows: notes, a sealed kernel, search over both, and each role's memory and lessons."""
 
 from __future__ import annotations
 
@@ -27,65 +27,68 @@ if TYPE_CHECKING:
 
 
 class Knowledge(Feature, DecisionFeature):
+    """It applies to every company, since every boot is given the role's memory."""
+
     @override
     def file_keys(self) -> Iterable[FileKeys]:
-        from orgos.core.state import keys
-        from orgos.core.state.keys import FileKeys, FileKind
+        from orgos.core.state.keys import COMPANY, FileKeys
         from orgos.features.knowledge import notes, settings
 
-        yield FileKeys(keys.COMPANY, settings.Settings)
-        yield FileKeys(FileKind("note", "company/{inbox,kernel,library}/**/*.md"), notes.Header)
+        yield FileKeys(COMPANY, settings.Settings)
+        yield FileKeys(notes.NOTE, notes.Header)
 
     @override
     def private_folders(self) -> Iterable[str]:
-        return ("company/sealed/",)
+        from orgos.features.knowledge.folders import SEALED
+
+        return (f"{SEALED}/",)
 
     @override
     def built_in_jobs(self) -> Mapping[str, BuiltInJob]:
-        return {"kb-review": _kb_review_job, "kb-pull": _kb_pull_job}
+        return {"kb-review": _review_notes, "kb-pull": _pull_vaults}
 
     @override
     def choose_reads(self, snap: Snapshot, patterns: tuple[str, ...], files: Reads) -> Reads:
-        from orgos.features.knowledge import serving
+        from orgos.features.knowledge import reads
 
-        return serving.choose(snap, patterns, files)
+        return reads.choose(snap, patterns, files)
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
         from orgos.features.knowledge import memory
 
-        yield from memory.for_boot(snap, role, run)
+        return memory.boot_parts(snap, role)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
-        from orgos.features.knowledge import serving
+        from orgos.features.knowledge import check
 
-        yield from serving.problems(snap)
+        return check.problems(snap)
 
     @override
     def queue_items(self, snap: Snapshot) -> Iterable[Item]:
         from orgos.features.knowledge import unsealed
 
-        yield from unsealed.items(snap)
+        return unsealed.queue_items(snap)
 
     @override
     def brief_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
         from orgos.features.knowledge import lessons
 
-        yield from lessons.for_brief(snap, since)
+        yield lessons.brief_section(snap, since)
 
     @override
     def housekeep(self, tx: Transaction) -> None:
-        from orgos.features.knowledge import lessons
+        from orgos.features.knowledge import lesson_changes
 
-        lessons.commit_owed(tx)
+        lesson_changes.commit_owed(tx)
 
     @override
     def apply_verdict(self, tx: Transaction, decision: Decision) -> None:
         if decision.question.kind == "kernel":
             from orgos.features.knowledge import proposals
 
-            proposals.apply(tx, decision)
+            proposals.apply_verdict(tx, decision)
 
     @override
     def start_company(self, tx: Transaction) -> None:
@@ -94,13 +97,13 @@ class Knowledge(Feature, DecisionFeature):
         kernel.seal_first(tx)
 
 
-def _kb_review_job(company: Company, run: Run) -> str:
+def _review_notes(company: Company, run: Run) -> str:
     from orgos.features.knowledge import review
 
-    return review.job(company, run)
+    return review.review_and_notify(company)
 
 
-def _kb_pull_job(company: Company, run: Run) -> str:
+def _pull_vaults(company: Company, run: Run) -> str:
     from orgos.features.knowledge import vaults
 
-    return vaults.job(company, run)
+    return vaults.pull_and_index(company)

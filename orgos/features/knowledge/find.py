@@ -1,29 +1,27 @@
-"""`kb search`: bring the index level with the files, leave out what is stale, and rank."""
+"""`kb search`: bring the index up to date, leave out what is stale, and rank."""
 
-import json
 import sqlite3
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from orgos.core.company import Company
-from orgos.core.state.clone import OWN
-from orgos.features.knowledge import catalog, exports, notes
-from orgos.features.knowledge.catalog import Catalog
-from orgos.features.knowledge.search import index, store, terms
+from orgos.features.knowledge import company_index, notes, run_exports
+from orgos.features.knowledge.catalog import FOLDERS, VAULT_PREFIX, Catalog
+from orgos.features.knowledge.company_index import Staleness
+from orgos.features.knowledge.search import index, terms
 from orgos.features.knowledge.search.candidates import Filter, Similar
 from orgos.features.knowledge.search.query import parse_query
 from orgos.features.knowledge.search.rank import rank
 from orgos.features.knowledge.settings import Settings
-from orgos.files import records, times
-from orgos.files.code_stamps import code_stamp
+from orgos.files import records
 from orgos.files.errors import OrgosError, Problem, unknown
 
 if TYPE_CHECKING:
     from orgos.features.knowledge.search.semantic import Progress
 
-T = TypeVar("T")
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-QUERY_LIMIT = 2000
+QUERY_LIMIT = 2000  # characters
+_EVERY_VAULT = "vault"
 
 
 class Options(NamedTuple):
@@ -37,6 +35,16 @@ class Options(NamedTuple):
     semantic: bool | None = None  # None: if company.yaml names a model
 
 
+class ResultJson(TypedDict):
+    path: str
+    title: str
+    score: float
+    snippet: str
+    layer: str
+    date: str | None
+    stale: Staleness | None
+
+
 class Result(NamedTuple):
     path: str
     title: str
@@ -44,112 +52,124 @@ class Result(NamedTuple):
     snippet: str
     layer: str
     date: str | None
-    stale: str | None  # expired or superseded
+    stale: Staleness | None
+
+    def as_json(self) -> ResultJson:
+        return ResultJson(
+            path=self.path,
+            title=self.title,
+            score=self.score,
+            snippet=self.snippet,
+            layer=self.layer,
+            date=self.date,
+            stale=self.stale,
+        )
 
 
 class Found(NamedTuple):
     results: list[Result]
     problems: list[Problem]  # what could not be searched
 
-    def as_json(self) -> list[dict[str, Any]]:
-        return [result._asdict() for result in self.results]
+    def as_json(self) -> list[ResultJson]:
+        return [result.as_json() for result in self.results]
 
 
 def search(company: Company, query: str, options: Options, progress: "Progress" = iter) -> Found:
     """The best documents first. Call it outside the company's lock, which it takes only for a moment."""
     if len(query) > QUERY_LIMIT:
         raise OrgosError(f"the query is over the limit of {QUERY_LIMIT:,} characters. Use its key words.")
-    with company.read() as snap:
-        files, settings = Catalog(snap), snap.config(Settings)
-        finished = exports.finished_runs(snap)
-    files.problems += exports.runs(company.root, files.zone, finished)
-    files.problems += [problem for problem in settings.problems if problem not in files.problems]
-    chosen = settings.record or Settings()
-    files.problems += exports.conversations(company.root, files.zone, chosen.conversations)
-    only, parsed = _filter(files, options), parse_query(query)
-    semantic = bool(chosen.embedding_model) if options.semantic is None else options.semantic
-    model = chosen.embedding_model or DEFAULT_MODEL
+    catalog, settings = _catalog_with_exports(company)
+    only = _filter(catalog, options)
+    use_meaning = bool(settings.embedding_model) if options.semantic is None else options.semantic
+    model = settings.embedding_model or DEFAULT_MODEL
 
-    def work(db: sqlite3.Connection) -> Found:
-        problems, similar = list(files.problems), {}
+    def search_index(db: sqlite3.Connection) -> Found:
+        problems = list(catalog.problems)
+        similar: Mapping[int, Similar] = {}
         try:
-            similar = _by_meaning(db, files, model, query, progress) if semantic else {}
+            if use_meaning:
+                similar = _similar_parts(db, catalog, model, query, progress)
         except OrgosError as error:
-            if options.semantic:
+            if options.semantic:  # it was asked for by name, so keywords are no answer
                 raise
             problems.append(
                 Problem("embedding_model", None, "warning", f"{error} Searched by keywords alone.")
             )
         db.execute("BEGIN")  # one view, whatever another search is indexing
-        stale = stale_paths(db, files.now)
-        hits = rank(db, parsed, only._replace(hidden=() if options.stale else stale), options.limit, similar)
+        stale = company_index.stale_paths(db, catalog.now)
+        hidden = () if options.stale else stale
+        hits = rank(db, parse_query(query), only._replace(hidden=hidden), options.limit, similar)
         problems += [Problem(path, None, "warning", why) for path, why in index.left_out(db).items()]
-        return Found([Result(*hit, stale.get(hit.path)) for hit in hits], problems)
+        return Found(results=[Result(*hit, stale=stale.get(hit.path)) for hit in hits], problems=problems)
 
-    return with_index(files, work)
+    return company_index.use(catalog, search_index)
 
 
 def read(company: Company, path: str) -> str:
     """The text of a document that search covers, as search has it: of a kernel file, the sealed one."""
     with company.read() as snap:
-        files = Catalog(snap)
-    keys = files.stamps()
-    if path not in keys:
+        catalog = Catalog(snap)
+    if path not in catalog.stamps():
         raise OrgosError("is not in the knowledge base. Find a path with: orgos kb search", path)
-    return files.text(path)
+    return catalog.text(path)
 
 
-def with_index(files: Catalog, work: Callable[[sqlite3.Connection], T]) -> T:
-    """Do `work` on an index that is level with the files."""
-    keys = files.stamps()
-    code = [code_stamp(module.__name__) for module in (catalog, notes, index, terms)]
+def _catalog_with_exports(company: Company) -> tuple[Catalog, Settings]:
+    """The catalog, once the new runs and conversations have been written out as files for it to find."""
+    with company.read() as snap:
+        catalog = Catalog(snap)
+        settings_file = snap.config(Settings)
+        new_runs = run_exports.not_yet_exported(snap)
+    catalog.problems += run_exports.export(company.root, catalog.zone, new_runs)
+    catalog.problems += [problem for problem in settings_file.problems if problem not in catalog.problems]
+    settings = settings_file.record or Settings()
+    if settings.conversations:
+        from orgos.features.knowledge import conversation_exports
 
-    def level(db: sqlite3.Connection) -> T:
-        index.refresh(db, keys, files.load)
-        return work(db)
-
-    return store.use(files.root / OWN / "search.db", f"{files.zone} {sorted(files.vaults)} {code}", level)
-
-
-def stale_paths(db: sqlite3.Connection, now: float) -> dict[str, str]:
-    sql = "SELECT path, superseded FROM documents WHERE expires <= ? OR superseded"
-    stale = {path: "superseded" if superseded else "expired" for path, superseded in db.execute(sql, (now,))}
-    rows = db.execute(
-        "SELECT path, supersedes FROM documents WHERE supersedes IS NOT NULL AND layer != 'kernel'"
-    )
-    paths = (path for (path,) in db.execute("SELECT path FROM documents WHERE layer IN ('inbox', 'library')"))
-    return stale | dict.fromkeys(
-        notes.successors({new: json.loads(old) for new, old in rows}, paths), "superseded"
-    )
+        catalog.problems += conversation_exports.export(company.root, catalog.zone, settings.conversations)
+    return catalog, settings
 
 
-def _filter(files: Catalog, options: Options) -> Filter:
-    vaults = {name.casefold(): (catalog.VAULT + name,) for name in files.vaults}
-    known = vaults | {catalog.VAULT + name: layer for name, layer in vaults.items()}
-    known["vault"] = sum(vaults.values(), ()) or ("vault",)
-    known |= {layer: (layer,) for layer in catalog.FOLDERS}
-    for layer in options.layers:
-        if layer.casefold() not in known:
-            raise OrgosError(unknown("layer", layer, (*catalog.FOLDERS, "vault", *vaults)))
-
-    def day(written: str, name: str) -> str:
-        if not written:
-            return ""
-        when = records.convert(records.Deadline, written, name)
-        return times.show(when.back(files.zone, files.now), files.zone, "%Y-%m-%d")
-
-    layers = tuple(found for layer in options.layers for found in known[layer.casefold()])
-    role = files.team.roles.get(files.team.find(options.author) or "")
-    authors = (
-        (role.id, role.name, *role.header.aliases) if role else ((options.author,) if options.author else ())
-    )
+def _filter(catalog: Catalog, options: Options) -> Filter:
     return Filter(
-        layers, notes.tags(options.tags), authors, day(options.since, "since"), day(options.until, "until")
+        layers=_layers(catalog, options.layers),
+        tags=notes.split_tags(options.tags),
+        authors=_author_names(catalog, options.author),
+        since=_day(catalog, options.since, option="since"),
+        until=_day(catalog, options.until, option="until"),
     )
 
 
-def _by_meaning(
-    db: sqlite3.Connection, files: Catalog, model: str, query: str, progress: "Progress"
+def _layers(catalog: Catalog, names: tuple[str, ...]) -> tuple[str, ...]:
+    """The index's layers that these names stand for."""
+    vaults = {name.casefold(): VAULT_PREFIX + name for name in catalog.vaults}
+    meanings: dict[str, tuple[str, ...]] = {name: (layer,) for name, layer in vaults.items()}
+    meanings |= {VAULT_PREFIX + name: (layer,) for name, layer in vaults.items()}
+    # With no vaults it must match nothing, and no layers at all would match everything.
+    meanings[_EVERY_VAULT] = tuple(vaults.values()) or (_EVERY_VAULT,)
+    meanings |= {layer: (layer,) for layer in FOLDERS}
+    for name in names:
+        if name.casefold() not in meanings:
+            raise OrgosError(unknown("layer", name, (*FOLDERS, _EVERY_VAULT, *vaults)))
+    return tuple(layer for name in names for layer in meanings[name.casefold()])
+
+
+def _author_names(catalog: Catalog, author: str) -> tuple[str, ...]:
+    """A role may have signed with any of its names."""
+    if role := catalog.team.roles.get(catalog.team.find(author) or ""):
+        return (role.id, role.name, *role.header.aliases)
+    return (author,) if author else ()
+
+
+def _day(catalog: Catalog, written: str, *, option: str) -> str:
+    if not written:
+        return ""
+    when = records.convert(records.Deadline, written, option)
+    return notes.day(when.back(catalog.zone, catalog.now), catalog.zone)
+
+
+def _similar_parts(
+    db: sqlite3.Connection, catalog: Catalog, model: str, query: str, progress: "Progress"
 ) -> dict[int, Similar]:
     try:
         from orgos.features.knowledge.search import semantic
@@ -157,7 +177,7 @@ def _by_meaning(
         raise OrgosError(
             "search by meaning needs fastembed. Install orgos with its `semantic` extra."
         ) from None
-    folder = (files.root / model).resolve()
+    folder = (catalog.root / model).resolve()
     name = str(folder) if folder.is_dir() else model
     try:
         semantic.load_model(name)

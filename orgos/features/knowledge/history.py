@@ -1,77 +1,87 @@
 """`orgos history`: the journal, by role, signal or task."""
 
+from contextlib import suppress
+from typing import NamedTuple
+
 from orgos.core.signals import inbox
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import records, text
 from orgos.files.errors import OrgosError, unknown
-from orgos.files.journal import Line
+from orgos.files.events import Event, Line
+from orgos.files.queries import PRESENT, Mention, Where
 
-_NAMING = ("signal", "task", "decision", "lesson", "run", "job", "path")
-_TELLING = ("outcome", "status", "to", "title", "added", "note", "reason", "text")
-
-
-def events(
-    snap: Snapshot, *, role: str = "", signal: str = "", task: str = "", since: str = "", limit: int = 50
-) -> list[Line]:
-    """The last `limit` events that pass every filter, oldest first."""
-    tests: dict[str, tuple[object, ...]] = {"1": ()}
-    if role:
-        tests[f"? IN ({_field('actor')}, {_field('role')})"] = (_role(snap, role),)
-    if signal:
-        tests[f"? IN ({_field('signal')}, {_field('cause')}, {_field('thread')})"] = (
-            inbox.find(snap, signal).id,
-        )
-    if task:
-        tests[f"? IN ({_field('task')}, {_field('cause')})"] = (_task(snap, task),)
-    if since:
-        when = records.convert(records.Deadline, since, "since")
-        tests["at >= ?"] = (when.back(snap.zone, snap.now),)
-    values = [value for some in tests.values() for value in some]
-    return snap.journal.untyped_select(
-        f"{' AND '.join(tests)} ORDER BY n DESC, id DESC LIMIT ?", *values, limit
-    )
+# Lines of every name are shown, so they are described by whichever of these keys they have.
+_SUBJECT_KEYS = ("signal", "task", "decision", "lesson", "run", "job", "path")
+_DETAIL_KEYS = ("outcome", "status", "to", "title", "added", "note", "reason", "text")
+_TASKS = "company/tasks"  # not imported, so that the history works without the tasks feature
 
 
-def subject(snap: Snapshot, name: str) -> dict[str, str]:
-    """The filter for a name that may be a role's, a task's or a signal's."""
+class Filters(NamedTuple):
+    """Each as the user typed it."""
+
+    role: str = ""
+    signal: str = ""
+    task: str = ""
+    since: str = ""
+
+
+class _AboutTask(Event, carrying="task"):
+    task: object
+
+
+def lines(snap: Snapshot, filters: Filters, *, limit: int) -> list[Line]:
+    """The last `limit` lines that pass every filter, oldest first."""
+    mentions = []
+    if filters.role:
+        mentions.append(Mention(_find_actor(snap, filters.role), keys=("actor", "role")))
+    if filters.signal:
+        mentions.append(Mention(inbox.find(snap, filters.signal).id, keys=("signal", "cause", "thread")))
+    if filters.task:
+        mentions.append(Mention(_find_task(snap, filters.task), keys=("task", "cause")))
+    since = None
+    if filters.since:
+        since = records.convert(records.Deadline, filters.since, "since").back(snap.zone, snap.now)
+    return snap.journal.lines(Where(mentioning=mentions, since=since), newest=limit)
+
+
+def narrow_to(snap: Snapshot, filters: Filters, name: str) -> Filters:
+    """The filters with one more, for a name that may be a role's, a task's or a signal's."""
     if snap.team.find(name):
-        return {"role": name}
-    for kind, find in (("task", _task), ("signal", inbox.find)):
-        try:
-            find(snap, name)
-        except OrgosError:
-            continue
-        return {kind: name}
+        return filters._replace(role=name)
+    with suppress(OrgosError):
+        _find_task(snap, name)
+        return filters._replace(task=name)
+    with suppress(OrgosError):
+        inbox.find(snap, name)
+        return filters._replace(signal=name)
     raise OrgosError(f"'{name}' is not one role, signal or task. Say which with --role, --signal or --task.")
 
 
-def describe(event: Line) -> str:
+def describe(line: Line) -> str:
     """What an event is about and what it says, on one line."""
-    data = event.data
-    named = [data[key] for key in _NAMING if data.get(key)][:1] or data.get("texts") or ()
-    values = [*named, *(data[key] for key in _TELLING if data.get(key))]
-    words = (", ".join(map(str, value)) if isinstance(value, list) else str(value) for value in values)
-    return text.one_line(" · ".join(words), 160)
+    subjects = [line.data[key] for key in _SUBJECT_KEYS if line.data.get(key)][:1]
+    sealed_paths = line.data.get("texts") or ()
+    details = [line.data[key] for key in _DETAIL_KEYS if line.data.get(key)]
+    words = map(_as_words, [*(subjects or sealed_paths), *details])
+    return text.one_line(" · ".join(words), limit=160)
 
 
-def _field(name: str) -> str:
-    return f"json_extract(line, '$.{name}')"
+def _as_words(value: object) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _role(snap: Snapshot, name: str) -> str:
+def _find_actor(snap: Snapshot, name: str) -> str:
     """A role that is gone still has its past."""
-    if not snap.team.find(name) and snap.journal.untyped_count(f"{_field('actor')} = ?", name):
+    if not snap.team.find(name) and snap.journal.count(where=Where({Event.actor: name})):
         return name
     return snap.team.person(name)
 
 
-def _task(snap: Snapshot, name: str) -> str:
+def _find_task(snap: Snapshot, name: str) -> str:
     """From the journal too, which knows the tasks whose files are gone."""
-    known = {
-        str(event.data.get("task")) for event in snap.journal.untyped_select(f"{_field('task')} IS NOT NULL")
-    }
-    known |= {file.stem for file in (snap.root / "company/tasks").glob("*.md")}
-    found = [name] if name in known else [task for task in known if task.startswith(name)]
-    if len(found) != 1:
-        raise OrgosError(unknown("task", name, found or known))
-    return found[0]
+    known = {str(event.task) for event in snap.journal.select(_AboutTask, Where({_AboutTask.task: PRESENT}))}
+    known |= {file.stem for file in (snap.root / _TASKS).glob("*.md")}
+    matches = [name] if name in known else [task for task in known if task.startswith(name)]
+    if len(matches) != 1:
+        raise OrgosError(unknown("task", name, matches or known))
+    return matches[0]

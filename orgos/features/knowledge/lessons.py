@@ -1,47 +1,24 @@
 """What a role has learned: the marked block of its own file, with a receipt and a commit for each change."""
 
 import os
-import re
-from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from orgos.core.state.roles import FOUNDER, Role
 from orgos.core.state.snapshot import Snapshot
-from orgos.files import blocks, text
+from orgos.core.state.transaction import Transaction
+from orgos.features.knowledge.events import LessonChanged
+from orgos.features.knowledge.lesson_changes import CHANGES, Change, block_in, commit_owed, without_bullet
+from orgos.files import text
 from orgos.files.errors import OrgosError, unknown
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.files.queries import Bookmark, Where
 
 if TYPE_CHECKING:
     from orgos.core.reports.page import Section
-    from orgos.core.state.transaction import Transaction
-    from orgos.files.queries import Bookmark
 
-BLOCK = "lessons"
 CAP = 2000  # characters in the block, which every boot of the role pays for
-_DETAILS = ("added", "removed", "reverts", "run", "owed_on")
-
-
-class Change(NamedTuple):
-    id: str
-    role: str
-    added: str = ""
-    removed: str = ""
-    reverts: str = ""  # the change that this one undoes
-    run: str = ""
-    owed_on: str = ""  # the machine that has yet to commit it
-    commit: str = ""
-    reverted: bool = False
-
-    def apply(self, content: str) -> str:
-        """A role's file with this change made. Nothing outside the block is touched."""
-        lines = (blocks.get(content, BLOCK, self.role) or "").splitlines()
-        said = [_said(line) for line in lines]
-        new = [f"- {self.added}"] if self.added and self.added not in said else []
-        at = said.index(self.removed) if self.removed and self.removed in said else len(lines)
-        return blocks.put(content, BLOCK, "\n".join([*lines[:at], *new, *lines[at + 1 :]]), self.role)
+_ID_BYTES = 3
+_MOST_IN_BRIEF = 500
 
 
 class Lesson(NamedTuple):
@@ -51,150 +28,134 @@ class Lesson(NamedTuple):
     text: str
 
 
-def _keys(event: Line) -> Iterator[str]:
-    yield from (event.data[key] for key in ("lesson", "reverts") if key in event.data)
-
-
-def _fold(old: Change | None, event: Line, key: str) -> Change | None:
-    data = event.data
-    if event.name == "lesson.committed":
-        return old and old._replace(owed_on="", commit=str(data.get("commit", "")))
-    if key != data["lesson"]:
-        return old and old._replace(reverted=True)
-    details: dict[str, Any] = {name: str(data.get(name, "")) for name in _DETAILS}
-    return Change(key, str(data["role"]), **details)
-
-
-CHANGES = UntypedTopic(
-    "lessons", ("lesson.changed", "lesson.committed"), _keys, _fold, lambda change: bool(change.owed_on)
-)
-
-
-def listing(snap: Snapshot, role: str = "") -> list[Lesson]:
+def listing(snap: Snapshot, role_name: str = "") -> list[Lesson]:
     """One role's lessons as its file has them, or every readable role's."""
     ids = {(change.role, change.added): change.id for change in snap.ledger.history(CHANGES).values()}
-    roles = [snap.team.role(role)] if role else [role for role in snap.team.roles.values() if not role.error]
+    readable = [role for role in snap.team.roles.values() if not role.error]
+    roles = [snap.team.role(role_name)] if role_name else readable
     return [
-        Lesson(one.id, n, ids.get((one.id, said)), said)
-        for one in roles
-        for n, said in enumerate(_lessons(snap, one), 1)
+        Lesson(role=role.id, n=n, id=ids.get((role.id, lesson)), text=lesson)
+        for role in roles
+        for n, lesson in enumerate(_lessons_in_file(snap, role), start=1)
     ]
 
 
-def add(tx: "Transaction", lesson: str, role: str = "") -> Change:
-    return _make(tx, _own(tx, role), _clean(lesson), "")
+def add(tx: Transaction, lesson: str, role_name: str = "") -> Change:
+    return _make_change(tx, _own_role(tx, role_name), added=_clean(lesson))
 
 
-def replace(tx: "Transaction", old: str, lesson: str, role: str = "") -> Change:
+def replace(tx: Transaction, old: str, lesson: str, role_name: str = "") -> Change:
     """`old` is a lesson's number, its id, or words that only it has. An empty `lesson` drops it."""
-    owner = _own(tx, role)
-    known = listing(tx, owner.id)
-    found = [one for one in known if old in (str(one.n), one.id, one.text)]
-    if not found and old.strip() and not old.isdigit():
-        found = [
-            one for one in known if old.casefold() in one.text.casefold() or (one.id or "").startswith(old)
-        ]
-    if len(found) != 1:
-        numbered = "".join(f"\n  {one.n}. {one.text}" for one in found or known)
-        raise OrgosError(
-            f"'{old}' fits {len(found)} of {owner.id}'s lessons. Give the number of one.{numbered}"
-        )
-    return _make(tx, owner, lesson.strip() and _clean(lesson), found[0].text)
+    role = _own_role(tx, role_name)
+    removed = _find(tx, role, old)
+    added = _clean(lesson) if lesson.strip() else ""
+    return _make_change(tx, role, added=added, removed=removed.text)
 
 
-def revert(tx: "Transaction", name: str) -> Change:
+def revert(tx: Transaction, name: str) -> Change:
     """Undo one change, whatever has been learned since."""
     known = tx.ledger.history(CHANGES)
-    found = [change for key, change in known.items() if key.startswith(name)]
-    if len(found) != 1 or not name:
+    matches = [change for change in known.values() if change.id.startswith(name)]
+    if len(matches) != 1 or not name:
         raise OrgosError(f"{unknown('lesson', name, known)} See: orgos lesson list")
-    change = found[0]
-    owner = _own(tx, change.role)
+    change = matches[0]
+    role = _own_role(tx, change.role)
     if change.reverted:
         raise OrgosError(f"{change.id} has been reverted already.")
-    if change.added and change.added not in _lessons(tx, owner):
-        raise OrgosError(f"{change.id} has been replaced or edited since. See: orgos lesson list {owner.id}")
-    return _make(tx, owner, change.removed, change.added, change.id)
+    if change.added and change.added not in _lessons_in_file(tx, role):
+        raise OrgosError(f"{change.id} has been replaced or edited since. See: orgos lesson list {role.id}")
+    return _make_change(tx, role, added=change.removed, removed=change.added, reverts=change.id)
 
 
-def commit_owed(tx: "Transaction") -> None:
-    """Make the commits that are owed. What fails, as in a sandbox, is tried again by each later command."""
-    owed = [change for change in tx.ledger.live(CHANGES).values() if change.owed_on == tx.journal_name()]
-    for role in dict.fromkeys(change.role for change in owed):
-        with suppress(OrgosError):
-            _commit(tx, tx.team.role(role), [change for change in owed if change.role == role])
-
-
-def for_brief(snap: Snapshot, since: "Bookmark") -> Iterator["Section"]:
+def brief_section(snap: Snapshot, since: Bookmark) -> "Section":
+    """The changes that still stand, newest first, each with the command that undoes it."""
     from orgos.core.reports.page import Rank, Section
 
+    no_reverts = Where({LessonChanged.reverts: None}, past=since)
     entries = []
-    for event in reversed(
-        snap.journal.untyped_select(
-            "event = 'lesson.changed' AND (n > ? OR at > ?) AND json_extract(line, '$.reverts') IS NULL "
-            "ORDER BY +n DESC LIMIT 500",
-            *since,
-        )
-    ):
-        change = snap.ledger.get(CHANGES, str(event.data.get("lesson")))
+    for event in reversed(snap.journal.select(LessonChanged, no_reverts, newest=_MOST_IN_BRIEF)):
+        change = snap.ledger.get(CHANGES, event.lesson)
         if change and not change.reverted:
-            was = change.removed and f"{'in place of' if change.added else 'dropped'}: {change.removed}"
-            said = text.inline(" ".join(filter(None, (change.added, was and f"({was})"))), 300)
+            what = text.inline(_describe(change), limit=300)
             entries.append(
-                f"**{text.inline(change.role)}**: {said} `orgos lesson revert {text.slug(change.id)}`"
+                f"**{text.inline(change.role)}**: {what} `orgos lesson revert {text.slug(change.id)}`"
             )
-    yield Section("New lessons", entries, "orgos lesson list", Rank.LEARNED)
+    return Section(title="New lessons", entries=entries, see_more="orgos lesson list", rank=Rank.LEARNED)
 
 
-def _commit(tx: "Transaction", role: Role, changes: list[Change]) -> None:
-    from orgos.features.knowledge.commits import Repository
-
-    repository = Repository(tx.root / role.path)
-    head, now = repository.committed(), tx.docs.text(role.path)
-    taken = head is not None and blocks.get(head, BLOCK, role.path) == blocks.get(now, BLOCK, role.path)
-    for change in changes:
-        made = None
-        if not (taken or repository.ignores()):  # someone else's commit may have taken it along
-            made = repository.commit(change.apply, _message(change), role.id)
-        tx.untyped_append(
-            [{"event": "lesson.committed", "lesson": change.id, "role": role.id, "commit": made}]
-        )
+def _describe(change: Change) -> str:
+    if not change.removed:
+        return change.added
+    if not change.added:
+        return f"(dropped: {change.removed})"
+    return f"{change.added} (in place of: {change.removed})"
 
 
-def _message(change: Change) -> str:
-    verb = (
-        "Revert" if change.reverts else "Add" if not change.removed else "Replace" if change.added else "Drop"
-    )
-    subject = f"{verb} a lesson of {change.role}" + (f" (run {change.run})" if change.run else "")
-    lines = [f"{name}: {said}\n" for name, said in (("Was", change.removed), ("Now", change.added)) if said]
-    return f"{subject}\n\n{''.join(lines)}\nRole: {change.role}\nRun: {change.run or 'none'}\nLesson: {change.id}\n"
-
-
-def _make(tx: "Transaction", role: Role, added: str, removed: str, reverts: str = "") -> Change:
-    if added in _lessons(tx, role) and not reverts:
-        raise OrgosError(f"{role.id} has that lesson already.")
-    in_git = any(os.path.exists(folder / ".git") for folder in (tx.root, *tx.root.parents))
-    run, machine = text.one_line(os.environ.get("ORGOS_RUN", "")), tx.clone.machine if in_git else ""
-    change = Change(f"l{os.urandom(3).hex()}", role.id, added, removed, reverts, run, machine)
-    tx.edit(role.path, partial(_within_cap, change, role.path))
-    fields = {name: getattr(change, name) or None for name in _DETAILS}
-    tx.untyped_record("lesson.changed", (), lesson=change.id, role=role.id, path=role.path, **fields)
-    commit_owed(tx)
-    return tx.ledger.get(CHANGES, change.id) or change
-
-
-def _within_cap(change: Change, path: str, content: str) -> str:
-    changed = change.apply(content)
-    before, after = (len(blocks.get(version, BLOCK, path) or "") for version in (content, changed))
-    if after > max(CAP, before) and not change.reverts:
+def _find(snap: Snapshot, role: Role, name: str) -> Lesson:
+    known = listing(snap, role.id)
+    matches = [lesson for lesson in known if name in (str(lesson.n), lesson.id, lesson.text)]
+    # A number that fits no lesson is a slip, and must not match one that happens to hold its digits.
+    if not matches and name.strip() and not name.isdigit():
+        matches = [
+            lesson
+            for lesson in known
+            if name.casefold() in lesson.text.casefold() or (lesson.id or "").startswith(name)
+        ]
+    if len(matches) != 1:
+        numbered = "".join(f"\n  {lesson.n}. {lesson.text}" for lesson in matches or known)
         raise OrgosError(
-            f"the lessons would take {after:,} characters, over the cap of {CAP:,}. Shorten this one, or merge "
-            "it into an old one: orgos lesson list, then orgos lesson replace N TEXT"
+            f"'{name}' fits {len(matches)} of {role.id}'s lessons. Give the number of one.{numbered}"
+        )
+    return matches[0]
+
+
+def _make_change(tx: Transaction, role: Role, *, added: str, removed: str = "", reverts: str = "") -> Change:
+    if added in _lessons_in_file(tx, role) and not reverts:
+        raise OrgosError(f"{role.id} has that lesson already.")
+    in_git = any((folder / ".git").exists() for folder in (tx.root, *tx.root.parents))
+    change = Change(
+        id=f"l{os.urandom(_ID_BYTES).hex()}",
+        role=role.id,
+        added=added,
+        removed=removed,
+        reverts=reverts,
+        run=text.one_line(os.environ.get("ORGOS_RUN", "")),
+        owed_on=tx.clone.machine if in_git else "",
+    )
+    tx.edit(role.path, partial(_apply_within_cap, change, role.path))
+    tx.record(_as_event(change, role.path))
+    commit_owed(tx)
+    return tx.ledger.get(CHANGES, change.id) or change  # the ledger's has the commit
+
+
+def _as_event(change: Change, path: str) -> LessonChanged:
+    return LessonChanged(
+        lesson=change.id,
+        role=change.role,
+        path=path,
+        added=change.added or None,
+        removed=change.removed or None,
+        reverts=change.reverts or None,
+        run=change.run or None,
+        owed_on=change.owed_on or None,
+    )
+
+
+def _apply_within_cap(change: Change, path: str, content: str) -> str:
+    changed = change.apply(content)
+    size_before = len(block_in(content, path) or "")
+    size_after = len(block_in(changed, path) or "")
+    # A block that was filled by hand may be over the cap already, and must still be allowed to shrink.
+    if size_after > max(CAP, size_before) and not change.reverts:
+        raise OrgosError(
+            f"the lessons would take {size_after:,} characters, over the cap of {CAP:,}. Shorten this one, "
+            "or merge it into an old one: orgos lesson list, then orgos lesson replace N TEXT"
         )
     return changed
 
 
-def _own(tx: "Transaction", name: str) -> Role:
+def _own_role(tx: Transaction, name: str) -> Role:
+    """The role whose lessons the actor may change: its own, or for the founder the one that is named."""
     if tx.actor == FOUNDER and not name:
         raise OrgosError("lessons belong to a role. Name it with --role ROLE.")
     role = tx.team.role(name or tx.actor)
@@ -205,18 +166,17 @@ def _own(tx: "Transaction", name: str) -> Role:
     return role
 
 
-def _lessons(snap: Snapshot, role: Role) -> list[str]:
-    block = blocks.get(snap.docs.text(role.path), BLOCK, role.path) or ""
-    return [said for line in block.splitlines() if (said := _said(line))]
-
-
-def _said(line: str) -> str:
-    return re.sub(r"^\s*[-*+] +", "", line).strip()
+def _lessons_in_file(snap: Snapshot, role: Role) -> list[str]:
+    block = block_in(snap.docs.text(role.path), role.path) or ""
+    return [lesson for line in block.splitlines() if (lesson := without_bullet(line))]
 
 
 def _clean(lesson: str) -> str:
     """One line, in which nothing can pass for a marker."""
-    line = " ".join(text.printable(" ".join(lesson.split())).encode(errors="replace").decode().split())
-    if not (said := _said(line).replace("<!--", "<!- -")):
+    line = text.printable(" ".join(lesson.split()))
+    line = line.encode(errors="replace").decode()  # as it will read back from the file
+    line = " ".join(line.split())  # a dropped control character may have left two spaces
+    cleaned = without_bullet(line).replace("<!--", "<!- -")
+    if not cleaned:
         raise OrgosError("the lesson is empty. Say in one sentence what to do next time, and why.")
-    return said
+    return cleaned

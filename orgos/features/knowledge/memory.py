@@ -5,17 +5,23 @@ from datetime import datetime, timedelta
 
 from orgos.core.boot import instructions
 from orgos.core.boot.parts import BootStep, Part
-from orgos.core.schedule.runs import Run
+from orgos.core.schedule.events import RunEnded
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
+from orgos.features.knowledge.events import AGENT_RAN, MemoryAdded
 from orgos.features.knowledge.folders import MEMORY
 from orgos.files import text, times, write
 from orgos.files.errors import OrgosError
+from orgos.files.queries import Where
 
-LIMIT = 4000  # characters in one entry
-# Of the role's boot budget. Together they leave over half of it to the signals and the `reads`.
-_LASTING, _DAILY, _LAST_RUN = 0.15, 0.08, 0.04
+ENTRY_LIMIT = 4000  # characters
+_LASTING_FILE = "MEMORY.md"
+_CHARACTERS_PER_TOKEN = 4  # at most
+# Shares of the role's boot budget. Together they leave over half of it to the signals and the `reads`.
+_LASTING_SHARE = 0.15
+_DAILY_SHARE = 0.08
+_LAST_RUN_SHARE = 0.04
 
 
 def remember(tx: Transaction, entry: str, confidence: str = "") -> str:
@@ -25,82 +31,103 @@ def remember(tx: Transaction, entry: str, confidence: str = "") -> str:
     lines = text.printable(entry).strip().splitlines()
     if not lines:
         raise OrgosError("there is nothing to remember. Give the text.")
-    if len(entry) > LIMIT:
+    if len(entry) > ENTRY_LIMIT:
         raise OrgosError(
-            f"that is over the limit of {LIMIT:,} characters. Write a note instead: orgos kb add"
+            f"that is over the limit of {ENTRY_LIMIT:,} characters. Write a note instead: orgos kb add"
         )
-    date, hour = times.show(tx.now, tx.zone, "%Y-%m-%d %H:%M").split()
-    lead = f"{date} (confidence: {notes.confidence(confidence)})" if confidence else hour
-    path = f"{MEMORY}/{tx.actor}/{'MEMORY' if confidence else date}.md"
+    today = notes.day(tx.now, tx.zone)
+    if confidence:
+        path = f"{MEMORY}/{tx.actor}/{_LASTING_FILE}"
+        heading = "lasting memory"
+        lead = f"{today} (confidence: {notes.parse_confidence(confidence)})"
+    else:
+        path = f"{MEMORY}/{tx.actor}/{today}.md"
+        heading = today
+        lead = times.show(tx.now, tx.zone, "%H:%M")
     tx.docs.confine(path)
     if not (tx.root / MEMORY / ".gitattributes").exists():
         tx.create(f"{MEMORY}/.gitattributes", "*.md merge=union\n")  # two machines may append to one file
-    tx.create(path, f"# {tx.actor}: {'lasting memory' if confidence else date}\n\n")
+    tx.create(path, f"# {tx.actor}: {heading}\n\n")
     write.append(tx.root / path, f"- {lead} " + "\n  ".join(lines) + "\n")
-    tx.untyped_record("memory.added", path=path, text=text.one_line(entry))
+    tx.record(MemoryAdded(path=path, text=text.one_line(entry)))
     return path
 
 
-def for_boot(snap: Snapshot, role: Role, run: Run | None) -> Iterator[Part]:
-    """Step 2's memory, the most useful first, and step 7's request for lessons."""
-    budget, today = role.header.boot_tokens, datetime.fromtimestamp(snap.now, snap.zone).date()
-    yield from _last_run(snap, role, int(budget * _LAST_RUN))
-    for name, share in (("MEMORY", _LASTING), (today, _DAILY), (today - timedelta(days=1), _DAILY)):
+def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
+    """The role's memory, the most useful first, and the closing request for lessons."""
+    budget = role.header.boot_tokens
+    if last_run := _last_run_part(snap, role, room=int(budget * _LAST_RUN_SHARE)):
+        yield last_run
+    today = datetime.fromtimestamp(snap.now, snap.zone).date()
+    yesterday = today - timedelta(days=1)
+    shares = {_LASTING_FILE: _LASTING_SHARE, f"{today}.md": _DAILY_SHARE, f"{yesterday}.md": _DAILY_SHARE}
+    for name, share in shares.items():
         # A role that was renamed keeps its memory, through its aliases.
-        for path in dict.fromkeys(f"{MEMORY}/{one}/{name}.md" for one in (role.id, *role.header.aliases)):
+        for owner in dict.fromkeys((role.id, *role.header.aliases)):
+            path = f"{MEMORY}/{owner}/{name}"
             if (snap.root / path).exists():
-                yield _file(snap, path, int(budget * share))
-    yield Part(BootStep.WORK, _closing(snap, role), required=True)
+                yield _file_part(snap, path, room=int(budget * share))
+    yield Part(step=BootStep.WORK, text=_closing_request(snap, role), required=True)
 
 
-def _file(snap: Snapshot, path: str, room: int) -> Part:
+def _file_part(snap: Snapshot, path: str, room: int) -> Part:
     try:
         content = snap.docs.text(path)
     except OrgosError as error:
-        return Part(BootStep.ROLE, f"Not read: {error}", required=True)
-    kept, show = _end(content, room), instructions.show_file(snap, path)
-    cut = "" if kept == content.strip() else f"Only its end fits. Read it whole, and prune it: `{show}`\n\n"
-    section = f"### Your memory: {path}\n\n{cut}{text.quoted(kept)}"
-    return Part(BootStep.ROLE, section, path, show, inputs={path: text.digest(content)})
-
-
-def _last_run(snap: Snapshot, role: Role, room: int) -> Iterator[Part]:
-    where = (
-        "event = 'run.ended' AND json_extract(line, '$.role') = ?"
-        " AND json_extract(line, '$.outcome') NOT IN ('skipped', 'blocked') ORDER BY n DESC LIMIT 1"
+        return Part(step=BootStep.ROLE, text=f"Not read: {error}", required=True)
+    kept = _end_that_fits(content, room)
+    show_command = instructions.show_file(snap, path)
+    paragraphs = [f"### Your memory: {path}"]
+    if kept != content.strip():
+        paragraphs.append(f"Only its end fits. Read it whole, and prune it: `{show_command}`")
+    paragraphs.append(text.quoted(kept))
+    return Part(
+        step=BootStep.ROLE,
+        text="\n\n".join(paragraphs),
+        name=path,
+        command=show_command,
+        inputs={path: text.digest(content)},
     )
-    for event in snap.journal.untyped_select(where, role.id):
-        run, outcome, reason, output = (
-            str(event.data.get(key, "")) for key in ("run", "outcome", "reason", "output")
-        )
-        ended = text.one_line(
-            f"{run} ended {snap.when(event.at)}: {outcome}{reason and f' ({reason})'}.", 400
-        )
-        said = output and f" Its last words:\n\n{text.quoted(_end(output, room))}"
-        show = snap.command(role.id, "runs show", run)
-        yield Part(
-            BootStep.ROLE, f"### Where your previous run stopped\n\n{ended}{said}", "your previous run", show
-        )
 
 
-def _end(content: str, room: int) -> str:
+def _last_run_part(snap: Snapshot, role: Role, room: int) -> Part | None:
+    own_runs = Where({RunEnded.role: role.id, RunEnded.outcome: AGENT_RAN})
+    endings = snap.journal.select(RunEnded, own_runs, newest=1)
+    if not endings:
+        return None
+    (ended,) = endings
+    reason = f" ({ended.reason})" if ended.reason else ""
+    account = text.one_line(f"{ended.run} ended {snap.when(ended.at)}: {ended.outcome}{reason}.", limit=400)
+    if ended.output:
+        account += f" Its last words:\n\n{text.quoted(_end_that_fits(ended.output, room))}"
+    return Part(
+        step=BootStep.ROLE,
+        text=f"### Where your previous run stopped\n\n{account}",
+        name="your previous run",
+        command=snap.command(role.id, "runs show", ended.run),
+    )
+
+
+def _end_that_fits(content: str, room: int) -> str:
     """The newest lines that fit in `room` tokens."""
     kept = content.strip()
     if text.tokens(kept) <= room:
         return kept
-    kept = kept[-room * 4 - 1 :]
+    kept = kept[-room * _CHARACTERS_PER_TOKEN - 1 :]
+    # Some scripts have fewer characters to a token, so drop a tenth at a time until it fits.
     while kept and text.tokens(kept) > room:
         kept = kept[len(kept) // 10 + 1 :]
-    return kept.partition("\n")[2] or kept
+    whole_lines = kept.partition("\n")[2]
+    return whole_lines or kept
 
 
-def _closing(snap: Snapshot, role: Role) -> str:
-    commands = {
-        "Search what the company knows, and your own past": "kb search 'some words'",
-        "Note where you stopped (with --confidence high, it is kept for good)": "remember 'Done so far; what is next'",
-        "Keep a lesson in your own role file": "lesson add 'What to do next time, and why'",
-    }
-    lines = "".join(f"\n- {what}: `{snap.command(role.id, words)}`" for what, words in commands.items())
+def _closing_request(snap: Snapshot, role: Role) -> str:
+    search = snap.command(role.id, "kb search 'some words'")
+    note = snap.command(role.id, "remember 'Done so far; what is next'")
+    lesson = snap.command(role.id, "lesson add 'What to do next time, and why'")
     return (
-        f"You wake with no memory. Before you stop, ask what this run taught you, and keep any lesson.{lines}"
+        "You wake with no memory. Before you stop, ask what this run taught you, and keep any lesson.\n"
+        f"- Search what the company knows, and your own past: `{search}`\n"
+        f"- Note where you stopped (with --confidence high, it is kept for good): `{note}`\n"
+        f"- Keep a lesson in your own role file: `{lesson}`"
     )

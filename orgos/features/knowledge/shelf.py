@@ -1,17 +1,19 @@
 """The notes of the inbox and the library, and which of them are past their shelf life."""
 
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.knowledge import notes
-from orgos.features.knowledge.notes import INBOX, LIBRARY, Names, Note
-from orgos.files import times
+from orgos.features.knowledge import notes, references
+from orgos.features.knowledge.folders import INBOX, LIBRARY
+from orgos.features.knowledge.notes import Note
 from orgos.files.documents import Document, Documents
 from orgos.files.errors import OrgosError, unknown
 
 
 def notes_in(docs: Documents, *folders: str) -> dict[str, Document[Note]]:
     """By path. Pictures and other attachments may lie beside notes, and are passed over."""
-    found = (docs.folder(folder, Note, notes.read_note, limit=notes.LIMIT) for folder in folders)
-    return {path: file for some in found for path, file in some.items() if file.record or file.error}
+    files: dict[str, Document[Note]] = {}
+    for folder in folders:
+        files |= docs.folder(folder, Note, notes.read_note, limit=notes.SIZE_LIMIT)
+    return {path: file for path, file in files.items() if file.record or file.error}
 
 
 class Shelf:
@@ -21,30 +23,38 @@ class Shelf:
         self._snap = snap
         self.files = notes_in(docs or snap.docs, INBOX, LIBRARY)
         self.notes = {path: file.record for path, file in self.files.items() if file.record}
-        whole = {path: note.header.supersedes for path, note in self.notes.items() if not note.missing}
-        self.successors = notes.successors({new: old for new, old in whole.items() if old}, self.files)
+        # A note that search does not know retires nothing: neither of the two could be found.
+        supersedes = {
+            path: note.header.supersedes
+            for path, note in self.notes.items()
+            if note.header.supersedes and not note.missing
+        }
+        self.successors = references.successors(supersedes, self.files)
 
     def successor(self, path: str, note: Note) -> str:
         return self.successors.get(path) or note.header.superseded_by
 
-    def stale(self, path: str, note: Note) -> str:
+    def why_stale(self, path: str, note: Note) -> str:
         """Why the note no longer counts, or "" if it does."""
         if successor := self.successor(path, note):
             return f"superseded by {successor}"
-        expires, zone = note.expires(self._snap.zone), self._snap.zone
+        expires = note.expires(self._snap.zone)
         if expires is not None and expires <= self._snap.now:
-            return f"expired after {times.show(expires - 1, zone, '%Y-%m-%d')}"
+            # A date ends at the next midnight, so the second before it is on the day that was written.
+            return f"expired after {notes.day(expires - 1, self._snap.zone)}"
         return ""
 
     def find(self, name: str) -> str:
         """The note that a path, a name or the unique start of a name means."""
-        found = Names(self.files).find(name) or [
-            path for path in self.files if name and notes.stem(path).startswith(notes.stem(name) or name)
-        ]
+        matches = references.Names(self.files).find(name)
+        if name and not matches:
+            start = references.stem(name) or name
+            matches = [path for path in self.files if references.stem(path).startswith(start)]
         if "kernel/" in name or "context/" in name:
-            found = [path for path in found if path.endswith(name)]
-        if len(found) > 1:
-            raise OrgosError(f"'{name}' could be {' or '.join(sorted(found)[:5])}. Write its path.")
-        if not found:
+            # A file of those layers must not be taken for a note that merely has its name.
+            matches = [path for path in matches if path.endswith(name)]
+        if len(matches) > 1:
+            raise OrgosError(f"'{name}' could be {references.either(matches)}. Write its path.")
+        if not matches:
             raise OrgosError(unknown("note of the inbox or library", name, self.files))
-        return found[0]
+        return matches[0]

@@ -1,69 +1,100 @@
 """Each `supersedes` and `superseded_by` that does not do what its writer meant."""
 
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Mapping
+from functools import cached_property
 
-from orgos.features.knowledge import notes
+from orgos.features.knowledge import references
 from orgos.features.knowledge.catalog import Catalog
-from orgos.features.knowledge.notes import KERNEL, Names, Note
+from orgos.features.knowledge.folders import KERNEL
+from orgos.features.knowledge.notes import Note
+from orgos.features.knowledge.references import Names
 from orgos.features.knowledge.shelf import Shelf
 from orgos.files.documents import Document
 from orgos.files.errors import Problem, nearest
 
-_HINTS = 10  # each compares a name with every note's
+_MOST_HINTS = 10  # each compares a name with every note's
+_HINT_LIKENESS = 0.75
 
 
-def problems(shelf: Shelf, axioms: Mapping[str, Document[Note]], files: Catalog) -> list[Problem]:
-    every = shelf.notes | {path: file.record for path, file in axioms.items() if file.record}
-    linked = {path: note for path, note in sorted(every.items()) if note.succession_line}
-    names, everything = Names(shelf.files), cache(lambda: Names(files.stamps()))
-    faults: list[tuple[str, str]] = []
-    replaces: dict[str, set[str]] = {}
-    for path, note in linked.items():
+def problems(shelf: Shelf, kernel_files: Mapping[str, Document[Note]], catalog: Catalog) -> list[Problem]:
+    notes = shelf.notes | {path: file.record for path, file in kernel_files.items() if file.record}
+    check = _Check(notes, shelf, catalog)
+    for path, note in sorted(notes.items()):
         for name in note.header.supersedes:
-            found = names.find(name, path)
-            if path.startswith(f"{KERNEL}/"):
-                faults.append((path, f"supersedes: '{name}' {_IN_KERNEL}"))
-            elif len(found) != 1:
-                faults.append((path, _not_retired(name, found, shelf, hint=len(faults) < _HINTS)))
-            elif not note.missing:
-                replaces.setdefault(path, set()).add(found[0])
-        if name := note.header.superseded_by:
-            found = names.find(name, path) or everything().find(name, path)
-            if len(found) == 1:
-                replaces.setdefault(found[0], set()).add(path)
-            else:
-                faults.append((path, f"superseded_by: '{name}' {_miss(found, 'no other note')}, {_HIDDEN}"))
-    faults += _circles(replaces)
-    return [Problem(path, every[path].succession_line or None, "warning", said) for path, said in faults]
+            check.supersedes(path, name)
+        if note.header.superseded_by:
+            check.superseded_by(path, note.header.superseded_by)
+    check.circles()
+    return check.problems
 
 
-_IN_KERNEL = "has no effect in the kernel. Put superseded_by in the old note instead."
-_HIDDEN = "and this one is left out of search and boots. Write its successor's path, or remove the line."
+class _Check:
+    """Follows each reference, and keeps those that work so as to look for circles at the end."""
 
+    def __init__(self, notes: Mapping[str, Note], shelf: Shelf, catalog: Catalog) -> None:
+        self.problems: list[Problem] = []
+        self._notes = notes
+        self._shelf = shelf
+        self._catalog = catalog
+        self._note_names = Names(shelf.files)
+        self._retired_by: dict[str, set[str]] = {}  # the old notes of each new one
 
-def _miss(found: list[str], nothing: str) -> str:
-    return f"could be {' or '.join(sorted(found)[:5])}" if found else f"names {nothing}"
+    @cached_property
+    def _every_name(self) -> Names:
+        """It walks every vault, so it is made only when a successor is no note."""
+        return Names(self._catalog.stamps())
 
+    def supersedes(self, path: str, name: str) -> None:
+        matches = self._note_names.find(name, written_in=path)
+        if path.startswith(f"{KERNEL}/"):
+            remedy = "Put superseded_by in the old note instead."
+            self._report(path, f"supersedes: '{name}' has no effect in the kernel. {remedy}")
+        elif len(matches) != 1:
+            fault = _unclear(matches, "no other note of the inbox or library")
+            hint = "" if matches else self._hint(name)
+            remedy = "Write the old note's path, or remove the name if that note is gone."
+            self._report(path, f"supersedes: '{name}' {fault}, so it retires nothing.{hint} {remedy}")
+        elif not self._notes[path].missing:
+            self._retired_by.setdefault(path, set()).add(matches[0])
 
-def _not_retired(name: str, found: list[str], shelf: Shelf, *, hint: bool) -> str:
-    near = hint and not found and nearest(notes.stem(name), map(notes.stem, shelf.files), 0.75)
-    meant = f" Did you mean '{near}'?" if near and near != notes.stem(name) else ""
-    return (
-        f"supersedes: '{name}' {_miss(found, 'no other note of the inbox or library')}, so it retires nothing."
-        f"{meant} Write the old note's path, or remove the name if that note is gone."
-    )
-
-
-def _circles(replaces: Mapping[str, set[str]]) -> Iterator[tuple[str, str]]:
-    """The superseded notes from which no chain of successors ends at a note that stands."""
-    lost = {old: new for new, some in replaces.items() for old in some}
-    reached = [new for new in replaces if new not in lost]
-    while reached:
-        reached += [old for old in replaces.get(reached.pop(), ()) if lost.pop(old, None)]
-    for old in sorted(lost.keys() & replaces.keys()):
-        yield (
-            old,
-            f"is superseded by {lost[old]} in a circle, so each is left out of search and boots. "
-            "Remove the supersedes or superseded_by that retires the one that holds.",
+    def superseded_by(self, path: str, name: str) -> None:
+        matches = self._note_names.find(name, written_in=path) or self._every_name.find(name, written_in=path)
+        if len(matches) == 1:
+            self._retired_by.setdefault(matches[0], set()).add(path)
+            return
+        fault = _unclear(matches, "no other note")
+        self._report(
+            path,
+            f"superseded_by: '{name}' {fault}, and this one is left out of search and boots. "
+            "Write its successor's path, or remove the line.",
         )
+
+    def circles(self) -> None:
+        """Report the superseded notes from which no chain of successors ends at a note that stands."""
+        successor_of = {old: new for new, retired in self._retired_by.items() for old in retired}
+        # Work back from the notes that stand. What is never reached is in a circle, or hangs from one.
+        reached = [new for new in self._retired_by if new not in successor_of]
+        while reached:
+            for old in self._retired_by.get(reached.pop(), ()):
+                if successor_of.pop(old, None):
+                    reached.append(old)
+        for path in sorted(successor_of.keys() & self._retired_by.keys()):
+            self._report(
+                path,
+                f"is superseded by {successor_of[path]} in a circle, so each is left out of search and boots. "
+                "Remove the supersedes or superseded_by that retires the one that holds.",
+            )
+
+    def _hint(self, name: str) -> str:
+        if len(self.problems) >= _MOST_HINTS:
+            return ""
+        stem = references.stem(name)
+        meant = nearest(stem, map(references.stem, self._shelf.files), cutoff=_HINT_LIKENESS)
+        return f" Did you mean '{meant}'?" if meant and meant != stem else ""
+
+    def _report(self, path: str, message: str) -> None:
+        self.problems.append(Problem(path, self._notes[path].succession_line or None, "warning", message))
+
+
+def _unclear(matches: list[str], nothing: str) -> str:
+    return f"could be {references.either(matches)}" if matches else f"names {nothing}"

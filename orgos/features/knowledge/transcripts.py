@@ -13,19 +13,25 @@ from contextlib import closing, suppress
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 
 _OPENCLAW = "openclaw-agent.sqlite"
+_WAIT_SECONDS = 10  # for OpenClaw, while it writes
 _MALFORMED = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
+
+
+class Turn(NamedTuple):
+    speaker: Literal["user", "assistant"]
+    text: str
 
 
 class Conversation(NamedTuple):
     id: str
     started: float | None
-    turns: list[tuple[str, str]]  # `user` or `assistant`, and what was said
+    turns: list[Turn]
     damaged: int  # events that could not be read
 
 
@@ -39,45 +45,49 @@ def stores(folder: Path) -> list[Path]:
 
 def stamp(store: Path) -> str:
     """Changes when the store does. SQLite puts recent changes in a file beside the database."""
-    found = (file.stat() for file in (store, Path(f"{store}-wal")) if file.exists())
-    return " ".join(f"{status.st_size} {status.st_mtime_ns}" for status in found)
+    statuses = (file.stat() for file in (store, Path(f"{store}-wal")) if file.exists())
+    return " ".join(f"{status.st_size} {status.st_mtime_ns}" for status in statuses)
 
 
 def conversations(store: Path) -> Iterator[Conversation]:
     try:
-        if store.name != _OPENCLAW:
+        if store.name == _OPENCLAW:
+            yield from _in_database(store)
+        else:
             with store.open("rb") as lines:
-                yield _conversation(store.stem, lines)
-            return
-        with closing(sqlite3.connect(f"{store.as_uri()}?mode=ro", uri=True, timeout=10)) as db:
-            db.row_factory = sqlite3.Row
-            if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'transcript_events'").fetchone():
-                rows = db.execute("SELECT * FROM transcript_events ORDER BY session_id, seq")
-                for session, events in groupby(rows, lambda row: str(row["session_id"])):
-                    yield _conversation(
-                        session, (e["event_json"] or _unpack(e["event_zstd"]) for e in events)
-                    )
+                yield _read_conversation(store.stem, lines)
     except (OSError, sqlite3.Error) as error:
         raise OrgosError(f"cannot be read: {error}.", str(store)) from None
 
 
-def said_in_log(log: bytes) -> str:
+def messages_in_log(log: bytes) -> str:
     """A run's plain output, and of an agent CLI's JSON events only the messages."""
-    said = []
+    messages = []
     for line in text.printable(log.decode(errors="replace")).split("\n"):
         if not line.startswith('{"'):
-            said.append(line)
+            messages.append(line)
             continue
         with suppress(*_MALFORMED):
             event = json.loads(line)
-            if turn := _turn(event):
-                said.append(turn[1])
+            if turn := _read_turn(event):
+                messages.append(turn.text)
             elif event["type"] == "item.completed" and event["item"]["type"] == "agent_message":  # Codex
-                said.append(str(event["item"]["text"]))
-    return "\n".join(said).strip()
+                messages.append(str(event["item"]["text"]))
+    return "\n".join(messages).strip()
 
 
-def _unpack(frame: bytes) -> bytes:
+def _in_database(store: Path) -> Iterator[Conversation]:
+    with closing(sqlite3.connect(f"{store.as_uri()}?mode=ro", uri=True, timeout=_WAIT_SECONDS)) as db:
+        db.row_factory = sqlite3.Row
+        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'transcript_events'").fetchone():
+            return
+        rows = db.execute("SELECT * FROM transcript_events ORDER BY session_id, seq")
+        for session, session_rows in groupby(rows, key=lambda row: str(row["session_id"])):
+            events = (row["event_json"] or _decompress(row["event_zstd"]) for row in session_rows)
+            yield _read_conversation(session, events)
+
+
+def _decompress(frame: bytes) -> bytes:
     try:
         zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
     except ImportError:
@@ -87,36 +97,36 @@ def _unpack(frame: bytes) -> bytes:
     try:
         return bytes(zstd.decompress(frame))
     except zstd.ZstdError:
-        return b"damaged"
+        return b"damaged"  # which is no JSON, and so is counted with the other damaged events
 
 
-def _conversation(name: str, lines: Iterable[bytes | str]) -> Conversation:
-    started, turns, damaged = None, [], 0
-    for line in filter(lambda line: line.strip(), lines):
+def _read_conversation(name: str, lines: Iterable[bytes | str]) -> Conversation:
+    started = None
+    turns = []
+    damaged = 0
+    for line in lines:
+        if not line.strip():
+            continue
         try:
             event = json.loads(line)
-            if turn := _turn(event):
+            if turn := _read_turn(event):
                 turns.append(turn)
                 started = started or times.from_iso(event["timestamp"])
         except _MALFORMED:
             damaged += 1
-    return Conversation(name, started, turns, damaged)
+    return Conversation(id=name, started=started, turns=turns, damaged=damaged)
 
 
-def _turn(event: Any) -> tuple[str, str] | None:
+def _read_turn(event: Any) -> Turn | None:
     """Only what was said. Tool calls and their results are bulky, and are where secrets turn up."""
     message = event.get("message")
-    if (
-        not isinstance(message, dict)
-        or message.get("role") not in ("user", "assistant")
-        or event.get("isMeta")
-        # Claude Code also keeps copies of its requests, which hold its own instructions to the model.
-        or event.get("type", "message") not in ("user", "assistant", "message")
-    ):
+    if not isinstance(message, dict) or message.get("role") not in ("user", "assistant"):
+        return None
+    # Claude Code also keeps copies of its requests, which hold its own instructions to the model.
+    if event.get("isMeta") or event.get("type", "message") not in ("user", "assistant", "message"):
         return None
     content = message["content"]
-    blocks = (
-        [content] if isinstance(content, str) else [b["text"] for b in content if b.get("type") == "text"]
-    )
-    said = "\n\n".join(blocks).strip()
-    return (message["role"], said) if said else None
+    if not isinstance(content, str):
+        content = "\n\n".join(block["text"] for block in content if block.get("type") == "text")
+    words = content.strip()
+    return Turn(speaker=message["role"], text=words) if words else None

@@ -1,10 +1,9 @@
 """Pulling vaults from git: the only thing that orgos ever does to one."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from orgos.core.company import Company
-from orgos.core.schedule.runs import Run
 from orgos.features.knowledge import find
 from orgos.files.errors import OrgosError
 from orgos.files.git import git
@@ -12,8 +11,12 @@ from orgos.files.git import git
 
 class Pulled(NamedTuple):
     vault: str
-    outcome: str  # updated, current, skipped or failed
+    outcome: Literal["updated", "current", "skipped", "failed"]
     reason: str = ""
+
+    def __str__(self) -> str:
+        reason = f" ({self.reason})" if self.reason else ""
+        return f"{self.vault}: {self.outcome}{reason}"
 
 
 def pull(company: Company) -> list[Pulled]:
@@ -21,11 +24,11 @@ def pull(company: Company) -> list[Pulled]:
     with company.read() as snap:
         snap.settings_file.need()
         vaults = snap.vaults
-    return [Pulled(name, *_pull(company.root, folder)) for name, folder in vaults.items()]
+    return [_pull_vault(company.root, name, folder) for name, folder in vaults.items()]
 
 
-def job(company: Company, run: Run) -> str:
-    """Pull, then index, so that no agent's search has to wait for that."""
+def pull_and_index(company: Company) -> str:
+    """The kb-pull job. It indexes too, so that no agent's search has to wait for that."""
     pulled = pull(company)
     find.search(company, "", find.Options())
     return report(pulled)
@@ -33,25 +36,31 @@ def job(company: Company, run: Run) -> str:
 
 def report(pulled: list[Pulled]) -> str:
     """A line for each vault, raised as an error if any failed."""
-    lines = [f"{one.vault}: {one.outcome}{one.reason and f' ({one.reason})'}" for one in pulled]
-    if any(one.outcome == "failed" for one in pulled):
-        raise OrgosError("; ".join(sorted(lines, key=lambda line: ": failed" not in line)))
-    return (
-        "\n".join(lines) or "There are no vaults. Name them in company/company.yaml: vaults: {notes: ~/Notes}"
-    )
+    if not pulled:
+        return "There are no vaults. Name them in company/company.yaml: vaults: {notes: ~/Notes}"
+    failed = [vault for vault in pulled if vault.outcome == "failed"]
+    others = [vault for vault in pulled if vault.outcome != "failed"]
+    if failed:
+        raise OrgosError("; ".join(map(str, failed + others)))
+    return "\n".join(map(str, pulled))
 
 
-def _pull(root: Path, folder: Path) -> tuple[str, str]:
+def _pull_vault(root: Path, name: str, folder: Path) -> Pulled:
     if not folder.is_dir():
-        return "failed", f"{folder} is not a folder"
-    top = next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
-    if top is None or root.is_relative_to(top):
-        return "skipped", "it is not a git clone of its own"
+        return Pulled(name, "failed", f"{folder} is not a folder")
+    clone = next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
+    # Pulling a repository that holds the company would change the company's own files.
+    if clone is None or root.is_relative_to(clone):
+        return Pulled(name, "skipped", "it is not a git clone of its own")
     try:
-        if not git(top, "remote"):
-            return "skipped", "it has no remote"
-        before = git(top, "rev-parse", "--revs-only", "HEAD")
-        git(top, "pull", "--quiet", "--ff-only", "--no-rebase", "--no-autostash")
-        return "current" if git(top, "rev-parse", "--revs-only", "HEAD") == before else "updated", ""
+        if not git(clone, "remote"):
+            return Pulled(name, "skipped", "it has no remote")
+        before = _head(clone)
+        git(clone, "pull", "--quiet", "--ff-only", "--no-rebase", "--no-autostash")
+        return Pulled(name, "current" if _head(clone) == before else "updated")
     except OrgosError as error:
-        return "failed", str(error)
+        return Pulled(name, "failed", str(error))
+
+
+def _head(clone: Path) -> str:
+    return git(clone, "rev-parse", "--revs-only", "HEAD")

@@ -27,7 +27,7 @@ def indexed(**texts):
 
 
 def hits(db, query):
-    return rank(db, parse_query(query), Filter(), 10, {})
+    return rank(db, parse_query(query), Filter(), limit=10, similar={})
 
 
 def found(db, query):
@@ -130,8 +130,8 @@ def test_periods_are_recognised(query, period):
 
 
 def test_a_month_without_a_year_reaches_over_new_year():
-    assert 0 < Period(None, 12, None).nearness(date(2026, 1, 3)) < 1
-    assert Period(None, 2, 29).nearness(date(2027, 6, 1)) == 0
+    assert 0 < Period(year=None, month=12, day=None).nearness(date(2026, 1, 3)) < 1
+    assert Period(year=None, month=2, day=29).nearness(date(2027, 6, 1)) == 0
 
 
 def test_a_long_document_is_one_hit_with_a_snippet_from_the_right_place():
@@ -148,7 +148,7 @@ def test_a_long_document_is_one_hit_with_a_snippet_from_the_right_place():
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.text("ab .。\n"), st.integers(2, 20))
+@given(st.text("ab .。\n"), st.integers(min_value=2, max_value=20))
 def test_cutting_loses_nothing(text, size):
     pieces = list(cut(text, size))
     assert "".join(pieces) == text
@@ -156,7 +156,8 @@ def test_cutting_loses_nothing(text, size):
 
 
 def test_only_changed_documents_are_loaded_again():
-    db, loaded = indexed(kept="apple", edited="pear", deleted="plum"), []
+    db = indexed(kept="apple", edited="pear", deleted="plum")
+    loaded = []
 
     def load(path):
         loaded.append(path)

@@ -8,8 +8,13 @@ from contextlib import closing
 
 import pytest
 
-from orgos.features.knowledge.transcripts import said_in_log
+from orgos.features.knowledge.transcripts import messages_in_log
+from orgos.files.events import Event
 from tests.features.knowledge.shelves import boot, found
+
+
+class TaskNoted(Event, name="task.noted"):
+    task: str
 
 
 def test_a_boot_has_the_roles_own_lasting_memory_and_two_days_of_notes(office):
@@ -65,7 +70,7 @@ def test_of_an_agents_events_only_what_it_said_is_exported():
         {"type": "item.completed", "item": {"type": "agent_message", "text": "two"}},
         {"type": "item.completed", "item": {"type": "command_execution", "aggregated_output": "secret"}},
     ]
-    assert said_in_log("\n".join([*map(json.dumps, events), "three"]).encode()) == "one\ntwo\nthree"
+    assert messages_in_log("\n".join([*map(json.dumps, events), "three"]).encode()) == "one\ntwo\nthree"
 
 
 def event(role, content):
@@ -121,7 +126,7 @@ def test_history_by_role_signal_and_task(office):
     office.send("cmo", "Another")
     office.act("cto", "signal", "done", signal, "--note", "Fixed")
     with office.company.write() as tx:
-        tx.untyped_record("task.noted", task="feed-1")
+        tx.record(TaskNoted(task="feed-1"))
 
     def events(*options):
         return [event["event"] for event in office.json("history", *options)]

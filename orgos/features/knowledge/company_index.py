@@ -1,0 +1,43 @@
+"""The company's search index, in `.orgos/search.db`, and which of its documents are stale."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+from typing import Literal, TypeVar
+
+from orgos.core.state.clone import OWN
+from orgos.features.knowledge import references
+from orgos.features.knowledge.catalog import Catalog
+from orgos.features.knowledge.search import index, store
+from orgos.files.cache import code_stamp
+
+T = TypeVar("T")
+Staleness = Literal["expired", "superseded"]
+
+
+def use(catalog: Catalog, work: Callable[[sqlite3.Connection], T]) -> T:
+    """Do `work` on an index that is up to date with the files."""
+    stamps = catalog.stamps()
+
+    def refresh_and_work(db: sqlite3.Connection) -> T:
+        index.refresh(db, stamps, catalog.load)
+        return work(db)
+
+    # Besides its file, a document depends on the zone, the vaults' names and the code that read it.
+    version = f"{catalog.zone} {sorted(catalog.vaults)} {code_stamp(__name__)}"
+    return store.use(catalog.root / OWN / "search.db", version, refresh_and_work)
+
+
+def stale_paths(db: sqlite3.Connection, now: float) -> dict[str, Staleness]:
+    stale: dict[str, Staleness] = {}
+    rows = db.execute("SELECT path, superseded FROM documents WHERE expires <= ? OR superseded", (now,))
+    for path, superseded in rows:
+        stale[path] = "superseded" if superseded else "expired"
+    rows = db.execute(
+        "SELECT path, supersedes FROM documents WHERE supersedes IS NOT NULL AND layer != 'kernel'"
+    )
+    supersedes = {new: json.loads(old) for new, old in rows}
+    rows = db.execute("SELECT path FROM documents WHERE layer IN ('inbox', 'library')")
+    for path in references.successors(supersedes, (path for (path,) in rows)):
+        stale[path] = "superseded"
+    return stale

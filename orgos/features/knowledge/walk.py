@@ -1,0 +1,62 @@
+"""The Markdown files under some folders, each with a stamp that changes when it does.
+
+Every search walks every file, so this works on strings and descriptors, not on paths.
+"""
+
+import os
+import time
+from pathlib import Path
+
+from orgos.features.knowledge.search.index import UNKNOWN_STAMP
+from orgos.files import text
+from orgos.files.errors import Problem
+
+_FRESH_SECONDS = 2  # a file that changed this lately could change again, and keep its times
+_LEFTOVER_MARKS = ".#~"  # how hidden files and editors' leftovers begin
+
+
+class Walk:
+    def __init__(self, root: Path) -> None:
+        self.stamps: dict[str, int] = {}
+        self.problems: list[Problem] = []
+        self._root = root
+        self._fresh_from = time.time() - _FRESH_SECONDS
+
+    def add_folder(self, folder: str, *, is_vault: bool) -> None:
+        place = os.path.normpath(self._root / folder)
+        if is_vault and f"{place}/".startswith(f"{self._root}/company/"):
+            return  # a vault around the company must not bring back what its layers leave out
+        try:
+            # Through a descriptor, each file's stat is spared the walk down from the top of the disk.
+            descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)
+        except OSError as error:
+            if is_vault or not isinstance(error, FileNotFoundError):
+                self._skip(folder, error.strerror)
+            return
+        try:
+            self._add_entries(descriptor, prefix="" if folder == "." else f"{folder}/", is_vault=is_vault)
+        finally:
+            os.close(descriptor)
+
+    def _add_entries(self, descriptor: int, *, prefix: str, is_vault: bool) -> None:
+        for entry in os.scandir(descriptor):
+            name = entry.name
+            if name[0] in _LEFTOVER_MARKS:
+                continue
+            if not name.isascii() and (readable := name.encode(errors="replace").decode()) != name:
+                self._skip(prefix + readable, "its name is not UTF-8")
+            elif entry.is_dir(follow_symlinks=False):
+                if name != "node_modules":
+                    self.add_folder(prefix + name, is_vault=is_vault)
+            elif (lower := name.lower()).endswith(text.MARKDOWN) and (is_vault or lower != "readme.md"):
+                try:
+                    status = entry.stat()
+                    stamp = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+                    self.stamps[prefix + name] = (
+                        stamp if status.st_ctime < self._fresh_from else UNKNOWN_STAMP
+                    )
+                except OSError as error:
+                    self._skip(prefix + name, error.strerror)
+
+    def _skip(self, path: str, reason: str | None) -> None:
+        self.problems.append(Problem(path, None, "warning", f"cannot be read: {reason}."))
