@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from orgos.features.knowledge import find, memory, writing
+from orgos.features.knowledge import drafts, find, memory, writing
 from orgos.mcp.seat import Seat, reading
 
 PAGE = 20_000  # characters
@@ -53,12 +53,10 @@ class Knowledge(Seat):
         distinct_from: Annotated[tuple[str, ...], Field(description="Notes that only read alike.")] = (),
     ) -> Any:
         """Write a note for the whole company. Store only what cannot be derived; a duplicate is refused."""
-        draft = writing.Draft(title, body, type, tags, why, valid_until)
+        draft = drafts.Draft(title, body, type, tags, why, valid_until)
         draft = draft._replace(supersedes=supersedes, distinct_from=distinct_from)
         added = writing.add(self.company, self.role, draft)
-        return added._asdict() | {
-            "nearest": [{"path": hit.path, "title": hit.title} for hit in added.nearest]
-        }
+        return added.as_json()
 
     def remember(
         self,

@@ -9,7 +9,7 @@ from orgos.core.state.clone import OWN
 from orgos.features.knowledge import references
 from orgos.features.knowledge.catalog import Catalog
 from orgos.features.knowledge.search import index, store
-from orgos.files.cache import code_stamp
+from orgos.files.code_stamps import code_stamp
 
 T = TypeVar("T")
 Staleness = Literal["expired", "superseded"]
@@ -24,6 +24,7 @@ def use(catalog: Catalog, work: Callable[[sqlite3.Connection], T]) -> T:
         return work(db)
 
     # Besides its file, a document depends on the zone, the vaults' names and the code that read it.
+    # The stamp covers this folder, the search engine and the reader.
     version = f"{catalog.zone} {sorted(catalog.vaults)} {code_stamp(__name__)}"
     return store.use(catalog.root / OWN / "search.db", version, refresh_and_work)
 

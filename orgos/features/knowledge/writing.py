@@ -10,7 +10,7 @@ from orgos.core.company import Company
 from orgos.core.state.transaction import Transaction
 from orgos.features.knowledge import company_index, drafts, notes
 from orgos.features.knowledge.catalog import FOLDERS, NOTE_LAYERS, Catalog
-from orgos.features.knowledge.drafts import Draft as Draft
+from orgos.features.knowledge.drafts import Draft
 from orgos.features.knowledge.events import NoteAdded, NotePromoted
 from orgos.features.knowledge.folders import INBOX, LIBRARY
 from orgos.features.knowledge.references import Names

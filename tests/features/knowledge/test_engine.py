@@ -130,8 +130,8 @@ def test_periods_are_recognised(query, period):
 
 
 def test_a_month_without_a_year_reaches_over_new_year():
-    assert 0 < Period(year=None, month=12, day=None).nearness(date(2026, 1, 3)) < 1
-    assert Period(year=None, month=2, day=29).nearness(date(2027, 6, 1)) == 0
+    assert 0 < Period(year=None, month=12, day=None).nearness(date.fromisoformat("2026-01-03")) < 1
+    assert Period(year=None, month=2, day=29).nearness(date.fromisoformat("2027-06-01")) == 0
 
 
 def test_a_long_document_is_one_hit_with_a_snippet_from_the_right_place():

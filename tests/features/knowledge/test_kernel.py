@@ -1,12 +1,14 @@
 """The kernel changes only with the founder's consent."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from orgos.core.reports import queue
 from orgos.core.reports.items import Answer
-from orgos.features.knowledge import find
+from orgos.features.knowledge import company_index, find
 from orgos.files.errors import OrgosError
 from tests.features.knowledge.shelves import boot, found, note
 
@@ -169,3 +171,15 @@ def test_a_proposal_can_fill_an_empty_kernel_file(office):
     office.write(PATH, "")
     office.act("founder", "decision", "approve", propose(office, "axioms", "--body", "Never sell data."))
     assert office.read(PATH).endswith("Never sell data.\n")
+
+
+def test_an_index_that_other_code_wrote_does_not_answer(sealed, monkeypatch):
+    def titles():
+        return [result.title for result in find.search(sealed.company, "sell", find.Options()).results]
+
+    right = titles()
+    with closing(sqlite3.connect(sealed.root / ".orgos/search.db")) as db, db:
+        db.execute("UPDATE documents SET title = 'Misread'")
+    assert titles() == ["Misread"]  # a sealed text is not read again while the code is the same
+    monkeypatch.setattr(company_index, "code_stamp", lambda module: 0)
+    assert titles() == right
