@@ -1,5 +1,7 @@
 """A garden opens with its first review. Once every reviewer has had its turn, the founder gets one document."""
 
+from typing import Literal
+
 from orgos.core.schedule.runs import SLOTS, Run, Slot, slot_id
 from orgos.core.signals.drafts import Draft
 from orgos.core.state.roles import FOUNDER
@@ -11,6 +13,7 @@ from orgos.files import text, times
 from orgos.files.ledger import Topic
 
 _GardenEvent = GardenOpened | GardenClosed
+_State = Literal["open", "closed"]
 
 
 def open_garden(tx: Transaction, run: Run) -> None:
@@ -81,15 +84,16 @@ def _as_markdown(challenge: Challenge) -> str:
     return f"> {quote}\n\n**{angle}** ({source}): {deviation}"
 
 
-def _fold(is_open: bool | None, event: _GardenEvent, key: str) -> bool:  # noqa: FBT001 (the ledger calls it)
-    """A garden that has closed stays closed, even if a late reviewer opens it again."""
-    return isinstance(event, GardenOpened) and is_open is not False
+def _fold(state: _State | None, event: _GardenEvent, key: str) -> _State:
+    if isinstance(event, GardenClosed):
+        return "closed"
+    return state or "open"  # one that has closed stays closed, even if a late reviewer opens it again
 
 
-_OPEN_GARDENS: Topic[bool, _GardenEvent] = Topic(
+_OPEN_GARDENS: Topic[_State, _GardenEvent] = Topic(
     name="gardens",
     events=(GardenOpened, GardenClosed),
     keys=lambda event: [event.garden],
     fold=_fold,
-    live=bool,
+    live=lambda state: state == "open",
 )

@@ -22,7 +22,7 @@ def not_yet_exported(snap: Snapshot) -> list[RunEnded]:
     """The endings of the roles' runs that have no export."""
     exported: set[str] = set()
     with suppress(OSError):
-        names = os.listdir(snap.root / _FOLDER)  # noqa: PTH208 (every search lists thousands)
+        names = os.listdir(snap.root / _FOLDER)  # noqa: PTH208, RUF100 (every search lists thousands)
         exported = {name.removesuffix(".md").rpartition("-")[2] for name in names}
     event_ids = snap.journal.ids(RunEnded, Where({RunEnded.role: PRESENT, RunEnded.outcome: AGENT_RAN}))
     new = [event_id for event_id in event_ids if text.digest(event_id) not in exported]
