@@ -83,8 +83,7 @@ def condition(kinds: Collection[type[Event]], where: Where) -> Sql:
     }
     tests += [Sql(test, (bound,)) for test, bound in bounds.items() if bound is not None]
     for field, wanted in where.fields.items():
-        assert isinstance(field, Field), "name a field on its event's class, as in RunEnded.role"
-        tests.append(_of_field(field, wanted))
+        tests.append(_of_field(_as_field(field), wanted))
     for value, keys in where.mentioning:
         tests.append(Sql(f"? IN ({', '.join(map(_extract, keys))})", (value,)))
     if where.nested_key:
