@@ -1,3 +1,7 @@
-"""`orgos import`: a reader for each outside format gives a `Bundle`, and `plan` finds its place in the company."""
+"""`orgos import`.
 
-SHELF = "company/imports"
+`sources` tells which format a path holds, and that format's reader gives a `Bundle`. `placing` finds each thing's
+place in the company, as a `Plan`, and `importing` writes the plan's files.
+"""
+
+IMPORTS_FOLDER = "company/imports"

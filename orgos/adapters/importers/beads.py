@@ -4,162 +4,213 @@ import json
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from orgos.adapters.importers.bundle import Bundle, File, Task, identifier, list_of, map_of, names_of, text_of
+from orgos.adapters.importers.bundle import Bundle, File, Header, Task, TaskState, identifier
+from orgos.adapters.importers.foreign import Object, as_names, as_object, as_objects, as_text
 from orgos.files import text, times
 
 KIND = "beads"
 EXPORTS = (".beads/issues.jsonl", "issues.jsonl", ".beads/beads.jsonl", "beads.jsonl")
-_LIMIT = 256 * text.MIB
+_LARGEST_EXPORT = 256 * text.MIB
 _PRIORITIES = {"0": "critical", "1": "high", "2": "normal", "3": "low", "4": "low"}
-_PARTS = {"": "", "open": "", "in_progress": "in_progress", "hooked": "in_progress", "closed": "done"}
-_WAITS = ("blocks", "blocked-by", "waits-for", "conditional-blocks")
-_SECTIONS = ("design", "acceptance_criteria", "notes", "close_reason")
-_FACTS = "issue_type owner created_by created_at closed_at due_at defer_until external_ref estimated_minutes spec_id"
+_DEFAULT_PRIORITY = "2"
+_STATES: dict[str, TaskState] = {
+    "": "",
+    "open": "",
+    "in_progress": "in_progress",
+    "hooked": "in_progress",
+    "closed": "done",
+}
+_BLOCKING_LINKS = ("blocks", "blocked-by", "waits-for", "conditional-blocks")
+_BODY_SECTIONS = ("design", "acceptance_criteria", "notes", "close_reason")
+_COPIED_KEYS = (
+    "issue_type owner created_by created_at closed_at due_at defer_until external_ref estimated_minutes spec_id"
+).split()
+_TITLE_LENGTH = 1000
+_ID_LENGTH = 80
 
-Issue = dict[str, Any]
+
+class _Link(NamedTuple):
+    kind: str
+    target: str
+
+
+class _Issue(NamedTuple):
+    id: str
+    source: str
+    status: str
+    links: list[_Link]
+    parent: str
+    keys: Object  # the whole line
+
+    @property
+    def updated_at(self) -> float:
+        return _instant(self.keys.get("updated_at"))
+
+
+_Issues = dict[str, _Issue]
 
 
 def read(path: Path) -> Bundle:
-    bundle = Bundle(KIND, KIND)
+    bundle = Bundle(KIND, origin=KIND)
     bundle.opened.add(path.parent.resolve() / path.name)
-    issues: dict[str, Issue] = {}
-    for number, line in enumerate(_lines(text.read(path.parent, path.name, _LIMIT)), 1):
-        if line.strip() and (issue := _record(bundle, f"{path.name}:{number}", line)):
-            if old := issues.get(issue["id"]):
-                old, issue = sorted((old, issue), key=lambda one: _instant(one.get("updated_at")))
-                bundle.skip("task", old["source"], f"is an older copy of {old['id']}.")
-            issues[issue["id"]] = issue
-    bundle.tasks = [_task(issue, issues) for issue in issues.values()]
+    content = text.read(path.parent, path.name, _LARGEST_EXPORT)
+    issues: _Issues = {}
+    for number, line in enumerate(_lines(content), start=1):
+        if line.strip() and (issue := _read_line(bundle, f"{path.name}:{number}", line)):
+            # A merge in git can leave two lines for one issue.
+            if other := issues.get(issue.id):
+                older, issue = sorted((other, issue), key=lambda copy: copy.updated_at)
+                bundle.skip("task", older.source, f"is an older copy of {older.id}.")
+            issues[issue.id] = issue
+    bundle.tasks = [_as_task(issue, issues) for issue in issues.values()]
     return bundle
 
 
 def _lines(content: str) -> list[str]:
-    """`bd list --json` gives one array."""
     with suppress(ValueError, RecursionError):
-        if content.lstrip().startswith("["):
+        if content.lstrip().startswith("["):  # `bd list --json` gives one array
             return [json.dumps(issue) for issue in json.loads(content)]
     return content.split("\n")
 
 
-def _record(bundle: Bundle, source: str, line: str) -> Issue | None:
+def _read_line(bundle: Bundle, source: str, line: str) -> _Issue | None:
+    """The line's issue. Any other line is added to the bundle, or accounted for."""
     try:
-        issue = map_of(json.loads(line))
+        keys = as_object(json.loads(line))
     except (ValueError, RecursionError):
         bundle.skip("task", source, "is not a line of JSON. Export it again with: bd export -o FILE")
         return None
-    issue["status"] = text_of(issue.get("status")).casefold()
-    if issue.get("_type") == "memory":
-        name = identifier(text_of(issue.get("key"))) or text.digest(line)
-        bundle.documents.append(File(source, f"memories/{name}.md", f"{text_of(issue.get('value'))}\n"))
-    elif issue.get("status") == "tombstone":
-        bundle.skip("task", source, f"{text_of(issue.get('id'))} was deleted in Beads.")
-    elif not text_of(issue.get("title")):
+    status = as_text(keys.get("status")).casefold()
+    if keys.get("_type") == "memory":
+        name = identifier(as_text(keys.get("key"))) or text.digest(line)
+        memory = File(source=source, name=f"memories/{name}.md", text=as_text(keys.get("value")) + "\n")
+        bundle.documents.append(memory)
+    elif status == "tombstone":
+        bundle.skip("task", source, f"{as_text(keys.get('id'))} was deleted in Beads.")
+    elif not as_text(keys.get("title")):
         bundle.skip("task", source, "is not an issue: it has no title.")
     else:
-        return issue | {"id": text_of(issue.get("id")) or f"bd-{text.digest(line)[:6]}", "source": source}
+        links = _links(keys)
+        parents = (link.target for link in links if link.kind == "parent-child")
+        return _Issue(
+            id=as_text(keys.get("id")) or f"bd-{text.digest(line)[:6]}",
+            source=source,
+            status=status,
+            links=links,
+            parent=next(parents, as_text(keys.get("parent"))),
+            keys=keys,
+        )
     return None
 
 
-def _task(issue: Issue, issues: dict[str, Issue]) -> Task:
-    links, status = _links(issue), text_of(issue.get("status"))
-    waits = [name for kind, name in links if kind in _WAITS]
-    inherited = [name for name in _ancestors_wait(issue, issues) if name not in (issue["id"], *waits)]
-    why = _on_hold(issue, links, any(_is_open(issues.get(name)) for name in (*waits, *inherited)))
-    notes = [f"is pending, because {why}"] if why else []
-    notes += [f"waits for {', '.join(inherited)}, as its parent does"] if inherited else []
-    priority = text_of(issue.get("priority")).lstrip("Pp").removesuffix(".0") or "2"
+def _links(keys: Object) -> list[_Link]:
+    links = []
+    for link in as_objects(keys.get("dependencies")):
+        # `bd export` and `bd list` have different names for both.
+        kind = as_text(link.get("type") or link.get("dependency_type")) or "blocks"
+        if target := as_text(link.get("depends_on_id", link.get("id"))):
+            links.append(_Link(kind, target))
+    return links
+
+
+def _as_task(issue: _Issue, issues: _Issues) -> Task:
+    own_blockers = [link.target for link in issue.links if link.kind in _BLOCKING_LINKS]
+    inherited = [name for name in _ancestors_blockers(issue, issues) if name not in (issue.id, *own_blockers)]
+    blockers = list(dict.fromkeys(own_blockers + inherited))
+    why_pending = _why_pending(issue, has_open_blocker=any(_is_open(issues.get(name)) for name in blockers))
+    priority = as_text(issue.keys.get("priority")).lstrip("Pp").removesuffix(".0") or _DEFAULT_PRIORITY
+    notes = []
+    if why_pending:
+        notes.append(f"is pending, because {why_pending}")
+    if inherited:
+        notes.append(f"waits for {', '.join(inherited)}, as its parent does")
     if priority not in _PRIORITIES:
         notes.append(f"its priority '{priority[:20]}' is not 0 to 4, so it is normal")
-    fields: dict[str, Any] = {
-        "title": text.one_line(text_of(issue["title"]), 1000),
-        "priority": _PRIORITIES.get(priority, "normal"),
-        "labels": names_of(issue.get("labels")),
-        "parent": _parent(issue),
-        "links": [f"{kind} {name}" for kind, name in links if kind not in ("blocks", "parent-child")],
-        "beads_status": "" if status in _PARTS else status,
-    }
     return Task(
-        f"{KIND}:{issue['id']}",
-        issue["source"],
-        _stem(issue["id"]),
-        _body(issue),
-        fields | {key: text_of(issue.get(key)) for key in _FACTS.split()},
-        "pending" if why else _PARTS.get(status, ""),
-        text_of(issue.get("assignee")),
-        tuple(map(_stem, dict.fromkeys([*waits, *inherited]))),
-        tuple(notes),
+        key=f"{KIND}:{issue.id}",
+        source=issue.source,
+        id=_task_id(issue.id),
+        body=_body(issue.keys),
+        header=_header(issue, priority=_PRIORITIES.get(priority, "normal")),
+        state="pending" if why_pending else _STATES.get(issue.status, ""),
+        assignee=as_text(issue.keys.get("assignee")),
+        depends_on=tuple(map(_task_id, blockers)),
+        notes=tuple(notes),
     )
 
 
-def _on_hold(issue: Issue, links: list[tuple[str, str]], waits: bool) -> str:
-    """Why nobody should be offered it, where its dependencies do not say so."""
-    status = text_of(issue.get("status"))
-    if _PARTS.get(status):
+def _header(issue: _Issue, priority: str) -> Header:
+    return {
+        "title": text.one_line(as_text(issue.keys["title"]), _TITLE_LENGTH),
+        "priority": priority,
+        "labels": as_names(issue.keys.get("labels")),
+        "parent": issue.parent,
+        "links": [
+            f"{kind} {target}" for kind, target in issue.links if kind not in ("blocks", "parent-child")
+        ],
+        "beads_status": "" if issue.status in _STATES else issue.status,
+        **{key: as_text(issue.keys.get(key)) for key in _COPIED_KEYS},
+    }
+
+
+def _why_pending(issue: _Issue, *, has_open_blocker: bool) -> str:
+    """Why nobody should be offered it, where its dependencies do not say so. Empty if somebody should."""
+    if _STATES.get(issue.status):  # it is begun, or done
         return ""
-    if status not in _PARTS and not (status == "blocked" and waits):
-        return f"it was {status}"
-    if _instant(issue.get("defer_until")) > times.now():
-        return f"it was deferred until {issue['defer_until']}"
-    if any(kind == "conditional-blocks" for kind, _ in links):
+    is_held_by_dependencies = issue.status == "blocked" and has_open_blocker
+    if issue.status not in _STATES and not is_held_by_dependencies:
+        return f"it was {issue.status}"
+    if _instant(issue.keys.get("defer_until")) > times.now():
+        return f"it was deferred until {issue.keys['defer_until']}"
+    if any(link.kind == "conditional-blocks" for link in issue.links):
         return "it was to run only if another failed"
-    return "it is a template" if issue.get("is_template") else ""
+    return "it is a template" if issue.keys.get("is_template") else ""
 
 
-def _links(issue: Issue) -> list[tuple[str, str]]:
-    links = (map_of(link) for link in list_of(issue.get("dependencies")))
-    found = (
-        (
-            text_of(link.get("type") or link.get("dependency_type")) or "blocks",
-            link.get("depends_on_id", link.get("id")),
-        )
-        for link in links
-    )
-    return [(kind, text_of(name)) for kind, name in found if text_of(name)]
-
-
-def _parent(issue: Issue) -> str:
-    return next(
-        (name for kind, name in _links(issue) if kind == "parent-child"), text_of(issue.get("parent"))
-    )
-
-
-def _ancestors_wait(issue: Issue, issues: dict[str, Issue]) -> list[str]:
+def _ancestors_blockers(issue: _Issue, issues: _Issues) -> list[str]:
     """In Beads an open parent holds nothing up, but a blocked one blocks its children."""
-    above: list[str] = []
-    while _is_open(issue) and (name := _parent(issue)) in issues and name not in above:
-        above.append(name)
-        issue = issues[name]
-    links = (link for name in above if _is_open(issues[name]) for link in _links(issues[name]))
-    waits = (name for kind, name in links if kind == "blocks" and _is_open(issues.get(name)))
-    return [name for name in dict.fromkeys(waits) if _parent(issues[name]) not in above]
+    ancestors: list[str] = []
+    while _is_open(issue) and issue.parent in issues and issue.parent not in ancestors:
+        ancestors.append(issue.parent)
+        issue = issues[issue.parent]
+    links = (link for name in ancestors if _is_open(issues[name]) for link in issues[name].links)
+    blockers = (link.target for link in links if link.kind == "blocks" and _is_open(issues.get(link.target)))
+    # An epic that waits for its own children does not make them wait for each other.
+    return [name for name in dict.fromkeys(blockers) if issues[name].parent not in ancestors]
 
 
-def _is_open(issue: Issue | None) -> bool:
-    return issue is not None and issue.get("status") != "closed"
+def _is_open(issue: _Issue | None) -> bool:
+    return issue is not None and issue.status != "closed"
 
 
-def _body(issue: Issue) -> str:
-    parts = [text_of(issue.get("description"))]
-    for key in _SECTIONS:
-        if content := text_of(issue.get(key)):
-            parts.append(f"## {key.replace('_', ' ').capitalize()}\n\n{content}")
-    if issue.get("metadata"):
-        parts.append(f"## Metadata\n\n{json.dumps(issue['metadata'], ensure_ascii=False)}")
-    if comments := [map_of(comment) for comment in list_of(issue.get("comments"))]:
-        parts.append("## Comments")
-    for comment in comments:
-        who = ", ".join(filter(None, (text_of(comment.get(key)) for key in ("author", "created_at"))))
-        parts.append(f"### {text.one_line(who) or 'Comment'}\n\n{text_of(comment.get('text'))}")
+def _body(keys: Object) -> str:
+    parts = [as_text(keys.get("description"))]
+    for key in _BODY_SECTIONS:
+        if content := as_text(keys.get(key)):
+            heading = key.replace("_", " ").capitalize()
+            parts.append(f"## {heading}\n\n{content}")
+    if keys.get("metadata"):
+        parts.append(f"## Metadata\n\n{json.dumps(keys['metadata'], ensure_ascii=False)}")
+    if comments := as_objects(keys.get("comments")):
+        parts += ["## Comments", *map(_comment, comments)]
     return "\n\n".join(filter(None, parts))
 
 
-def _stem(name: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", name).strip(".-")[:80]
+def _comment(comment: Object) -> str:
+    byline = ", ".join(filter(None, (as_text(comment.get("author")), as_text(comment.get("created_at")))))
+    heading = text.one_line(byline) or "Comment"
+    return f"### {heading}\n\n{as_text(comment.get('text'))}"
 
 
-def _instant(written: Any) -> float:
+def _task_id(issue_id: str) -> str:
+    """Unlike `identifier`, it keeps the dots of `bd-a3f8.1`, so that people's references still hold."""
+    return re.sub(r"[^\w.-]+", "-", issue_id).strip(".-")[:_ID_LENGTH]
+
+
+def _instant(written: object) -> float:
+    """0 where it is no time."""
     with suppress(ValueError, OverflowError):
-        return times.from_iso(text_of(written))
+        return times.from_iso(as_text(written))
     return 0

@@ -1,17 +1,31 @@
 """What a source offers, in orgos's terms but under the source's own names.
 
-A `key` identifies a thing across imports. It is written into the company as `imported_from`.
+A `key` identifies a thing across imports, and is written into the company as `imported_from`.
+A `source` says where the thing was found, for the account that the user reads.
 """
 
 import re
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
+
+from orgos.adapters.importers.timings import Timing
+
+ItemKind = Literal[
+    "role", "skill", "task", "job", "document", "memory", "settings", "include", "file", "folder"
+]
+# The default workflow's states, which a company's own may call otherwise. "" is the first state.
+TaskState = Literal["", "pending", "in_progress", "done", "cancelled"]
+# A Markdown header, in the order in which it is written. Empty values are left out.
+Header = dict[str, object]
+
+_NAME_READ = 200
+_IDENTIFIER_LENGTH = 60
 
 
 class Item(NamedTuple):
-    """One line of the account. `kept` is there already, and is left as it is."""
+    """One line of the account. What is `kept` is there already, and is left as it is."""
 
-    kind: str
+    kind: ItemKind
     source: str
     outcome: Literal["imported", "kept", "skipped"]
     id: str = ""
@@ -31,22 +45,22 @@ class Role(NamedTuple):
     source: str
     id: str
     body: str
-    fields: dict[str, Any]  # header keys that need no renaming
+    header: Header  # only the keys whose values need no renaming
     department: str = ""
-    boss: str = ""
+    reports_to: str = ""
     skills: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()  # names of the bundle's documents, or of its own memory files
     memory: tuple[File, ...] = ()
-    cli: str = ""  # the kind of runner that its model is named for
+    runner_kind: str = ""  # that its model is named for
     notes: tuple[str, ...] = ()
-    parts: tuple[str, ...] = ()  # the other files that it is made of, which share its outcome
+    other_sources: tuple[str, ...] = ()  # the other files that it is made of, which share its outcome
 
 
 class Skill(NamedTuple):
     key: str
     source: str
     id: str
-    files: tuple[File, ...]
+    files: tuple[File, ...]  # SKILL.md comes first
 
 
 class Task(NamedTuple):
@@ -54,8 +68,8 @@ class Task(NamedTuple):
     source: str
     id: str
     body: str
-    fields: dict[str, Any]
-    part: str = ""  # of the workflow; "" is its first state
+    header: Header
+    state: TaskState = ""
     assignee: str = ""
     depends_on: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -66,18 +80,25 @@ class Job(NamedTuple):
     source: str
     id: str
     role: str
-    fields: dict[str, Any]
-    running: bool = False  # whether the source's own scheduler is seen to run it
-    stop: str = ""  # how to switch it off there
-    start: str = ""
+    timing: Timing
+    do: str = ""
+    prompt: str = ""
+    timeout: str = ""
+    runs_at_source: bool = False  # whether the source's own scheduler is seen to run it
+    how_to_stop: str = ""  # there
+    how_to_start: str = ""
     notes: tuple[str, ...] = ()
 
 
 class Bundle:
     def __init__(self, kind: str, origin: str) -> None:
-        self.kind, self.origin = kind, identifier(origin) or kind
-        self.title, self.about = "", ""  # for a company that the import starts
+        self.kind = kind  # the source's format
+        self.origin = identifier(origin) or kind  # the source's name
+        # These three are for a company that the import starts.
+        self.title = ""
+        self.about = ""
         self.goals: list[str] = []
+
         self.roles: list[Role] = []
         self.skills: list[Skill] = []
         self.tasks: list[Task] = []
@@ -90,31 +111,19 @@ class Bundle:
     def key(self, name: str) -> str:
         return f"{self.origin}:{name}"
 
-    def skip(self, kind: str, source: str, reason: str) -> None:
-        self.account.append(Item(kind, source, "skipped", reason=reason))
+    def skip(self, kind: ItemKind, source: str, reason: str) -> None:
+        self.account.append(Item(kind=kind, source=source, outcome="skipped", reason=reason))
+
+    def account_for_settings(self, source: str, note: str) -> None:
+        self.account.append(Item(kind="settings", source=source, outcome="imported", notes=(note,)))
 
 
 def identifier(name: str) -> str:
     """A name, in any script, as a file's stem that needs no quoting."""
-    return re.sub(r"[^\w]+", "-", name[:200].casefold()).strip("-_")[:60].rstrip("-")
+    hyphenated = re.sub(r"[^\w]+", "-", name[:_NAME_READ].casefold()).strip("-_")
+    return hyphenated[:_IDENTIFIER_LENGTH].rstrip("-")
 
 
-def text_of(value: Any) -> str:
-    """Other programs' files may hold anything under a key. What is not one value is no text."""
-    return str(value).strip() if isinstance(value, str | int | float) else ""
-
-
-def map_of(value: Any, *path: str) -> dict[str, Any]:
-    for key in path:
-        value = map_of(value).get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def list_of(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
-
-
-def names_of(value: Any) -> tuple[str, ...]:
-    """A list of names, or `a, b`."""
-    items = value.split(",") if isinstance(value, str) else list_of(value)
-    return tuple(dict.fromkeys(filter(None, map(text_of, items))))
+def not_carried_over(keys: list[str]) -> list[str]:
+    """The note on these keys of a source, if there are any."""
+    return [f"not carried over: {', '.join(keys)}"] if keys else []

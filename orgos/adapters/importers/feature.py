@@ -1,9 +1,10 @@
-"""All that the importers feature does to a company."""
+"""The importers' part in a company, once their command has run."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from orgos.adapters.importers import IMPORTS_FOLDER
 from orgos.core.feature import Feature, override
 
 if TYPE_CHECKING:
@@ -19,27 +20,28 @@ if TYPE_CHECKING:
 
 
 class Importers(Feature):
+    """Knows the keys that an import writes, and boots a linked role from its OpenClaw workspace."""
+
     @override
     def applies(self, root: Path) -> bool:
-        return (root / "company/imports").exists()
+        return (root / IMPORTS_FOLDER).exists()
 
     @override
     def file_keys(self) -> Iterable[FileKeys]:
-        from orgos.adapters.importers import linked, timetable
+        from orgos.adapters.importers import linked, schedules_file
         from orgos.core.state import keys
-        from orgos.core.state.keys import FileKeys
 
-        yield FileKeys(keys.SCHEDULES, timetable.Schedules)
-        yield FileKeys(keys.ROLE, linked.Keys)
+        yield keys.FileKeys(keys.SCHEDULES, schedules_file.ScheduleKeys)
+        yield keys.FileKeys(keys.ROLE, linked.RoleKeys)
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
         from orgos.adapters.importers import linked
 
-        yield from linked.for_boot(snap, role, run)
+        return linked.boot_parts(snap, role)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
         from orgos.adapters.importers import linked
 
-        yield from linked.problems(snap)
+        return linked.problems(snap)

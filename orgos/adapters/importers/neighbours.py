@@ -2,71 +2,89 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from enum import Enum
 from itertools import islice
 from pathlib import Path
 
-from orgos.adapters.importers import beads, openclaw, paperclip
+from orgos.adapters.importers import beads, openclaw_home, paperclip
 from orgos.adapters.importers.bundle import Bundle, Item
-from orgos.adapters.importers.folder import LIMIT, is_closed
+from orgos.adapters.importers.folder import MAX_FILES, is_never_opened
+from orgos.files import paths
 
-_SUBAGENTS, _EXPORT = "Claude Code subagents", "a Beads export"
+_UNREAD = "is no part of what was read here. If it holds subagents, import it by itself."
 
 
-def teams(top: Path) -> set[Path]:
+class _Format(Enum):
+    OPENCLAW = "an OpenClaw team"
+    PACKAGE = "an Agent Companies package"
+    SUBAGENTS = "Claude Code subagents"
+    BEADS = "a Beads export"
+
+
+def teams_below(top: Path) -> set[Path]:
     """The OpenClaw teams and the packages below a folder."""
-    return {path for path, what in _sources(top.resolve(), set()) if what not in (_SUBAGENTS, _EXPORT)}
+    sources = _find_sources(top.resolve(), opened=set())
+    return {path for path, kind in sources if kind in (_Format.OPENCLAW, _Format.PACKAGE)}
 
 
-def account(top: Path, bundles: list[Bundle]) -> list[Item]:
-    """Adds what no reader has mentioned to the account, and gives the sources among it."""
+def account_for(top: Path, bundles: list[Bundle]) -> list[Item]:
+    """Add to the account what no reader has mentioned. Returns the items for the other sources among it."""
     top = top.resolve()
-    opened = {place for bundle in bundles for file in bundle.opened for place in (file, *file.parents)}
-    others = dict(_sources(top, opened))
-    items = [
-        _skipped(top, path, f"holds {what}. Run: orgos import {shlex.quote(str(path))}")
-        for path, what in others.items()
+    opened = _with_parents(file for bundle in bundles for file in bundle.opened)
+    other_sources = dict(_find_sources(top, opened))
+    source_items = [
+        _skipped(top, path, f"holds {kind.value}. Run: orgos import {shlex.quote(str(path))}")
+        for path, kind in other_sources.items()
     ]
-    told = {*others, *(file for bundle in bundles if bundle.kind == beads.KIND for file in bundle.opened)}
+    # One reader calls a file skipped that another has read, or that the line for its whole source covers.
+    read_exports = (file for bundle in bundles if bundle.kind == beads.KIND for file in bundle.opened)
+    covered = {*other_sources, *read_exports}
     for bundle in bundles:
-        bundle.account = [item for item in bundle.account if told.isdisjoint(_lineage(top, item.source))]
-    named = {place for bundle in bundles for item in bundle.account for place in _lineage(top, item.source)}
-    known = opened | named | {place for path in others for place in (path, *path.parents)}
-    rest = [path for path in sorted(top.glob("*")) if path not in known and path.resolve() not in known]
+        bundle.account = [
+            item for item in bundle.account if covered.isdisjoint(_with_parents([top / item.source]))
+        ]
+
+    mentioned = _with_parents(top / item.source for bundle in bundles for item in bundle.account)
+    known = opened | mentioned | _with_parents(other_sources)
+    unread = [path for path in sorted(top.glob("*")) if path not in known and path.resolve() not in known]
     if bundles:
-        reason = "is no part of what was read here. If it holds subagents, import it by itself."
-        bundles[-1].account += [*(_skipped(top, path, reason) for path in rest), *items]
-    return items
+        bundles[-1].account += [_skipped(top, path, _UNREAD) for path in unread] + source_items
+    return source_items
 
 
-def _lineage(top: Path, source: str) -> tuple[Path, ...]:
-    return top / source, *(top / source).parents
+def _with_parents(files: Iterable[Path]) -> set[Path]:
+    return {path for file in files for path in (file, *file.parents)}
 
 
 def _skipped(top: Path, path: Path, reason: str) -> Item:
-    kind, slash = ("folder", "/") if os.path.isdir(path) else ("file", "")
-    return Item(kind, f"{path.relative_to(top)}{slash}", "skipped", reason=reason)
+    if paths.is_folder(path):
+        return Item(kind="folder", source=f"{path.relative_to(top)}/", outcome="skipped", reason=reason)
+    return Item(kind="file", source=str(path.relative_to(top)), outcome="skipped", reason=reason)
 
 
-def _sources(top: Path, opened: set[Path]) -> Iterator[tuple[Path, str]]:
-    for name, folders, files in islice(os.walk(top), LIMIT):
-        here = Path(name)
-        folders[:] = sorted(folder for folder in folders if not is_closed(here / folder))
-        if here != top and here not in opened and (what := _format(here, files)):
-            folders.clear()
-            yield here, what
+def _find_sources(top: Path, opened: set[Path]) -> Iterator[tuple[Path, _Format]]:
+    for name, subfolders, files in islice(os.walk(top), MAX_FILES):
+        folder = Path(name)
+        # os.walk goes on into just those that are left in its list.
+        subfolders[:] = sorted(child for child in subfolders if not is_never_opened(folder / child))
+        if folder != top and folder not in opened and (kind := _format_of(folder, files)):
+            subfolders.clear()
+            yield folder, kind
         else:
-            exports = (here / file for file in sorted(files) if file in beads.EXPORTS)
-            yield from ((file, _EXPORT) for file in exports if file not in opened)
+            exports = (folder / file for file in sorted(files) if file in beads.EXPORTS)
+            yield from ((export, _Format.BEADS) for export in exports if export not in opened)
 
 
-def _format(folder: Path, files: list[str]) -> str:
+def _format_of(folder: Path, files: list[str]) -> _Format | None:
     try:
-        if openclaw.is_home(folder) or openclaw.is_workspace(folder):
-            return "an OpenClaw team"
+        if openclaw_home.is_home(folder) or openclaw_home.is_workspace(folder):
+            return _Format.OPENCLAW
         if paperclip.is_package(folder):
-            return "an Agent Companies package"
+            return _Format.PACKAGE
     except OSError:  # a folder in it is closed to this user
-        return ""
-    agents = folder.name in ("agents", "subagents") and any(file.endswith(".md") for file in files)
-    return _SUBAGENTS if agents or folder.parts[-2:] == (".claude", "agents") else ""
+        return None
+    holds_agents = folder.name in ("agents", "subagents") and any(file.endswith(".md") for file in files)
+    if holds_agents or folder.parts[-2:] == (".claude", "agents"):
+        return _Format.SUBAGENTS
+    return None

@@ -6,81 +6,86 @@ import shlex
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
 
-import json5
-
-from orgos.adapters.importers import rhythms
-from orgos.adapters.importers.bundle import Bundle, Job, identifier, list_of, map_of, text_of
-from orgos.files import text, times
+from orgos.adapters.importers import openclaw_home, timings
+from orgos.adapters.importers.bundle import Bundle, Job, identifier, not_carried_over
+from orgos.adapters.importers.foreign import Object, as_object, as_objects, as_text
+from orgos.adapters.importers.openclaw_home import JOBS_FILE, Agent
+from orgos.adapters.importers.timings import Timing
+from orgos.files import times
 from orgos.files.errors import OrgosError
 
-_DATABASE, _FILE = "state/openclaw.sqlite", "cron/jobs.json"
-
-
-def load(file: Path) -> Any:
-    """A JSON5 file."""
-    content = text.read(file.parent, str(file), 16 * text.MIB)
-    with suppress(ValueError, RecursionError):
-        return json.loads(content)  # which most are, and which is a hundred times quicker
-    try:
-        return json5.loads(content)
-    except (ValueError, RecursionError) as error:
-        line = re.match(r"<string>:(\d+)", str(error))
-        raise OrgosError("is not JSON5. Mend it first.", str(file), int(line[1]) if line else None) from None
+_DATABASE = "state/openclaw.sqlite"
+_LISTING_COMMAND = "openclaw cron list --all --json"
+_DEFAULT_HEARTBEAT = "30m"
+_MILLISECONDS = 1000
 
 
 def read_listing(file: Path) -> Bundle:
     """Jobs alone, for a team that was imported before."""
-    bundle = Bundle("openclaw", "openclaw")
-    found = _listed(load(file))
-    if not any("schedule" in map_of(job) for job in found):
-        raise OrgosError("holds no OpenClaw jobs. Make it with: openclaw cron list --all --json", str(file))
-    _add(bundle, found, file.name, "main")
+    bundle = Bundle("openclaw", origin="openclaw")
+    entries = _jobs_in_file(file)
+    if not any("schedule" in entry for entry in entries):
+        raise OrgosError(f"holds no OpenClaw jobs. Make it with: {_LISTING_COMMAND}", str(file))
+    _add_jobs(bundle, entries, store=file.name, default_agent=openclaw_home.MAIN_AGENT)
     return bundle
 
 
-def read_store(bundle: Bundle, home: Path, default: str) -> None:
+def add_stored_jobs(bundle: Bundle, home: Path, default_agent: str) -> None:
     try:
-        if rows := _rows(home / _DATABASE):
-            _add(bundle, rows, _DATABASE, default)
-            if (home / _FILE).exists():
-                bundle.skip("file", _FILE, f"is stale: OpenClaw now keeps its jobs in {_DATABASE}.")
-        elif (home / _FILE).exists():
-            _add(bundle, _listed(load(home / _FILE)), _FILE, default)
+        if entries := _jobs_in_database(home / _DATABASE):
+            _add_jobs(bundle, entries, _DATABASE, default_agent)
+            if (home / JOBS_FILE).exists():
+                bundle.skip("file", JOBS_FILE, f"is stale: OpenClaw now keeps its jobs in {_DATABASE}.")
+        elif (home / JOBS_FILE).exists():
+            _add_jobs(bundle, _jobs_in_file(home / JOBS_FILE), JOBS_FILE, default_agent)
     except OrgosError as error:
-        remedy = "Or import the output of: openclaw cron list --all --json"
-        bundle.skip("job", error.problem.path, f"{error.problem.message} {remedy}")
+        reason = f"{error.problem.message} Or import the output of: {_LISTING_COMMAND}"
+        bundle.skip("job", error.problem.path, reason)
 
 
-def heartbeat(
-    bundle: Bundle, settings: dict[str, Any], agent: dict[str, Any], place: Path, default: bool
-) -> None:
-    """Where any agent has a heartbeat of its own, OpenClaw runs only those; otherwise the default agent's."""
-    name, agents = identifier(text_of(agent.get("id"))), map_of(settings, "agents")
-    if not (place / "HEARTBEAT.md").is_file():
+def add_heartbeat(bundle: Bundle, settings: Object, agent: Agent) -> None:
+    if not (agent.workspace / "HEARTBEAT.md").is_file():
         return
-    roster = (*list_of(agents.get("list")), *map_of(agents, "entries").values())
-    runs = bool(map_of(agent, "heartbeat")) or (default and not any(map_of(a, "heartbeat") for a in roster))
-    beat = map_of(agents, "defaults", "heartbeat") | map_of(agent, "heartbeat")
-    every, source = re.sub(r"^(\d+)$", r"\1m", text_of(beat.get("every")) or "30m"), f"heartbeat of {name}"
-    off = bool(re.fullmatch(r"0+\D*", every))
+    source = f"heartbeat of {agent.id}"
+    heartbeat = as_object(settings, "agents", "defaults", "heartbeat") | as_object(agent.entry, "heartbeat")
+    every = as_text(heartbeat.get("every")) or _DEFAULT_HEARTBEAT
+    every = re.sub(r"^(\d+)$", r"\1m", every)  # a bare number is minutes
+    is_off = bool(re.fullmatch(r"0+\D*", every))
     try:
-        timing = rhythms.interval(times.parse_duration("30m" if off else every))
-        fields = rhythms.within(timing, beat.get("activeHours")) | {"do": "heartbeat"}
+        timing = timings.from_interval(times.parse_duration(_DEFAULT_HEARTBEAT if is_off else every))
+        timing = timings.within_active_hours(timing, heartbeat.get("activeHours"))
     except ValueError as error:
         bundle.skip("job", source, str(error))
         return
-    change = f"set heartbeat.every of the agent {name} to %s in openclaw.json"
-    job = Job(bundle.key(f"heartbeat/{name}"), source, f"{name}-heartbeat", name, fields, runs and not off)
-    bundle.jobs.append(job._replace(stop=change % '"0m"', start=change % "its old value"))
+    setting = f"heartbeat.every of the agent {agent.id}"
+    job = Job(
+        key=bundle.key(f"heartbeat/{agent.id}"),
+        source=source,
+        id=f"{agent.id}-heartbeat",
+        role=agent.id,
+        timing=timing,
+        do="heartbeat",
+        runs_at_source=_gets_heartbeats(settings, agent) and not is_off,
+        how_to_stop=f'set {setting} to "0m" in openclaw.json',
+        how_to_start=f"set {setting} to its old value in openclaw.json",
+    )
+    bundle.jobs.append(job)
 
 
-def _listed(stored: Any) -> list[Any]:
-    return stored if isinstance(stored, list) else list_of(map_of(stored).get("jobs"))
+def _gets_heartbeats(settings: Object, agent: Agent) -> bool:
+    """Where any agent has a heartbeat of its own, OpenClaw runs only those; otherwise the default agent's."""
+    if any(as_object(entry, "heartbeat") for entry in openclaw_home.listed_agents(settings)):
+        return bool(as_object(agent.entry, "heartbeat"))
+    return agent.is_default
 
 
-def _rows(file: Path) -> list[Any]:
+def _jobs_in_file(file: Path) -> list[Object]:
+    stored = openclaw_home.load_json5(file)
+    return as_objects(stored if isinstance(stored, list) else as_object(stored).get("jobs"))
+
+
+def _jobs_in_database(file: Path) -> list[Object]:
     if not file.is_file():
         return []
     # Opened read-only, a database in WAL mode would still get two new files beside it.
@@ -90,75 +95,88 @@ def _rows(file: Path) -> list[Any]:
             db.row_factory = sqlite3.Row
             if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'cron_jobs'").fetchone():
                 return []
-            return [_row(dict(row)) for row in db.execute("SELECT * FROM cron_jobs ORDER BY rowid")]
+            return [_job_in_row(row) for row in db.execute("SELECT * FROM cron_jobs ORDER BY rowid")]
     except sqlite3.Error as error:
         raise OrgosError(f"cannot be read: {error}.", _DATABASE) from None
 
 
-def _row(row: dict[str, Any]) -> dict[str, Any]:
-    job = {"id": row.get("job_id"), "name": row.get("name")}
+def _job_in_row(row: sqlite3.Row) -> Object:
+    columns = dict(row)
+    entry: Object = {"id": columns.get("job_id"), "name": columns.get("name")}
+    # A job whose JSON is broken has no schedule, and is then skipped by name.
     with suppress(ValueError, TypeError, RecursionError):
-        job |= map_of(json.loads(row.get("job_json", "")))
-    return job | ({"enabled": bool(row["enabled"])} if "enabled" in row else {})
+        entry |= as_object(json.loads(columns.get("job_json", "")))
+    if "enabled" in columns:
+        entry["enabled"] = bool(columns["enabled"])
+    return entry
 
 
-def _add(bundle: Bundle, found: list[Any], store: str, default: str) -> None:
-    for number, job in enumerate(map(map_of, found), 1):
-        key = text_of(job.get("id") or job.get("jobId") or job.get("name")) or str(number)
-        name = text_of(job.get("name")) or key
+def _add_jobs(bundle: Bundle, entries: list[Object], store: str, default_agent: str) -> None:
+    for number, entry in enumerate(entries, start=1):
+        job_id = as_text(entry.get("id") or entry.get("jobId") or entry.get("name")) or str(number)
+        name = as_text(entry.get("name")) or job_id
+        payload = as_object(entry, "payload")
         try:
-            fields = _timing(job) | _action(job)
-        except (ValueError, OverflowError, OSError) as error:
+            timing = _timing(entry)
+            prompt = _prompt(payload)
+        except (ValueError, OverflowError, OSError) as error:  # the last two from a time that is out of range
             bundle.skip("job", f"{store}: {name}", str(error))
             continue
-        bundle.jobs.append(
-            Job(
-                f"openclaw:cron/{key}",
-                f"{store}: {name}",
-                identifier(name),
-                identifier(text_of(job.get("agentId"))) or default,
-                fields,
-                job.get("enabled") is not False,
-                f"openclaw cron disable {shlex.quote(key)}",
-                f"openclaw cron enable {shlex.quote(key)}",
-                _left_behind(job),
-            )
+        job = Job(
+            key=f"openclaw:cron/{job_id}",
+            source=f"{store}: {name}",
+            id=identifier(name),
+            role=identifier(as_text(entry.get("agentId"))) or default_agent,
+            timing=timing,
+            prompt=prompt,
+            timeout=_timeout(payload),
+            runs_at_source=entry.get("enabled") is not False,
+            how_to_stop=f"openclaw cron disable {shlex.quote(job_id)}",
+            how_to_start=f"openclaw cron enable {shlex.quote(job_id)}",
+            notes=tuple(not_carried_over(_unread_keys(entry))),
         )
+        bundle.jobs.append(job)
 
 
-def _timing(job: dict[str, Any]) -> dict[str, str]:
-    schedule = map_of(job, "schedule") or {"expr": job.get("schedule")}
-    if job.get("trigger") or job.get("pacing"):
+def _timing(entry: Object) -> Timing:
+    schedule = as_object(entry, "schedule") or {"expr": entry.get("schedule")}
+    if entry.get("trigger") or entry.get("pacing"):
         raise ValueError(
             "a trigger or pacing decides when it runs; without that, every slot would call a model."
         )
-    if schedule.get("kind") == "at" or job.get("deleteAfterRun"):
+    if schedule.get("kind") == "at" or entry.get("deleteAfterRun"):
         raise ValueError("runs only once. Leave it to OpenClaw, or write a signal with not_before.")
-    if written := text_of(schedule.get("expr") or schedule.get("cron")):
-        timing = rhythms.expression(written, text_of(schedule.get("tz")) or times.local_zone_name())
-    elif every := text_of(schedule.get("everyMs")):
-        anchor = text_of(schedule.get("anchorMs") or job.get("createdAtMs")) or "0"
-        timing = rhythms.interval(float(every) / 1000, float(anchor) / 1000)
+    if expression := as_text(schedule.get("expr") or schedule.get("cron")):
+        timing = timings.from_cron(expression, as_text(schedule.get("tz")) or times.local_zone_name())
+    elif every := as_text(schedule.get("everyMs")):
+        anchor = as_text(schedule.get("anchorMs") or entry.get("createdAtMs")) or "0"
+        timing = timings.from_interval(float(every) / _MILLISECONDS, anchor=float(anchor) / _MILLISECONDS)
     else:
         raise ValueError("has no schedule by the clock.")
-    return rhythms.within(timing, job.get("activeHours"))
+    return timings.within_active_hours(timing, entry.get("activeHours"))
 
 
-def _action(job: dict[str, Any]) -> dict[str, str]:
-    payload = map_of(job, "payload")
+def _prompt(payload: Object) -> str:
+    """Raises ValueError for a job that would do more here than it could there."""
     if payload.get("kind") in ("command", "script"):
         raise ValueError("runs a command, which an import never switches on. Write the job by hand.")
     if payload.get("toolsAllow") not in (None, ["*"]):
         raise ValueError(
             "has fewer tools than its agent, and a job here has its role's. Give it a role of its own."
         )
-    if not (prompt := text_of(payload.get("message") or payload.get("text"))):
+    prompt = as_text(payload.get("message") or payload.get("text"))
+    if not prompt:
         raise ValueError("has no message for an agent.")
-    seconds = text_of(payload.get("timeoutSeconds"))
-    return {"prompt": prompt, "timeout": f"{seconds}s" if re.fullmatch(r"[1-9][0-9]{0,6}", seconds) else ""}
+    return prompt
 
 
-def _left_behind(job: dict[str, Any]) -> tuple[str, ...]:
-    left = [key for key in ("model", "thinking") if map_of(job, "payload").get(key)]
-    left += ["delivery"] if map_of(job, "delivery").get("mode", "none") != "none" else []
-    return (f"not carried over: {', '.join(left)}",) if left else ()
+def _timeout(payload: Object) -> str:
+    seconds = as_text(payload.get("timeoutSeconds"))
+    return f"{seconds}s" if re.fullmatch(r"[1-9][0-9]{0,6}", seconds) else ""
+
+
+def _unread_keys(entry: Object) -> list[str]:
+    keys = [key for key in ("model", "thinking") if as_object(entry, "payload").get(key)]
+    if as_object(entry, "delivery").get("mode", "none") != "none":
+        keys.append("delivery")
+    return keys

@@ -1,236 +1,284 @@
 """An Agent Companies package, with Paperclip's `.paperclip.yaml`."""
 
-import posixpath
 import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from posixpath import basename, dirname, normpath
 
-from orgos.adapters.importers import rhythms, secrets, tools
+from orgos.adapters.importers import secrets, timings, tools
 from orgos.adapters.importers.bundle import (
     Bundle,
     File,
-    Item,
+    Header,
     Job,
     Role,
     Task,
+    TaskState,
     identifier,
-    list_of,
-    map_of,
-    names_of,
-    text_of,
+    not_carried_over,
 )
 from orgos.adapters.importers.folder import Folder
+from orgos.adapters.importers.foreign import Object, as_list, as_names, as_object, as_objects, as_text
 from orgos.adapters.importers.headers import Page
+from orgos.adapters.importers.timings import Timing
 from orgos.core.state.priorities import PRIORITIES
 from orgos.files import syntax
 from orgos.files.errors import OrgosError
 
 KIND = "agent-companies"
+_COMPANY = "COMPANY.md"
 _SETTINGS = ".paperclip.yaml"
-_PARTS = {"done": "done", "cancelled": "cancelled", "in_progress": "in_progress", "in_review": "in_progress"}
-_CLIS = {"claude_local": "claude", "codex_local": "codex", "openclaw_gateway": "openclaw"}
+TOP_FILES = (_COMPANY, _SETTINGS)
+_STATES: dict[str, TaskState] = {
+    "done": "done",
+    "cancelled": "cancelled",
+    "in_progress": "in_progress",
+    "in_review": "in_progress",
+}
+_RUNNER_KINDS = {"claude_local": "claude", "codex_local": "codex", "openclaw_gateway": "openclaw"}
+_CENTS_A_DOLLAR = 100
 
 
 def is_package(path: Path) -> bool:
-    return any((path / name).is_file() for name in ("COMPANY.md", _SETTINGS)) or any(
-        path.glob("agents/*/AGENTS.md")
-    )
+    return any((path / name).is_file() for name in TOP_FILES) or any(path.glob("agents/*/AGENTS.md"))
 
 
 def read(path: Path) -> Bundle:
-    return _Package(path).bundle
+    return _Reader(path).read()
 
 
-class _Package:
+class _Reader:
     def __init__(self, path: Path) -> None:
-        self.bundle = bundle = Bundle(KIND, path.name)
-        self.folder = folder = Folder(path, bundle)
-        self.company = self._company()
-        self.settings = self._settings()
-        folder.licences()
-        for skill in folder.matching(r".+/SKILL\.md"):
-            folder.skill(skill)
-        self.teams = {team: page for team in folder.matching(r".+/TEAM\.md") for page in self._document(team)}
-        for agent in folder.matching(r"(.+/)?agents/.+/AGENTS\.md"):
-            if (content := folder.take(agent, "role")) is not None:
-                self._agent(agent, Page(content))
-        for task in folder.matching(r".+/TASK\.md"):
-            if (content := folder.take(task, "task")) is not None:
-                self._task(task, Page(content))
-        for other in folder.matching(r".*\.md"):
-            self._document(other)
-        described = {posixpath.basename(posixpath.dirname(t)) for t in folder.files if t.endswith("/TASK.md")}
-        for name in sorted(map_of(self.settings, "routines").keys() - described):
-            bundle.skip("job", f"{_SETTINGS}: routines.{name}", "has no TASK.md that says what to do.")
-        folder.close("is not part of the Agent Companies format.")
+        self.bundle = Bundle(KIND, origin=path.name)
+        self.folder = Folder(path, self.bundle)
+        self.company = self._take_company()
+        self.settings = self._take_settings()
+        self.teams: dict[str, Page] = {}  # by path
 
-    def _document(self, path: str) -> list[Page]:
-        found = self.folder.copy(path)
-        self.bundle.documents += found
-        return [Page(file.text) for file in found]
+    def read(self) -> Bundle:
+        """A file goes to the first step that takes it, so the narrower patterns come first."""
+        folder = self.folder
+        folder.take_licences()
+        folder.take_skills(r".+/SKILL\.md")
+        self.teams = {
+            file.name: Page(file.text) for file in folder.take_documents(folder.matching(r".+/TEAM\.md"))
+        }
+        for path in folder.matching(r"(.+/)?agents/.+/AGENTS\.md"):
+            if (content := folder.take_text(path, "role")) is not None:
+                self._add_role(path, Page(content))
+        for path in folder.matching(r".+/TASK\.md"):
+            if (content := folder.take_text(path, "task")) is not None:
+                self._add_task_or_routine(path, Page(content))
+        folder.take_documents(folder.matching(r".*\.md"))
+        self._skip_routines_without_task()
+        folder.skip_the_rest("is not part of the Agent Companies format.")
+        return self.bundle
 
-    def _company(self) -> Page:
-        page, bundle = next(iter(self._document("COMPANY.md")), Page("")), self.bundle
-        bundle.origin = identifier(text_of(page["slug"]) or text_of(page["name"])) or bundle.origin
-        bundle.title, bundle.about = text_of(page["name"]), text_of(page["description"])
-        bundle.goals = list(filter(None, map(text_of, list_of(page["goals"]))))
-        for included in names_of(page["includes"]):
-            if "://" in included or posixpath.normpath(included).startswith(("..", "/")):
+    def _take_company(self) -> Page:
+        documents = self.folder.take_documents([_COMPANY])
+        page = Page(documents[0].text if documents else "")
+        bundle = self.bundle
+        bundle.origin = identifier(as_text(page["slug"]) or as_text(page["name"])) or bundle.origin
+        bundle.title = as_text(page["name"])
+        bundle.about = as_text(page["description"])
+        bundle.goals = list(filter(None, map(as_text, as_list(page["goals"]))))
+        for included in as_names(page["includes"]):
+            if "://" in included or normpath(included).startswith(("..", "/")):
                 bundle.skip("include", included, "is outside the package. Fetch it, and import it by itself.")
         return page
 
-    def _settings(self) -> dict[str, Any]:
-        if (content := self.folder.take(_SETTINGS, "settings")) is None:
+    def _take_settings(self) -> Object:
+        content = self.folder.take_text(_SETTINGS, "settings")
+        if content is None:
             return {}
         try:
-            settings = map_of(syntax.parse(content, _SETTINGS, aliases=True).plain())
+            settings = as_object(syntax.parse(content, _SETTINGS, aliases=True).plain())
         except OrgosError as error:
             self.bundle.skip("settings", f"{_SETTINGS}:{error.problem.line}", error.problem.message)
             return {}
-        self.bundle.secrets |= set(secrets.held_in(settings))
-        note = "only models, timeouts, budgets and schedules are read from it"
-        self.bundle.account.append(Item("settings", _SETTINGS, "imported", notes=(note,)))
+        self.bundle.secrets.update(secrets.held_in(settings))
+        self.bundle.account_for_settings(
+            _SETTINGS, "only models, timeouts, budgets and schedules are read from it"
+        )
         return settings
 
-    def _agent(self, path: str, page: Page) -> None:
-        folder, slug, home = self.folder, _slug(path), posixpath.dirname(path)
-        own, limits = map_of(self.settings, "agents", posixpath.basename(home)), tools.of_page(page)
-        body, parts = [page.body], []
-        for name in ("SOUL.md", "TOOLS.md"):
-            if (content := folder.take(f"{home}/{name}")) is not None:
-                body.append(content.strip())
-                parts.append(f"{home}/{name}")
-        beside = folder.matching(rf"{re.escape(home)}/(?!.*/AGENTS\.md|.*TASK\.md).*\.md")
-        memory = [file for other in beside for file in folder.copy(other, other.removeprefix(f"{home}/"))]
+    def _add_role(self, path: str, page: Page) -> None:
+        slug = _slug(path)
+        home = dirname(path)
+        agent = as_object(self.settings, "agents", basename(home))
+        texts = self.folder.take_files([f"{home}/SOUL.md", f"{home}/TOOLS.md"])
+        beside = self.folder.matching(rf"{re.escape(home)}/(?!.*/AGENTS\.md|.*TASK\.md).*\.md")
+        memory = self.folder.take_files(beside, below=f"{home}/")
         teams = self._teams_of(slug)
-        notes = [*limits.notes, *_left_behind(own)]
-        if len(teams) > 1:
-            notes.append(f"also in {', '.join(map(_slug, teams[1:]))}; a role has one department")
-        self.bundle.roles.append(
-            Role(
-                self.bundle.key(path),
-                path,
-                slug,
-                "\n\n".join(filter(None, body)),
-                self._fields(page, own) | limits.fields(),
-                department=_slug(teams[0]) if teams else "",
-                boss=self._boss(slug, page, teams),
-                skills=tuple(map(_slug, names_of(page["skills"]))),
-                reads=("COMPANY.md", *teams),
-                memory=tuple(memory),
-                cli=_CLIS.get(kind := text_of(map_of(own, "adapter").get("type")), kind),
-                notes=tuple(notes),
-                parts=tuple(parts),
-            )
+        limits = tools.page_limits(page)
+        adapter = as_text(as_object(agent, "adapter").get("type"))
+        role = Role(
+            key=self.bundle.key(path),
+            source=path,
+            id=slug,
+            body="\n\n".join(filter(None, [page.body, *(file.text.strip() for file in texts)])),
+            header=self._role_header(page, agent) | limits.header(),
+            department=_slug(teams[0]) if teams else "",
+            reports_to=self._manager_of(slug, page, teams),
+            skills=tuple(map(_slug, as_names(page["skills"]))),
+            reads=(_COMPANY, *teams),
+            memory=tuple(memory),
+            runner_kind=_RUNNER_KINDS.get(adapter, adapter),
+            notes=(*limits.notes, *_role_notes(agent, teams)),
+            other_sources=tuple(file.source for file in texts),
         )
-        self._heartbeat(slug, map_of(own, "runtime", "heartbeat"), memory)
+        self.bundle.roles.append(role)
+        self._add_heartbeat(slug, as_object(agent, "runtime", "heartbeat"), memory)
 
-    def _fields(self, page: Page, own: dict[str, Any]) -> dict[str, Any]:
-        config = map_of(own, "adapter", "config")
-        authors = list_of(page["authors"] or self.company["authors"])
-        cents, seconds = _count(own.get("budgetMonthlyCents")), _count(config.get("timeoutSec"))
-        return {key: text_of(page[key]) for key in ("name", "title", "description")} | {
-            "model": text_of(config.get("model")),
-            "timeout": seconds and f"{seconds}s",
-            "budget": cents and {"month": {"usd": cents / 100}},
-            "license": text_of(page["license"] or self.company["license"]),
-            "author": ", ".join(text_of(map_of(author).get("name") or author) for author in authors),
+    def _role_header(self, page: Page, agent: Object) -> Header:
+        config = as_object(agent, "adapter", "config")
+        authors = as_list(page["authors"] or self.company["authors"])
+        cents = _whole_number(agent.get("budgetMonthlyCents"))
+        seconds = _whole_number(config.get("timeoutSec"))
+        return {
+            "name": as_text(page["name"]),
+            "title": as_text(page["title"]),
+            "description": as_text(page["description"]),
+            "model": as_text(config.get("model")),
+            "timeout": f"{seconds}s" if seconds else None,
+            "budget": {"month": {"usd": cents / _CENTS_A_DOLLAR}} if cents else None,
+            "license": as_text(page["license"] or self.company["license"]),
+            "author": ", ".join(as_text(as_object(author).get("name") or author) for author in authors),
         }
 
     def _teams_of(self, slug: str) -> list[str]:
-        """The team that it alone leads comes first. One who leads several stands above them."""
-        led = [path for path, page in self.teams.items() if _slug(text_of(page["manager"])) == slug]
-        listed = [
-            path
-            for path, page in self.teams.items()
-            if slug in (_slug(name) for name in names_of(page["includes"]) if "skills/" not in name)
-        ]
-        return list(dict.fromkeys([*(led if len(led) == 1 else ()), *listed]))
+        """Their paths. The team that it leads comes first, but one who leads several stands above them."""
+        led = [path for path, team in self.teams.items() if _manager(team) == slug]
+        member_of = [path for path, team in self.teams.items() if slug in _members(team)]
+        return list(dict.fromkeys(led + member_of)) if len(led) == 1 else member_of
 
-    def _boss(self, slug: str, page: Page, teams: list[str]) -> str:
-        managers = (_slug(text_of(self.teams[team]["manager"])) for team in teams)
-        if page["reportsTo"] is None:
-            return next((manager for manager in managers if manager != slug), "")
-        return _slug(text_of(page["reportsTo"]))
+    def _manager_of(self, slug: str, page: Page, teams: list[str]) -> str:
+        if page["reportsTo"] is not None:
+            return _slug(as_text(page["reportsTo"]))
+        managers = (_manager(self.teams[team]) for team in teams)
+        return next((manager for manager in managers if manager != slug), "")
 
-    def _heartbeat(self, slug: str, beat: dict[str, Any], memory: list[File]) -> None:
-        if seconds := _count(beat.get("intervalSec")):
-            source = f"{_SETTINGS}: agents.{slug}.runtime.heartbeat"
-            action = {"do": "heartbeat"} if any(file.name == "HEARTBEAT.md" for file in memory) else {}
+    def _add_heartbeat(self, slug: str, heartbeat: Object, memory: list[File]) -> None:
+        seconds = _whole_number(heartbeat.get("intervalSec"))
+        if not seconds:
+            return
+        source = f"{_SETTINGS}: agents.{slug}.runtime.heartbeat"
+        try:
+            timing = timings.from_interval(seconds)
+        except ValueError as error:
+            self.bundle.skip("job", source, str(error))
+            return
+        has_checklist = any(file.name == "HEARTBEAT.md" for file in memory)
+        job = Job(
+            key=self.bundle.key(f"heartbeat/{slug}"),
+            source=source,
+            id=f"{slug}-heartbeat",
+            role=slug,
+            timing=timing,
+            do="heartbeat" if has_checklist else "",
+        )
+        self.bundle.jobs.append(job)
+
+    def _add_task_or_routine(self, path: str, page: Page) -> None:
+        routine = as_object(self.settings, "routines", _folder_name(path))
+        recurs = routine or page["recurring"] == "true" or as_object(page["schedule"], "recurrence")
+        jobs = self._routine_jobs(path, page, routine) if recurs else []
+        if jobs:
+            self.bundle.jobs += jobs
+        else:
+            # A routine that cannot be a job is a task too, so that its text is kept.
+            self.bundle.tasks.append(self._task(path, page))
+
+    def _routine_jobs(self, path: str, page: Page, routine: Object) -> list[Job]:
+        """One for each of its triggers. Those that cannot be a job are accounted for."""
+        assignee = _slug(as_text(page["assignee"]))
+        jobs = []
+        for number, trigger in enumerate(as_objects(routine.get("triggers")) or [{}], start=1):
+            if not assignee:
+                self.bundle.skip("job", path, "recurs, but has no assignee to run it.")
+                continue
             try:
-                fields = rhythms.interval(seconds) | action
+                timing = _timing(trigger, schedule=as_object(page["schedule"]))
             except ValueError as error:
-                return self.bundle.skip("job", source, str(error))
-            key = self.bundle.key(f"heartbeat/{slug}")
-            self.bundle.jobs.append(Job(key, source, f"{slug}-heartbeat", slug, fields))
-        return None
+                self.bundle.skip("job", path, str(error))
+                continue
+            key = self.bundle.key(f"{path}#{number}")
+            prompt = f"{_task_title(path, page)}\n\n{page.body}".strip()
+            jobs.append(
+                Job(key=key, source=path, id=_slug(path), role=assignee, timing=timing, prompt=prompt)
+            )
+        return jobs
 
-    def _task(self, path: str, page: Page) -> None:
-        slug, name = _slug(path), posixpath.basename(posixpath.dirname(path))
-        title, assignee = text_of(page["name"] or page["title"]) or slug, _slug(text_of(page["assignee"]))
-        routine, own = map_of(self.settings, "routines", name), map_of(self.settings, "tasks", name)
-        if routine or page["recurring"] == "true" or map_of(page["schedule"], "recurrence"):
-            job = Job(
-                self.bundle.key(path), path, slug, assignee, {"prompt": f"{title}\n\n{page.body}".strip()}
-            )
-            if self._routine(job, routine, map_of(page["schedule"])):
-                return
-        priority = text_of(page["priority"] or own.get("priority")).casefold().replace("urgent", "critical")
-        fields = {"title": title, "priority": priority if priority in PRIORITIES else ""}
-        fields |= {"project": text_of(page["project"]), "description": text_of(page["description"])}
-        comments = (map_of(comment) for comment in list_of(own.get("comments")))
-        said = "".join(f"\n\n## Comment\n\n{text_of(c.get('body'))}" for c in comments)
-        self.bundle.tasks.append(
-            Task(
-                self.bundle.key(path),
-                path,
-                slug,
-                page.body + said,
-                fields | {"labels": names_of(page["labels"])},
-                _PARTS.get(text_of(page["status"] or own.get("status")), ""),
-                assignee,
-                tuple(_slug(name) for key in page.every("dependsOn", "blockedBy") for name in names_of(key)),
-            )
+    def _task(self, path: str, page: Page) -> Task:
+        task = as_object(self.settings, "tasks", _folder_name(path))
+        priority = as_text(page["priority"] or task.get("priority")).casefold().replace("urgent", "critical")
+        comments = [as_text(comment.get("body")) for comment in as_objects(task.get("comments"))]
+        blockers = (name for value in page.every("dependsOn", "blockedBy") for name in as_names(value))
+        return Task(
+            key=self.bundle.key(path),
+            source=path,
+            id=_slug(path),
+            body="\n\n## Comment\n\n".join([page.body, *comments]),
+            header={
+                "title": _task_title(path, page),
+                "priority": priority if priority in PRIORITIES else "",
+                "project": as_text(page["project"]),
+                "description": as_text(page["description"]),
+                "labels": as_names(page["labels"]),
+            },
+            state=_STATES.get(as_text(page["status"] or task.get("status")), ""),
+            assignee=_slug(as_text(page["assignee"])),
+            depends_on=tuple(map(_slug, blockers)),
         )
 
-    def _routine(self, job: Job, routine: dict[str, Any], schedule: dict[str, Any]) -> bool:
-        """False where it cannot be a job, so that its text is kept as a task."""
-        count = len(self.bundle.jobs)
-        triggers = [map_of(trigger) for trigger in list_of(routine.get("triggers"))]
-        for number, trigger in enumerate(triggers or [{}], 1):
-            try:
-                if not job.role:
-                    raise ValueError("recurs, but has no assignee to run it.")
-                fields = _timing(trigger, schedule) | job.fields
-            except ValueError as error:
-                self.bundle.skip("job", job.source, str(error))
-            else:
-                self.bundle.jobs.append(job._replace(key=f"{job.key}#{number}", fields=fields))
-        return len(self.bundle.jobs) > count
+    def _skip_routines_without_task(self) -> None:
+        described = {_folder_name(path) for path in self.folder.all_files if path.endswith("/TASK.md")}
+        for name in sorted(as_object(self.settings, "routines").keys() - described):
+            self.bundle.skip("job", f"{_SETTINGS}: routines.{name}", "has no TASK.md that says what to do.")
 
 
-def _timing(trigger: dict[str, Any], schedule: dict[str, Any]) -> dict[str, str]:
-    if written := text_of(trigger.get("cronExpression")):
-        return rhythms.expression(written, text_of(trigger.get("timezone")))
+def _manager(team: Page) -> str:
+    return _slug(as_text(team["manager"]))
+
+
+def _members(team: Page) -> list[str]:
+    return [_slug(included) for included in as_names(team["includes"]) if "skills/" not in included]
+
+
+def _role_notes(agent: Object, teams: list[str]) -> list[str]:
+    unread = [key for key in as_object(agent, "adapter", "config") if key not in ("model", "timeoutSec")]
+    unread += [key for key in ("permissions", "permissionGrants") if key in agent]
+    notes = not_carried_over(unread)
+    if variables := as_object(agent, "inputs", "env"):
+        notes.append(f"it expects in its environment: {', '.join(variables)}")
+    if other_teams := [_slug(team) for team in teams[1:]]:
+        notes.append(f"also in {', '.join(other_teams)}; a role has one department")
+    return notes
+
+
+def _task_title(path: str, page: Page) -> str:
+    return as_text(page["name"] or page["title"]) or _slug(path)
+
+
+def _timing(trigger: Object, schedule: Object) -> Timing:
+    if expression := as_text(trigger.get("cronExpression")):
+        return timings.from_cron(expression, as_text(trigger.get("timezone")))
     if trigger or not schedule:
         raise ValueError("recurs, but not by a schedule.")
-    return rhythms.recurrence(schedule)
+    return timings.from_recurrence(schedule)
 
 
-def _left_behind(own: dict[str, Any]) -> Iterator[str]:
-    unread = [key for key in map_of(own, "adapter", "config") if key not in ("model", "timeoutSec")]
-    if unread := [*unread, *(key for key in ("permissions", "permissionGrants") if key in own)]:
-        yield f"not carried over: {', '.join(unread)}"
-    if variables := map_of(own, "inputs", "env"):
-        yield f"it expects in its environment: {', '.join(variables)}"
+def _folder_name(path: str) -> str:
+    """The name under which the settings know the thing that this file describes."""
+    return basename(dirname(path))
 
 
 def _slug(reference: str) -> str:
     """From a short name, or the path of a folder or of the file in it."""
     folder = re.sub(r"/[A-Z]+\.md$|/$", "", reference.replace("\\", "/"))
-    return identifier(posixpath.basename(folder))
+    return identifier(basename(folder))
 
 
-def _count(value: Any) -> int:
-    return int(value) if re.fullmatch(r"[0-9]{1,12}", text_of(value)) else 0
+def _whole_number(value: object) -> int:
+    """0 where it is none."""
+    digits = as_text(value)
+    return int(digits) if re.fullmatch(r"[0-9]{1,12}", digits) else 0

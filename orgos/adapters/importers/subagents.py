@@ -4,78 +4,137 @@ import re
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
-from orgos.adapters.importers import SHELF, tools
-from orgos.adapters.importers.bundle import Bundle, File, Role, identifier, list_of, names_of, text_of
-from orgos.adapters.importers.folder import Folder
+from orgos.adapters.importers import IMPORTS_FOLDER, tools
+from orgos.adapters.importers.bundle import Bundle, Header, Role, identifier, not_carried_over
+from orgos.adapters.importers.folder import ANY_NAME, SKILL_FILE, Folder
+from orgos.adapters.importers.foreign import as_list, as_names, as_text
 from orgos.adapters.importers.headers import Page
 from orgos.files import header, text
 
 KIND = "claude-subagents"
-_AGENTS = ("agents", "subagents")
-_GENERIC = (*_AGENTS, ".claude", "plugins", "categories", "")
-_NAMELESS = ("agent", "agents", "readme", "index")
-_OTHER_THINGS = ("commands", "skills", "output-styles", ".github")
-_MANUALS = (
+_AGENT_FOLDERS = ("agents", "subagents")
+# These say nothing of whose agents they hold, so they name no source and no department.
+_GENERIC_FOLDERS = (*_AGENT_FOLDERS, ".claude", "plugins", "categories", "")
+_GENERIC_STEMS = ("agent", "agents", "readme", "index")
+_FOLDERS_OF_OTHER_THINGS = ("commands", "skills", "output-styles", ".github")
+_MANUAL_STEM = (
     r"(?i:readme|licen[cs]e)([._-].*)?|CLAUDE|AGENTS|GEMINI|CONTRIBUTING|CHANGELOG|CODE_OF_CONDUCT|SECURITY"
 )
-_CARRIED = (
+# A colour is not carried over either, but nobody needs to be told.
+_UNREMARKED_KEYS = (
     "name title description tools allowedtools disallowedtools model skills mcpservers isolation license"
-    " author reportsto department"
-)
+    " author reportsto department color"
+).split()
 
 
-def read(path: Path, without: Collection[Path] = ()) -> Bundle:
-    """`without` are folders in other formats, whose Markdown is no subagent."""
-    top = path if path.is_dir() else path.parent
-    bundle = Bundle(KIND, next((part for part in reversed(top.parts) if part not in _GENERIC), ""))
-    if not path.is_dir():
-        if content := text.read(top, path.name).strip():
-            bundle.roles.append(_role(bundle, top, path.name, Page(content), ""))
-        _skills_beside(bundle, top)
-        return bundle
-    folder = Folder(top, bundle, only="agents|skills" if top.name == ".claude" else ".*", without=without)
-    licence = _licence(bundle, folder.licences())
-    pages = _pages(folder)
-    beside = {PurePosixPath(path).parent for path, page in pages.items() if _declared(page)}
-    sorted_out = any(_in_agents(path) for path in pages)
-    for name, page in pages.items():
-        place = PurePosixPath(name)
-        unsorted = not (sorted_out or "docs" in place.parts[:-1]) or place.parent in beside
-        if not (page.body or page["description"]):
-            bundle.skip("role", name, "is empty.")
-        elif _declared(page) or (
-            not re.fullmatch(_MANUALS, place.stem) and (unsorted or _in_agents(f"{top.name}/{name}"))
-        ):
-            bundle.roles.append(_role(bundle, top, name, page, licence))
-        else:
-            bundle.skip("file", name, "is documentation, not a subagent.")
-    _named_skills(folder)
-    _skills_beside(bundle, top)
-    folder.close("is not a subagent, nor part of a skill that one names.")
+def read_file(path: Path) -> Bundle:
+    top = path.parent
+    bundle = _new_bundle(top)
+    if content := text.read(top, path.name).strip():
+        bundle.roles.append(_as_role(top, path.name, Page(content), licence=""))
+    _take_skills_beside(bundle, top)
     return bundle
 
 
-def _pages(folder: Folder) -> dict[str, Page]:
-    skills = tuple(path.removesuffix("SKILL.md") for path in folder.matching(r".+/SKILL\.md"))
-    found = {}
+def read_folder(top: Path, without: Collection[Path] = ()) -> Bundle:
+    """`without` are folders in other formats, whose Markdown is no subagent."""
+    bundle = _new_bundle(top)
+    folder = Folder(top, bundle, only="agents|skills" if top.name == ".claude" else ANY_NAME, without=without)
+    licences = folder.take_licences()
+    licence = f"see {IMPORTS_FOLDER}/{bundle.origin}/{licences[0].name}" if licences else ""
+    pages = _take_pages(folder)
+    subagents = _find_subagents(top, pages)
+    for path, page in pages.items():
+        if not (page.body or page["description"]):
+            bundle.skip("role", path, "is empty.")
+        elif path in subagents:
+            bundle.roles.append(_as_role(top, path, page, licence))
+        else:
+            bundle.skip("file", path, "is documentation, not a subagent.")
+    _take_skills_inside(folder)
+    _take_skills_beside(bundle, top)
+    folder.skip_the_rest("is not a subagent, nor part of a skill that one names.")
+    return bundle
+
+
+def _new_bundle(top: Path) -> Bundle:
+    return Bundle(
+        KIND, origin=next((name for name in reversed(top.parts) if name not in _GENERIC_FOLDERS), "")
+    )
+
+
+def _take_pages(folder: Folder) -> dict[str, Page]:
+    """The Markdown files that could be subagents, by path."""
+    skill_folders = tuple(path.removesuffix(SKILL_FILE) for path in folder.matching(r".+/SKILL\.md"))
+    pages = {}
     for path in folder.matching(r"(?i)(.*/)?[^./#][^/]*\.(md|markdown)"):
-        other = any(part in _OTHER_THINGS for part in path.split("/")[:-1]) and not _in_agents(path)
-        if not (other or path.startswith(skills)) and (content := folder.take(path, "role")) is not None:
-            found[path] = Page(content)
-    return found
+        is_other_thing = _lies_in(path, _FOLDERS_OF_OTHER_THINGS) and not _lies_in(path, _AGENT_FOLDERS)
+        if is_other_thing or path.startswith(skill_folders):
+            continue
+        if (content := folder.take_text(path, "role")) is not None:
+            pages[path] = Page(content)
+    return pages
 
 
-def _in_agents(path: str) -> bool:
-    return any(part in _AGENTS for part in path.split("/")[:-1])
+def _find_subagents(top: Path, pages: dict[str, Page]) -> set[str]:
+    """Those whose header says that they are one, and those that lie where one would."""
+    declared = {
+        path for path, page in pages.items() if page["name"] and (page["description"] or page["tools"])
+    }
+    folders_of_declared = {PurePosixPath(path).parent for path in declared}
+    has_agent_folders = any(_lies_in(path, _AGENT_FOLDERS) for path in pages)
+
+    def lies_among_subagents(path: str) -> bool:
+        if PurePosixPath(path).parent in folders_of_declared or _lies_in(
+            f"{top.name}/{path}", _AGENT_FOLDERS
+        ):
+            return True
+        # A collection with no folder for its agents may keep them anywhere.
+        return not has_agent_folders and not _lies_in(path, ["docs"])
+
+    no_manuals = (path for path in pages if not re.fullmatch(_MANUAL_STEM, PurePosixPath(path).stem))
+    return declared | set(filter(lies_among_subagents, no_manuals))
 
 
-def _declared(page: Page) -> bool:
-    return bool(page["name"] and (page["description"] or page["tools"]))
+def _lies_in(path: str, folder_names: Collection[str]) -> bool:
+    """At any depth."""
+    return any(name in folder_names for name in path.split("/")[:-1])
 
 
-def _servers(page: Page, limits: tools.Limits) -> list[str]:
-    """An attached server is allowed whole, unless `tools` names some of it."""
-    names = [name for name in names_of(page["mcpServers"]) if re.fullmatch(r"[\w-]+", name, re.ASCII)]
+def _as_role(top: Path, path: str, page: Page, licence: str) -> Role:
+    file = PurePosixPath(path)
+    limits = tools.page_limits(page)
+    servers = _allowed_servers(page, limits)
+    own_name = as_text(page["name"])
+    name = own_name if own_name and file.stem.casefold() in _GENERIC_STEMS else file.stem
+    categories = [folder for folder in file.parts[:-1] if folder not in _GENERIC_FOLDERS]
+    return Role(
+        # Two projects may well have the same name and the same files, so only the whole path tells them apart.
+        key=f"{file.name}#{text.digest(str(top.resolve() / path))[:8]}",
+        source=path,
+        id=identifier(name),
+        body=page.body,
+        header=_copied_keys(page, licence) | limits.header() | {"mcp_servers": servers},
+        department=as_text(page["department"]) or (categories[-1] if categories else ""),
+        reports_to=identifier(as_text(page["reportsTo"])),
+        # A plugin's skill is written as `plugin:skill`.
+        skills=tuple(identifier(skill.rpartition(":")[2]) for skill in as_names(page["skills"])),
+        runner_kind="claude",
+        notes=(*limits.notes, *_notes(page, servers)),
+    )
+
+
+def _copied_keys(page: Page, licence: str) -> Header:
+    return {
+        **{key: as_text(page[key]) for key in ("name", "title", "description", "model", "author")},
+        "license": as_text(page["license"]) or licence,
+        "isolation": "worktree" if page["isolation"] == "worktree" else "",
+    }
+
+
+def _allowed_servers(page: Page, limits: tools.Limits) -> list[str]:
+    """The MCP servers that it names. Where it has a list of tools, only those of which the list has one."""
+    names = [name for name in as_names(page["mcpServers"]) if re.fullmatch(r"[\w-]+", name, re.ASCII)]
     if limits.allowed is None:
         return names
     return [
@@ -83,52 +142,35 @@ def _servers(page: Page, limits: tools.Limits) -> list[str]:
     ]
 
 
-def _role(bundle: Bundle, top: Path, path: str, page: Page, licence: str) -> Role:
-    place, limits = PurePosixPath(path), tools.of_page(page)
-    servers = _servers(page, limits)
-    fields = {key: text_of(page[key]) for key in ("name", "title", "description", "model", "author")}
-    fields |= {
-        "license": text_of(page["license"]) or licence,
-        "isolation": ("worktree" if page["isolation"] == "worktree" else ""),
-    }
-    left = [name for name, _ in page.pairs if header.key(name) not in (*_CARRIED.split(), "color")]
-    notes = [*limits.notes, *([f"not carried over: {', '.join(dict.fromkeys(left))}"] if left else [])]
-    if len(servers) < max(len(list_of(page["mcpServers"])), len(names_of(page["mcpServers"]))):
+def _notes(page: Page, allowed_servers: list[str]) -> list[str]:
+    unread = [name for name in dict.fromkeys(page.names) if header.key(name) not in _UNREMARKED_KEYS]
+    notes = not_carried_over(unread)
+    # They are a list of names and definitions, or names between commas.
+    server_count = max(len(as_list(page["mcpServers"])), len(as_names(page["mcpServers"])))
+    if len(allowed_servers) < server_count:
         notes.append("an MCP server is left out. Define it in company.yaml, and name it under mcp_servers")
-    folders = [part for part in place.parts[:-1] if part not in _GENERIC]
-    return Role(
-        # Two projects may well have the same name and the same files, so only the whole path tells them apart.
-        f"{place.name}#{text.digest(str(top.resolve() / path))[:8]}",
-        path,
-        identifier((place.stem.casefold() in _NAMELESS and fields["name"]) or place.stem),
-        page.body,
-        fields | limits.fields() | {"mcp_servers": servers},
-        department=text_of(page["department"]) or (folders[-1] if folders else ""),
-        boss=identifier(text_of(page["reportsTo"])),
-        skills=tuple(identifier(name.rpartition(":")[2]) for name in names_of(page["skills"])),
-        cli="claude",
-        notes=tuple(notes),
-    )
+    return notes
 
 
-def _named_skills(folder: Folder) -> None:
-    for name in _wanted(folder.bundle):
-        for path in folder.matching(rf"(?i)(.*/)?{re.escape(name)}/SKILL\.md")[:1]:
-            folder.skill(path)
+def _take_skills_inside(folder: Folder) -> None:
+    for name in _missing_skills(folder.bundle):
+        if matches := folder.matching(rf"(?i)(.*/)?{re.escape(name)}/SKILL\.md"):
+            folder.take_skill(matches[0])
 
 
-def _skills_beside(bundle: Bundle, top: Path) -> None:
-    for name in _wanted(bundle) if top.name in _AGENTS else ():
-        if (top.parent / "skills" / name / "SKILL.md").is_file():
-            folder = Folder(top.parent / "skills" / name, bundle, f"../skills/{name}/")
-            folder.skill("SKILL.md")
-            folder.close("is not part of the skill.")
+def _take_skills_beside(bundle: Bundle, top: Path) -> None:
+    """The skills of an `agents` folder lie next to it."""
+    if top.name not in _AGENT_FOLDERS:
+        return
+    for name in _missing_skills(bundle):
+        skill_folder = top.parent / "skills" / name
+        if (skill_folder / SKILL_FILE).is_file():
+            folder = Folder(skill_folder, bundle, label=f"../skills/{name}/")
+            folder.take_skill(SKILL_FILE)
+            folder.skip_the_rest("is not part of the skill.")
 
 
-def _wanted(bundle: Bundle) -> list[str]:
-    named = {name for role in bundle.roles for name in role.skills}
-    return sorted(named - {skill.id for skill in bundle.skills} - {""})
-
-
-def _licence(bundle: Bundle, files: list[File]) -> str:
-    return next((f"see {SHELF}/{bundle.origin}/{file.name}" for file in files), "")
+def _missing_skills(bundle: Bundle) -> list[str]:
+    """Those that a role names, and that the bundle does not have yet."""
+    named = {name for role in bundle.roles for name in role.skills if name}
+    return sorted(named - {skill.id for skill in bundle.skills})

@@ -1,6 +1,5 @@
 """Whether each runner's program can be started, from the workdir of each role that uses it."""
 
-import os
 import re
 import shutil
 import sys
@@ -12,7 +11,7 @@ from orgos.core.runner import launch
 from orgos.core.state import settings
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.doctor.findings import Finding
-from orgos.files import text
+from orgos.files import paths, text
 from orgos.files.errors import OrgosError
 
 _INTERPRETER = r"python[\d.]*|(ba|da|z)?sh|node|deno|bun|tsx|npx|ruby|perl|php|uv|env"
@@ -54,7 +53,7 @@ def _workdirs_by_role(snap: Snapshot, runner: str) -> dict[str, Path]:
         with suppress(OrgosError):  # `orgos check` names a role that has no runner
             name, _ = launch.find_runner(snap, role)
             if name == runner:
-                workdirs[role.id] = snap.root / os.path.expanduser(role.header.workdir)  # noqa: PTH111, RUF100 - Path's raises for an unknown user
+                workdirs[role.id] = snap.root / paths.expand_home(role.header.workdir)
     return workdirs
 
 
@@ -62,13 +61,13 @@ def _why_it_cannot_start(argv: Sequence[str], workdir: Path) -> str:
     """Empty if it can."""
     program = argv[0]
     remedy = f"give its full path in 'command' in {settings.PATH}."
-    if not os.path.isdir(workdir):  # noqa: PTH112, RUF100 - Path's raises where access is denied
+    if not paths.is_folder(workdir):
         return f"the workdir {workdir} is not a folder. Create it."
     if not _find_program(program, workdir):
         where = f"an executable file in {workdir}" if "/" in program else "on PATH"
         return f"{program} is not {where}. Install it, or {remedy}"
     script = _script_argument(argv)
-    if script and not os.path.exists(workdir / script):  # noqa: PTH110, RUF100 - as above
+    if script and not paths.exists(workdir / script):
         return f"there is no {workdir / script}. Put it there, or {remedy}"
     return ""
 

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from orgos.adapters.importers import rhythms
+from orgos.adapters.importers import timings
 from tests.adapters.importers.reading import errors, everything, items, limits
 
 SETTINGS = """\
@@ -136,14 +136,14 @@ def test_each_job_is_paused_or_skipped_with_its_reason(office, home):
     [("08:30", "11:30", [9, 10]), ("22:00", "02:00", [0, 1, 22, 23]), ("00:00", "24:00", range(24))],
 )
 def test_active_hours_narrow_a_job_to_the_whole_hours_in_them(start, end, hours):
-    timing = rhythms.within({"cron": "0 * * * *"}, {"start": start, "end": end})
-    assert timing["cron"] == f"0 {','.join(map(str, hours))} * * *"
+    timing = timings.within_active_hours(timings.Timing("0 * * * *"), {"start": start, "end": end})
+    assert timing.cron == f"0 {','.join(map(str, hours))} * * *"
 
 
 @pytest.mark.parametrize(("start", "end"), [("08:00", "08:30"), ("08:15", "08:45"), ("08:30", "09:00")])
 def test_active_hours_with_no_whole_hour_never_become_the_whole_day(start, end):
     with pytest.raises(ValueError, match="no whole hour"):
-        rhythms.within({"cron": "0 * * * *"}, {"start": start, "end": end})
+        timings.within_active_hours(timings.Timing("0 * * * *"), {"start": start, "end": end})
 
 
 def test_the_database_outranks_a_stale_file_and_gains_no_files(office, home):

@@ -109,7 +109,7 @@ def test_tools_are_never_widened(office, source, lines, reads):
 )
 def test_a_misplaced_header_still_limits_tools(content):
     page = Page(content)
-    assert tools.of_page(page).allowed == ["Read"] and "Work." in page.body
+    assert tools.page_limits(page).allowed == ["Read"] and "Work." in page.body
 
 
 def test_a_collection_gives_its_agents_their_skills_and_its_licence(office, source):
@@ -194,7 +194,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=25).map("".join))
 def test_any_text_is_read_and_a_limit_at_the_top_holds(text):
     assert isinstance(Page(text).body, str)
-    assert tools.of_page(Page(f"---\ntools: Read\nname: a\n{text}")).allowed in (["Read"], [])
+    assert tools.page_limits(Page(f"---\ntools: Read\nname: a\n{text}")).allowed in (["Read"], [])
 
 
 def test_projects_with_one_name_are_told_apart_and_a_moved_one_is_not(office, source):
@@ -230,7 +230,7 @@ def test_a_company_inside_its_source_is_not_imported_into_itself(office, source)
 )
 def test_an_unclosed_header_loses_no_line(prose, end):
     page = Page(f"---\nname: un2\ndescription: R\ntools: Read\n{prose}{end}\n")
-    assert (page["name"], page["description"], tools.of_page(page).allowed) == ("un2", "R", ["Read"])
+    assert (page["name"], page["description"], tools.page_limits(page).allowed) == ("un2", "R", ["Read"])
     assert [word for word in page.body.split() if word != "---"] == f"{prose}{end}".replace("---", "").split()
 
 
