@@ -30,7 +30,7 @@ def hub(team, monkeypatch):
 @pytest.fixture
 def channel(team, monkeypatch):
     """A chat webhook on loopback, which is the channel of cto and of qa."""
-    monkeypatch.setattr(ticks, "PATIENCE", 120)  # a loaded machine must not make a post late
+    monkeypatch.setattr(ticks, "PATIENCE", value=120)  # a loaded machine must not make a post late
     with Service("webhook") as service:
         monkeypatch.setenv("TEAM_HOOK", f"{service.url}/hooks/{TOKEN}")
         line = "{kind: webhook, token_env: TEAM_HOOK}"

@@ -4,13 +4,15 @@ import click
 
 from orgos.cli.base import Call, command, table
 from orgos.features.metrics import figures, thresholds
+from orgos.features.metrics.figures import Figures
+from orgos.features.metrics.thresholds import Thresholds
 from orgos.files import records
 
 
 @command()
 @click.option("--since", metavar="WHEN", help="A duration back, or a time. By default the last 7 days.")
 @click.option("--prometheus", is_flag=True, help="Print Prometheus's text format.")
-def metrics(call: Call, since: str | None, prometheus: bool) -> None:
+def metrics(call: Call, *, since: str | None, prometheus: bool) -> None:
     """Show how well signals and tasks flow.
 
     Thresholds under 'metrics:' in company.yaml raise one metric-anomaly.
@@ -26,17 +28,25 @@ def metrics(call: Call, since: str | None, prometheus: bool) -> None:
         start = snap.now - rules.window
         if since:
             start = records.convert(records.Deadline, since, "--since").back(snap.zone, snap.now)
-        found, limits = figures.of(snap, start), rules.limits()
-        crossed = rules.crossed(found)
-        rows = (
-            (
-                name,
-                figures.shown(name, value),
-                figures.shown(name, limits.get(name)),
-                "crossed" if name in crossed else "",
-            )
-            for name, value in found.items()
-        )
-        words = f"Since {snap.when(start)}\n{table(('metric', 'value', 'threshold', ''), rows, '')}"
-        data = figures.as_json(snap, start, found) | {"thresholds": limits, "crossed": crossed}
-        call.show(data, figures.prometheus(found) if prometheus else words)
+        measured = figures.measure(snap, start)
+        data = {
+            "since": snap.iso(start),
+            "until": snap.iso(snap.now),
+            **measured,
+            "thresholds": rules.limits(),
+            "crossed": rules.crossed(measured),
+        }
+        if prometheus:
+            call.show(data, figures.as_prometheus(measured))
+        else:
+            call.show(data, f"Since {snap.when(start)}\n{_table(measured, rules)}")
+
+
+def _table(measured: Figures, rules: Thresholds) -> str:
+    limits = rules.limits()
+    crossed = rules.crossed(measured)
+    rows = []
+    for name, value in measured.items():
+        remark = "crossed" if name in crossed else ""
+        rows.append((name, figures.show(name, value), figures.show(name, limits.get(name)), remark))
+    return table(("metric", "value", "threshold", ""), rows, "")

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
+from orgos.core.state.keys import FileKind
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.deliverables import requirements
 from orgos.files import documents, header, records
 from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.files.records import Also, Argv, Duration, Invalid, Source, Spelled
 
+FILE_KIND = FileKind("checklist", f"{requirements.CHECKLISTS}/*.yaml")
 
-def _patterns(written: Any) -> tuple[str, ...]:
+
+def _parse_patterns(written: Any) -> tuple[str, ...]:
     """Not split at commas, which a pattern may hold."""
     patterns = written if isinstance(written, list) else [written]
     for pattern in patterns:
@@ -24,7 +27,7 @@ def _patterns(written: Any) -> tuple[str, ...]:
     return tuple(patterns)
 
 
-Patterns = Annotated[tuple[str, ...], Spelled(_patterns, shaped=True)]
+Patterns = Annotated[tuple[str, ...], Spelled(_parse_patterns, shaped=True)]
 
 
 class Length(NamedTuple):
@@ -38,6 +41,8 @@ class Length(NamedTuple):
 
 
 class Format(NamedTuple):
+    """What is None is left to the platform."""
+
     platform: Literal["x", "bluesky", "mastodon", "threads", "linkedin", "xiaohongshu"] | None = None
     max_characters: int | None = None
     max_title: int | None = None
@@ -56,6 +61,8 @@ class Shape(NamedTuple):
 
 
 class Score(NamedTuple):
+    """A command that is given the text, and prints a number."""
+
     command: Argv
     min: Annotated[float, Also("threshold")]
     timeout: Duration = 120
@@ -80,8 +87,9 @@ class Checklist(NamedTuple):
 
 
 def load(snap: Snapshot, name: str) -> Checklist:
-    if name not in (known := requirements.checklists(snap)):
-        raise OrgosError(requirements.no_checklist(name, known))
+    known = requirements.checklist_names(snap)
+    if name not in known:
+        raise OrgosError(requirements.unknown_checklist(name, known))
     return snap.docs.file(f"{requirements.CHECKLISTS}/{name}.yaml", Checklist, _read).need()
 
 
@@ -93,26 +101,31 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
             yield Problem(path, None, "warning", "is not read. End its name in .yaml.")
 
 
-def proposed(path: str, content: str) -> Iterator[Problem]:
+def proposal_problems(path: str, content: str) -> Iterator[Problem]:
     """For a proposal, which may be of a checklist that is not on disk for `problems` to list."""
     if path.startswith(f"{requirements.CHECKLISTS}/") and path.endswith(".yaml"):
         yield from documents.parse(content, path, _read).problems
 
 
 def _read(source: Source) -> Checklist:
-    """An unknown key is an error here, because ignoring it would switch a rule off."""
-    from orgos.files import syntax
-
-    nodes = [(Checklist, syntax.parse(source.text, source.path, aliases=True))]
-    for record, node in nodes:
-        known = records.spellings(record)
-        for name, value in node.pairs or ():
-            if header.key(name) not in known:
-                source.report("error", unknown("key", name, record._fields), value.line)
-                continue
-            inner = records.unwrap(record.__annotations__[known[header.key(name)]])[0]
-            if hasattr(inner, "_fields"):
-                nodes.append((inner, value))
+    _report_unknown_keys(source)
     if source.problems:
         raise Invalid
     return source.yaml(Checklist)
+
+
+def _report_unknown_keys(source: Source) -> None:
+    """Elsewhere an unknown key is a warning. Here it is an error, because ignoring it would switch a rule off."""
+    from orgos.files import syntax
+
+    mappings = [(Checklist, syntax.parse(source.text, source.path, aliases=True))]
+    for record, mapping in mappings:  # which grows by each nested mapping that is met
+        field_by_key = records.spellings(record)
+        for name, value in mapping.pairs or ():
+            field = field_by_key.get(header.key(name))
+            if field is None:
+                source.report("error", unknown("key", name, record._fields), value.line)
+                continue
+            field_type = records.unwrap(record.__annotations__[field])[0]
+            if hasattr(field_type, "_fields"):
+                mappings.append((field_type, value))

@@ -21,16 +21,18 @@ if TYPE_CHECKING:
 
 
 class Deliverables(Feature, DecisionFeature):
+    """Asks roles to end with a deliverable, reports those that do not, and lets the founder waive a checklist."""
+
     @override
     def file_keys(self) -> Iterable[FileKeys]:
         from orgos.core.state import keys
-        from orgos.core.state.keys import FileKeys, FileKind
+        from orgos.core.state.keys import FileKeys
         from orgos.features.deliverables import checklist, document, requirements
 
         yield FileKeys(keys.SCHEDULES, requirements.Schedules)
-        yield FileKeys(FileKind("checklist", "protocols/checklists/*.yaml"), checklist.Checklist)
+        yield FileKeys(checklist.FILE_KIND, checklist.Checklist)
         yield FileKeys(keys.ROLE, requirements.RoleKeys)
-        yield FileKeys(FileKind("deliverable", "company/deliverables/*.md"), document.Header)
+        yield FileKeys(document.FILE_KIND, document.Header)
 
     @override
     def queue_signal_types(self) -> Iterable[str]:
@@ -40,20 +42,20 @@ class Deliverables(Feature, DecisionFeature):
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
         from orgos.features.deliverables import requirements
 
-        yield from requirements.boot(snap, role, run)
+        yield requirements.boot_part(snap, role.id, run)
 
     @override
     def run_ended(self, tx: Transaction, run: Run) -> None:
         from orgos.features.deliverables import requirements
 
-        requirements.ended(tx, run)
+        requirements.alert_if_dropped(tx, run)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
         from orgos.features.deliverables import requirements
 
         yield from requirements.problems(snap)
-        if (snap.root / "protocols/checklists").exists():
+        if _has_checklists(snap):
             from orgos.features.deliverables import checklist
 
             yield from checklist.problems(snap)
@@ -62,19 +64,23 @@ class Deliverables(Feature, DecisionFeature):
     def check_proposal(self, path: str, content: str) -> Iterable[Problem]:
         from orgos.features.deliverables import checklist
 
-        yield from checklist.proposed(path, content)
+        yield from checklist.proposal_problems(path, content)
 
     @override
     def housekeep(self, tx: Transaction) -> None:
         if (tx.root / "company/deliverables/.staged").exists():
             from orgos.features.deliverables import filing
 
-            filing.finish(tx)
+            filing.place_staged(tx)
 
     @override
     def arrange_queue(self, snap: Snapshot, items: list[Item]) -> list[Item]:
-        if (snap.root / "protocols/checklists").exists():
+        if _has_checklists(snap):
             from orgos.features.deliverables import results
 
-            return results.arrange(snap, items)
+            return results.offer_waivers(items)
         return items
+
+
+def _has_checklists(snap: Snapshot) -> bool:
+    return (snap.root / "protocols/checklists").exists()

@@ -4,30 +4,37 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from orgos.core.company import Company
 from orgos.core.schedule import jobs
 from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.drafts import Draft
+from orgos.core.signals.lifecycle import Signal
 from orgos.core.signals.reconcile import numbered
 from orgos.core.state import alerts
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.transaction import Transaction
 from orgos.features.deliverables import checking, document, requirements
-from orgos.features.deliverables.document import WORK, Deliverable
+from orgos.features.deliverables.document import FOLDER, WORK, Deliverable
+from orgos.features.deliverables.events import DeliverableAnswered, DeliverableFiled
 from orgos.features.deliverables.results import Work
 from orgos.files import header, text, times
 from orgos.files.errors import OrgosError
+from orgos.files.queries import Where
 
-FOLDER = "company/deliverables"
 _STAGED = f"{FOLDER}/.staged"
-_ANSWERED = "deliverable.answered"
-_CARRIED = 6000  # characters of the document that its signal carries
+_SIGNAL_BODY_LENGTH = 6000  # characters of the document that its signal carries
+_WORK_MISSING = (
+    f"{WORK}: is missing, and your checklist judges the work itself. Name its file in the header, as "
+    f"'work: post.md', or put it under '## {WORK}'. If nothing is to be published, write 'work: none'."
+)
 
 
 class Filed(NamedTuple):
+    """What came of delivering. Its fields are the keys of `orgos deliver --json`."""
+
     id: str
     title: str
     path: str
@@ -41,161 +48,222 @@ def deliver(
     company: Company, identity: str | None, content: str, file: str = "-", answers: str = "", work: str = ""
 ) -> Filed:
     """Call it outside any `with company...` block. `answers` and `work` stand in for the header's keys."""
-    if len(content.encode(errors="replace")) > checking.LIMIT:
-        raise OrgosError(
-            "is over the limit of 256 KiB. Put the bulk in a file of its own, and name that.", file
-        )
-    paper = document.read(content, file)
-    head = paper.header
-    paper = paper._replace(header=head._replace(answers=answers or head.answers, work=work or head.work))
+    deliverable = _read(content, file, answers, work)
     with company.act(identity) as tx:
-        if earlier := _again(tx, paper):
-            return earlier
-        judged = bool(requirements.keys(tx, tx.actor).need().checklist)
-        piece, faults = _work(company.root, paper, file, judged)
-        faults = [*_faults(tx, paper), *faults]
-    if judged and piece:
-        result = checking.run(company, identity, piece, dry_run=bool(faults))
+        if repeat := _accept_repeat(tx, deliverable):
+            return repeat
+        has_checklist = bool(requirements.checklist_of(tx, tx.actor))
+        faults = list(_document_faults(tx, deliverable))
+    try:
+        the_work = _find_work(company.root, deliverable, file)
+    except OrgosError as error:
+        the_work = None
+        faults.append(f"work: {error}")
+    if has_checklist and the_work:
+        # A score may take minutes, so no lock is held. For a document that is refused anyway it is only a trial.
+        result = checking.run(company, identity, the_work, dry_run=bool(faults))
         faults += [f"Checklist {result.checklist}, {failure}" for failure in result.failures]
+    elif has_checklist and not deliverable.header.work:
+        faults.append(_WORK_MISSING)
     if faults:
         listed = "".join(f"\n- {fault}" for fault in faults)
         raise OrgosError(
             f"is not accepted, and nothing was handed on. See: orgos deliver --template{listed}", file
         )
     with company.act(identity) as tx:
-        return _again(tx, paper) or _accept(tx, paper, piece)
+        # Another process may have filed it while the lock was free.
+        return _accept_repeat(tx, deliverable) or _accept(tx, deliverable, the_work)
 
 
-def finish(tx: Transaction) -> None:
+def place_staged(tx: Transaction) -> None:
     """Put in place the files whose handoff is journalled, and drop those of one that never happened."""
     for staged in sorted((tx.root / _STAGED).glob("*.staged")):
-        if tx.journal.untyped_count(
-            "event = 'deliverable.filed' AND json_extract(line, '$.deliverable') = ?", staged.stem
-        ):
-            for name in numbered(f"{FOLDER}/{staged.stem}.md"):
-                if tx.move(f"{_STAGED}/{staged.name}", name):
-                    break
-        else:
+        if not tx.journal.count(DeliverableFiled, Where({DeliverableFiled.deliverable: staged.stem})):
             staged.unlink()
+            continue
+        for path in numbered(f"{FOLDER}/{staged.stem}.md"):
+            if tx.move(f"{_STAGED}/{staged.name}", path):
+                break
     with suppress(OSError):
         (tx.root / _STAGED).rmdir()
 
 
-def _faults(tx: Transaction, paper: Deliverable) -> Iterator[str]:
-    yield from document.lacks(paper)
-    yield from (f"Header, line {warning.line}: {warning.message}" for warning in paper.warnings)
+def _read(content: str, file: str, answers: str, work: str) -> Deliverable:
+    if len(content.encode(errors="replace")) > checking.SIZE_LIMIT:
+        raise OrgosError(
+            "is over the limit of 256 KiB. Put the bulk in a file of its own, and name that.", file
+        )
+    deliverable = document.read(content, file)
+    written = deliverable.header
+    return deliverable._replace(
+        header=written._replace(answers=answers or written.answers, work=work or written.work)
+    )
+
+
+def _document_faults(tx: Transaction, deliverable: Deliverable) -> Iterator[str]:
+    yield from document.section_faults(deliverable)
+    for warning in deliverable.warnings:
+        yield f"Header, line {warning.line}: {warning.message}"
     try:
-        tx.team.recipients(paper.owners or ())
+        tx.team.recipients(deliverable.owners or ())
     except OrgosError as error:
         yield f"Next owner: {error} Or write none."
     try:
-        _consuming(tx, paper)
+        if signal := _answered_signal(tx, deliverable):
+            actions.own_shares(tx, signal)
     except OrgosError as error:
         yield f"answers: {error}"
 
 
-def _work(root: Path, paper: Deliverable, file: str, judged: bool) -> tuple[Work | None, list[str]]:
-    """The work itself, or why it cannot be had."""
-    named = paper.header.work
-    if named and named.casefold() != "none":
-        places = (Path(file).parent / named, Path(named), root / named)
-        try:
-            return checking.read_work(root, str(next(filter(os.path.exists, places), named))), []
-        except OrgosError as error:
-            return None, [f"work: {error}"]
-    if inline := paper.sections.get(WORK, "").strip():
-        return Work(inline), []
-    missing = (
-        f"{WORK}: is missing, and your checklist judges the work itself. Name its file in the header, as "
-        f"'work: post.md', or put it under '## {WORK}'. If nothing is to be published, write 'work: none'."
-    )
-    return None, [missing] if judged and not named else []
+def _find_work(root: Path, deliverable: Deliverable, file: str) -> Work | None:
+    """The work itself: the file that the header names, or else the document's own section."""
+    name = deliverable.header.work
+    if name.casefold() not in ("", "none"):
+        places = (Path(file).parent / name, Path(name), root / name)
+        return checking.read_work(root, str(next(filter(os.path.exists, places), name)))
+    section = deliverable.sections.get(WORK, "").strip()
+    return Work(text=section) if section else None
 
 
-def _accept(tx: Transaction, paper: Deliverable, piece: Work | None) -> Filed:
-    name, run, consuming = _name(tx, paper), _running(tx), _consuming(tx, paper)
-    owners, path = tx.team.recipients(paper.owners or ()), f"{FOLDER}/{name}.md"
-    body = f"{paper.body}\n\n## {WORK}\n\n{piece.text}" if piece and piece.path else paper.body
-    asks = tx.actor != FOUNDER and (paper.needs_founder or FOUNDER in owners)
-    draft = _draft(tx, paper.title, body, name)
-    if answered := inbox.get(tx, consuming.get("signal", "")):
-        draft = draft._replace(priority=answered.priority).after(answered, name)
-    roles = tuple(owner for owner in owners if owner != FOUNDER)
-    sends = [draft._replace(to=roles)] if roles else []
-    if asks:
+def _accept(tx: Transaction, deliverable: Deliverable, work: Work | None) -> Filed:
+    """The file is staged first, and housekeeping moves it into place once the event is journalled."""
+    body = deliverable.body
+    if work and work.path:  # the filed document stands alone, so it has a copy
+        body += f"\n\n## {WORK}\n\n{work.text}"
+    event = _handoff_event(tx, deliverable, body)
+    fields = {
+        "title": deliverable.title,
+        "date": tx.iso(tx.now),
+        "author": tx.actor,
+        "type": "deliverable",
+        "tags": deliverable.header.tags,
+        "answers": event.signal,
+        "next_owner": event.to or "none",
+    }
+    tx.create(f"{_STAGED}/{event.deliverable}.staged", header.render(fields, body))
+    tx.record(event)
+    _clear_dropped_alerts(tx)
+    return _as_filed(event)
+
+
+def _handoff_event(tx: Transaction, deliverable: Deliverable, body: str) -> DeliverableFiled:
+    deliverable_id = _deliverable_id(tx, deliverable)
+    path = f"{FOLDER}/{deliverable_id}.md"
+    run = _actors_run(tx)
+    answered = _answered_signal(tx, deliverable)
+    shares = actions.own_shares(tx, answered) if answered else None
+    owners = tx.team.recipients(deliverable.owners or ())
+    needs_founder = tx.actor != FOUNDER and (deliverable.needs_founder or FOUNDER in owners)
+
+    draft = _draft(tx, deliverable.title, body, deliverable_id)
+    if answered:
+        draft = draft._replace(priority=answered.priority).after(answered, deliverable_id)
+    sends = []
+    if roles := tuple(owner for owner in owners if owner != FOUNDER):
+        sends.append(draft._replace(to=roles))
+    if needs_founder:
         sends.append(draft._replace(to=(FOUNDER,)))
     elif answered:
-        sends += _reply(tx, draft, answered.sender)
-    fields = {"title": paper.title, "date": tx.iso(tx.now), "author": tx.actor, "type": "deliverable"}
-    links = {"tags": paper.header.tags, "answers": consuming.get("signal"), "next_owner": owners or "none"}
-    tx.create(f"{_STAGED}/{name}.staged", header.render(fields | links, body))
-    facts = {"deliverable": name, "title": paper.title, "path": path, "to": owners, "needs_founder": asks}
-    note = f"Delivered {path}" if consuming else None
-    tx.untyped_record("deliverable.filed", sends, **facts, run=run and run.id, **consuming, note=note)
-    for job in [run.job] if run and run.job else ["", *(tx.memo(jobs.written) or ())]:
-        alerts.clear(tx, requirements.dropped(tx.actor, job))
-    filed = _earlier(tx, paper)
-    assert filed
-    return filed
-
-
-def _draft(tx: Transaction, title: str, body: str, name: str) -> Draft:
-    cut = body if len(body) <= _CARRIED else f"{body[:_CARRIED]}\n\n(Cut here.)"
-    return Draft(
-        "deliverable", (), title, f"{cut}\n\nFiled as {FOLDER}/{name}.md", sender=tx.actor, cause=name
+        sends += _reply_to_founder(tx, draft, answered)
+    return DeliverableFiled(
+        deliverable=deliverable_id,
+        title=deliverable.title,
+        path=path,
+        to=owners,
+        needs_founder=needs_founder,
+        run=run.id if run else None,
+        signal=answered.id if answered else None,
+        shares=shares,
+        note=f"Delivered {path}" if answered else None,
+        sends=tuple(sends),
     )
 
 
-def _reply(tx: Transaction, draft: Draft, asker: str) -> list[Draft]:
-    """The founder hears of what they asked for."""
-    hears = tx.actor != FOUNDER and tx.team.find(asker) == FOUNDER
-    return [draft._replace(type="reply", to=(FOUNDER,))] if hears else []
+def _clear_dropped_alerts(tx: Transaction) -> None:
+    """A deliverable makes up for a dropped one of its own job. Outside any job, it makes up for them all."""
+    run = _actors_run(tx)
+    every_job = ["", *(tx.memo(jobs.written) or ())]  # "" stands for runs outside any job
+    made_up_for = [run.job] if run and run.job else every_job
+    for job in made_up_for:
+        alerts.clear(tx, requirements.dropped_alert_name(tx.actor, job))
 
 
-def _again(tx: Transaction, paper: Deliverable) -> Filed | None:
-    """A repeat files and hands on nothing, but consumes a signal that it did not name before."""
-    filed, named = _earlier(tx, paper), paper.header.answers
-    if not filed or named.casefold() in ("", "none"):
+def _accept_repeat(tx: Transaction, deliverable: Deliverable) -> Filed | None:
+    """A repeat files and hands on nothing, but consumes a signal that it did not name before. None if it is new."""
+    earlier = tx.latest(DeliverableFiled, {DeliverableFiled.deliverable: _deliverable_id(tx, deliverable)})
+    if not earlier:
+        return None
+    filed = _as_filed(earlier)
+    signal = _answered_signal(tx, deliverable)
+    if not signal:
         return filed
-    signal = inbox.find(tx, named)
-    if signal.id != filed.answers and not tx.untyped_latest(
-        _ANSWERED, deliverable=filed.id, signal=signal.id
-    ):
-        draft = _draft(tx, paper.title, paper.body, filed.id).after(signal, f"{filed.id} {signal.id}")
-        sends = [] if filed.needs_founder else _reply(tx, draft, signal.sender)
-        note = f"Delivered {filed.path}"
-        tx.untyped_record(_ANSWERED, sends, deliverable=filed.id, **actions.consuming(tx, signal), note=note)
+    answered_before = tx.latest(
+        DeliverableAnswered,
+        {DeliverableAnswered.deliverable: filed.id, DeliverableAnswered.signal: signal.id},
+    )
+    if signal.id != filed.answers and not answered_before:
+        draft = _draft(tx, deliverable.title, deliverable.body, filed.id).after(
+            signal, f"{filed.id} {signal.id}"
+        )
+        event = DeliverableAnswered(
+            deliverable=filed.id,
+            signal=signal.id,
+            shares=actions.own_shares(tx, signal),
+            note=f"Delivered {filed.path}",
+            sends=() if filed.needs_founder else _reply_to_founder(tx, draft, signal),
+        )
+        tx.record(event)
     return filed._replace(answers=signal.id)
 
 
-def _earlier(tx: Transaction, paper: Deliverable) -> Filed | None:
-    """The same document, from the same author in the same run, is one deliverable however often it is sent."""
-    event = tx.untyped_latest("deliverable.filed", deliverable=_name(tx, paper))
-    if not event:
-        return None
-    data, sent = event.data, [draft["id"] for draft in event.data.get("sends", ())]
-    return Filed(
-        data["deliverable"],
-        data["title"],
-        data["path"],
-        data.get("signal"),
-        data["to"],
-        data["needs_founder"],
-        sent,
+def _draft(tx: Transaction, title: str, body: str, deliverable_id: str) -> Draft:
+    """The signal that carries the document, as yet to nobody."""
+    if len(body) > _SIGNAL_BODY_LENGTH:
+        body = f"{body[:_SIGNAL_BODY_LENGTH]}\n\n(Cut here.)"
+    return Draft(
+        type="deliverable",
+        title=title,
+        body=f"{body}\n\nFiled as {FOLDER}/{deliverable_id}.md",
+        sender=tx.actor,
+        cause=deliverable_id,
     )
 
 
-def _name(tx: Transaction, paper: Deliverable) -> str:
-    run, head = _running(tx), paper.header._replace(answers="")
-    origin = text.digest(f"{tx.actor} {run and run.id} {head} {paper.body}")
-    return f"{times.show(tx.now, tx.zone, '%Y-%m-%d')}-{text.slug(paper.title) or 'deliverable'}-{origin[:6]}"
+def _reply_to_founder(tx: Transaction, draft: Draft, answered: Signal) -> tuple[Draft, ...]:
+    """The founder hears of what they asked for."""
+    if tx.actor != FOUNDER and tx.team.find(answered.sender) == FOUNDER:
+        return (draft._replace(type="reply", to=(FOUNDER,)),)
+    return ()
 
 
-def _running(tx: Transaction) -> Run | None:
+def _as_filed(event: DeliverableFiled) -> Filed:
+    return Filed(
+        id=event.deliverable,
+        title=event.title,
+        path=event.path,
+        answers=event.signal,
+        next_owner=list(event.to),
+        needs_founder=event.needs_founder,
+        signals=[draft.id for draft in event.sends],
+    )
+
+
+def _deliverable_id(tx: Transaction, deliverable: Deliverable) -> str:
+    """The same document, from the same author in the same run, is one deliverable however often it is sent."""
+    run = _actors_run(tx)
+    run_id = run.id if run else None
+    written = deliverable.header._replace(answers="")
+    digest = text.digest(f"{tx.actor} {run_id} {written} {deliverable.body}")
+    day = times.show(tx.now, tx.zone, "%Y-%m-%d")
+    slug = text.slug(deliverable.title) or "deliverable"
+    return f"{day}-{slug}-{digest[:6]}"
+
+
+def _actors_run(tx: Transaction) -> Run | None:
     """A role has one run at a time."""
     return next((run for run in tx.ledger.live(RUNS).values() if run.role == tx.actor), None)
 
 
-def _consuming(tx: Transaction, paper: Deliverable) -> dict[str, Any]:
-    named = paper.header.answers
-    return actions.consuming(tx, inbox.find(tx, named)) if named and named.casefold() != "none" else {}
+def _answered_signal(tx: Transaction, deliverable: Deliverable) -> Signal | None:
+    name = deliverable.header.answers
+    return None if name.casefold() in ("", "none") else inbox.find(tx, name)

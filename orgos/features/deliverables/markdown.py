@@ -4,7 +4,11 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-LABEL = 7  # the level of `**Why:** text` and `Why: text`, below every real heading
+_LABEL_LEVEL = 7  # of `**Why:** text` and `Why: text`, below every real heading
+_FENCES = ("```", "~~~")
+_HASHED = r"(?P<hashes>#{1,6})\s+(?P<name>[^:：]*)[:：]?(?P<rest>.*)"
+_LABEL = r"(?P<name>[^:：>]{1,40}?)(?:[:：](?:\*\*|__)?(?P<rest>.*)|(?<=\*\*))"  # or a short line that ends in bold
+_UNDERLINE = "={3,}|-{3,}"
 
 
 class Heading(NamedTuple):
@@ -12,27 +16,33 @@ class Heading(NamedTuple):
     level: int
     start: int  # its line
     end: int  # the line after it
-    rest: str = ""  # the text after a label, on its line
+    rest: str = ""  # the text after its colon, on its line
+
+    @property
+    def is_label(self) -> bool:
+        return self.level == _LABEL_LEVEL
 
 
 def headings(body: str) -> list[Heading]:
-    found, fence, lines = [], "", body.splitlines()
-    for at, whole in enumerate(lines):
-        line, below = whole.strip(), "".join(lines[at + 1 : at + 2]).strip()
-        if fence or line.startswith(("```", "~~~")):
-            fence = line[:3] if not fence else "" if line.startswith(fence) else fence
-        elif marked := re.match(r"(#{1,6})\s+([^:：]*)[:：]?(.*)", line):
-            found.append(Heading(marked[2], len(marked[1]), at, at + 1, marked[3].strip("* ")))
-        elif label := re.fullmatch(r"([^:：>]{1,40}?)(?:[:：](?:\*\*|__)?(.*)|(?<=\*\*))", line):
-            found.append(Heading(label[1], LABEL, at, at + 1, (label[2] or "").strip()))
-        elif line and re.fullmatch("={3,}|-{3,}", below):
-            found.append(Heading(line, 1 if "=" in below else 2, at, at + 2))
+    """Those outside blocks of code."""
+    lines = [line.strip() for line in body.splitlines()]
+    found = []
+    open_fence = ""
+    for index, line in enumerate(lines):
+        if open_fence:
+            if line.startswith(open_fence):
+                open_fence = ""
+        elif line.startswith(_FENCES):
+            open_fence = line[:3]
+        elif heading := _heading_at(lines, index):
+            found.append(heading)
     return found
 
 
-def plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """`2. **Next options** (2 to 4)` is `next options`."""
-    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"\([^()]*\)", "", folded(name))))
+    without_brackets = re.sub(r"\([^()]*\)", "", folded(name))
+    return " ".join(re.findall(r"[^\W\d_]+", without_brackets))
 
 
 def folded(words: str) -> str:
@@ -41,6 +51,25 @@ def folded(words: str) -> str:
     return " ".join(bare.casefold().replace("’", "'").split())
 
 
-def uncommented(body: str) -> str:
-    first, *others = body.split("<!--")
-    return first + "".join(part.partition("-->")[2] if "-->" in part else f"<!--{part}" for part in others)
+def without_comments(body: str) -> str:
+    """A comment that never closes stays as text. A pattern would take quadratic time over many of those."""
+    kept, *openings = body.split("<!--")
+    pieces = [kept]
+    for opening in openings:
+        _, closing, after = opening.partition("-->")
+        pieces.append(after if closing else f"<!--{opening}")
+    return "".join(pieces)
+
+
+def _heading_at(lines: list[str], index: int) -> Heading | None:
+    line = lines[index]
+    if hashed := re.match(_HASHED, line):
+        rest = hashed["rest"].strip("* ")
+        return Heading(hashed["name"], level=len(hashed["hashes"]), start=index, end=index + 1, rest=rest)
+    if label := re.fullmatch(_LABEL, line):
+        rest = (label["rest"] or "").strip()
+        return Heading(label["name"], level=_LABEL_LEVEL, start=index, end=index + 1, rest=rest)
+    below = lines[index + 1] if index + 1 < len(lines) else ""
+    if line and re.fullmatch(_UNDERLINE, below):
+        return Heading(line, level=1 if "=" in below else 2, start=index, end=index + 2)
+    return None

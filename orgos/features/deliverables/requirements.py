@@ -2,94 +2,90 @@
 
 from collections.abc import Iterator
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated, NamedTuple
 
 from orgos.core.boot.parts import BootStep, Part
 from orgos.core.schedule import jobs
 from orgos.core.schedule.runs import Run
 from orgos.core.state import alerts
-from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import text
 from orgos.files.documents import Document
 from orgos.files.errors import Problem, unknown
 from orgos.files.records import Spelled
 
-if TYPE_CHECKING:
-    from orgos.core.state.transaction import Transaction
-
 CHECKLISTS = "protocols/checklists"
 
 
-def _required(written: str) -> bool:
-    if written.casefold() not in ("required", "yes", "true", "optional", "no", "false", "none"):
-        raise ValueError(unknown("value", written, ("required", "optional")))
-    return written.casefold() in ("required", "yes", "true")
+def _parse_required(written: str) -> bool:
+    if written.casefold() in ("required", "yes", "true"):
+        return True
+    if written.casefold() in ("optional", "no", "false", "none"):
+        return False
+    raise ValueError(unknown("value", written, ("required", "optional")))
 
 
 def checklist_name(written: str) -> str:
+    """A checklist may be named by its file's name or path, too."""
     return PurePath(written).name.removesuffix(".yaml")
 
 
 class RoleKeys(NamedTuple):
-    deliverable: Annotated[bool, Spelled(_required)] = False
+    deliverable: Annotated[bool, Spelled(_parse_required)] = False
     checklist: Annotated[str, Spelled(checklist_name)] = ""
     lines: dict[str, int] = {}
 
 
 class JobKeys(NamedTuple):
-    deliverable: Annotated[bool | None, Spelled(_required)] = None  # None leaves it to the role
+    deliverable: Annotated[bool | None, Spelled(_parse_required)] = None  # None leaves it to the role
 
 
 class Schedules(NamedTuple):
     jobs: dict[str, JobKeys | None] = {}
 
 
-def keys(snap: Snapshot, role: str) -> Document[RoleKeys]:
-    if role not in snap.team.roles:
-        return Document(RoleKeys())
-    return snap.docs.file(snap.team.roles[role].path, RoleKeys, lambda source: source.header(RoleKeys))
-
-
 def checklist_of(snap: Snapshot, role: str) -> str:
-    return keys(snap, role).need().checklist
+    """The name of the role's checklist, or "". Raises if its header cannot be read, lest work go unjudged."""
+    return _role_file(snap, role).need().checklist
 
 
-def owes(snap: Snapshot, role: str, job: str) -> bool:
-    schedules = snap.docs.file(jobs.PATH, Schedules).record if job else None
-    of_job, of_role = schedules.jobs.get(job) if schedules else None, keys(snap, role).record
-    if of_job and of_job.deliverable is not None:
-        return of_job.deliverable
-    return bool(of_role and of_role.deliverable)
+def checklist_names(snap: Snapshot) -> list[str]:
+    return sorted(file.stem for file in (snap.root / CHECKLISTS).glob("[!.#]*.yaml"))
 
 
-def boot(snap: Snapshot, role: Role, run: Run | None) -> Iterator[Part]:
-    deliver, template = (snap.command(role.id, "deliver", word) for word in ("FILE", ""))
-    opening = (
-        "You must end with a deliverable"
-        if owes(snap, role.id, run.job if run else "")
-        else "To hand over finished work"
-    )
-    lines = [f"{opening}: fill in what `{template} --template` prints, then run `{deliver}`."]
-    if (own := keys(snap, role.id).record) and own.checklist:
-        check = snap.command(role.id, "checklist run", "FILE")
-        lines.append(
-            f"Your work must pass {CHECKLISTS}/{own.checklist}.yaml before you publish it: `{check}`"
-        )
-    yield Part(BootStep.WORK, " ".join(lines), required=True)
+def unknown_checklist(name: str, known: list[str]) -> str:
+    return f"{unknown('checklist', name, known)} Each is a file, {CHECKLISTS}/NAME.yaml."
 
 
-def ended(tx: "Transaction", run: Run) -> None:
-    """A run that failed is in the brief already."""
-    owed = run.role and run.outcome == "ok" and owes(tx, run.role, run.job)
-    if owed and not tx.untyped_latest("deliverable.filed", run=run.id):
-        what = f"{run.role} ended {run.job or 'a run'} on {tx.when(run.started)} without its deliverable"
-        alerts.raise_alert(
-            tx, dropped(run.role, run.job), f"Dropped ball: {what} (orgos runs show {run.id})."
-        )
+def boot_part(snap: Snapshot, role: str, run: Run | None) -> Part:
+    """How to deliver, and what the role's work must pass."""
+    is_owed = _owes_deliverable(snap, role, job=run.job if run else "")
+    opening = "You must end with a deliverable" if is_owed else "To hand over finished work"
+    template = f"{snap.command(role, 'deliver')} --template"
+    deliver = snap.command(role, "deliver", "FILE")
+    advice = f"{opening}: fill in what `{template}` prints, then run `{deliver}`."
+    keys = _role_file(snap, role).record
+    if keys and keys.checklist:
+        check = snap.command(role, "checklist run", "FILE")
+        advice += f" Your work must pass {CHECKLISTS}/{keys.checklist}.yaml before you publish it: `{check}`"
+    return Part(step=BootStep.WORK, text=advice, required=True)
 
 
-def dropped(role: str, job: str) -> str:
+def alert_if_dropped(tx: Transaction, run: Run) -> None:
+    """Tell the founder of a run that ended well, and without its deliverable. One that failed is told of already."""
+    if not (run.role and run.outcome == "ok" and _owes_deliverable(tx, run.role, run.job)):
+        return
+    from orgos.features.deliverables.events import DeliverableFiled
+
+    if not tx.latest(DeliverableFiled, {DeliverableFiled.run: run.id}):
+        job = run.job or "a run"
+        what = f"{run.role} ended {job} on {tx.when(run.started)} without its deliverable"
+        message = f"Dropped ball: {what} (orgos runs show {run.id})."
+        alerts.raise_alert(tx, dropped_alert_name(run.role, run.job), message)
+
+
+def dropped_alert_name(role: str, job: str) -> str:
     return "-".join(filter(None, ("dropped", role, text.slug(job))))
 
 
@@ -97,14 +93,26 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.docs.file(jobs.PATH, Schedules).problems
     for role, file in snap.role_keys(RoleKeys).items():
         yield from file.problems
-        if file.record and (name := file.record.checklist) and name not in (known := checklists(snap)):
-            message = f"checklist: {no_checklist(name, known)}"
-            yield Problem(snap.team.roles[role].path, file.record.lines.get("checklist"), "error", message)
+        keys = file.record
+        if not keys or not keys.checklist:
+            continue
+        known = checklist_names(snap)
+        if keys.checklist not in known:
+            message = f"checklist: {unknown_checklist(keys.checklist, known)}"
+            yield Problem(snap.team.roles[role].path, keys.lines.get("checklist"), "error", message)
 
 
-def no_checklist(name: str, known: list[str]) -> str:
-    return f"{unknown('checklist', name, known)} Each is a file, {CHECKLISTS}/NAME.yaml."
+def _role_file(snap: Snapshot, role: str) -> Document[RoleKeys]:
+    if role not in snap.team.roles:  # the founder, or nobody
+        return Document(RoleKeys())
+    return snap.docs.file(snap.team.roles[role].path, RoleKeys, lambda source: source.header(RoleKeys))
 
 
-def checklists(snap: Snapshot) -> list[str]:
-    return sorted(file.stem for file in (snap.root / CHECKLISTS).glob("[!.#]*.yaml"))
+def _owes_deliverable(snap: Snapshot, role: str, job: str) -> bool:
+    """The job's word stands over the role's."""
+    schedules = snap.docs.file(jobs.PATH, Schedules).record if job else None
+    job_keys = schedules.jobs.get(job) if schedules else None
+    if job_keys and job_keys.deliverable is not None:
+        return job_keys.deliverable
+    role_keys = _role_file(snap, role).record
+    return bool(role_keys and role_keys.deliverable)

@@ -2,29 +2,44 @@
 
 import os
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from orgos.core.reports.items import Answer, Item
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.drafts import Draft
+from orgos.core.signals.events import SignalConsumed
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
-from orgos.core.state.transaction import Transaction
+from orgos.core.state.transaction import HOUSEKEEPER, Transaction
+from orgos.features.deliverables.events import (
+    ChecklistFailed,
+    ChecklistPassed,
+    ChecklistResult,
+    ChecklistWaived,
+)
 from orgos.files import text
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.files.ledger import Topic
 
-TYPE = "checklist"
-FAILURES = 2  # in a row, before the founder hears
-_KEPT = 20_000  # characters of the work that the journal and a signal carry
-_AROUND = 200  # letters that a cleared call may have besides the work's own
-_PROSE = (*text.MARKDOWN, ".txt", ".html", ".eml")  # a second such file would go out unchecked
+_SIGNAL_TYPE = "checklist"
+_AUTHOR = "author"
+_FAILURES_BEFORE_FOUNDER = 2  # in a row
+_KEPT_LENGTH = 20_000  # characters of the work that the journal and a signal carry
+_ATTEMPT_ID_BYTES = 5
 
 
 class Work(NamedTuple):
+    """The text that a checklist judges."""
+
     text: str
     path: str = ""  # from the root, where it is a file of its own
-    digest: str = ""  # of that file
+    file_digest: str = ""
+
+
+class ResultJson(TypedDict):
+    checklist: str
+    passed: bool
+    failures: list[str]
+    score: float | None
 
 
 class Result(NamedTuple):
@@ -32,103 +47,152 @@ class Result(NamedTuple):
     work: Work
     failures: list[str]
     score: float | None = None
-    clears: tuple[str, ...] = ()
+    clears: tuple[str, ...] = ()  # the gate's rules that a pass lifts
 
-
-def as_json(result: Result) -> dict[str, Any]:
-    return {
-        "checklist": result.checklist,
-        "passed": not result.failures,
-        "failures": result.failures,
-        "score": result.score,
-    }
-
-
-def is_waived(snap: Snapshot, role: str, work: Work) -> bool:
-    return bool(snap.untyped_latest("checklist.waived", role=role, digest=text.digest(work.text)))
-
-
-def record(tx: Transaction, result: Result) -> None:
-    """Journal the actor's result. Either way it stands in for the author's signal about the last failure."""
-    role, work = tx.actor, result.work
-    last, raised = (inbox.with_key(tx, f"{TYPE} {role} {reader}") for reader in ("author", FOUNDER))
-    fields: dict[str, Any] = {
-        "role": role,
-        "checklist": result.checklist,
-        "work": work.path or None,
-        "file_digest": work.digest or None,
-        "digest": text.digest(work.text),
-        "text": work.text if len(work.text) <= _KEPT else None,
-        "score": result.score,
-        "clears": result.clears or None,
-        **({"signal": last.id, "shares": last.waiting} if last else {}),
-    }
-    if result.failures:
-        attempt, count = f"{TYPE}-{os.urandom(5).hex()}", tx.ledger.live(_STREAKS).get(role, 0) + 1
-        sends = _signals(result, role, attempt, count)
-        tx.untyped_record("checklist.failed", sends, attempt=attempt, failures=result.failures, **fields)
-        return
-    tx.untyped_record("checklist.passed", **fields)
-    failed = raised and tx.untyped_latest("checklist.failed", attempt=raised.cause)
-    if raised and failed and failed.data.get("work", "") == work.path:
-        tx.untyped_record(
-            "signal.consumed", signal=raised.id, shares=raised.waiting, note="It has passed since."
+    def as_json(self) -> ResultJson:
+        return ResultJson(
+            checklist=self.checklist, passed=not self.failures, failures=self.failures, score=self.score
         )
 
 
-def arrange(snap: Snapshot, items: list[Item]) -> list[Item]:
-    """The founder's `yes` to a failure accepts that very text."""
-    return [
-        item._replace(apply_answer=partial(_answer, item), verbs=("yes", "no", "text", "done"), blocks=1)
-        if item.kind == TYPE
-        else item
-        for item in items
-    ]
+class _ResultFields(TypedDict):
+    """What the event of a pass and that of a failure have in common."""
+
+    role: str
+    checklist: str
+    work: str | None
+    file_digest: str | None
+    digest: str
+    text: str | None
+    score: float | None
+    clears: tuple[str, ...] | None
+    signal: str | None
+    shares: tuple[str, ...] | None
 
 
-def _signals(result: Result, role: str, attempt: str, count: int) -> list[Draft]:
-    name = result.work.path or text.one_line(result.work.text, 50)
+def _fold_failures(count: int | None, event: ChecklistResult, role: str) -> int:
+    if isinstance(event, ChecklistFailed):
+        return (count or 0) + 1
+    return 0
+
+
+_FAILURES_IN_A_ROW: Topic[int, ChecklistResult] = Topic(
+    name="checklist failures",
+    events=(ChecklistFailed, ChecklistPassed, ChecklistWaived),
+    keys=lambda event: [event.role],
+    fold=_fold_failures,
+    live=lambda count: count > 0,
+)
+
+
+def is_waived(snap: Snapshot, role: str, work: Work) -> bool:
+    digest = text.digest(work.text)
+    return bool(snap.latest(ChecklistWaived, {ChecklistWaived.role: role, ChecklistWaived.digest: digest}))
+
+
+def record(tx: Transaction, result: Result) -> None:
+    """Journal the actor's result. Either way it consumes the author's signal about the last failure."""
+    work = result.work
+    last_failure = inbox.with_key(tx, _signal_key(tx.actor, reader=_AUTHOR))
+    fields = _ResultFields(
+        role=tx.actor,
+        checklist=result.checklist,
+        work=work.path or None,
+        file_digest=work.file_digest or None,
+        digest=text.digest(work.text),
+        text=work.text if len(work.text) <= _KEPT_LENGTH else None,
+        score=result.score,
+        clears=result.clears or None,
+        signal=last_failure.id if last_failure else None,
+        shares=last_failure.waiting if last_failure else None,
+    )
+    if result.failures:
+        attempt = f"{_SIGNAL_TYPE}-{os.urandom(_ATTEMPT_ID_BYTES).hex()}"
+        sends = _failure_signals(tx, result, attempt)
+        tx.record(ChecklistFailed(attempt=attempt, failures=tuple(result.failures), sends=sends, **fields))
+    else:
+        tx.record(ChecklistPassed(**fields))
+        _withdraw_from_founder(tx, work)
+
+
+def offer_waivers(items: list[Item]) -> list[Item]:
+    """The queue, in which the founder's `yes` to a failure accepts that very text."""
+    return [_with_waiver(item) if item.kind == _SIGNAL_TYPE else item for item in items]
+
+
+def _signal_key(role: str, *, reader: str) -> str:
+    """Of a role's failures, the author and the founder each have at most one signal open."""
+    return f"{_SIGNAL_TYPE} {role} {reader}"
+
+
+def _failure_signals(tx: Transaction, result: Result, attempt: str) -> tuple[Draft, ...]:
+    role = tx.actor
+    name = result.work.path or text.one_line(result.work.text, limit=50)
     listed = "\n".join(f"- {failure}" for failure in result.failures)
-    back = Draft(
-        TYPE,
-        (role,),
-        f"Failed the checklist {result.checklist}: {name}",
-        f"{listed}\n\nMend it, and check it again.",
-        sender="orgos",
-        key=f"{TYPE} {role} author",
+    to_author = Draft(
+        type=_SIGNAL_TYPE,
+        to=(role,),
+        title=f"Failed the checklist {result.checklist}: {name}",
+        body=f"{listed}\n\nMend it, and check it again.",
+        sender=HOUSEKEEPER,
+        key=_signal_key(role, reader=_AUTHOR),
         cause=attempt,
     )
-    up = back._replace(
+    in_a_row = tx.ledger.live(_FAILURES_IN_A_ROW).get(role, 0) + 1
+    if in_a_row < _FAILURES_BEFORE_FOUNDER:
+        return (to_author,)
+    choice = "Answer yes to accept it as it stands, or say what to change."
+    to_founder = to_author._replace(
         to=(FOUNDER,),
-        title=f"{role} failed the checklist {result.checklist} {count} times running: {name}",
-        body=f"{listed}\n\nAnswer yes to accept it as it stands, or say what to change.\n\n{result.work.text[:_KEPT]}",
+        title=f"{role} failed the checklist {result.checklist} {in_a_row} times running: {name}",
+        body=f"{listed}\n\n{choice}\n\n{result.work.text[:_KEPT_LENGTH]}",
         sender=role,
-        key=f"{TYPE} {role} {FOUNDER}",
+        key=_signal_key(role, reader=FOUNDER),
     )
-    return [back, up] if count >= FAILURES else [back]
+    return to_author, to_founder
 
 
-def _answer(item: Item, tx: Transaction, said: Answer) -> str:
+def _withdraw_from_founder(tx: Transaction, passed: Work) -> None:
+    """The founder need not hear of a failure that has been mended. The pass of another file mends nothing."""
+    signal = inbox.with_key(tx, _signal_key(tx.actor, reader=FOUNDER))
+    if not signal:
+        return
+    failure = tx.latest(ChecklistFailed, {ChecklistFailed.attempt: signal.cause})
+    if failure and (failure.work or "") == passed.path:
+        tx.record(SignalConsumed(signal=signal.id, shares=signal.waiting, note="It has passed since."))
+
+
+def _with_waiver(item: Item) -> Item:
+    return item._replace(
+        apply_answer=partial(_apply_answer, item), verbs=("yes", "no", "text", "done"), blocks=1
+    )
+
+
+def _apply_answer(item: Item, tx: Transaction, answer: Answer) -> str:
+    """Any answer but `yes` is applied as it would be to any signal."""
     signal = inbox.find(tx, item.id)
-    failed = tx.untyped_latest("checklist.failed", attempt=signal.cause)
-    if said.verb != "yes" or not failed:
-        return item.apply_answer(tx, said)
-    kept = {
-        name: failed.data.get(name)
-        for name in ("checklist", "work", "file_digest", "digest", "text", "clears")
-    }
-    role = str(failed.data.get("role"))
-    body = f"The founder accepts this text as it stands, so it now passes. {said.text}"
-    reply = Draft("reply", (role,), f"Re: {signal.title}", body, sender=FOUNDER, wake=True).after(
-        signal, "waived"
+    failure = tx.latest(ChecklistFailed, {ChecklistFailed.attempt: signal.cause})
+    if answer.verb != "yes" or not failure:
+        return item.apply_answer(tx, answer)
+    reply = Draft(
+        type="reply",
+        to=(failure.role,),
+        title=f"Re: {signal.title}",
+        body=f"The founder accepts this text as it stands, so it now passes. {answer.text}",
+        sender=FOUNDER,
+        wake=True,
     )
-    tx.untyped_record("checklist.waived", [reply], role=role, **kept, **actions.consuming(tx, signal))
-    return f"Accepted as it stands. Told {role}."
-
-
-def _streak(count: int | None, event: Line, key: str) -> int:
-    return (count or 0) + 1 if event.name == "checklist.failed" else 0
-
-
-_EVENTS = ("checklist.failed", "checklist.passed", "checklist.waived")
-_STREAKS = UntypedTopic("checklist failures", _EVENTS, lambda event: [event.data["role"]], _streak, bool)
+    waiver = ChecklistWaived(
+        role=failure.role,
+        checklist=failure.checklist,
+        work=failure.work,
+        file_digest=failure.file_digest,
+        digest=failure.digest,
+        text=failure.text,
+        clears=failure.clears,
+        signal=signal.id,
+        shares=actions.own_shares(tx, signal),
+        sends=(reply.after(signal, "waived"),),
+    )
+    tx.record(waiver)
+    return f"Accepted as it stands. Told {failure.role}."

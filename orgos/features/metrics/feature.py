@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class Metrics(Feature):
+    """Watches the thresholds under `metrics:` in company.yaml. `orgos metrics` prints the figures."""
+
     @override
     def applies(self, root: Path) -> bool:
         return (root / "company/company.yaml").exists()
@@ -33,10 +35,10 @@ class Metrics(Feature):
     def after_step(self, tx: Transaction) -> None:
         from orgos.features.metrics import thresholds
 
-        thresholds.step(tx)
+        thresholds.watch(tx)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
         from orgos.features.metrics import thresholds
 
-        yield from thresholds.problems(snap)
+        return snap.config(thresholds.Keys).problems

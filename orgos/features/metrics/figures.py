@@ -1,19 +1,23 @@
 """The figures, read from the journal. One that nothing bears on yet is None, never zero."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
+from orgos.core.schedule.events import RunStarted
 from orgos.core.signals import inbox
-from orgos.core.signals.lifecycle import SIGNALS
+from orgos.core.signals.events import SignalClosed, SignalExpired
+from orgos.core.signals.lifecycle import SIGNALS, Signal
 from orgos.core.state.snapshot import Snapshot
+from orgos.features.tasks.events import TaskClaimed, TaskContested, TaskReleased
 from orgos.files import times
+from orgos.files.queries import Not, Where
 
-Figures = dict[str, float | None]
+Figures = dict[str, float | None]  # by the metric's name
 
 
 class Metric(NamedTuple):
-    about: str
-    unit: str = ""  # seconds or ratio; a count has none
+    description: str
+    unit: Literal["", "seconds", "ratio"] = ""  # a count has none
 
 
 METRICS = {
@@ -26,66 +30,83 @@ METRICS = {
     "stale_recoveries": Metric("Tasks taken back from a dead holder"),
     "dead_letters": Metric("Tasks that became dead letters"),
 }
-_COUNTED = {
-    "retries": "event IN ('task.claimed', 'run.started') AND json_extract(line, '$.attempt') > 1",
-    "lock_conflicts": "event = 'task.contested'",
-    "stale_recoveries": "event = 'task.released' AND json_extract(line, '$.how') = 'dead'",
-    "dead_letters": "event = 'task.released' AND json_extract(line, '$.dead_letter')",
-}
 
 
-def of(snap: Snapshot, since: float) -> Figures:
-    return of_signals(snap, since) | of_tasks(snap, since)
+def measure(snap: Snapshot, since: float) -> Figures:
+    return measure_signals(snap, since) | measure_tasks(snap, since)
 
 
-def of_tasks(snap: Snapshot, since: float) -> Figures:
-    found = {
-        name: snap.journal.untyped_select(f"{where} AND at >= ?", since) for name, where in _COUNTED.items()
-    }
-    # Two machines may both report the end of one lease.
+def measure_tasks(snap: Snapshot, since: float) -> Figures:
+    journal = snap.journal
+    claims = journal.select(TaskClaimed, Where({TaskClaimed.attempt: Not(1)}, since=since))
+    runs = journal.select(RunStarted, Where({RunStarted.attempt: Not(1)}, since=since))
+    deaths = journal.select(TaskReleased, Where({TaskReleased.how: "dead"}, since=since))
+    dead_letters = journal.select(TaskReleased, Where({TaskReleased.dead_letter: True}, since=since))
     return {
-        name: len({event.data.get("lease", event.id) for event in events}) for name, events in found.items()
+        "retries": sum(claim.attempt > 1 for claim in claims) + sum(run.attempt > 1 for run in runs),
+        "lock_conflicts": journal.count(TaskContested, Where(since=since)),
+        # These go by the lease, since two machines may both report its end.
+        "stale_recoveries": len({release.lease for release in deaths}),
+        "dead_letters": len({release.lease for release in dead_letters}),
     }
 
 
-def of_signals(snap: Snapshot, since: float) -> Figures:
-    events = snap.journal.untyped_select("event IN ('signal.closed', 'signal.expired') AND at >= ?", since)
-    ended = [
-        signal
-        for key in {str(e.data.get("signal")) for e in events}
-        if (signal := snap.ledger.get(SIGNALS, key))
-    ]
-    done = [signal for signal in ended if signal.end == "done"]
-    waits = sorted(max(signal.ended - signal.start, 0) for signal in done)
-    median = (waits[(len(waits) - 1) // 2] + waits[len(waits) // 2]) / 2 if waits else 0
+def measure_signals(snap: Snapshot, since: float) -> Figures:
+    ended = _ended_signals(snap, since)
+    consumed = [signal for signal in ended if signal.end == "done"]
+    waits = sorted(max(signal.ended - signal.start, 0) for signal in consumed)
+    in_time = sum(signal.ended <= signal.due for signal in consumed)
     expired = sum(signal.end == "expired" for signal in ended)
     overdue = sum(signal.due < snap.now for signal in inbox.pending(snap))
-    met, judged = sum(signal.ended <= signal.due for signal in done), len(done) + expired + overdue
+    judged = len(consumed) + expired + overdue
     return {
-        "signals_consumed": len(done),
-        "time_to_consume": round(median, 3) if waits else None,
-        "time_to_consume_p95": round(waits[math.ceil(len(waits) * 0.95) - 1], 3) if waits else None,
-        "sla_met": round(met / judged, 4) if judged else None,
+        "signals_consumed": len(consumed),
+        "time_to_consume": round(_median(waits), ndigits=3) if waits else None,
+        "time_to_consume_p95": round(_percentile(waits, share=0.95), ndigits=3) if waits else None,
+        "sla_met": round(in_time / judged, ndigits=4) if judged else None,
     }
 
 
-def shown(name: str, value: float | None) -> str | None:
+def show(name: str, value: float | None) -> str | None:
     if value is None:
         return None
-    if METRICS[name].unit == "seconds":
+    unit = METRICS[name].unit
+    if unit == "seconds":
         return times.span(value)
-    return f"{value * 100:.4g}%" if METRICS[name].unit == "ratio" else f"{value:.0f}"
+    if unit == "ratio":
+        return f"{value * 100:.4g}%"
+    return f"{value:.0f}"
 
 
-def as_json(snap: Snapshot, since: float, figures: Figures) -> dict[str, Any]:
-    return {"since": snap.iso(since), "until": snap.iso(snap.now), **figures}
-
-
-def prometheus(figures: Figures) -> str:
+def as_prometheus(figures: Figures) -> str:
     """The text exposition format. All are gauges, since each is taken over a window that slides."""
     lines = []
     for name, value in figures.items():
-        full = f"orgos_{name}_{METRICS[name].unit}".rstrip("_")
-        lines += [f"# HELP {full} {METRICS[name].about}.", f"# TYPE {full} gauge"]
-        lines.append(f"{full} {'NaN' if value is None else value}")
+        metric = METRICS[name]
+        full_name = f"orgos_{name}_{metric.unit}".rstrip("_")
+        sample = "NaN" if value is None else value
+        lines += [
+            f"# HELP {full_name} {metric.description}.",
+            f"# TYPE {full_name} gauge",
+            f"{full_name} {sample}",
+        ]
     return "\n".join(lines)
+
+
+def _ended_signals(snap: Snapshot, since: float) -> list[Signal]:
+    """As they stand now: one may have been reopened since."""
+    signal_ids = {
+        event.signal for event in snap.journal.select((SignalClosed, SignalExpired), Where(since=since))
+    }
+    return [signal for signal_id in signal_ids if (signal := snap.ledger.get(SIGNALS, signal_id))]
+
+
+def _median(ordered: list[float]) -> float:
+    """Every tick imports this module, and `statistics` is slow to import."""
+    lower_middle = ordered[(len(ordered) - 1) // 2]
+    upper_middle = ordered[len(ordered) // 2]
+    return (lower_middle + upper_middle) / 2
+
+
+def _percentile(ordered: list[float], *, share: float) -> float:
+    return ordered[math.ceil(len(ordered) * share) - 1]

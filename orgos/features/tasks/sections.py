@@ -70,5 +70,6 @@ def _lost_ids(snap: Snapshot, board: Board, since: Bookmark) -> list[str]:
 
 
 def _done_entry(move: TaskMoved) -> str:
-    entry = f"**{inline(move.title or move.task)}** ({inline(move.actor)})"
+    title = move.title or move.task
+    entry = f"**{inline(title)}** ({inline(move.actor)})"
     return f"{entry}: {inline(move.note)}" if move.note else entry

@@ -1,7 +1,7 @@
 """A task as a person writes it."""
 
 import re
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 from orgos.core.signals.signal_files import Priority
 from orgos.core.state.keys import FileKind
@@ -84,10 +84,10 @@ class Header(NamedTuple):
 
     def with_keys(self, keys: HeaderKeys) -> "Header":
         """The header as it will read once these keys are set. One that is removed reads as its default."""
-        fields: dict[str, Any] = {
-            key: value or self._field_defaults[key] for key, value in keys.items() if key in self._fields
-        }
-        return self._replace(**fields)
+        values = self._asdict()
+        for key in keys.keys() & values.keys():
+            values[key] = keys[key] or self._field_defaults[key]
+        return Header(**values)
 
 
 def read(source: Source) -> Header:

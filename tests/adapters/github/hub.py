@@ -6,6 +6,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
+DEFAULT_PAGE_SIZE = 30
+MAX_PAGE_SIZE = 100
+
 
 class Hub(ThreadingHTTPServer):
     TOKEN = "ghp_dummy0token0for0tests"
@@ -13,7 +16,8 @@ class Hub(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.pulls, self.runs = {}, []
+        self.pulls = {}
+        self.runs = []
         self.served = []  # (path, status)
         self.next = []  # (status, headers, body) to give before any true answer
 
@@ -49,10 +53,12 @@ class Hub(ThreadingHTTPServer):
         return self.runs[-1]
 
     def answer(self, target):
-        path, query = urlsplit(target).path, {k: v[0] for k, v in parse_qs(urlsplit(target).query).items()}
+        path = urlsplit(target).path
+        query = {name: values[0] for name, values in parse_qs(urlsplit(target).query).items()}
         if path == "/repos/acme/calendar/actions/runs":
             runs = [run for run in reversed(self.runs) if run["head_sha"] == query["head_sha"]]
-            size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
+            size = min(int(query.get("per_page", DEFAULT_PAGE_SIZE)), MAX_PAGE_SIZE)
+            page = int(query.get("page", 1))
             link = (
                 f'<{self.url}{path}?head_sha={query["head_sha"]}&per_page={size}&page={page + 1}>; rel="next"'
             )
@@ -69,11 +75,15 @@ class Handler(BaseHTTPRequestHandler):
         hub = self.server
         status, headers, body = hub.next.pop(0) if hub.next else hub.answer(self.path)
         if self.headers["Authorization"] != f"Bearer {hub.TOKEN}" or not self.headers["X-GitHub-Api-Version"]:
-            status, headers, body = 401, {}, {"message": "Bad credentials"}
+            status = 401
+            headers = {}
+            body = {"message": "Bad credentials"}
         data = json.dumps(body).encode()
         etag = f'W/"{hashlib.sha256(data).hexdigest()}"'
         if status == 200 and self.headers["If-None-Match"] == etag:
-            status, headers, data = 304, {}, b""
+            status = 304
+            headers = {}
+            data = b""
         hub.served.append((self.path, status))
         self.send_response(status)
         for name, value in {"ETag": etag, "Content-Length": len(data), **headers}.items():

@@ -173,7 +173,8 @@ def test_a_push_voids_the_pass_and_a_merge_without_one_goes_to_the_founder(team,
 
 
 def test_failures_reach_the_brief_spare_other_tasks_and_never_show_the_token(team, hub):
-    missing, key = submitted(team, "8"), submitted(team)
+    missing = submitted(team, "8")
+    key = submitted(team)
     foreign = submitted(team, "other/repo#7")
     hub.push("a")
     hub.build("a", "success")
@@ -184,7 +185,7 @@ def test_failures_reach_the_brief_spare_other_tasks_and_never_show_the_token(tea
     assert f"{missing} (8): GitHub answers 404" in team.run("brief").out
     assert f"{foreign}.md" in team.run("check", code=1).out
     assert not [path for path, _ in hub.served if "other" in path]
-    hub.push("b", 8)
+    hub.push("b", number=8)
     after_a_minute(team, key)
     assert "cannot be polled" not in team.run("brief").out
     team.later(hours=3)

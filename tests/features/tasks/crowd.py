@@ -8,8 +8,11 @@ import signal
 import sys
 import time
 from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
 
 from orgos.cli.main import run
+
+IDLE_SECONDS = 0.3
 
 
 def task(*arguments):
@@ -31,15 +34,16 @@ def work():
     while True:
         held = task("claim")
         if not held:
-            time.sleep(0.3)
+            time.sleep(IDLE_SECONDS)
             continue
-        mine, luck = (held["id"], "--lease", held["lease"]["id"]), rng.random()
+        mine = (held["id"], "--lease", held["lease"]["id"])
+        luck = rng.random()
         if held["id"] == "poison" or luck < 0.05:
             os.kill(os.getpid(), signal.SIGKILL)
         if luck < 0.15:
             task("release", *mine, "--failed")
         elif task("close", *mine, "--summary", "Done."):
-            with open("closed.log", "a") as log:
+            with Path("closed.log").open("a") as log:
                 print(held["id"], file=log)
 
 

@@ -12,6 +12,7 @@ import pytest
 
 CROWD = [sys.executable, "-P", str(Path(__file__).with_name("crowd.py"))]
 ROLES = ("cpo", "cto", "cmo", "qa")
+SEED = 6
 
 
 @pytest.mark.slow
@@ -39,7 +40,9 @@ def test_eight_workers_that_fail_and_are_killed_finish_120_tasks(team):
         team.write(f"company/tasks/{name}.md", f"# {name}\n")
     for role in ROLES:
         team.run("boot", role)
-    rng, workers, kills = random.Random(6), {}, 10
+    rng = random.Random(SEED)
+    workers = {}
+    kills = 10
     try:
         while not all(task["status"] == "done" or task["dead_letter"] for task in team.json("task", "list")):
             for n in range(8):

@@ -25,7 +25,7 @@ PATH = "company/tasks/feed.md"
 )
 def test_a_move_changes_one_value_and_no_other_byte(team, written):
     file = team.write(PATH, written.format("new").encode())
-    file.chmod(0o640)
+    file.chmod(mode=0o640)
     assert do(team, "cpo", "move", "feed", "approved")["status"] == "approved"
     assert file.read_bytes() == written.format("approved").encode()
     assert file.stat().st_mode & 0o777 == 0o640
@@ -59,7 +59,8 @@ def test_a_key_is_added_replaced_or_removed_in_place(before, key, value, after):
     ("typed", "status"), [("priority: low\nstatus: new", "approved"), ("status: pending", "pending")]
 )
 def test_an_edit_saved_just_before_the_replacement_is_kept(team, monkeypatch, typed, status):
-    file, staged = team.write(PATH, "---\nstatus: new\n---\nOld\n"), write._staged
+    file = team.write(PATH, "---\nstatus: new\n---\nOld\n")
+    staged = write._staged
 
     def person_saves(path, text):
         if path == file and "Old" in file.read_text():
@@ -73,11 +74,9 @@ def test_an_edit_saved_just_before_the_replacement_is_kept(team, monkeypatch, ty
 
 
 def test_ready_is_unblocked_work_by_priority_then_age_and_closing_says_what_it_unblocked(team):
-    low, first, second = (
-        add(team, "Z", "--priority", "P3"),
-        add(team, "Y"),
-        add(team, "X", "--assignee", "cmo"),
-    )
+    low = add(team, "Z", "--priority", "P3")
+    first = add(team, "Y")
+    second = add(team, "X", "--assignee", "cmo")
     both = add(team, "W", "--priority", "urgent", "--depends-on", f"{first},{low}")
     assert ready(team) == [first, second, low]
     assert ready(team, "--for", "cto") == [first, low]
@@ -127,7 +126,8 @@ def test_each_bad_file_is_named_with_its_line_and_spares_the_rest(team):
 
 
 def test_ids_are_not_reused_and_a_deleted_open_task_is_reported(team):
-    done, dropped = add(team), add(team)
+    done = add(team)
+    dropped = add(team)
     later = add(team, "Later", "--depends-on", done)
     do(team, "cto", "close", done, "--summary", "ok")
     for key in (done, dropped):

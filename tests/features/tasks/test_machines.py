@@ -12,7 +12,8 @@ def fleet(tmp_path, monkeypatch):
 
 
 def test_one_holder_across_machines_and_no_claim_offline(fleet):
-    first, second = add(fleet.a, "First"), add(fleet.a, "Second")
+    first = add(fleet.a, "First")
+    second = add(fleet.a, "Second")
     a, b = fleet.start("b")
     for clone in (a, b):
         clone.run("boot", "cto")

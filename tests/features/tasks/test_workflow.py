@@ -70,10 +70,12 @@ def test_a_move_undone_by_hand_stays_undone(team):
 
 
 def test_a_kill_at_any_point_of_a_move_leaves_all_of_it_or_none(team):
-    point, finished = 0, False
+    point = 0
+    finished = False
     while not finished:
         point += 1
-        key, before = add(team), len(told(team))
+        key = add(team)
+        before = len(told(team))
         finished = crash.survives(
             team.root, point, "task", "move", key, "approved", "--assignee", "cto", "--as", "cpo"
         )
