@@ -8,8 +8,9 @@ from pathlib import Path
 from orgos.core.signals import routing
 from orgos.core.state import alerts, clone, faults
 from orgos.core.state.clone import Clone
+from orgos.core.state.events import JournalRewound
 from orgos.core.state.feature import StateFeature
-from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.snapshot import LAST_EVENT, Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import lock, write
 from orgos.files.cache import Cache
@@ -88,7 +89,7 @@ def housekeep(tx: Transaction) -> None:
 def _between_housekeeping(tx: Transaction) -> Iterator[Transaction]:
     """The body of a `with` block, which starts on a company that owes nothing, and leaves one."""
     if tx.rewound:
-        tx.untyped_record("journal.rewound", machine=tx.clone.machine)
+        tx.record(JournalRewound(machine=tx.clone.machine))
         alerts.raise_alert(tx, "journal", alerts.REWOUND)
     try:
         tx.housekeep()
@@ -100,7 +101,7 @@ def _between_housekeeping(tx: Transaction) -> Iterator[Transaction]:
         faults.raise_alerts(tx)
     finally:
         if tx.last_event:
-            write.replace(tx.clone.own / "last-event", tx.last_event)
+            write.replace(tx.clone.own / LAST_EVENT, tx.last_event)
 
 
 @contextmanager

@@ -7,21 +7,22 @@ from orgos.files.errors import OrgosError
 
 def get(text: str, name: str, path: str) -> str | None:
     """What stands between the block's markers, or None if there is no such block."""
-    found = _find(text, name, path)
-    return text[slice(*found)].replace("\r\n", "\n").strip("\n") if found else None
+    inside = _find(text, name, path)
+    return text[inside].replace("\r\n", "\n").strip("\n") if inside else None
 
 
 def put(text: str, name: str, content: str, path: str) -> str:
     """`text` with the block's content replaced, or the block added at the end. No other byte changes."""
     newline = "\r\n" if "\r\n" in text else "\n"
+    # Content that could open a comment could also pass for a marker.
     inner = "".join(line.replace("<!--", "<!- -") + newline for line in content.splitlines())
-    if found := _find(text, name, path):
-        return text[: found[0]] + inner + text[found[1] :]
+    if inside := _find(text, name, path):
+        return text[: inside.start] + inner + text[inside.stop :]
     gap = newline if text.endswith("\n") else newline * 2
     return f"{text}{gap}<!-- orgos:{name} -->{newline}{inner}<!-- /orgos:{name} -->{newline}"
 
 
-def _find(text: str, name: str, path: str) -> tuple[int, int] | None:
+def _find(text: str, name: str, path: str) -> slice | None:
     marks = list(re.finditer(rf"(?m)^\ufeff?[ \t]*<!-- *(/?)orgos:{name} *-->[ \t]*(?:\r?\n|\Z)", text))
     if not marks:
         return None
@@ -31,4 +32,5 @@ def _find(text: str, name: str, path: str) -> tuple[int, int] | None:
             path,
             text.count("\n", 0, marks[-1].start()) + 1,
         )
-    return marks[0].end(), marks[1].start()
+    opening, closing = marks
+    return slice(opening.end(), closing.start())

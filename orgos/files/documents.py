@@ -11,9 +11,12 @@ from orgos.files import text
 from orgos.files.cache import Cache
 from orgos.files.code_stamps import code_stamp
 from orgos.files.errors import OrgosError, Problem
-from orgos.files.records import Invalid, Source
+from orgos.files.records import InvalidError, Source
 
 R = TypeVar("R")
+_NAME_LIMIT = 240  # bytes, which leaves room for a number when a file is archived
+_CLOCK_TICK = 2  # seconds: the coarsest step in which a file system tells the time
+_SAVE_TIME = 5  # seconds for which an editor may leave a file empty
 _LEFTOVER = re.compile(
     r"(?i)^[.#]|^~\$|~$|\.(sw[a-p]|bak|orig|rej|tmp)$|___jb_|^(readme(\..*)?|4913|thumbs\.db|desktop\.ini)$"
 )
@@ -26,28 +29,31 @@ class Document(NamedTuple, Generic[R]):
     problems: tuple[Problem, ...] = ()
     digest: str = ""
     mtime: float = 0
-    stamp: int | None = None
+    stamp: int | None = None  # changes whenever the file does; None while that is not sure
 
     @property
     def error(self) -> Problem | None:
         return next((problem for problem in self.problems if problem.severity == "error"), None)
 
     def need(self) -> R:
+        """The record, for a caller that cannot go on without it. Raises the file's error."""
         if self.record is None:
             raise OrgosError.from_problem(self.error or self.problems[0])
         return self.record
 
 
 def parse(content: str, path: str, read: Callable[[Source], R]) -> Document[R]:
-    source, record = Source(content, path), None
+    """Never raises for a mistake in the text: the document carries it."""
+    source = Source(content, path)
+    record = None
     try:
         _refuse_garbled(content, path)
         record = read(source)
     except OrgosError as error:
         source.problems.append(error.problem._replace(path=path))
-    except Invalid:
-        pass
-    return Document(record, tuple(source.problems), text.digest(content))
+    except InvalidError:
+        pass  # it has reported its reasons
+    return Document(record=record, problems=tuple(source.problems), digest=text.digest(content))
 
 
 def listing(root: Path, folder: str, *, deep: bool, skip: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -77,28 +83,23 @@ class Documents:
     """The one reader. `allowed` are the folders that a link may lead into."""
 
     def __init__(self, root: Path, cache: Cache, allowed: Callable[[], Sequence[Path]]) -> None:
-        self.root, self._cache, self._allowed = root, cache, allowed
+        self.root = root
+        self._cache = cache
+        self._allowed = allowed
 
     def file(self, path: str, record: type[R], read: Callable[[Source], R] | None = None) -> Document[R]:
         """A YAML file as `record`, or any file through `read`. A missing file is a record of defaults."""
-        shelf, known = self._shelf(path, record)
+        known = self._cached(path, record).get(path)
         try:
-            status = os.stat(self.root / path)
+            status = (self.root / path).stat()
         except OSError:
-            twin = path.removesuffix(".yaml") + ".yml"
-            if os.path.lexists(self.root / twin):
-                return Document(None, (Problem(twin, None, "error", f"is not read. Rename it to {path}."),))
-            if not os.path.lexists(self.root / path):
-                return Document(record())
-            return _refused(path, "is a link that leads nowhere. Mend or remove it.")
-        found = self._load(
-            path, status, known.get(path), read or (lambda source: source.yaml(record)), text.MIB
-        )
-        if path in known and not status.st_size and time.time() - status.st_ctime < 5:
-            return known[path]  # an editor empties a file just before it writes it
-        if found is not known.get(path):
-            self._cache.put(shelf, (code_stamp(record.__module__), {path: found}))
-        return found
+            return self._missing(path, record)
+        if known and not status.st_size and time.time() - status.st_ctime < _SAVE_TIME:
+            return known  # an editor empties a file just before it writes it
+        document = self._load(path, status, known, read or (lambda source: source.yaml(record)), text.MIB)
+        if document is not known:
+            self._keep(path, record, {path: document})
+        return document
 
     def folder(
         self,
@@ -111,26 +112,28 @@ class Documents:
         limit: int = text.MIB,
     ) -> dict[str, Document[R]]:
         """Each Markdown file by path: its header as `record`, or through `read`. Other files carry a warning."""
-        shelf, known = self._shelf(folder, record)
+        known = self._cached(folder, record)
         read = read or (lambda source: source.header(record))
-        found, changed = {}, False
+        documents = {}
+        changed = False
         for path, entry in listing(self.root, folder, deep=deep, skip=skip):
             old = known.get(path)
             try:
                 status = entry.stat()
+                # Where a link leads is checked every time, since the vaults may have changed.
                 if old and old.stamp == _stamp(status) and not entry.is_symlink():
-                    found[path] = old
+                    documents[path] = old
                     continue
-                new = self._entry(path, entry) or self._load(path, status, old, read, limit)
+                new = self._refusal(path, entry) or self._load(path, status, old, read, limit)
             except OSError as error:
                 if not os.path.lexists(self.root / path):
-                    continue
+                    continue  # it was deleted just now
                 new = _refused(path, f"cannot be read: {error.strerror}.")
-            found[path] = new
+            documents[path] = new
             changed = changed or (new is not old and new != old)
-        if changed or len(found) != len(known):
-            self._cache.put(shelf, (code_stamp(record.__module__), found))
-        return found
+        if changed or len(documents) != len(known):
+            self._keep(folder, record, documents)
+        return documents
 
     def text(self, path: str, limit: int = 16 * text.MIB) -> str:
         """A file's text, refused if a link or `..` takes it out of the company and its vaults."""
@@ -140,29 +143,37 @@ class Documents:
         return content
 
     def confine(self, path: str) -> None:
+        """Raise if `path` leads out of the company and its vaults."""
         real = Path(os.path.realpath(self.root / path))
         if not real.is_relative_to(self.root) and not any(map(real.is_relative_to, self._allowed())):
             raise OrgosError(
                 "leads outside the company. Copy it in, or name its folder under 'vaults'.", path
             )
 
-    def _shelf(self, where: str, record: type) -> tuple[str, dict[str, Document[Any]]]:
-        name = f"files {record.__module__}.{record.__name__} {where}"
-        stamp, known = self._cache.get(name) or (None, {})
-        return name, known if stamp == code_stamp(record.__module__) else {}
+    def _cached(self, where: str, record: type[R]) -> dict[str, Document[R]]:
+        stamp, documents = self._cache.get(_shelf(where, record)) or (None, {})
+        return documents if stamp == code_stamp(record.__module__) else {}
 
-    def _entry(self, path: str, entry: os.DirEntry[str]) -> Document[Any] | None:
+    def _keep(self, where: str, record: type[R], documents: dict[str, Document[R]]) -> None:
+        self._cache.put(_shelf(where, record), (code_stamp(record.__module__), documents))
+
+    def _missing(self, path: str, record: type[R]) -> Document[R]:
+        misnamed = path.removesuffix(".yaml") + ".yml"
+        if os.path.lexists(self.root / misnamed):
+            return _refused(misnamed, f"is not read. Rename it to {path}.")
+        if os.path.lexists(self.root / path):
+            return _refused(path, "is a link that leads nowhere. Mend or remove it.")
+        return Document(record())
+
+    def _refusal(self, path: str, entry: os.DirEntry[str]) -> Document[Any] | None:
         """Why this entry is not to be opened, if there is a reason."""
-        if len(os.fsencode(entry.name)) > 240 or re.search("[\x00-\x1f\ud800-\udfff]", path):
-            return _refused(
-                ascii(path)[1:-1], "has a name that is too long, or is not plain UTF-8 text. Rename it."
-            )
-        if not path.endswith(".md") and not path.lower().endswith(text.MARKDOWN):
-            advice = (
-                "Move its files up a level."
-                if entry.is_dir()
-                else "If it is meant to be, end its name in .md."
-            )
+        if len(os.fsencode(entry.name)) > _NAME_LIMIT or re.search("[\x00-\x1f\ud800-\udfff]", path):
+            escaped = ascii(path)[1:-1]
+            return _refused(escaped, "has a name that is too long, or is not plain UTF-8 text. Rename it.")
+        if not path.lower().endswith(text.MARKDOWN):
+            advice = "If it is meant to be, end its name in .md."
+            if entry.is_dir():
+                advice = "Move its files up a level."
             return Document(None, (Problem(path, None, "warning", f"is not read. {advice}"),))
         if entry.is_symlink():
             try:
@@ -188,10 +199,17 @@ class Documents:
             return Document(None, (error.problem,), mtime=status.st_mtime)
         new = old if old and old.digest == text.digest(content) else parse(content, path, read)
         # A second edit within the file system's tick would leave the same stamp, so a fresh one is not trusted.
-        return new._replace(mtime=status.st_mtime, stamp=stamp if time.time() - status.st_ctime > 2 else None)
+        is_fresh = time.time() - status.st_ctime <= _CLOCK_TICK
+        return new._replace(mtime=status.st_mtime, stamp=None if is_fresh else stamp)
+
+
+def _shelf(where: str, record: type) -> str:
+    """Several records may read one file, and each has a shelf of its own in the cache."""
+    return f"files {record.__module__}.{record.__name__} {where}"
 
 
 def _refuse_garbled(content: str, path: str) -> None:
+    # UTF-16 without a byte-order mark is valid UTF-8, with a NUL beside each letter.
     if "\0" in content[:4]:
         raise OrgosError("is not UTF-8 text. Save it again as UTF-8.", path, 1)
     if line := text.conflict_line(content):

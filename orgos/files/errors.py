@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+_WORD_LENGTH = 80  # of what someone typed, as it is compared and quoted
+_CHOICES_SHOWN = 12
+
 
 class Problem(NamedTuple):
     """Something wrong with a file. `path` is relative to the root; `message` ends in the remedy."""
@@ -13,7 +16,8 @@ class Problem(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        return f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}"
+        place = f"{self.path}:{self.line}" if self.line else self.path
+        return f"{place}: {self.message}"
 
 
 class OrgosError(Exception):
@@ -29,17 +33,21 @@ class OrgosError(Exception):
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The choice that `word` may be a slip for. `cutoff` is how alike they must be, from 0 to 1."""
     from difflib import get_close_matches
 
-    return next(iter(get_close_matches(word[:80].casefold(), list(choices), 1, cutoff)), None)
+    matches = get_close_matches(word[:_WORD_LENGTH].casefold(), list(choices), n=1, cutoff=cutoff)
+    return matches[0] if matches else None
 
 
 def unknown(what: str, word: str, choices: Iterable[str]) -> str:
     """Say that `word` is no `what`, with the nearest name and the first of the valid ones."""
     valid = sorted(set(choices))
+    opening = f"unknown {what} '{word[:_WORD_LENGTH]}'."
+    if not valid:
+        return f"{opening} There are none."
     near = nearest(word, valid)
-    listed = ", ".join(valid[:12]) + (", ..." if len(valid) > 12 else "")
     hint = f" Did you mean '{near}'?" if near else ""
-    return f"unknown {what} '{word[:80]}'.{hint} " + (
-        f"Use one of: {listed}." if valid else "There are none."
-    )
+    listed = ", ".join(valid[:_CHOICES_SHOWN])
+    more = ", ..." if len(valid) > _CHOICES_SHOWN else ""
+    return f"{opening}{hint} Use one of: {listed}{more}."

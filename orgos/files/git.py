@@ -11,11 +11,12 @@ from pathlib import Path
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
-TIMEOUT = 120
+TIMEOUT = 120  # seconds
+# What lies in git's folder while a merge or the like is under way.
 UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 # A git hook that calls orgos has these set, and they would redirect every command.
-_OF_A_HOOK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
-_OWN = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
+_OWN_VARIABLES = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
 
 
 class GitError(OrgosError):
@@ -29,21 +30,9 @@ def raw(
     env: Mapping[str, str] | None = None,
     ok: Container[int] = (0,),
 ) -> bytes:
-    """In a session of its own, git asks nothing on the terminal and finishes even if orgos is killed."""
-    inherited = {name: value for name, value in os.environ.items() if name not in _OF_A_HOOK}
-    pipe, verb = subprocess.PIPE, next(word for word in words if not word.startswith("-"))
-    try:
-        child = subprocess.Popen(
-            ["git", "-C", folder, *words],
-            env={**inherited, **_OWN, **(env or {})},
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            start_new_session=True,
-        )
-    except FileNotFoundError:
-        raise OrgosError("this needs the git program. Install it, or put it on PATH.") from None
-    with child:
+    """Run git in `folder` and give its output. Raises GitError unless its exit code is among `ok`."""
+    verb = next(word for word in words if not word.startswith("-"))
+    with _start(folder, words, env or {}) as child:
         try:
             out, err = child.communicate(stdin, TIMEOUT)
         except subprocess.TimeoutExpired:
@@ -52,11 +41,27 @@ def raw(
             raise GitError(f"git {verb} did not finish in {TIMEOUT} s.") from None
     if child.returncode not in ok:
         # A URL may hold a token before its @.
-        said = re.sub(r"(?m)^hint:.*|(?<=://)[^/\s]*@", "", (err or out).decode(errors="replace"))
-        raise GitError(f"git {verb}: {text.one_line(said, 400)}")
+        complaint = re.sub(r"(?m)^hint:.*|(?<=://)[^/\s]*@", "", (err or out).decode(errors="replace"))
+        raise GitError(f"git {verb}: {text.one_line(complaint, limit=400)}")
     return out
 
 
 def git(folder: Path, *words: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
     """The same with text, in which bytes that are not UTF-8 survive the round trip."""
     return os.fsdecode(raw(folder, *words, stdin=os.fsencode(stdin), env=env))
+
+
+def _start(folder: Path, words: tuple[str, ...], env: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    inherited = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
+    try:
+        return subprocess.Popen(
+            ["git", "-C", folder, *words],
+            env={**inherited, **_OWN_VARIABLES, **env},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            # So it asks nothing on the terminal, and finishes even if orgos is killed.
+            start_new_session=True,
+        )
+    except FileNotFoundError:
+        raise OrgosError("this needs the git program. Install it, or put it on PATH.") from None

@@ -10,13 +10,18 @@ from typing import BinaryIO
 from orgos.files.errors import OrgosError
 from orgos.files.write import failing
 
+# Seconds between two tries. The pause doubles from the first to the longest.
+_FIRST_PAUSE = 0.001
+_LONGEST_PAUSE = 0.02
+
 
 def acquire(path: Path, timeout: float = 0) -> BinaryIO | None:
     """The open lock file, held until it is closed, or None if it stays taken for `timeout` seconds."""
     with failing("lock", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         file = path.open("ab")
-    deadline, pause = time.monotonic() + timeout, 0.001
+    deadline = time.monotonic() + timeout
+    pause = _FIRST_PAUSE
     while True:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -25,7 +30,7 @@ def acquire(path: Path, timeout: float = 0) -> BinaryIO | None:
                 file.close()
                 return None
             time.sleep(pause)
-            pause = min(pause * 2, 0.02)
+            pause = min(pause * 2, _LONGEST_PAUSE)
         else:
             return file
 

@@ -14,7 +14,6 @@ A field `lines: dict[str, int]` receives each key's line, and the record's own u
 """
 
 import re
-import types
 from collections.abc import Callable
 from functools import cache
 from typing import (
@@ -24,7 +23,6 @@ from typing import (
     Literal,
     NamedTuple,
     TypeVar,
-    Union,
     cast,
     get_args,
     get_origin,
@@ -32,11 +30,17 @@ from typing import (
 
 from orgos.files import header, times
 from orgos.files.errors import OrgosError, Problem, nearest, unknown
+from orgos.files.stored import unwrap as unwrap
 
 if TYPE_CHECKING:
     from orgos.files.syntax import Node
 
 R = TypeVar("R")
+_WHOLE_FILE = "this"  # stands for a key's name where the value is the file itself
+_SHORT_KEY = 4  # letters, in which one slip makes a larger difference
+_QUOTED_LENGTH = 40  # of a value in a message
+_LARGEST_NUMBER = 1e15
+_WANTED = {bool: "yes or no", int: "a whole number, 0 or more", float: "a number, 0 or more, like 2.5"}
 
 
 class Spelled(NamedTuple):
@@ -49,7 +53,8 @@ class Also:
         self.names = names
 
 
-def _argv(value: Any) -> tuple[str, ...]:
+def _parse_command(value: object) -> tuple[str, ...]:
+    """A list of words, or one line. A line that needs a shell gets one."""
     import shlex
 
     if isinstance(value, str):
@@ -67,10 +72,10 @@ Deadline = Annotated[times.When, Spelled(times.parse_deadline)]
 Expiry = Annotated[times.When, Spelled(times.parse_expiry)]
 Zone = Annotated[str, Spelled(times.parse_zone)]
 Word = Annotated[str, Spelled(str.casefold)]
-Argv = Annotated[tuple[str, ...], Spelled(_argv, shaped=True)]
+Argv = Annotated[tuple[str, ...], Spelled(_parse_command, shaped=True)]
 
 
-class Invalid(Exception):
+class InvalidError(Exception):
     """Reading stopped; the reasons are in `Source.problems`."""
 
 
@@ -78,7 +83,8 @@ class Source:
     """One file's text on its way to a record, gathering every problem met."""
 
     def __init__(self, text: str, path: str) -> None:
-        self.text, self.path = text, path
+        self.text = text
+        self.path = path
         self.body = text
         self.problems: list[Problem] = []
 
@@ -97,13 +103,13 @@ class Source:
     def _parse(self, record: type[R], text: str, line: int, *, aliases: bool) -> R:
         from orgos.files import syntax
 
-        result: R = self._read(record, syntax.parse(text, self.path, line, aliases=aliases), "this")
+        result: R = self._read(record, syntax.parse(text, self.path, line, aliases=aliases), _WHOLE_FILE)
         return result
 
     def _read(self, hint: Any, node: "Node", name: str) -> Any:
         hint, marks = unwrap(hint)
         try:
-            if spelled := next((mark for mark in marks if isinstance(mark, Spelled)), None):
+            if spelled := _spelled(marks):
                 return spelled.convert(node.plain() if spelled.shaped else _text(node))
             if hint is Any:
                 return node.plain()
@@ -112,41 +118,50 @@ class Source:
             if get_origin(hint) is dict:
                 return self._entries(get_args(hint)[1], node)
             if get_origin(hint) is tuple:
-                return tuple(self._read(get_args(hint)[0], item, name) for item in _items(node))
+                return tuple(self._read(get_args(hint)[0], item, name) for item in _list_items(node))
             return _scalar(hint, _text(node))
         except ValueError as error:
-            self.report("error", str(error) if name == "this" else f"{name}: {error}", node.line)
-            raise Invalid from None
+            self.report("error", str(error) if name == _WHOLE_FILE else f"{name}: {error}", node.line)
+            raise InvalidError from None
 
     def _record(self, record: Any, node: "Node") -> Any:
-        known, errors = spellings(record), 0
-        values: dict[str, Any] = {}
+        """Reads every key before it gives up, so that all mistakes are reported at once."""
+        known = spellings(record)
+        values: dict[str, object] = {}
         lines = {"": node.line}
+        sound = True
         for name, value in _pairs(node):
             field = known.get(header.key(name))
             if field is None:
-                if near := nearest(header.key(name), known, 0.8 if len(name) > 4 else 0.75):
-                    meant = known[near] if header.key(known[near]) == near else near
-                    self.report("warning", f"'{name}' is ignored. Did you mean '{meant}'?", value.line)
-                elif home := _home_of(value, record):
-                    self.report("warning", f"'{name}' is ignored. Indent it under '{home}:'.", value.line)
-            elif value.text is None or value.text.strip():
-                try:
-                    read = self._read(record.__annotations__[field], value, name)
-                    if values.setdefault(field, read) != read:
-                        message = (
-                            f"'{name}' is given twice with different values (also on line {lines[field]})."
-                        )
-                        self.report(
-                            "error", f"{message} Keep one; write several as a list: [a, b].", value.line
-                        )
-                        errors += 1
-                    lines.setdefault(field, value.line)
-                except Invalid:
-                    errors += 1
-        if errors:
-            raise Invalid
-        return _build(record, values | ({"lines": lines} if "lines" in record._fields else {}))
+                self._report_unknown(record, name, value)
+                continue
+            if value.text is not None and not value.text.strip():
+                continue  # a key that is left empty has its default
+            try:
+                read = self._read(record.__annotations__[field], value, name)
+            except InvalidError:
+                sound = False
+                continue
+            if values.setdefault(field, read) != read:
+                message = f"'{name}' is given twice with different values (also on line {lines[field]})."
+                self.report("error", f"{message} Keep one; write several as a list: [a, b].", value.line)
+                sound = False
+            lines.setdefault(field, value.line)
+        if not sound:
+            raise InvalidError
+        if "lines" in record._fields:
+            values["lines"] = lines
+        return _build(record, values)
+
+    def _report_unknown(self, record: Any, name: str, value: "Node") -> None:
+        """Only what looks like a slip: any other key may be another record's, or the writer's own."""
+        known = spellings(record)
+        cutoff = 0.8 if len(name) > _SHORT_KEY else 0.75
+        if near := nearest(header.key(name), known, cutoff):
+            meant = known[near] if header.key(known[near]) == near else near
+            self.report("warning", f"'{name}' is ignored. Did you mean '{meant}'?", value.line)
+        elif home := _home_of(value, record):
+            self.report("warning", f"'{name}' is ignored. Indent it under '{home}:'.", value.line)
 
     def _entries(self, hint: Any, node: "Node") -> dict[str, Any]:
         entries: dict[str, Any] = {}
@@ -155,9 +170,9 @@ class Source:
                 read = self._read(hint, value, name)
                 if name in entries and entries[name] != read:
                     self.report("error", f"'{name}' is defined twice. Rename or remove one.", value.line)
-                    raise Invalid
+                    raise InvalidError
                 entries[name] = read
-            except Invalid:
+            except InvalidError:
                 if type(None) not in get_args(hint):
                     raise
                 entries[name] = None
@@ -166,20 +181,11 @@ class Source:
 
 def convert(hint: Any, text: str, name: str) -> Any:
     """Read one value, such as a command's option, as a key of that type would be read."""
-    spelled = next((mark for mark in unwrap(hint)[1] if isinstance(mark, Spelled)), None)
+    spelled = _spelled(unwrap(hint)[1])
     try:
         return spelled.convert(text.strip()) if spelled else _scalar(hint, text.strip())
     except ValueError as error:
         raise OrgosError(f"{name}: {error}") from None
-
-
-def unwrap(hint: Any) -> tuple[Any, tuple[Any, ...]]:
-    """The type under any `Annotated` and `| None`, and the marks on it."""
-    marks: tuple[Any, ...] = ()
-    while get_origin(hint) in (Annotated, Union, types.UnionType):
-        marks += getattr(hint, "__metadata__", ())
-        hint = get_args(hint)[0]
-    return hint, marks
 
 
 @cache
@@ -192,18 +198,24 @@ def spellings(record: Any) -> dict[str, str]:
     return known
 
 
+def _spelled(marks: tuple[object, ...]) -> Spelled | None:
+    return next((mark for mark in marks if isinstance(mark, Spelled)), None)
+
+
 def _home_of(stray: "Node", record: Any) -> str | None:
     """The field of named entries that this mapping looks like one of, such as a job beside `jobs`."""
-    keys = [header.key(name) for name, _ in stray.pairs or ()]
-    for field, hint in record.__annotations__.items() if keys else ():
+    if not stray.pairs:
+        return None
+    first_keys = [header.key(name) for name, _ in stray.pairs[:2]]
+    for field, hint in record.__annotations__.items():
         entries = unwrap(hint)[0]
         entry = unwrap(get_args(entries)[1])[0] if get_origin(entries) is dict else None
-        if hasattr(entry, "_fields") and all(key in spellings(entry) for key in keys[:2]):
+        if hasattr(entry, "_fields") and all(key in spellings(entry) for key in first_keys):
             return str(field)
     return None
 
 
-def _build(record: Any, values: dict[str, Any]) -> Any:
+def _build(record: Any, values: dict[str, object]) -> Any:
     if missing := [field for field in record._fields if field not in values | record._field_defaults]:
         raise ValueError(f"'{missing[0]}' is missing. Add it.")
     built = record(**values)
@@ -214,12 +226,12 @@ def _build(record: Any, values: dict[str, Any]) -> Any:
 
 def _pairs(node: "Node") -> "list[tuple[str, Node]]":
     if node.pairs is None and (node.text or node.items):
-        found = "a list" if node.items else f"'{str(node.text)[:40]}'"
-        raise ValueError(f"expected 'key: value' lines, and found {found}. Check the colons and any {{ }}.")
+        instead = "a list" if node.items else f"'{str(node.text)[:_QUOTED_LENGTH]}'"
+        raise ValueError(f"expected 'key: value' lines, and found {instead}. Check the colons and any {{ }}.")
     return node.pairs or []
 
 
-def _items(node: "Node") -> "list[Node]":
+def _list_items(node: "Node") -> "list[Node]":
     if node.text is None:
         return [node] if node.items is None else [item for item in node.items if item.text != ""]
     return [node._replace(text=part.strip()) for part in re.split("[,;，、]", node.text) if part.strip()]
@@ -243,16 +255,15 @@ def _scalar(hint: Any, text: str) -> Any:
             raise ValueError(unknown("value", text, get_args(hint)))
         return text.casefold()
     try:
-        return _adapter(hint).validate_python(re.sub(r"^\$|,(?=\d{3}(\D|$))", "", text))
+        number = re.sub(r"^\$|,(?=\d{3}(\D|$))", "", text)  # as in $1,200
+        return _adapter(hint).validate_python(number)
     except ValueError:
-        wanted = {bool: "yes or no", int: "a whole number, 0 or more"}.get(
-            hint, "a number, 0 or more, like 2.5"
-        )
-        raise ValueError(f"'{text[:40]}' cannot be used. Write {wanted}.") from None
+        wanted = _WANTED.get(hint, _WANTED[float])
+        raise ValueError(f"'{text[:_QUOTED_LENGTH]}' cannot be used. Write {wanted}.") from None
 
 
 @cache
 def _adapter(hint: Any) -> Any:
     from pydantic import Field, TypeAdapter
 
-    return TypeAdapter(hint if hint is bool else Annotated[hint, Field(ge=0, le=1e15)])
+    return TypeAdapter(hint if hint is bool else Annotated[hint, Field(ge=0, le=_LARGEST_NUMBER)])

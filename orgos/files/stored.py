@@ -69,7 +69,7 @@ class Field:
 
     @property
     def key(self) -> str:
-        marks = _unwrap(self.hint)[1]
+        marks = unwrap(self.hint)[1]
         return next((mark.name for mark in marks if isinstance(mark, Key)), self.name)
 
     def dump(self, value: object) -> object:
@@ -147,7 +147,7 @@ def _is_class_variable(hint: object) -> bool:
     return getattr(hint, "__origin__", None) is ClassVar
 
 
-def _unwrap(hint: Any) -> tuple[Any, tuple[object, ...]]:
+def unwrap(hint: Any) -> tuple[Any, tuple[object, ...]]:
     """The type under any `Annotated` and `| None`, and the marks on it."""
     marks: tuple[object, ...] = ()
     while get_origin(hint) in (Annotated, Union, types.UnionType):
@@ -158,7 +158,7 @@ def _unwrap(hint: Any) -> tuple[Any, tuple[object, ...]]:
 
 @cache
 def _codec(annotation: Any) -> Codec:
-    hint, marks = _unwrap(annotation)
+    hint, marks = unwrap(annotation)
     if own := next((mark for mark in marks if isinstance(mark, Codec)), None):
         return own
     if get_origin(hint) is Literal:

@@ -9,6 +9,9 @@ from orgos.files.errors import OrgosError
 
 MIB = 1024 * 1024
 MARKDOWN = (".md", ".markdown")
+_SLUG_SOURCE = 200  # characters that are looked at
+_CHARACTERS_PER_TOKEN = 4
+# Colour codes, control characters, and the marks that turn text right to left.
 _CONTROL = re.compile("\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -34,10 +37,10 @@ def conflict_line(text: str) -> int | None:
     """Where a conflict that git left begins, outside any code fence."""
     if "<<<<<<< " not in text:
         return None
-    bare = re.sub(r"(?ms)^```.*?^```", lambda fence: "\n" * fence[0].count("\n"), text)
-    opening = re.search(r"(?m)^<{7} ", bare)
-    if opening and all(mark in bare[opening.end() :] for mark in ("\n=======\n", "\n>>>>>>> ")):
-        return bare.count("\n", 0, opening.start()) + 1
+    unfenced = re.sub(r"(?ms)^```.*?^```", lambda fence: "\n" * fence[0].count("\n"), text)
+    opening = re.search(r"(?m)^<{7} ", unfenced)
+    if opening and all(mark in unfenced[opening.end() :] for mark in ("\n=======\n", "\n>>>>>>> ")):
+        return unfenced.count("\n", 0, opening.start()) + 1
     return None
 
 
@@ -47,7 +50,7 @@ def digest(text: str) -> str:
 
 def slug(text: str, limit: int = 32) -> str:
     """Text as part of a file name that needs no quoting in a shell."""
-    return re.sub(r"[^a-z0-9]+", "-", text[:200].lower()).strip("-")[:limit].rstrip("-")
+    return re.sub(r"[^a-z0-9]+", "-", text[:_SLUG_SOURCE].lower()).strip("-")[:limit].rstrip("-")
 
 
 def printable(text: str) -> str:
@@ -56,6 +59,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 100) -> str:
+    # Only so much is looked at as could fill the line, since the text may be megabytes long.
     line = printable(" ".join(text[: limit * 8].split()))
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
@@ -70,17 +74,18 @@ def quoted(text: str) -> str:
     return "\n".join(f"> {printable(line)}".rstrip() for line in text.strip().splitlines())
 
 
-def between_commas(given: str | Iterable[str]) -> tuple[str, ...]:
+def between_commas(typed: str | Iterable[str]) -> tuple[str, ...]:
     """The names in a list that was typed with commas, in one piece or several."""
-    joined = given if isinstance(given, str) else ",".join(given)
+    joined = typed if isinstance(typed, str) else ",".join(typed)
     return tuple(filter(None, map(str.strip, joined.split(","))))
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def tokens(text: str) -> int:
     """An estimate: four ASCII characters to a token, and one token for each CJK character."""
+    # A CJK character takes two bytes more than an ASCII one.
     wide = (len(text.encode(errors="replace")) - len(text)) / 2
-    return int((len(text) - wide) / 4 + wide) + 1
+    return int((len(text) - wide) / _CHARACTERS_PER_TOKEN + wide) + 1

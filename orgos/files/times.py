@@ -13,7 +13,9 @@ from zoneinfo import ZoneInfo
 
 from orgos.files.errors import OrgosError
 
-MINUTE, HOUR, DAY = 60, 3600, 86400
+MINUTE = 60
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
 _UNITS = {
     word: seconds
     for seconds, words in (
@@ -25,6 +27,12 @@ _UNITS = {
     )
     for word in words.split()
 }
+_LONGEST_DURATION = 100 * 365 * DAY
+_YEARS = range(1971, 2201)
+_WIDEST_OFFSET = timedelta(hours=14)
+_TIME_LENGTH = 200  # characters that are looked at
+_DURATION_PART = r"(\d{1,9}(?:\.\d{1,9})?)\s*([^\W\d]+)(?:\s*(?:,|and\b))*\s*"  # a count and its unit
+_OFFSET = r"(?i)(?<=[\dm]) ?\(?(z|utc|gmt)? ?(?:([+-])(\d\d?):?([0-5]\d)?)?\)?$"
 _EXAMPLE = "Write it like 2026-04-05 or 2026-04-05 09:00."
 
 
@@ -38,11 +46,13 @@ class When(NamedTuple):
         """The instant meant, taking a bare date as its 00:00 and a duration from `anchor`."""
         if self.kind in ("wall", "date"):
             return datetime.fromtimestamp(self.seconds, UTC).replace(tzinfo=zone).timestamp()
-        return self.seconds + (anchor if self.kind == "duration" else 0)
+        return anchor + self.seconds if self.kind == "duration" else self.seconds
 
     def end(self, zone: tzinfo, anchor: float = 0) -> float:
         """The same for a deadline, where a bare date means the end of that day."""
-        return (When("wall", self.seconds + DAY) if self.kind == "date" else self).start(zone, anchor)
+        if self.kind == "date":
+            return When("wall", self.seconds + DAY).start(zone)
+        return self.start(zone, anchor)
 
     def back(self, zone: tzinfo, now: float) -> float:
         """The same for a `--since`, where a duration counts back from now."""
@@ -51,9 +61,9 @@ class When(NamedTuple):
 
 def now(zone: tzinfo = UTC) -> float:
     """The present, or `ORGOS_NOW` where that is set."""
-    given = os.environ.get("ORGOS_NOW")
+    fixed = os.environ.get("ORGOS_NOW")
     try:
-        return parse_time(given).start(zone) if given else round(time.time(), 3)
+        return parse_time(fixed).start(zone) if fixed else to_millisecond(time.time())
     except ValueError as error:
         raise OrgosError(f"ORGOS_NOW: {error}") from None
 
@@ -92,26 +102,27 @@ def parse_duration(text: str) -> float:
             f"'{text}' has no unit. Write {plain}m for minutes, {plain}h for hours or {plain}d for days."
         )
     if re.fullmatch(r"(?i)P([\d.]+[WD])*(T([\d.]+[HMS])+)?", plain):
+        # ISO 8601: P1DT12H reads as 1d12h.
         plain = plain.lower().replace("p", "").replace("t", "")
     if re.fullmatch(r"[\d.]+ ?M", plain):
         raise ValueError(f"'{text}' could be minutes or months. Write 30m for minutes, or 30d for a month.")
-    part = r"(\d{1,9}(?:\.\d{1,9})?)\s*([^\W\d]+)(?:\s*(?:,|and\b))*\s*"
-    parts = re.findall(part, plain.lower()) if re.fullmatch(f"(?:{part}){{1,5}}", plain) else []
+    is_well_formed = re.fullmatch(f"(?:{_DURATION_PART}){{1,5}}", plain)
+    parts = re.findall(_DURATION_PART, plain.lower()) if is_well_formed else []
     if not parts or any(unit not in _UNITS for _, unit in parts):
         raise ValueError(f"'{text}' is not a duration. Write it like 90m, 24h, 1d 12h or 2 weeks.")
     seconds = sum(float(count) * _UNITS[unit] for count, unit in parts)
-    if seconds > 36500 * DAY:
+    if seconds > _LONGEST_DURATION:
         raise ValueError(f"'{text}' is longer than a hundred years. Write a shorter duration.")
     return seconds
 
 
 def parse_time(text: str) -> When:
-    plain, zone = _split_zone(" ".join(unicodedata.normalize("NFKC", text[:200]).split()), text)
+    plain, zone = _split_zone(" ".join(unicodedata.normalize("NFKC", text[:_TIME_LENGTH]).split()), text)
     if re.match(r"\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b", plain):
         raise ValueError(f"'{text}' could have the day or the month first. {_EXAMPLE}")
     try:
-        moment, has_time = _calendar(plain)
-        if not 1971 <= moment.year <= 2200:
+        moment, has_time = _parse_naive(plain)
+        if moment.year not in _YEARS:
             raise ValueError("year out of range")
     except (ValueError, ArithmeticError):
         raise ValueError(f"'{text}' is not a date that exists, or not in a known form. {_EXAMPLE}") from None
@@ -122,10 +133,11 @@ def parse_time(text: str) -> When:
 
 def parse_deadline(text: str) -> When:
     """A duration or a time."""
-    is_time = re.search(r"\d{4}\D|\D\d{4}$|\d[-/.]\d+[-/.]\d", text) and not re.fullmatch(
-        r"\d+ ?[a-z]+", text
-    )
-    return parse_time(text) if is_time else When("duration", parse_duration(text))
+    has_date = re.search(r"\d{4}\D|\D\d{4}$|\d[-/.]\d+[-/.]\d", text)
+    is_count = re.fullmatch(r"\d+ ?[a-z]+", text)  # `1440m` has four digits too
+    if has_date and not is_count:
+        return parse_time(text)
+    return When("duration", parse_duration(text))
 
 
 def parse_expiry(text: str) -> When:
@@ -133,15 +145,19 @@ def parse_expiry(text: str) -> When:
 
 
 def _split_zone(plain: str, text: str) -> tuple[str, tzinfo | None]:
+    """`plain` without its zone, and the zone. Errors quote `text`, which is what was typed."""
     # dateutil would read UTC+8 as -08:00, and CST as whatever this machine means by it.
     if named := re.search(r" \(?([A-Za-z_]+(?:/[\w+-]+)+)\)?$", plain):
         return plain[: named.start()], ZoneInfo(parse_zone(named[1]))
-    offset = re.search(r"(?i)(?<=[\dm]) ?\(?(z|utc|gmt)? ?(?:([+-])(\d\d?):?([0-5]\d)?)?\)?$", plain)
-    if offset and (offset[1] or (offset[2] and re.search(r"(?i):|\d ?[ap]m", plain[: offset.start()]))):
-        delta = timedelta(hours=int(offset[3] or 0), minutes=int(offset[4] or 0))
-        if delta > timedelta(hours=14):
-            raise ValueError(f"'{text}' has an offset that no place uses. Write one like +08:00.")
-        return plain[: offset.start()], timezone(-delta if offset[2] == "-" else delta)
+    if offset := re.search(_OFFSET, plain):
+        utc, sign, hours, minutes = offset.groups()
+        before = plain[: offset.start()]
+        # Only after a time of day is `-05` an offset. After `2026-04` it is the day.
+        if utc or (sign and re.search(r"(?i):|\d ?[ap]m", before)):
+            delta = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
+            if delta > _WIDEST_OFFSET:
+                raise ValueError(f"'{text}' has an offset that no place uses. Write one like +08:00.")
+            return before, timezone(-delta if sign == "-" else delta)
     if short := re.search(r"(?i)[\dm] \(?((?!sept|oct|sat|august)[a-z]{1,3}t|msk)\)?$", plain):
         raise ValueError(
             f"'{short[1]}' in '{text}' is an abbreviation, and places share those. "
@@ -150,14 +166,15 @@ def _split_zone(plain: str, text: str) -> tuple[str, tzinfo | None]:
     return plain, None
 
 
-def _calendar(plain: str) -> tuple[datetime, bool]:
+def _parse_naive(plain: str) -> tuple[datetime, bool]:
     """The naive time in `plain`, and whether it gave a time of day."""
     if re.fullmatch(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?", plain):
-        return datetime.fromisoformat(plain), len(plain) > 10
+        return datetime.fromisoformat(plain), ":" in plain
     from dateutil import parser
 
+    # Year first with any separators, and Chinese dates and hours, become forms that dateutil knows.
     plain = re.sub(r"^(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?: ?[日号]|T)?", r"\1-\2-\3 ", plain)
-    plain = re.sub(r"(\d)[点时](?:(\d\d)分?)?", lambda hour: f"{hour[1]}:{hour[2] or '00'}", plain)
+    plain = re.sub(r"(\d)[点时](?:(\d\d)分?)?", lambda hour: hour[1] + ":" + (hour[2] or "00"), plain)
     plain = re.sub(r"(上午|下午) ?(.+)", lambda half: half[2] + ("am" if half[1] == "上午" else "pm"), plain)
     dated = re.match(r"\d{4}-\d\d?-\d\d? ", plain) or re.search("(?i)[a-z]{3}", plain)
     if not dated or not re.search(r"\b\d{4}\b", plain) or re.search(r"\d\.\d\d(?!\d)", plain):
@@ -193,5 +210,8 @@ def span(seconds: float) -> str:
     """A length of time, rounded down for a reader: 45m, 30h, 3d."""
     if seconds < MINUTE:
         return f"{seconds:.0f}s"
-    unit, size = ("m", MINUTE) if seconds < HOUR else ("h", HOUR) if seconds < 2 * DAY else ("d", DAY)
-    return f"{int(seconds // size)}{unit}"
+    if seconds < HOUR:
+        return f"{int(seconds // MINUTE)}m"
+    if seconds < 2 * DAY:
+        return f"{int(seconds // HOUR)}h"
+    return f"{int(seconds // DAY)}d"

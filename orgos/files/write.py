@@ -7,12 +7,15 @@ from pathlib import Path
 
 from orgos.files.errors import OrgosError
 
+_EDIT_ATTEMPTS = 5
+_NAME_BYTES = 6  # of chance, in a temporary file's name
+
 
 def create(path: Path, text: str) -> bool:
     """Write a new file. False, with nothing changed, if the name is taken."""
     with _staged(path, text) as staged:
         try:
-            os.link(staged, path)
+            os.link(staged, path)  # unlike a rename, it fails where the name is taken
         except FileExistsError:
             return False
     return True
@@ -21,7 +24,7 @@ def create(path: Path, text: str) -> bool:
 def replace(path: Path, text: str) -> None:
     """Overwrite a file that only orgos writes."""
     with _staged(path, text) as staged:
-        os.replace(staged, path)
+        staged.replace(path)
 
 
 def edit(path: Path, change: Callable[[str], str]) -> bool:
@@ -29,8 +32,8 @@ def edit(path: Path, change: Callable[[str], str]) -> bool:
 
     `change` gets the text exactly as stored, with its byte-order mark and line endings.
     """
-    path = path.resolve()
-    for _ in range(5):
+    path = path.resolve()  # so that a link stays a link
+    for _ in range(_EDIT_ATTEMPTS):
         with failing("edit", path):
             before = path.read_bytes()
         try:
@@ -40,9 +43,9 @@ def edit(path: Path, change: Callable[[str], str]) -> bool:
         if after.encode(errors="replace") == before:
             return False
         with _staged(path, after) as staged:
-            os.chmod(staged, path.stat().st_mode)
+            staged.chmod(path.stat().st_mode)
             if path.read_bytes() == before:
-                os.replace(staged, path)
+                staged.replace(path)
                 return True
     raise OrgosError("keeps changing while orgos edits it. Try again.", str(path))
 
@@ -54,16 +57,17 @@ def append(path: Path, lines: str) -> None:
         with path.open("a+b", buffering=0) as file:
             size = file.seek(0, os.SEEK_END)
             torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
-            data = memoryview((("\n" if torn else "") + lines).encode(errors="replace"))
+            whole = f"\n{lines}" if torn else lines
+            data = memoryview(whole.encode(errors="replace"))
             try:
                 while data:
                     data = data[file.write(data) :]
                 os.fsync(file.fileno())
             except OSError:
-                file.truncate(size)
+                file.truncate(size)  # a full disk leaves no half of a line behind
                 raise
         if not size:
-            _sync(path.parent)
+            _sync_folder(path.parent)
 
 
 def move(source: Path, target: Path) -> bool:
@@ -73,8 +77,8 @@ def move(source: Path, target: Path) -> bool:
         if os.path.lexists(target):
             return False
         source.rename(target)
-        _sync(target.parent)
-        _sync(source.parent)
+        _sync_folder(target.parent)
+        _sync_folder(source.parent)
     return True
 
 
@@ -91,7 +95,8 @@ def failing(verb: str, path: Path) -> Iterator[None]:
 
 @contextmanager
 def _staged(path: Path, text: str) -> Iterator[Path]:
-    staged = path.with_name(f".orgos-{os.urandom(6).hex()}.tmp")
+    """A temporary file beside `path`, with the text safely on disk, for the caller to put in its place."""
+    staged = path.with_name(f".orgos-{os.urandom(_NAME_BYTES).hex()}.tmp")
     with failing("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -103,10 +108,11 @@ def _staged(path: Path, text: str) -> Iterator[Path]:
         finally:
             with suppress(FileNotFoundError):
                 staged.unlink()
-        _sync(path.parent)
+        _sync_folder(path.parent)
 
 
-def _sync(folder: Path) -> None:
+def _sync_folder(folder: Path) -> None:
+    """A new name survives a power cut only once its folder is synced."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)

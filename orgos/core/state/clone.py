@@ -13,6 +13,7 @@ from orgos.files import text, times, write
 from orgos.files.errors import OrgosError
 
 OWN = ".orgos"
+_NAME_FILE = f"{OWN}/machine"
 _MARKERS = ("company/COMPANY-STATE.md", "company/company.yaml")
 
 
@@ -32,10 +33,10 @@ class Clone:
         return name(self.root)
 
 
-def find_root(given: str | os.PathLike[str] | None = None) -> Path:
-    """`given`, else ORGOS_ROOT, else the nearest company upward; from a linked worktree, the main one's."""
-    if given := given or os.environ.get("ORGOS_ROOT"):
-        root = Path(given).expanduser().resolve()
+def find_root(named: str | os.PathLike[str] | None = None) -> Path:
+    """`named`, else ORGOS_ROOT, else the nearest company upward; from a linked worktree, the main one's."""
+    if named := named or os.environ.get("ORGOS_ROOT"):
+        root = Path(named).expanduser().resolve()
         if not (root / "company").is_dir():
             raise OrgosError(
                 f"{root} is not a company: it has no {_MARKERS[0]}. Start one with: orgos init DIR"
@@ -52,79 +53,99 @@ def find_root(given: str | os.PathLike[str] | None = None) -> Path:
 
 
 def prepare(root: Path) -> None:
+    """Make `.orgos/`, which ignores itself in git."""
     if not (root / OWN / ".gitignore").exists():
         write.create(root / OWN / ".gitignore", "*\n")
 
 
 def name(root: Path) -> str:
     """ORGOS_MACHINE, else a name tied to the folder's inode, so that a copy gets another."""
-    if given := os.environ.get("ORGOS_MACHINE"):
-        return check_name(given, "ORGOS_MACHINE: ")
-    inode, host = str(root.stat().st_ino), os.uname().nodename
-    if stored := _stored(root / OWN / "machine", inode) or _stored(_spare(root), inode):
+    if chosen := os.environ.get("ORGOS_MACHINE"):
+        return check_name(chosen, "ORGOS_MACHINE: ")
+    if stored := _read_name(root, root / _NAME_FILE) or _read_name(root, _spare_name_file(root)):
         return stored
     # Derived, not random, so that deleting .orgos/ does not rename the clone.
-    fresh = (
-        f"{text.slug(host.partition('.')[0], 20) or 'machine'}-{text.digest(f'{host} {root} {inode}')[:4]}"
-    )
-    with suppress(OrgosError):
-        write.replace(root / OWN / "machine", f"{fresh} {inode}\n")
-    return fresh
+    host = os.uname().nodename
+    short_host = text.slug(host.partition(".")[0], limit=20) or "machine"
+    suffix = text.digest(f"{host} {root} {_inode(root)}")[:4]
+    derived = f"{short_host}-{suffix}"
+    with suppress(OrgosError):  # the folder may be read-only
+        _write_name(root, root / _NAME_FILE, derived)
+    return derived
 
 
-def check_name(given: str, source: str = "") -> str:
-    if not re.fullmatch(r"\w[\w.-]{0,63}", given):
-        raise OrgosError(f"{source}'{given}' cannot name a folder. Use letters, digits and dashes.")
-    return given
+def check_name(chosen: str, source: str = "") -> str:
+    """`source` opens the error, and says where the name came from."""
+    if not re.fullmatch(r"\w[\w.-]{0,63}", chosen):
+        raise OrgosError(f"{source}'{chosen}' cannot name a folder. Use letters, digits and dashes.")
+    return chosen
 
 
-def set_name(root: Path, given: str) -> None:
-    write.replace(root / OWN / "machine", f"{given} {root.stat().st_ino}\n")
+def set_name(root: Path, chosen: str) -> None:
+    _write_name(root, root / _NAME_FILE, chosen)
     keep_name(root)
 
 
 def keep_name(root: Path) -> None:
     """Copy the name into git's own folder, where it outlives `.orgos/` and reaches no other clone."""
-    inode, spare = str(root.stat().st_ino), _spare(root)
-    if spare and (given := _stored(root / OWN / "machine", inode)) and given != _stored(spare, inode):
-        write.replace(spare, f"{given} {inode}\n")
+    spare = _spare_name_file(root)
+    current = _read_name(root, root / _NAME_FILE)
+    if spare and current and current != _read_name(root, spare):
+        _write_name(root, spare, current)
 
 
-def _stored(file: Path | None, inode: str) -> str:
+def _write_name(root: Path, file: Path, machine: str) -> None:
+    write.replace(file, f"{machine} {_inode(root)}\n")
+
+
+def _read_name(root: Path, file: Path | None) -> str:
+    """Empty unless the file was written for this very folder, and not copied with it."""
     with suppress(OrgosError):
-        stored = text.read(file.parent, file.name).split() if file else []
-        if len(stored) == 2 and stored[1] == inode and re.fullmatch(r"\w[\w.-]*", stored[0]):
-            return stored[0]
+        words = text.read(file.parent, file.name).split() if file else []
+        if words[1:] == [_inode(root)] and re.fullmatch(r"\w[\w.-]*", words[0]):
+            return words[0]
     return ""
 
 
-def _spare(root: Path) -> Path | None:
+def _inode(root: Path) -> str:
+    return str(root.stat().st_ino)
+
+
+def _spare_name_file(root: Path) -> Path | None:
     """One for each company, as a repository may hold several."""
     with suppress(OrgosError):
-        if top := _top(root):
-            folder = top / ".git" if (top / ".git").is_dir() else _linked(top)
-            return folder / f"orgos-machine-{root.stat().st_ino}"
+        if top := _worktree_top(root):
+            git_folder = top / ".git" if (top / ".git").is_dir() else _linked_git_folder(top)
+            return git_folder / f"orgos-machine-{_inode(root)}"
     return None
 
 
-def _top(root: Path) -> Path | None:
-    return next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)
+def _worktree_top(root: Path) -> Path | None:
+    return next((folder for folder in (root, *root.parents) if _exists(folder / ".git")), None)
 
 
-def _linked(top: Path) -> Path:
+def _linked_git_folder(top: Path) -> Path:
+    """In a linked worktree or a submodule, `.git` is a file that names the real folder."""
     return top / text.read(top, ".git").removeprefix("gitdir:").strip()
 
 
 def _is_company(folder: Path) -> bool:
-    return any(os.path.exists(folder / marker) for marker in _MARKERS)
+    return any(_exists(folder / marker) for marker in _MARKERS)
+
+
+def _exists(path: Path) -> bool:
+    """Unlike `Path.exists`, it does not raise for a folder above the company that may not be entered."""
+    return os.access(path, os.F_OK)
 
 
 def _in_main_worktree(root: Path) -> Path:
-    top = _top(root)
+    """An agent in a worktree of its own must still reach the one journal and the one lock."""
+    top = _worktree_top(root)
     if top and (top / ".git").is_file():
         with suppress(OrgosError):  # a submodule has no commondir
-            linked = _linked(top)
+            linked = _linked_git_folder(top)
             common = (linked / text.read(linked, "commondir").strip()).resolve()
-            if common.name == ".git" and _is_company(main := common.parent / root.relative_to(top)):
+            main = common.parent / root.relative_to(top)
+            if common.name == ".git" and _is_company(main):
                 return main
     return root

@@ -56,7 +56,7 @@ class Features:
     def gather(self, kind: type[F], ask: Callable[[F], Iterable[T]]) -> list[T]:
         """All that the features yield."""
         answers = self.each(kind, lambda feature: list(ask(feature)))
-        return [found for answer in answers for found in answer]
+        return [item for answer in answers for item in answer]
 
     def refine(self, kind: type[F], value: T, change: Callable[[F, T], T]) -> T:
         """`value`, passed through each feature in turn. One that fails leaves it as it was."""

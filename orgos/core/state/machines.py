@@ -22,6 +22,6 @@ def is_here(snap: Snapshot, machine: str = "") -> bool:
 def find_cluster(snap: Snapshot) -> Cluster:
     # A failure is not passed over here: acting as a single machine would run every job twice.
     for feature in snap.features.applicable(StateFeature):
-        if found := feature.cluster(snap):
-            return found
+        if machines := feature.cluster(snap):
+            return machines
     return SingleMachine(snap)

@@ -5,8 +5,15 @@ from orgos.files.times import DAY, HOUR
 
 PRIORITIES = ("critical", "high", "normal", "low")
 RANK = {priority: rank for rank, priority in enumerate(PRIORITIES)}
-SLA = dict(zip(PRIORITIES, (4 * HOUR, DAY, 3 * DAY, 7 * DAY), strict=True))
-_OTHER_NAMES = {"urgent": "critical", "medium": "normal"} | {f"p{n}": name for name, n in RANK.items()}
+SLA = {"critical": 4 * HOUR, "high": DAY, "normal": 3 * DAY, "low": 7 * DAY}
+_OTHER_NAMES = {
+    "urgent": "critical",
+    "medium": "normal",
+    "p0": "critical",
+    "p1": "high",
+    "p2": "normal",
+    "p3": "low",
+}
 
 
 def parse_priority(text: str) -> str:
@@ -18,7 +25,9 @@ def parse_priority(text: str) -> str:
 
 def parse_wake(text: str) -> str:
     """The lowest priority that starts a role, or `never`."""
+    if text.casefold() in ("never", "no", "false", "off"):
+        return "never"
     try:
-        return "never" if text.casefold() in ("never", "no", "false", "off") else parse_priority(text)
+        return parse_priority(text)
     except ValueError:
         raise ValueError(unknown("value", text, (*PRIORITIES, "never"))) from None

@@ -13,6 +13,7 @@ from orgos.files.records import Also, Duration, Spelled, Word
 FOLDER = "roles"
 FOUNDER = "founder"
 EVERYONE = "all"
+_NAME_LENGTH = 500  # characters that are searched for several names
 
 
 class Header(NamedTuple):
@@ -47,6 +48,8 @@ class Role(NamedTuple):
 
 
 class Team:
+    """The roles, and every name by which one of them, a department or the founder can be addressed."""
+
     def __init__(self, files: dict[str, Document[Header]]) -> None:
         self.roles: dict[str, Role] = {}
         self._problems = [problem for file in files.values() for problem in file.problems]
@@ -54,43 +57,36 @@ class Team:
             if file.record or file.error:
                 self._add(path, file)
         self.departments: dict[str, list[str]] = {}
-        ids: dict[str, list[str]] = {_plain(FOUNDER): [FOUNDER]}
-        aliases: dict[str, list[str]] = {}
-        names: dict[str, list[str]] = {}
         for role in self.roles.values():
-            ids.setdefault(_plain(role.id), []).append(role.id)
-            names.setdefault(_plain(role.name), []).append(role.id)
-            for alias in set(map(_plain, role.header.aliases)):
-                aliases.setdefault(alias, []).append(role.id)
             if role.department:
                 self.departments.setdefault(role.department, []).append(role.id)
-        self._people = names | aliases | ids
-        self._departments = {_plain(name): name for name in self.departments}
+        self._people = _people_by_name(self.roles.values())
+        self._departments = {_normalised(name): name for name in self.departments}
         self._followed = {name: name for name in (FOUNDER, *self.roles, *self.departments)}
 
     def person(self, name: str) -> str:
         """The id of the role, or the founder, that goes by this id, alias or name."""
-        found = [name] if name in self.roles else self._people.get(_plain(name), [])
-        if len(found) > 1:
-            raise OrgosError(f"'{name}' could be {' or '.join(found)}. Write the role's id.")
-        if not found:
+        matches = self._matches(name)
+        if len(matches) > 1:
+            raise OrgosError(f"'{name}' could be {' or '.join(matches)}. Write the role's id.")
+        if not matches:
             raise OrgosError(unknown("role", name, self.roles))
-        return found[0]
+        return matches[0]
 
     def role(self, name: str) -> Role:
-        found = self.roles.get(self.person(name))
-        if not found:
+        role = self.roles.get(self.person(name))
+        if not role:
             raise OrgosError("the founder is a person, not a role that boots or runs. See: orgos brief")
-        return found
+        return role
 
     def find(self, name: str) -> str | None:
         """As `person`, but None for free text that names nobody."""
-        found = [name] if name in self.roles else self._people.get(_plain(name), [])
-        return found[0] if len(found) == 1 else None
+        matches = self._matches(name)
+        return matches[0] if len(matches) == 1 else None
 
     def recipients(self, names: Iterable[str]) -> tuple[str, ...]:
         """Ids of roles and departments, or the founder, with `all` spelled out."""
-        return tuple(dict.fromkeys(found for name in names for found in self._recipient(name)))
+        return tuple(dict.fromkeys(recipient for name in names for recipient in self._recipient(name)))
 
     def follow(self, share: str) -> str:
         """Who answers today for a recipient of the past: itself, its new name, or else the founder."""
@@ -104,13 +100,14 @@ class Team:
 
     def department(self, name: str) -> list[str]:
         """A department's roles, its lead first."""
-        if _plain(name) not in self._departments:
+        if _normalised(name) not in self._departments:
             raise OrgosError(unknown("department", name, self.departments))
-        members = self.departments[self._departments[_plain(name)]]
+        members = self.departments[self._departments[_normalised(name)]]
 
         def rank(member: str) -> tuple[int, int]:
             above = sum(boss in members for boss in self.chain(member))
-            return above, -sum(member in self.chain(other) for other in members)
+            below = sum(member in self.chain(other) for other in members)
+            return above, -below
 
         return sorted(members, key=rank)
 
@@ -120,14 +117,17 @@ class Team:
     def chain(self, role: str) -> list[str]:
         """Those above a role, nearest first."""
         above: list[str] = []
-        while (boss := self.boss(above[-1] if above else role)) and boss not in above:
+        boss = self.boss(role)
+        while boss and boss not in above:
             above.append(boss)
+            boss = self.boss(boss)
         return above
 
     def problems(self) -> Iterator[Problem]:
         yield from self._problems
         for role in self.roles.values():
-            boss, line = role.header.reports_to, role.header.lines.get("reports_to")
+            boss = role.header.reports_to
+            line = role.header.lines.get("reports_to")
             if boss and not self.find(boss):
                 yield Problem(role.path, line, "error", f"reports_to: {unknown('role', boss, self.roles)}")
             elif role.id in (chain := self.chain(role.id)):
@@ -142,7 +142,8 @@ class Team:
 
     def _add(self, path: str, file: Document[Header]) -> None:
         *folders, filename = path.split("/")[1:]
-        stem, header = filename.rpartition(".")[0], file.record or Header()
+        stem = filename.rpartition(".")[0]
+        header = file.record or Header()
         twin = next((role for role in self.roles.values() if role.id.casefold() == stem.casefold()), None)
         if stem.casefold() in (FOUNDER, EVERYONE):
             self._problems.append(
@@ -153,22 +154,43 @@ class Team:
             self._problems.append(problem)
             self.roles[twin.id] = twin._replace(error=problem)
         else:
-            department = header.department or (folders[0].casefold() if folders else "")
-            self.roles[stem] = Role(stem, path, department, header, file.error)
+            folder = folders[0].casefold() if folders else ""
+            department = header.department or folder
+            self.roles[stem] = Role(
+                id=stem, path=path, department=department, header=header, error=file.error
+            )
+
+    def _matches(self, name: str) -> list[str]:
+        return [name] if name in self.roles else self._people.get(_normalised(name), [])
 
     def _recipient(self, name: str) -> list[str]:
-        plain = _plain(name)
-        if plain == EVERYONE and self.roles:
+        spelling = _normalised(name)
+        if spelling == EVERYONE and self.roles:
             return list(self.roles)
-        if plain in self._people:
+        if spelling in self._people:
             return [self.person(name)]
-        if plain in self._departments:
-            return [self._departments[plain]]
-        parts = [part for part in re.split(r"[\s&+/]+", name[:500]) if part not in ("", "and")]
-        if len(parts) > 1 and all(_plain(part) in self._people | self._departments for part in parts):
-            return list(self.recipients(parts))  # @cpo @cto
+        if spelling in self._departments:
+            return [self._departments[spelling]]
+        # Several names with no comma between them: `@cpo @cto`, `cpo and cto`.
+        parts = [part for part in re.split(r"[\s&+/]+", name[:_NAME_LENGTH]) if part not in ("", "and")]
+        if len(parts) > 1 and all(_normalised(part) in self._people | self._departments for part in parts):
+            return list(self.recipients(parts))
         raise OrgosError(unknown("recipient", name, (*self.roles, *self.departments, FOUNDER, EVERYONE)))
 
 
-def _plain(name: str) -> str:
+def _people_by_name(roles: Iterable[Role]) -> dict[str, list[str]]:
+    """The ids that each spelling could mean. An id comes before an alias, and an alias before a name."""
+    ids: dict[str, list[str]] = {FOUNDER: [FOUNDER]}
+    aliases: dict[str, list[str]] = {}
+    names: dict[str, list[str]] = {}
+    for role in roles:
+        ids.setdefault(_normalised(role.id), []).append(role.id)
+        names.setdefault(_normalised(role.name), []).append(role.id)
+        for alias in set(map(_normalised, role.header.aliases)):
+            aliases.setdefault(alias, []).append(role.id)
+    return names | aliases | ids
+
+
+def _normalised(name: str) -> str:
+    """One spelling for `growth-lead`, `Growth Lead` and `@growth_lead`."""
     return "-".join(unicodedata.normalize("NFKC", name).casefold().strip("@`* ").replace("_", " ").split())

@@ -39,12 +39,12 @@ class _Format(NamedTuple):
 
 
 def load(docs: Documents) -> Document[Settings]:
-    found = docs.file(PATH, Settings)
+    document = docs.file(PATH, Settings)
     # A newer format may well have keys that this version cannot read, so ask for the number alone.
-    stated = found.record or docs.file(PATH, _Format).record
+    stated = document.record or docs.file(PATH, _Format).record
     if stated and stated.format > FORMAT:
         message = (
             f"this company has format {stated.format}, and this orgos reads up to {FORMAT}. Upgrade orgos."
         )
         raise OrgosError(message, PATH)
-    return found
+    return document

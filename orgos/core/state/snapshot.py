@@ -25,6 +25,8 @@ from orgos.files.queries import Where
 T = TypeVar("T")
 E = TypeVar("E", bound=Event)
 JOURNAL = "company/journal"
+LAST_EVENT = "last-event"  # the file in `.orgos/` with the id of the last event that this clone wrote
+_YEAR_SHOWN_BEYOND = 180 * times.DAY
 
 
 class Snapshot:
@@ -49,15 +51,15 @@ class Snapshot:
         """`work(self)`, worked out once until something is recorded."""
         if work not in self._memo:
             self._memo[work] = work(self)
-        found: T = self._memo[work]
-        return found
+        result: T = self._memo[work]
+        return result
 
     def once(self, work: Callable[["Snapshot"], T]) -> T:
         """`work(self)`, worked out once whatever is recorded: for what comes from files alone."""
         if work not in self._once:
             self._once[work] = work(self)
-        found: T = self._once[work]
-        return found
+        result: T = self._once[work]
+        return result
 
     def assume(self, work: Callable[["Snapshot"], T], result: T) -> None:
         """Give `memo` or `once` a result from an earlier snapshot, which the caller knows to hold still."""
@@ -70,8 +72,8 @@ class Snapshot:
 
     def role_keys(self, record: type[T]) -> dict[str, Document[T]]:
         """A feature's own keys of each role's header, by role."""
-        found = self.docs.folder(roles.FOLDER, record)
-        return {role.id: found[role.path] for role in self.team.roles.values() if role.path in found}
+        files = self.docs.folder(roles.FOLDER, record)
+        return {role.id: files[role.path] for role in self.team.roles.values() if role.path in files}
 
     @cached_property
     def team(self) -> roles.Team:
@@ -79,8 +81,12 @@ class Snapshot:
 
     @cached_property
     def vaults(self) -> dict[str, Path]:
-        paths = self.settings.vaults.items()
-        return {name: Path(os.path.realpath(self.root / os.path.expanduser(path))) for name, path in paths}
+        """The real folder of each vault, by name."""
+        # pathlib's own methods raise for an unknown user or a circle of links, where these leave the path as it is.
+        return {
+            name: Path(os.path.realpath(self.root / os.path.expanduser(path)))
+            for name, path in self.settings.vaults.items()
+        }
 
     @property
     def name(self) -> str:
@@ -90,14 +96,14 @@ class Snapshot:
     def rewound(self) -> bool:
         """Whether the journal lacks the last event that this clone wrote, as after a git stash."""
         with suppress(OrgosError):
-            last = text.read(self.clone.own, "last-event").strip()
-            return bool(last) and not self.journal.untyped_count("id = ?", last)
+            last = text.read(self.clone.own, LAST_EVENT).strip()
+            return bool(last) and not self.journal.count(where=Where({Event.id: last}))
         return False
 
     def latest(self, kind: type[E], fields: Mapping[object, object] = {}) -> E | None:
         """The last such event, unless it is dated in the future: `latest(RunEnded, {RunEnded.role: "cto"})`."""
-        found = self.journal.select(kind, Where(fields, until=self.now + SKEW), newest=1)
-        return found[0] if found else None
+        events = self.journal.select(kind, Where(fields, until=self.now + SKEW), newest=1)
+        return events[0] if events else None
 
     def untyped_latest(self, event: str, **fields: str) -> Line | None:
         """The last event of that name with those fields, unless it is dated in the future."""
@@ -113,11 +119,12 @@ class Snapshot:
 
     def midnight(self, days: int = 0) -> float:
         """The start of today, or of the day that is so many from it, in the company's zone."""
-        day = datetime.fromtimestamp(self.now, self.zone).date() + timedelta(days)
+        day = datetime.fromtimestamp(self.now, self.zone).date() + timedelta(days=days)
         return datetime.combine(day, time(), self.zone).timestamp()
 
     def when(self, at: float) -> str:
-        far = abs(at - self.now) > 180 * times.DAY
+        """A time for a reader, in the company's zone."""
+        far = abs(at - self.now) > _YEAR_SHOWN_BEYOND
         return times.show(at, self.zone, "%d %b %Y %H:%M") if far else times.show(at, self.zone)
 
     def iso(self, at: float | None) -> str | None:
@@ -127,5 +134,6 @@ class Snapshot:
 def command(words: str, target: str = "", options: str = "") -> str:
     """A command to paste, in which `target` (an id, which a person may have chosen) stays one argument."""
     quoted = shlex.quote(target) if target else ""
+    # An id that starts with a dash would be taken for an option.
     parts = (options, "--", quoted) if target.startswith("-") else (quoted, options)
     return " ".join(part.strip() for part in ("orgos", words, *parts) if part.strip())

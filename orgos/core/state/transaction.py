@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from orgos.core.state.clone import Clone
+from orgos.core.state.events import RoleBooted
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times, write
@@ -12,6 +13,7 @@ from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError
 from orgos.files.events import Event
 from orgos.files.ledger import SKEW
+from orgos.files.queries import Where
 
 RECEIPT_HOURS = 12
 HOUSEKEEPER = "orgos"
@@ -30,6 +32,7 @@ class Transaction(Snapshot):
         self._housekeeping = housekeeping
 
     def identify(self, identity: str | None) -> None:
+        """Take the actor from `--as`. An agent that orgos started is held to its own role."""
         fixed = os.environ.get("ORGOS_ROLE", "")
         if name := identity or fixed:
             self.actor = self.team.person(name)
@@ -37,17 +40,19 @@ class Transaction(Snapshot):
             raise OrgosError(f"this process acts as {fixed} (ORGOS_ROLE), and can take no other identity.")
 
     def require_actor(self) -> None:
+        """The founder, or a role that has booted lately."""
         if not self.actor:
             raise OrgosError(
                 "this needs an actor. A role passes --as ROLE; the founder is asked at a terminal."
             )
-        where = "event = 'role.booted' AND at BETWEEN ? AND ? AND json_extract(line, '$.actor') = ?"
-        since = self.now - RECEIPT_HOURS * times.HOUR
-        if self.actor != FOUNDER and not self.journal.untyped_count(
-            where, since, self.now + SKEW, self.actor
-        ):
+        if self.actor != FOUNDER and not self._has_booted():
             boot = self.command(self.actor, "boot", self.actor)
             raise OrgosError(f"{self.actor} has not booted in the last {RECEIPT_HOURS} hours. Run: {boot}")
+
+    def _has_booted(self) -> bool:
+        since = self.now - RECEIPT_HOURS * times.HOUR
+        lately = Where({RoleBooted.actor: self.actor}, since=since, until=self.now + SKEW)
+        return self.journal.count(RoleBooted, lately) > 0
 
     def require_founder(self, doing: str) -> None:
         if self.actor != FOUNDER:

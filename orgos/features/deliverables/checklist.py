@@ -9,7 +9,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.features.deliverables import requirements
 from orgos.files import documents, header, records
 from orgos.files.errors import OrgosError, Problem, unknown
-from orgos.files.records import Also, Argv, Duration, Invalid, Source, Spelled
+from orgos.files.records import Also, Argv, Duration, InvalidError, Source, Spelled
 
 FILE_KIND = FileKind("checklist", f"{requirements.CHECKLISTS}/*.yaml")
 
@@ -110,7 +110,7 @@ def proposal_problems(path: str, content: str) -> Iterator[Problem]:
 def _read(source: Source) -> Checklist:
     _report_unknown_keys(source)
     if source.problems:
-        raise Invalid
+        raise InvalidError
     return source.yaml(Checklist)
 
 

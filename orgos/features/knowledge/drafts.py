@@ -54,7 +54,7 @@ def from_file(draft: Draft, content: str, name: str) -> Draft:
     try:
         in_file = notes.read_note(source).header
         date = in_file.date or source.header(_Created).created
-    except records.Invalid:
+    except records.InvalidError:
         raise OrgosError.from_problem(source.problems[-1]) from None
     # The file's own `title:` stays, unless another title was given.
     rewritten = _OWN_KEYS | {"title"} if draft.title else _OWN_KEYS
