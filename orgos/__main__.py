@@ -3,10 +3,12 @@
 import gc
 import sys
 
+_OBJECTS_BEFORE_COLLECTION = 200_000
+
 
 def main() -> int:
     # Loading thousands of cached records would set off a collection every few hundred.
-    gc.set_threshold(200_000)
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTION)
     if sys.argv[1:3] == ["gate", "hook"] and "--help" not in sys.argv and "-h" not in sys.argv:
         # It runs before each of an agent's tool calls, and cannot afford to import click.
         from orgos.cli import hook

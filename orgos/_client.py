@@ -20,7 +20,8 @@ class Client:
     """A company, found as the command line finds it, and who acts in it. Refusals raise `OrgosError`."""
 
     def __init__(self, root: str | os.PathLike[str] | None = None, *, actor: str | None = None) -> None:
-        self._company, self._actor = app.open_company(root), actor
+        self._company = app.open_company(root)
+        self._actor = actor
 
     def boot(self, role: str) -> str:
         """The role's prompt. Its receipt lets the role act for 12 hours."""
@@ -45,10 +46,22 @@ class Client:
         key: str = "",
         wake: bool = False,
     ) -> inbox.SignalJson:
+        """Send a signal. While one with the same `key` is open, that one is returned."""
         names = (to,) if isinstance(to, str) else tuple(to)
-        draft = Draft(type, names, title, body, priority, sla=sla, expires=expires, wake=wake, key=key)
+        draft = Draft(
+            type=type,
+            to=names,
+            title=title,
+            body=body,
+            priority=priority,
+            sla=sla,
+            expires=expires,
+            wake=wake,
+            key=key,
+        )
         with self._company.write(self._actor) as tx:
-            return inbox.as_json(tx, actions.send(tx, draft)[0])
+            sent, _ = actions.send(tx, draft)
+            return inbox.as_json(tx, sent)
 
     def done(self, signal: str, note: str = "") -> inbox.SignalJson:
         with self._company.act(self._actor) as tx:

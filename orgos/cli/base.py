@@ -8,7 +8,8 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
+from unicodedata import east_asian_width
 
 import click
 
@@ -20,12 +21,20 @@ from orgos.core.state.transaction import Transaction
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
+_STDIN_LIMIT = 16 * text.MIB
+_CELL_WIDTH = 120
+
+# click gives each command its own arguments, so nothing more can be said of its function.
+_Callback = TypeVar("_Callback", bound=Callable[..., object])
+
 
 class Call:
     """The first argument of every command."""
 
-    def __init__(self, root: str | None, identity: str | None, as_json: bool) -> None:
-        self.root, self.identity, self.json = root, identity, as_json
+    def __init__(self, root: str | None, identity: str | None, *, as_json: bool) -> None:
+        self.root = root
+        self.identity = identity
+        self.json = as_json
 
     @cached_property
     def company(self) -> Company:
@@ -43,18 +52,18 @@ class Call:
     def actor(self) -> str | None:
         """The identity given. With none, a person at a terminal is asked whether they are the founder."""
         anonymous = not (self.identity or os.environ.get("ORGOS_ROLE") or os.environ.get("ORGOS_RUN"))
+        # The company is opened first, so that outside one the error comes before the question.
         if anonymous and self.company and is_interactive() and click.confirm("Act as founder?", err=True):
             self.identity = FOUNDER
         return self.identity
 
-    def show(self, data: Any, words: str) -> None:
+    def show(self, data: object, words: str) -> None:
         """Print the result: `data` under --json, and otherwise `words`. Pass a function for costly data."""
         if self.json:
             click.echo(json.dumps(data() if callable(data) else data, ensure_ascii=False, indent=2))
         elif words:
-            click.echo(
-                words.rstrip("\n") if isinstance(words, Styled) else text.printable(words).rstrip("\n")
-            )
+            safe = words if isinstance(words, Styled) else text.printable(words)
+            click.echo(safe.rstrip("\n"))
 
 
 class Styled(str):
@@ -76,15 +85,16 @@ class Command(click.Command):
         ]
 
     def invoke(self, ctx: click.Context) -> Any:
-        given, outer = dict(ctx.params), ctx.parent.params if ctx.parent else {}
-        root = given.pop("root") or outer.get("root") or ctx.find_root().params.get("root")
+        options = dict(ctx.params)
+        # The shared options may also stand before the verb, and `--root` before the command.
+        outer = ctx.parent.params if ctx.parent else {}
         call = Call(
-            root,
-            given.pop("identity") or outer.get("identity"),
-            given.pop("as_json") or bool(outer.get("as_json")),
+            root=options.pop("root") or outer.get("root") or ctx.find_root().params.get("root"),
+            identity=options.pop("identity") or outer.get("identity"),
+            as_json=options.pop("as_json") or bool(outer.get("as_json")),
         )
         assert self.callback
-        return ctx.invoke(self.callback, call, **given)
+        return ctx.invoke(self.callback, call, **options)
 
 
 class Group(click.Group):
@@ -102,6 +112,7 @@ class Listing(Command, Group):
         super().__init__(*args, invoke_without_command=True, no_args_is_help=False, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
+        # click keeps the verb here, and has no public way to tell that one follows.
         if not ctx._protected_args:
             return super().invoke(ctx)
         name, verb, rest = self.resolve_command(ctx, [*ctx._protected_args, *ctx.args])
@@ -110,11 +121,11 @@ class Listing(Command, Group):
             return verb.invoke(inner)
 
 
-def command(name: str | None = None) -> Callable[[Callable[..., Any]], Command]:
+def command(name: str | None = None) -> Callable[[_Callback], Command]:
     return click.command(name, cls=Command)
 
 
-def group(name: str | None = None) -> Callable[[Callable[..., Any]], Group]:
+def group(name: str | None = None) -> Callable[[_Callback], Group]:
     return click.group(name, cls=Group)
 
 
@@ -127,12 +138,12 @@ def say(message: str) -> None:
     click.echo(text.printable(message), err=True)
 
 
-def text_or_stdin(given: str) -> str:
+def text_or_stdin(value: str) -> str:
     """An option's text, where `-` stands for standard input."""
-    if given != "-":
-        return given
-    data = sys.stdin.buffer.read(16 * text.MIB + 1)
-    if len(data) > 16 * text.MIB:
+    if value != "-":
+        return value
+    data = sys.stdin.buffer.read(_STDIN_LIMIT + 1)
+    if len(data) > _STDIN_LIMIT:
         raise OrgosError("standard input is over the limit of 16 MiB. Put it in a file, and name that.")
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n")
@@ -183,18 +194,26 @@ complete_role = completing(lambda snap: snap.team.roles)
 
 def _keep_examples(help: str | None) -> str | None:
     """click would rewrap the example's lines."""
-    return help and re.sub(r"\n\n(Examples?:\n)", "\n\n\b\n\\1", inspect.cleandoc(help))
+    if not help:
+        return help
+    return re.sub(r"\n\n(Examples?:\n)", "\n\n\b\n\\1", inspect.cleandoc(help))
 
 
 def _column(values: Sequence[object]) -> list[str]:
     """Cells of one width. Plain ASCII is told for the whole column at once: thousands of rows would feel it."""
     cells = ["-" if value is None else str(value) for value in values]
-    whole, width = "".join(cells), max(map(len, cells))
-    if whole.isascii() and whole.isprintable() and width <= 120:
+    joined = "".join(cells)
+    width = max(map(len, cells))
+    if joined.isascii() and joined.isprintable() and width <= _CELL_WIDTH:
         return [cell.ljust(width) for cell in cells]
-    from unicodedata import east_asian_width
-
-    cells = [text.one_line(cell, 120) for cell in cells]
-    widths = [len(c) if c.isascii() else sum(1 + (east_asian_width(x) in "WF") for x in c) for c in cells]
+    cells = [text.one_line(cell, _CELL_WIDTH) for cell in cells]
+    widths = [_width_on_screen(cell) for cell in cells]
     width = max(widths)
     return [cell + " " * (width - own) for cell, own in zip(cells, widths, strict=True)]
+
+
+def _width_on_screen(cell: str) -> int:
+    """CJK characters and emoji take two columns."""
+    if cell.isascii():
+        return len(cell)
+    return len(cell) + sum(east_asian_width(character) in "WF" for character in cell)

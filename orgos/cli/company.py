@@ -1,10 +1,21 @@
 """`orgos check`, `orgos role` and `orgos completion`."""
 
+from typing import TypedDict
+
 import click
 
 from orgos.cli.base import Call, command, group, table
 from orgos.core.reports import check
 from orgos.files.text import count
+
+
+class RoleJson(TypedDict):
+    id: str
+    name: str
+    title: str | None
+    department: str | None
+    reports_to: str | None
+    path: str
 
 
 @command("check")
@@ -20,13 +31,10 @@ def check_(call: Call) -> None:
         problems = check.problems(snap)
     errors = sum(problem.severity == "error" for problem in problems)
     lines = [str(problem._replace(message=f"{problem.severity}: {problem.message}")) for problem in problems]
-    total = (
-        f"{count(errors, 'error')}, {count(len(problems) - errors, 'warning')}."
-        if problems
-        else "No problems."
-    )
+    warnings = len(problems) - errors
+    total = f"{count(errors, 'error')}, {count(warnings, 'warning')}." if problems else "No problems."
     call.show({"problems": [problem._asdict() for problem in problems]}, "\n".join([*lines, total]))
-    click.get_current_context().exit(bool(errors))
+    click.get_current_context().exit(1 if errors else 0)
 
 
 @group()
@@ -46,16 +54,19 @@ def list_(call: Call) -> None:
       orgos role list --json
     """
     with call.read() as snap:
-        team = snap.team
-        rows = [
-            (r.id, r.name, r.header.title or None, r.department or None, team.boss(r.id), r.path)
-            for r in sorted(team.roles.values())
+        roles = [
+            RoleJson(
+                id=member.id,
+                name=member.name,
+                title=member.header.title or None,
+                department=member.department or None,
+                reports_to=snap.team.boss(member.id),
+                path=member.path,
+            )
+            for member in sorted(snap.team.roles.values())
         ]
-    head = ("id", "name", "title", "department", "reports_to", "path")
-    call.show(
-        [dict(zip(head, row, strict=True)) for row in rows],
-        table(head, rows, "No roles. Write one in roles/."),
-    )
+    rows = [tuple(member.values()) for member in roles]
+    call.show(roles, table(tuple(RoleJson.__annotations__), rows, empty="No roles. Write one in roles/."))
 
 
 @command()
@@ -70,7 +81,6 @@ def completion(call: Call, shell: str) -> None:
 
     completer = get_completion_class(shell)
     assert completer
-    script = completer(
-        click.get_current_context().find_root().command, {}, "orgos", "_ORGOS_COMPLETE"
-    ).source()
+    program = click.get_current_context().find_root().command
+    script = completer(program, ctx_args={}, prog_name="orgos", complete_var="_ORGOS_COMPLETE").source()
     call.show({"script": script}, script)

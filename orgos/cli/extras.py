@@ -4,7 +4,6 @@ import json
 import shlex
 import sys
 from importlib.util import find_spec
-from typing import Any
 
 from orgos.files.errors import OrgosError
 
@@ -31,19 +30,17 @@ def install_command(extra: str) -> str:
     from importlib.metadata import distribution
 
     package = distribution("orgos")
-    origin = json.loads(package.read_text("direct_url.json") or "{}")
-    by_uv = (package.read_text("INSTALLER") or "").strip() == "uv"  # its environments have no pip
-    pip = (
-        ["uv", "pip", "install", "--python", sys.executable]
-        if by_uv
-        else [sys.executable, "-m", "pip", "install"]
-    )
-    return shlex.join([*pip, *_requirement(extra, origin)])
+    pip = [sys.executable, "-m", "pip", "install"]
+    if (package.read_text("INSTALLER") or "").strip() == "uv":
+        pip = ["uv", "pip", "install", "--python", sys.executable]  # its environments have no pip
+    return shlex.join([*pip, *_requirement(extra, package.read_text("direct_url.json") or "{}")])
 
 
-def _requirement(extra: str, origin: dict[str, Any]) -> list[str]:
+def _requirement(extra: str, direct_url: str) -> list[str]:
+    """`direct_url` is the installer's record of where the package came from (PEP 610)."""
     from urllib.parse import unquote, urlsplit
 
+    origin = json.loads(direct_url)
     url = origin.get("url", "file:///PATH/TO/orgos")
     if vcs := origin.get("vcs_info"):
         return [f"orgos[{extra}] @ {vcs['vcs']}+{url}@{vcs['commit_id']}"]

@@ -1,107 +1,48 @@
-"""The table of commands, and the one place where an error is printed."""
+"""Running a command, and the one place where an error is printed."""
 
 import json
 import os
 import sys
-from importlib import import_module
 
 import click
 
 from orgos.cli.base import Group, say
+from orgos.cli.commands import LOADERS, SECTIONS
 from orgos.core.state import clone
 from orgos.files.errors import OrgosError, nearest
 
-# Each command is the attribute of its name (with `_` after it, where that is taken) in the module beside it.
-SECTIONS = {
-    "Every day": {
-        "brief": "brief",
-        "review": "desk",
-        "answer": "desk",
-        "tell": "desk",
-        "status": "serve",
-        "dashboard": "web",
-    },
-    "Start": {
-        "init": "start",
-        "demo": "demo",
-        "import": "importing",
-        "check": "company",
-        "doctor": "doctor",
-    },
-    "Work": {
-        "boot": "boot",
-        "signal": "signals",
-        "task": "tasks",
-        "deliver": "deliver",
-        "checklist": "deliver",
-        "decision": "decisions",
-        "propose": "decisions",
-        "garden": "garden",
-    },
-    "Knowledge": {"kb": "kb", "remember": "memory", "lesson": "memory", "state": "brief"},
-    "Run": {
-        "tick": "runs",
-        "serve": "serve",
-        "service": "serve",
-        "schedule": "serve",
-        "run": "runs",
-        "pause": "brakes",
-        "resume": "brakes",
-        "context": "agents",
-        "reset": "agents",
-        "rehearse": "rehearsal",
-        "dismiss": "brief",
-    },
-    "Look back": {
-        "runs": "runs",
-        "costs": "brakes",
-        "history": "history",
-        "seen": "boot",
-        "attention": "desk",
-        "metrics": "metrics",
-        "role": "company",
-    },
-    "Connect": {
-        "gate": "gate",
-        "channel": "chat",
-        "mcp": "mcp",
-        "sync": "sync",
-        "machine": "sync",
-        "worker": "sync",
-        "schema": "doctor",
-        "completion": "company",
-    },
-}
-_MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
+_SUMMARY_LENGTH = 66  # what is left of a line of help beside a command's name
+_INTERRUPTED = 130  # the exit code that shells give for Ctrl-C
 
 
 class _Commands(Group):
     """Imports only the command that was asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(LOADERS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(cmd_name) if cmd_name in _MODULES else None
+        load = LOADERS.get(cmd_name)
+        return load() if load else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _MODULES and not ctx.resilient_parsing:
-            near = nearest(args[0], _MODULES)
-            ctx.fail(f"No such command '{args[0]}'.{f' Did you mean {near!r}?' if near else ''}")
+        name = args[0]
+        if name not in LOADERS and not ctx.resilient_parsing:
+            near = nearest(name, LOADERS)
+            hint = f" Did you mean '{near}'?" if near else ""
+            ctx.fail(f"No such command '{name}'.{hint}")
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():
+            # Padded, so that the summaries line up across the sections.
+            rows = [
+                (f"{name:10}", load().get_short_help_str(_SUMMARY_LENGTH)) for name, load in section.items()
+            ]
             with formatter.section(title):
-                formatter.write_dl([(f"{name:10}", _load(name).get_short_help_str(66)) for name in section])
-
-
-def _load(name: str) -> click.Command:
-    names = vars(import_module(f"orgos.cli.{_MODULES[name]}"))
-    found: click.Command = names.get(f"{name}_") or names[name]
-    return found
+                formatter.write_dl(rows)
 
 
 @click.group(
@@ -125,38 +66,48 @@ def cli(ctx: click.Context, root: str | None) -> None:
       orgos demo
       orgos init acme && cd acme && orgos brief
     """
-    if ctx.invoked_subcommand is None:
-        try:
-            clone.find_root(root)
-        except OrgosError:
-            click.echo(ctx.get_help())
-        else:
-            with _load("review").make_context("review", ["--list"], parent=ctx) as inner:
-                inner.command.invoke(inner)
+    if ctx.invoked_subcommand is not None:
+        return
+    # With no command: inside a company what waits on the founder, and anywhere else the help.
+    try:
+        clone.find_root(root)
+    except OrgosError:
+        click.echo(ctx.get_help())
+        return
+    review = LOADERS["review"]()
+    with review.make_context("review", ["--list"], parent=ctx) as inner:
+        review.invoke(inner)
 
 
 def run(argv: list[str]) -> int:
+    """Run one command, and give its exit code."""
     try:
         if any(word != word.encode(errors="replace").decode() for word in argv):
             raise click.UsageError("An argument is not UTF-8 text. Check the terminal's encoding.")
         return cli.main(argv, "orgos", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show()
-        return _fail(argv, error.format_message(), error.exit_code)
+        _print_json_error(argv, error.format_message())
+        return error.exit_code
     except click.Abort:
-        return 130
+        return _INTERRUPTED
     except BrokenPipeError:
+        # As after `| head`. Python would complain again when it flushes on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except (OrgosError, OSError) as error:
-        message = (
-            str(error) if isinstance(error, OrgosError) else f"{error.strerror}: {error.filename or 'output'}"
-        )
-        say(f"orgos: {message}")
-        return _fail(argv, message, 1)
+    except OrgosError as error:
+        _print_error(argv, str(error))
+    except OSError as error:
+        file = error.filename or "output"
+        _print_error(argv, f"{error.strerror}: {file}")
+    return 1
 
 
-def _fail(argv: list[str], message: str, code: int) -> int:
+def _print_error(argv: list[str], message: str) -> None:
+    say(f"orgos: {message}")
+    _print_json_error(argv, message)
+
+
+def _print_json_error(argv: list[str], message: str) -> None:
+    # The words are looked at, since the error may have kept them from being parsed.
     if "--json" in argv:
         click.echo(json.dumps({"error": {"message": message}}))
-    return code

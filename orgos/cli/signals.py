@@ -7,13 +7,12 @@ from orgos.core.boot import receipts
 from orgos.core.schedule import forecast
 from orgos.core.signals import actions, inbox, resolve
 from orgos.core.signals.drafts import MAX_HOPS, Draft
-from orgos.core.signals.lifecycle import DOTS, Signal
+from orgos.core.signals.lifecycle import DOTS, Note, Signal
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
 
-_id = click.argument(
-    "name", metavar="ID", shell_complete=completing(lambda snap: (s.id for s in inbox.pending(snap)))
-)
+_complete_id = completing(lambda snap: (pending.id for pending in inbox.pending(snap)))
+_id = click.argument("name", metavar="ID", shell_complete=_complete_id)
 _note = click.option(
     "--note", default="", metavar="TEXT", help="Kept with the signal, and passed on to what follows."
 )
@@ -55,17 +54,42 @@ def signal() -> None:
 @click.option(
     "--from", "sender", default="", metavar="TEXT", help="The sender, where no role acts: a script's name."
 )
-def send(call: Call, kind: str, to: tuple[str, ...], body: str, wake: bool, **fields: str) -> None:
+def send(
+    call: Call,
+    *,
+    kind: str,
+    to: tuple[str, ...],
+    priority: str,
+    title: str,
+    body: str,
+    sla: str,
+    expires: str,
+    not_before: str,
+    key: str,
+    wake: bool,
+    sender: str,
+) -> None:
     """Send a signal, and say when its recipient runs next.
 
     Example:
       orgos signal send --type demand --priority high --title 'Calendar feed' --body 'Eleven asked.'
     """
-    recipients = text.between_commas(to)
-    draft = Draft(kind, recipients, body=text_or_stdin(body), wake=wake)._replace(**fields)  # type: ignore[arg-type]
+    draft = Draft(
+        type=kind,
+        to=text.between_commas(to),
+        title=title,
+        body=text_or_stdin(body),
+        priority=priority,
+        sender=sender,
+        sla=sla,
+        expires=expires,
+        not_before=not_before,
+        wake=wake,
+        key=key,
+    )
     with call.write() as tx:
-        sent, new = actions.send(tx, draft)
-        _show(call, tx, sent, "Sent" if new else "Open already with that key:")
+        sent, is_new = actions.send(tx, draft)
+        _show(call, tx, sent, "Sent" if is_new else "Open already with that key:")
         for line in forecast.describe_delivery(tx, sent):
             say(line)
         if near := resolve.mistyped(tx, sent.type):
@@ -81,29 +105,19 @@ def send(call: Call, kind: str, to: tuple[str, ...], body: str, wake: bool, **fi
     help="Only what waits on this recipient.",
 )
 @click.option("--all", "everything", is_flag=True, help="Closed, expired and withdrawn ones too.")
-def list_(call: Call, recipient: str | None, everything: bool) -> None:
+def list_(call: Call, *, recipient: str | None, everything: bool) -> None:
     """List open and scheduled signals, most urgent first.
 
     Example:
       orgos signal list --for cto
     """
     with call.read() as snap:
-        found = inbox.listing(snap, recipient, everything=everything)
-        rows = (
-            (
-                s.id,
-                _standing(snap, s),
-                s.priority,
-                ", ".join(inbox.waiting_on(snap, s)),
-                snap.when(s.due),
-                s.title,
-            )
-            for s in ([] if call.json else found)
-        )
-        words = table(("id", "state", "priority", "waiting on", "due", "title"), rows, "No signal is open.")
-        call.show(lambda: [inbox.as_json(snap, one) for one in found], words)
-        if unread := len(inbox.unreadable_files(snap)):
-            say(f"{text.count(unread, 'file')} in signals/ cannot be read. See: orgos check")
+        listed = inbox.listing(snap, recipient, everything=everything)
+        # Thousands of signals make either form costly, so only the one that is printed is made.
+        words = "" if call.json else _table(snap, listed)
+        call.show(lambda: [inbox.as_json(snap, one) for one in listed], words)
+        if unreadable := len(inbox.unreadable_files(snap)):
+            say(f"{text.count(unreadable, 'file')} in signals/ cannot be read. See: orgos check")
 
 
 @signal.command()
@@ -115,9 +129,9 @@ def show(call: Call, name: str) -> None:
       orgos signal show calendar-feed
     """
     with call.read() as snap:
-        found = inbox.find(snap, name)
-        thread = inbox.thread(snap, found)
-        data = {**inbox.as_json(snap, found), "thread": [inbox.as_json(snap, one) for one in thread]}
+        named = inbox.find(snap, name)
+        thread = inbox.thread(snap, named)
+        data = {**inbox.as_json(snap, named), "thread": [inbox.as_json(snap, one) for one in thread]}
         call.show(data, "\n\n".join(_page(snap, one) for one in thread))
 
 
@@ -163,7 +177,7 @@ def reply(call: Call, name: str, message: str) -> None:
 @click.argument("names", metavar="[TO]...", nargs=-1, shell_complete=complete_role)
 @click.option("--to", multiple=True, metavar="NAMES", shell_complete=complete_role, help="Who takes over.")
 @_note
-def forward(call: Call, name: str, names: tuple[str, ...], to: tuple[str, ...], note: str) -> None:
+def forward(call: Call, *, name: str, names: tuple[str, ...], to: tuple[str, ...], note: str) -> None:
     """Pass your share of a signal on. Its clock keeps running.
 
     Example:
@@ -202,30 +216,47 @@ def reopen(call: Call, name: str, note: str) -> None:
         _show(call, tx, actions.reopen(tx, name, note), "Reopened")
 
 
-def _show(call: Call, snap: Snapshot, found: Signal, did: str) -> None:
-    waiting = ", ".join(inbox.waiting_on(snap, found))
-    standing = f"waits on {waiting}, due {snap.when(found.due)}" if waiting else "is closed"
-    call.show(lambda: inbox.as_json(snap, found), f"{did} {found.id}. It {standing}.")
+def _show(call: Call, snap: Snapshot, shown: Signal, verb: str) -> None:
+    waiting = _waiting_on(snap, shown)
+    standing = f"waits on {waiting}, due {snap.when(shown.due)}" if waiting else "is closed"
+    call.show(lambda: inbox.as_json(snap, shown), f"{verb} {shown.id}. It {standing}.")
 
 
-def _standing(snap: Snapshot, found: Signal) -> str:
-    state, colour = found.state(snap.now), found.colour(snap.now)
+def _table(snap: Snapshot, listed: list[Signal]) -> str:
+    rows = (
+        (one.id, _state(snap, one), one.priority, _waiting_on(snap, one), snap.when(one.due), one.title)
+        for one in listed
+    )
+    return table(("id", "state", "priority", "waiting on", "due", "title"), rows, empty="No signal is open.")
+
+
+def _page(snap: Snapshot, shown: Signal) -> str:
+    sender = f" from {shown.sender}" if shown.sender else ""
+    waiting = _waiting_on(snap, shown) or "nobody"
+    expires = snap.when(shown.expires) if shown.expires else "never"
+    lines = [
+        f"# {shown.title}",
+        f"{shown.id}: {shown.priority} {shown.type}{sender} to {', '.join(shown.to)}",
+        f"{_state(snap, shown)}, waits on {waiting}.",
+        f"Sent {snap.when(shown.created)}, due {snap.when(shown.due)}, expires {expires}.",
+        "",
+        text.quoted(inbox.full_text(snap, shown)),
+        *(_note_line(snap, note) for note in shown.notes),
+    ]
+    return "\n".join(lines).strip()
+
+
+def _note_line(snap: Snapshot, note: Note) -> str:
+    line = f"- {snap.when(note.at)} {note.actor}, {note.what}"
+    return f"{line}: {text.one_line(note.text, actions.NOTE_LIMIT)}" if note.text else line
+
+
+def _state(snap: Snapshot, shown: Signal) -> str:
+    """An open signal shows its colour."""
+    state = shown.state(snap.now)
+    colour = shown.colour(snap.now)
     return f"{DOTS[colour]} {colour}" if state == "open" else state
 
 
-def _page(snap: Snapshot, found: Signal) -> str:
-    expires = snap.when(found.expires) if found.expires else "never"
-    waiting = ", ".join(inbox.waiting_on(snap, found)) or "nobody"
-    lines = [
-        f"# {found.title}",
-        f"{found.id}: {found.priority} {found.type}{found.sender and ' from '}{found.sender} to {', '.join(found.to)}",
-        f"{_standing(snap, found)}, waits on {waiting}.",
-        f"Sent {snap.when(found.created)}, due {snap.when(found.due)}, expires {expires}.",
-        "",
-        text.quoted(inbox.full_text(snap, found)),
-        *(
-            f"- {snap.when(n.at)} {n.actor}, {n.what}{n.text and ': '}{text.one_line(n.text, 20_000)}"
-            for n in found.notes
-        ),
-    ]
-    return "\n".join(lines).strip()
+def _waiting_on(snap: Snapshot, shown: Signal) -> str:
+    return ", ".join(inbox.waiting_on(snap, shown))
