@@ -129,6 +129,13 @@ def group(name: str | None = None) -> Callable[[_Callback], Group]:
     return click.group(name, cls=Group)
 
 
+def run_command(argv: list[str]) -> int:
+    """Run another command from inside one, as if it were typed, and give its exit code."""
+    # Handed down by `main.run`, which no command may import: it imports them.
+    run: Callable[[list[str]], int] = click.get_current_context().obj
+    return run(argv)
+
+
 def is_interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 

@@ -13,8 +13,7 @@ from zoneinfo import ZoneInfo
 import click
 
 from orgos import app
-from orgos.cli.base import Call, command, markdown
-from orgos.cli.main import run
+from orgos.cli.base import Call, command, markdown, run_command
 from orgos.core.schedule import jobs
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS
@@ -60,7 +59,9 @@ def demo(call: Call, folder: Path | None, dashboard: bool, port: int | None) -> 
     call.show({"root": str(root), "brief": brief}, markdown("\n".join(lines)))
     if dashboard:
         click.get_current_context().exit(
-            run(["dashboard", "--root", str(root), *(["--port", str(port)] if port is not None else [])])
+            run_command(
+                ["dashboard", "--root", str(root), *(["--port", str(port)] if port is not None else [])]
+            )
         )
 
 
@@ -94,7 +95,7 @@ def _play(root: Path, start: datetime) -> Iterator[str]:
 def _orgos(at: float, *arguments: str) -> None:
     os.environ["ORGOS_NOW"] = times.iso(at)
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as said:
-        if run(list(arguments)):
+        if run_command(list(arguments)):
             raise OrgosError(f"the demo's `orgos {arguments[0]}` failed: {said.getvalue().strip()}")
 
 

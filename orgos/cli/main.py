@@ -84,7 +84,8 @@ def run(argv: list[str]) -> int:
     try:
         if any(word != word.encode(errors="replace").decode() for word in argv):
             raise click.UsageError("An argument is not UTF-8 text. Check the terminal's encoding.")
-        return cli.main(argv, "orgos", standalone_mode=False) or 0
+        # `obj` is for `base.run_command`.
+        return cli.main(argv, "orgos", standalone_mode=False, obj=run) or 0
     except click.ClickException as error:
         error.show()
         _print_json_error(argv, error.format_message())

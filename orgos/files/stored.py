@@ -147,7 +147,7 @@ def _is_class_variable(hint: object) -> bool:
     return getattr(hint, "__origin__", None) is ClassVar
 
 
-def unwrap(hint: Any) -> tuple[Any, tuple[object, ...]]:
+def unwrap(hint: Any) -> tuple[Any, tuple[Any, ...]]:
     """The type under any `Annotated` and `| None`, and the marks on it."""
     marks: tuple[object, ...] = ()
     while get_origin(hint) in (Annotated, Union, types.UnionType):
