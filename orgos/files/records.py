@@ -163,8 +163,8 @@ class Source:
         elif home := _home_of(value, record):
             self.report("warning", f"'{name}' is ignored. Indent it under '{home}:'.", value.line)
 
-    def _entries(self, hint: Any, node: "Node") -> dict[str, Any]:
-        entries: dict[str, Any] = {}
+    def _entries(self, hint: Any, node: "Node") -> dict[str, object]:
+        entries: dict[str, object] = {}
         for name, value in _pairs(node):
             try:
                 read = self._read(hint, value, name)

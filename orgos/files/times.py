@@ -28,7 +28,8 @@ _UNITS = {
     for word in words.split()
 }
 _LONGEST_DURATION = 100 * 365 * DAY
-_YEARS = range(1971, 2201)
+_FIRST_YEAR = 1971
+_LAST_YEAR = 2200
 _WIDEST_OFFSET = timedelta(hours=14)
 _TIME_LENGTH = 200  # characters that are looked at
 _DURATION_PART = r"(\d{1,9}(?:\.\d{1,9})?)\s*([^\W\d]+)(?:\s*(?:,|and\b))*\s*"  # a count and its unit
@@ -122,7 +123,7 @@ def parse_time(text: str) -> When:
         raise ValueError(f"'{text}' could have the day or the month first. {_EXAMPLE}")
     try:
         moment, has_time = _parse_naive(plain)
-        if moment.year not in _YEARS:
+        if not _FIRST_YEAR <= moment.year <= _LAST_YEAR:
             raise ValueError("year out of range")
     except (ValueError, ArithmeticError):
         raise ValueError(f"'{text}' is not a date that exists, or not in a known form. {_EXAMPLE}") from None

@@ -68,7 +68,10 @@ def test_a_warm_boot_imports_no_heavy_library(office):
     office.send("cto")
     office.run("boot", "cto")
     imports = subprocess.run(
-        [sys.executable, "-X", "importtime", *ORGOS[1:], "boot", "cto"], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", *ORGOS[1:], "boot", "cto"],
+        capture_output=True,
+        text=True,
+        check=True,
     )
     names = {line.rpartition("|")[2].strip() for line in imports.stderr.splitlines()}
     assert "click" in names

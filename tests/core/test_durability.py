@@ -98,7 +98,8 @@ def test_a_job_killed_at_any_point_emits_once_or_is_interrupted(office, tmp_path
         "protocols/schedules.yaml",
         "jobs:\n  j: {cron: 0 9 * * *, command: [sh, -c, 'echo >> ran'], emits: next}\n",
     )
-    original, seen = office.root, set()
+    original = office.root
+    seen = set()
     for point in count(1):
         office.root = shutil.copytree(original, tmp_path / str(point))
         finished = crash.survives(office.root, point, "tick")
@@ -117,8 +118,12 @@ class Person:
     """Edits `signals/` at random, and remembers every version of every file."""
 
     def __init__(self, office, seed):
-        self.office, self.rng, self.serial = office, random.Random(seed), count()
-        self.folder, self.kept, self.bin = office.root / "signals", set(), []
+        self.office = office
+        self.rng = random.Random(seed)
+        self.serial = count()
+        self.folder = office.root / "signals"
+        self.kept = set()
+        self.bin = []
 
     def pick(self):
         return self.rng.choice(sorted(self.folder.glob("n?.md")) or [None])

@@ -52,7 +52,10 @@ def read(content):
     ],
 )
 def test_times(written):
-    assert times.parse_time(written).start(SHANGHAI) == datetime(2026, 4, 5, 15, tzinfo=SHANGHAI).timestamp()
+    assert (
+        times.parse_time(written).start(SHANGHAI)
+        == datetime(year=2026, month=4, day=5, hour=15, tzinfo=SHANGHAI).timestamp()
+    )
 
 
 @pytest.mark.parametrize(

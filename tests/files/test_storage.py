@@ -44,7 +44,8 @@ def test_a_lost_or_damaged_cache_is_rebuilt_without_a_word(office, damage):
 def test_a_busy_cache_is_left_alone(office):
     key = office.send("cto")
     cache = office.root / ".orgos/cache.db"
-    inode, db = cache.stat().st_ino, sqlite3.connect(cache)
+    inode = cache.stat().st_ino
+    db = sqlite3.connect(cache)
     db.execute("BEGIN EXCLUSIVE")
     assert list(office.signals()) == [key]
     db.close()
@@ -90,7 +91,8 @@ def test_a_known_event_that_lacks_its_fields_is_skipped_and_reported(office):
 def test_order_is_by_n_whatever_the_position(office):
     key = office.send("cto")
     office.act("cto", "signal", "done", key)
-    file, before = journal_file(office), office.signals("--all")
+    file = journal_file(office)
+    before = office.signals("--all")
     file.write_text("".join(reversed(file.read_text().splitlines(keepends=True))))
     assert office.signals("--all") == before
 
@@ -139,7 +141,7 @@ def test_a_disk_that_takes_no_more_is_a_clear_error_and_loses_nothing(office):
 def test_create_never_overwrites_and_edit_keeps_a_concurrent_save(tmp_path):
     file = tmp_path / "a.md"
     assert (write.create(file, "one"), write.create(file, "two"), file.read_text()) == (True, False, "one")
-    file.chmod(0o640)
+    file.chmod(mode=0o640)
 
     def change(old):
         if old == "one":

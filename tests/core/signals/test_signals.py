@@ -244,7 +244,8 @@ def test_where_a_primary_is_named_only_it_moves_files(office, monkeypatch):
 
 
 def test_a_unique_prefix_serves_as_an_id(office):
-    one, _ = office.send("cto", "Feed one"), office.send("cto", "Feed two")
+    one = office.send("cto", "Feed one")
+    office.send("cto", "Feed two")
     assert office.json("signal", "show", "feed-o")["id"] == one
     assert "several" in office.refused("signal", "show", "feed")
 
@@ -325,3 +326,18 @@ def test_consuming_a_signal_that_was_edited_since_the_boot_shows_the_new_text(of
     office.run("boot", "cto")
     office.append("signals/a.md", "\nAlso do B")
     assert "Also do B" in office.run("signal", "done", "a", "--as", "cto").err
+
+
+@pytest.mark.parametrize(
+    ("to", "sla", "expires"),
+    [
+        ("cto", "1h", "2026-04-13T09:00:00+00:00"),
+        ("cto", "2d", "2026-04-13T09:00:00+00:00"),
+        ("cto", "3d", "2026-04-15T09:00:00+00:00"),
+        ("cto", "5d", "2026-04-21T09:00:00+00:00"),
+        ("cto,founder", "5d", None),
+    ],
+)
+def test_the_default_expiry_is_three_slas_and_at_least_seven_days(office, to, sla, expires):
+    key = office.send(to, "x", "--sla", sla)
+    assert office.signals()[key]["expires"] == expires
