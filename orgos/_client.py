@@ -75,7 +75,7 @@ class Client:
 
     def brief(self) -> dict[str, Any]:
         with self._company.read() as snap:
-            return brief.as_json(snap, brief.compose(snap))
+            return dict(brief.as_json(snap, brief.compose(snap)))
 
     def check(self) -> list[dict[str, Any]]:
         with self._company.read() as snap:
@@ -85,4 +85,4 @@ class Client:
         """Do all that is due, wait for it, and return the runs that were launched."""
         ended = tick.tick(self._company)
         with self._company.read() as snap:
-            return [runs.as_json(snap, run) for run in ended]
+            return [dict(runs.as_json(snap, run)) for run in ended]

@@ -1,6 +1,7 @@
 """`orgos boot` and `orgos seen`."""
 
 import os
+from typing import TypedDict
 
 import click
 
@@ -9,11 +10,24 @@ from orgos.core.boot import receipts, steps
 from orgos.core.schedule.runs import RUNS
 from orgos.files import text
 
+_SEEN_WORDS: dict[receipts.SeenState, str] = {
+    "current": "seen",
+    "older": "not seen: an older version",
+    "not-read": "not seen: not in its boot",
+    "never": "not seen: never booted",
+}
+
+
+class SeenJson(TypedDict):
+    path: str
+    seen: list[str]
+    not_seen: list[str]
+
 
 @command("boot")
 @click.argument("role", shell_complete=complete_role)
 @click.option("--dry-run", is_flag=True, help="Show sizes by step and what is left out. Leaves no receipt.")
-def boot_(call: Call, role: str, dry_run: bool) -> None:
+def boot_(call: Call, *, role: str, dry_run: bool) -> None:
     """Print a role's seven-step read, as one prompt.
 
     A role must boot before it may change anything, and again after 12 hours.
@@ -28,9 +42,10 @@ def boot_(call: Call, role: str, dry_run: bool) -> None:
             call.show(lambda: steps.as_json(snap, composed), _sizes(composed))
         return
     with call.company.write(role) as tx:
-        run = os.environ.get("ORGOS_RUN")
-        composed = steps.boot(tx, role, tx.ledger.live(RUNS).get(run) if run else None)
-        data = call.json and steps.as_json(tx, composed)
+        run_id = os.environ.get("ORGOS_RUN")  # an agent that boots again does so in its own run
+        run = tx.ledger.live(RUNS).get(run_id) if run_id else None
+        composed = steps.boot(tx, role, run)
+        data = steps.as_json(tx, composed) if call.json else None
     call.show(data, composed.text)
     if text.tokens(composed.text) > composed.budget:
         say(f"orgos: what is never cut is over {composed.budget} tokens. Shorten it, or raise boot_tokens.")
@@ -39,8 +54,8 @@ def boot_(call: Call, role: str, dry_run: bool) -> None:
 def _sizes(composed: steps.Boot) -> str:
     rows: list[tuple[object, ...]] = [(step.n, step.name, text.tokens(step.text)) for step in composed.steps]
     rows.append(("", f"Total, of {composed.budget}", text.tokens(composed.text)))
-    left = [f"Left out: {entry['path']}" for entry in composed.omitted]
-    return "\n".join([table(("step", "name", "tokens"), rows, ""), *left])
+    left_out = [f"Left out: {entry['path']}" for entry in composed.omitted]
+    return "\n".join([table(("step", "name", "tokens"), rows, ""), *left_out])
 
 
 @command()
@@ -52,19 +67,15 @@ def seen(call: Call, path: str) -> None:
       orgos seen company/context/annual-plan.md
     """
     with call.read() as snap:
-        path, roles = receipts.seen(snap, path)
-        words = {
-            "current": "seen",
-            "older": "not seen: an older version",
-            "not-read": "not seen: not in its boot",
-        }
+        path = receipts.path_from_root(snap, path)
+        roles = receipts.who_has_seen(snap, path)
         rows = [
-            (r.role, words.get(r.state, "not seen: never booted"), r.booted and snap.when(r.booted))
-            for r in roles
+            (role.role, _SEEN_WORDS[role.state], snap.when(role.booted) if role.booted else None)
+            for role in roles
         ]
-        data = {
-            "path": path,
-            "seen": [role.role for role in roles if role.state == "current"],
-            "not_seen": [role.role for role in roles if role.state != "current"],
-        }
-        call.show(data, table(("role", path, "last boot"), rows, "There are no roles."))
+    data = SeenJson(
+        path=path,
+        seen=[role.role for role in roles if role.state == "current"],
+        not_seen=[role.role for role in roles if role.state != "current"],
+    )
+    call.show(data, table(("role", path, "last boot"), rows, "There are no roles."))

@@ -5,7 +5,6 @@ import click
 from orgos.cli.base import Call, command, completing, group, markdown, say
 from orgos.core.reports import board, brief, evening, open_alerts
 from orgos.core.state.snapshot import Snapshot
-from orgos.core.state.transaction import Transaction
 
 
 @command("brief")
@@ -15,29 +14,39 @@ from orgos.core.state.transaction import Transaction
 @click.option(
     "--evening", "at_night", is_flag=True, help="The evening report: today's work and tomorrow's runs."
 )
-def brief_(call: Call, save: bool, at_night: bool) -> None:
+def brief_(call: Call, *, save: bool, at_night: bool) -> None:
     """Show what needs you, and what went wrong.
 
     Example:
       orgos brief
       orgos brief --evening --save
     """
-    snap: Snapshot
-    with call.write() if save else call.read() as snap:
-        page = evening.compose(snap) if at_night else brief.compose(snap)
-        data = brief.as_json(snap, page) if call.json else {}
-        if isinstance(snap, Transaction):
-            data["path"] = brief.save(snap, "evening" if at_night else "morning", page)
+    compose = evening.compose if at_night else brief.compose
+    if save:
+        with call.write() as tx:
+            page = compose(tx)
+            data = _json_if_asked(call, tx, page)  # before saving, which is where the next brief starts
+            data["path"] = brief.save(tx, "evening" if at_night else "morning", page)
             say(f"Saved {data['path']}")
+    else:
+        with call.read() as snap:
+            page = compose(snap)
+            data = _json_if_asked(call, snap, page)
     call.show(data, markdown(page.text))
 
 
+def _json_if_asked(call: Call, snap: Snapshot, page: brief.Brief) -> dict[str, object]:
+    return dict(brief.as_json(snap, page)) if call.json else {}
+
+
+def _alert_ids(snap: Snapshot) -> list[str]:
+    return [alert.id for alert in open_alerts.gather(snap)]
+
+
 @command()
-@click.argument(
-    "ids", nargs=-1, shell_complete=completing(lambda snap: (t.id for t in open_alerts.gather(snap)))
-)
+@click.argument("ids", nargs=-1, shell_complete=completing(_alert_ids))
 @click.option("--all", "everything", is_flag=True, help="Dismiss all of them.")
-def dismiss(call: Call, ids: tuple[str, ...], everything: bool) -> None:
+def dismiss(call: Call, *, ids: tuple[str, ...], everything: bool) -> None:
     """Take an expiry, a failing job or a warning out of the brief.
 
     A job comes back if it fails again.
@@ -48,8 +57,9 @@ def dismiss(call: Call, ids: tuple[str, ...], everything: bool) -> None:
     if bool(ids) == everything:
         raise click.UsageError("Name what to dismiss, as the brief does, or pass --all.")
     with call.act() as tx:
-        gone = [trouble.id for trouble in open_alerts.dismiss(tx, ids)]
-    call.show({"dismissed": gone}, f"Dismissed {', '.join(gone) or 'nothing'}.")
+        dismissed = [alert.id for alert in open_alerts.dismiss(tx, ids)]
+    names = ", ".join(dismissed) or "nothing"
+    call.show({"dismissed": dismissed}, f"Dismissed {names}.")
 
 
 @group()
@@ -70,10 +80,8 @@ def refresh(call: Call) -> None:
     """
     with call.write() as tx:
         changed = board.refresh(tx)
-    call.show(
-        {"path": board.PATH, "changed": changed},
-        f"{board.PATH} {'was refreshed' if changed else 'is current'}.",
-    )
+    outcome = "was refreshed" if changed else "is current"
+    call.show({"path": board.PATH, "changed": changed}, f"{board.PATH} {outcome}.")
 
 
 @state.command("set")

@@ -46,16 +46,17 @@ def run(call: Call, role: str, prompt: str) -> None:
         ended = tick.run_now(call.company, role, text_or_stdin(prompt), call.identity)
     output = logs.read_output(runs.folder(call.company.own, ended.id)) or ended.output
     with call.read() as snap:
-        call.show(runs.as_json(snap, ended) | {"output": output}, output)
-    say(f"{ended.id}: {ended.outcome}{ended.reason and ': '}{ended.reason}")
-    click.get_current_context().exit(ended.outcome != "ok")
+        call.show({**runs.as_json(snap, ended), "output": output}, output)
+    outcome = f"{ended.id}: {ended.outcome}"
+    say(f"{outcome}: {ended.reason}" if ended.reason else outcome)
+    click.get_current_context().exit(0 if ended.outcome == "ok" else 1)
 
 
 @click.group("runs", cls=Listing)
 @click.option("--job", metavar="NAME", help="Only this job's.")
 @click.option("--role", metavar="ROLE", shell_complete=complete_role, help="Only this role's.")
 @click.option("--since", metavar="WHEN", help="A duration back from now, or a time.")
-def runs_(call: Call, job: str | None, role: str | None, since: str | None) -> None:
+def runs_(call: Call, *, job: str | None, role: str | None, since: str | None) -> None:
     """List runs and missed slots, oldest first.
 
     Example:
@@ -63,14 +64,18 @@ def runs_(call: Call, job: str | None, role: str | None, since: str | None) -> N
       orgos runs show cto-3fa9
     """
     with call.read() as snap:
-        start = records.convert(records.Deadline, since, "--since").back(snap.zone, snap.now) if since else 0
-        wanted = role and snap.team.role(role).id
-        rows = [r for r in runs.history(snap, start) if job in (None, r.job) and wanted in (None, r.role)]
-        rows = [tick.for_display(snap, row) for row in rows]
-        empty = "No runs yet. They start with: orgos tick"
-        call.show(
-            lambda: [runs.as_json(snap, row) for row in rows], "" if call.json else _table(snap, rows, empty)
-        )
+        start = 0.0
+        if since:
+            start = records.convert(records.Deadline, since, "--since").back(snap.zone, snap.now)
+        if role:
+            role = snap.team.role(role).id
+        rows = [
+            tick.for_display(snap, row)
+            for row in runs.history(snap, start)
+            if job in (None, row.job) and role in (None, row.role)
+        ]
+        words = "" if call.json else _table(snap, rows, empty="No runs yet. They start with: orgos tick")
+        call.show(lambda: [runs.as_json(snap, row) for row in rows], words)
 
 
 @runs_.command()
@@ -84,23 +89,20 @@ def show(call: Call, run_id: str) -> None:
       orgos runs show cto-3fa9
     """
     with call.read() as snap:
-        found = tick.for_display(snap, runs.find(snap, run_id))
-        file = runs.folder(snap.clone.own, found.id) / "log"
-        log = file.read_text(errors="replace") if file.is_file() else None
-        data = runs.as_json(snap, found)
-    facts = "".join(
-        f"{name}: {value}\n" for name, value in (dict(found.data) | data).items() if value is not None
-    )
-    call.show(
-        data | {"data": found.data, "output": found.output, "log": log}, f"{facts}\n{log or found.output}"
-    )
+        shown = tick.for_display(snap, runs.find(snap, run_id))
+        log = logs.read_log(runs.folder(snap.clone.own, shown.id))
+        fields = runs.as_json(snap, shown)
+    facts = {**shown.data, **fields}
+    lines = [f"{name}: {value}" for name, value in facts.items() if value is not None]
+    data = {**fields, "data": shown.data, "output": shown.output, "log": log}
+    call.show(data, "\n".join([*lines, "", log or shown.output]))
 
 
 @contextmanager
 def stoppable() -> Iterator[None]:
     """Let SIGTERM end runs as tidily as Ctrl-C does."""
     if threading.current_thread() is not threading.main_thread():
-        yield
+        yield  # only the main thread may set a handler
         return
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -110,17 +112,18 @@ def stoppable() -> Iterator[None]:
 
 
 def _table(snap: Snapshot, rows: list[Run], empty: str) -> str:
-    cells = (
-        (
-            "" if run.outcome == "missed" else run.id,
-            snap.when(run.slot or run.started),
-            run.job or f"({run.why})",
-            run.role or None,
-            run.outcome or "running",
-            run.tokens,
-            None if run.cost_usd is None else f"${run.cost_usd:.2f}",
-            text.one_line(run.reason, 80),
-        )
-        for run in rows
+    headings = ("id", "when", "job", "role", "outcome", "tokens", "cost", "")
+    return table(headings, (_cells(snap, row) for row in rows), empty)
+
+
+def _cells(snap: Snapshot, row: Run) -> tuple[object, ...]:
+    return (
+        "" if row.outcome == "missed" else row.id,
+        snap.when(row.listed_at),
+        row.job or f"({row.why})",
+        row.role or None,
+        row.outcome or "running",
+        row.tokens,
+        None if row.cost_usd is None else f"${row.cost_usd:.2f}",
+        text.one_line(row.reason, limit=80),
     )
-    return table(("id", "when", "job", "role", "outcome", "tokens", "cost", ""), cells, empty)

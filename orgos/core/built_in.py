@@ -66,16 +66,19 @@ def _run_command(assignment: Assignment) -> Result:
 def _brief_job(company: Company, run: Run) -> str:
     from orgos.core.reports import brief
 
-    return brief.job(company, run)
+    with company.write() as tx:
+        return brief.save(tx, "morning", brief.compose(tx))
 
 
 def _evening_report_job(company: Company, run: Run) -> str:
-    from orgos.core.reports import evening
+    from orgos.core.reports import brief, evening
 
-    return evening.job(company, run)
+    with company.write() as tx:
+        return brief.save(tx, "evening", evening.compose(tx))
 
 
 def _state_job(company: Company, run: Run) -> str:
     from orgos.core.reports import board
 
-    return board.job(company, run)
+    with company.write() as tx:
+        return "The board was refreshed." if board.refresh(tx) else "The board was current."

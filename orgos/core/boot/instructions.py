@@ -9,68 +9,92 @@ from orgos.core.state.roles import FOUNDER, Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
 
-_COLLEAGUES, _TYPES = 32, 16
+_MAX_COLLEAGUES = 32
+_MAX_TYPES = 16
+_HOW_TO_WORK = (
+    "Work through your inbox, most urgent first. A signal stays open, and turns late, until you consume it. "
+    "Hand off before you stop: whoever must act next gets a signal from you, with what they need to know."
+)
 
 
 def introduce(snap: Snapshot, role: Role) -> str:
-    return f"You are {_describe(snap, role)}."
+    return f"You are {_describe_role(snap, role)}."
 
 
 def show_file(snap: Snapshot, path: str) -> str:
+    """A command that prints the file from any folder."""
     return f"cat {shlex.quote(str(snap.root / path))}"
 
 
 def compose(snap: Snapshot, role: Role, waiting: list[Signal]) -> str:
-    """Step 7."""
-    boss = snap.team.boss(role.id)
-    others = [other for other in snap.team.roles.values() if other.id != role.id]
-    others.sort(
-        key=lambda o: (o.id != boss and snap.team.boss(o.id) != role.id, o.department != role.department)
-    )
-    colleagues = [f"- {_describe(snap, other)}" for other in others[:_COLLEAGUES]]
-    if len(others) > _COLLEAGUES:
-        colleagues.append(f"- and {len(others) - _COLLEAGUES} more: `{snap.command(role.id, 'role list')}`")
-    colleagues.append(
-        f"- {FOUNDER}: the human, whose attention is scarce. Send only failures and what cannot be undone."
-    )
-    declared = signal_files.declared_types(snap)
-    types = [_type(name, rules) for name, rules in declared.items() if rules]
-    if len(types) > _TYPES:
-        types[_TYPES:] = [f"- and {len(types) - _TYPES} more in protocols/signals.yaml"]
+    """The text of step 7."""
+    colleagues = _nearest_first(snap, role)
+    example_recipient = colleagues[0].id if colleagues else FOUNDER
     blocks = [
-        "Work through your inbox, most urgent first. A signal stays open, and turns late, until you consume it. "
-        "Hand off before you stop: whoever must act next gets a signal from you, with what they need to know.",
-        "\n".join(["Commands:", *_commands(snap, role, waiting, others[0].id if others else FOUNDER)]),
-        "\n".join(["Colleagues:", *colleagues]),
-        "\n".join(["Signal types, which need no --to:", *types]) if types else "",
+        _HOW_TO_WORK,
+        _bullets("Commands:", _commands(snap, role, waiting, example_recipient)),
+        _bullets("Colleagues:", _colleague_lines(snap, role, colleagues)),
     ]
-    return "\n\n".join(filter(None, blocks))
+    if types := _type_lines(snap):
+        blocks.append(_bullets("Signal types, which need no --to:", types))
+    return "\n\n".join(blocks)
 
 
-def _commands(snap: Snapshot, role: Role, waiting: list[Signal], colleague: str) -> list[str]:
-    to = f"--to {shlex.quote(colleague)}"
-    lines = {
-        "Hand off": snap.command(
-            role.id, "signal send", "", f"{to} --title 'What is needed' --body 'The details'"
-        )
-    }
+def _bullets(heading: str, lines: list[str]) -> str:
+    return "\n- ".join([heading, *lines])
+
+
+def _nearest_first(snap: Snapshot, role: Role) -> list[Role]:
+    """The other roles: its boss and its reports, then its department, then the rest."""
+    boss = snap.team.boss(role.id)
+
+    def distance(other: Role) -> tuple[bool, bool]:
+        in_line = other.id == boss or snap.team.boss(other.id) == role.id
+        return not in_line, other.department != role.department
+
+    return sorted((other for other in snap.team.roles.values() if other.id != role.id), key=distance)
+
+
+def _colleague_lines(snap: Snapshot, role: Role, colleagues: list[Role]) -> list[str]:
+    lines = [_describe_role(snap, colleague) for colleague in colleagues[:_MAX_COLLEAGUES]]
+    if len(colleagues) > _MAX_COLLEAGUES:
+        lines.append(f"and {len(colleagues) - _MAX_COLLEAGUES} more: `{snap.command(role.id, 'role list')}`")
+    lines.append(
+        f"{FOUNDER}: the human, whose attention is scarce. Send only failures and what cannot be undone."
+    )
+    return lines
+
+
+def _type_lines(snap: Snapshot) -> list[str]:
+    declared = signal_files.declared_types(snap)
+    lines = [_describe_type(name, rules) for name, rules in declared.items() if rules]
+    if len(lines) > _MAX_TYPES:
+        return [*lines[:_MAX_TYPES], f"and {len(lines) - _MAX_TYPES} more in protocols/signals.yaml"]
+    return lines
+
+
+def _commands(snap: Snapshot, role: Role, waiting: list[Signal], recipient: str) -> list[str]:
+    """Each names a real signal and a real colleague, so that it works as it is pasted."""
+    to = f"--to {shlex.quote(recipient)}"
+    commands = {}
     if waiting:
         first = waiting[0].id
-        lines = {
-            "Consume a signal": snap.command(role.id, "signal done", first, "--note 'What came of it'"),
-            "Or answer its sender": snap.command(role.id, "signal reply", first) + " 'Your answer'",
-            "Or pass it on": snap.command(role.id, "signal forward", first, to),
-        } | lines
-    return [f"- {what}: `{command}`" for what, command in lines.items()]
+        commands["Consume a signal"] = snap.command(role.id, "signal done", first, "--note 'What came of it'")
+        commands["Or answer its sender"] = snap.command(role.id, "signal reply", first) + " 'Your answer'"
+        commands["Or pass it on"] = snap.command(role.id, "signal forward", first, to)
+    options = f"{to} --title 'What is needed' --body 'The details'"
+    commands["Hand off"] = snap.command(role.id, "signal send", options=options)
+    return [f"{purpose}: `{command}`" for purpose, command in commands.items()]
 
 
-def _describe(snap: Snapshot, role: Role) -> str:
-    boss = snap.team.boss(role.id)
-    facts = (role.header.name, role.header.title, role.department, boss and f"reports to {boss}")
-    about = text.one_line(", ".join(filter(None, facts)), 120)
+def _describe_role(snap: Snapshot, role: Role) -> str:
+    facts = [role.header.name, role.header.title, role.department]
+    if boss := snap.team.boss(role.id):
+        facts.append(f"reports to {boss}")
+    about = text.one_line(", ".join(filter(None, facts)), limit=120)
     return f"{role.id} ({about})" if about else role.id
 
 
-def _type(name: str, rules: Type) -> str:
-    to = f"to {', '.join(rules.to)}" if rules.to else "to whom you name"
-    return "- " + text.one_line(f"{type_name(name)}: {to}. {rules.description}", 160)
+def _describe_type(name: str, rules: Type) -> str:
+    recipients = ", ".join(rules.to) if rules.to else "whom you name"
+    return text.one_line(f"{type_name(name)}: to {recipients}. {rules.description}", limit=160)

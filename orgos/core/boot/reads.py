@@ -3,64 +3,77 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from orgos.core.boot.feature import BootFeature
+from orgos.core.boot.feature import BootFeature, Reads
+from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import OrgosError, Problem
 
-LIMIT = 20_000
+MAX_FILES = 20_000
 # Inboxes and the journal would hand a role what is another's, or has expired.
 _PRIVATE = ("signals/", "company/journal/")
 
 
 class Slice(NamedTuple):
-    files: dict[str, str | None]  # by path: the text to serve, or None for the file as it is
+    files: Reads
     problems: list[Problem]
 
 
-def expand(snap: Snapshot, patterns: Iterable[str], source: str, line: int | None = None) -> Slice:
+def for_role(snap: Snapshot, role: Role) -> Slice:
+    return expand(snap, role.header.reads, role.path, role.header.lines.get("reads"))
+
+
+def expand(snap: Snapshot, patterns: Sequence[str], source: str, line: int | None = None) -> Slice:
     """`source` and `line` are where the patterns were written."""
-    files: dict[str, str | None] = {}
+    files: Reads = {}
     problems: list[Problem] = []
+    if not patterns:
+        return Slice(files, problems)
+    # A feature's failure is not passed over here: the role would be given text that nobody has approved.
+    features = snap.features.applicable(BootFeature)
+    private = (*_PRIVATE, *(folder for feature in features for folder in feature.private_folders()))
     for written in patterns:
-        pattern = os.path.normpath(os.path.expanduser(written.replace("\\", "/")))
         try:
-            snap.docs.confine(re.split(r"[*?\[]", pattern)[0])
+            pattern = _confined(snap, written)
         except OrgosError as error:
             problems.append(Problem(source, line, "error", f"reads: '{written}' {error.problem.message}"))
             continue
-        found = sorted(islice(_matches(snap, pattern), LIMIT + 1))
-        if len(found) > LIMIT:
-            problems.append(
-                Problem(source, line, "error", f"reads: '{written}' names over {LIMIT:,} files. Narrow it.")
-            )
-        elif not found and not glob.has_magic(pattern):
-            problems.append(
-                Problem(source, line, "warning", f"reads: '{written}' names no file. Mend or remove it.")
-            )
-        files |= dict.fromkeys(found[:LIMIT])
-    # A failure is not passed over here: the role would be given text that nobody has approved.
-    for feature in snap.features.applicable(BootFeature) if patterns else ():
+        paths = sorted(islice(_matches(snap, pattern, private), MAX_FILES + 1))
+        if len(paths) > MAX_FILES:
+            message = f"reads: '{written}' names over {MAX_FILES:,} files. Narrow it."
+            problems.append(Problem(source, line, "error", message))
+        elif not paths and not glob.has_magic(pattern):
+            message = f"reads: '{written}' names no file. Mend or remove it."
+            problems.append(Problem(source, line, "warning", message))
+        files |= dict.fromkeys(paths[:MAX_FILES])
+    for feature in features:
         files = feature.choose_reads(snap, tuple(patterns), files)
     return Slice(files, problems)
 
 
-def _matches(snap: Snapshot, pattern: str) -> Iterator[str]:
+def _confined(snap: Snapshot, written: str) -> str:
+    """The pattern in its plain form. Raises if it leads outside the company and its vaults."""
+    slashed = written.replace("\\", "/")
+    pattern = os.path.normpath(os.path.expanduser(slashed))  # noqa: PTH111, RUF100 - Path raises for an unknown user
+    before_wildcards = re.split(r"[*?\[]", pattern)[0]
+    snap.docs.confine(before_wildcards)
+    return pattern
+
+
+def _matches(snap: Snapshot, pattern: str, private: tuple[str, ...]) -> Iterator[str]:
+    for match in _glob(snap, pattern):
+        path = os.path.relpath(snap.root / match, snap.root)
+        is_backup = path.endswith("~")
+        if not path.startswith(private) and not is_backup and (snap.root / path).is_file():
+            yield path
+
+
+def _glob(snap: Snapshot, pattern: str) -> Iterator[str]:
+    if (snap.root / pattern).is_file():
+        return iter([pattern])  # its name may have brackets, and then does not match itself
     if (snap.root / pattern).is_dir():
         pattern = f"{glob.escape(pattern)}/**/*"
-    private = (
-        *_PRIVATE,
-        *(
-            folder
-            for feature in snap.features.applicable(BootFeature)
-            for folder in feature.private_folders()
-        ),
-    )
-    literal = (snap.root / pattern).is_file()
-    for match in [pattern] if literal else glob.iglob(pattern, root_dir=snap.root, recursive=True):
-        path = os.path.relpath(snap.root / match, snap.root)
-        if not path.startswith(private) and not path.endswith("~") and (snap.root / path).is_file():
-            yield path
+    return glob.iglob(pattern, root_dir=snap.root, recursive=True)  # noqa: PTH207, RUF100 - it may be absolute

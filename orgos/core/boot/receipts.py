@@ -1,37 +1,70 @@
-"""Who has booted with which version of a file."""
+"""What the receipts of boots tell: who has seen which version of a file, and what has happened since."""
 
 import os
-from typing import NamedTuple
+from pathlib import Path
+from typing import Literal, NamedTuple
 
+from orgos.core.signals import inbox
+from orgos.core.signals.events import SignalExpired
 from orgos.core.signals.lifecycle import Signal
+from orgos.core.signals.reconcile import Reconciliation
+from orgos.core.state.events import RoleBooted
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
+from orgos.files.queries import Where
+
+# The role's last boot had this version of a file, had another, or lacked the file; or the role never booted.
+SeenState = Literal["current", "older", "not-read", "never"]
+_MAX_EXPIRIES = 1000
 
 
 class Seen(NamedTuple):
     role: str
-    state: str  # current, older (another version), not-read (its last boot lacked the file) or never (booted)
+    state: SeenState
     booted: float | None
 
 
-def seen(snap: Snapshot, name: str) -> tuple[str, list[Seen]]:
-    """The file's path from the root, and how each role's last boot stands to it."""
-    near = os.path.abspath(name)
-    inside = os.path.exists(near) and os.path.realpath(near).startswith(f"{snap.root}/")
-    path = os.path.relpath(os.path.realpath(near) if inside else snap.root / name, snap.root)
-    current = text.digest(snap.docs.text(path))
-    found = []
-    for role in snap.team.roles:
-        receipt = snap.untyped_latest("role.booted", actor=role)
-        had = receipt and receipt.data.get("inputs", {}).get(path)
-        state = (
-            "never" if not receipt else "not-read" if not had else "current" if had == current else "older"
-        )
-        found.append(Seen(role, state, receipt.at if receipt else None))
-    return path, found
+def path_from_root(snap: Snapshot, typed: str) -> str:
+    """A path is taken from the current folder if that names a file of the company, and else from the root."""
+    from_here = Path(os.path.realpath(typed))
+    if from_here.exists() and snap.root in from_here.parents:
+        return os.path.relpath(from_here, snap.root)
+    return os.path.relpath(snap.root / typed, snap.root)
+
+
+def who_has_seen(snap: Snapshot, path: str) -> list[Seen]:
+    """How each role's last boot stands to the file as it is now."""
+    digest = text.digest(snap.docs.text(path))
+    return [_compare(role, _last_receipt(snap, role), path, digest) for role in snap.team.roles]
 
 
 def edited_since_boot(snap: Snapshot, role: str, signal: Signal) -> bool:
     """Whether the role's last boot showed it another version of this signal."""
-    receipt = snap.untyped_latest("role.booted", actor=role)
-    return bool(receipt and receipt.data.get("inputs", {}).get(signal.path, signal.digest) != signal.digest)
+    receipt = _last_receipt(snap, role)
+    return receipt is not None and receipt.inputs.get(signal.path, signal.digest) != signal.digest
+
+
+def expired_since_boot(snap: Snapshot, role: str) -> list[str]:
+    """The ids of the signals that expired while waiting on the role, since its last boot."""
+    receipt = _last_receipt(snap, role)
+    since_boot = Where(after_n=receipt.n if receipt else 0)
+    expiries = snap.journal.select(SignalExpired, since_boot, newest=_MAX_EXPIRIES)
+    ids = [expiry.signal for expiry in expiries if inbox.shares(snap, role, expiry.waiting)]
+    # A dry run journals nothing, so it must also find those whose time has only just passed.
+    for signal in snap.memo(Reconciliation).signals.values():
+        has_expired = signal.expires and signal.expires <= snap.now and not signal.end
+        if has_expired and inbox.shares(snap, role, signal.waiting):
+            ids.append(signal.id)
+    return ids
+
+
+def _last_receipt(snap: Snapshot, role: str) -> RoleBooted | None:
+    return snap.latest(RoleBooted, {RoleBooted.actor: role})
+
+
+def _compare(role: str, receipt: RoleBooted | None, path: str, digest: str) -> Seen:
+    if receipt is None:
+        return Seen(role=role, state="never", booted=None)
+    if not receipt.inputs.get(path):
+        return Seen(role=role, state="not-read", booted=receipt.at)
+    return Seen(role=role, state="current" if receipt.inputs[path] == digest else "older", booted=receipt.at)

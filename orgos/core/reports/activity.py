@@ -1,160 +1,151 @@
 """What has happened since the last saved brief, or since midnight, as sections of a page."""
 
 import math
-from contextlib import suppress
+from collections.abc import Iterator
 
 from orgos.core.reports import page
+from orgos.core.reports.events import BriefSaved
 from orgos.core.reports.page import Rank, Section
 from orgos.core.schedule import due, runs
+from orgos.core.schedule.events import MissedSlots, RunEnded, SlotClaimed
 from orgos.core.schedule.failures import FAILURES
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
+from orgos.core.signals.events import (
+    SignalAnswered,
+    SignalClosed,
+    SignalForwarded,
+    SignalHandoff,
+    SignalSnoozed,
+    SignalWithdrawn,
+)
 from orgos.core.signals.reconcile import Reconciliation
+from orgos.core.state import alerts
+from orgos.core.state.events import AlertsDismissed
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
-from orgos.files import text, times
-from orgos.files.journal import Line
-from orgos.files.queries import Bookmark
+from orgos.files import text
+from orgos.files.queries import PRESENT, Bookmark, OneOf, Where
 from orgos.files.text import inline
 
-FIRST_NEWS = 5000  # events that count as news while no brief has ever been saved
-
-
-def untyped_events(
-    snap: Snapshot, since: Bookmark, name: str, test: str = "1", limit: int = page.LINES
-) -> list[Line]:
-    return snap.journal.untyped_select(
-        f"{_WHERE} AND {test} ORDER BY +n DESC LIMIT ?", name, since.n, name, since.at, limit
-    )
-
-
-def _total(snap: Snapshot, since: Bookmark, name: str) -> int:
-    return snap.journal.untyped_count(_WHERE, name, since.n, name, since.at)
-
-
-_WHERE = "((event = ? AND n > ?) OR (event = ? AND at > ?))"
+_FIRST_BRIEF_EVENTS = 5000  # how far back a brief looks while none has ever been saved
+_ALL_SIGNALS = "orgos signal list --all"
 
 
 def last_brief(snap: Snapshot) -> Bookmark:
-    saved = snap.untyped_latest("brief.saved", kind="morning")
-    if saved:
-        return Bookmark(saved.n, saved.at)
-    newest = snap.journal.untyped_select("1 ORDER BY seq DESC LIMIT 1")
-    return Bookmark(newest[0].n - FIRST_NEWS if newest else 0, math.inf)
+    if saved := snap.latest(BriefSaved, {BriefSaved.kind: "morning"}):
+        return Bookmark(n=saved.n, at=saved.at)
+    newest = snap.journal.last_indexed()
+    return Bookmark(n=newest.n - _FIRST_BRIEF_EVENTS if newest else 0, at=math.inf)
 
 
 def answers(snap: Snapshot, since: Bookmark) -> Section:
     """Notes with which roles closed the founder's own signals. Replies are signals, and wait in the queue."""
     entries = []
-    for event in reversed(untyped_events(snap, since, "signal.answered")):
-        signal = inbox.get(snap, str(event.data.get("signal")))
-        entries.append(
-            f"{inline(event.actor)} on **{inline(signal.title if signal else '')}**: {_field(event, 'note', 200)}"
-        )
-    return Section(
-        "Answers to you",
-        entries,
-        "orgos signal list --all",
-        Rank.ANSWERS,
-        _total(snap, since, "signal.answered"),
-    )
+    for answer in reversed(snap.journal.since(since, SignalAnswered, newest=page.LINES)):
+        signal = inbox.get(snap, answer.signal or "")
+        title = inline(signal.title) if signal else ""
+        note = inline(answer.note or "", limit=200)
+        entries.append(f"{inline(answer.actor)} on **{title}**: {note}")
+    total = snap.journal.count(SignalAnswered, Where(past=since))
+    return Section("Answers to you", entries, see_more=_ALL_SIGNALS, rank=Rank.ANSWERS, total=total)
 
 
 def handoffs(snap: Snapshot, since: Bookmark) -> Section:
-    names = ("signal.handoff", "signal.forwarded")
-    entries = []
-    for event in sorted(
-        (event for name in names for event in untyped_events(snap, since, name)), reverse=True
-    ):
-        sender = event.data.get("sender", event.actor)
-        to = ", ".join(map(str, event.data.get("to", ())))
-        kind = event.data.get("type", "forwarded" if event.name == "signal.forwarded" else "")
-        entries.append(
-            f"{inline(str(sender))} → {inline(to, 60)}: {_field(event, 'title')}{kind and f' ({inline(str(kind))})'}"
-        )
-    return Section(
-        "Handoffs",
-        entries,
-        "orgos signal list --all",
-        Rank.ACTIVITY,
-        sum(_total(snap, since, name) for name in names),
-    )
+    kinds: tuple[type[SignalHandoff | SignalForwarded], ...] = (SignalHandoff, SignalForwarded)
+    events = snap.journal.since(since, kinds, newest=page.LINES)
+    entries = [_describe_handoff(event) for event in reversed(events)]
+    total = snap.journal.count(kinds, Where(past=since))
+    return Section("Handoffs", entries, see_more=_ALL_SIGNALS, rank=Rank.ACTIVITY, total=total)
 
 
 def finished(snap: Snapshot, since: Bookmark) -> Section:
-    entries = []
-    for event in reversed(untyped_events(snap, since, "signal.closed")):
-        signal = inbox.get(snap, str(event.data.get("signal")))
-        done = [note for note in signal.notes if note.what == "done"] if signal else []
-        by = ", ".join(dict.fromkeys(note.actor for note in done)) or f"{event.data.get('how')} by hand"
-        note = next((f": {inline(note.text)}" for note in reversed(done) if note.text), "")
-        entries.append(f"**{_field(event, 'title')}** ({inline(by)}){note}")
-    return Section(
-        "Finished", entries, "orgos signal list --all", Rank.TOP, _total(snap, since, "signal.closed")
-    )
+    events = snap.journal.since(since, SignalClosed, newest=page.LINES)
+    entries = [_describe_closing(snap, closed) for closed in reversed(events)]
+    total = snap.journal.count(SignalClosed, Where(past=since))
+    return Section("Finished", entries, see_more=_ALL_SIGNALS, rank=Rank.TOP, total=total)
 
 
-def changes(snap: Snapshot, since: Bookmark) -> list[str]:
-    """Ways in which a signal left an inbox without being handled."""
-    unwritten = [
-        Line(0, "", snap.now, event.stored_name, event.entry()) for event in snap.memo(Reconciliation).events
-    ]
-    gone = untyped_events(snap, since, "signal.withdrawn", limit=5000) + [
-        e for e in unwritten if e.name == "signal.withdrawn"
-    ]
-    entries = [
-        f"Withdrawn, since its file is gone: {_field(event, 'title')} ({_field(event, 'signal')})"
-        for event in gone
-        if (signal := inbox.get(snap, str(event.data.get("signal")))) and signal.end == "withdrawn"
-    ]
-    closed = untyped_events(snap, since, "signal.closed", "instr(line, '\"cut_short\"')")
-    cut = [(_field(event, "title"), event.data.get("cut_short", ())) for event in closed]
-    typed = (
-        signal for signal in snap.memo(Reconciliation).signals.values() if signal.status and not signal.end
-    )
-    cut += [(inline(signal.title), inbox.waiting_on(snap, signal._replace(status=""))) for signal in typed]
-    entries += [
-        f"Closed by hand while {inline(', '.join(who))} were waiting: {title}"
-        for title, who in cut
-        if len(who) > 1
-    ]
-    for event in untyped_events(snap, since, "signal.snoozed"):
-        with suppress(KeyError, ValueError):
-            until = snap.when(times.from_iso(event.data["until"]))
-            if event.actor != FOUNDER:
-                entries.append(f"{inline(event.actor)} snoozed until {until}: {_field(event, 'title')}")
-    return entries
+def left_unhandled(snap: Snapshot, since: Bookmark) -> list[str]:
+    """A line for each signal that left an inbox without being handled."""
+    return [*_withdrawn(snap, since), *_cut_short(snap, since), *_snoozed_by_roles(snap, since)]
 
 
-def failed_runs(snap: Snapshot, since: Bookmark) -> list[Run]:
-    test = f"json_extract(line, '$.outcome') IN {FAILURES}"
-    found = (
-        snap.ledger.get(runs.RUNS, str(event.data.get("run")))
-        for event in untyped_events(snap, since, "run.ended", test, 200)
-    )
-    return [run for run in found if run and run.outcome in FAILURES]
+def failed_runs(snap: Snapshot, since: Bookmark) -> Iterator[Run]:
+    """Those whose failure the founder has not dismissed since."""
+    dismissals = snap.journal.since(since, AlertsDismissed, newest=1000)
+    dismissed_at = {key: dismissal.at for dismissal in dismissals for key in dismissal.troubles}
+    failures = Where({RunEnded.outcome: OneOf(FAILURES)}, past=since)
+    for ending in snap.journal.select(RunEnded, failures, newest=200):
+        run = snap.ledger.get(runs.RUNS, ending.run)
+        if not run or run.outcome not in FAILURES:
+            continue  # it was given up for dead, and then reported
+        key = alerts.stored_key("job", run.job) if run.job else alerts.stored_key("role", run.role)
+        if dismissed_at.get(key, 0) < (run.ended or 0):
+            yield run
 
 
-def gaps(snap: Snapshot, since: Bookmark) -> list[Line]:
-    return [
-        e
-        for e in untyped_events(snap, since, "slot.claimed", "instr(line, '\"missed\"')", 1000)
-        if "missed" in e.data
-    ]
+def late_claims(snap: Snapshot, since: Bookmark) -> list[SlotClaimed]:
+    """The claims that passed over older slots."""
+    return snap.journal.select(SlotClaimed, Where({SlotClaimed.missed: PRESENT}, past=since), newest=1000)
 
 
-def missed(snap: Snapshot, since: Bookmark) -> list[str]:
-    by_job: dict[str, list[dict[str, str]]] = {}
-    for event in gaps(snap, since):
-        by_job.setdefault(_field(event, "job"), []).append(event.data["missed"])
-    entries = []
-    for job, found in by_job.items():
-        count, first = sum(int(gap["count"]) for gap in found), snap.when(times.from_iso(found[0]["from"]))
-        entries.append(
-            f"**{job}** missed {'over ' if count >= due.MAX_MISSED else ''}{text.count(count, 'slot')}, from {first}"
-        )
-    return entries
+def missed_slots(snap: Snapshot, since: Bookmark) -> Iterator[str]:
+    """A line for each job that has missed any."""
+    by_job: dict[str, list[MissedSlots]] = {}
+    for claim in late_claims(snap, since):
+        if claim.missed:
+            by_job.setdefault(inline(claim.job), []).append(claim.missed)
+    for job, gaps in by_job.items():
+        count = sum(gap.count for gap in gaps)
+        over = "over " if count >= due.MAX_MISSED else ""
+        yield f"**{job}** missed {over}{text.count(count, 'slot')}, from {snap.when(gaps[0].first)}"
 
 
-def _field(event: Line, name: str, limit: int = 100) -> str:
-    return inline(str(event.data.get(name, "")), limit)
+def _describe_handoff(event: SignalHandoff | SignalForwarded) -> str:
+    sender = event.actor
+    kind: str | None = "forwarded"
+    if isinstance(event, SignalHandoff):
+        sender = event.actor if event.sender is None else event.sender
+        kind = event.type
+    recipients = inline(", ".join(event.to or ()), limit=60)
+    title = inline(event.title or "")
+    line = f"{inline(sender)} → {recipients}: {title}"
+    return f"{line} ({inline(kind)})" if kind else line
+
+
+def _describe_closing(snap: Snapshot, closed: SignalClosed) -> str:
+    signal = inbox.get(snap, closed.signal)
+    done = [note for note in signal.notes if note.what == "done"] if signal else []
+    who = ", ".join(dict.fromkeys(note.actor for note in done)) or f"{closed.how} by hand"
+    line = f"**{inline(closed.title)}** ({inline(who)})"
+    remarks = [note.text for note in done if note.text]
+    return f"{line}: {inline(remarks[-1])}" if remarks else line
+
+
+def _withdrawn(snap: Snapshot, since: Bookmark) -> Iterator[str]:
+    journalled = snap.journal.since(since, SignalWithdrawn, newest=5000)
+    # A brief that only reads has journalled nothing.
+    fresh = [event for event in snap.memo(Reconciliation).events if isinstance(event, SignalWithdrawn)]
+    for event in journalled + fresh:
+        signal = inbox.get(snap, event.signal)
+        if signal and signal.end == "withdrawn":  # or else its file has come back
+            yield f"Withdrawn, since its file is gone: {inline(event.title)} ({inline(event.signal)})"
+
+
+def _cut_short(snap: Snapshot, since: Bookmark) -> Iterator[str]:
+    by_hand = Where({SignalClosed.cut_short: PRESENT}, past=since)
+    closings = snap.journal.select(SignalClosed, by_hand, newest=page.LINES)
+    closed = [(closing.title, list(closing.cut_short or ())) for closing in closings]
+    for signal in snap.memo(Reconciliation).signals.values():
+        if signal.status and not signal.end:  # its file says so, and no command has journalled that yet
+            closed.append((signal.title, inbox.waiting_on(snap, signal._replace(status=""))))
+    for title, waiting in closed:
+        if len(waiting) > 1:  # a sole recipient who marks the file done has handled it
+            yield f"Closed by hand while {inline(', '.join(waiting))} were waiting: {inline(title)}"
+
+
+def _snoozed_by_roles(snap: Snapshot, since: Bookmark) -> Iterator[str]:
+    for snooze in snap.journal.since(since, SignalSnoozed, newest=page.LINES):
+        if snooze.actor != FOUNDER:
+            yield f"{inline(snooze.actor)} snoozed until {snap.when(snooze.until)}: {inline(snooze.title)}"

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from orgos.core.boot import steps
 from orgos.core.reports import open_alerts, queue
-from orgos.core.schedule.runs import Run
+from orgos.core.reports.events import BoardSet
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS, Signal
 from orgos.core.state import machines
@@ -16,12 +15,13 @@ from orgos.core.state.transaction import Transaction
 from orgos.files import blocks, text, times
 from orgos.files.errors import OrgosError
 
-if TYPE_CHECKING:
-    from orgos.core.company import Company
-
 PATH = steps.BOARD
-LINES = 50
+LINES = 50  # every boot reads the board, so it is kept short
 STALE = 3 * times.DAY
+PENDING_BLOCK = "pending"
+FOCUS_BLOCK = "focus"
+_FOCUS_OVERHEAD = 3  # lines: the focus's heading, the stage, and a summary of what is pending
+_ROOM_FOR_LISTS = 5  # with fewer lines, what is pending is only counted
 
 
 def refresh(tx: Transaction) -> bool:
@@ -30,93 +30,119 @@ def refresh(tx: Transaction) -> bool:
         raise OrgosError(
             "is missing. Create it, with the company's stage and priorities in a few lines.", PATH
         )
-    if not machines.is_here(tx):
-        raise OrgosError(
-            f"the board is kept by {machines.primary(tx)}." if tx.configured else str(tx.settings_file.error)
-        )
+    if not machines.is_here(tx):  # two machines that both rewrote it would conflict
+        if not tx.configured:
+            raise OrgosError(str(tx.settings_file.error))
+        raise OrgosError(f"the board is kept by {machines.primary(tx)}.")
     return tx.edit(PATH, lambda old: _with_pending(tx, old))
 
 
 def set_focus(tx: Transaction, stage: str, priorities: Sequence[str]) -> None:
     """Rewrite the block with the stage and today's priorities. What is not given stays."""
-    stored = blocks.get(tx.docs.text(PATH, text.MIB), "focus", PATH) or ""
+    old_focus = blocks.get(tx.docs.text(PATH, text.MIB), FOCUS_BLOCK, PATH) or ""
     if not (stage or priorities):
         raise OrgosError("nothing to set. Give --stage TEXT, --priority TEXT, or both.")
-    stage = text.inline(stage, 300) or "".join(re.findall(r"(?m)^\*\*Stage:\*\* (.*)", stored)[:1])
-    listed = [text.inline(priority, 300) for priority in priorities] or re.findall(r"(?m)^\d+\. (.*)", stored)
-
-    def change(old: str) -> str:
-        bare = blocks.put(blocks.put(old, "focus", "", PATH), "pending", "", PATH)
-        room = max(LINES - len(bare.splitlines()) - 3, 1)
-        kept = [*listed[: room - 1], "; ".join(listed[room - 1 :])] if len(listed) > room else listed
-        lines = [f"## Today's priorities ({times.show(tx.now, tx.zone, '%Y-%m-%d')})"]
-        lines += ([f"**Stage:** {stage}"] if stage else []) + [
-            f"{n}. {line}" for n, line in enumerate(kept, 1)
-        ]
-        new = blocks.put(old, "focus", "\n".join(lines), PATH)
-        return new if blocks.get(new, "pending", PATH) is None else _with_pending(tx, new)
-
-    tx.edit(PATH, change)
-    tx.untyped_record("board.set", stage=stage or None, priorities=listed)
+    stage = text.inline(stage, limit=300) or _stage_in(old_focus)
+    listed = [text.inline(priority, limit=300) for priority in priorities] or _priorities_in(old_focus)
+    tx.edit(PATH, lambda old: _with_focus(tx, old, stage, listed))
+    tx.record(BoardSet(stage=stage or None, priorities=tuple(listed)))
 
 
-def focus_age(snap: Snapshot, content: str) -> float | None:
+def focus_age(snap: Snapshot, board: str) -> float | None:
     """Seconds since the focus block was set, or None if the board has none."""
-    event = snap.untyped_latest("board.set") if "orgos:focus" in content else None
+    if f"orgos:{FOCUS_BLOCK}" not in board:
+        return None
+    event = snap.latest(BoardSet)
     return max(snap.now - event.at, 0) if event else None
 
 
-def for_boot(snap: Snapshot, content: str) -> str:
+def for_boot(snap: Snapshot, board: str) -> str:
     """The board with its focus's age, and without the lines of signals that have closed or expired since."""
-    with suppress(OrgosError):
-        if block := blocks.get(content, "pending", PATH):
-            named = ((line, re.search(r" `([^`]*)`$", line)) for line in block.splitlines())
-            kept = [line for line, key in named if not key or _is_open(snap, key[1])]
-            content = blocks.put(content, "pending", "\n".join(kept), PATH).strip()
-    age = focus_age(snap, content)
+    with suppress(OrgosError):  # broken markers do not stop a boot, and `check` names them
+        if pending := blocks.get(board, PENDING_BLOCK, PATH):
+            current = [line for line in pending.splitlines() if _is_current(snap, line)]
+            board = blocks.put(board, PENDING_BLOCK, "\n".join(current), PATH).strip()
+    age = focus_age(snap, board)
     if age is None:
-        return content
+        return board
     warning = ", and may be stale" if age > STALE else ""
-    return f"{content}\n\nThe stage and priorities were set {times.span(age)} ago{warning}."
+    return f"{board}\n\nThe stage and priorities were set {times.span(age)} ago{warning}."
 
 
-def job(company: "Company", run: Run) -> str:
-    with company.write() as tx:
-        return "The board was refreshed." if refresh(tx) else "The board was current."
+def _stage_in(focus: str) -> str:
+    match = re.search(r"(?m)^\*\*Stage:\*\* (.*)", focus)
+    return match[1] if match else ""
 
 
-def _is_open(snap: Snapshot, key: str) -> bool:
-    signal = inbox.get(snap, key)
-    return signal is not None and signal.state(snap.now) == "open"
+def _priorities_in(focus: str) -> list[str]:
+    return re.findall(r"(?m)^\d+\. (.*)", focus)
+
+
+def _room_beside(board: str, *names: str) -> int:
+    """The lines that would be free if these blocks were empty."""
+    for name in names:
+        board = blocks.put(board, name, "", PATH)
+    return LINES - len(board.splitlines())
+
+
+def _with_focus(snap: Snapshot, board: str, stage: str, priorities: list[str]) -> str:
+    room = max(_room_beside(board, FOCUS_BLOCK, PENDING_BLOCK) - _FOCUS_OVERHEAD, 1)
+    if len(priorities) > room:  # none is dropped: the last line takes the rest
+        priorities = [*priorities[: room - 1], "; ".join(priorities[room - 1 :])]
+    lines = [f"## Today's priorities ({times.show(snap.now, snap.zone, '%Y-%m-%d')})"]
+    if stage:
+        lines.append(f"**Stage:** {stage}")
+    lines += [f"{number}. {priority}" for number, priority in enumerate(priorities, start=1)]
+    board = blocks.put(board, FOCUS_BLOCK, "\n".join(lines), PATH)
+    if blocks.get(board, PENDING_BLOCK, PATH) is None:
+        return board
+    return _with_pending(snap, board)  # its room has changed
 
 
 def _with_pending(snap: Snapshot, board: str) -> str:
-    room = LINES - len(blocks.put(board, "pending", "", PATH).splitlines())
+    room = _room_beside(board, PENDING_BLOCK)
     pending = inbox.by_urgency(signal for signal in inbox.pending(snap) if signal.state(snap.now) == "open")
-    blockers = [
-        f"- Waits on the founder: {text.inline(item.title)} ({item.kind})"
-        for item in snap.memo(queue.waiting)
-        if not item.path.startswith("signals/")
-    ]
-    blockers += [
-        f"- Failing: {text.inline(t.id)}" for t in open_alerts.gather(snap) if t.kind in ("job", "role")
-    ]
-    if room < 5:
+    blockers = _blockers(snap)
+    if room < _ROOM_FOR_LISTS:
         summary = f"Pending signals: {len(pending)}. Blockers: {len(blockers)}. See: orgos brief"
-        return blocks.put(board, "pending", summary, PATH)
-    below = _list("Blockers", blockers, len(blockers), room // 2, "orgos brief") if blockers else []
-    lines = [_line(snap, signal) for signal in pending[:LINES]]
-    above = _list("Pending signals", lines, len(pending), room - len(below), "orgos signal list")
-    return blocks.put(board, "pending", "\n".join(above + below), PATH)
+        return blocks.put(board, PENDING_BLOCK, summary, PATH)
+    below = []
+    if blockers:
+        below = _list("Blockers", blockers, total=len(blockers), room=room // 2, see_more="orgos brief")
+    lines = [_signal_line(snap, signal) for signal in pending[:LINES]]
+    room -= len(below)
+    above = _list("Pending signals", lines, total=len(pending), room=room, see_more="orgos signal list")
+    return blocks.put(board, PENDING_BLOCK, "\n".join(above + below), PATH)
 
 
-def _list(title: str, lines: list[str], total: int, room: int, command: str) -> list[str]:
+def _blockers(snap: Snapshot) -> list[str]:
+    waiting = [item for item in snap.memo(queue.waiting) if not item.is_signal]
+    failing = [alert for alert in open_alerts.gather(snap) if alert.kind in ("job", "role")]
+    lines = [f"- Waits on the founder: {text.inline(item.title)} ({item.kind})" for item in waiting]
+    return lines + [f"- Failing: {text.inline(alert.id)}" for alert in failing]
+
+
+def _list(title: str, lines: list[str], *, total: int, room: int, see_more: str) -> list[str]:
+    """A heading and as many of the lines as fit in `room` with it."""
     if total >= room:
-        lines = [*lines[: room - 2], f"- and {total - room + 2} more: {command}"]
+        shown = room - 2  # one line for the heading, and one to count the rest
+        lines = [*lines[:shown], f"- and {total - shown} more: {see_more}"]
     return [f"## {title} ({total})", *lines]
 
 
-def _line(snap: Snapshot, signal: Signal) -> str:
-    who, dot = text.inline(", ".join(inbox.waiting_on(snap, signal)), 60), DOTS[signal.colour(snap.now)]
-    key = text.one_line(signal.id, 300)
-    return f"- {dot} {who}: {text.inline(signal.title, 70)} ({signal.priority}, due {snap.when(signal.due)}) `{key}`"
+def _signal_line(snap: Snapshot, signal: Signal) -> str:
+    """It ends in the signal's id, by which `_is_current` knows it."""
+    dot = DOTS[signal.colour(snap.now)]
+    who = text.inline(", ".join(inbox.waiting_on(snap, signal)), limit=60)
+    title = text.inline(signal.title, limit=70)
+    key = text.one_line(signal.id, limit=300)
+    return f"- {dot} {who}: {title} ({signal.priority}, due {snap.when(signal.due)}) `{key}`"
+
+
+def _is_current(snap: Snapshot, line: str) -> bool:
+    """False for the line of a signal that is no longer open."""
+    key = re.search(r" `([^`]*)`$", line)
+    if not key:
+        return True
+    signal = inbox.get(snap, key[1])
+    return signal is not None and signal.state(snap.now) == "open"

@@ -11,51 +11,72 @@ from orgos.core.schedule import jobs
 from orgos.core.signals import inbox, resolve, signal_files
 from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.state import alerts, settings
+from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import JOURNAL, Snapshot
-from orgos.files import blocks, documents, text, times
+from orgos.files import blocks, text, times
 from orgos.files.errors import OrgosError, Problem
 from orgos.files.ledger import SKEW
+from orgos.files.queries import Where
+
+_MAX_NAMED_EVENTS = 5
 
 
 def problems(snap: Snapshot) -> list[Problem]:
     """Errors first. Get it with `snap.memo(problems)`."""
-    found = [*snap.settings_file.problems, *_settings(snap), *_sources(snap), *_roles(snap), *_types(snap)]
-    found += [*_signals(snap), *jobs.problems(snap), *feature_problems(snap), *_journal(snap)]
-    found += templates.problems(snap, "boot.md.j2", title="", role="", steps=[steps.Step(1, "", "")])
-    found += templates.problems(snap, page.TEMPLATE, title="", summary="", sections=[page.Section("", [""])])
-    return sorted(set(found), key=lambda p: (p.severity, p.path, p.line or 0, p.message))
+    everything = {
+        *_settings(snap),
+        *_sources(snap),
+        *_roles(snap),
+        *_types(snap),
+        *_signals(snap),
+        *_jobs(snap),
+        *feature_problems(snap),
+        *_journal(snap),  # after the others, whose reading is what finds the malformed events
+        *_templates(snap),
+    }
+    return sorted(everything, key=_place)
 
 
 def feature_problems(snap: Snapshot) -> list[Problem]:
     return snap.features.gather(ReportFeature, lambda feature: feature.problems(snap))
 
 
+def _place(problem: Problem) -> tuple[str, str, int, str]:
+    return problem.severity, problem.path, problem.line or 0, problem.message
+
+
 def _settings(snap: Snapshot) -> Iterator[Problem]:
+    yield from snap.settings_file.problems
     lines = snap.settings.lines
     yield from _recipients(snap, "triage", (snap.settings.triage,), settings.PATH, lines.get("triage"))
-    for name, path in snap.vaults.items():
-        if not path.is_dir():
-            yield Problem(
-                settings.PATH, lines.get("vaults"), "warning", f"the vault '{name}' is not a folder here."
-            )
+    for name, folder in snap.vaults.items():
+        if not folder.is_dir():
+            message = f"the vault '{name}' is not a folder here."
+            yield Problem(settings.PATH, lines.get("vaults"), "warning", message)
 
 
 def _sources(snap: Snapshot) -> Iterator[Problem]:
-    context = [path for path, _ in documents.listing(snap.root, steps.CONTEXT, deep=True)]
-    for path in (*steps.REQUIRED, *context):
+    """The files that every boot reads."""
+    for path in (*steps.REQUIRED, *steps.optional_context(snap)):
         try:
-            content = (
-                steps.required(snap, path)[0] if path in steps.REQUIRED else snap.docs.text(path, text.MIB)
-            )
             if path == board.PATH:
-                for name in ("pending", "focus"):
-                    blocks.get(content, name, path)
-                if (length := len(content.splitlines())) > board.LINES:
-                    yield Problem(
-                        path, None, "warning", f"has {length} lines, and every boot reads it. Cut it to 50."
-                    )
+                yield from _board(snap)
+            elif path in steps.REQUIRED:
+                steps.read_required(snap, path)
+            else:
+                snap.docs.text(path, text.MIB)
         except OrgosError as error:
             yield error.problem
+
+
+def _board(snap: Snapshot) -> Iterator[Problem]:
+    content, _ = steps.read_required(snap, board.PATH)
+    for name in (board.PENDING_BLOCK, board.FOCUS_BLOCK):
+        blocks.get(content, name, board.PATH)  # raises if its markers are broken
+    length = len(content.splitlines())
+    if length > board.LINES:
+        message = f"has {length} lines, and every boot reads it. Cut it to {board.LINES}."
+        yield Problem(board.PATH, None, "warning", message)
 
 
 def _roles(snap: Snapshot) -> Iterator[Problem]:
@@ -64,103 +85,114 @@ def _roles(snap: Snapshot) -> Iterator[Problem]:
         yield Problem("roles", None, "error", "there is no role. Write one, such as roles/cto.md.")
     scheduled = {role for job in snap.memo(jobs.usable).values() for role in jobs.roles(snap, job)}
     for role in snap.team.roles.values():
-        try:
-            if not role.error:
-                steps.required(snap, role.path, below_header=True)
-            if snap.configured and (role.header.runner or (role.id in scheduled and snap.settings.runners)):
-                launch.find_runner(snap, role)
-        except OrgosError as error:
-            yield error.problem
-        if role.header.reads:
-            yield from reads.expand(
-                snap, role.header.reads, role.path, role.header.lines.get("reads")
-            ).problems
+        yield from _role(snap, role, is_scheduled=role.id in scheduled)
     if scheduled and snap.configured and not snap.settings.runners:
-        message = "jobs run roles, and no runner can start them. Add one, such as 'runners: {default: {kind: claude}}'."
+        example = "runners: {default: {kind: claude}}"
+        message = f"jobs run roles, and no runner can start them. Add one, such as '{example}'."
         yield Problem(settings.PATH, None, "warning", message)
 
 
+def _role(snap: Snapshot, role: Role, *, is_scheduled: bool) -> Iterator[Problem]:
+    # A company with no runner at all is told so once, and not for each role.
+    needs_runner = role.header.runner or (is_scheduled and snap.settings.runners)
+    try:
+        if not role.error:
+            steps.read_required(snap, role.path, below_header=True)
+        if snap.configured and needs_runner:
+            launch.find_runner(snap, role)
+    except OrgosError as error:
+        yield error.problem
+    yield from reads.for_role(snap, role).problems
+
+
 def _types(snap: Snapshot) -> Iterator[Problem]:
-    yield from signal_files.types(snap).problems
-    path, types = signal_files.TYPES, signal_files.types(snap).record
-    if (
-        types
-        and signal_files.types(snap).digest
-        and not types.types
-        and ":" in _uncommented(snap, path).replace("types:", "")
-    ):
+    path = signal_files.TYPES
+    file = signal_files.types(snap)
+    yield from file.problems
+    if file.record is None:
+        return
+    if file.digest and not file.record.types and _has_keys_besides_types(snap.docs.text(path)):
         yield Problem(path, None, "error", "declares nothing. Put the types under a line 'types:', indented.")
-    for name, rules in (types.types if types else {}).items():
+    for name, rules in file.record.types.items():
         if rules:
-            yield from _recipients(snap, f"{name}: to", rules.to, path, rules.lines.get("to"))
+            lines = rules.lines
+            yield from _recipients(snap, f"{name}: to", rules.to, path, lines.get("to"))
             yield from _recipients(
-                snap, f"{name}: escalate_to", rules.escalate_to, path, rules.lines.get("escalate_to")
+                snap, f"{name}: escalate_to", rules.escalate_to, path, lines.get("escalate_to")
             )
-            yield from _routed(snap, f"{name}: then", rules.then, path, rules.lines.get("then"))
+            yield from _follow_ups(snap, f"{name}: then", rules.then, path, lines.get("then"))
+
+
+def _has_keys_besides_types(content: str) -> bool:
+    uncommented = "".join(line.partition("#")[0] for line in content.lower().splitlines())
+    return ":" in uncommented.replace("types:", "")
+
+
+def _jobs(snap: Snapshot) -> Iterator[Problem]:
+    yield from jobs.problems(snap)
     for name, job in snap.memo(jobs.usable).items():
-        yield from _routed(snap, f"{name}: emits", job.emits, jobs.PATH, job.lines.get("emits"))
-
-
-def _uncommented(snap: Snapshot, path: str) -> str:
-    return "".join(line.partition("#")[0] for line in snap.docs.text(path).lower().splitlines())
+        yield from _follow_ups(snap, f"{name}: emits", job.emits, jobs.PATH, job.lines.get("emits"))
 
 
 def _recipients(
-    snap: Snapshot, where: str, names: tuple[str, ...], path: str, line: int | None
+    snap: Snapshot, key: str, names: tuple[str, ...], path: str, line: int | None
 ) -> Iterator[Problem]:
     try:
         snap.team.recipients(filter(None, names))
     except OrgosError as error:
-        yield Problem(path, line, "error", f"{where}: {error}")
+        yield Problem(path, line, "error", f"{key}: {error}")
 
 
-def _routed(
-    snap: Snapshot, where: str, kinds: tuple[str, ...], path: str, line: int | None
+def _follow_ups(
+    snap: Snapshot, key: str, signal_types: tuple[str, ...], path: str, line: int | None
 ) -> Iterator[Problem]:
-    for kind in kinds:
-        rules = resolve.type_rules(snap, kind)
+    """Signals that a rule sends name nobody, so their type must."""
+    for name in signal_types:
+        rules = resolve.type_rules(snap, name)
         if rules and not rules.to and snap.configured and not snap.settings.triage:
             remedy = f"Give it a 'to' in {signal_files.TYPES}."
-            yield Problem(
-                path, line, "error", f"{where}: '{kind}' has no recipient, so the founder gets it. {remedy}"
-            )
-        elif near := resolve.mistyped(snap, kind):
-            yield Problem(path, line, "warning", f"{where}: '{kind}' is not declared. Did you mean '{near}'?")
+            message = f"{key}: '{name}' has no recipient, so the founder gets it. {remedy}"
+            yield Problem(path, line, "error", message)
+        elif near := resolve.mistyped(snap, name):
+            yield Problem(path, line, "warning", f"{key}: '{name}' is not declared. Did you mean '{near}'?")
 
 
 def _signals(snap: Snapshot) -> Iterator[Problem]:
-    yield from (problem for file in signal_files.by_path(snap).values() for problem in file.problems)
+    for file in signal_files.by_path(snap).values():
+        yield from file.problems
     yield from snap.memo(Reconciliation).unreadable.values()
     pending = inbox.pending(snap)
-    keys = Counter(signal.key for signal in pending)
-    typos = {kind: resolve.mistyped(snap, kind) for kind in {signal.type for signal in pending}}
+    key_counts = Counter(signal.key for signal in pending)
+    # Once for each type, since there may be thousands of signals.
+    typos = {name: resolve.mistyped(snap, name) for name in {signal.type for signal in pending}}
     for signal in pending:
-        if signal.key and keys[signal.key] > 1:
-            yield Problem(
-                signal.path,
-                None,
-                "warning",
-                f"another open signal has the key '{signal.key}'. Both are delivered.",
-            )
+        if signal.key and key_counts[signal.key] > 1:
+            message = f"another open signal has the key '{signal.key}'. Both are delivered."
+            yield Problem(signal.path, None, "warning", message)
         if signal.created > snap.now + times.DAY:
             message = f"is dated {snap.when(signal.created)}, and its SLA counts from then. Mend 'created'."
             yield Problem(signal.path, None, "warning", message)
-        if near := typos.get(signal.type):
-            yield Problem(
-                signal.path,
-                None,
-                "warning",
-                f"the type '{signal.type}' is not declared. Did you mean '{near}'?",
-            )
+        if near := typos[signal.type]:
+            message = f"the type '{signal.type}' is not declared. Did you mean '{near}'?"
+            yield Problem(signal.path, None, "warning", message)
 
 
 def _journal(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.journal.problems()
-    if ahead := snap.journal.untyped_count("at > ?", snap.now + SKEW):
-        message = f"{text.count(ahead, 'event')} dated in the future, which no job or boot counts. Check the clocks."
+    if ahead := snap.journal.count(where=Where(later_than=snap.now + SKEW)):
+        events = text.count(ahead, "event")
+        message = f"{events} dated in the future, which no job or boot counts. Check the clocks."
         yield Problem(JOURNAL, None, "warning", message)
-    if malformed := sorted(snap.ledger.malformed):
-        message = f"the events {', '.join(malformed[:5])} lack fields that their kind needs, and are skipped."
+    if snap.ledger.malformed:
+        ids = ", ".join(sorted(snap.ledger.malformed)[:_MAX_NAMED_EVENTS])
+        message = f"the events {ids} lack fields that their kind needs, and are skipped."
         yield Problem(JOURNAL, None, "warning", message)
     if snap.rewound:
         yield Problem(JOURNAL, None, "warning", alerts.REWOUND)
+
+
+def _templates(snap: Snapshot) -> Iterator[Problem]:
+    step = steps.Step(n=1, name="", text="")
+    yield from templates.problems(snap, steps.TEMPLATE, title="", role="", steps=[step])
+    section = page.Section(title="", entries=[""])
+    yield from templates.problems(snap, page.TEMPLATE, title="", summary="", sections=[section])

@@ -1,10 +1,12 @@
 """The events of the board and the briefs."""
 
+from typing import Literal
+
 from orgos.files.events import Event
 
 
 class BriefSaved(Event, name="brief.saved"):
-    kind: str  # morning or evening
+    kind: Literal["morning", "evening"]
     path: str
 
 

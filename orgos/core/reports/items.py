@@ -18,8 +18,10 @@ class Answer(NamedTuple):
     @property
     def words(self) -> str:
         """The answer as a message to pass on."""
-        parts = (self.verb != "text" and self.verb, self.option, self.text)
-        return self.whole or " ".join(str(part) for part in parts if part)
+        if self.whole:
+            return self.whole
+        verb = "" if self.verb == "text" else self.verb
+        return " ".join(str(part) for part in (verb, self.option, self.text) if part)
 
 
 class Item(NamedTuple):
@@ -29,8 +31,8 @@ class Item(NamedTuple):
     id: str  # with `kind`, the same for as long as it waits
     title: str
     since: float
-    command: str  # settles it without the queue's numbers
-    apply_answer: Callable[["Transaction", Answer], str]
+    command: str  # answers it without the queue's numbers
+    apply_answer: Callable[[Transaction, Answer], str]
     role: str = ""  # who raised it
     facts: str = ""  # a few words, on the title's line
     detail: tuple[str, ...] = ()  # lines below it
@@ -39,8 +41,13 @@ class Item(NamedTuple):
     priority: str = "normal"
     path: str = ""
     data: JsonObject = {}  # more for --json
-    n: int | None = None
+    n: int | None = None  # the number by which the founder answers it
     verbs: tuple[Verb, ...] = ("yes", "no", "done", "text")  # those to offer, the likeliest first
     body: str = ""  # Markdown to read before answering, such as a diff
     snoozed: float | None = None  # until when
     irreversible: bool = False  # a choice that cannot be undone, which goes before all others
+
+    @property
+    def is_signal(self) -> bool:
+        """Whether it stands for a signal, whose id it then has."""
+        return self.path.startswith("signals/")

@@ -9,6 +9,9 @@ from orgos.core.state.snapshot import Snapshot
 
 LINES = 60
 TEMPLATE = "brief.md.j2"
+_MAX_SECTIONS = 14
+_HEAD_LINES = 3  # the title, a gap and the summary
+_SECTION_LINES = 3  # a gap, a heading and, until it is whole, a line that counts the rest
 
 
 class Rank(IntEnum):
@@ -31,7 +34,10 @@ class Rank(IntEnum):
 
 
 class Section(NamedTuple):
-    """Each entry is one list item, which may run to several lines. Pass others' text through `text.inline`."""
+    """Each entry is one list item, which may run to several lines. Pass others' text through `text.inline`.
+
+    Users' templates read `title`, `entries`, `more`, `rank` and `total`.
+    """
 
     title: str
     entries: Sequence[str]
@@ -46,36 +52,61 @@ class Section(NamedTuple):
 
 
 def render(snap: Snapshot, title: str, summary: str, sections: Iterable[Section]) -> str:
-    fitted = _fit(sorted((section for section in sections if section.entries), key=lambda s: s.rank))
-    lists = (f"## {s.title}\n" + "".join(f"- {entry}\n" for entry in s.entries) for s in fitted)
-    plain = "\n".join([f"# {title}\n", f"{summary}\n", *lists])
-    return templates.render(snap, TEMPLATE, title=title, summary=summary, sections=fitted) or plain
+    """Sections with no entries are left out, and the others are cut to fit."""
+    ranked = sorted((section for section in sections if section.entries), key=lambda section: section.rank)
+    fitted = _fit(_join_surplus(ranked))
+    if own_page := templates.render(snap, TEMPLATE, title=title, summary=summary, sections=fitted):
+        return own_page
+    return "\n".join([f"# {title}\n", f"{summary}\n", *map(_render_section, fitted)])
+
+
+def _render_section(section: Section) -> str:
+    return f"## {section.title}\n" + "".join(f"- {entry}\n" for entry in section.entries)
+
+
+def _join_surplus(sections: list[Section]) -> list[Section]:
+    """Where there are too many, the last ones are only counted."""
+    if len(sections) <= _MAX_SECTIONS:
+        return sections
+    kept = _MAX_SECTIONS - 1
+    counts = "; ".join(f"{section.title} ({_total(section)})" for section in sections[kept:])
+    return [*sections[:kept], Section("Also", [counts])]
 
 
 def _fit(sections: list[Section]) -> list[Section]:
     """Deal out the lines in turn, two entries to the first section for each one of the others."""
-    if len(sections) > 14:
-        counts = "; ".join(f"{section.title} ({_total(section)})" for section in sections[13:])
-        sections = [*sections[:13], Section("Also", [counts])]
+    if not sections:
+        return []
+    room = LINES - _HEAD_LINES - _SECTION_LINES * len(sections)
     shown = [0] * len(sections)
-    # Each has a gap, a heading and, until it is whole, a line for the rest.
-    room = LINES - 3 - 3 * len(sections)
-    while True:
-        before = room, sum(shown)
-        for index in (0, *range(len(sections))) if sections else ():
-            section, at = sections[index], shown[index]
-            if at < len(section.entries):
-                cost = section.entries[at].count("\n") + (at + 1 < _total(section))
-                if cost <= room:
-                    shown[index], room = at + 1, room - cost
-        if (room, sum(shown)) == before:
-            return [_cut(section, count) for section, count in zip(sections, shown, strict=True)]
+    turns = [0, *range(len(sections))]
+    has_grown = True
+    while has_grown:
+        has_grown = False
+        for index in turns:
+            cost = _lines_needed(sections[index], shown[index])
+            if cost is not None and cost <= room:
+                shown[index] += 1
+                room -= cost
+                has_grown = True
+    return [_cut(section, count) for section, count in zip(sections, shown, strict=True)]
+
+
+def _lines_needed(section: Section, shown: int) -> int | None:
+    """For one more entry, or None if it has no more."""
+    if shown >= len(section.entries):
+        return None
+    lines = section.entries[shown].count("\n") + 1
+    is_last = shown + 1 >= _total(section)
+    return lines - 1 if is_last else lines  # the last takes the line that would have counted the rest
 
 
 def _cut(section: Section, count: int) -> Section:
-    rest = _total(section) - count
-    more = f"{f'and {rest} more' if count else f'{rest} in all'}{section.more and f': `{section.more}`'}"
-    return section._replace(entries=[*section.entries[:count], *([more] if rest else [])])
+    entries = list(section.entries[:count])
+    if rest := _total(section) - count:
+        note = f"and {rest} more" if count else f"{rest} in all"
+        entries.append(f"{note}: `{section.see_more}`" if section.see_more else note)
+    return section._replace(entries=entries)
 
 
 def _total(section: Section) -> int:

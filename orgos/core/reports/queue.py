@@ -1,7 +1,6 @@
 """All that waits on the founder. The brief, the board and every interface show this one list."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.reports.items import Answer, Item
@@ -10,18 +9,8 @@ from orgos.core.signals.lifecycle import DOTS, Signal
 from orgos.core.state.priorities import RANK
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
+from orgos.core.state.transaction import Transaction
 from orgos.files import text, times
-
-if TYPE_CHECKING:
-    from orgos.core.state.transaction import Transaction
-
-
-def _signal_kinds(snap: Snapshot) -> set[str]:
-    return {
-        "escalation",
-        "reply",
-        *snap.features.gather(ReportFeature, lambda feature: feature.queue_signal_types()),
-    }
 
 
 def waiting(snap: Snapshot) -> list[Item]:
@@ -30,22 +19,26 @@ def waiting(snap: Snapshot) -> list[Item]:
 
 
 def everything(snap: Snapshot) -> list[Item]:
-    """Decisions first, then by what each blocks, its priority and its age."""
-    found = [_of_signal(snap, signal) for signal in inbox.open_for(snap, FOUNDER)]
-    found += snap.features.gather(ReportFeature, lambda feature: feature.queue_items(snap))
-    found = snap.features.refine(
-        ReportFeature, found, lambda feature, items: feature.arrange_queue(snap, items)
-    )
-    found = snap.features.refine(
-        ReportFeature, found, lambda feature, items: feature.number_queue(snap, items)
-    )
-    return sorted(found, key=lambda i: (not i.irreversible, -i.blocks, RANK[i.priority], i.since, i.id))
+    """Irreversible choices first, then by what each blocks, its priority and its age."""
+    features = snap.features
+    items = [_signal_item(snap, signal) for signal in inbox.open_for(snap, FOUNDER)]
+    items += features.gather(ReportFeature, lambda feature: feature.queue_items(snap))
+    items = features.refine(ReportFeature, items, lambda feature, old: feature.arrange_queue(snap, old))
+    items = features.refine(ReportFeature, items, lambda feature, old: feature.number_queue(snap, old))
+    return sorted(items, key=_place)
 
 
-def as_json(snap: Snapshot, item: Item) -> dict[str, Any]:
-    plain = ("n", "kind", "id", "title", "detail", "options", "blocks", "priority")
+def as_json(snap: Snapshot, item: Item) -> dict[str, object]:
+    """No TypedDict, since each kind of item adds keys of its own."""
     return {
-        **{name: getattr(item, name) for name in plain},
+        "n": item.n,
+        "kind": item.kind,
+        "id": item.id,
+        "title": item.title,
+        "detail": item.detail,
+        "options": item.options,
+        "blocks": item.blocks,
+        "priority": item.priority,
         "role": item.role or None,
         "since": snap.iso(item.since),
         "snoozed_until": snap.iso(item.snoozed),
@@ -57,48 +50,69 @@ def as_json(snap: Snapshot, item: Item) -> dict[str, Any]:
 
 def item_page(snap: Snapshot, item: Item) -> str:
     """One item in Markdown, with all that is needed to answer it."""
-    signal = inbox.get(snap, item.id) if item.path.startswith("signals/") else None
-    body = item.body or (text.quoted(inbox.body(snap, signal)) if signal else "")
     number = f"{item.n}. " if item.n else ""
-    head = f"**{number}{text.inline(item.title, 300)}** ({text.inline(item.facts or item.kind, 200)})"
-    detail = (line for line in item.detail if not (item.options and line.startswith("Options: ")))
-    parts = (
-        head,
-        "\n".join(f"- {text.inline(line, 4000)}" for line in detail),
-        "\n".join(f"{n}. {text.inline(option, 500)}" for n, option in enumerate(item.options, 1)),
-        body,
-    )
-    return "\n\n".join(filter(None, parts))
+    facts = text.inline(item.facts or item.kind, limit=200)
+    head = f"**{number}{text.inline(item.title, limit=300)}** ({facts})"
+    # The options get a list of their own here, in place of their one line of the detail.
+    detail = [line for line in item.detail if not (item.options and line.startswith("Options: "))]
+    bullets = "\n".join(f"- {text.inline(line, limit=4000)}" for line in detail)
+    options = "\n".join(f"{n}. {text.inline(option, limit=500)}" for n, option in enumerate(item.options, 1))
+    return "\n\n".join(filter(None, (head, bullets, options, _body(snap, item))))
 
 
-def _of_signal(snap: Snapshot, signal: Signal) -> Item:
-    colour, sender = signal.colour(snap.now), signal.sender and f" from {signal.sender}"
-    late = (
-        f"due {snap.when(signal.due)}"
-        if colour == "green"
-        else f"{DOTS[colour]} {times.span(snap.now - signal.due)} late"
-    )
+def _place(item: Item) -> tuple[bool, int, int, float, str]:
+    return not item.irreversible, -item.blocks, RANK[item.priority], item.since, item.id
+
+
+def _body(snap: Snapshot, item: Item) -> str:
+    if not item.body and item.is_signal and (signal := inbox.get(snap, item.id)):
+        return text.quoted(inbox.body(snap, signal))
+    return item.body
+
+
+def _types_with_own_kind(snap: Snapshot) -> set[str]:
+    declared = snap.features.gather(ReportFeature, lambda feature: feature.queue_signal_types())
+    return {"escalation", "reply", *declared}
+
+
+def _signal_item(snap: Snapshot, signal: Signal) -> Item:
     return Item(
-        signal.type if signal.type in snap.memo(_signal_kinds) else "signal",
-        signal.id,
-        signal.title,
-        signal.start,
-        command("signal done", signal.id),
-        partial(_settle, signal.id),
+        kind=signal.type if signal.type in snap.memo(_types_with_own_kind) else "signal",
+        id=signal.id,
+        title=signal.title,
+        since=signal.start,
+        command=command("signal done", signal.id),
+        apply_answer=partial(_answer_signal, signal.id),
         role=snap.team.find(signal.sender) or "",
-        facts=f"{signal.type}{sender}, {late}",
-        blocks=int(signal.type == "escalation" or (signal.priority == "critical" and signal.type != "reply")),
+        facts=_signal_facts(snap, signal),
+        blocks=1 if _holds_work_up(signal) else 0,
         priority=signal.priority,
         path=signal.path,
         verbs=("done", "text", "yes", "no"),
     )
 
 
-def _settle(key: str, tx: "Transaction", answer: Answer) -> str:
+def _holds_work_up(signal: Signal) -> bool:
+    if signal.type == "escalation":
+        return True
+    return signal.priority == "critical" and signal.type != "reply"
+
+
+def _signal_facts(snap: Snapshot, signal: Signal) -> str:
+    what = f"{signal.type} from {signal.sender}" if signal.sender else signal.type
+    colour = signal.colour(snap.now)
+    if colour == "green":
+        return f"{what}, due {snap.when(signal.due)}"
+    return f"{what}, {DOTS[colour]} {times.span(snap.now - signal.due)} late"
+
+
+def _answer_signal(key: str, tx: Transaction, answer: Answer) -> str:
     sender = tx.team.find(inbox.find(tx, key).sender)
-    bare = answer.verb == "done" and not answer.text  # any more words are for the sender to read
-    if bare or sender in (None, FOUNDER):
+    if answer.verb == "done" and not answer.text:  # any more words are for the sender to read
+        actions.done(tx, key, "")
+        return "Marked done."
+    if sender in (None, FOUNDER):
         actions.done(tx, key, answer.text if answer.verb == "done" else answer.words)
-        return "Marked done." if bare else "Marked done with your note, since no role sent it."
+        return "Marked done with your note, since no role sent it."
     actions.reply(tx, key, answer.words)
     return f"Replied to {sender}."

@@ -43,13 +43,7 @@ def execute(launch: Launch) -> Result:
 
 
 def runner_kinds(snap: Snapshot) -> dict[str, RunnerKind]:
-    declared = snap.features.gather(RunnerFeature, lambda feature: feature.runner_kinds().items())
-    # A kind that is declared again takes the later feature's place in the order too, which messages show.
-    kinds: dict[str, RunnerKind] = {}
-    for name, kind in declared:
-        kinds.pop(name, None)
-        kinds[name] = kind
-    return kinds
+    return dict(snap.features.gather(RunnerFeature, lambda feature: feature.runner_kinds().items()))
 
 
 def secrets(snap: Snapshot) -> set[str]:

@@ -56,7 +56,11 @@ def run(program: Program, *, folder: Path, lock: BinaryIO, stop: threading.Event
     # The supervisor ends the program when our end of this pipe closes, as it does even under `kill -9`.
     their_end, our_end = os.pipe()
     supervisor = (sys.executable, "-I", "-S", str(_SUPERVISOR), str(their_end))
-    with (folder / "input").open("rb") as stdin, open(our_end, "wb") as lifeline, open(their_end, "rb"):
+    with (
+        (folder / "input").open("rb") as stdin,
+        os.fdopen(our_end, "wb") as lifeline,
+        os.fdopen(their_end, "rb"),
+    ):
         child = subprocess.Popen(
             [*supervisor, *program.argv],
             cwd=program.cwd,

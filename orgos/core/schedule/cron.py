@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
 
+from orgos.files import times
+
 _ALIASES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -14,16 +16,20 @@ _ALIASES = {
     "@annually": "0 0 1 1 *",
 }
 _FORM = 'Write five fields (minute, hour, day, month, weekday), like "0 9 * * 1-5", or @daily.'
+_FIELD_SIZES = (60, 24, 31, 12, 7)
+_MAX_LENGTH = 500
+_RANDOM_OR_HASHED = r"(?i)\b[rh]\b"  # croniter's own additions, on which two machines would not agree
+_LONGER_THAN_A_CLOCK_CHANGE = 4 * times.HOUR
 
 
 def parse(text: str) -> str:
     """The expression in a form on which every cron agrees."""
     from croniter import croniter
 
-    fields = _ALIASES.get(text.lower(), text[:500]).split()
-    if len(fields) != 5 or re.search(r"(?i)\b[rh]\b", text):
+    fields = _ALIASES.get(text.lower(), text[:_MAX_LENGTH]).split()
+    if len(fields) != len(_FIELD_SIZES) or re.search(_RANDOM_OR_HASHED, text):
         raise ValueError(f"'{text[:80]}' is not a cron expression. {_FORM}")
-    for field, size in zip(fields, (60, 24, 31, 12, 7), strict=True):
+    for field, size in zip(fields, _FIELD_SIZES, strict=True):
         if any(int(step) > size for step in re.findall(r"/(\d{1,9})", field)):
             raise ValueError(
                 f"the step in '{field}' is longer than its field, and would not repeat as it reads. {_FORM}"
@@ -35,36 +41,38 @@ def parse(text: str) -> str:
     return expression
 
 
-def either_day(expression: str) -> bool:
+def matches_either_day(expression: str) -> bool:
     """Whether both day fields are set, so that a day which matches either one counts."""
-    fields = expression.split()
-    return not fields[2].startswith(("*", "?")) and not fields[4].startswith(("*", "?"))
+    _minute, _hour, day, _month, weekday = expression.split()
+    return not day.startswith(("*", "?")) and not weekday.startswith(("*", "?"))
 
 
 def after(expression: str, zone: tzinfo, instant: float) -> Iterator[float]:
     """The slots later than `instant`, in order."""
-    return _walk(expression, zone, instant, forward=True)
+    return (slot for slot in _walk(expression, zone, instant, forward=True) if slot > instant)
 
 
 def latest(expression: str, zone: tzinfo, instant: float) -> float:
     """The last slot at or before `instant`."""
-    near = next(_walk(expression, zone, instant - 4 * 3600, forward=False))
     # Walking backward through a change of the clocks may not find what walking forward does.
-    for slot in after(expression, zone, near):
+    last = next(_walk(expression, zone, instant - _LONGER_THAN_A_CLOCK_CHANGE, forward=False))
+    for slot in after(expression, zone, last):
         if slot > instant:
             break
-        near = slot
-    return near
+        last = slot
+    return last
 
 
 def _walk(expression: str, zone: tzinfo, instant: float, *, forward: bool) -> Iterator[float]:
     from croniter import croniter
 
-    fixed = not any(field.startswith("*") for field in expression.split()[:2])
+    minute, hour, *_ = expression.split()
+    at_fixed_time = not minute.startswith("*") and not hour.startswith("*")
     walker = croniter(expression, datetime.fromtimestamp(int(instant), zone), implement_cron_bug=True)
     while True:
         moment = walker.get_next(datetime) if forward else walker.get_prev(datetime)
-        repeated = datetime.fromtimestamp(moment.timestamp(), zone).fold
+        slot = moment.timestamp()
         # When the clocks go back, a job at a fixed time runs once; croniter would run it twice.
-        if not (fixed and repeated) and (moment.timestamp() > instant or not forward):
-            yield moment.timestamp()
+        in_repeated_hour = datetime.fromtimestamp(slot, zone).fold
+        if not (at_fixed_time and in_repeated_hour):
+            yield slot

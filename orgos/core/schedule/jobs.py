@@ -37,9 +37,10 @@ class Job(NamedTuple):
 
     def validate(self) -> None:
         actions = [key for key in ("do", "role", "department", "command") if getattr(self, key)]
-        if len(actions) != 1 and actions not in (["do", "role"], ["do", "department"]):
-            found = f"has {' and '.join(actions)}" if actions else "says nothing to run"
-            raise ValueError(f"{found}. Give it one of: do, role, department, command.")
+        if len(actions) == 1 or actions in (["do", "role"], ["do", "department"]):
+            return
+        mistake = f"has {' and '.join(actions)}" if actions else "says nothing to run"
+        raise ValueError(f"{mistake}. Give it one of: do, role, department, command.")
 
 
 class Schedules(NamedTuple):
@@ -47,7 +48,11 @@ class Schedules(NamedTuple):
     lines: dict[str, int] = {}
 
 
-DEFAULTS = {"morning-brief": Job("0 8 * * *", do="brief"), "nightly-board": Job("0 23 * * *", do="state")}
+# The jobs of a company that has no such file.
+DEFAULTS = {
+    "morning-brief": Job(cron="0 8 * * *", do="brief"),
+    "nightly-board": Job(cron="0 23 * * *", do="state"),
+}
 
 
 def read_file(snap: Snapshot) -> Document[Schedules]:
@@ -56,14 +61,18 @@ def read_file(snap: Snapshot) -> Document[Schedules]:
 
 def written(snap: Snapshot) -> dict[str, Job | None] | None:
     """Every job by name, None for one that cannot be read; None for a file that cannot."""
-    found = snap.memo(read_file)
-    return found.record and (found.record.jobs if found.digest else dict(DEFAULTS))
+    file = snap.memo(read_file)
+    if file.record is None:
+        return None
+    return file.record.jobs if file.digest else dict(DEFAULTS)
 
 
 def usable(snap: Snapshot) -> dict[str, Job]:
     """The jobs that can run. `problems` names the rest. Get it with `snap.memo(usable)`."""
-    jobs = (written(snap) or {}) if snap.configured else {}
-    return {name: job for name, job in jobs.items() if job and not _fault(snap, name, job)}
+    if not snap.configured:
+        return {}  # without the time zone, no slot is known
+    jobs = written(snap) or {}
+    return {name: job for name, job in jobs.items() if job and not _find_error(snap, name, job)}
 
 
 def built_in_jobs(snap: Snapshot) -> dict[str, BuiltInJob]:
@@ -75,9 +84,9 @@ def job_prompts(snap: Snapshot) -> dict[str, JobPrompt]:
 
 
 def is_paused(snap: Snapshot, name: str, job: Job) -> bool:
-    return job.paused or any(
-        snap.features.each(ScheduleFeature, lambda feature: feature.is_paused(snap, name))
-    )
+    if job.paused:
+        return True
+    return any(snap.features.each(ScheduleFeature, lambda feature: feature.is_paused(snap, name)))
 
 
 def roles(snap: Snapshot, job: Job) -> list[str]:
@@ -89,11 +98,14 @@ def roles(snap: Snapshot, job: Job) -> list[str]:
 
 def named_machine(snap: Snapshot, job: Job) -> str:
     """The machine named for a job, or for its first role; "" leaves it to the primary."""
-    first = next(iter(roles(snap, job)), None) if snap.memo(any_role_placed) else None
-    return job.machine or (snap.team.roles[first].header.machine if first else "")
+    if job.machine or not snap.memo(any_role_placed):
+        return job.machine
+    in_turn = roles(snap, job)
+    return snap.team.roles[in_turn[0]].header.machine if in_turn else ""
 
 
 def any_role_placed(snap: Snapshot) -> bool:
+    """Whether any role names a machine."""
     return any(role.header.machine for role in snap.team.roles.values())
 
 
@@ -117,32 +129,38 @@ def zone(snap: Snapshot, job: Job) -> ZoneInfo:
 
 def next_run(snap: Snapshot, role: str, after: float = 0) -> tuple[float, str] | None:
     """When a job next runs this role, and which."""
-    jobs = [(name, job) for name, job in snap.memo(usable).items() if role in roles(snap, job)]
-    running = ((name, job) for name, job in jobs if not is_paused(snap, name, job))
-    return min(((next(slots(snap, job, max(after, snap.now))), name) for name, job in running), default=None)
+    earliest = max(after, snap.now)
+    upcoming = [
+        (next(slots(snap, job, earliest)), name)
+        for name, job in snap.memo(usable).items()
+        if role in roles(snap, job) and not is_paused(snap, name, job)
+    ]
+    return min(upcoming, default=None)
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
-    found = snap.memo(read_file)
-    yield from found.problems
-    if found.record and found.digest and "jobs" not in found.record.lines:
-        yield Problem(
-            PATH, None, "warning", "has no 'jobs:', so nothing runs, not even the brief. Put jobs under it."
-        )
+    file = snap.memo(read_file)
+    yield from file.problems
+    if file.record and file.digest and "jobs" not in file.record.lines:
+        message = "has no 'jobs:', so nothing runs, not even the brief. Put jobs under it."
+        yield Problem(PATH, None, "warning", message)
     for name, job in (written(snap) or {}).items():
-        if job and (fault := _fault(snap, name, job)):
-            yield fault
-        elif job and cron.either_day(job.cron):
-            message = (
-                f"{name}: runs on days that match either day field. For the first Monday write '* * 1#1'."
-            )
-            yield Problem(PATH, job.lines.get("cron"), "warning", message)
+        if job is None:
+            continue  # the file's own problems name it
+        if error := _find_error(snap, name, job):
+            yield error
+        elif cron.matches_either_day(job.cron):
+            message = "runs on days that match either day field. For the first Monday write '* * 1#1'."
+            yield Problem(PATH, job.lines.get("cron"), "warning", f"{name}: {message}")
 
 
-def _fault(snap: Snapshot, name: str, job: Job) -> Problem | None:
+def _find_error(snap: Snapshot, name: str, job: Job) -> Problem | None:
+    """What keeps a job that can be read from running: it names something that is not there."""
     line = next((job.lines[key] for key in ("do", "role", "department") if key in job.lines), None)
-    if job.do and job.do not in (built_in := [*built_in_jobs(snap), *job_prompts(snap)]):
-        return Problem(PATH, line, "error", f"{name}: {unknown('built-in job', job.do, built_in)}")
+    if job.do:
+        known = [*built_in_jobs(snap), *job_prompts(snap)]
+        if job.do not in known:
+            return Problem(PATH, line, "error", f"{name}: {unknown('built-in job', job.do, known)}")
     try:
         roles(snap, job)
     except OrgosError as error:

@@ -1,18 +1,17 @@
 """Slots and runs, folded from the journal."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 from zoneinfo import ZoneInfo
 
 from orgos.core.schedule import cron
-from orgos.core.schedule.events import Outcome
+from orgos.core.schedule.events import JobMet, Outcome, RunEnded, RunEvent, RunStarted, SlotClaimed, SlotEnded
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.files.ledger import Topic
+from orgos.files.queries import PRESENT, Where
 from orgos.files.stored import JsonObject
 
 
@@ -24,7 +23,7 @@ class Run(NamedTuple):
     role: str = ""
     slot: float | None = None
     attempt: int = 1
-    why: str = "schedule"  # or manual, or what a feature says, such as wake
+    why: str = "schedule"  # or manual, delegated, or a word of the feature that requested it
     machine: str = ""
     started: float = 0
     ended: float | None = None
@@ -36,8 +35,15 @@ class Run(NamedTuple):
     context_fill: float | None = None
     data: JsonObject = {}  # features' and runners' own fields, from both events
 
+    @property
+    def listed_at(self) -> float:
+        """The time by which it is listed: its slot's, if it has one."""
+        return self.slot or self.started
+
 
 class Slot(NamedTuple):
+    """One due time of a job, in which its roles run in turn."""
+
     job: str
     at: float
     roles: tuple[str, ...]  # ("",) for a command or a built-in job
@@ -59,12 +65,29 @@ class JobState(NamedTuple):
     gone: tuple[float, str, float | None] | None = None  # when it left the file; its `terms` and `next` then
 
 
+class RunJson(TypedDict):
+    id: str
+    job: str | None
+    role: str | None
+    slot: str | None
+    attempt: int
+    why: str
+    machine: str | None
+    started: str | None
+    ended: str | None
+    outcome: Outcome | None
+    reason: str | None
+    tokens: int | None
+    cost_usd: float | None
+    context_fill: float | None
+
+
 def slot_id(job: str, at: float) -> str:
     return f"{job}@{times.iso(at)}"
 
 
 def folder(own: Path, run: str) -> Path:
-    """Where a run's log and lock are, on the machine that ran it."""
+    """Where a run's log and lock are, on the machine that ran it. `own` is that clone's `.orgos/`."""
     return own / "runs" / run
 
 
@@ -72,113 +95,143 @@ def lock_file(own: Path, run: str) -> Path:
     return folder(own, run) / "lock"
 
 
-def _fold_run(run: Run | None, event: Line, key: str) -> Run:
-    data = event.data
-    slot = times.from_iso(data["slot"]) if "slot" in data else None
-    who = (str(data.get("why", "schedule")), str(data.get("machine", "")))
-    run = run or Run(
-        key,
-        str(data.get("job", "")),
-        str(data.get("role", "")),
-        slot,
-        int(data.get("attempt", 1)),
-        *who,
-        event.at,
-    )
-    run = run._replace(data={**run.data, **data.get("data", {})})
+def _fold_run(run: Run | None, event: RunEvent, key: str) -> Run:
+    if run is None:
+        run = Run(
+            id=key,
+            job=event.job or "",
+            role=event.role or "",
+            slot=event.slot,
+            attempt=event.attempt,
+            why=event.why,
+            machine=event.machine,
+            started=event.at,
+        )
+    if event.data:
+        run = run._replace(data={**run.data, **event.data})
     # A run that was given up for dead may yet report; no other ending is ever revised.
-    if event.name == "run.started" or run.outcome not in (None, "interrupted"):
-        return run
-    usage = {name: data[name] + 0 for name in ("tokens", "cost_usd", "context_fill") if name in data}
-    words: dict[str, Any] = {name: str(data.get(name, "")) for name in ("reason", "output")}
-    return run._replace(ended=event.at, outcome=data["outcome"], **words, **usage)
+    if isinstance(event, RunEnded) and run.outcome in (None, "interrupted"):
+        return _with_ending(run, event)
+    return run
 
 
-def _slot_keys(event: Line) -> list[str]:
-    return [slot_id(event.data["job"], times.from_iso(event.data["slot"]))] if "slot" in event.data else []
-
-
-def _fold_slot(slot: Slot | None, event: Line, key: str) -> Slot | None:
-    data = event.data
-    if event.name == "slot.claimed":
-        roles = tuple(map(str, data["roles"]))
-        return slot or Slot(data["job"], times.from_iso(data["slot"]), roles, str(data["machine"]))
-    if slot and event.name == "slot.ended":
-        return slot._replace(outcome=slot.outcome or data["outcome"])
-    runs = {run.id: run for run in slot.runs} if slot else {}
-    return slot and slot._replace(
-        runs=tuple((runs | {data["run"]: _fold_run(runs.get(data["run"]), event, data["run"])}).values())
+def _with_ending(run: Run, event: RunEnded) -> Run:
+    """Usage that an earlier ending gave is kept where this one has none."""
+    return run._replace(
+        ended=event.at,
+        outcome=event.outcome,
+        reason=event.reason or "",
+        output=event.output or "",
+        tokens=run.tokens if event.tokens is None else event.tokens,
+        cost_usd=run.cost_usd if event.cost_usd is None else event.cost_usd,
+        context_fill=run.context_fill if event.context_fill is None else event.context_fill,
     )
 
 
-def _fold_standing(old: JobState | None, event: Line, key: str) -> JobState:
-    data, standing = event.data, old or JobState()
-    upcoming = times.from_iso(data["next"]) if "next" in data else None
-    if event.name == "job.met":
-        gone = None if data["terms"] else (event.at, standing.terms, standing.next)
-        return standing._replace(terms=str(data["terms"]), next=upcoming, gone=gone)
-    slot = times.from_iso(data["slot"])
-    return standing._replace(next=upcoming, last=slot) if slot > standing.last else standing
-
-
-_RUN_EVENTS = ("run.started", "run.ended")
-RUNS = UntypedTopic(
-    "runs", _RUN_EVENTS, lambda event: [event.data["run"]], _fold_run, lambda run: not run.outcome
+RUNS: Topic[Run, RunEvent] = Topic(
+    name="runs",
+    events=(RunStarted, RunEnded),
+    keys=lambda event: [event.run],
+    fold=_fold_run,
+    live=lambda run: not run.outcome,
 )
-SLOTS = UntypedTopic(
-    "slots",
-    ("slot.claimed", "slot.ended", *_RUN_EVENTS),
-    _slot_keys,
-    _fold_slot,
-    lambda slot: not slot.outcome,
+
+_SlotEvent = SlotClaimed | SlotEnded | RunEvent
+
+
+def _slot_keys(event: _SlotEvent) -> list[str]:
+    if event.job is None or event.slot is None:
+        return []
+    return [slot_id(event.job, event.slot)]
+
+
+def _fold_slot(slot: Slot | None, event: _SlotEvent, key: str) -> Slot | None:
+    # Two clones may both claim a slot, or both end it. The first in the journal's order stands.
+    if isinstance(event, SlotClaimed):
+        return slot or Slot(job=event.job, at=event.slot, roles=event.roles, machine=event.machine)
+    if slot is None:
+        return None
+    if isinstance(event, SlotEnded):
+        return slot._replace(outcome=slot.outcome or event.outcome)
+    by_id = {run.id: run for run in slot.runs}
+    by_id[event.run] = _fold_run(by_id.get(event.run), event, event.run)
+    return slot._replace(runs=tuple(by_id.values()))
+
+
+SLOTS: Topic[Slot, _SlotEvent] = Topic(
+    name="slots",
+    events=(SlotClaimed, SlotEnded, RunStarted, RunEnded),
+    keys=_slot_keys,
+    fold=_fold_slot,
+    live=lambda slot: not slot.outcome,
     timely=True,
 )
-JOBS = UntypedTopic(
-    "jobs", ("job.met", "slot.claimed"), lambda event: [event.data["job"]], _fold_standing, timely=True
+
+
+def _fold_job(old: JobState | None, event: JobMet | SlotClaimed, key: str) -> JobState:
+    state = old or JobState()
+    if isinstance(event, JobMet):
+        gone = None if event.terms else (event.at, state.terms, state.next)
+        return state._replace(terms=event.terms, next=event.next, gone=gone)
+    if event.slot <= state.last:
+        return state  # another clone's claim of an older slot must not make newer ones owed again
+    return state._replace(next=event.next, last=event.slot)
+
+
+JOBS: Topic[JobState, JobMet | SlotClaimed] = Topic(
+    name="jobs",
+    events=(JobMet, SlotClaimed),
+    keys=lambda event: [event.job],
+    fold=_fold_job,
+    timely=True,
 )
 
 
-def missed(event: Line) -> Iterator[Run]:
-    """A row for each slot in the `missed` of a `slot.claimed` event."""
-    gap, job = event.data["missed"], event.data["job"]
-    first, claimed = times.from_iso(gap["from"]), times.from_iso(event.data["slot"])
-    for slot in takewhile(lambda at: at < claimed, cron.after(gap["cron"], ZoneInfo(gap["zone"]), first - 1)):
-        yield Run(slot_id(job, slot), job, slot=slot, started=slot, ended=event.at, outcome="missed")
+def missed_runs(claim: SlotClaimed) -> Iterator[Run]:
+    """A row for each older slot that a claim passed over. The journal keeps only where they begin."""
+    if not claim.missed:
+        return
+    for slot in cron.after(claim.missed.cron, ZoneInfo(claim.missed.zone), claim.missed.first - 1):
+        if slot >= claim.slot:
+            return
+        key = slot_id(claim.job, slot)
+        yield Run(id=key, job=claim.job, slot=slot, started=slot, ended=claim.at, outcome="missed")
 
 
 def history(snap: Snapshot, since: float = 0) -> list[Run]:
     """A row for each run and each missed slot, oldest first."""
-    gaps = snap.journal.untyped_select(
-        "event = 'slot.claimed' AND at >= ? AND instr(line, '\"missed\"')", since
-    )
-    rows = [run for event in gaps if "missed" in event.data for run in missed(event)]
+    claims = snap.journal.select(SlotClaimed, Where({SlotClaimed.missed: PRESENT}, since=since))
+    rows = [run for claim in claims for run in missed_runs(claim)]
     rows += snap.ledger.history(RUNS, since).values()
-    return sorted(rows, key=lambda run: run.slot or run.started)
+    return sorted(rows, key=lambda run: run.listed_at)
 
 
 def find(snap: Snapshot, name: str) -> Run:
-    keys = snap.ledger.keys(RUNS, name)
-    run = snap.ledger.get(RUNS, name) or (snap.ledger.get(RUNS, keys[0]) if len(keys) == 1 else None)
-    if run is None:
-        several = f"'{name}' starts several runs: {', '.join(keys)}."
-        raise OrgosError(f"{several if keys else f'no run {name!r}.'} See: orgos runs")
-    return run
+    """By its id, or a unique prefix of that."""
+    if run := snap.ledger.get(RUNS, name):
+        return run
+    matches = snap.ledger.keys(RUNS, name)
+    if len(matches) == 1 and (run := snap.ledger.get(RUNS, matches[0])):
+        return run
+    if matches:
+        raise OrgosError(f"'{name}' starts several runs: {', '.join(matches)}. See: orgos runs")
+    raise OrgosError(f"no run {name!r}. See: orgos runs")
 
 
-def as_json(snap: Snapshot, run: Run) -> dict[str, Any]:
-    return {
-        "id": run.id,
-        "job": run.job or None,
-        "role": run.role or None,
-        "slot": snap.iso(run.slot),
-        "attempt": run.attempt,
-        "why": run.why,
-        "machine": run.machine or None,
-        "started": None if run.outcome == "missed" else snap.iso(run.started),
-        "ended": snap.iso(run.ended),
-        "outcome": run.outcome,
-        "reason": run.reason or None,
-        "tokens": run.tokens,
-        "cost_usd": run.cost_usd,
-        "context_fill": run.context_fill,
-    }
+def as_json(snap: Snapshot, run: Run) -> RunJson:
+    return RunJson(
+        id=run.id,
+        job=run.job or None,
+        role=run.role or None,
+        slot=snap.iso(run.slot),
+        attempt=run.attempt,
+        why=run.why,
+        machine=run.machine or None,
+        started=None if run.outcome == "missed" else snap.iso(run.started),
+        ended=snap.iso(run.ended),
+        outcome=run.outcome,
+        reason=run.reason or None,
+        tokens=run.tokens,
+        cost_usd=run.cost_usd,
+        context_fill=run.context_fill,
+    )

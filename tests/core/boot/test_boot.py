@@ -1,6 +1,5 @@
 """The seven-step read."""
 
-import os
 import re
 import shlex
 
@@ -58,7 +57,7 @@ def test_reads_and_links_cannot_leave_the_company_except_into_a_vault(office, tm
     (tmp_path / "outside").mkdir()
     (tmp_path / "outside/a.md").write_text("OUTSIDE")
     office.write("roles/cto.md", "---\nreads: [../outside/*.md, link.md]\n---\nYou build it.")
-    os.symlink(tmp_path / "outside/a.md", office.root / "link.md")
+    (office.root / "link.md").symlink_to(tmp_path / "outside/a.md")
     assert "OUTSIDE" not in office.run("boot", "cto").out
     assert "leads outside the company" in office.run("check", code=1).out
     office.append("company/company.yaml", "vaults: {mine: ../outside}\n")
@@ -91,11 +90,10 @@ def test_the_budget_holds_and_what_is_left_out_is_counted(office, filler):
     office.write("notes/small.md", "SMALL-NOTE")
     office.write("notes/large.md", filler * 40)
     for number in range(40):
-        office.write(
-            f"signals/s{number:02}.md",
-            f"To: cto\nPriority: {'critical' if number == 33 else 'low'}\n\n{filler}",
-        )
-    boot, page = office.json("boot", "cto"), office.run("boot", "cto").out
+        priority = "critical" if number == 33 else "low"
+        office.write(f"signals/s{number:02}.md", f"To: cto\nPriority: {priority}\n\n{filler}")
+    boot = office.json("boot", "cto")
+    page = office.run("boot", "cto").out
     assert 3000 < boot["tokens"] == text.tokens(page) <= 4000
     assert boot["signals"][0]["id"] == "s33"
     assert len(boot["signals"]) + len(boot["omitted"]) == 41
@@ -126,7 +124,8 @@ def test_the_commands_of_step_seven_work_as_pasted(office):
 
 
 def test_a_role_must_have_booted_within_twelve_hours(office):
-    first, second = office.send("cto"), office.send("cto")
+    first = office.send("cto")
+    second = office.send("cto")
     office.run("boot", "cto", "--dry-run")
     before = office.tree()
     assert "orgos boot cto" in office.refused("signal", "done", first, "--as", "cto")
@@ -182,3 +181,30 @@ def test_the_shipped_templates_give_the_built_in_pages_and_a_broken_one_is_named
     ]
     office.write("templates/brief.md.j2", "{{ titel }}")
     assert "templates/brief.md.j2: 'titel' is undefined" in office.run("brief").out
+
+
+def test_templates_keep_every_attribute_that_format_1_gave_them(office):
+    office.send("cto", "Hello", "--sla", "1h")
+    office.later(hours=2)
+    office.write(
+        "templates/boot.md.j2",
+        "{% for s in steps[2:3] %}{{ role }}|{{ s.n }}|{{ s.name }}|{{ s.text }}{% endfor %}",
+    )
+    office.write(
+        "templates/brief.md.j2",
+        "{% for s in sections[:1] %}{{ s.title }}|{{ s.entries|length }}|{{ s.more }}|{{ s.rank }}|{{ s.total }}"
+        "{% endfor %}",
+    )
+    assert office.run("boot", "cto").out == "cto|3|The knowledge-base protocol|Search before you write.\n"
+    assert office.run("brief").out == "Overdue|1|orgos signal list|20|1\n"
+    assert "templates/" not in office.run("check").out
+
+
+def test_signals_take_three_fifths_of_the_room_when_knowledge_wants_all_of_it(office):
+    office.write("roles/cto.md", "---\nboot_tokens: 20000\nreads: [notes/*]\n---\nYou build it.")
+    for number in range(120):
+        office.write(f"notes/n{number:03}.md", "note " * 150)
+        office.write(f"signals/s{number:03}.md", "To: cto\n\n" + "word " * 150)
+    tokens = {step["name"]: step["tokens"] for step in office.json("boot", "cto")["steps"]}
+    share = tokens["Your inbox"] / (tokens["Your inbox"] + tokens["Your role"])
+    assert share == pytest.approx(0.6, abs=0.02)

@@ -83,6 +83,19 @@ def test_emits_fires_only_when_the_job_is_ok(office, script, outcome):
     assert emitted == [(["cmo", "growth"], True)] * (outcome == "ok")
 
 
+@pytest.mark.parametrize("failing", ["growth-lead", "analyst", "nobody"])
+def test_a_department_emits_only_if_none_of_its_roles_failed(office, failing):
+    office.agent(f"sys.exit(role == {failing!r})")
+    schedule(office, "growth: {cron: 0 9 * * *, department: growth, prompt: Go., emits: pipeline-done}")
+    office.write("protocols/signals.yaml", "types:\n  pipeline-done: {to: cmo}\n")
+    office.run("tick")
+    assert outcomes(office) == [
+        (role, "failed" if role == failing else "ok") for role in ("growth-lead", "analyst")
+    ]
+    emitted = [signal for signal in office.signals().values() if signal["type"] == "pipeline-done"]
+    assert len(emitted) == (failing == "nobody")
+
+
 def test_a_run_that_cannot_start_fails_with_the_remedy(office):
     assert "runners:" in office.refused("run", "cto")
     office.append("company/company.yaml", "runners: {default: {command: [no-such-program]}}\n")

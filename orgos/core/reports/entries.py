@@ -1,0 +1,68 @@
+"""How the morning brief words each thing that it lists. Most entries end in the command that deals with it."""
+
+from orgos.core.reports.items import Item
+from orgos.core.signals import inbox
+from orgos.core.signals.lifecycle import DOTS, Signal
+from orgos.core.state.alerts import Alert
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot, command
+from orgos.files import text, times
+from orgos.files.errors import Problem
+from orgos.files.text import inline
+
+_MAX_DETAIL_LINES = 5
+
+
+def queue_item(snap: Snapshot, item: Item) -> str:
+    number = f"**{item.n}.** " if item.n else ""
+    facts = inline(item.facts or item.kind, limit=120)
+    action = f"orgos answer {item.n} {item.verbs[0]}" if item.n and item.verbs else item.command
+    detail = list(item.detail[:_MAX_DETAIL_LINES])
+    if item.kind == "reply" and (signal := inbox.get(snap, item.id)):
+        detail.append(inbox.body(snap, signal))
+    head = f"{number}**{inline(item.title)}** ({facts}) {_code(action)}"
+    return "\n".join([head, *(f"  - {inline(line, limit=240)}" for line in detail)])
+
+
+def overdue_signal(snap: Snapshot, signal: Signal) -> str:
+    """For a signal that waits on at least one role."""
+    waiting = inbox.waiting_on(snap, signal)
+    head = f"{DOTS[signal.colour(snap.now)]} **{inline(signal.title)}**"
+    facts = f"{inline(', '.join(waiting), limit=60)}, {times.span(snap.now - signal.due)} late"
+    if not snap.settings.runners:
+        return f"{head}: {facts}. {_command('signal show', signal.id)}"
+    role = next(member for name in waiting if name != FOUNDER for member in snap.team.members(name))
+    return f"{head} ({inline(signal.id)}): {facts}. {_command('run', role)}"
+
+
+def expired_signal(snap: Snapshot, alert: Alert) -> str:
+    signal = inbox.get(snap, alert.id)
+    who = inline(", ".join(inbox.waiting_on(snap, signal)), limit=60) if signal else "nobody"
+    actions = f"{_command('signal reopen', alert.id)} or {_command('dismiss', alert.id)}"
+    return f"**{inline(alert.text)}**: never handled by {who}. {actions}"
+
+
+def failure(snap: Snapshot, alert: Alert) -> str:
+    """For a job or a role that is still failing."""
+    again = f", {alert.times} times running" if alert.times > 1 else ""
+    actions = f"{_command('runs show', alert.run)} or {_command('dismiss', alert.id)}"
+    return f"**{inline(alert.id)}** ({snap.when(alert.at)}{again}) {inline(alert.text, limit=200)} {actions}"
+
+
+def warning(name: str, message: str) -> str:
+    return f"{inline(message, limit=300)} {_command('dismiss', name)}"
+
+
+def file_problem(problem: Problem) -> str:
+    line = inline(str(problem), limit=300)
+    return f"⚠️ {line}" if problem.severity == "error" else line
+
+
+def _command(words: str, target: str) -> str:
+    return _code(command(words, target))
+
+
+def _code(line: str) -> str:
+    """A code span that a file's name cannot break out of."""
+    harmless = text.one_line(line, limit=400).replace("`", "?")
+    return f"`{harmless}`"
