@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from orgos import app
 from tests import reference
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def commands(page):
@@ -50,3 +51,16 @@ def test_links_lead_somewhere(page):
 
 def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text() == reference.page(), "run: make docs"
+
+
+def test_the_architectures_example_feature_works(plant, monkeypatch):
+    source = re.findall(r"(?ms)^```python\n(.*?)^```$", (ROOT / "docs/architecture.md").read_text())[-1]
+    example = {"__name__": __name__}
+    exec(source, example)
+    example["JUBILEE"] = 2
+    monkeypatch.setattr(app, "FEATURES", [*app.FEATURES, example["Jubilees"]()])
+    plant.run("run", "cto")
+    assert not plant.signals()
+    plant.run("run", "cto")
+    assert [signal["title"] for signal in plant.signals("--for", "cto").values()] == ["Thank you"]
+    assert "## Jubilees\n- cto\n" in plant.run("brief").out
