@@ -9,9 +9,10 @@ import click
 
 from orgos.cli import extras
 from orgos.cli.base import Call, Listing, command, is_interactive, say, table
+from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.features.sync import SHARED, exchange, handover, machines, merge, pull, push_to_win, report
-from orgos.features.sync.remote import Offline
+from orgos.features.sync import conflicts, exchange, handover, is_shared, pull, push_to_win, report
+from orgos.features.sync.remote import OfflineError
 from orgos.files import times
 from orgos.files.errors import OrgosError
 from orgos.files.text import count
@@ -29,39 +30,47 @@ def sync(call: Call, deletions: pull.Deletions | None) -> None:
     """Commit, pull and push the company with git.
 
     It commits only the company's own folders, merges what orgos writes without conflicts, and never forces a
-    push. Offline it commits and exits 1; the next sync catches up. With `sync: true` in company.yaml, tick and
+    push. OfflineError it commits and exits 1; the next sync catches up. With `sync: true` in company.yaml, tick and
     serve do this themselves.
 
     Example:
       orgos sync
     """
     try:
-        done = _sync(call, deletions or "ask")
-    except Offline as error:
+        done = _sync_asking_about_deletions(call, deletions or "ask")
+    except OfflineError as error:
         raise OrgosError(
             f"offline: {error}. The work here is committed, and the next sync catches up."
         ) from None
-    moved = {"committed": done.committed, "pulled": done.pulled}
-    steps = [f"{verb} {count(len(paths), 'file')}" for verb, paths in moved.items() if paths]
-    steps += ["pushed"] if done.pushed else []
-    call.show(done._asdict(), f"{done.machine}: {', '.join(steps) or 'up to date'}.")
-    for copy in done.conflicts:
-        say(f"Conflict in {merge.original(copy)}: this machine's version is kept as {copy}.")
+    call.show(done, f"{done['machine']}: {_summary(done)}.")
+    for copy in done["conflicts"]:
+        say(f"Conflict in {conflicts.original_path(copy)}: this machine's version is kept as {copy}.")
     with call.read() as snap:
         for warning in report.warnings(snap):
             say(warning)
 
 
-def _sync(call: Call, deletions: pull.Deletions) -> exchange.Report:
+def _summary(done: exchange.SyncReport) -> str:
+    steps = []
+    if done["committed"]:
+        steps.append("committed " + count(len(done["committed"]), "file"))
+    if done["pulled"]:
+        steps.append("pulled " + count(len(done["pulled"]), "file"))
+    if done["pushed"]:
+        steps.append("pushed")
+    return ", ".join(steps) or "up to date"
+
+
+def _sync_asking_about_deletions(call: Call, deletions: pull.Deletions) -> exchange.SyncReport:
     if deletions != "ask" and os.environ.get("ORGOS_ROLE"):
         raise OrgosError("only the founder can decide about deleting most of the company.")
     try:
         return exchange.sync(call.company, deletions)
-    except pull.MassDeletion as stop:
+    except pull.MassDeletionError as error:
         if not is_interactive():
             raise
         answers = click.Choice(["accept", "restore", "stop"])
-        answer = click.prompt(f"orgos: {stop.question} What now?", "stop", type=answers, err=True)
+        answer = click.prompt(f"orgos: {error.question} What now?", default="stop", type=answers, err=True)
         if answer == "stop":
             raise
     return exchange.sync(call.company, "accept" if answer == "accept" else "restore")
@@ -75,20 +84,7 @@ def machine(call: Call) -> None:
       orgos machine
       orgos machine release --to server
     """
-    with call.read() as snap:
-        rows, warnings = list(report.list_machines(snap)), list(report.warnings(snap))
-        cells = [
-            (
-                row["name"],
-                ", ".join(mark for mark in ("here", "primary", "silent") if row[mark]) or None,
-                row["heard"] and snap.when(times.from_iso(row["heard"])),
-                ", ".join(row["jobs"] + row["roles"]) or None,
-            )
-            for row in rows
-        ]
-    call.show(rows, table(("machine", "state", "heard", "holds"), cells, ""))
-    for warning in warnings:
-        say(warning)
+    _show_machines(call)
 
 
 @machine.command("list")
@@ -98,14 +94,13 @@ def list_(call: Call) -> None:
     Example:
       orgos machine list --json
     """
-    assert machine.callback
-    machine.callback(call)
+    _show_machines(call)
 
 
 @machine.command()
 @click.argument("name")
 @click.option("--force", is_flag=True, help="Take the name of a machine that this clone replaces.")
-def name(call: Call, name: str, force: bool) -> None:
+def name(call: Call, name: str, *, force: bool) -> None:
     """Name this clone, for `machine:` and `primary:` to refer to.
 
     The name is kept in .orgos/. ORGOS_MACHINE overrides it.
@@ -118,7 +113,7 @@ def name(call: Call, name: str, force: bool) -> None:
     if os.environ.get("ORGOS_MACHINE", name) not in (name, ""):
         raise OrgosError(f"ORGOS_MACHINE calls this machine {call.company.machine}. Unset it first.")
     with call.write() as tx:
-        handover.rename(tx, name, force=force)
+        handover.rename_machine(tx, name, force=force)
     call.show({"name": name}, f"This machine is {name}.")
 
 
@@ -133,20 +128,21 @@ def release(call: Call, names: tuple[str, ...], to: str) -> None:
     Example:
       orgos machine release primary --to server
     """
-    _show_moved(call, _won(call, lambda tx: handover.release(tx, names, to)), to, "")
+    moved = _act_and_push(call, lambda tx: handover.release(tx, names, to))
+    _show_moved(call, moved, to)
 
 
 @machine.command()
 @click.argument("names", nargs=-1, required=True, metavar="primary|JOB|ROLE|MACHINE...")
 @click.option("--force", is_flag=True, help="Do not wait for the holder's release. A job may run twice.")
-def takeover(call: Call, names: tuple[str, ...], force: bool) -> None:
+def takeover(call: Call, names: tuple[str, ...], *, force: bool) -> None:
     """Bring work to this machine. A machine's name stands for all that it holds.
 
     Example:
       orgos machine takeover laptop --force
     """
-    moved, warning = _won(call, lambda tx: handover.take(tx, names, force=force))
-    _show_moved(call, moved, call.company.machine, warning)
+    taken = _act_and_push(call, lambda tx: handover.take_over(tx, names, force=force))
+    _show_moved(call, taken.moved, to=call.company.machine, warning=taken.warning)
 
 
 @machine.command()
@@ -157,7 +153,7 @@ def forget(call: Call, name: str) -> None:
     Example:
       orgos machine forget old-laptop
     """
-    gone = _won(call, lambda tx: machines.forget(tx, name))
+    gone = _act_and_push(call, lambda tx: handover.forget_machine(tx, name))
     call.show({"name": gone}, f"{gone} is forgotten.")
 
 
@@ -177,16 +173,32 @@ def worker(call: Call) -> None:
         worker.serve(call.company, say)
 
 
-def _won(call: Call, action: Callable[[Transaction], T]) -> T:
-    if not (call.company.root / SHARED).exists():
+def _act_and_push(call: Call, action: Callable[[Transaction], T]) -> T:
+    """The action counts only once it is pushed, so that two machines cannot both take the same work."""
+    if not is_shared(call.company.root):
         raise OrgosError("this company is on one machine. Share it first, with: orgos sync")
-    return push_to_win.claim(call.company, call.actor(), action)
+    return push_to_win.win_as(call.company, call.actor(), action)
 
 
-def _show_moved(call: Call, moved: list[str], to: str, warning: str) -> None:
-    words = (
-        f"{to} now has {', '.join(map(handover.describe, moved))}." if moved else "There was nothing to move."
-    )
-    call.show({"moved": moved, "to": to, "warning": warning or None}, words)
+def _show_machines(call: Call) -> None:
+    with call.read() as snap:
+        machines = list(report.list_machines(snap))
+        warnings = list(report.warnings(snap))
+        rows = [_machine_row(snap, machine) for machine in machines]
+    call.show(machines, table(("machine", "state", "heard", "holds"), rows, ""))
+    for warning in warnings:
+        say(warning)
+
+
+def _machine_row(snap: Snapshot, machine: report.MachineJson) -> tuple[str | None, ...]:
+    heard = snap.when(times.from_iso(machine["heard"])) if machine["heard"] else None
+    duties = ", ".join(machine["jobs"] + machine["roles"])
+    return machine["name"], report.describe_state(machine) or None, heard, duties or None
+
+
+def _show_moved(call: Call, moved: list[str], to: str, warning: str = "") -> None:
+    duties = ", ".join(map(handover.describe, moved))
+    message = f"{to} now has {duties}." if moved else "There was nothing to move."
+    call.show({"moved": moved, "to": to, "warning": warning or None}, message)
     if warning:
         say(f"Warning: {warning}")

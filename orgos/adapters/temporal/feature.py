@@ -1,4 +1,4 @@
-"""All that the temporal feature does to a company."""
+"""Temporal: with `engine: temporal`, ticks run no job themselves, and hand each slot to a worker."""
 
 from __future__ import annotations
 
@@ -26,16 +26,15 @@ class Temporal(Feature, MachineFeature):
     def file_keys(self) -> Iterable[FileKeys]:
         from orgos.adapters.temporal import options
         from orgos.core.state import keys
-        from orgos.core.state.keys import FileKeys
 
-        yield FileKeys(keys.COMPANY, options.Keys)
-        yield FileKeys(keys.SCHEDULES, options.Schedules)
+        yield keys.FileKeys(keys.COMPANY, options.Keys)
+        yield keys.FileKeys(keys.SCHEDULES, options.Schedules)
 
     @override
     def after_tick(self, company: Company) -> None:
         from orgos.adapters.temporal import scheduler
 
-        scheduler.hand_over(company)
+        scheduler.hand_over_slots(company)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
@@ -47,7 +46,7 @@ class Temporal(Feature, MachineFeature):
     def secrets(self, snap: Snapshot) -> Iterable[str]:
         from orgos.adapters.temporal import options
 
-        yield from options.secrets(snap)
+        yield options.API_KEY
 
     @override
     def machine_warnings(self, snap: Snapshot) -> Iterable[str]:

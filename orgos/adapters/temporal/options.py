@@ -1,4 +1,4 @@
-"""Where the Temporal server is, and which jobs may be tried again."""
+"""Where the Temporal server is, which jobs may be tried again, and what the founder is warned of."""
 
 import os
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from orgos.files.errors import OrgosError, Problem
 from orgos.files.records import Duration
 
 API_KEY = "TEMPORAL_API_KEY"
-FAILURE = "temporal-failure"  # in .orgos/, while the last handover has failed
+FAILURE_FILE = "temporal-failure"  # in .orgos/, while the last handover has failed
 _LONG_WAIT = 10 * times.MINUTE
 
 
@@ -42,14 +42,15 @@ class Schedules(NamedTuple):
     jobs: dict[str, Job | None] = {}
 
 
-def server(snap: Snapshot) -> Server:
+def read_server(snap: Snapshot) -> Server:
     written = snap.config(Keys).need().temporal
     return written._replace(address=os.environ.get("TEMPORAL_ADDRESS") or written.address)
 
 
-def retry_safe(snap: Snapshot, name: str) -> bool:
-    job = (snap.docs.file(jobs.PATH, Schedules).record or Schedules()).jobs.get(name)
-    return bool(job and job.retry_safe)
+def is_retry_safe(snap: Snapshot, name: str) -> bool:
+    schedules = snap.docs.file(jobs.PATH, Schedules).record or Schedules()
+    job = schedules.jobs.get(name)
+    return job is not None and job.retry_safe
 
 
 def open_slots(snap: Snapshot) -> list[Slot]:
@@ -57,21 +58,18 @@ def open_slots(snap: Snapshot) -> list[Slot]:
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
-    if (keys := snap.memo(settings.of)) and keys.engine == settings.TEMPORAL:
+    if settings.uses_temporal(snap):
         yield from snap.config(Keys).problems
         yield from snap.docs.file(jobs.PATH, Schedules).problems
 
 
-def secrets(snap: Snapshot) -> list[str]:
-    return [API_KEY]
-
-
 def warnings(snap: Snapshot) -> Iterator[str]:
     """A slot that no worker takes would otherwise hold its job up unseen."""
-    if (keys := snap.memo(settings.of)) and keys.engine == settings.TEMPORAL:
+    if settings.uses_temporal(snap):
         with suppress(OrgosError):
-            yield f"No slot can be handed over: {text.read(snap.clone.own, FAILURE)}"
+            yield f"No slot can be handed over: {text.read(snap.clone.own, FAILURE_FILE)}"
     for slot in open_slots(snap):
-        latest = max([slot.at, *(run.ended or snap.now for run in slot.runs)])
-        if snap.now - latest > _LONG_WAIT:
-            yield f"{slot.job} has waited for a worker since {snap.when(latest)}. Start one with: `orgos worker`"
+        idle_since = max([slot.at, *(run.ended or snap.now for run in slot.runs)])
+        if snap.now - idle_since > _LONG_WAIT:
+            since = snap.when(idle_since)
+            yield f"{slot.job} has waited for a worker since {since}. Start one with: `orgos worker`"

@@ -4,7 +4,6 @@ import copy
 import sys
 import time
 from collections.abc import Callable, Mapping
-from functools import partial
 from importlib.util import find_spec
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -12,41 +11,52 @@ from weakref import WeakKeyDictionary
 from orgos.adapters.temporal import options
 from orgos.core.company import Company
 from orgos.core.schedule import due
+from orgos.core.schedule.events import SlotEnded
 from orgos.core.state.transaction import Transaction
 from orgos.features.sync import ownership, settings, ticks
 from orgos.files import write
 from orgos.files.errors import OrgosError
+from orgos.files.queries import Where
 
 T = TypeVar("T")
-_AGAIN = 15  # seconds after which `serve` asks again about slots that are still open
+_ASK_AGAIN_AFTER = 15  # seconds after which `serve` asks again about slots that are still open
 
 
-class _State:
+class _LastHandover:
+    """What this process last gave to Temporal, so that `serve` does not ask at every tick."""
+
+    queues: Mapping[str, str] = {}  # by slot
+    at = 0.0  # by the monotonic clock
     failure = ""
-    handed: Mapping[str, str] = {}
-    at = 0.0
+
+    def covers(self, queues: Mapping[str, str]) -> bool:
+        is_recent = time.monotonic() - self.at <= _ASK_AGAIN_AFTER
+        return queues == self.queues and is_recent and not self.failure
 
 
-_states: WeakKeyDictionary[Company, _State] = WeakKeyDictionary()
+_last_handovers: WeakKeyDictionary[Company, _LastHandover] = WeakKeyDictionary()
 
 
-def hand_over(company: Company) -> None:
-    """The hook `after_tick`. A failure goes to standard error once, and stays in `status` and the brief."""
-    if ticks.keys(company).engine != settings.TEMPORAL:
+def hand_over_slots(company: Company) -> None:
+    """A failure goes to standard error once, and stays in `status` and the brief."""
+    if ticks.current_keys(company).engine != settings.TEMPORAL:
         return
-    state, file = _states.setdefault(company, _State()), company.own / options.FAILURE
+    last = _last_handovers.setdefault(company, _LastHandover())
+    failure_file = company.own / options.FAILURE_FILE
     try:
-        _hand_over(company, state)
-        state.failure = ""
-        file.unlink(missing_ok=True)
+        _require_library()
+        _claim_due_slots(company)
+        _start_workflows(company, last)
+        last.failure = ""
+        failure_file.unlink(missing_ok=True)
     except OrgosError as error:
-        if str(error) != state.failure:
-            state.failure = str(error)
+        if str(error) != last.failure:
+            last.failure = str(error)
             print(f"orgos: {error}", file=sys.stderr)
-            write.replace(file, state.failure)
+            write.replace(failure_file, last.failure)
 
 
-def decide(company: Company, action: Callable[[Transaction], T], stand_in: Company | None = None) -> T:
+def exclusively(company: Company, action: Callable[[Transaction], T], stand_in: Company | None = None) -> T:
     """Do `action` as the only machine to: by winning the push or, with one folder for all, under its lock."""
     if ticks.has_remote(company):
         from orgos.features.sync import push_to_win
@@ -56,40 +66,48 @@ def decide(company: Company, action: Callable[[Transaction], T], stand_in: Compa
         return action(tx)
 
 
-def _hand_over(company: Company, state: _State) -> None:
+def _require_library() -> None:
     if not find_spec("temporalio"):
         raise OrgosError("'engine: temporal' needs the 'temporal' extra. For the command, see: orgos worker")
+
+
+def _claim_due_slots(company: Company) -> None:
     # Every job belongs to this name, so any number of schedulers decide alike.
-    anywhere = copy.copy(company)
-    anywhere.machine = settings.TEMPORAL
-    with anywhere.read() as snap:
-        owed = any(due.job_changes(snap)) or any(due.slot_claims(snap, snap.now))
-    if owed:
-        decide(company, _claim, anywhere)
-    with company.read() as snap:
-        where = options.server(snap)
-        queues = {
-            slot.id: where.queue_of(ownership.queue(snap, slot.job)) for slot in options.open_slots(snap)
-        }
-    if queues and (queues != state.handed or time.monotonic() - state.at > _AGAIN or state.failure):
-        from orgos.adapters.temporal import server
-
-        if over := server.hand_over(where, queues):
-            decide(company, partial(_abandon, over))
-        state.handed, state.at = queues, time.monotonic()
+    as_temporal = copy.copy(company)
+    as_temporal.machine = settings.TEMPORAL
+    with as_temporal.read() as snap:
+        anything_due = any(due.job_changes(snap)) or any(due.slot_claims(snap, snap.now))
+    if anything_due:
+        exclusively(company, _record_claims, stand_in=as_temporal)
 
 
-def _claim(tx: Transaction) -> None:
+def _record_claims(tx: Transaction) -> None:
     tx.record_housekeeping(due.job_changes(tx))
     tx.record_housekeeping(due.slot_claims(tx, tx.now))
 
 
-def _abandon(over: dict[str, str], tx: Transaction) -> None:
+def _start_workflows(company: Company, last: _LastHandover) -> None:
+    with company.read() as snap:
+        temporal = options.read_server(snap)
+        slots = options.open_slots(snap)
+        queues = {slot.id: temporal.queue_of(ownership.queue_machine(snap, slot.job)) for slot in slots}
+    if not queues or last.covers(queues):
+        return
+    from orgos.adapters.temporal import server
+
+    if endings := server.start_workflows(temporal, queues):
+        exclusively(company, lambda tx: _end_orphaned_slots(tx, endings))
+    last.queues = queues
+    last.at = time.monotonic()
+
+
+def _end_orphaned_slots(tx: Transaction, endings: Mapping[str, str]) -> None:
     """End the slots that are still open after a pull, although no worker will come for them."""
     from orgos.features.sync import handover
 
     for slot in options.open_slots(tx):
         # An ending that a faster clock has dated in the future is not in the ledger yet.
-        ended = "event = 'slot.ended' AND at > ? AND json_extract(line, '$.job') = ?"
-        if slot.id in over and not tx.journal.untyped_count(ended, tx.now, slot.job):
-            handover.end_slot(tx, slot, f"its workflow was {over[slot.id]} before the slot had ended")
+        ended_ahead = Where({SlotEnded.job: slot.job}, later_than=tx.now)
+        if slot.id in endings and not tx.journal.count(SlotEnded, ended_ahead):
+            reason = f"its workflow was {endings[slot.id]} before the slot had ended"
+            handover.interrupt_slot(tx, slot, reason)

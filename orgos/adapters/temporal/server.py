@@ -19,12 +19,16 @@ from orgos.adapters.temporal.options import API_KEY, Server
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
+# Users' servers have these two names stored, so they never change.
+WORKFLOW = "orgos.slot"
 ACTIVITY = "orgos.work"
-_PATIENCE = timedelta(seconds=15)
+_TIMEOUT = timedelta(seconds=15)
 
 
-@workflow.defn(name="orgos.slot", sandboxed=False)
+@workflow.defn(name=WORKFLOW, sandboxed=False)
 class SlotWorkflow:
+    """Its id is the slot's."""
+
     @workflow.run
     async def run(self, queue: str, heartbeat: float) -> str:
         outcome: str = await workflow.execute_activity(
@@ -39,45 +43,46 @@ class SlotWorkflow:
 
 
 async def connect(server: Server) -> Client:
-    key = os.environ.get(API_KEY) or None
-    connecting = Client.connect(
-        server.address, namespace=server.namespace, api_key=key, tls=server.tls or bool(key)
-    )
+    api_key = os.environ.get(API_KEY) or None
+    tls = server.tls or api_key is not None  # a key is never sent in the clear
+    connecting = Client.connect(server.address, namespace=server.namespace, api_key=api_key, tls=tls)
     try:
-        return await asyncio.wait_for(connecting, _PATIENCE.total_seconds())
+        return await asyncio.wait_for(connecting, _TIMEOUT.total_seconds())
     except (RuntimeError, ValueError, TimeoutError) as error:
         raise unreachable(server, error) from None
 
 
-def hand_over(server: Server, queues: Mapping[str, str]) -> dict[str, str]:
+def start_workflows(server: Server, queues: Mapping[str, str]) -> dict[str, str]:
     """Start a workflow for each slot, on its queue. Returns those whose workflow is over, and how it ended."""
     try:
-        return asyncio.run(_hand_over(server, queues))
+        return asyncio.run(_start_workflows(server, queues))
     except RPCError as error:
         raise unreachable(server, error) from None
 
 
-async def _hand_over(server: Server, queues: Mapping[str, str]) -> dict[str, str]:
-    client, over = await connect(server), {}
-    for slot, queue in queues.items():
+def unreachable(server: Server, error: Exception) -> OrgosError:
+    cause = text.one_line(str(error), limit=200) or "no answer"
+    return OrgosError(
+        f"cannot use Temporal at {server.address} ({cause}). "
+        "Start the server, or mend 'temporal:' in company/company.yaml."
+    )
+
+
+async def _start_workflows(server: Server, queues: Mapping[str, str]) -> dict[str, str]:
+    client = await connect(server)
+    endings = {}
+    for slot_id, queue in queues.items():
         try:
             await client.start_workflow(
                 SlotWorkflow.run,
                 args=(queue, server.heartbeat),
-                id=slot,
+                id=slot_id,
                 task_queue=server.queue,
                 id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
-                rpc_timeout=_PATIENCE,
+                rpc_timeout=_TIMEOUT,
             )
         except WorkflowAlreadyStartedError:
-            status = (await client.get_workflow_handle(slot).describe(rpc_timeout=_PATIENCE)).status
-            if status and status != WorkflowExecutionStatus.RUNNING:
-                over[slot] = status.name.lower()
-    return over
-
-
-def unreachable(server: Server, error: Exception) -> OrgosError:
-    return OrgosError(
-        f"cannot use Temporal at {server.address} ({text.one_line(str(error), 200) or 'no answer'}). "
-        "Start the server, or mend 'temporal:' in company/company.yaml."
-    )
+            existing = await client.get_workflow_handle(slot_id).describe(rpc_timeout=_TIMEOUT)
+            if existing.status and existing.status != WorkflowExecutionStatus.RUNNING:
+                endings[slot_id] = existing.status.name.lower()
+    return endings

@@ -1,104 +1,107 @@
 """Committing the company's own files, and no others, in the name of the roles and runs that changed them."""
 
-import json
+import os.path
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from orgos.core.state.snapshot import JOURNAL
-from orgos.core.state.transaction import HOUSEKEEPER
+from orgos.core.schedule import jobs
+from orgos.core.state.snapshot import JOURNAL, Snapshot
+from orgos.features.sync import history
 from orgos.features.sync.git import Git
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
 # The journal speaks of these, so they travel with it even if they are staged or ignored.
-_LIVE = (f"{JOURNAL}/", "signals/", "company/tasks/", "company/decisions/", "company/sealed/")
-_LEFTOVER = re.compile(
+_WITH_THE_JOURNAL = (f"{JOURNAL}/", "signals/", "company/tasks/", "company/decisions/", "company/sealed/")
+# Secrets, nested repositories, and what editors and crashes leave behind. Vim tests a folder with the file 4913.
+_LITTER = re.compile(
     r"(?i)(^|/)(\.orgos-\w+\.tmp|\.DS_Store|\.env(\.[^/]*)?|\.#[^/]*|4913|Thumbs\.db)$|(\.sw[a-p]|~|/)$"
 )
 _GENERATED = re.compile(r"(^|/)(__pycache__|node_modules|\.[^/]+)/")  # ignored for good reason
 
+# The two letters of `git status --porcelain`: the first is for the index, and the second for the file.
+_UNTRACKED = "??"
+_IGNORED = "!!"
 
-def commit(git: Git, machine: str, folders: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    """The paths that were committed, and those that were held back with the reason for each."""
-    states = _states(git, folders)
-    first = bool(states) and not git.commit("HEAD")  # half a company is no first commit
-    leftovers = [path for path, state in states.items() if state == "??" and _LEFTOVER.search(path)]
-    reasons = (
-        (path, _why_held(git, path, state, first)) for path, state in states.items() if path not in leftovers
-    )
-    held = {path: reason for path, reason in reasons if reason}
-    others = [*held, *leftovers]
-    paths = [path for path in states if path not in held and path not in leftovers]
-    if not paths:
-        return [], held
-    if ignored := [f":(literal){path}" for path in paths if states[path] == "!!"]:
-        _on(git, ignored, "add", "--intent-to-add", "--force")
-    if new := [path for path in paths if states[path] == "??"]:
-        _on(git, _covering(new, others), "add", "--intent-to-add", "--ignore-removal")
-    about = message(machine, _new_events(git, first), text.count(len(paths), "file"))
-    options = ("--quiet", "--only", "--no-verify", "--no-gpg-sign", "--allow-empty", "--message", about)
-    _on(git, _covering(paths, others), "commit", *options)
-    return paths, held
+_MANY_PATHS = 200
+_MANY_IN_A_FOLDER = 20
 
 
-def left_behind(git: Git, programs: Sequence[str]) -> dict[str, str]:
-    """Those of these files, which a sync does not commit, that the other machines lack as they are here."""
-    states = _states(git, [f":(literal){path}" for path in programs]) if programs else {}
-    return dict.fromkeys(states, "is named by a command, but not under sync_paths in company/company.yaml")
+class Committed(NamedTuple):
+    paths: list[str]
+    held: dict[str, str]  # the paths that were held back, with the reason for each
 
 
-def message(machine: str, events: Sequence[dict[str, Any]], what: str) -> str:
-    actors = _distinct(event.get(key) for event in events for key in ("actor", "role"))
-    roles, runs = [actor for actor in actors if actor != HOUSEKEEPER], _distinct(e.get("run") for e in events)
-    who = ", ".join(roles[:3]) + (f" and {len(roles) - 3} more" if roles[3:] else "")
-    subject = f"{who or HOUSEKEEPER} on {machine}{f', run {runs[0]}' if len(runs) == 1 else ''}: {what}"
-    trailers = [*(f"Role: {role}" for role in roles[:100]), *(f"Run: {run}" for run in runs[:100])]
-    return f"{subject}\n\n" + "".join(f"Orgos-{line}\n" for line in [*trailers, f"Machine: {machine}"])
+def commit_folders(git: Git, machine: str, folders: Sequence[str]) -> Committed:
+    states = _file_states(git, folders)
+    is_first = bool(states) and not git.find_commit("HEAD")
+    paths = []
+    litter = []
+    held = {}
+    for path, state in states.items():
+        if state == _UNTRACKED and _LITTER.search(path):
+            litter.append(path)
+        elif reason := _reason_to_hold(git, path, state, is_first=is_first):
+            held[path] = reason
+        else:
+            paths.append(path)
+    if paths:
+        excluded = [*held, *litter]
+        _start_tracking(git, {path: states[path] for path in paths}, excluded)
+        diff_command = ("diff-files",) if is_first else ("diff-index", "HEAD")
+        lines = history.added_lines(git, *diff_command)
+        message = history.commit_message(machine, lines, summary=text.count(len(paths), "file"))
+        # `--only` leaves whatever the user has staged where it is.
+        options = ("--quiet", "--only", "--no-verify", "--no-gpg-sign", "--allow-empty", "--message", message)
+        _run_on_paths(git, _pathspecs(paths, excluded), "commit", *options)
+    return Committed(paths=paths, held=held)
 
 
-def events(lines: Iterable[str]) -> list[dict[str, Any]]:
-    """The events among journal lines, in their order."""
-    found: list[tuple[int, str, int, dict[str, Any]]] = []
-    for line in lines:
-        with suppress(ValueError, TypeError, KeyError, RecursionError):
-            event = json.loads(line)
-            found.append((int(event["n"]), str(event["id"]), len(found), event))
-    return [row[-1] for row in sorted(found)]
+def unsynced_programs(snap: Snapshot, git: Git, folders: Sequence[str]) -> dict[str, str]:
+    """Files outside `folders` that a command needs, and that the other machines lack as they are here."""
+    programs = _programs_outside(snap, folders)
+    if not programs:
+        return {}
+    changed = _file_states(git, _literally(programs))
+    return dict.fromkeys(changed, "is named by a command, but not under sync_paths in company/company.yaml")
 
 
-def added_events(git: Git, *command: str) -> list[dict[str, Any]]:
-    """The events that a diff adds to the journal."""
-    patch = git.run(*command, "--patch", "--unified=0", "--text", "--no-renames", "--", JOURNAL)
-    return events(line[1:] for line in patch.split("\n") if line.startswith("+{"))
+def _programs_outside(snap: Snapshot, folders: Sequence[str]) -> list[str]:
+    commands = [runner.command for runner in snap.settings.runners.values() if runner]
+    commands += [job.command for job in snap.memo(jobs.usable).values()]
+    words = {PurePosixPath(word) for word in re.findall(r"\w[\w./-]*", str(commands))}
+    return [
+        str(word)
+        for word in sorted(words)
+        if ".." not in word.parts and not any(map(word.is_relative_to, folders))
+        if os.path.isfile(snap.root / word)
+    ]
 
 
-def _states(git: Git, pathspecs: Sequence[str]) -> dict[str, str]:
-    """git's two letters for each file that differs from the last commit, with `!!` for one that it ignores."""
+def _file_states(git: Git, pathspecs: Sequence[str]) -> dict[str, str]:
+    """git's two letters for each file that differs from the last commit."""
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
-    rows = ((git.local(line[3:]), line[:2]) for line in git.fields("status", *options, "--", *pathspecs))
-    return {
-        path: state
-        for path, state in rows
-        if state != "!!" or not (_LEFTOVER.search(path) or _GENERATED.search(path))
-    }
+    states = {}
+    for row in git.fields("status", *options, "--", *pathspecs):
+        state = row[:2]
+        path = git.from_root(row[3:])
+        rightly_ignored = state == _IGNORED and (_LITTER.search(path) or _GENERATED.search(path))
+        if not rightly_ignored:
+            states[path] = state
+    return states
 
 
-def _new_events(git: Git, first: bool) -> list[dict[str, Any]]:
-    return added_events(git, "diff-files") if first else added_events(git, "diff-index", "HEAD")
-
-
-def _distinct(values: Iterable[object]) -> list[str]:
-    return list(dict.fromkeys(text.one_line(str(value), 60) for value in values if value))
-
-
-def _why_held(git: Git, path: str, state: str, first: bool) -> str:
+def _reason_to_hold(git: Git, path: str, state: str, *, is_first: bool) -> str:
     if "U" in state or state in ("AA", "DD"):
         raise OrgosError("has a conflict that git left. Mend it; see: git status", path)
-    if state == "!!" and not (path.startswith(_LIVE) and path.endswith((".md", ".jsonl"))):
+    must_travel = path.startswith(_WITH_THE_JOURNAL)
+    if state == _IGNORED and not (must_travel and path.endswith((".md", ".jsonl"))):
         return "is ignored by git (see why with: git check-ignore -v)"
-    if state[0] not in " ?" and not path.startswith(_LIVE) and not first:
+    is_staged = state[0] not in " ?"
+    if is_staged and not must_travel and not is_first:  # half a company is no first commit
         return "is staged, so it is yours to commit"
     if path.endswith((".md", ".yaml")):
         with suppress(OrgosError):
@@ -107,17 +110,29 @@ def _why_held(git: Git, path: str, state: str, first: bool) -> str:
     return ""
 
 
-def _covering(paths: list[str], others: list[str]) -> list[str]:
-    """Pathspecs for these paths and not those. git tries each on every file, so a long list becomes its folders."""
-    if len(paths) <= 200:
-        return [f":(literal){path}" for path in paths]
-    groups: dict[str, list[str]] = {}
+def _start_tracking(git: Git, states: dict[str, str], excluded: list[str]) -> None:
+    """`git commit --only` takes no file that the index has never heard of."""
+    if ignored := [path for path, state in states.items() if state == _IGNORED]:
+        _run_on_paths(git, _literally(ignored), "add", "--intent-to-add", "--force")
+    if untracked := [path for path, state in states.items() if state == _UNTRACKED]:
+        _run_on_paths(git, _pathspecs(untracked, excluded), "add", "--intent-to-add", "--ignore-removal")
+
+
+def _pathspecs(paths: list[str], excluded: list[str]) -> list[str]:
+    """git tries each pathspec on every file, so a long list becomes its folders, less what is excluded."""
+    if len(paths) <= _MANY_PATHS:
+        return _literally(paths)
+    by_folder: dict[str, list[str]] = {}
     for path in paths:
-        groups.setdefault(path.rpartition("/")[0], []).append(path)
-    crowded = [folder for folder, inside in groups.items() if folder and len(inside) > 20]
-    single = [path for folder, inside in groups.items() if folder not in crowded for path in inside]
-    return [f":(literal){path}" for path in (*crowded, *single)] + [f":(exclude,literal){p}" for p in others]
+        by_folder.setdefault(path.rpartition("/")[0], []).append(path)
+    crowded = [folder for folder, inside in by_folder.items() if folder and len(inside) > _MANY_IN_A_FOLDER]
+    single = [path for folder, inside in by_folder.items() if folder not in crowded for path in inside]
+    return _literally([*crowded, *single]) + [f":(exclude,literal){path}" for path in excluded]
 
 
-def _on(git: Git, pathspecs: list[str], *words: str) -> None:
-    git.run(*words, "--pathspec-from-file=-", "--pathspec-file-nul", given="\0".join(pathspecs))
+def _literally(paths: list[str]) -> list[str]:
+    return [f":(literal){path}" for path in paths]
+
+
+def _run_on_paths(git: Git, pathspecs: list[str], *words: str) -> None:
+    git.run(*words, "--pathspec-from-file=-", "--pathspec-file-nul", stdin="\0".join(pathspecs))

@@ -1,36 +1,71 @@
-"""Telling the founder of lines that two people changed. The copies are the record, so a crash loses no message."""
+"""The copies of files whose lines two people changed, and the signal that tells the founder of each.
+
+The copies are the record, so a crash loses no message.
+"""
+
+import posixpath
+import re
 
 from orgos.core.signals import inbox
 from orgos.core.signals.drafts import Draft
+from orgos.core.signals.events import SignalConsumed
 from orgos.core.signals.owed import OWED
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
-from orgos.core.state.transaction import Transaction
-from orgos.features.sync.merge import CONFLICTS, original
+from orgos.core.state.transaction import HOUSEKEEPER, Transaction
+from orgos.features.sync.events import SyncConflict
+from orgos.features.sync.git import Blob
+from orgos.files import text
+
+FOLDER = "company/conflicts"
+_SIGNAL_TYPE = "conflict"
 
 
-def copies(snap: Snapshot) -> list[str]:
-    files = (file for file in (snap.root / CONFLICTS).rglob("*--*") if file.is_file())
+def tagged_path(path: str, tag: str, blob: Blob) -> str:
+    """A name for another version of a file, such as `plan--laptop-3fa2c1.md`."""
+    stem, suffix = posixpath.splitext(path)
+    return f"{stem}--{tag}-{blob.id[:6]}{suffix}"
+
+
+def copy_path(path: str, machine: str, blob: Blob) -> str:
+    """Where a machine's version of a file is kept, once the other side's has taken its place."""
+    return tagged_path(f"{FOLDER}/{path}", text.slug(machine), blob)
+
+
+def original_path(copy: str) -> str:
+    """The reverse of `copy_path`."""
+    return re.sub(r"--[a-z0-9-]*-[0-9a-f]{6}(?=(\.[^./]*)?$)", "", copy.removeprefix(f"{FOLDER}/"))
+
+
+def list_copies(snap: Snapshot) -> list[str]:
+    files = (file for file in (snap.root / FOLDER).rglob("*--*") if file.is_file())
     return sorted(file.relative_to(snap.root).as_posix() for file in files)
 
 
-def tell(tx: Transaction) -> None:
+def tell_founder(tx: Transaction) -> None:
     """One signal for each copy, which closes once the copy is deleted."""
     for signal in list(inbox.pending(tx)):
-        if (
-            signal.type == "conflict"
-            and signal.cause.startswith(CONFLICTS)
-            and not (tx.root / signal.cause).exists()
-        ):
-            tx.untyped_append([{"event": "signal.consumed", "signal": signal.id, "shares": signal.waiting}])
-    for copy in copies(tx):
-        path = original(copy)
-        body = (
-            f"Two machines made changes to {path} that clash. It now has those that were pushed first, and the "
-            f"other version is kept whole as {copy}. Carry over what you want from the copy, and delete it."
-        )
-        draft = Draft(
-            "conflict", (FOUNDER,), f"Conflict: two versions of {path}", body, "high", "orgos", cause=copy
-        )
+        is_about_copy = signal.type == _SIGNAL_TYPE and signal.cause.startswith(FOLDER)
+        if is_about_copy and not (tx.root / signal.cause).exists():
+            tx.record_housekeeping([SignalConsumed(signal=signal.id, shares=signal.waiting)])
+    for copy in list_copies(tx):
+        path = original_path(copy)
+        draft = _draft(path, copy)
         if tx.ledger.get(OWED, draft.id) is None:
-            tx.untyped_record("sync.conflict", [draft], path=path, copy=copy)
+            tx.record(SyncConflict(path=path, copy=copy, sends=(draft,)))
+
+
+def _draft(path: str, copy: str) -> Draft:
+    body = (
+        f"Two machines made changes to {path} that clash. It now has those that were pushed first, and the "
+        f"other version is kept whole as {copy}. Carry over what you want from the copy, and delete it."
+    )
+    return Draft(
+        type=_SIGNAL_TYPE,
+        to=(FOUNDER,),
+        title=f"Conflict: two versions of {path}",
+        body=body,
+        priority="high",
+        sender=HOUSEKEEPER,
+        cause=copy,
+    )

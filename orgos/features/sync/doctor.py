@@ -3,8 +3,8 @@
 from orgos.core.company import Company
 from orgos.core.state.snapshot import JOURNAL
 from orgos.features.doctor.findings import Finding, Status
-from orgos.features.sync import SHARED, report
-from orgos.features.sync.git import Git
+from orgos.features.sync import is_shared, report
+from orgos.features.sync.git import OR_NOT_FOUND, Git
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
@@ -17,14 +17,14 @@ def check_git(company: Company) -> list[Finding]:
 
 def _check_repository(company: Company) -> Finding:
     # One machine works without a repository or a remote. A company that several share does not.
-    status_if_missing: Status = "error" if (company.root / SHARED).exists() else "warning"
+    status_if_missing: Status = "error" if is_shared(company.root) else "warning"
     try:
         git = Git(company.root, company.machine)
         remotes = git.run("remote").split()
         branch = git.run("branch", "--show-current")
         unmerged = git.fields("diff", "-z", "--name-only", "--diff-filter=U", "--", ".")
         changed = git.fields("status", "-z", "--porcelain", "--no-renames", "--", ".")
-        journal_is_ignored = git.run("check-ignore", "--", f"{JOURNAL}/machine/month.jsonl", ok=(0, 1))
+        journal_is_ignored = git.run("check-ignore", "--", f"{JOURNAL}/machine/month.jsonl", ok=OR_NOT_FOUND)
     except OrgosError as error:
         return Finding("git", status_if_missing, str(error))
     if unmerged:

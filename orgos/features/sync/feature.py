@@ -1,4 +1,4 @@
-"""All that the sync feature does to a company."""
+"""Sync: one company on several machines, which share its files through git and divide its jobs."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
 from orgos.features.doctor.extension import DoctorFeature
+from orgos.features.sync import is_shared
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -22,33 +23,40 @@ if TYPE_CHECKING:
 
 
 class Sync(Feature, DoctorFeature):
+    """It applies to every company, since the first sync of one that is not yet shared may fail too."""
+
     @override
     def file_keys(self) -> Iterable[FileKeys]:
         from orgos.core.state import keys
-        from orgos.core.state.keys import FileKeys
         from orgos.features.sync import settings
 
-        yield FileKeys(keys.COMPANY, settings.Keys)
+        yield keys.FileKeys(keys.COMPANY, settings.Keys)
+
+    @override
+    def cluster(self, snap: Snapshot) -> Cluster | None:
+        from orgos.features.sync.cluster import SyncedClones
+
+        return SyncedClones(snap)
 
     @override
     def before_tick(self, company: Company) -> None:
         from orgos.features.sync import ticks
 
-        ticks.before(company)
+        ticks.sync_if_due(company)
 
     @override
     def after_tick(self, company: Company) -> None:
         from orgos.features.sync import ticks
 
-        ticks.after(company)
+        ticks.sync_if_changed(company)
 
     @override
     def veto(self, snap: Snapshot, request: Request) -> Veto | None:
-        if (snap.root / "company/journal/.shared").exists():
-            from orgos.features.sync import ownership
+        if not is_shared(snap.root):
+            return None
+        from orgos.features.sync import ownership
 
-            return ownership.veto(snap, request)
-        return None
+        return ownership.veto_if_run_elsewhere(snap, request)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
@@ -60,19 +68,13 @@ class Sync(Feature, DoctorFeature):
     def brief_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
         from orgos.features.sync import report
 
-        yield from report.brief(snap, since)
+        yield report.brief_section(snap)
 
     @override
     def status_lines(self, snap: Snapshot) -> Iterable[str]:
         from orgos.features.sync import report
 
-        yield from report.status(snap)
-
-    @override
-    def cluster(self, snap: Snapshot) -> Cluster | None:
-        from orgos.features.sync.cluster import SyncedClones
-
-        return SyncedClones(snap)
+        yield from report.status_lines(snap)
 
     @override
     def doctor_findings(self, company: Company) -> Iterable[Finding]:

@@ -11,10 +11,23 @@ from orgos.core.state import clone
 from orgos.files.errors import OrgosError
 from orgos.files.git import GitError, raw
 
+# The exit codes that a call accepts.
+SUCCESS = (0,)
+OR_NOT_FOUND = (0, 1)
+
+_PLAIN_FILE = "100644"
+
 
 class Blob(NamedTuple):
+    """One version of a file, as git stores it."""
+
     mode: str
     id: str
+
+    @property
+    def is_regular_file(self) -> bool:
+        """False for a link or a submodule."""
+        return self.mode.startswith("100")
 
 
 class Change(NamedTuple):
@@ -29,68 +42,97 @@ class Git:
         self.root = root
         self._env: dict[str, str] = {}
         try:
-            folder, self.prefix = self.run("rev-parse", "--absolute-git-dir", "--show-prefix").split("\n")[:2]
+            lines = self.run("rev-parse", "--absolute-git-dir", "--show-prefix").split("\n")
         except GitError as error:
             if "not a git repository" not in str(error):
                 raise
             raise OrgosError(
                 "the company is not in a git repository. Run: git init && git remote add origin URL"
             ) from None
-        self.folder = Path(folder)
-        self.config = dict(entry.partition("\n")[::2] for entry in self.fields("config", "--list", "-z"))
+        self.folder = Path(lines[0])  # `.git`
+        self.prefix = lines[1]  # the company's root, from the repository's top
+        entries = (entry.partition("\n") for entry in self.fields("config", "--list", "-z"))
+        self.config = {key: value for key, _, value in entries}
         if not self.config.keys() >= {"user.name", "user.email"}:
-            ours = {"NAME": f"orgos on {machine}", "EMAIL": f"orgos@{machine}.invalid"}
-            names = {f"GIT_{who}_{key}": ours[key] for who in ("AUTHOR", "COMMITTER") for key in ours}
-            self._env = {name: os.environ.get(name) or value for name, value in names.items()}
+            self._env = _stand_in_identity(machine)
 
-    def raw(self, *words: str, given: bytes = b"", index: str = "", ok: Container[int] = (0,)) -> bytes:
-        env = self._env | ({"GIT_INDEX_FILE": index} if index else {})
-        return raw(self.root, *words, stdin=given, env=env, ok=ok)
+    def raw(self, *words: str, stdin: bytes = b"", index: str = "", ok: Container[int] = SUCCESS) -> bytes:
+        """`index` is a file to use in place of the repository's own index."""
+        env = dict(self._env)
+        if index:
+            env["GIT_INDEX_FILE"] = index
+        return raw(self.root, *words, stdin=stdin, env=env, ok=ok)
 
-    def run(self, *words: str, given: str = "", index: str = "", ok: Container[int] = (0,)) -> str:
-        return os.fsdecode(self.raw(*words, given=os.fsencode(given), index=index, ok=ok)).removesuffix("\n")
+    def run(self, *words: str, stdin: str = "", index: str = "", ok: Container[int] = SUCCESS) -> str:
+        output = self.raw(*words, stdin=os.fsencode(stdin), index=index, ok=ok)
+        return os.fsdecode(output).removesuffix("\n")
 
     def fields(self, *words: str) -> list[str]:
         """The output of a command that was given -z."""
         return self.run(*words).split("\0")[:-1]
 
-    def commit(self, name: str) -> str:
+    def find_commit(self, name: str) -> str:
         """Its id, or "" if there is no such commit."""
-        return self.run("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}", ok=(0, 1))
+        return self.run("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}", ok=OR_NOT_FOUND)
 
-    def local(self, path: str) -> str:
+    def merge_base(self, one: str, other: str) -> str:
+        """The newest commit in the history of both, or "" if they share none."""
+        return self.run("merge-base", one, other, ok=OR_NOT_FOUND)
+
+    def from_root(self, path: str) -> str:
         """A path from the repository's top, as one from the company's root."""
-        inside = path.startswith(self.prefix)
-        return path.removeprefix(self.prefix) if inside else posixpath.relpath(f"/{path}", f"/{self.prefix}")
+        if path.startswith(self.prefix):
+            return path.removeprefix(self.prefix)
+        return posixpath.relpath(f"/{path}", f"/{self.prefix}")
 
     def changes(self, old: str, new: str) -> dict[str, Change]:
         """By path alone: rename detection would take a new `x.md` for the archived one."""
-        found = self.fields("diff-tree", "-r", "-z", "--no-renames", old, new)
-        rows = ((line[1:].split(), path) for line, path in zip(found[::2], found[1::2], strict=True))
-        return {self.local(path): Change(_blob(row[0], row[2]), _blob(row[1], row[3])) for row, path in rows}
+        fields = self.fields("diff-tree", "-r", "-z", "--no-renames", old, new)
+        changes = {}
+        for summary, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old_id, new_id, *_ = summary.removeprefix(":").split()
+            changes[self.from_root(path)] = Change(old=_blob(old_mode, old_id), new=_blob(new_mode, new_id))
+        return changes
 
-    def files(self, commit: str, *folders: str) -> list[str]:
+    def list_files(self, commit: str, *folders: str) -> list[str]:
         return self.fields("ls-tree", "-r", "-z", "--name-only", commit, "--", *folders)
 
     def read(self, blob: Blob | None) -> bytes:
         return self.raw("cat-file", "blob", blob.id) if blob else b""
 
-    def store(self, data: bytes, mode: str = "100644") -> Blob:
-        return Blob(mode, self.raw("hash-object", "-w", "--stdin", given=data).decode().strip())
+    def store(self, data: bytes, mode: str = _PLAIN_FILE) -> Blob:
+        blob_id = self.raw("hash-object", "-w", "--stdin", stdin=data).decode().strip()
+        return Blob(mode=mode, id=blob_id)
 
-    def build(self, parents: list[str], files: Mapping[str, Blob | None], message: str) -> str:
+    def build_commit(self, parents: list[str], files: Mapping[str, Blob | None], message: str) -> str:
         """A commit of the first parent's files with these changed. No branch, index or file is touched."""
+        removal = Blob(mode="0", id="0" * len(parents[0]))
+        entries = []
+        # Removals come first, since a file may take the place of a folder.
+        for path in sorted(files, key=lambda path: files[path] is not None):
+            blob = files[path] or removal
+            entries.append(f"{blob.mode} {blob.id}\t{posixpath.normpath(self.prefix + path)}\0")
         with TemporaryDirectory(dir=self.root / clone.OWN) as folder:
-            index, gone = f"{folder}/index", Blob("0", "0" * len(parents[0]))
+            index = f"{folder}/index"
             self.run("read-tree", parents[0], index=index)
-            entries = (
-                f"{' '.join(blob or gone)}\t{posixpath.normpath(self.prefix + path)}\0"
-                for path, blob in sorted(files.items(), key=lambda pair: pair[1] is not None)
-            )
-            self.run("update-index", "-z", "--index-info", given="".join(entries), index=index)
+            self.run("update-index", "-z", "--index-info", stdin="".join(entries), index=index)
             tree = self.run("write-tree", index=index)
-        return self.run("commit-tree", tree, *(f"-p{parent}" for parent in parents), given=message)
+        return self.run("commit-tree", tree, *(f"-p{parent}" for parent in parents), stdin=message)
 
 
-def _blob(mode: str, key: str) -> Blob | None:
-    return Blob(mode, key) if int(mode) else None
+def _blob(mode: str, blob_id: str) -> Blob | None:
+    """git gives the mode 000000 to a file that is not there."""
+    return Blob(mode=mode, id=blob_id) if int(mode) else None
+
+
+def _stand_in_identity(machine: str) -> dict[str, str]:
+    """git commits nothing without a name and an address, and a fresh server has neither."""
+    name = f"orgos on {machine}"
+    email = f"orgos@{machine}.invalid"
+    defaults = {
+        "GIT_AUTHOR_NAME": name,
+        "GIT_AUTHOR_EMAIL": email,
+        "GIT_COMMITTER_NAME": name,
+        "GIT_COMMITTER_EMAIL": email,
+    }
+    return {variable: os.environ.get(variable) or default for variable, default in defaults.items()}

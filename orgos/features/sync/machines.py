@@ -1,47 +1,44 @@
-"""The machines that have synced, and which of them have gone silent."""
+"""The machines that have synced, as the journal knows them."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from orgos.core.schedule import dispatch
-from orgos.core.schedule.runs import RUNS
-from orgos.core.signals import inbox
-from orgos.core.signals.drafts import Draft
-from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.sync import ownership, settings
-from orgos.features.sync.settings import Heard, Last
-from orgos.files import times
+from orgos.features.sync.events import MachineBack, MachineEvent, MachineJoined, MachineLeft, MachineSilent
+from orgos.features.sync.ownership import JOB, same_machine
 from orgos.files.errors import OrgosError, unknown
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.files.ledger import Topic
 
-if TYPE_CHECKING:
-    from orgos.core.state.transaction import Transaction
+_SILENCES_KEPT = 10
 
 
 class Machine(NamedTuple):
     """A silence goes by the last heartbeat before it, so that all who notice it speak of the same one."""
 
-    silent: int | None = None
-    ended: tuple[int, ...] = ()  # the latest silences that are over
+    silence: int | None = None
+    ended_silences: tuple[int, ...] = ()
     left: bool = False
 
 
-def _fold(old: Machine | None, event: Line, key: str) -> Machine:
+def _fold_machine(old: Machine | None, event: MachineEvent, name: str) -> Machine:
     machine = old or Machine()
-    if event.name in ("machine.joined", "machine.left"):
-        return machine._replace(left=event.name == "machine.left")
-    beat = int(event.data["beat"])
-    if event.name == "machine.back":
-        silent = None if machine.silent == beat else machine.silent
-        return machine._replace(silent=silent, ended=(*machine.ended[-9:], beat))
-    return machine._replace(silent=beat) if machine.silent is None and beat not in machine.ended else machine
+    if isinstance(event, MachineSilent):
+        # A clone that was offline may report a silence after the others have seen it end.
+        is_new = machine.silence is None and event.beat not in machine.ended_silences
+        return machine._replace(silence=event.beat) if is_new else machine
+    if isinstance(event, MachineBack):
+        silence = None if machine.silence == event.beat else machine.silence
+        ended = (*machine.ended_silences, event.beat)
+        return machine._replace(silence=silence, ended_silences=ended[-_SILENCES_KEPT:])
+    return machine._replace(left=isinstance(event, MachineLeft))
 
 
-_EVENTS = tuple(f"machine.{name}" for name in ("joined", "left", "silent", "back"))
-MACHINES = UntypedTopic(
-    "machines", _EVENTS, lambda event: [event.data["machine"]], _fold, lambda state: not state.left
+MACHINES: Topic[Machine, MachineEvent] = Topic(
+    name="machines",
+    events=(MachineJoined, MachineLeft, MachineSilent, MachineBack),
+    keys=lambda event: [event.machine],
+    fold=_fold_machine,
+    live=lambda machine: not machine.left,
 )
 
 
@@ -49,108 +46,40 @@ def known(snap: Snapshot) -> dict[str, Machine]:
     return dict(sorted(snap.ledger.live(MACHINES).items()))
 
 
-def get(snap: Snapshot, name: str) -> str | None:
-    """The known machine of that name, in any case."""
-    return next((machine for machine in known(snap) if ownership.same(machine, name)), None)
+def find(snap: Snapshot, name: str) -> str | None:
+    """The known machine of that name, in whatever case it was written."""
+    return next((machine for machine in known(snap) if same_machine(machine, name)), None)
 
 
-def find(snap: Snapshot, name: str) -> str:
-    if found := get(snap, name):
-        return found
-    raise OrgosError(
-        f"{unknown('machine', name, known(snap))} A machine is known once it has run: orgos sync"
-    )
+def require(snap: Snapshot, name: str) -> str:
+    if machine := find(snap, name):
+        return machine
+    complaint = unknown("machine", name, known(snap))
+    raise OrgosError(f"{complaint} A machine is known once it has run: orgos sync")
 
 
-def alive(snap: Snapshot, machine: str) -> bool:
+def is_alive(snap: Snapshot, name: str) -> bool:
     """Whether another machine is still there, for all that this one can tell."""
-    state = snap.ledger.live(MACHINES).get(machine)
-    return machine != snap.clone.machine and state is not None and state.silent is None
+    machine = snap.ledger.live(MACHINES).get(name)
+    return name != snap.clone.machine and machine is not None and machine.silence is None
 
 
-def hear(snap: Snapshot, last: Last, beats: Mapping[str, list[int]]) -> dict[str, Heard]:
-    """When each machine was last heard, by this clock: a new heartbeat was made between the last look and now."""
-    heard = {}
-    for name in known(snap):
-        beat, old = beats.get(name, [0])[-1], last.heard.get(name)
-        if old and old.beat == beat:
-            heard[name] = old._replace(at=min(old.at, snap.now))
-        else:
-            since, lag = min(last.looked or snap.now, snap.now), old.lag if old else 0
-            lag = max(lag, since - beat) if beat and last.looked else lag
-            heard[name] = Heard(beat, min(max(beat + lag, since), snap.now), lag)
-    return heard
+def held_duties(snap: Snapshot, name: str) -> list[str]:
+    return [
+        duty
+        for duty in ownership.all_duties(snap)
+        if not _goes_to_any_worker(snap, duty) and same_machine(ownership.holder(snap, duty), name)
+    ]
 
 
-def watch(tx: "Transaction", heard: Mapping[str, Heard], limit: float) -> None:
-    """Journal the silences that have begun or ended. Call it only when the remote has just answered."""
-    for name, state in known(tx).items():
-        here, beat = name == tx.clone.machine, heard[name].beat
-        if state.silent is not None and (here or beat > state.silent):
-            tx.untyped_record("machine.back", machine=name, beat=state.silent)
-            _withdraw_alarm(tx, name, state.silent, f"{name} is back.")
-        elif (
-            not here and state.silent is None and beat not in state.ended and tx.now - heard[name].at > limit
-        ):
-            tx.untyped_record(
-                "machine.silent", [_alarm(tx, name, beat, heard[name].at)], machine=name, beat=beat
-            )
-            give_up(tx, name, "its machine went silent")
-
-
-def give_up(tx: "Transaction", name: str, reason: str) -> None:
-    """End a machine's runs, which would hold their roles for ever. One that lives still reports its outcome."""
-    for run in [run for run in tx.ledger.live(RUNS).values() if run.machine == name]:
-        dispatch.finish(tx, run, dispatch.Result("interrupted", reason))
-
-
-def forget(tx: "Transaction", name: str) -> str:
-    tx.require_founder("forget a machine")
-    name = find(tx, name)
-    if name == tx.clone.machine:
-        raise OrgosError(f"this is {name}. Run it on a machine that stays.")
-    if held(tx, name):
-        raise OrgosError(f"{name} still has work. Move it first: {command('machine takeover', name)}")
-    if (beat := known(tx)[name].silent) is not None:
-        _withdraw_alarm(tx, name, beat, f"{name} was forgotten.")
-    tx.untyped_record("machine.left", machine=name)
-    give_up(tx, name, "its machine was forgotten")
-    return name
-
-
-def held(snap: Snapshot, name: str) -> list[str]:
-    everything = ownership.everything(snap)
-    if (keys := snap.memo(settings.of)) and keys.engine == settings.TEMPORAL:
-        everything = [
-            duty for duty in everything if not duty.startswith("job:") or ownership.queue(snap, duty[4:])
-        ]
-    return [duty for duty in everything if ownership.same(ownership.holder(snap, duty), name)]
-
-
-def remedy(snap: Snapshot, name: str) -> str:
-    """The command to run if a silent machine is gone."""
-    if held(snap, name):
+def remedy_if_gone(snap: Snapshot, name: str) -> str:
+    """The command to run if a silent machine will not come back."""
+    if held_duties(snap, name):
         return command("machine takeover", name, "--force")
     return command("machine forget", name)
 
 
-def _alarm(snap: Snapshot, name: str, beat: int, at: float) -> Draft:
-    work = ", ".join(held(snap, name))
-    advice = (
-        f"It holds {work}. To move that, run on another machine: " if work else "If it is gone for good: "
-    )
-    body = (
-        f"Nothing has been heard from {name} for {times.span(snap.now - at)}. {advice}`{remedy(snap, name)}`"
-    )
-    title, priority = f"The machine {name} is silent", "critical" if work else "normal"
-    return Draft(
-        "machine-silent", (FOUNDER,), title, body, priority, "orgos", cause=f"{name}@{beat}", rule="silent"
-    )
-
-
-def _withdraw_alarm(tx: "Transaction", name: str, beat: int, note: str) -> None:
-    signal = inbox.get(tx, _alarm(tx, name, beat, tx.now).id)
-    if signal and signal.waiting and not signal.end:
-        tx.untyped_append(
-            [{"event": "signal.consumed", "signal": signal.id, "shares": signal.waiting, "note": note}]
-        )
+def _goes_to_any_worker(snap: Snapshot, duty: str) -> bool:
+    if not (duty.startswith(JOB) and settings.uses_temporal(snap)):
+        return False
+    return not ownership.queue_machine(snap, duty.removeprefix(JOB))

@@ -1,22 +1,24 @@
 """Which machine is the primary, and which runs each job and role.
 
-The files say where a duty should be; the journal says who holds it. Only its holder hands a duty on, short of a
-forced takeover, so two machines that see different versions of the files never both act on it.
+Each of these is a duty, named `primary`, `job:NAME` or `role:ID`. The files say where a duty should be; the
+journal says who holds it. Only its holder hands a duty on, short of a forced takeover, so two machines that see
+different versions of the files never both act on it.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from orgos.core.schedule import jobs
+from orgos.core.schedule.events import RunStarted
+from orgos.core.schedule.requests import Request, Veto
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.sync import SHARED, settings
-from orgos.files import times
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
-
-if TYPE_CHECKING:
-    from orgos.core.schedule.requests import Request, Veto
+from orgos.features.sync import is_shared, settings
+from orgos.features.sync.events import DutyMoved
+from orgos.files.ledger import Topic
+from orgos.files.queries import Where
 
 PRIMARY = "primary"
+JOB = "job:"
+ROLE = "role:"
 NOBODY = "(no machine)"
 
 
@@ -25,89 +27,107 @@ class Holding(NamedTuple):
     despite: str | None = None  # it was moved here by a command, while the files named this other machine
 
 
-def _fold(old: Holding | None, event: Line, key: str) -> Holding | None:
-    data = event.data
-    if data.get("forced") or same(old.machine if old else "", data.get("from", "")):
-        return Holding(str(data["to"]), str(data["despite"]) if "despite" in data else None)
+def _fold_holding(old: Holding | None, move: DutyMoved, duty: str) -> Holding | None:
+    held_by = old.machine if old else ""
+    if move.forced or same_machine(held_by, move.previous or ""):
+        return Holding(machine=move.to, despite=move.despite)
     return old  # of two machines that took a free duty at once, the first has it
 
 
-HOLDINGS = UntypedTopic("duties", ("duty.moved",), lambda event: [event.data["duty"]], _fold)
+HOLDINGS: Topic[Holding, DutyMoved] = Topic(
+    name="duties", events=(DutyMoved,), keys=lambda move: [move.duty], fold=_fold_holding
+)
 
 
-def same(one: str, other: str) -> bool:
+def same_machine(one: str, other: str) -> bool:
     return one.casefold() == other.casefold()
 
 
+def all_duties(snap: Snapshot) -> list[str]:
+    """Each duty comes after those that it may follow."""
+    if not snap.configured:
+        return []
+    role_duties = [ROLE + role.id for role in snap.team.roles.values() if role.header.machine]
+    job_duties = [JOB + name for name in snap.memo(jobs.usable)]
+    return [PRIMARY, *role_duties, *job_duties]
+
+
 def holder(snap: Snapshot, duty: str) -> str:
-    return snap.ledger.live(HOLDINGS).get(duty, Holding("")).machine
+    """The machine that holds a duty by the journal, or "" while it is free."""
+    holding = snap.ledger.live(HOLDINGS).get(duty)
+    return holding.machine if holding else ""
 
 
-def written(snap: Snapshot, duty: str) -> str:
+def machine_in_files(snap: Snapshot, duty: str) -> str:
     """The machine that the files name. A job that names none follows its role, and a role the primary."""
-    kind, _, name = duty.partition(":")
-    if kind == PRIMARY:
+    if duty == PRIMARY:
         return snap.settings.primary
-    if kind == "role":
-        return snap.team.roles[name].header.machine
-    job = snap.memo(jobs.usable)[name]
-    return pinned(snap, job) or wanted(snap, PRIMARY)
+    if duty.startswith(ROLE):
+        return snap.team.roles[duty.removeprefix(ROLE)].header.machine
+    job = snap.memo(jobs.usable)[duty.removeprefix(JOB)]
+    return _pinned_machine(snap, job) or intended_machine(snap, PRIMARY)
 
 
-def pinned(snap: Snapshot, job: jobs.Job) -> str:
-    """The machine of a job or of its first role, or "" where neither names one."""
-    return job.machine or (jobs.named_machine(snap, job) and wanted(snap, f"role:{jobs.roles(snap, job)[0]}"))
-
-
-def wanted(snap: Snapshot, duty: str) -> str:
+def intended_machine(snap: Snapshot, duty: str) -> str:
     """Where a duty belongs. A move by command stands until the files name another machine."""
-    named, held = written(snap, duty), snap.ledger.live(HOLDINGS).get(duty)
-    stays = held and (not named or (held.despite is not None and same(held.despite, named)))
-    return held.machine if held and stays else named
+    named = machine_in_files(snap, duty)
+    holding = snap.ledger.live(HOLDINGS).get(duty)
+    if holding is None:
+        return named
+    overruled = holding.despite is not None and same_machine(holding.despite, named)
+    return holding.machine if overruled or not named else named
 
 
-def acting(snap: Snapshot, duty: str) -> str:
+def acting_machine(snap: Snapshot, duty: str) -> str:
     """Who may carry a duty out now: nobody, between the edit that moves it and its holder's release."""
-    belongs, holds = wanted(snap, duty), holder(snap, duty)
-    return belongs if belongs and (not holds or same(holds, belongs)) else NOBODY
-
-
-def queue(snap: Snapshot, name: str) -> str:
-    """Under Temporal, the machine whose own queue takes a job, or "" for the shared one."""
-    job = snap.memo(jobs.usable).get(name)
-    return wanted(snap, f"job:{name}") if job and (pinned(snap, job) or (job.do and not job.role)) else ""
-
-
-def everything(snap: Snapshot) -> list[str]:
-    """Each duty, after those that it may follow."""
-    roles = [f"role:{role.id}" for role in snap.team.roles.values() if role.header.machine]
-    return [PRIMARY, *roles, *(f"job:{name}" for name in snap.memo(jobs.usable))] if snap.configured else []
-
-
-def primary(snap: Snapshot) -> str:
-    return acting(snap, PRIMARY)
-
-
-def home(snap: Snapshot, role: str) -> str:
-    return snap.team.roles[role].header.machine and acting(snap, f"role:{role}")
-
-
-def owner(snap: Snapshot, name: str) -> str:
-    keys = snap.memo(settings.of)
-    if keys is None:
+    intended = intended_machine(snap, duty)
+    held_by = holder(snap, duty)
+    if not intended or (held_by and not same_machine(held_by, intended)):
         return NOBODY
+    return intended
+
+
+def role_home(snap: Snapshot, role: str) -> str:
+    if not snap.team.roles[role].header.machine:
+        return ""
+    return acting_machine(snap, ROLE + role)
+
+
+def job_owner(snap: Snapshot, job: str) -> str:
+    keys = settings.read_keys(snap)
+    if keys is None:
+        return NOBODY  # the engine is unknown, so any guess might run the job twice
     if keys.engine == settings.TEMPORAL:
         return settings.TEMPORAL
-    return acting(snap, f"job:{name}") if (snap.root / SHARED).exists() else ""
+    return acting_machine(snap, JOB + job) if is_shared(snap.root) else ""
 
 
-def veto(snap: Snapshot, request: "Request") -> "Veto | None":
+def queue_machine(snap: Snapshot, name: str) -> str:
+    """Under Temporal, the machine whose own queue takes a job, or "" for the shared one."""
+    job = snap.memo(jobs.usable).get(name)
+    if job is None:
+        return ""
+    is_built_in = job.do and not job.role
+    if _pinned_machine(snap, job) or is_built_in:
+        return intended_machine(snap, JOB + name)
+    return ""
+
+
+def veto_if_run_elsewhere(snap: Snapshot, request: Request) -> Veto | None:
     """A slot that a machine with a faster clock has run looks unclaimed here, since its events lie in the future."""
-    from orgos.core.schedule.requests import Veto
-
     if request.slot is None or request.attempt > 1:
         return None
-    fields = {"job": request.job, "slot": times.iso(request.slot), "role": request.role}
-    tests = "".join(f" AND coalesce(json_extract(line, '$.{name}'), '') = ?" for name in fields)
-    ran = snap.journal.untyped_select(f"event = 'run.started' AND at > ?{tests}", snap.now, *fields.values())
-    return Veto("skipped", f"{ran[0].data.get('machine')} has run it") if ran else None
+    ahead = Where({RunStarted.slot: request.slot}, later_than=snap.now)
+    for started in snap.journal.select(RunStarted, ahead):
+        if (started.job or "", started.role or "") == (request.job, request.role):
+            return Veto(outcome="skipped", reason=f"{started.machine} has run it")
+    return None
+
+
+def _pinned_machine(snap: Snapshot, job: jobs.Job) -> str:
+    """The machine of a job or of its first role, or "" where neither names one."""
+    if job.machine:
+        return job.machine
+    if jobs.named_machine(snap, job):
+        return intended_machine(snap, ROLE + jobs.roles(snap, job)[0])
+    return ""

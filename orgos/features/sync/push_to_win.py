@@ -7,112 +7,133 @@ files, so neither a lost race nor a crash leaves anything behind.
 import json
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import TypeVar
 
 from orgos.core.company import Company, housekeep
+from orgos.core.feature import override
 from orgos.core.state.snapshot import JOURNAL
 from orgos.core.state.transaction import Transaction
-from orgos.features.sync import commits
-from orgos.features.sync.exchange import Exchange, Refused
-from orgos.features.sync.git import Blob
-from orgos.features.sync.remote import Offline
+from orgos.features.sync import history
+from orgos.features.sync.exchange import Exchange, RefusedError, open_exchange
+from orgos.features.sync.remote import OfflineError
 from orgos.files import lock, times
 from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError
+from orgos.files.events import Event, Line
+from orgos.files.journal import Journal
+from orgos.files.ledger import Ledger
+from orgos.files.queries import Where
 
 T = TypeVar("T")
+_OR_NO_SUCH_FILE = (0, 128)  # exit codes of `git cat-file`
+
+
+class _TrialJournal(Journal):
+    """New lines reach the index, where the trial reads them back, and `unwritten`, but no file."""
+
+    def __init__(self, root: Path, cache: Cache) -> None:
+        super().__init__(root, JOURNAL, cache)
+        self.unwritten: list[Line] = []
+
+    @override
+    def append(self, machine: str | None, at: float, entries: Sequence[Mapping[str, object]]) -> str:
+        for entry in entries:
+            line_id = super().append(None, at, [entry])
+            self.unwritten += self.lines(Where({Event.id: line_id}))
+        return self.unwritten[-1].id
 
 
 class Trial(Transaction):
-    """Sees its own events, but keeps them and its files to itself."""
+    """A transaction that sees its own events, but keeps them and its files to itself."""
+
+    journal: _TrialJournal
 
     def __init__(self, company: Company, cache: Cache) -> None:
         super().__init__(company, cache, housekeep)
-        self.events: list[dict[str, Any]] = []
+        self.journal = _TrialJournal(self.root, cache)
+        self.ledger = Ledger(self.journal, lambda: self.now)
         self.files: dict[str, str] = {}
-        self._unwritten = False
 
-    def untyped_append(self, entries: Sequence[Mapping[str, Any]]) -> None:
-        for entry in entries:
-            self._unwritten = True
-            super().untyped_append([entry])
-            self._unwritten = False
-            self.events += [event.data for event in self.journal.untyped_select("id = ?", self.last_event)]
-
-    def journal_name(self) -> str | None:
-        """Hooks take a transaction that never has a journal for a rehearsal, which this is not."""
-        return None if self._unwritten else self.clone.machine
-
+    @override
     def create(self, path: str, text: str) -> bool:
-        free = path not in self.files and not (self.root / path).exists()
-        if free:
-            self.files[path] = text
-        return free
+        if path in self.files or (self.root / path).exists():
+            return False
+        self.files[path] = text
+        return True
 
+    @override
     def edit(self, path: str, change: Callable[[str], str]) -> bool:
         self.docs.confine(path)
         old = self.files[path] if path in self.files else (self.root / path).read_bytes().decode()
         self.files[path] = change(old)
         return self.files[path] != old
 
+    @override
     def move(self, source: str, target: str) -> bool:
         raise AssertionError("a trial moves no file")
 
-    def settle(self) -> None:
-        """What follows from its events is settled once they count."""
+    @override
+    def housekeep(self) -> None:
+        """What follows from its events is done once they count."""
 
 
-def claim(company: Company, identity: str | None, action: Callable[[Transaction], T]) -> T:
+def win(company: Company, action: Callable[[Transaction], T], stand_in: Company | None = None) -> T:
+    """Do `action` on all that is shared, again whenever another push comes first. It sees `stand_in`, if given."""
+    with open_exchange(company) as exchange:
+        for _ in exchange.attempts():
+            trial, result = _run_trial(stand_in or company, action)
+            commit = _build_commit(exchange, trial) if trial.journal.unwritten else exchange.head
+            if exchange.push(commit):
+                break
+        if not trial.journal.unwritten:
+            return result
+        exchange.merge_in(commit)
+    with company.write():
+        pass  # opening it does the housekeeping that follows from the events
+    return result
+
+
+def win_as(company: Company, identity: str | None, action: Callable[[Transaction], T]) -> T:
     """`win`, for the founder or a role that has booted."""
 
-    def checked(tx: Transaction) -> T:
+    def identify_and_act(tx: Transaction) -> T:
         tx.identify(identity)
         tx.require_actor()
         return action(tx)
 
     try:
-        return win(company, checked)
-    except Offline as error:
+        return win(company, identify_and_act)
+    except OfflineError as error:
         raise OrgosError(
             f"this counts only once it is pushed, and the machine is offline: {error}."
         ) from None
 
 
-def win(company: Company, action: Callable[[Transaction], T], stand_in: Company | None = None) -> T:
-    """Do `action` on all that is shared, again whenever another push comes first. It sees `stand_in`, if given."""
-    with Exchange.open(company) as exchange:
-        for _ in exchange.attempts():
-            trial, result = _try(stand_in or company, action)
-            commit = _commit(exchange, trial) if trial.events else exchange.head
-            if exchange.push(commit):
-                break
-        if trial.events:
-            exchange.adopt(commit)
-    if trial.events:
-        with company.write():
-            pass  # settles what follows from the events
-    return result
-
-
-def _try(company: Company, action: Callable[[Transaction], T]) -> tuple[Trial, T]:
+def _run_trial(company: Company, action: Callable[[Transaction], T]) -> tuple[Trial, T]:
     with lock.hold(company.own / "lock"):
         cache = Cache(company.own / "cache.db")
         try:
             trial = Trial(company, cache)
             return trial, action(trial)
         except OrgosError as error:
-            raise Refused(error) from None
+            raise RefusedError(error) from None
         finally:
-            cache.close(save=False)
+            cache.close(save=False)  # which takes the trial's lines out of the index again
 
 
-def _commit(exchange: Exchange, trial: Trial) -> str:
-    git, machine = exchange.git, exchange.company.machine
+def _build_commit(exchange: Exchange, trial: Trial) -> str:
+    git = exchange.git
+    machine = exchange.company.machine
+    lines = trial.journal.unwritten
+
     path = f"{JOURNAL}/{machine}/{times.show(trial.now, UTC, '%Y-%m')}.jsonl"
-    old = git.raw("cat-file", "blob", f"{exchange.head}:./{path}", ok=(0, 128))
-    lines = "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in trial.events)
-    torn = old and not old.endswith(b"\n")
-    journal = old + (b"\n" if torn else b"") + lines.encode(errors="replace")
-    files: dict[str, Blob | None] = {name: git.store(text.encode()) for name, text in trial.files.items()}
-    about = commits.message(machine, trial.events, str(trial.events[0]["event"]))
-    return git.build([exchange.head], files | {path: git.store(journal)}, about)
+    journal = git.raw("cat-file", "blob", f"{exchange.head}:./{path}", ok=_OR_NO_SUCH_FILE)
+    if journal and not journal.endswith(b"\n"):
+        journal += b"\n"  # a crash cut its last line short
+    added = "".join(json.dumps(line.data, ensure_ascii=False) + "\n" for line in lines)
+
+    files = {name: git.store(text.encode()) for name, text in trial.files.items()}
+    files[path] = git.store(journal + added.encode(errors="replace"))
+    message = history.commit_message(machine, lines, summary=lines[0].name)
+    return git.build_commit([exchange.head], files, message)

@@ -5,87 +5,114 @@ to the history and needs no forced push.
 """
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from orgos.features.sync.git import Git
+from orgos.features.sync.git import OR_NOT_FOUND, Git
 from orgos.files.errors import OrgosError
 from orgos.files.git import UNFINISHED, GitError
 
-_BEATS = "refs/orgos/beats"
+_BRANCHES = "refs/heads/"
+_BEATS = "refs/orgos/beats/"
+_DOT = "%"  # stands for a dot in a machine's name, since no ref may have `..` in it, or end in `.lock`
 
 
-class Offline(OrgosError):
+class OfflineError(OrgosError):
     """The remote did not answer."""
 
 
-class View(NamedTuple):
-    tip: str  # "" where the branch has never been pushed
-    beats: dict[str, list[int]]  # by machine, oldest first
+class RemoteState(NamedTuple):
+    tip: str = ""  # "" where the branch has never been pushed
+    beats: dict[str, list[int]] = {}  # by machine
+
+    def newest_beat(self, machine: str) -> int:
+        """0 for a machine that has none."""
+        return max(self.beats.get(machine, ()), default=0)
 
 
 class Remote:
     def __init__(self, git: Git) -> None:
         self.git = git
-        if any((git.folder / name).exists() for name in UNFINISHED):
-            raise OrgosError("git is in the middle of a merge or rebase. Finish or abort it; see: git status")
-        self.branch = git.run("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)).removeprefix("refs/heads/")
-        if not self.branch:
-            raise OrgosError("git is on no branch. Go back to the company's, as in: git switch main")
-        known = names(git)
+        self.branch = _current_branch(git)
+        remotes = remote_names(git)
         tracked = git.config.get(f"branch.{self.branch}.remote", "")
-        self._tracking = tracked in known
-        self.name = tracked if self._tracking else known[0] if len(known) == 1 else "origin"
-        if self.name not in known:
+        self._is_tracked = tracked in remotes
+        self._ref = _BRANCHES + self.branch
+        if self._is_tracked:
+            self.name = tracked
+            self._ref = git.config.get(f"branch.{self.branch}.merge") or self._ref
+        else:
+            self.name = remotes[0] if len(remotes) == 1 else "origin"
+        if self.name not in remotes:
             raise OrgosError("the repository has no remote to sync with. Run: git remote add origin URL")
-        upstream = git.config.get(f"branch.{self.branch}.merge") if self._tracking else None
-        self._ref = upstream or f"refs/heads/{self.branch}"
 
-    def look(self) -> View:
+    def fetch(self) -> RemoteState:
         """Ask what is there, and fetch it if it is new."""
         try:
-            listed = self.git.run("ls-remote", "--refs", self.name, "refs/heads/*", f"{_BEATS}/*")
-            refs = {line.split()[1]: line.split()[0] for line in listed.splitlines()}
-            tip = refs.get(self._ref, "")
-            if tip and not self.git.commit(tip):
+            commits = self._list_refs()
+            tip = commits.get(self._ref, "")
+            if tip and not self.git.find_commit(tip):
                 self.git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", self.name, self._ref)
         except GitError as error:
-            raise Offline(f"cannot reach {self.name} ({error})") from None
-        if not tip and (others := [ref for ref in refs if ref.startswith("refs/heads/")]):
-            other = others[0].removeprefix("refs/heads/")
+            raise OfflineError(f"cannot reach {self.name} ({error})") from None
+        branches = [ref.removeprefix(_BRANCHES) for ref in commits if ref.startswith(_BRANCHES)]
+        if branches and not tip:
+            # Pushing a second branch would split the company in two without anyone noticing.
             raise OrgosError(
-                f"{self.name} has the branch {other}, and this clone is on {self.branch}. Switch to the company's "
-                f"branch, or share this one with: git push -u {self.name} {self.branch}"
+                f"{self.name} has the branch {branches[0]}, and this clone is on {self.branch}. Switch to the "
+                f"company's branch, or share this one with: git push -u {self.name} {self.branch}"
             )
-        beats: dict[str, list[int]] = {}
-        for found in filter(None, (re.fullmatch(rf"{_BEATS}/([^/]+)/(\d{{1,12}})", ref) for ref in refs)):
-            beats.setdefault(found[1].replace("%", "."), []).append(int(found[2]))
-        return View(tip, {machine: sorted(stamps) for machine, stamps in beats.items()})
+        return RemoteState(tip=tip, beats=_beats_by_machine(commits))
 
-    def push(self, commit: str, seen: View) -> bool:
+    def push(self, commit: str, seen: RemoteState) -> bool:
         """False if another machine pushed since `seen`."""
         try:
             self.git.run("push", "--quiet", "--no-follow-tags", self.name, f"{commit}:{self._ref}")
         except GitError as error:
-            tip = self.look().tip
+            tip = self.fetch().tip
             if tip == seen.tip:
                 raise OrgosError(f"{self.name} refused the push ({error})") from None
             # The push may have landed with only its answer lost.
-            return bool(tip) and self.git.run("merge-base", commit, tip, ok=(0, 1)) == commit
-        if not self._tracking:
+            return bool(tip) and self.git.merge_base(commit, tip) == commit
+        if not self._is_tracked:
             self.git.run("config", f"branch.{self.branch}.remote", self.name)
             self.git.run("config", f"branch.{self.branch}.merge", self._ref)
-            self._tracking = True
+            self._is_tracked = True
         return True
 
-    def beat(self, machine: str, stamp: int | None, commit: str, seen: View) -> None:
-        """Replace a machine's heartbeat, or with no stamp remove it."""
-        folder = f"{_BEATS}/{machine.replace('.', '%')}"  # no ref may have `..` in it, or end in `.lock`
-        old = [f":{folder}/{beat}" for beat in seen.beats.get(machine, ()) if beat != stamp]
-        if specs := ([f"{commit}:{folder}/{stamp}"] if stamp is not None else []) + old:
-            with suppress(GitError):  # the others will say that this machine is silent
-                self.git.run("push", "--quiet", "--no-verify", "--no-follow-tags", self.name, *specs)
+    def replace_heartbeat(self, machine: str, beat: int, commit: str, seen: RemoteState) -> None:
+        folder = _BEATS + machine.replace(".", _DOT)
+        creation = f"{commit}:{folder}/{beat}"
+        deletions = [f":{folder}/{old}" for old in seen.beats.get(machine, ()) if old != beat]
+        with suppress(GitError):  # the others will say that this machine is silent
+            self.git.run(
+                "push", "--quiet", "--no-verify", "--no-follow-tags", self.name, creation, *deletions
+            )
+
+    def _list_refs(self) -> dict[str, str]:
+        """The commit of each branch and heartbeat."""
+        listing = self.git.run("ls-remote", "--refs", self.name, f"{_BRANCHES}*", f"{_BEATS}*")
+        rows = (line.split() for line in listing.splitlines())
+        return {ref: commit for commit, ref, *_ in rows}
 
 
-def names(git: Git) -> list[str]:
-    return [found[1] for key in git.config if (found := re.fullmatch(r"remote\.(.+)\.url", key))]
+def remote_names(git: Git) -> list[str]:
+    return [match[1] for key in git.config if (match := re.fullmatch(r"remote\.(.+)\.url", key))]
+
+
+def _current_branch(git: Git) -> str:
+    if any((git.folder / name).exists() for name in UNFINISHED):
+        raise OrgosError("git is in the middle of a merge or rebase. Finish or abort it; see: git status")
+    branch = git.run("symbolic-ref", "--quiet", "HEAD", ok=OR_NOT_FOUND).removeprefix(_BRANCHES)
+    if not branch:
+        raise OrgosError("git is on no branch. Go back to the company's, as in: git switch main")
+    return branch
+
+
+def _beats_by_machine(refs: Iterable[str]) -> dict[str, list[int]]:
+    beats: dict[str, list[int]] = {}
+    for ref in refs:
+        if match := re.fullmatch(rf"{_BEATS}(?P<machine>[^/]+)/(?P<time>\d{{1,12}})", ref):
+            beats.setdefault(match["machine"].replace(_DOT, "."), []).append(int(match["time"]))
+    return beats

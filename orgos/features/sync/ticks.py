@@ -2,82 +2,92 @@
 
 import time
 from contextlib import suppress
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from orgos.core.company import Company
 from orgos.core.state import settings as company_settings
-from orgos.features.sync import SHARED, settings
+from orgos.features.sync import is_shared, last_sync, settings
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
 
-class _Round(NamedTuple):
+class _Memory:
     """What this process knows of a company, so that it need not open it."""
 
-    stamp: tuple[int, int]  # of company.yaml
-    keys: settings.Keys
-    synced: float | None = None
-    event: str = ""  # this clone's last, at that time
+    def __init__(self, keys: settings.Keys) -> None:
+        self.keys = keys
+        self.settings_stamp: tuple[int, int] | None = None  # of company.yaml, when `keys` were read
+        self.synced_at: float | None = None  # by the monotonic clock
+        self.synced_event = ""  # this clone's last, at that time
 
 
-_rounds: WeakKeyDictionary[Company, _Round] = WeakKeyDictionary()
+_memories: WeakKeyDictionary[Company, _Memory] = WeakKeyDictionary()
 
 
-def before(company: Company) -> None:
-    state = _round(company)
-    if state.synced is None or time.monotonic() - state.synced >= state.keys.sync_every:
-        _sync(company, state)
+def sync_if_due(company: Company) -> None:
+    memory = _recall(company)
+    is_due = memory.synced_at is None or time.monotonic() - memory.synced_at >= memory.keys.sync_every
+    if is_due and _syncs_by_itself(company, memory.keys):
+        _sync(company, memory)
 
 
-def after(company: Company) -> None:
-    state = _round(company)
-    news = _is_on(company, state.keys) and state.event != _last_event(company)
+def sync_if_changed(company: Company) -> None:
+    """Push what this clone has journalled since its last sync."""
+    memory = _recall(company)
+    if not _syncs_by_itself(company, memory.keys) or memory.synced_event == _last_event(company):
+        return
     # A remote that has just failed to answer may take minutes to fail again.
-    if news and not (state.synced is not None and settings.last(company.own).offline):
-        _sync(company, state)
+    if memory.synced_at is None or not last_sync.load(company.own).offline:
+        _sync(company, memory)
 
 
-def keys(company: Company) -> settings.Keys:
+def current_keys(company: Company) -> settings.Keys:
     """As company.yaml has them, or last had them while it could be read."""
-    return _round(company).keys
+    return _recall(company).keys
 
 
 def has_remote(company: Company) -> bool:
-    if (company.root / SHARED).exists():
+    if is_shared(company.root):
         return True
     from orgos.features.sync import git, remote
 
     with suppress(OrgosError):
-        return bool(remote.names(git.Git(company.root, company.machine)))
+        return bool(remote.remote_names(git.Git(company.root, company.machine)))
     return False
 
 
-def _round(company: Company) -> _Round:
-    stamp, known = (0, 0), _rounds.get(company)
+def _recall(company: Company) -> _Memory:
+    memory = _memories.get(company)
+    if memory is None:
+        # A shared company whose settings are broken goes on syncing, or it would never receive the mend.
+        memory = _Memory(settings.Keys(sync=is_shared(company.root)))
+    stamp = _settings_stamp(company)
+    if memory.settings_stamp != stamp:
+        with suppress(OrgosError), company.read() as snap:
+            memory.keys = settings.read_keys(snap) or memory.keys
+        memory.settings_stamp = stamp
+        _memories[company] = memory
+    return memory
+
+
+def _settings_stamp(company: Company) -> tuple[int, int]:
     with suppress(OSError):
         status = (company.root / company_settings.PATH).stat()
-        stamp = status.st_mtime_ns, status.st_size
-    if known is None or known.stamp != stamp:
-        # A shared company whose settings are broken goes on syncing, or it would never receive the mend.
-        known = known or _Round(stamp, settings.Keys(sync=(company.root / SHARED).exists()))
-        with suppress(OrgosError), company.read() as snap:
-            known = known._replace(keys=snap.memo(settings.of) or known.keys)
-        _rounds[company] = known._replace(stamp=stamp)
-    return _rounds[company]
+        return status.st_mtime_ns, status.st_size
+    return 0, 0
 
 
-def _is_on(company: Company, keys: settings.Keys) -> bool:
+def _syncs_by_itself(company: Company, keys: settings.Keys) -> bool:
     return keys.sync or (keys.engine == settings.TEMPORAL and has_remote(company))
 
 
-def _sync(company: Company, state: _Round) -> None:
-    if _is_on(company, state.keys):
-        from orgos.features.sync import exchange
+def _sync(company: Company, memory: _Memory) -> None:
+    from orgos.features.sync import exchange
 
-        with suppress(OrgosError):  # it is kept for `status` and the brief
-            exchange.sync(company)
-        _rounds[company] = state._replace(synced=time.monotonic(), event=_last_event(company))
+    with suppress(OrgosError):  # it is kept for `status` and the brief
+        exchange.sync(company)
+    memory.synced_at = time.monotonic()
+    memory.synced_event = _last_event(company)
 
 
 def _last_event(company: Company) -> str:

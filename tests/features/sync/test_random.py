@@ -130,6 +130,7 @@ def view(clone):
     return clone.signals("--all"), tasks, clone.json("runs")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_three_clones_end_identical(fleet, seed):
     jobs = fleet.counting_job("often", 'cron: "*/10 * * * *"')

@@ -1,0 +1,40 @@
+"""The events of a company's machines, and of the work that moves between them."""
+
+from typing import Annotated
+
+from orgos.core.signals.events import Sending
+from orgos.files.events import Event
+from orgos.files.stored import Key
+
+
+class DutyMoved(Event, name="duty.moved"):
+    duty: str  # `primary`, `role:ID` or `job:NAME`
+    previous: Annotated[str | None, Key("from")] = None  # its holder until now
+    to: str
+    despite: str | None = None  # the other machine that the files named at the time
+    forced: bool | None = None  # taken without the holder's release
+
+
+class MachineEvent(Event):
+    machine: str
+
+
+class MachineJoined(MachineEvent, name="machine.joined"):
+    pass
+
+
+class MachineLeft(MachineEvent, name="machine.left"):
+    """It was forgotten, or took another name."""
+
+
+class MachineSilent(MachineEvent, Sending, name="machine.silent"):
+    beat: int  # its last heartbeat
+
+
+class MachineBack(MachineEvent, name="machine.back"):
+    beat: int  # its last heartbeat before the silence that has ended
+
+
+class SyncConflict(Sending, name="sync.conflict"):
+    path: str
+    copy: str  # where the version that lost is kept
