@@ -5,10 +5,14 @@ from datetime import timedelta
 
 from tests.office import Office
 
+MOST_ROUNDS = 8  # of syncs, before the machines must have come to rest
+
 
 def git(folder, *words, check=True):
     identity = ("-c", "user.name=Pat", "-c", "user.email=pat@example.com")
-    done = subprocess.run(["git", *identity, *map(str, words)], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run(
+        ["git", *identity, *map(str, words)], cwd=folder, capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0 or not check, done.stderr
     return done.stdout.strip()
 
@@ -18,7 +22,9 @@ class Clone(Office):
 
     def __init__(self, fleet, name, root):
         super().__init__(root, fleet.monkeypatch)
-        self.fleet, self.name, self.skew = fleet, name, 0
+        self.fleet = fleet
+        self.name = name
+        self.skew = 0
 
     def enter(self):
         self._monkeypatch.setenv("ORGOS_MACHINE", self.name)
@@ -57,19 +63,18 @@ class Fleet:
     def __init__(self, folder, monkeypatch, inside=""):
         monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(folder / "gitconfig"))
         monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-        self.folder, self.monkeypatch, self.remote, self.inside = (
-            folder,
-            monkeypatch,
-            folder / "remote.git",
-            inside,
-        )
+        self.folder = folder
+        self.monkeypatch = monkeypatch
+        self.remote = folder / "remote.git"
+        self.inside = inside
         git(folder, "init", "--quiet", "--bare", "--initial-branch=main", self.remote)
         git(self.remote, "config", "receive.denyNonFastForwards", "true")
         git(folder, "init", "--quiet", "--initial-branch=main", "a")
         self.a = Clone(self, "a", folder / "a" / inside).furnish()
         self.a.append("company/company.yaml", "silent_after: 30d\n")
         self.a.git("remote", "add", "origin", self.remote)
-        self.now, self.clones = self.a.now, [self.a]
+        self.now = self.a.now
+        self.clones = [self.a]
 
     def clone(self, name):
         git(self.folder, "clone", "--quiet", self.remote, name)
@@ -88,8 +93,9 @@ class Fleet:
 
     def converge(self):
         """Sync in turn until nothing moves, and check that all are identical."""
-        for _ in range(8):
-            if not any([(done := clone.sync())["pushed"] or done["pulled"] for clone in self.clones]):  # noqa: C419
+        for _ in range(MOST_ROUNDS):
+            reports = [clone.sync() for clone in self.clones]
+            if not any(report["pushed"] or report["pulled"] for report in reports):
                 break
         else:
             raise AssertionError("the machines never come to rest")

@@ -25,22 +25,20 @@ def list_(call: Call) -> None:
     from orgos.adapters.chat import channels, checking
 
     with call.read() as snap:
-        found, problems = checking.list_channels(snap), list(channels.problems(snap))
-    rows = (
-        (
-            c["name"],
-            c["kind"],
-            ", ".join(c["for"]),
-            "yes" if c["receives"] else "no",
-            c["variable"],
-            c["waiting"],
-        )
-        for c in found
-    )
+        listed = checking.list_channels(snap)
+        problems = list(channels.problems(snap))
+    rows = []
+    for entry in listed:
+        recipients = ", ".join(entry["for"])
+        receives = "yes" if entry["receives"] else "no"
+        rows.append((entry["name"], entry["kind"], recipients, receives, entry["variable"], entry["waiting"]))
     head = ("name", "kind", "for", "receives", "secret in", "waiting")
-    call.show(found, table(head, rows, "" if problems else checking.NONE))
-    for line in (*problems, *(one["trouble"] for one in found if one["trouble"])):
-        say(str(line))
+    call.show(listed, table(head, rows, "" if problems else checking.NO_CHANNEL))
+    for problem in problems:
+        say(str(problem))
+    for entry in listed:
+        if entry["trouble"]:
+            say(entry["trouble"])
 
 
 @channel.command()
@@ -56,10 +54,11 @@ def test(call: Call, names: tuple[str, ...]) -> None:
     """
     from orgos.adapters.chat import checking
 
-    results = checking.test(call.company, call.identity, names)
-    lines = (
-        f"{'ok    ' if r['ok'] else 'FAILED'}  {r['name']} ({r['kind']}): {r['message']}" for r in results
-    )
+    results = checking.test_channels(call.company, call.identity, names)
+    lines = []
+    for result in results:
+        verdict = "ok" if result["ok"] else "FAILED"
+        lines.append(f"{verdict:6}  {result['name']} ({result['kind']}): {result['message']}")
     call.show(results, "\n".join(lines))
     if not all(result["ok"] for result in results):
         raise click.exceptions.Exit(1)

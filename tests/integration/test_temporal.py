@@ -33,7 +33,9 @@ def until(condition, seconds=180):
 
 
 def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    state = subprocess.run(
+        ["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True, check=False
+    ).stdout
     return state.strip()[:1] not in ("", "Z")
 
 
@@ -43,10 +45,14 @@ class Cluster:
     def __init__(self, folder, monkeypatch):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        self.address, self.trace, self.workers = f"127.0.0.1:{port}", folder / "trace", {}
+        self.address = f"127.0.0.1:{port}"
+        self.trace = folder / "trace"
+        self.workers = {}
         self._env = {"HOME": str(folder), "PATH": os.defpath}
         options = ["--headless", "--ip", "127.0.0.1", "--port", str(port), "--log-level", "never"]
-        self.server = subprocess.Popen([TEMPORAL, "server", "start-dev", *options], env=self._env, stdout=-3)
+        self.server = subprocess.Popen(
+            [TEMPORAL, "server", "start-dev", *options], env=self._env, stdout=subprocess.DEVNULL
+        )
         for name in ("TEMPORAL_ADDRESS", "TEMPORAL_API_KEY"):
             monkeypatch.delenv(name, raising=False)
         monkeypatch.setenv("TRACE", str(self.trace))
@@ -59,7 +65,7 @@ class Cluster:
 
     def cli(self, *words):
         command = [TEMPORAL, *words, "--address", self.address]
-        return subprocess.run(command, env=self._env, capture_output=True, text=True)
+        return subprocess.run(command, env=self._env, capture_output=True, text=True, check=False)
 
     def start(self, jobs, workers=True):
         self.fleet.a.write("protocols/schedules.yaml", "jobs:\n" + "".join(f"  {job}\n" for job in jobs))
@@ -132,7 +138,7 @@ def test_a_killed_workers_agent_dies_and_only_a_safe_job_is_tried_on_the_other(c
     cluster.workers[machine].send_signal(how)
     until(lambda: not is_running(pid))
     (other,) = cluster.workers.keys() - {machine}
-    runs = [(run["attempt"], run["machine"], run["outcome"]) for run in cluster.slots_ended(1)]
+    runs = [(run["attempt"], run["machine"], run["outcome"]) for run in cluster.slots_ended(number=1)]
     assert runs == [(1, machine, "interrupted"), (2, other, "ok")][: 2 if safe == "yes" else 1]
     assert [line[2] for line in cluster.lines("end")] == [other] * (safe == "yes")
 
@@ -142,7 +148,7 @@ def test_one_run_a_role_and_budgets_hold_across_workers(cluster):
     keys = 'cron: "0 * * * *", role: cto, prompt: SLOW'
     cluster.start([f"job{number}: {{{keys}, machine: w{number % 2 + 1}}}" for number in range(4)])
     cluster.tick()
-    assert sorted(run["outcome"] for run in cluster.slots_ended(4)) == ["blocked", "ok", "ok", "ok"]
+    assert sorted(run["outcome"] for run in cluster.slots_ended(number=4)) == ["blocked", "ok", "ok", "ok"]
     assert [line[0] for line in cluster.lines()] == ["start", "end"] * 3
 
 
@@ -153,9 +159,9 @@ def test_slots_wait_for_a_worker_without_piling_up(cluster):
         cluster.fleet.later(hours=1)
     assert "has waited for a worker" in cluster.a.run("brief").out
     cluster.work(cluster.fleet.clones[2])
-    cluster.slots_ended(1)
+    cluster.slots_ended(number=1)
     cluster.tick()
-    assert [run["outcome"] for run in cluster.slots_ended(2)] == ["ok", "missed", "missed", "ok"]
+    assert [run["outcome"] for run in cluster.slots_ended(number=2)] == ["ok", "missed", "missed", "ok"]
 
 
 def test_a_worker_with_a_fast_clock_is_not_taken_for_a_lost_workflow(cluster):
@@ -165,7 +171,7 @@ def test_a_worker_with_a_fast_clock_is_not_taken_for_a_lost_workflow(cluster):
     cluster.tick()
     until(lambda: "Total: 1" in cluster.cli("workflow", "count", "-q", "ExecutionStatus='Completed'").stdout)
     cluster.tick()
-    cluster.slots_ended(1)
+    cluster.slots_ended(number=1)
     assert [event["outcome"] for event in cluster.b.events("slot.ended")] == ["ok"]
 
 

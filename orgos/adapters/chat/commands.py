@@ -3,11 +3,10 @@
 import re
 import traceback
 import unicodedata
-from typing import Any
 
-from orgos.adapters.chat import channels, markup, pushes, received
-from orgos.adapters.chat.outbox import Post
-from orgos.adapters.chat.services import Message
+from orgos.adapters.chat import channels, markup, outbox, received, wording
+from orgos.adapters.chat.events import ChatReceived, ChatTold
+from orgos.adapters.chat.messages import Message
 from orgos.core.reports import brief, queue
 from orgos.core.runner import logs
 from orgos.core.schedule import forecast
@@ -23,109 +22,154 @@ from orgos.files.errors import OrgosError, nearest
 HELP = (
     "Write: 12 yes, 12 no too risky, 12 snooze 2d, @ROLE some words, brief, review, status, pause or resume."
 )
-LISTED = 30
+_ITEMS_LISTED = 30
 _COMMANDS = ("brief", "review", "status", "pause", "resume", "help", "start")
-_NUMBERED = re.compile(
-    r"(?si)(?:(?:orgos )?answer )?[#\[]?(\d{1,9})(?:[\].:,)，：]?\s+|(?=(?:yes|no|done)\b))(\S.*)"
+# `12 yes`, also written `#12: yes`, `[12] yes`, `12yes` or `orgos answer 12 yes`.
+_ANSWER = re.compile(
+    r"(?si)(?:(?:orgos )?answer )?[#\[]?(?P<number>\d{1,9})"
+    r"(?:[\].:,)，：]?\s+|(?=(?:yes|no|done)\b))(?P<words>\S.*)"
 )
-_NAME = r"[@＠]([^\s:,，：@＠&]+)"
-_ADDRESSED = re.compile(rf"(?s)(?P<to>{_NAME}(?:(?:[\s,，&]|and\b)*+{_NAME})*)[\s:,，：]*(?P<words>.*)")
-_SECOND_ORDER = re.compile(rf"(?im)\n[ \t]*(?:{_NAME}|/?(?:pause|resume)(?: \S+)?[ \t]*$)")
+_SECOND_NUMBER = re.compile(r"(?i)(?:(?:and|&)\s*#?)?\d+[\s,]+(?:yes|no|done|snooze)\b")  # `12 and 13 yes`
+_MENTION = r"[@＠]([^\s:,，：@＠&]+)"
+# `@cto and @cmo: some words`
+_ADDRESSED = re.compile(rf"(?s)(?P<to>{_MENTION}(?:(?:[\s,，&]|and\b)*+{_MENTION})*)[\s:,，：]*(?P<words>.*)")
+_COMMAND_ON_LATER_LINE = re.compile(rf"(?im)\n[ \t]*(?:{_MENTION}|/?(?:pause|resume)(?: \S+)?[ \t]*$)")
 # An answer that names no item must not reach a role, which might take it for an approval.
 _LOOSE_ANSWER = re.compile(
     r"(#?\d+ )?(y|n|yes|no|ok|okay|done|always|approved?|reject(ed)?|option|snooze)( #?\d+\b.*| \d+[a-z]+)?|[\W\d]*"
 )
 
 
-def obey(tx: Transaction, channel: str, message: Message, place: dict[str, Any]) -> None:
+def obey(tx: Transaction, channel: str, message: Message) -> None:
     """The effect's events name the message, so that it is not obeyed again after a crash before its receipt."""
-    # A mention of the bot is how Discord's users address it.
-    words = re.sub(r"^<@[!&]?\d+>", "", logs.redacted(message.text).replace(markup.JOINER, "")).strip()
+    written = logs.redacted(message.text).replace(markup.JOINER, "")
+    words = re.sub(r"^<@[!&]?\d+>", "", written).strip()  # Discord's users open with a mention of the bot
     tx.memo(queue.everything)  # numbering new items is journalled, and is no effect of this message
     tx.via = message.id
-    try:
-        if tx.ledger.get(received.EFFECTS, message.id) and not _unfinished(tx, words):
-            reply = f"Done, just before a restart: {text.one_line(words)}"
-        else:
-            reply = _carry_out(tx, channel, words)
-    except OrgosError as error:
-        reply = f"{str(error)[0].upper()}{str(error)[1:]}"
-    except Exception as error:  # with no receipt, this message would block all that follow it
-        traceback.print_exc()
-        reply = f"orgos itself failed on that message ({type(error).__name__}). See what stands with: review"
-    if message.attached:
+    reply = _obey_once(tx, channel, message.id, words)
+    if message.has_attachment:
         reply += "\norgos takes only text: the attachment was not passed on."
-    tx.untyped_record(
-        "chat.received", **Post(channel, message.id, "confirmation", reply, True).fields(), **place
-    )
+    tx.record(_receipt(channel, message, reply))
     tx.via = ""
 
 
-def _unfinished(tx: Transaction, words: str) -> bool:
+def _obey_once(tx: Transaction, channel: str, message_id: str, words: str) -> str:
+    """The reply, which is an explanation where the message failed."""
+    try:
+        if received.has_had_effect(tx, message_id) and not _is_unfinished_verdict(tx, words):
+            return f"Done, just before a restart: {text.one_line(words)}"
+        return _carry_out(tx, channel, words)
+    except OrgosError as error:
+        refusal = str(error)
+        return refusal[0].upper() + refusal[1:]
+    except Exception as error:  # with no receipt, this message would block all that follow it
+        traceback.print_exc()
+        return f"orgos itself failed on that message ({type(error).__name__}). See what stands with: review"
+
+
+def _receipt(name: str, message: Message, reply: str) -> ChatReceived:
+    return ChatReceived(
+        post=outbox.post_id(name, message.id),
+        channel=name,
+        about=message.id,
+        kind="confirmation",
+        text=outbox.fit_to_post(reply),
+        urgent=True,
+        source=message.discord_channel,
+        position=message.position if message.discord_channel else None,
+    )
+
+
+def _is_unfinished_verdict(tx: Transaction, words: str) -> bool:
     """A verdict may take several events, and its item waits until the last of them."""
-    numbered = _NUMBERED.fullmatch(words)
-    if not numbered or parse_answer.parse(numbered[2]).verb in ("text", "snooze"):
+    answer = _ANSWER.fullmatch(words)
+    if not answer or parse_answer.parse(answer["words"]).verb in ("text", "snooze"):
         return False
-    return any(item.n == int(numbered[1]) for item in tx.memo(queue.everything))
+    return any(item.n == int(answer["number"]) for item in tx.memo(queue.everything))
 
 
 def _carry_out(tx: Transaction, channel: str, words: str) -> str:
-    plain = " ".join(unicodedata.normalize("NFKC", words).casefold().split()).rstrip(".!?。")
-    first, _, rest = re.sub(r"^/(\w+)(@\w+)?|^orgos ", r"\1", plain).partition(" ")
     if not words:
-        discord = channels.usable(tx)[channel].kind == "discord"
-        hint = " If you wrote some, run: orgos channel test" if discord else ""
+        # Discord hides the text of messages from a bot that lacks a permission, which the test finds.
+        is_discord = channels.usable(tx)[channel].kind == "discord"
+        hint = " If you wrote some, run: orgos channel test" if is_discord else ""
         raise OrgosError(f"nothing was changed: that message came with no text.{hint}")
     addressed = _ADDRESSED.fullmatch(words)
-    later = _SECOND_ORDER.findall(addressed["words"] if addressed else words)
-    if any(not name or tx.team.find(name) for name in later):
-        raise OrgosError("that seems to be several orders, so nothing was changed. Send each by itself.")
-    if numbered := _NUMBERED.fullmatch(words):
-        if re.match(r"(?i)(?:(?:and|&)\s*#?)?\d+[\s,]+(?:yes|no|done|snooze)\b", numbered[2]):
-            raise OrgosError("that names several items, so nothing was changed. Send each answer by itself.")
-        item, outcome = answers.answer(tx, int(numbered[1]), numbered[2])
-        title = "" if item.title[:40] in outcome else f"{text.one_line(item.title)}: "
-        return f"[{int(numbered[1])}] {title}{outcome}"
+    _refuse_several_commands(tx, addressed["words"] if addressed else words)
+    if answer := _ANSWER.fullmatch(words):
+        return _answer_item(tx, int(answer["number"]), answer["words"])
     answers.refuse_other_answers(tx, words)
     if addressed:
-        return _tell(tx, re.findall(_NAME, addressed["to"]), addressed["words"])
-    if first in ("pause", "resume") and " " not in rest:
-        return (pauses.pause if first == "pause" else pauses.resume)(tx, rest)
-    if first in _COMMANDS and not rest:
-        return _report(tx, first)
-    misspelt = not rest and nearest(first, _COMMANDS, 0.75)
-    if misspelt or first in ("pause", "resume") or plain.startswith("/") or _LOOSE_ANSWER.fullmatch(plain):
+        return _tell(tx, re.findall(_MENTION, addressed["to"]), addressed["words"])
+    return _obey_plain_text(tx, channel, words)
+
+
+def _refuse_several_commands(tx: Transaction, words: str) -> None:
+    for mentioned in _COMMAND_ON_LATER_LINE.findall(words):
+        is_pause_or_resume = not mentioned
+        if is_pause_or_resume or tx.team.find(mentioned):
+            raise OrgosError("that seems to be several orders, so nothing was changed. Send each by itself.")
+
+
+def _answer_item(tx: Transaction, number: int, words: str) -> str:
+    if _SECOND_NUMBER.match(words):
+        raise OrgosError("that names several items, so nothing was changed. Send each answer by itself.")
+    item, outcome = answers.answer(tx, number, words)
+    if item.title[:40] in outcome:
+        return f"[{number}] {outcome}"
+    return f"[{number}] {text.one_line(item.title)}: {outcome}"
+
+
+def _obey_plain_text(tx: Transaction, channel: str, words: str) -> str:
+    """It is a command, or else a request to the channel's role."""
+    plain = " ".join(unicodedata.normalize("NFKC", words).casefold().split()).rstrip(".!?。")
+    # A command may also be written `/brief`, `/brief@my_bot` or `orgos brief`.
+    verb, _, argument = re.sub(r"^/(\w+)(@\w+)?|^orgos ", r"\1", plain).partition(" ")
+    if verb == "pause" and " " not in argument:
+        return pauses.pause(tx, argument)
+    if verb == "resume" and " " not in argument:
+        return pauses.resume(tx, argument)
+    if verb in _COMMANDS and not argument:
+        return _report(tx, verb)
+    is_misspelt = not argument and nearest(verb, _COMMANDS, cutoff=0.75)
+    if is_misspelt or verb in ("pause", "resume") or plain.startswith("/") or _LOOSE_ANSWER.fullmatch(plain):
         raise OrgosError(f"that is unclear, so nothing was changed. {HELP}")
-    return _tell(tx, [_listener(tx, channel)], words)
+    return _tell(tx, [_default_recipient(tx, channel)], words)
 
 
-def _report(tx: Transaction, name: str) -> str:
-    if name == "brief":
-        return markup.plain(brief.compose(tx).text)
-    if name == "status":
-        return markup.plain(status.page(tx))
-    if name != "review":
-        return HELP
+def _report(tx: Transaction, command: str) -> str:
+    if command == "brief":
+        return markup.strip_markdown(brief.compose(tx).text)
+    if command == "status":
+        return markup.strip_markdown(status.page(tx))
+    if command == "review":
+        return _list_queue(tx)
+    return HELP
+
+
+def _list_queue(tx: Transaction) -> str:
     items = tx.memo(queue.waiting)
-    more = [f"and {len(items) - LISTED} more"] if len(items) > LISTED else []
-    return "\n".join([*map(pushes.headline, items[:LISTED]), *more]) or "Nothing waits on you."
+    lines = [wording.headline(item) for item in items[:_ITEMS_LISTED]]
+    if len(items) > _ITEMS_LISTED:
+        lines.append(f"and {len(items) - _ITEMS_LISTED} more")
+    return "\n".join(lines) or "Nothing waits on you."
 
 
-def _listener(tx: Transaction, channel: str) -> str:
-    """Who gets plain text: the one whose channel it is, or else triage."""
-    served = channels.served(tx, channel, channels.usable(tx)[channel])
-    if len(served) == 1 and served != (FOUNDER,):
-        return served[0]
+def _default_recipient(tx: Transaction, channel: str) -> str:
+    """The one whose channel it is, or else triage."""
+    recipients = channels.recipients(tx, channel, channels.usable(tx)[channel])
+    if len(recipients) == 1 and recipients != (FOUNDER,):
+        return recipients[0]
     if not tx.settings.triage:
         raise OrgosError(f"nothing was changed: company.yaml names no 'triage' role for plain text. {HELP}")
     return tx.settings.triage
 
 
 def _tell(tx: Transaction, roles: list[str], words: str) -> str:
-    draft = tell.draft(tx, roles, words)._replace(cause=tx.via)
-    tx.untyped_record("chat.told", [draft])
-    tx.housekeep()
-    sent = inbox.get(tx, draft.id)
-    return " ".join(
-        [f"Sent to {', '.join(draft.to)}.", *(forecast.describe_delivery(tx, sent) if sent else ())]
-    )
+    draft = tell.draft_request(tx, roles, words)._replace(cause=tx.via)
+    tx.record(ChatTold(sends=(draft,)))
+    tx.housekeep()  # writes the signal, so that the reply can say when it will be read
+    sentences = [f"Sent to {', '.join(draft.to)}."]
+    if signal := inbox.get(tx, draft.id):
+        sentences += forecast.describe_delivery(tx, signal)
+    return " ".join(sentences)

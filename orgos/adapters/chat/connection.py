@@ -6,90 +6,126 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC
-from typing import Any, Literal
+from http import HTTPStatus
+from typing import Literal, TypedDict, cast
 
-from orgos.adapters.chat import http, outbox
-from orgos.adapters.chat.channels import Channel
+from orgos.adapters.chat import outbox
+from orgos.adapters.chat.http import ServiceError
+from orgos.adapters.chat.settings import Channel
 from orgos.core.company import Company
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import command
 from orgos.files import lock, text, times, write
 from orgos.files.errors import OrgosError
 
-FIRST_REST, LONGEST_REST = 5, 10 * times.MINUTE
+Direction = Literal["send", "receive"]
+
+FIRST_REST = 5  # seconds, which double with each failure in a row
+LONGEST_REST = 10 * times.MINUTE
+_MOST_DOUBLINGS = 10
+_RATE_LIMITS_TOLERATED = 2  # in a row, before the founder is told
 # What reading a reply raises when something else, such as a captive portal, has answered.
 _ODD_REPLY = (AttributeError, KeyError, TypeError, ValueError)
 
 
-class Line:
-    """Its notes in `.orgos/chat/` only save requests: losing them loses no message and repeats none."""
+class Notes(TypedDict, total=False):
+    """Kept in `.orgos/chat/`. They only save requests: losing them loses no message and repeats none."""
 
-    def __init__(
-        self, company: Company, name: str, channel: Channel, way: Literal["send", "receive"]
-    ) -> None:
-        self.company, self.name, self.channel, self.way = company, name, channel, way
-        self.key = f"channel-{name}-{way}"
-        self._file = company.own / "chat" / f"{text.slug(name)}-{text.digest(self.key)}.json"
-        # A mended setting or a new secret ends the rest.
+    failures: int  # in a row
+    failed: float  # when it last did
+    rest: float  # seconds from then
+    after: int | None  # how far a Discord channel has been read
+
+
+def alert_name(channel: str, direction: Direction) -> str:
+    return f"channel-{channel}-{direction}"
+
+
+class Connection:
+    def __init__(self, company: Company, name: str, channel: Channel, direction: Direction) -> None:
+        self.company = company
+        self.name = name
+        self.channel = channel
+        self.direction = direction
+        self.alert_name = alert_name(name, direction)
+        self._file = company.own / "chat" / f"{text.slug(name)}-{text.digest(self.alert_name)}.json"
+        # The notes are kept under this, so that a mended setting or a new secret ends the rest.
         self._setup = text.digest(f"{channel._replace(lines={})}{os.environ.get(channel.variable)}")
 
-    def notes(self) -> dict[str, Any]:
+    def read_notes(self) -> Notes:
         with suppress(OSError, ValueError, KeyError, TypeError):
-            return dict(json.loads(self._file.read_bytes())[self._setup])
-        return {}
+            return cast(Notes, dict(json.loads(self._file.read_bytes())[self._setup]))
+        return Notes()
 
-    def note(self, **changes: Any) -> None:
-        if (notes := self.notes()) != notes | changes:
-            write.replace(self._file, json.dumps({self._setup: notes | changes}))
+    def update_notes(self, changes: Notes) -> None:
+        old = self.read_notes()
+        new = old | changes
+        if new != old:
+            write.replace(self._file, json.dumps({self._setup: new}))
 
-    @property
-    def resting(self) -> bool:
-        notes = self.notes()
-        return bool(0 <= self.company.clock(UTC) - notes.get("failed", 0) < notes.get("rest", 0))
-
-    def use(self, work: Callable[["Line"], None], flagged: bool) -> None:
-        """Do the work unless the line is busy or resting. `flagged`: the brief shows the line as down."""
+    def use(self, work: Callable[["Connection"], None], *, has_alert: bool) -> None:
+        """Do the work unless the connection is busy or resting. `has_alert`: the brief shows it as down."""
         # Where the company itself cannot be written, the tick says so, and the work stays owed.
         with suppress(OrgosError, OSError):
-            if held := lock.acquire(self._file.with_suffix(".lock")):
-                with held:
-                    if not self.resting:
-                        self._settle(attempt(lambda: work(self)), flagged)
+            held = lock.acquire(self._file.with_suffix(".lock"))
+            if held is None:
+                return
+            with held:
+                if self._is_resting():
+                    return
+                if failure := catch_failure(lambda: work(self)):
+                    self._mark_failed(failure)
+                else:
+                    self.mark_working(has_alert=has_alert)
 
-    def mended(self, flagged: bool = True) -> None:
-        if self.notes().get("rest"):
-            self.note(rest=0, failures=0)
-        if flagged:
+    def mark_working(self, *, has_alert: bool = True) -> None:
+        if self.read_notes().get("rest"):
+            self.update_notes(Notes(rest=0, failures=0))
+        if has_alert:
             with self.company.write() as tx:
-                alerts.clear(tx, self.key)
+                alerts.clear(tx, self.alert_name)
 
-    def _settle(self, failure: http.ServiceError | None, flagged: bool) -> None:
-        if failure is None:
-            return self.mended(flagged)
-        failures = self.notes().get("failures", 0) + 1
+    def _is_resting(self) -> bool:
+        notes = self.read_notes()
+        since_failure = self.company.clock(UTC) - notes.get("failed", 0)
+        return 0 <= since_failure < notes.get("rest", 0)  # a clock that was set back ends the rest
+
+    def _mark_failed(self, failure: ServiceError) -> None:
+        failures = self.read_notes().get("failures", 0) + 1
         if failure.status is not None:
-            rest = failure.wait or min(FIRST_REST * 2 ** min(failures - 1, 10), LONGEST_REST)
-            gone = failure.status == 404 and self.channel.kind == "discord-webhook"  # Discord bans retries
-            self.note(failures=failures, failed=self.company.clock(UTC), rest=math.inf if gone else rest)
-        if failure.status != 429 or failures > 2 or failure.wait > LONGEST_REST:
-            self._flag(failure)
-        return None
+            rest = self._rest_after(failure, failures)
+            self.update_notes(Notes(failures=failures, failed=self.company.clock(UTC), rest=rest))
+        is_brief_rate_limit = (
+            failure.status == HTTPStatus.TOO_MANY_REQUESTS
+            and failures <= _RATE_LIMITS_TOLERATED
+            and failure.retry_after <= LONGEST_REST
+        )
+        if not is_brief_rate_limit:
+            self._raise_alert(failure)
 
-    def _flag(self, failure: http.ServiceError) -> None:
+    def _rest_after(self, failure: ServiceError, failures: int) -> float:
+        if failure.status == HTTPStatus.NOT_FOUND and self.channel.kind == "discord-webhook":
+            return math.inf  # Discord bans those who go on calling a deleted webhook
+        doublings = min(failures - 1, _MOST_DOUBLINGS)
+        backoff: float = min(FIRST_REST * 2**doublings, LONGEST_REST)
+        return failure.retry_after or backoff
+
+    def _raise_alert(self, failure: ServiceError) -> None:
         with self.company.write() as tx:
-            kept = " Its messages are kept." if self.way == "send" and outbox.waiting(tx, self.name) else ""
-            check = command("channel test", self.name)
-            message = f"The channel {self.name} cannot {self.way}: {failure}{kept} See: {check}"
+            message = f"The channel {self.name} cannot {self.direction}: {failure}"
+            if self.direction == "send" and outbox.waiting(tx, self.name):
+                message += " Its messages are kept."
+            message += f" See: {command('channel test', self.name)}"
             if message not in alerts.raised(tx).values():
-                alerts.raise_alert(tx, self.key, message)
+                alerts.raise_alert(tx, self.alert_name, message)
 
 
-def attempt(work: Callable[[], object]) -> http.ServiceError | None:
-    """How the service failed, if it did."""
+def catch_failure(work: Callable[[], object]) -> ServiceError | None:
+    """Do the work, and return how the service failed, if it did."""
     try:
         work()
-    except http.ServiceError as failure:
+    except ServiceError as failure:
         return failure
     except _ODD_REPLY as error:
-        return http.ServiceError(f"the reply is not what its service documents ({type(error).__name__}).")
+        return ServiceError(f"the reply is not what its service documents ({type(error).__name__}).")
     return None

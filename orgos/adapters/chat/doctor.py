@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from orgos.adapters.chat import channels, checking, http
+from orgos.adapters.chat.settings import Channel
 from orgos.core.company import Company
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.doctor.findings import Finding
@@ -29,7 +30,7 @@ def _findings(snap: Snapshot) -> Iterator[Finding]:
             yield Finding(name, "ok", f"{state} Try it with: orgos channel test")
 
 
-def _secret_fault(channel: channels.Channel) -> str:
+def _secret_fault(channel: Channel) -> str:
     try:
         http.secret(channel)
     except http.ServiceError as failure:

@@ -1,4 +1,4 @@
-"""All that the chat feature does to a company."""
+"""Chat: it posts what the founder must know to Telegram, Discord, Slack or a webhook, and obeys their replies."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from orgos.features.doctor.extension import DoctorFeature
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from pathlib import Path
 
     from orgos.core.company import Company
     from orgos.core.state.keys import FileKeys
@@ -19,24 +20,25 @@ if TYPE_CHECKING:
 
 
 class Chat(Feature, DoctorFeature):
+    """It applies even without a company.yaml, since a token in the environment is still kept from the agents."""
+
     @override
     def file_keys(self) -> Iterable[FileKeys]:
-        from orgos.adapters.chat import channels
+        from orgos.adapters.chat import settings
         from orgos.core.state import keys
-        from orgos.core.state.keys import FileKeys
 
-        yield FileKeys(keys.COMPANY, channels.Keys)
+        yield keys.FileKeys(keys.COMPANY, settings.Keys)
 
     @override
     def housekeep(self, tx: Transaction) -> None:
-        if (tx.root / "company/company.yaml").exists():
+        if _has_settings(tx.root):
             from orgos.adapters.chat import channels
 
-            channels.meet(tx)
+            channels.record_new(tx)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
-        if (snap.root / "company/company.yaml").exists():
+        if _has_settings(snap.root):
             from orgos.adapters.chat import channels
 
             yield from channels.problems(snap)
@@ -45,24 +47,28 @@ class Chat(Feature, DoctorFeature):
     def secrets(self, snap: Snapshot) -> Iterable[str]:
         from orgos.adapters.chat import channels
 
-        yield from channels.secrets(snap)
+        yield from channels.secret_variables(snap)
 
     @override
     def before_tick(self, company: Company) -> None:
-        if (company.root / "company/company.yaml").exists():
+        if _has_settings(company.root):
             from orgos.adapters.chat import ticks
 
-            ticks.before(company)
+            ticks.receive_and_send(company)
 
     @override
     def after_tick(self, company: Company) -> None:
-        if (company.root / "company/company.yaml").exists():
+        if _has_settings(company.root):
             from orgos.adapters.chat import ticks
 
-            ticks.after(company)
+            ticks.finish_sending(company)
 
     @override
     def doctor_findings(self, company: Company) -> Iterable[Finding]:
         from orgos.adapters.chat import doctor
 
         return doctor.check_channels(company)
+
+
+def _has_settings(root: Path) -> bool:
+    return (root / "company/company.yaml").exists()

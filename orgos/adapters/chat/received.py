@@ -1,46 +1,50 @@
 """What the journal knows of the founder's messages."""
 
-from collections.abc import Iterator
-
+from orgos.adapters.chat.events import ChatListening, ChatReceived, Effect, ReadPosition
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.snapshot import Snapshot
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
-
-
-def _caused(event: Line) -> Iterator[str]:
-    yield event.data["via"]
-    yield from (draft["id"] for draft in event.data.get("sends", ()))
-
+from orgos.files.ledger import Topic
 
 # The channel of each message that has been dealt with and confirmed.
-RECEIVED: UntypedTopic[str] = UntypedTopic(
-    "chat received",
-    ("chat.received",),
-    lambda event: [event.data["via"]],
-    lambda first, event, key: first or str(event.data["channel"]),
-    lambda channel: False,
+_RECEIPTS: Topic[str, ChatReceived] = Topic(
+    name="chat received",
+    events=(ChatReceived,),
+    keys=lambda event: [event.via],
+    fold=lambda channel, event, message: channel or event.channel,
+    live=lambda channel: False,  # each is only ever looked up by its key
 )
 # Each message that has had an effect, and each signal that it sent, with that message.
-EFFECTS: UntypedTopic[str] = UntypedTopic(
-    "chat effects",
-    ("chat.received",),
-    _caused,
-    lambda first, event, key: first or str(event.data["via"]),
-    lambda message: False,
-    carrying="via",
+_EFFECTS: Topic[str, Effect] = Topic(
+    name="chat effects",
+    events=(Effect,),
+    keys=lambda event: [event.via, *(draft.id for draft in event.sends)],
+    fold=lambda message, event, key: message or event.via,
+    live=lambda message: False,
 )
-# How far each Discord channel has been read.
-POSITIONS: UntypedTopic[int] = UntypedTopic(
-    "chat positions",
-    ("chat.listening", "chat.received"),
-    lambda event: [event.data["source"]] if "source" in event.data else [],
-    lambda last, event, key: max(last or 0, int(event.data["position"])),
+_POSITIONS: Topic[int, ReadPosition] = Topic(
+    name="chat positions",
+    events=(ChatListening, ChatReceived),
+    keys=lambda event: [event.source] if event.source else [],
+    fold=lambda position, event, source: max(position or 0, event.position or 0),
 )
 
 
-def origin(snap: Snapshot, signal: Signal) -> str | None:
+def has_receipt(snap: Snapshot, message_id: str) -> bool:
+    return snap.ledger.get(_RECEIPTS, message_id) is not None
+
+
+def has_had_effect(snap: Snapshot, message_id: str) -> bool:
+    return bool(snap.ledger.get(_EFFECTS, message_id))
+
+
+def read_position(snap: Snapshot, discord_channel: str) -> int | None:
+    """How far a Discord channel has been read, or None before the first look."""
+    return snap.ledger.live(_POSITIONS).get(discord_channel)
+
+
+def origin_channel(snap: Snapshot, signal: Signal) -> str | None:
     """The channel in which the founder began, or last took up, the exchange that this signal is part of."""
-    links = filter(None, (signal.cause, signal.thread, signal.id))
-    message = next(filter(None, (snap.ledger.get(EFFECTS, link) for link in links)), None)
-    return message and snap.ledger.get(RECEIVED, message)
+    for link in (signal.cause, signal.thread, signal.id):
+        if link and (message_id := snap.ledger.get(_EFFECTS, link)):
+            return snap.ledger.get(_RECEIPTS, message_id)
+    return None

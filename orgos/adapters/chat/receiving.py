@@ -2,70 +2,91 @@
 
 import os
 
-from orgos.adapters.chat import channels, received, services
-from orgos.adapters.chat.channels import Channel
-from orgos.adapters.chat.connection import Line
-from orgos.adapters.chat.services import Message
+from orgos.adapters.chat import channels, discord, received, telegram
+from orgos.adapters.chat.connection import Connection, Notes
+from orgos.adapters.chat.events import ChatListening
+from orgos.adapters.chat.messages import PAGE_SIZE, Message
+from orgos.adapters.chat.settings import Channel
+from orgos.core.company import Company
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 
-PAGES = 20  # a turn; the rest waits for the next tick
+# The channels, by name, that one poll serves: all those of a Telegram bot, or those of one Discord channel.
+Group = dict[str, Channel]
+
+PAGES_PER_TICK = 20
 
 
-def groups(snap: Snapshot) -> list[dict[str, Channel]]:
-    """The channels that one poll serves: all those of a Telegram bot, or those of one Discord channel."""
-    found: dict[tuple[str, ...], dict[str, Channel]] = {}
+def group_channels(snap: Snapshot) -> list[Group]:
+    groups: dict[tuple[str, ...], Group] = {}
     for name, channel in channels.usable(snap).items():
-        if channel.founder_id:
+        if channel.receives:
             source = channel.chat if channel.kind == "discord" else os.environ.get(channel.variable, name)
-            found.setdefault((channel.kind, channel.base_url, source), {})[name] = channel
-    return list(found.values())
+            groups.setdefault((channel.kind, channel.base_url, source), {})[name] = channel
+    return list(groups.values())
 
 
-def poll(group: dict[str, Channel], line: Line) -> None:
-    discord = line.channel.kind == "discord"
-    fetch = services.discord_messages if discord else services.telegram_updates
-    # Telegram keeps the place itself, and its numbers start afresh after an idle week.
-    after = (line.notes().get("after") or start(line)) if discord else None
-    for _ in range(PAGES):
-        page = fetch(line.channel, after)
+def poll(group: Group, connection: Connection) -> None:
+    if connection.channel.kind == "discord":
+        _poll_discord(group, connection)
+    else:
+        _poll_telegram(group, connection)
+
+
+def discord_position(connection: Connection) -> int:
+    """Where to read a Discord channel from. What it held before orgos first looked is no command to orgos."""
+    channel = connection.channel
+    with connection.company.read() as snap:
+        position = received.read_position(snap, channel.chat)
+    if position is None:
+        latest = discord.fetch_messages(channel, after=None)
+        position = max((message.position for message in latest), default=0)
+        with connection.company.write() as tx:
+            tx.record(ChatListening(source=channel.chat, position=position))
+    return position
+
+
+def _poll_discord(group: Group, connection: Connection) -> None:
+    after = connection.read_notes().get("after") or discord_position(connection)
+    for _ in range(PAGES_PER_TICK):
+        page = discord.fetch_messages(connection.channel, after)
         for message in page:
-            if name := _channel_of(group, message):
-                _take(line, name, message)
+            _receive(connection.company, group, message)
             after = message.position
-        if discord:
-            line.note(after=after)
-        if len(page) < (services.PAGE if discord else 1):
+        connection.update_notes(Notes(after=after))
+        if len(page) < PAGE_SIZE:
             break
 
 
-def start(line: Line) -> int:
-    """Where to read a Discord channel from. What it held before orgos first looked is no order to orgos."""
-    with line.company.read() as snap:
-        known = snap.ledger.live(received.POSITIONS).get(line.channel.chat)
-    if known is None:
-        known = max(
-            (message.position for message in services.discord_messages(line.channel, None)), default=0
-        )
-        with line.company.write() as tx:
-            tx.untyped_record("chat.listening", source=line.channel.chat, position=known)
-    return known
+def _poll_telegram(group: Group, connection: Connection) -> None:
+    # Telegram keeps the place itself, and its numbers start afresh after an idle week.
+    after = None
+    for _ in range(PAGES_PER_TICK):
+        page = telegram.fetch_messages(connection.channel, after)
+        if not page:
+            break  # only this last request has told it to forget the page before
+        for message in page:
+            _receive(connection.company, group, message)
+            after = message.position
 
 
-def _channel_of(group: dict[str, Channel], message: Message) -> str | None:
-    """None for what is not the founder's, or was written somewhere else."""
-    own = {name: channel for name, channel in group.items() if channel.founder_id == message.author}
-    here = [name for name, channel in own.items() if channel.address.casefold() in message.chats]
-    in_thread = (name for thread in (message.thread, "") for name in here if own[name].thread == thread)
-    return next(in_thread, None)
-
-
-def _take(line: Line, name: str, message: Message) -> None:
+def _receive(company: Company, group: Group, message: Message) -> None:
+    name = _find_channel(group, message)
+    if not name:
+        return
     from orgos.adapters.chat import commands
 
-    place = (
-        {"source": line.channel.chat, "position": message.position} if line.channel.kind == "discord" else {}
-    )
-    with line.company.act(FOUNDER) as tx:
-        if tx.ledger.get(received.RECEIVED, message.id) is None:
-            commands.obey(tx, name, message, place)
+    with company.act(FOUNDER) as tx:
+        if not received.has_receipt(tx, message.id):
+            commands.obey(tx, name, message)
+
+
+def _find_channel(group: Group, message: Message) -> str | None:
+    """None for what is not the founder's, or was written somewhere else."""
+    # A thread's own channel comes before that of the whole chat.
+    for thread in (message.thread, ""):
+        for name, channel in group.items():
+            is_here = channel.address.casefold() in message.chats and channel.thread == thread
+            if is_here and channel.founder_id == message.author:
+                return name
+    return None

@@ -1,58 +1,80 @@
 """Emptying one channel's outbox."""
 
 import time
+from http import HTTPStatus
+from typing import NamedTuple
 
-from orgos.adapters.chat import channels, http, outbox, services
-from orgos.adapters.chat.connection import Line
+from orgos.adapters.chat import channels, outbox, services
+from orgos.adapters.chat.connection import Connection
+from orgos.adapters.chat.events import ChatDropped, ChatSent
+from orgos.adapters.chat.http import ServiceError
 from orgos.adapters.chat.outbox import Post
+from orgos.adapters.chat.settings import Channel
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.files import text
 
-TURN = 30  # seconds, after which the rest waits for the next tick
-SHORT_WAIT = 3  # a 429 that asks for no more is sat out
-_REJECTED = (400, 413, 422)
+SECONDS_PER_TICK = 30
+SHORT_WAIT = 3  # seconds; a 429 that asks for no more is sat out
+_SHORT_WAITS = 2
+_MOST_REJECTIONS = 3  # in a row, after which the fault is taken to be the channel's
+_REJECTED = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 
-def due(snap: Snapshot, channel: str) -> list[Post]:
-    quiet = channels.is_quiet(snap)
-    return [post for post in outbox.waiting(snap, channel) if post.urgent or not quiet]
+class _Rejection(NamedTuple):
+    post: Post
+    error: ServiceError
 
 
-def drain(line: Line) -> None:
+def due_posts(snap: Snapshot, channel: str) -> list[Post]:
+    is_quiet = channels.in_quiet_hours(snap)
+    return [post for post in outbox.waiting(snap, channel) if post.urgent or not is_quiet]
+
+
+def send_due_posts(connection: Connection) -> None:
     """A 400 may be about the message or the channel. It was the message if a later one is accepted."""
-    deadline, rejected = time.monotonic() + TURN, dict[str, tuple[Post, http.ServiceError]]()
-    while time.monotonic() < deadline and len(rejected) < 3:
-        with line.company.read() as snap:
-            post = next((post for post in due(snap, line.name) if post.id not in rejected), None)
+    deadline = time.monotonic() + SECONDS_PER_TICK
+    rejections: list[_Rejection] = []
+    while time.monotonic() < deadline and len(rejections) < _MOST_REJECTIONS:
+        post = _next_post(connection, skipping={rejection.post.id for rejection in rejections})
         if post is None:
             break
         try:
-            upto = _patiently(line, post)
-        except http.ServiceError as failure:
-            if failure.status not in _REJECTED:
+            upto = _send_patiently(connection.channel, post)
+        except ServiceError as error:
+            if error.status not in _REJECTED:
                 raise
-            rejected[post.id] = post, failure
+            rejections.append(_Rejection(post=post, error=error))
             continue
-        with line.company.write() as tx:
-            tx.untyped_record("chat.sent", post=post.id, upto=upto)
-            for bad, why in rejected.values():
-                title = text.one_line(bad.text, 60)
-                alerts.raise_alert(
-                    tx, f"chat-{bad.id[:8]}", f"The channel {line.name} would not take '{title}': {why}"
-                )
-                tx.untyped_record("chat.dropped", post=bad.id, why="rejected")
-        rejected.clear()
-    if rejected:
-        raise next(iter(rejected.values()))[1]
+        with connection.company.write() as tx:
+            tx.record(ChatSent(post=post.id, upto=upto))
+            for rejection in rejections:
+                _drop(tx, rejection)
+        rejections.clear()
+    if rejections:
+        raise rejections[0].error
 
 
-def _patiently(line: Line, post: Post) -> int:
-    for _ in range(2):
+def _next_post(connection: Connection, skipping: set[str]) -> Post | None:
+    with connection.company.read() as snap:
+        return next((post for post in due_posts(snap, connection.name) if post.id not in skipping), None)
+
+
+def _send_patiently(channel: Channel, post: Post) -> int:
+    for _ in range(_SHORT_WAITS):
         try:
-            return services.send(line.channel, post)
-        except http.ServiceError as failure:
-            if failure.status != 429 or not 0 < failure.wait <= SHORT_WAIT:
+            return services.send_next_part(channel, post)
+        except ServiceError as error:
+            if error.status != HTTPStatus.TOO_MANY_REQUESTS or not 0 < error.retry_after <= SHORT_WAIT:
                 raise
-            time.sleep(failure.wait)
-    return services.send(line.channel, post)
+            time.sleep(error.retry_after)
+    return services.send_next_part(channel, post)
+
+
+def _drop(tx: Transaction, rejection: _Rejection) -> None:
+    post = rejection.post
+    title = text.one_line(post.text, limit=60)
+    message = f"The channel {post.channel} would not take '{title}': {rejection.error}"
+    alerts.raise_alert(tx, f"chat-{post.id[:8]}", message)
+    tx.record(ChatDropped(post=post.id, why="rejected"))

@@ -2,3 +2,5 @@
 
 RULE = "rule"  # the kind of item that proposes one
 RULE_ANSWERS = "a proposed rule takes yes, no or snooze 2d. Nothing was changed."
+ATTENTION = "attention"  # the built-in job, and the type of the signal that it sends
+SHOWN_NUMBERS = "numbers.json"  # in .orgos/

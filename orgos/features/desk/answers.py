@@ -9,11 +9,14 @@ from orgos.core.signals import inbox
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.desk import numbers, parse_answer
-from orgos.files import records, text, times
+from orgos.features.desk.events import QueueSnoozed
+from orgos.files import records, text
 from orgos.files.errors import OrgosError
 
+DEFAULT_SNOOZE = "1d"
+_NUMBERS_LISTED = 20
 # A number and a verb anywhere, or a number that opens a later line and is no entry of a list.
-_ANOTHER = re.compile(
+_ANOTHER_ANSWER = re.compile(
     r"(?i)(?<!option )(?<![\w.$])(\d{1,9})[\].:,)]?[ \t]*"
     r"(?:y|n|yes|no|ok|okay|done|always|approve|reject|option|snooze)\b"
     r"|\n[ \t]*[#\[]?(\d{1,9})[\]:]?[ \t]"
@@ -25,17 +28,19 @@ class Answered(NamedTuple):
     message: str
 
 
-def find(snap: Snapshot, n: int) -> Item:
+def find_item(snap: Snapshot, n: int) -> Item:
     """The item that has this number, snoozed or not."""
-    waiting, ticket = snap.memo(queue.everything), numbers.get(snap, n)
-    known = ticket.item if ticket and not ticket.left else None
-    if item := next((item for item in waiting if n == item.n or numbers.name(item) == known), None):
-        return item
+    items = snap.memo(queue.everything)
+    ticket = numbers.find_ticket(snap, n)
+    # Two clones may each have given the item a number, and either one finds it.
+    key = ticket.item if ticket and not ticket.left else None
+    for item in items:
+        if item.n == n or numbers.item_key(item) == key:
+            return item
     if ticket is None:
-        listed = ", ".join(str(item.n) for item in waiting[:20])
-        raise OrgosError(
-            f"there is no item {n}. " + (f"These wait: {listed}." if listed else "Nothing waits.")
-        )
+        listed = ", ".join(str(item.n) for item in items[:_NUMBERS_LISTED])
+        hint = f"These wait: {listed}." if listed else "Nothing waits."
+        raise OrgosError(f"there is no item {n}. {hint}")
     if not ticket.item:
         raise OrgosError(
             f"two machines gave {n} to different items, so both have new numbers. See: orgos review"
@@ -45,30 +50,32 @@ def find(snap: Snapshot, n: int) -> Item:
 
 def answer(tx: Transaction, n: int, words: str) -> Answered:
     tx.require_founder("answer the queue")
-    item, said = find(tx, n), parse_answer.parse(words)
-    refuse_other_answers(tx, said.whole, n)
-    if said.verb == "snooze":
-        return Answered(item, _snooze(tx, item, said.text))
+    item = find_item(tx, n)
+    parsed = parse_answer.parse(words)
+    refuse_other_answers(tx, parsed.whole, answering=n)
+    if parsed.verb == "snooze":
+        return Answered(item=item, message=_snooze(tx, item, parsed.text))
     if item.options:
-        said = parse_answer.among(item.options, said)
-    message = item.apply_answer(tx, said)
+        parsed = parse_answer.match_option(parsed, item.options)
+    message = item.apply_answer(tx, parsed)
     tx.housekeep()
     queue.everything(tx)  # retires the number, so that it cannot answer the same thing's next turn
-    return Answered(item, message)
+    return Answered(item=item, message=message)
 
 
-def refuse_other_answers(snap: Snapshot, words: str, n: int | None = None) -> None:
+def refuse_other_answers(snap: Snapshot, words: str, answering: int | None = None) -> None:
     """An answer to another item would be lost inside a note or a message."""
-    others = {item.n for item in snap.memo(queue.everything)} - {n}
-    for found in _ANOTHER.finditer(words):
-        if (other := int(found[1] or found[2])) in others:
+    others = {item.n for item in snap.memo(queue.everything)} - {answering}
+    for match in _ANOTHER_ANSWER.finditer(words):
+        number = int(match[1] or match[2])
+        if number in others:
             raise OrgosError(
-                f"that seems to answer item {other} as well, so nothing was changed. Send each answer by itself."
+                f"that seems to answer item {number} as well, so nothing was changed. Send each answer by itself."
             )
 
 
 def _snooze(tx: Transaction, item: Item, length: str) -> str:
-    written = re.sub(r"(?i)^(for|until) ", "", length.rstrip(".!")) or "1d"
+    written = re.sub(r"(?i)^(for|until) ", "", length.rstrip(".!")) or DEFAULT_SNOOZE
     until = records.convert(records.Deadline, written, "snooze").start(tx.zone, tx.now)
     if until <= tx.now:
         raise OrgosError(f"'{text.one_line(written)}' is not in the future. Write it like: snooze 2d")
@@ -77,5 +84,6 @@ def _snooze(tx: Transaction, item: Item, length: str) -> str:
         raise OrgosError(
             f"it expires {tx.when(signal.expires)}, before it would come back. Snooze it for less."
         )
-    tx.untyped_record("queue.snoozed", number=item.n, until=times.iso(until))
+    assert item.n is not None
+    tx.record(QueueSnoozed(number=item.n, until=until))
     return f"Snoozed until {tx.when(until)}."

@@ -1,18 +1,22 @@
-"""What the company cost the founder in attention, counted from the journal."""
+"""What the company cost the founder in attention, counted from the journal. docs/desk.md defines each figure."""
 
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from orgos.core.schedule.events import RunEnded, RunStarted
 from orgos.core.signals import inbox
-from orgos.core.signals.lifecycle import MET, SIGNALS, Signal
+from orgos.core.signals.events import MET, SignalClosed, SignalEvent, SignalExpired, SignalWithdrawn
+from orgos.core.signals.lifecycle import SIGNALS, Signal
 from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.decisions import record
+from orgos.features.desk import ATTENTION
 from orgos.files import times
+from orgos.files.queries import Where
 
-_ASKED_FOR = ("garden", "attention")  # reports that the founder scheduled
+_SCHEDULED_REPORTS = ("garden", ATTENTION)  # types of signal that the founder asked for
 
 
 class Wait(NamedTuple):
@@ -23,7 +27,7 @@ class Wait(NamedTuple):
     end: float | None
 
 
-class Unread(NamedTuple):
+class UnconsumedJob(NamedTuple):
     job: str
     signals: int
     late: int  # overdue or expired
@@ -31,87 +35,120 @@ class Unread(NamedTuple):
 
 class Report(NamedTuple):
     since: float
-    finished: int
+    finished: int  # handoffs
     without_founder: int
-    interruptions: dict[str, int]
-    hours: dict[str, float]  # that each role's work waited
-    unconsumed: list[Unread]
+    interruptions: dict[str, int]  # by role, the most first
+    hours_waited: dict[str, float]  # by role
+    unconsumed: list[UnconsumedJob]
 
 
-def report(snap: Snapshot, days: int = 7) -> Report:
-    """Over the days that end now. docs/desk.md defines each figure."""
+def measure(snap: Snapshot, days: int = 7) -> Report:
+    """Over the days that end now."""
     since = snap.now - days * times.DAY
-    every = _signals(snap, since)
-    signals = [signal for signal in every.values() if not _is_the_founders(snap, signal)]
-    asked = [
-        d for d in record.history(snap) if d.question.door == record.ONE_WAY and d.askers and not d.by_rule
-    ]
-    escalated = {s.cause for s in signals if s.type == "escalation" and FOUNDER in s.to}
-    done = [s for s in signals if s.state(snap.now) == "done" and s.type != "escalation"]
-    done = [s for s in done if "cancelled" not in (s.end, s.status) and (s.ended or snap.now) > since]
-    alone = [s for s in done if s.id not in escalated and FOUNDER not in (*s.to, *(n.actor for n in s.notes))]
-    waits = [wait for signal in signals if (wait := _wait(snap, signal))]
-    waits += [Wait(decision.asker, decision.asked, decision.settled) for decision in asked]
+    all_signals = _signals_open_since(snap, since)
+    signals = [signal for signal in all_signals.values() if not _founder_asked_for(snap, signal)]
+    decisions = [decision for decision in record.history(snap) if _needed_founder(decision)]
+
+    finished = [signal for signal in signals if _is_finished_handoff(snap, signal, since)]
+    decided = [decision for decision in decisions if (decision.settled or 0) > since]
+    escalated = {signal.cause for signal in signals if signal.type == "escalation" and FOUNDER in signal.to}
+    unaided = [signal for signal in finished if signal.id not in escalated and not _involved_founder(signal)]
+
+    waits = [wait for signal in signals if (wait := _wait_on_founder(snap, signal))]
+    waits += [Wait(role=decision.asker, start=decision.asked, end=decision.settled) for decision in decisions]
+    interruptions = Counter(wait.role for wait in waits if since < wait.start <= snap.now)
+    return Report(
+        since=since,
+        finished=len(finished) + len(decided),
+        without_founder=len(unaided),
+        interruptions=dict(interruptions.most_common()),
+        hours_waited=_hours_by_role(waits, since, snap.now),
+        unconsumed=list(_unconsumed_jobs(snap, all_signals, since)),
+    )
+
+
+def _signals_open_since(snap: Snapshot, since: float) -> dict[str, Signal]:
+    """Those that were open at any time in the period, by id."""
+    endings = snap.journal.select((SignalClosed, SignalExpired, SignalWithdrawn), Where(later_than=since))
+    ended = (snap.ledger.get(SIGNALS, ending.signal) for ending in endings)
+    present = snap.memo(Reconciliation).signals.values()
+    return {signal.id: signal for signal in (*ended, *present) if signal}
+
+
+def _founder_asked_for(snap: Snapshot, signal: Signal) -> bool:
+    """What they sent or asked for is neither a handoff nor an interruption."""
+    if signal.type in _SCHEDULED_REPORTS or snap.team.find(signal.sender) == FOUNDER:
+        return True
+    question = inbox.get(snap, signal.cause) if signal.type == "reply" and signal.cause else None
+    return question is not None and snap.team.find(question.sender) == FOUNDER
+
+
+def _needed_founder(decision: record.Decision) -> bool:
+    return decision.question.door == record.ONE_WAY and bool(decision.askers) and not decision.by_rule
+
+
+def _is_finished_handoff(snap: Snapshot, signal: Signal, since: float) -> bool:
+    if signal.state(snap.now) != "done" or signal.type == "escalation":
+        return False
+    return "cancelled" not in (signal.end, signal.status) and (signal.ended or snap.now) > since
+
+
+def _involved_founder(signal: Signal) -> bool:
+    return FOUNDER in signal.to or any(note.actor == FOUNDER for note in signal.notes)
+
+
+def _wait_on_founder(snap: Snapshot, signal: Signal) -> Wait | None:
+    own_notes = [note for note in signal.notes if note.actor == FOUNDER]
+    # Once the founder has forwarded a signal, its recipients no longer name them.
+    forwarded_on = any(note.what.startswith("forwarded") for note in own_notes)
+    if FOUNDER not in map(snap.team.follow, signal.to) and not forwarded_on:
+        return None
+    dealt_with = [note.at for note in own_notes if note.what.startswith(("done", "forwarded"))]
+    expired = signal.expires if signal.state(snap.now) == "expired" else None
+    end = dealt_with[0] if dealt_with else (expired or signal.ended or None)
+    for note in signal.notes:
+        if FOUNDER in note.what.replace(",", "").split():  # as in `forwarded to cto, founder`
+            return Wait(role=note.actor, start=note.at, end=end)
+    sender = snap.team.find(signal.sender) or signal.sender or "unnamed"
+    return Wait(role=sender, start=signal.start, end=end)
+
+
+def _hours_by_role(waits: list[Wait], since: float, now: float) -> dict[str, float]:
+    """Only the part of each wait that lies in the period counts."""
     hours: dict[str, float] = {}
     for wait in waits:
-        if (seconds := min(wait.end or snap.now, snap.now) - max(wait.start, since)) > 0:
+        seconds = min(wait.end or now, now) - max(wait.start, since)
+        if seconds > 0:
             hours[wait.role] = hours.get(wait.role, 0) + seconds / times.HOUR
-    return Report(
-        since,
-        len(done) + sum((decision.settled or 0) > since for decision in asked),
-        len(alone),
-        dict(Counter(wait.role for wait in waits if since < wait.start <= snap.now).most_common()),
-        hours,
-        list(_unconsumed(snap, every, since)),
-    )
+    return hours
 
 
-def _signals(snap: Snapshot, since: float) -> dict[str, Signal]:
-    """Those that were open at any time in the period."""
-    ended = snap.journal.untyped_select(
-        "event IN ('signal.closed', 'signal.expired', 'signal.withdrawn') AND at > ?", since
-    )
-    closed = (snap.ledger.get(SIGNALS, str(event.data.get("signal"))) for event in ended)
-    return {signal.id: signal for signal in (*closed, *snap.memo(Reconciliation).signals.values()) if signal}
+def _unconsumed_jobs(snap: Snapshot, signals: dict[str, Signal], since: float) -> Iterator[UnconsumedJob]:
+    for job, sent in sorted(_signals_by_job(snap, signals, since).items()):
+        if not any(signal.consumed or signal.done_by or signal.status for signal in sent):
+            late = sum(signal.due < snap.now or signal.state(snap.now) == "expired" for signal in sent)
+            yield UnconsumedJob(job=job, signals=len(sent), late=late)
 
 
-def _is_the_founders(snap: Snapshot, signal: Signal) -> bool:
-    """What they sent or asked for is neither a handoff nor an interruption."""
-    cause = inbox.get(snap, signal.cause) if signal.type == "reply" and signal.cause else None
-    senders = (signal.sender, *([cause.sender] if cause else []))
-    return signal.type in _ASKED_FOR or FOUNDER in map(snap.team.find, senders)
-
-
-def _wait(snap: Snapshot, signal: Signal) -> Wait | None:
-    theirs = [
-        note.at for note in signal.notes if note.actor == FOUNDER and note.what.startswith(("done", "forw"))
-    ]
-    passed_on = any(note.actor == FOUNDER and note.what.startswith("forw") for note in signal.notes)
-    if FOUNDER not in map(snap.team.follow, signal.to) and not passed_on:
-        return None
-    up = next((note for note in signal.notes if FOUNDER in note.what.replace(",", "").split()), None)
-    role = up.actor if up else snap.team.find(signal.sender) or signal.sender or "unnamed"
-    lapsed = signal.expires if signal.state(snap.now) == "expired" else None
-    return Wait(role, up.at if up else signal.start, next(iter(theirs), lapsed or signal.ended or None))
-
-
-def _unconsumed(snap: Snapshot, signals: dict[str, Signal], since: float) -> Iterator[Unread]:
+def _signals_by_job(snap: Snapshot, signals: dict[str, Signal], since: float) -> dict[str, list[Signal]]:
     """A job's signals are those that it emits, and those that its roles send while it runs them."""
-    running: dict[str, str] = {}
+    job_by_role: dict[str, str] = {}
     sent: dict[str, list[Signal]] = {}
-    for event in snap.journal.untyped_select(
-        f"event IN {(*MET, 'run.started', 'run.ended')} AND at > ?", since
-    ):
-        data = event.data
-        if event.name.startswith("run."):
-            running[str(data.get("role", ""))] = (
-                str(data.get("job", "")) if event.name == "run.started" else ""
-            )
-        elif (signal := signals.get(str(data.get("signal")))) and signal.type not in ("reply", *_ASKED_FOR):
-            emitted = signal.cause.rpartition("@")[0] if signal.cause.endswith(("+00:00", "Z")) else ""
+    for event in snap.journal.select((*MET, RunStarted, RunEnded), Where(later_than=since)):
+        if isinstance(event, RunStarted):
+            job_by_role[event.role or ""] = event.job or ""
+        elif isinstance(event, RunEnded):
+            job_by_role[event.role or ""] = ""
+        elif isinstance(event, SignalEvent) and event.signal in signals:
+            signal = signals[event.signal]
             role = snap.team.find(signal.sender)
-            if job := emitted or (role and running.get(role)):
+            running_job = job_by_role.get(role) if role else None
+            job = _emitting_job(signal) or running_job
+            if job and signal.type not in ("reply", *_SCHEDULED_REPORTS):
                 sent.setdefault(job, []).append(signal)
-    for job, own in sorted(sent.items()):
-        if not any(signal.consumed or signal.done_by or signal.status for signal in own):
-            yield Unread(job, len(own), sum(s.due < snap.now or s.state(snap.now) == "expired" for s in own))
+    return sent
+
+
+def _emitting_job(signal: Signal) -> str:
+    """The cause of an emitted signal is its slot, `JOB@TIME`."""
+    return signal.cause.rpartition("@")[0] if signal.cause.endswith(("+00:00", "Z")) else ""

@@ -1,10 +1,11 @@
-"""All that the desk feature does to a company."""
+"""The desk: it numbers the founder's queue, proposes rules that would shorten it, and reports what it cost."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
+from orgos.features.desk import ATTENTION, SHOWN_NUMBERS
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
@@ -20,38 +21,38 @@ if TYPE_CHECKING:
 class Desk(Feature):
     @override
     def built_in_jobs(self) -> Mapping[str, BuiltInJob]:
-        return {"attention": _attention_job}
+        return {ATTENTION: _attention_job}
 
     @override
     def queue_signal_types(self) -> Iterable[str]:
-        return ("attention",)
+        return (ATTENTION,)
 
     @override
     def number_queue(self, snap: Snapshot, items: list[Item]) -> list[Item]:
         from orgos.features.desk import numbers
 
-        return numbers.number(snap, items)
+        return numbers.assign_numbers(snap, items)
 
     @override
     def housekeep(self, tx: Transaction) -> None:
-        if (tx.root / ".orgos/numbers.json").exists():
+        if (tx.clone.own / SHOWN_NUMBERS).exists():
             from orgos.features.desk import numbers
 
-            numbers.keep_shown(tx)
+            numbers.record_shown(tx)
 
     @override
     def queue_items(self, snap: Snapshot) -> Iterable[Item]:
         if (snap.root / "company/decisions").exists():
             from orgos.features.desk import rules
 
-            yield from rules.items(snap)
+            yield from rules.propose_standing_rules(snap)
         if (snap.root / "company/briefs").exists():
             from orgos.features.desk import unread
 
-            yield from unread.items(snap)
+            yield from unread.propose_pauses(snap)
 
 
 def _attention_job(company: Company, run: Run) -> str:
     from orgos.features.desk import weekly
 
-    return weekly.job(company, run)
+    return weekly.send_report(company, run)

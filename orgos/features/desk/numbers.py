@@ -5,99 +5,131 @@ Numbers live in the journal. A reader may not write there, so it notes the ones 
 """
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from orgos.core.reports.items import Item
 from orgos.core.signals import inbox
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.files import text, times, write
+from orgos.features.desk import SHOWN_NUMBERS
+from orgos.features.desk.events import QueueEvent, QueueLeft, QueueNumbered, QueueSnoozed
+from orgos.files import text, write
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.files.ledger import Topic
 
-_SHOWN = "numbers.json"
+_ONLY_KEY = ""  # of a topic that has one state
 
 
 class Ticket(NamedTuple):
+    """A number, and the item that it was given to."""
+
     n: int
     item: str  # kind:id, or "" where two clones gave the number to different items, so that it is void
     title: str
-    snoozed: float = 0
+    snoozed: float = 0  # until when
     left: bool = False
 
 
-def name(item: Item) -> str:
+def item_key(item: Item) -> str:
     return f"{item.kind}:{item.id}"
 
 
-def get(snap: Snapshot, n: int) -> Ticket | None:
+def find_ticket(snap: Snapshot, n: int) -> Ticket | None:
     return snap.ledger.get(_TICKETS, str(n))
 
 
-def number(snap: Snapshot, items: list[Item]) -> list[Item]:
-    """The hook. In a transaction it journals new numbers, and retires those of items that have gone."""
-    tickets, shown = {t.n: t for t in snap.ledger.live(_TICKETS).values()}, _shown(snap)
+def assign_numbers(snap: Snapshot, items: list[Item]) -> list[Item]:
+    """In a transaction it journals new numbers, and retires those of items that have gone."""
+    shown = _read_shown(snap)
+    tickets = {ticket.n: ticket for ticket in snap.ledger.live(_TICKETS).values()}
     for ticket in shown:
-        tickets[ticket.n] = _merged(get(snap, ticket.n), ticket)
-    held = {ticket.item: ticket for ticket in sorted(tickets.values(), reverse=True) if not ticket.left}
-    top = max([snap.ledger.live(_HIGHEST).get("", 0), *tickets])
-    fresh = sorted((item for item in items if name(item) not in held), key=lambda i: (i.since, name(i)))
-    new = [Ticket(n, name(item), text.one_line(item.title)) for n, item in enumerate(fresh, top + 1)]
+        tickets[ticket.n] = _combine(find_ticket(snap, ticket.n), ticket)
+    # Where two clones gave one item two numbers, the lower comes last, and so is the one that is shown.
+    by_item = {ticket.item: ticket for ticket in sorted(tickets.values(), reverse=True) if not ticket.left}
+    highest = max([snap.ledger.live(_HIGHEST).get(_ONLY_KEY, 0), *tickets])
+    new = _new_tickets([item for item in items if item_key(item) not in by_item], first=highest + 1)
     if isinstance(snap, Transaction):
-        present = set(map(name, items))
-        gone = [t for t in tickets.values() if t.item not in present and not _will_return(snap, t)]
-        snap.untyped_append([*map(_numbered, new), *({"event": "queue.left", "number": t.n} for t in gone)])
+        retired = [QueueLeft(number=ticket.n) for ticket in _departed(snap, tickets.values(), items)]
+        snap.record_housekeeping([*map(_as_event, new), *retired])
     elif new:
         with suppress(OrgosError):  # a read-only company
-            write.replace(snap.clone.own / _SHOWN, json.dumps([*shown, *new]))
-    held |= {ticket.item: ticket for ticket in new}
-    pairs = ((item, held[name(item)]) for item in items)
-    return [item._replace(n=t.n, snoozed=t.snoozed if t.snoozed > snap.now else None) for item, t in pairs]
+            write.replace(snap.clone.own / SHOWN_NUMBERS, json.dumps([*shown, *new]))
+    by_item |= {ticket.item: ticket for ticket in new}
+    return [_with_ticket(item, by_item[item_key(item)], snap.now) for item in items]
 
 
-def keep_shown(tx: Transaction) -> None:
-    tx.untyped_append([_numbered(ticket) for ticket in _shown(tx)])
-    (tx.clone.own / _SHOWN).unlink(missing_ok=True)
+def record_shown(tx: Transaction) -> None:
+    """Journal the numbers that readers have shown. A crash before the file goes only records them twice."""
+    tx.record_housekeeping(map(_as_event, _read_shown(tx)))
+    (tx.clone.own / SHOWN_NUMBERS).unlink(missing_ok=True)
 
 
-def _shown(snap: Snapshot) -> list[Ticket]:
+def _read_shown(snap: Snapshot) -> list[Ticket]:
     with suppress(OrgosError, ValueError, TypeError):
-        rows = json.loads(text.read(snap.clone.own, _SHOWN, 64 * text.MIB))
-        return [Ticket(int(n), str(item), str(title)) for n, item, title, *_ in rows]
+        rows = json.loads(text.read(snap.clone.own, SHOWN_NUMBERS, limit=64 * text.MIB))
+        return [Ticket(n=int(n), item=str(item), title=str(title)) for n, item, title, *_ in rows]
     return []
+
+
+def _new_tickets(items: list[Item], first: int) -> list[Ticket]:
+    # In a fixed order, so that two clones which see the same items give the same numbers.
+    oldest_first = sorted(items, key=lambda item: (item.since, item_key(item)))
+    return [
+        Ticket(n=n, item=item_key(item), title=text.one_line(item.title))
+        for n, item in enumerate(oldest_first, start=first)
+    ]
+
+
+def _departed(snap: Snapshot, tickets: Iterable[Ticket], items: list[Item]) -> list[Ticket]:
+    present = set(map(item_key, items))
+    return [ticket for ticket in tickets if ticket.item not in present and not _will_return(snap, ticket)]
 
 
 def _will_return(snap: Snapshot, ticket: Ticket) -> bool:
     """A signal that is put off, or whose file is being mended, keeps its number."""
     signal = inbox.get(snap, ticket.item.partition(":")[2])
-    return bool(signal and not signal.end and FOUNDER in inbox.waiting_on(snap, signal))
+    return signal is not None and not signal.end and FOUNDER in inbox.waiting_on(snap, signal)
 
 
-def _numbered(ticket: Ticket) -> dict[str, Any]:
-    return {"event": "queue.numbered", "number": ticket.n, "item": ticket.item, "title": ticket.title}
+def _with_ticket(item: Item, ticket: Ticket, now: float) -> Item:
+    return item._replace(n=ticket.n, snoozed=ticket.snoozed if ticket.snoozed > now else None)
 
 
-def _merged(old: Ticket | None, new: Ticket) -> Ticket:
-    return new if old is None else old if old.item == new.item else old._replace(item="", left=True)
+def _as_event(ticket: Ticket) -> QueueNumbered:
+    return QueueNumbered(number=ticket.n, item=ticket.item, title=ticket.title)
 
 
-def _fold(old: Ticket | None, event: Line, key: str) -> Ticket | None:
-    if event.name == "queue.numbered":
-        return _merged(old, Ticket(int(key), str(event.data["item"]), str(event.data.get("title", ""))))
-    if event.name == "queue.snoozed":
-        return old and old._replace(snoozed=times.from_iso(event.data["until"]))
-    return old and old._replace(left=True)
+def _combine(old: Ticket | None, new: Ticket) -> Ticket:
+    """A number that was given to two items answers neither, since nobody knows which the founder saw."""
+    if old is None:
+        return new
+    return old if old.item == new.item else old._replace(item="", left=True)
 
 
-def _highest(top: int | None, event: Line, key: str) -> int:
-    return max(top or 0, int(event.data["number"]))
+def _fold_ticket(old: Ticket | None, event: QueueEvent, key: str) -> Ticket | None:
+    if isinstance(event, QueueNumbered):
+        return _combine(old, Ticket(n=event.number, item=event.item, title=event.title))
+    if old is None:
+        return None
+    if isinstance(event, QueueSnoozed):
+        return old._replace(snoozed=event.until)
+    return old._replace(left=True)
 
 
-_EVENTS = ("queue.numbered", "queue.snoozed", "queue.left")
-_TICKETS = UntypedTopic(
-    "tickets", _EVENTS, lambda event: [event.data["number"]], _fold, lambda ticket: not ticket.left
+def _fold_highest(highest: int | None, event: QueueNumbered, key: str) -> int:
+    return max(highest or 0, event.number)
+
+
+_TICKETS: Topic[Ticket, QueueEvent] = Topic(
+    name="tickets",
+    events=(QueueNumbered, QueueSnoozed, QueueLeft),
+    keys=lambda event: [str(event.number)],
+    fold=_fold_ticket,
+    live=lambda ticket: not ticket.left,
 )
-_HIGHEST = UntypedTopic("highest ticket", _EVENTS[:1], lambda _: [""], _highest)
+_HIGHEST: Topic[int, QueueNumbered] = Topic(
+    name="highest ticket", events=(QueueNumbered,), keys=lambda _: [_ONLY_KEY], fold=_fold_highest
+)

@@ -7,16 +7,35 @@ from orgos.core.reports.items import Answer, Verb
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
-_VERBS: dict[str, Verb] = {
-    **dict.fromkeys(("yes", "y", "approve", "approved"), "yes"),
-    **dict.fromkeys(("no", "n", "reject", "rejected"), "no"),
+_OPENING_VERBS: dict[str, Verb] = {
+    "yes": "yes",
+    "y": "yes",
+    "approve": "yes",
+    "approved": "yes",
+    "no": "no",
+    "n": "no",
+    "reject": "no",
+    "rejected": "no",
     "done": "done",
     "always": "always",
     "snooze": "snooze",
 }
-_ALONE: dict[str, Verb] = {"ok": "yes", "okay": "yes", "yes always": "always", "approve always": "always"}
+# These count only as the whole answer: "ok, what does it cost" approves nothing.
+_WHOLE_ANSWERS: dict[str, Verb] = {
+    "ok": "yes",
+    "okay": "yes",
+    "yes always": "always",
+    "approve always": "always",
+}
+_OPENING_LENGTH = 200  # characters in which to look for a whole answer or an idiom
+
+_NOTE = r"(?:[\s,.:;!，。：]++[-–—]?\s*(?P<note>.*))?"
+_VERB_AND_NOTE = rf"(?s)(?P<verb>[A-Za-z]+){_NOTE}"
+_OPTION_AND_NOTE = (
+    r"(?is)(?:(?:yes|approve)[\s,]+)?option\s*#?(?P<number>\d{1,4})"
+    rf"(?![.,]\d|\s*(?:or|and)\s+\d){_NOTE}"  # `option 1 or 2` chooses none
+)
 _IDIOM = r"no (problem|worries|idea|objections?|clue|rush|opinion|preference)\b|always (?!$)"
-_NOTE = r"(?:([\s,.:;!，。：]++)[-–—]?\s*(.*))?"
 _DOUBT = (
     r"\?|\b(if|unless|provided|providing|assuming|maybe|perhaps|probably|unsure|not sure|actually|wait)\b"
 )
@@ -36,63 +55,76 @@ _COURTESY = r"\b(please|thanks|thank you|go|now|great|good|and)\b|\W"
 def parse(words: str) -> Answer:
     """Whatever does not plainly open with one of the verbs, or goes on to take it back, is free text."""
     whole = words.strip()
-    plain = _plain(whole[:200])
     if not whole:
         raise OrgosError("the answer is empty. Say yes, no, option 2, done or snooze 2d, or write a reply.")
-    if verb := _ALONE.get(plain.replace(",", "")):
-        return Answer(verb, whole=whole)
-    said = free = Answer("text", whole, whole=whole)
-    option = rf"(?is)(?:(?:yes|approve)[\s,]+)?option\s*#?(\d{{1,4}})(?![.,]\d|\s*(?:or|and)\s+\d){_NOTE}"
-    if found := re.fullmatch(option, whole):
-        said = Answer("option", found[3] or "", int(found[1]), whole)
-    elif (found := re.fullmatch(rf"(?s)([A-Za-z]+){_NOTE}", whole)) and found[1].casefold() in _VERBS:
-        said = Answer(_VERBS[found[1].casefold()], found[3] or "", whole=whole)
-    return free if re.match(_IDIOM, plain) or _is_in_doubt(said) else said
+    opening = _normalise(whole[:_OPENING_LENGTH])
+    if verb := _WHOLE_ANSWERS.get(opening.replace(",", "")):
+        return Answer(verb=verb, whole=whole)
+    answer = _split_verb_and_note(whole)
+    if answer is None or re.match(_IDIOM, opening) or _is_in_doubt(answer):
+        return Answer(verb="text", text=whole, whole=whole)
+    return answer
 
 
-def among(options: tuple[str, ...], said: Answer) -> Answer:
+def match_option(answer: Answer, options: tuple[str, ...]) -> Answer:
     """The answer to an item with options, which may name one by its number or its text."""
-    names = [_plain(option) for option in options]
-    named = re.sub(r"^(yes|y|approved?)\W+", "", whole := _plain(said.whole))
+    whole = _normalise(answer.whole)
     if whole.isdecimal():
         return parse(f"option {whole}")
-    if said.verb in ("no", "snooze") and not said.text:
-        return said
-    if chosen := next((name for name in (whole, named) if names.count(name) == 1), None):
-        return Answer("option", "", names.index(chosen) + 1, said.whole)
-    note = _plain(said.text)
-    others = (name for n, name in enumerate(names, 1) if n != said.option)
-    mentions = any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", note) for name in others)
-    # Any other word after `yes` may be a way to point at an option, such as "the first" or "drop".
-    pointing = said.verb == "yes" and not _is_marked(said) and re.sub(f"{_ASSENT}|{_COURTESY}", "", note)
-    if pointing or (
-        mentions and (said.verb == "yes" or (said.verb in ("no", "option") and not _is_marked(said)))
-    ):
-        listed = "; ".join(f"{n}: {text.one_line(words, 60)}" for n, words in enumerate(options, 1))
+    if answer.verb in ("no", "snooze") and not answer.text:
+        return answer
+    names = [_normalise(option) for option in options]
+    without_yes = re.sub(r"^(yes|y|approved?)\W+", "", whole)
+    if chosen := next((name for name in (whole, without_yes) if names.count(name) == 1), None):
+        return Answer(verb="option", option=names.index(chosen) + 1, whole=answer.whole)
+    if _may_mean_another_option(answer, names):
+        listed = "; ".join(f"{n}: {text.one_line(option, limit=60)}" for n, option in enumerate(options, 1))
         raise OrgosError(
             f"it is unclear which option you mean, so nothing was changed. Write option N ({listed}) or no, "
             "with any note after a colon."
         )
-    return said
+    return answer
 
 
-def _plain(words: str) -> str:
-    folded = unicodedata.normalize("NFKC", words).casefold().replace("’", "'")
-    return " ".join(folded.split()).rstrip(".!。\"'”").lstrip("\"'“‘")
+def _split_verb_and_note(whole: str) -> Answer | None:
+    if match := re.fullmatch(_OPTION_AND_NOTE, whole):
+        return Answer(verb="option", text=match["note"] or "", option=int(match["number"]), whole=whole)
+    match = re.fullmatch(_VERB_AND_NOTE, whole)
+    if match and (verb := _OPENING_VERBS.get(match["verb"].casefold())):
+        return Answer(verb=verb, text=match["note"] or "", whole=whole)
+    return None
 
 
-def _is_marked(said: Answer) -> bool:
-    """A colon says that the verdict is firm and the rest is a note. Buttons and keys write one."""
-    return said.whole.removesuffix(said.text).rstrip().endswith((":", "："))
+def _may_mean_another_option(answer: Answer, names: list[str]) -> bool:
+    note = _normalise(answer.text)
+    others = (name for n, name in enumerate(names, 1) if n != answer.option)
+    names_another = any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", note) for name in others)
+    if answer.verb == "yes":
+        # Any other word after `yes` may be a way to point at an option, such as "the first" or "drop".
+        other_words = re.sub(f"{_ASSENT}|{_COURTESY}", "", note)
+        return names_another or (bool(other_words) and not _is_firm(answer))
+    return answer.verb in ("no", "option") and names_another and not _is_firm(answer)
 
 
-def _is_in_doubt(said: Answer) -> bool:
-    note = _plain(said.text)
-    if said.verb in ("yes", "option") and re.search(r"\boption\s*#?\d|^#?\d$", note):
+def _is_in_doubt(answer: Answer) -> bool:
+    """Whether the note may take the verdict back."""
+    note = _normalise(answer.text)
+    if answer.verb in ("yes", "option") and re.search(r"\boption\s*#?\d|^#?\d$", note):
         return True
-    if said.verb in ("text", "snooze") or _is_marked(said):
+    if answer.verb == "snooze" or _is_firm(answer):
         return False
-    if said.verb == "no":
+    if answer.verb == "no":
         affirmed = re.sub(rf"(?!no\b){_NEGATION}[^,.;:!]*", "", note)  # "don't do it" is no assent
         return bool(re.search(_DOUBT, note) or re.search(_ASSENT, affirmed))
     return bool(re.search(f"{_DOUBT}|{_NEGATION}|{_RESERVATION}", note))
+
+
+def _is_firm(answer: Answer) -> bool:
+    """A colon says that the verdict is firm and the rest is a note. Buttons and keys write one."""
+    return answer.whole.removesuffix(answer.text).rstrip().endswith((":", "："))
+
+
+def _normalise(words: str) -> str:
+    """Without the case, spacing, quotes and full stops that a phone's keyboard adds."""
+    folded = unicodedata.normalize("NFKC", words).casefold().replace("’", "'")
+    return " ".join(folded.split()).rstrip(".!。\"'”").lstrip("\"'“‘")

@@ -13,46 +13,53 @@ from orgos.files import text
 from orgos.files.errors import OrgosError
 
 
-def items(snap: Snapshot) -> Iterator[Item]:
+def propose_standing_rules(snap: Snapshot) -> Iterator[Item]:
+    """One item for each question that the founder has approved every time that a role asked it."""
     for tally in standing.ready_for_rule(snap):
         last = record.get(snap, tally.last)
         if last and (last.question.standing or asking.allows_standing_rule(snap, last.question)):
-            title, count = last.question.title, tally.approved
-            yield Item(
-                RULE,
-                text.digest(f"{tally.role} {last.question.key}"),
-                f"Approved {count} times of {count}: make it standing? {title}",
-                last.settled or last.asked,
-                "orgos review",
-                partial(_answer, last, tally.role),
-                role=tally.role,
-                facts=f"a rule for {tally.role}",
-                detail=(
-                    f"With yes, {tally.role} no longer waits for you on this. With no, it is not proposed again.",
-                ),
-                priority="low",
-                path=last.path,
-                data={"approved": count, "asked": count},
-                verbs=("yes", "no"),
-            )
+            yield _proposal(last, tally.role, approvals=tally.approved)
 
 
-def _answer(last: Decision, role: str, tx: Transaction, said: Answer) -> str:
+def _proposal(last: Decision, role: str, approvals: int) -> Item:
+    return Item(
+        kind=RULE,
+        id=text.digest(f"{role} {last.question.key}"),
+        title=f"Approved {approvals} times of {approvals}: make it standing? {last.question.title}",
+        since=last.settled or last.asked,
+        command="orgos review",
+        apply_answer=partial(_apply_answer, last, role),
+        role=role,
+        facts=f"a rule for {role}",
+        detail=(f"With yes, {role} no longer waits for you on this. With no, it is not proposed again.",),
+        priority="low",
+        path=last.path,
+        data={"approved": approvals, "asked": approvals},
+        verbs=("yes", "no"),
+    )
+
+
+def _apply_answer(last: Decision, role: str, tx: Transaction, answer: Answer) -> str:
     question = last.question
-    if said.verb == "no":
+    if answer.verb == "no":
         standing.set_rule(tx, last, role, "declined")
         return "It stays your decision each time."
-    if said.verb not in ("yes", "always"):
+    if answer.verb not in ("yes", "always"):
         raise OrgosError(RULE_ANSWERS)
     if question.standing:
         # The gate keeps its own rules, from approvals with `always`. With no asker, nobody is told to run it now.
         held, _ = asking.ask(tx, question, asker="")
-        verdicts.approve(tx, held.id, note=said.text, always=True)
+        verdicts.approve(tx, held.id, note=answer.text, always=True)
         undo = f"orgos gate revoke {held.id}"
     else:
+        _approve_waiting(tx, question.key, role, note=answer.text)
         undo = f"orgos decision revoke {last.id}"
-        for waiting in record.with_key(tx, question.key):
-            if waiting.state == "waiting" and waiting.askers == (role,) and not waiting.question.options:
-                verdicts.approve(tx, waiting.id, note=said.text)
     standing.set_rule(tx, last, role, "standing")
     return f"Now standing: {question.title}. To end it: {undo}"
+
+
+def _approve_waiting(tx: Transaction, key: str, role: str, note: str) -> None:
+    """The new rule also covers the same question where this role alone is asking it now."""
+    for decision in record.with_key(tx, key):
+        if decision.state == "waiting" and decision.askers == (role,) and not decision.question.options:
+            verdicts.approve(tx, decision.id, note=note)

@@ -9,20 +9,19 @@ from orgos.core.state.transaction import Transaction
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
-TYPE = "request"
 
-
-def draft(snap: Snapshot, roles: list[str], words: str) -> Draft:
+def draft_request(snap: Snapshot, roles: list[str], words: str) -> Draft:
     to = snap.team.recipients(roles)
     if FOUNDER in to:
         raise OrgosError("that is you. Name a role or a department: orgos role list")
     if not words.strip():
         raise OrgosError("the message is empty. Say what you want done.")
-    title = text.one_line(words.strip().splitlines()[0], 120)
-    return Draft(TYPE, to, title, words, "high", FOUNDER, wake=True)
+    title = text.one_line(words.strip().splitlines()[0], limit=120)
+    return Draft(type="request", to=to, title=title, body=words, priority="high", sender=FOUNDER, wake=True)
 
 
-def tell(tx: Transaction, role: str, words: str, key: str = "") -> Signal:
+def tell(tx: Transaction, role: str, words: str) -> Signal:
     """Send the founder's words to a role and wake it."""
     tx.require_founder("tell a role what to do; a role sends a signal")
-    return actions.send(tx, draft(tx, [role], words)._replace(key=key))[0]
+    signal, _ = actions.send(tx, draft_request(tx, [role], words))
+    return signal

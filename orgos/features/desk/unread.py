@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from orgos.core.reports.items import Answer, Item
 from orgos.core.schedule import jobs
@@ -9,54 +10,81 @@ from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.features.brakes import pauses
 from orgos.features.desk import RULE, RULE_ANSWERS
+from orgos.features.desk.events import AttentionReported, AttentionRuled
 from orgos.files import text
 from orgos.files.errors import OrgosError
-from orgos.files.journal import Line
-from orgos.files.ledger import UntypedTopic
+from orgos.files.ledger import Topic
 
 _REASON = "nobody consumed its signals"
 
 
-def items(snap: Snapshot) -> Iterator[Item]:
-    for at, unread in snap.ledger.live(_LATEST).values():
-        for name, signals in unread.items():
-            job, ruled = snap.memo(jobs.usable).get(name), snap.ledger.get(_RULED, name)
-            if not job or jobs.is_paused(snap, name, job) or (ruled and (ruled[1] or ruled[0] >= at)):
-                continue
-            yield Item(
-                RULE,
-                f"pause {name}",
-                f"Nobody consumed its {text.count(signals, 'signal')}: pause the job {name}?",
-                at,
-                command("pause", name),
-                partial(_answer, name),
-                facts="from the attention report",
-                detail=("With yes, it stops until you resume it. With no, this is not proposed again.",),
-                priority="low",
-                data={"job": name},
-                verbs=("yes", "no"),
-            )
+class _Report(NamedTuple):
+    at: float
+    unread: dict[str, int]  # how many signals each such job sent
 
 
-def _answer(job: str, tx: Transaction, said: Answer) -> str:
-    if said.verb == "no":
-        tx.untyped_record("attention.ruled", job=job, rule="declined")
+class _Ruling(NamedTuple):
+    """The founder's answers to the proposals to pause one job."""
+
+    at: float = 0  # of the latest
+    declined: bool = False  # ever
+
+
+def propose_pauses(snap: Snapshot) -> Iterator[Item]:
+    for report in snap.ledger.live(_LATEST_REPORT).values():
+        for name, signals in report.unread.items():
+            job = snap.memo(jobs.usable).get(name)
+            if job and not jobs.is_paused(snap, name, job) and not _is_answered(snap, name, report):
+                yield _proposal(name, signals, since=report.at)
+
+
+def _is_answered(snap: Snapshot, job: str, report: _Report) -> bool:
+    """A no holds for good. A job that was paused and then resumed is proposed again by a later report."""
+    ruling = snap.ledger.get(_RULINGS, job)
+    return ruling is not None and (ruling.declined or ruling.at >= report.at)
+
+
+def _proposal(job: str, signals: int, since: float) -> Item:
+    return Item(
+        kind=RULE,
+        id=f"pause {job}",
+        title=f"Nobody consumed its {text.count(signals, 'signal')}: pause the job {job}?",
+        since=since,
+        command=command("pause", job),
+        apply_answer=partial(_apply_answer, job),
+        facts="from the attention report",
+        detail=("With yes, it stops until you resume it. With no, this is not proposed again.",),
+        priority="low",
+        data={"job": job},
+        verbs=("yes", "no"),
+    )
+
+
+def _apply_answer(job: str, tx: Transaction, answer: Answer) -> str:
+    if answer.verb == "no":
+        tx.record(AttentionRuled(job=job, rule="declined"))
         return f"The job {job} goes on."
-    if said.verb != "yes":
+    if answer.verb != "yes":
         raise OrgosError(RULE_ANSWERS)
-    paused = pauses.pause(tx, f"job:{job}", said.text or _REASON)
-    tx.untyped_record("attention.ruled", job=job, rule="paused")
-    return f"{paused} To undo it: {command('resume', job)}"
+    confirmation = pauses.pause(tx, f"job:{job}", answer.text or _REASON)
+    tx.record(AttentionRuled(job=job, rule="paused"))
+    return f"{confirmation} To undo it: {command('resume', job)}"
 
 
-def _latest(old: tuple[float, dict[str, int]] | None, event: Line, key: str) -> tuple[float, dict[str, int]]:
-    return old if old and old[0] > event.at else (event.at, dict(event.data.get("unread", {})))
+def _fold_report(old: _Report | None, event: AttentionReported, key: str) -> _Report:
+    if old and old.at > event.at:
+        return old
+    return _Report(at=event.at, unread=dict(event.unread or {}))
 
 
-def _ruled(old: tuple[float, bool] | None, event: Line, key: str) -> tuple[float, bool]:
-    at, declined = old or (0, False)
-    return max(at, event.at), declined or event.data["rule"] == "declined"
+def _fold_ruling(old: _Ruling | None, event: AttentionRuled, job: str) -> _Ruling:
+    old = old or _Ruling()
+    return _Ruling(at=max(old.at, event.at), declined=old.declined or event.rule == "declined")
 
 
-_LATEST = UntypedTopic("unread jobs", ("attention.reported",), lambda _: [""], _latest)
-_RULED = UntypedTopic("ruled jobs", ("attention.ruled",), lambda event: [event.data["job"]], _ruled)
+_LATEST_REPORT: Topic[_Report, AttentionReported] = Topic(
+    name="unread jobs", events=(AttentionReported,), keys=lambda _: [""], fold=_fold_report
+)
+_RULINGS: Topic[_Ruling, AttentionRuled] = Topic(
+    name="ruled jobs", events=(AttentionRuled,), keys=lambda event: [event.job], fold=_fold_ruling
+)

@@ -1,6 +1,7 @@
 """The attention report as JSON, as a page, and as the built-in job `attention`."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TypedDict
 
 from orgos.core.company import Company
 from orgos.core.reports import page, queue
@@ -11,60 +12,76 @@ from orgos.core.signals.drafts import Draft
 from orgos.core.signals.reconcile import numbered
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
-from orgos.features.desk import RULE, attention
+from orgos.core.state.transaction import HOUSEKEEPER
+from orgos.features.desk import ATTENTION, RULE, attention
 from orgos.features.desk.attention import Report
+from orgos.features.desk.events import AttentionReported
 from orgos.files import times
+from orgos.files.stored import JsonObject
 from orgos.files.text import count, inline
 
+_IN_FULL = "orgos attention --json"
 
-def as_json(snap: Snapshot, report: Report) -> dict[str, Any]:
-    share = round(report.without_founder / report.finished, 3) if report.finished else None
-    return {
-        "since": snap.iso(report.since),
-        "until": snap.iso(snap.now),
-        "handoffs": {"finished": report.finished, "without_founder": report.without_founder, "share": share},
-        "interruptions": report.interruptions,
-        "hours_waited": round(sum(report.hours.values()), 2),
-        "hours_waited_by_role": {role: round(hours, 2) for role, hours in report.hours.items()},
-        "unconsumed_jobs": [job._asdict() for job in report.unconsumed],
-        "rules": [queue.as_json(snap, item) for item in _rules(snap)],
-    }
+
+class HandoffsJson(TypedDict):
+    finished: int
+    without_founder: int
+    share: float | None
+
+
+class ReportJson(TypedDict):
+    since: str | None
+    until: str | None
+    handoffs: HandoffsJson
+    interruptions: dict[str, int]
+    hours_waited: float
+    hours_waited_by_role: dict[str, float]
+    unconsumed_jobs: Sequence[JsonObject]
+    rules: Sequence[JsonObject]
+
+
+def as_json(snap: Snapshot, report: Report) -> ReportJson:
+    share = round(report.without_founder / report.finished, ndigits=3) if report.finished else None
+    return ReportJson(
+        since=snap.iso(report.since),
+        until=snap.iso(snap.now),
+        handoffs=HandoffsJson(finished=report.finished, without_founder=report.without_founder, share=share),
+        interruptions=report.interruptions,
+        hours_waited=round(sum(report.hours_waited.values()), ndigits=2),
+        hours_waited_by_role={role: round(hours, ndigits=2) for role, hours in report.hours_waited.items()},
+        unconsumed_jobs=[job._asdict() for job in report.unconsumed],
+        rules=[queue.as_json(snap, item) for item in _proposed_rules(snap)],
+    )
 
 
 def render(snap: Snapshot, report: Report) -> str:
-    asked, hours = report.interruptions, report.hours
-    roles = [
-        f"**{inline(role)}**: {count(asked.get(role, 0), 'interruption')}, {hours.get(role, 0):.1f} hours of waiting"
-        for role in asked | hours
-    ]
-    jobs = [
-        f"**{inline(job.job)}**: {count(job.signals, 'signal')}, {job.late} of them late or expired."
-        + (f" `{command('pause', inline(job.job))}`" if job.late else "")
-        for job in report.unconsumed
-    ]
-    proposed = [
-        f"**{item.n}.** {inline(item.title, 200)} `orgos answer {item.n} yes`" for item in _rules(snap)
-    ]
-    sections = [
-        Section("Rules that would save you time", proposed, "orgos review", Rank.TOP),
-        Section("Interruptions by role", roles, "orgos attention --json", Rank.URGENT),
-        Section("Jobs whose signals nobody consumed", jobs, "orgos attention --json", Rank.IMPORTANT),
-    ]
     title = f"{inline(snap.name)}: your attention, {snap.when(report.since)} to {snap.when(snap.now)}"
-    cost = f"{count(sum(asked.values()), 'interruption')}, and work waited {sum(hours.values()):.1f} hours on you."
-    return page.render(snap, title, f"**{_headline(report)}.** {cost}", sections)
+    interruptions = count(sum(report.interruptions.values()), "interruption")
+    hours = sum(report.hours_waited.values())
+    summary = f"**{_headline(report)}.** {interruptions}, and work waited {hours:.1f} hours on you."
+    sections = [_rules_section(snap), _roles_section(report), _jobs_section(report)]
+    return page.render(snap, title, summary, sections)
 
 
-def job(company: Company, run: Run) -> str:
+def send_report(company: Company, run: Run) -> str:
+    """Save the week's report beside the briefs, and send it to the founder. Returns its path."""
     with company.write() as tx:
-        report = attention.report(tx)
-        words = render(tx, report)
-        names = numbered(f"company/briefs/{times.show(tx.now, tx.zone, '%Y-%m-%d')}-attention.md")
-        path = next(name for name in names if tx.create(name, words))
-        title = f"Attention report: {_headline(report)}"
-        signal = Draft("attention", (FOUNDER,), title, words, "low", "orgos", cause=run.id)
+        report = attention.measure(tx)
+        body = render(tx, report)
+        today = times.show(tx.now, tx.zone, "%Y-%m-%d")
+        paths = numbered(f"company/briefs/{today}-attention.md")
+        path = next(candidate for candidate in paths if tx.create(candidate, body))
+        draft = Draft(
+            type=ATTENTION,
+            to=(FOUNDER,),
+            title=f"Attention report: {_headline(report)}",
+            body=body,
+            priority="low",
+            sender=HOUSEKEEPER,
+            cause=run.id,
+        )
         unread = {job.job: job.signals for job in report.unconsumed if job.late}
-        tx.untyped_record("attention.reported", [signal], path=path, unread=unread or None)
+        tx.record(AttentionReported(path=path, unread=unread or None, sends=(draft,)))
     return path
 
 
@@ -75,5 +92,36 @@ def _headline(report: Report) -> str:
     return f"{report.without_founder} of {count(report.finished, 'handoff')} ({share}) finished without you"
 
 
-def _rules(snap: Snapshot) -> list[Item]:
+def _rules_section(snap: Snapshot) -> Section:
+    entries = [
+        f"**{item.n}.** {inline(item.title, limit=200)} `orgos answer {item.n} yes`"
+        for item in _proposed_rules(snap)
+    ]
+    return Section(
+        title="Rules that would save you time", entries=entries, see_more="orgos review", rank=Rank.TOP
+    )
+
+
+def _roles_section(report: Report) -> Section:
+    entries = []
+    for role in report.interruptions | report.hours_waited:
+        interruptions = count(report.interruptions.get(role, 0), "interruption")
+        hours = report.hours_waited.get(role, 0)
+        entries.append(f"**{inline(role)}**: {interruptions}, {hours:.1f} hours of waiting")
+    return Section(title="Interruptions by role", entries=entries, see_more=_IN_FULL, rank=Rank.URGENT)
+
+
+def _jobs_section(report: Report) -> Section:
+    entries = []
+    for job in report.unconsumed:
+        entry = f"**{inline(job.job)}**: {count(job.signals, 'signal')}, {job.late} of them late or expired."
+        if job.late:
+            entry += f" `{command('pause', inline(job.job))}`"
+        entries.append(entry)
+    return Section(
+        title="Jobs whose signals nobody consumed", entries=entries, see_more=_IN_FULL, rank=Rank.IMPORTANT
+    )
+
+
+def _proposed_rules(snap: Snapshot) -> list[Item]:
     return [item for item in snap.memo(queue.waiting) if item.kind == RULE]

@@ -1,10 +1,9 @@
 """Committing the company's own files, and no others, in the name of the roles and runs that changed them."""
 
-import os.path
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from orgos.core.schedule import jobs
@@ -77,8 +76,14 @@ def _programs_outside(snap: Snapshot, folders: Sequence[str]) -> list[str]:
         str(word)
         for word in sorted(words)
         if ".." not in word.parts and not any(map(word.is_relative_to, folders))
-        if os.path.isfile(snap.root / word)
+        if _is_file(snap.root / word)
     ]
+
+
+def _is_file(path: Path) -> bool:
+    with suppress(OSError):  # a word of a command may be too long to be a file's name
+        return path.is_file()
+    return False
 
 
 def _file_states(git: Git, pathspecs: Sequence[str]) -> dict[str, str]:

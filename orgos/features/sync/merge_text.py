@@ -20,7 +20,7 @@ _CONFLICT = re.compile(
     rf"^={{{_MARKER_WIDTH}}}\r?\n(?P<theirs>.*?)"
     rf"^>{{{_MARKER_WIDTH}}} [^\n]*\n"
 )
-_ANY_NUMBER_OF_CONFLICTS = range(128)  # `git merge-file` exits with their number
+_MOST_CONFLICTS = 127  # `git merge-file` exits with their number, up to this
 _HEADER = re.compile(
     r"(?s)(?P<opening>\ufeff?\s*---[ \t]*\r?\n)(?P<keys>.*?\n)??(?P<body>---[ \t]*(?:\r?\n.*)?)"
 )
@@ -123,7 +123,7 @@ def _merge_with_markers(git: Git, versions: Versions) -> str:
             Path(folder, name).write_bytes(_with_last_newline(version).encode())
         files = (f"{folder}/{name}" for name in ("ours", "base", "theirs"))
         options = ("--stdout", "--diff3", f"--marker-size={_MARKER_WIDTH}")
-        return git.raw("merge-file", *options, *files, ok=_ANY_NUMBER_OF_CONFLICTS).decode()
+        return git.raw("merge-file", *options, *files, ok=range(_MOST_CONFLICTS + 1)).decode()
 
 
 def _resolve_conflict(hunk: Versions, rules: Rules) -> Merged:

@@ -9,7 +9,9 @@ from tests.adapters.chat.service import FOUNDER_ID, TOKEN, Service
 
 class Chat:
     def __init__(self, office, monkeypatch):
-        self.office, self._monkeypatch, self.services = office, monkeypatch, []
+        self.office = office
+        self._monkeypatch = monkeypatch
+        self.services = []
         office.write("protocols/schedules.yaml", "jobs: {}\n")
         office.append("company/company.yaml", "triage: cpo\nchannels:\n")
 
@@ -48,7 +50,7 @@ class Chat:
 
 @pytest.fixture
 def chat(office, monkeypatch):
-    monkeypatch.setattr(ticks, "PATIENCE", 120)  # a loaded machine must not make a line late
+    monkeypatch.setattr(ticks, "PATIENCE", 120)  # a loaded machine must not make a post late
     yield (chat := Chat(office, monkeypatch))
     for service in set(chat.services):
         service.open.set()

@@ -28,8 +28,8 @@ def exchange(steps):
 
     http.request, write.append, write.create = map(fatal, (http.request, write.append, write.create))
     ticks.PATIENCE = 120
-    ticks.before(app.open_company())
-    ticks.after(app.open_company())
+    ticks.receive_and_send(app.open_company())
+    ticks.finish_sending(app.open_company())
     assert threading.active_count() == 1
     os._exit(0)
 

@@ -8,7 +8,8 @@ from itertools import count
 from urllib.parse import parse_qsl, urlsplit
 
 TOKEN = "7000001:dummy-secret-token"
-FOUNDER_ID, STRANGER_ID = 42, 666
+FOUNDER_ID = 42
+STRANGER_ID = 666
 KINDS = ("telegram", "discord", "discord-webhook", "slack", "webhook")
 
 
@@ -17,10 +18,17 @@ class Service(ThreadingHTTPServer):
 
     def __init__(self, kind):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.kind, self.url = kind, f"http://127.0.0.1:{self.server_port}"
-        self.posts, self.replies, self.requests = [], [], 0
-        self.updates, self.history, self.ids = [], [], count(1000)
-        self.flags, self.webhook, self.refuse = 1 << 19, "", None
+        self.kind = kind
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.posts = []
+        self.replies = []
+        self.requests = 0
+        self.updates = []
+        self.history = []
+        self.ids = count(start=1000)
+        self.flags = 1 << 19
+        self.webhook = ""
+        self.refuse = None
         self.open = threading.Event()  # cleared, it hangs
         self.open.set()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -43,7 +51,7 @@ class Service(ThreadingHTTPServer):
 
     def answer(self, path, query, headers, body):
         self.requests += 1
-        self.open.wait(120)
+        self.open.wait(timeout=120)
         if self.kind == "telegram":
             return self.telegram(path, body)
         if self.kind == "discord":
@@ -68,7 +76,10 @@ class Service(ThreadingHTTPServer):
     def telegram(self, path, body):
         method = path.removeprefix(f"/bot{TOKEN}/")
         if method == "sendMessage":
-            return self.accept(body | {"chat": body["chat_id"]}, 4096) or (200, {"ok": True, "result": {}})
+            return self.accept(body | {"chat": body["chat_id"]}, limit=4096) or (
+                200,
+                {"ok": True, "result": {}},
+            )
         if method == "getWebhookInfo":
             return 200, {"ok": True, "result": {"url": self.webhook}}
         if method != "getUpdates":
@@ -94,7 +105,7 @@ class Service(ThreadingHTTPServer):
             return 200, (found[:limit] if "after" in query else found[-limit:])[::-1]
         assert len(body["nonce"]) <= 25
         if not (body["enforce_nonce"] and any(post["nonce"] == body["nonce"] for post in self.posts)):
-            if refusal := self.accept(body | {"chat": int(chat)}, 2000):
+            if refusal := self.accept(body | {"chat": int(chat)}, limit=2000):
                 return refusal
             self.say(body["content"], chat=chat, author={"id": "1", "bot": True})
         return 200, self.history[-1]
@@ -102,8 +113,10 @@ class Service(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        url, sent = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        query, body = dict(parse_qsl(url.query)), json.loads(sent or "null")
+        url = urlsplit(self.path)
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        query = dict(parse_qsl(url.query))
+        body = json.loads(sent or "null")
         status, reply, *headers = self.server.answer(url.path, query, self.headers, body)
         data = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
         self.send_response(status)
@@ -112,7 +125,8 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
-    do_POST = do_GET
+    def do_POST(self):
+        self.do_GET()
 
     def log_message(self, *_):
         pass

@@ -23,7 +23,7 @@ AGENT = f"""
 
 def with_kills():
     killer = subprocess.run(
-        [sys.executable, Path(__file__).with_name("killer.py")], capture_output=True, text=True
+        [sys.executable, Path(__file__).with_name("killer.py")], capture_output=True, text=True, check=False
     )
     assert (killer.returncode, killer.stderr) == (0, "")
     assert int(killer.stdout) > 3
@@ -31,7 +31,8 @@ def with_kills():
 
 @pytest.mark.parametrize("killing", [False, True])
 def test_a_held_command_is_approved_from_chat_and_runs_once(chat, office, kind, killing):
-    service, exchange = chat.add(kind), with_kills if killing else chat.tick
+    service = chat.add(kind)
+    exchange = with_kills if killing else chat.tick
     office.agent(AGENT)
     office.run("run", "cto")
     office.run("brief", "--save")
@@ -56,7 +57,8 @@ def test_a_held_command_is_approved_from_chat_and_runs_once(chat, office, kind, 
 
 def test_with_a_kill_at_every_step_each_message_takes_effect_once(chat, office, kind):
     service = chat.add(kind)
-    first, second = chat.decision("Raise prices"), chat.decision("Drop the free plan")
+    first = chat.decision("Raise prices")
+    second = chat.decision("Drop the free plan")
     office.act("cmo", "signal", "send", "--to", "founder", "--title", "Which day?")
     third = next(item["n"] for item in office.json("review") if item["kind"] == "signal")
     chat.tick()

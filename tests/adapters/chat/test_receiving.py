@@ -22,7 +22,8 @@ def exchange(chat, service, *messages, **where):
 
 def test_answers_settle_items(chat, office, kind):
     service = chat.add(kind)
-    first, second = chat.decision("Raise prices"), chat.decision("Drop the free plan")
+    first = chat.decision("Raise prices")
+    second = chat.decision("Drop the free plan")
     replies = exchange(chat, service, f"{first} Yes", f"#{second}: no too risky", f"{first} no", "99 yes")
     assert "Approved" in replies[0] and "Rejected" in replies[1]
     assert "settled already" in replies[2] and "no item 99" in replies[3]
@@ -55,7 +56,8 @@ def test_words_go_to_a_role_and_its_answer_comes_back_there(chat, office, kind):
     service.say("what about Android")
     service.say("is the feed up", chat=77)
     chat.tick()
-    founders, ctos = "\n".join(service.texts(FOUNDER_ID)), "\n".join(service.texts(77))
+    founders = "\n".join(service.texts(FOUNDER_ID))
+    ctos = "\n".join(service.texts(chat=77))
     assert "cmo on draft the launch post" in founders and "cpo on what about Android" in founders
     assert "cto on is the feed up" in ctos and "feed" not in founders
     assert len(service.posts) == 6
@@ -126,14 +128,15 @@ def test_neither_old_history_nor_a_lower_number_misleads(chat, office, kind):
     chat.add(kind, service=service)
     exchange(chat, service, "@cto first")
     if kind == "telegram":
-        service.ids = count(5)  # as after an idle week
+        service.ids = count(start=5)  # as after an idle week
     exchange(chat, service, "@cto second")
     assert sorted(signal["title"] for signal in office.signals().values()) == ["first", "second"]
 
 
 def test_several_answers_in_one_message_change_nothing(chat, office, kind):
     service = chat.add(kind)
-    a, b = chat.decision("One"), chat.decision("Two")
+    a = chat.decision("One")
+    b = chat.decision("Two")
     several = [f"{a} yes\n{b} no", f"{a} no, {b} no", f"{a} yes\n{b} why", f"{a} and {b} yes"]
     several += [f"{a} yes\n@cmo go", f"{a} yes\npause", f"@cmo hi\n{b} no"]
     replies = exchange(chat, service, *several)

@@ -86,7 +86,8 @@ def test_a_rate_limit_is_obeyed(chat, office, kind, reply):
 @every_kind
 def test_a_channel_that_is_down_shows_in_the_brief_and_leaks_no_secret(chat, office, kind, caplog):
     caplog.set_level(logging.DEBUG)
-    service, other = chat.add(kind), chat.add("slack", "spare", roles="founder")
+    service = chat.add(kind)
+    other = chat.add("slack", "spare", roles="founder")
     service.replies += [(500, f"failed on /hooks/{TOKEN}")] * 3
     chat.critical("First", "--body", "Hello")
     printed = chat.tick()
@@ -110,7 +111,8 @@ def test_a_channel_that_is_down_shows_in_the_brief_and_leaks_no_secret(chat, off
 
 
 def test_a_service_that_hangs_holds_up_no_run_and_no_other_channel(chat, office, monkeypatch):
-    hanging, other = chat.add("telegram"), chat.add("slack", "spare", roles="founder")
+    hanging = chat.add("telegram")
+    other = chat.add("slack", "spare", roles="founder")
     monkeypatch.setattr(ticks, "PATIENCE", 0.05)
     office.agent("print('ran')")
     office.send("cto", "Disk is full", "--priority", "critical")
@@ -165,7 +167,9 @@ def test_quiet_hours_hold_all_but_the_critical(chat, office):
 
 
 def test_task_moves_go_to_the_role_or_else_its_department(chat, office):
-    founder, cto, growth = chat.add("slack"), chat.add("slack", "cto"), chat.add("webhook", "growth")
+    founder = chat.add("slack")
+    cto = chat.add("slack", "cto")
+    growth = chat.add("webhook", "growth")
     for role in ("cto", "analyst"):
         task = office.json("task", "add", f"Work for {role}", "--assignee", role)["id"]
         office.act("founder", "task", "move", task, "approved")

@@ -22,13 +22,15 @@ class Week:
     """Plays the company, and counts what it does without a look at the journal or the report."""
 
     def __init__(self, office):
-        self.office, self.dice = office, random.Random(7)
+        self.office = office
+        self.dice = random.Random(7)
         self.alone = self.with_founder = self.turn = 0
-        self.interruptions, self.hours = Counter(), Counter()
+        self.interruptions = Counter()
+        self.hours = Counter()
         self.waiting = []  # (role, since)
 
     def work(self):
-        sender, receiver = self.dice.sample(ROLES, 2)
+        sender, receiver = self.dice.sample(ROLES, k=2)
         self.turn += 1
         step = (
             self.handoff,
@@ -109,13 +111,14 @@ def test_a_week_of_the_example_company_with_a_founder_who_answers_once_a_day(exa
     example.later(hours=2)
     example.run("tick")
     week.count_hours()
-    before, report = example.tree(), example.json("attention")
+    before = example.tree()
+    report = example.json("attention")
     finished = week.alone + week.with_founder
     assert week.waiting
     assert report["handoffs"] == {
         "finished": finished,
         "without_founder": week.alone,
-        "share": round(week.alone / finished, 3),
+        "share": round(week.alone / finished, ndigits=3),
     }
     assert report["interruptions"] == week.interruptions
     assert report["hours_waited_by_role"] == week.hours
@@ -148,9 +151,9 @@ def approve(office, title, times):
 
 
 def test_a_question_that_is_always_approved_becomes_a_rule_with_one_answer(office):
-    approve(office, "Send the newsletter?", 4)
+    approve(office, "Send the newsletter?", times=4)
     assert office.json("review") == []
-    approve(office, "Send the newsletter?", 5)
+    approve(office, "Send the newsletter?", times=5)
     (rule,) = office.json("attention")["rules"]
     assert rule["title"] == "Approved 9 times of 9: make it standing? Send the newsletter?"
     office.act("founder", "answer", rule["n"], "yes")
@@ -167,7 +170,7 @@ def test_no_rule_after_a_rejection_a_refusal_or_on_a_one_way_topic(office):
     office.write("protocols/gates.yaml", "one_way: [refund]\n")
     office.act("founder", "decision", "reject", ask(office, "Deploy?")["id"])
     for title in ("Deploy?", "Refund it?", "Tweet?"):
-        approve(office, title, 5)
+        approve(office, title, times=5)
     (rule,) = office.json("review")
     office.act("founder", "answer", rule["n"], "no")
     approve(office, "Tweet?", 1)
@@ -196,12 +199,12 @@ def test_an_unread_job_is_paused_with_one_answer(example):
             example.run("tick")
         return {item["job"]: item["n"] for item in example.json("review") if item["kind"] == "rule"}
 
-    numbers = proposed(14)
+    numbers = proposed(days=14)
     example.act("founder", "answer", numbers["digest"], "yes")
     example.act("founder", "answer", numbers["release"], "no")
     assert [e["brake"] for e in example.events("brake.applied") if e["kind"] == "pause"] == [
         "pause:job:digest"
     ]
     example.act("founder", "resume", "digest")
-    assert proposed(0) == {}
-    assert list(proposed(7)) == ["digest"]
+    assert proposed(days=0) == {}
+    assert list(proposed(days=7)) == ["digest"]

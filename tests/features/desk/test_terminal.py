@@ -21,7 +21,8 @@ def in_the_foreground():
 
 class Terminal:
     def __init__(self, office, *arguments):
-        self.screen, self._seen = "", 0
+        self.screen = ""
+        self._seen = 0
         self._end, theirs = pty.openpty()
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
         self.process = office.spawn(
@@ -94,7 +95,7 @@ def test_one_key_answers_each_item(office, terminal):
     review.press("r")
     review.line("Reply:", "The small one")
     review.expect("1 item left.")
-    assert review.process.wait(60) == 0
+    assert review.process.wait(timeout=60) == 0
     verdicts = [(d["state"], d["option"], d["note"]) for d in office.json("decision", "list", "--all")]
     assert verdicts[:3] == [("approved", 1, None), ("approved", None, None), ("rejected", None, "too risky")]
     assert [item["title"] for item in office.json("review")] == ["Skip"]
@@ -120,7 +121,7 @@ def test_bare_orgos_shows_the_queue_and_asks_nothing(office, terminal):
     ask(office, "First")
     bare = terminal()
     bare.expect("orgos answer 1 yes")
-    assert bare.process.wait(60) == 0
+    assert bare.process.wait(timeout=60) == 0
 
 
 def test_typed_words_and_keys_typed_ahead_settle_nothing(office, terminal):

@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from orgos import app
-from orgos.adapters.chat.channels import VARIABLES
+from orgos.adapters.chat.settings import VARIABLES
 from orgos.core.feature import Feature
 from orgos.features.serve import background, watch
 from orgos.files.errors import OrgosError

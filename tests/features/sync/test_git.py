@@ -198,7 +198,7 @@ def test_a_refused_push_says_why(fleet):
     (a,) = fleet.start()
     hook = fleet.remote / "hooks/pre-receive"
     hook.write_text("#!/bin/sh\necho the branch is protected\nexit 1\n")
-    hook.chmod(0o755)
+    hook.chmod(mode=0o755)
     a.send("cto")
     assert "the branch is protected" in a.refused("sync")
 

@@ -11,7 +11,7 @@ def trio(fleet):
     return fleet.start("b", "c")
 
 
-def wait(fleet, minutes, *clones):
+def wait(fleet, *clones, minutes):
     for _ in range(minutes // 10):
         fleet.later(minutes=10)
         for clone in clones:
@@ -26,14 +26,14 @@ def alarms(clone):
 
 def test_heartbeats_add_no_commit_and_one_ref_a_machine(fleet, trio):
     tip = git(fleet.remote, "rev-parse", "main")
-    wait(fleet, 60, *trio)
+    wait(fleet, *trio, minutes=60)
     assert git(fleet.remote, "rev-parse", "main") == tip
     assert len(git(fleet.remote, "for-each-ref", "refs/orgos").splitlines()) == 3
 
 
 def test_a_silent_primary_raises_one_signal_which_closes_when_it_returns(fleet, trio):
     a, b, c = trio
-    wait(fleet, 70, b, c)
+    wait(fleet, b, c, minutes=70)
     assert alarms(b) == alarms(c) == [("The machine a is silent", "open")]
     assert "a is silent" in b.run("status").out
     assert "a is silent" in c.run("brief").out
@@ -41,21 +41,22 @@ def test_a_silent_primary_raises_one_signal_which_closes_when_it_returns(fleet, 
     fleet.converge()
     assert alarms(a) == [("The machine a is silent", "done")]
     assert "silent" not in b.run("status").out
-    wait(fleet, 50, b, c)
+    wait(fleet, b, c, minutes=50)
     assert sorted(state for _, state in alarms(b)) == ["done", "open"]
 
 
 def test_skewed_clocks_are_no_silence(fleet, trio):
     _, b, c = trio
-    b.skew, c.skew = -7200, 20 * 60
-    wait(fleet, 60, *trio)
+    b.skew = -7200
+    c.skew = 20 * 60
+    wait(fleet, *trio, minutes=60)
     assert alarms(fleet.a) == []
 
 
 def test_a_machine_that_is_offline_itself_blames_nobody(fleet, trio):
     a, b, c = trio
     c.connect(False)
-    wait(fleet, 20, a, b)
+    wait(fleet, a, b, minutes=20)
     c.skew = 3600
     c.refused("sync")
     c.connect(True)
@@ -66,10 +67,10 @@ def test_a_machine_that_is_offline_itself_blames_nobody(fleet, trio):
 
 def test_a_forgotten_machine_is_not_waited_for(fleet, trio):
     a, b, _ = trio
-    wait(fleet, 50, a, b)
+    wait(fleet, a, b, minutes=50)
     assert "takeover" in b.refused("machine", "forget", "a", "--as", "founder")
     a.act("founder", "machine", "forget", "c")
-    wait(fleet, 50, a, b)
+    wait(fleet, a, b, minutes=50)
     assert ([row["name"] for row in a.json("machine")], alarms(a)) == (
         ["a", "b"],
         [("The machine c is silent", "done")],
@@ -83,9 +84,9 @@ def test_a_silent_machines_task_comes_back_with_its_checkpoint(fleet, trio):
     a.sync()
     b.act("cto", "task", "claim", key)
     b.act("cto", "task", "heartbeat", key, "--checkpoint", "Parser done")
-    wait(fleet, 20, b, a, c)
+    wait(fleet, b, a, c, minutes=20)
     b.act("cto", "task", "heartbeat", key)
-    wait(fleet, 20, b, a, c)
+    wait(fleet, b, a, c, minutes=20)
     assert "held by cto" in a.act("cpo", "task", "claim", key, code=1)["error"]["message"]
-    wait(fleet, 60, a, c)
+    wait(fleet, a, c, minutes=60)
     assert a.act("cpo", "task", "claim", key)["checkpoint"] == "Parser done"

@@ -94,7 +94,8 @@ def test_daily_notes_and_lessons_merge(fleet, pair):
             clone.act("cto", "remember", f"Note {round} of {clone.name}")
             clone.act("cto", "lesson", "add", f"Lesson {round} of {clone.name}")
         fleet.converge()
-    notes, role = a.read("company/memory/cto/2026-04-06.md"), a.read("roles/cto.md")
+    notes = a.read("company/memory/cto/2026-04-06.md")
+    role = a.read("roles/cto.md")
     for words in ("first of a", "first of b", "second of a", "second of b"):
         assert (notes.count(f"Note {words}"), role.count(f"Lesson {words}")) == (1, 1)
     assert role.count("<!-- orgos:lessons -->") == 1

@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from orgos.core.schedule.events import SlotClaimed
+from orgos.files import times
 from tests.fleet import Clone
 
 JOBS = "protocols/schedules.yaml"
@@ -125,9 +127,8 @@ def test_a_takeover_ends_the_slot_that_the_old_machine_left_open(fleet, pair):
     a, b = pair
     a.enter()
     with a.company.write() as tx:
-        tx.untyped_record(
-            "slot.claimed", job="plain", slot="2026-04-06T09:00:00+00:00", roles=[""], machine="a"
-        )
+        slot = times.from_iso("2026-04-06T09:00:00+00:00")
+        tx.record(SlotClaimed(job="plain", slot=slot, roles=("",), machine="a"))
     a.sync()
     b.act("founder", "machine", "takeover", "primary", "--force")
     assert hour(fleet, b) == ["pinned b", "plain b"]

@@ -16,9 +16,14 @@ class Chaos:
     """Each text carries a token of its own, so that the end state can be searched for what was lost."""
 
     def __init__(self, fleet, seed):
-        self.fleet, self.random, self.count = fleet, random.Random(seed), 0
-        self.tokens, self.offline, self.done = [], set(), Counter()
-        self.consumed, self.holders = set(), {}
+        self.fleet = fleet
+        self.random = random.Random(seed)
+        self.count = 0
+        self.tokens = []
+        self.offline = set()
+        self.done = Counter()
+        self.consumed = set()
+        self.holders = {}
 
     def step(self):
         weights = {
@@ -138,7 +143,8 @@ def test_three_clones_end_identical(fleet, seed):
     fleet.a.write(JOBS, f"jobs:\n{jobs}")
     fleet.a.write("protocols/signals.yaml", "types:\n  built: {to: cto, then: launch}\n  launch: {to: cmo}\n")
     fleet.a.write("protocols/workflow.yaml", "lease: 30d\n")
-    clones, chaos = fleet.start("b", "c"), Chaos(fleet, seed)
+    clones = fleet.start("b", "c")
+    chaos = Chaos(fleet, seed)
     for clone in clones:
         chaos.reset_clock(clone)
     for _ in range(OPERATIONS):

@@ -25,7 +25,8 @@ def test_an_ignored_signal_travels_and_other_ignored_files_are_named(fleet):
 
 @pytest.mark.parametrize("before_git", [False, True])
 def test_the_name_outlives_the_cache(fleet, before_git):
-    a, away = fleet.a, fleet.folder / "away"
+    a = fleet.a
+    away = fleet.folder / "away"
     a.name = ""
     if before_git:
         (a.root / ".git").rename(away)
