@@ -1,5 +1,7 @@
 """The `orgos` program."""
 
+# This module's name is fixed: hooks, MCP settings, services and crontabs start it as `python -m orgos`.
+
 import gc
 import sys
 

@@ -2,22 +2,30 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import click
 
 from orgos.adapters.agents import context, gateway, resets
 from orgos.adapters.agents import install as settings
+from orgos.adapters.agents.kinds import DEFAULT_OPENCLAW, openclaw_program
 from orgos.cli.base import Call, command, complete_role, say, table
 from orgos.core.state.roles import FOUNDER
 from orgos.files.errors import OrgosError
+
+
+class ContextRow(TypedDict):
+    role: str | None
+    key: str | None  # of one of OpenClaw's own conversations
+    fill: float | None
+    colour: context.Colour | None
 
 
 @command()
 @click.argument("names", metavar="[ROLE]...", nargs=-1, shell_complete=complete_role)
 @click.option("--all", "everyone", is_flag=True, help="Every role.")
 @click.option("--save-notes", is_flag=True, help="First give each conversation one turn to save its notes.")
-def reset(call: Call, names: tuple[str, ...], everyone: bool, save_notes: bool) -> None:
+def reset(call: Call, *, names: tuple[str, ...], everyone: bool, save_notes: bool) -> None:
     """End a role's conversation, so that its next run starts fresh.
 
     It also takes the key of one of OpenClaw's own conversations, as `orgos context` lists them.
@@ -28,8 +36,8 @@ def reset(call: Call, names: tuple[str, ...], everyone: bool, save_notes: bool) 
     """
     if bool(names) == everyone:
         raise click.UsageError("Name a role, or pass --all.")
-    done = resets.reset(call.company, names, call.actor(), notes=save_notes)
-    call.show({"reset": done}, f"Reset {', '.join(done)}.")
+    were_reset = resets.reset(call.company, names, call.actor(), notes=save_notes)
+    call.show({"reset": were_reset}, f"Reset {', '.join(were_reset)}.")
 
 
 @command("context")
@@ -43,22 +51,27 @@ def context_(call: Call) -> None:
       orgos context
     """
     with call.read() as snap:
-        gauges, team, program = context.gauges(snap), snap.team, resets.openclaw(snap)
-    rows = [_row(role, None, it.fill if (it := gauges.get(role)) else None) for role in team.roles]
+        fills = {role: gauge.fill for role, gauge in context.gauges(snap).items()}
+        team = snap.team
+        program = openclaw_program(snap)
+    rows = [_context_row(role, fills.get(role)) for role in team.roles]
     try:
-        if program:
-            rows += [_row(team.find(it.agent), it.key, it.fill) for it in gateway.sessions(program)]
+        sessions = gateway.list_sessions(program) if program else []
+        rows += [
+            _context_row(team.find(session.agent), session.fill, key=session.key) for session in sessions
+        ]
     except OrgosError as error:
         say(f"OpenClaw's own conversations are left out: {error}")
-    cells = [
-        (row["role"], None if row["fill"] is None else f"{row['fill']:.0%}", row["colour"], row["key"] or "")
-        for row in rows
-    ]
-    call.show(rows, table(("role", "fill", "colour", ""), cells, "There is no role."))
+    call.show(rows, table(("role", "fill", "colour", ""), map(_context_cells, rows), "There is no role."))
 
 
-def _row(role: str | None, key: str | None, fill: float | None) -> dict[str, Any]:
-    return {"role": role, "key": key, "fill": fill, "colour": context.colour(fill)}
+def _context_row(role: str | None, fill: float | None, key: str | None = None) -> ContextRow:
+    return ContextRow(role=role, key=key, fill=fill, colour=context.colour(fill))
+
+
+def _context_cells(row: ContextRow) -> tuple[object, ...]:
+    percent = None if row["fill"] is None else f"{row['fill']:.0%}"
+    return row["role"], percent, row["colour"], row["key"] or ""
 
 
 @command()
@@ -71,7 +84,7 @@ def _row(role: str | None, key: str | None, fill: float | None) -> dict[str, Any
     help="Where you start the CLI; by default the company's folder.",
 )
 @click.option("--remove", is_flag=True, help="Take it out again.")
-def install(call: Call, cli: str, role: str | None, folder: Path | None, remove: bool) -> None:
+def install(call: Call, *, cli: str, role: str | None, folder: Path | None, remove: bool) -> None:
     """Set up the gate and the boot for a CLI that you run yourself.
 
     Claude Code then asks you where a run would be held. Without a role, a session starts with the brief.
@@ -84,14 +97,19 @@ def install(call: Call, cli: str, role: str | None, folder: Path | None, remove:
     with call.write() as tx:
         if os.environ.get("ORGOS_ROLE") or os.environ.get("ORGOS_RUN"):
             raise OrgosError("the gate's settings are the founder's to change.")
-        name = role or (tx.actor if tx.actor != FOUNDER else "")
-        root, who, program = tx.root, name and tx.team.role(name).id, resets.openclaw(tx) or ("openclaw",)
+        if not role and tx.actor != FOUNDER:
+            role = tx.actor
+        role_id = tx.team.role(role).id if role else ""
+        program = openclaw_program(tx) or DEFAULT_OPENCLAW
+    root = call.company.root
     if cli == "openclaw":
-        settings.set_plugin(program, root, who, remove=remove)
+        settings.set_plugin(program, root, role_id, remove=remove)
         where = "OpenClaw's settings"
     else:
         path = (folder or root).resolve() / settings.FILES[cli]
-        settings.set_hooks(path, {} if remove else settings.hooks(cli, root, who))
+        settings.set_hooks(path, {} if remove else settings.session_hooks(cli, root, role_id))
         where = str(path)
-    words = f"The gate is {'out of' if remove else 'in'} {where}. {'' if remove else settings.NEXT[cli]}"
-    call.show({"cli": cli, "role": who or None, "installed": not remove, "settings": where}, words.strip())
+    message = (
+        f"The gate is out of {where}." if remove else f"The gate is in {where}. {settings.NEXT_STEPS[cli]}"
+    )
+    call.show({"cli": cli, "role": role_id or None, "installed": not remove, "settings": where}, message)

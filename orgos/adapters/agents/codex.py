@@ -2,39 +2,97 @@
 
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypedDict
 
-from orgos.adapters.agents import harness
-from orgos.adapters.agents.harness import Invocation, Reading, Server, Setup, Tokens
+from orgos.adapters.agents import harness, hooks
+from orgos.adapters.agents.harness import Invocation, Reading, Server, Setup, TokenCounts, Tokens
+from orgos.files import text
+from orgos.files.stored import JsonObject
 
-_USAGE = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
-_ROLLOUT_TAIL = 4 << 20
+_TOKENS = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
+_ROLLOUT_TAIL = 4 * text.MIB
+_SERVER_START_SECONDS = 60
+
+
+class _Item(TypedDict, total=False):
+    type: str
+    text: str
+
+
+class _Failure(TypedDict):
+    message: str
+
+
+class _Event(TypedDict, total=False):
+    """The keys that are read, of all the kinds of event that `--json` prints."""
+
+    type: str
+    thread_id: str
+    item: _Item
+    usage: TokenCounts
+    error: _Failure
+    message: str
+
+
+class _TokenInfo(TypedDict, total=False):
+    total_token_usage: TokenCounts
+    last_token_usage: TokenCounts
+    model_context_window: int
+
+
+class _Payload(TypedDict, total=False):
+    type: str
+    model: str
+    info: _TokenInfo | None
+
+
+class _RolloutLine(TypedDict, total=False):
+    type: str
+    payload: _Payload
+
+
+class _Rollout(NamedTuple):
+    """What only Codex's own record of the conversation has."""
+
+    model: str | None = None
+    counts: _TokenInfo = _TokenInfo()  # the latest
 
 
 def invocation(setup: Setup) -> Invocation:
     argv = ["exec", "--json", "--skip-git-repo-check", "--cd", str(setup.workdir)]
     # Codex skips, in silence, a hook that nobody has trusted by hand; a run's hook is new each time.
     argv += ["--dangerously-bypass-hook-trust"]
-    argv += [word for folder in setup.writable for word in ("--add-dir", str(folder))]
-    argv += [word for key, value in _settings(setup).items() for word in ("-c", f"{key}={toml(value)}")]
+    for folder in setup.writable:
+        argv += ["--add-dir", str(folder)]
+    for key, value in _settings(setup).items():
+        argv += ["-c", f"{key}={_toml(value)}"]
     if setup.model:
         argv += ["--model", setup.model]
-    resume = ("resume", setup.session) if setup.session else ()
-    return Invocation((*setup.program, *argv, *setup.arguments, *resume, "-"), {}, {})
+    argv += setup.arguments
+    if setup.session:
+        argv += ["resume", setup.session]
+    argv += ["-"]  # the prompt is on standard input
+    return Invocation(argv=(*setup.program, *argv), env={}, files={})
 
 
-def _settings(setup: Setup) -> dict[str, Any]:
+def _settings(setup: Setup) -> JsonObject:
+    """By dotted key."""
     limits = setup.limits.rounded_down()
-    settings: dict[str, Any] = {
+    settings: dict[str, object] = {
         "sandbox_mode": "workspace-write",
         "approval_policy": "never",
         "allow_login_shell": False,  # /etc/profile would replace the PATH that has `orgos` on it
         "features.hooks": True,
     }
-    settings |= {f"shell_environment_policy.set.{name}": value for name, value in setup.env.items()}
-    settings |= {f"hooks.{event}": entries for event, entries in harness.hooks(setup.gate, limits).items()}
-    settings |= {f"mcp_servers.{name}": _server(it, setup) for name, it in setup.servers.items() if it}
+    for name, value in setup.env.items():
+        settings[f"shell_environment_policy.set.{name}"] = value
+    for event, groups in hooks.for_run(setup.gate, limits).items():
+        settings[f"hooks.{event}"] = groups
+    for name, server in setup.servers.items():
+        if server:
+            settings[f"mcp_servers.{name}"] = _server(server, setup)
     if not limits.permits("web_search"):  # runs at the provider, where no hook sees it
         settings["web_search"] = "disabled"
     if not limits.permits("Bash"):
@@ -44,71 +102,81 @@ def _settings(setup: Setup) -> dict[str, Any]:
     return settings
 
 
-def _server(server: Server, setup: Setup) -> dict[str, Any]:
-    # Without "approve", a headless Codex cancels every call that is not marked read-only.
-    entry = {"default_tools_approval_mode": "approve", "required": True, "tool_timeout_sec": setup.timeout}
-    entry |= {"startup_timeout_sec": 60}
-    if server.url:
-        token = {"bearer_token_env_var": server.token_env} if server.token_env else {}
-        return entry | {"url": server.url} | token
-    return entry | {"command": server.command[0], "args": server.command[1:], "env_vars": server.env}
+def _server(server: Server, setup: Setup) -> JsonObject:
+    entry: dict[str, object] = {
+        # Without this, a headless Codex cancels every call that is not marked read-only.
+        "default_tools_approval_mode": "approve",
+        "required": True,
+        "tool_timeout_sec": setup.timeout,
+        "startup_timeout_sec": _SERVER_START_SECONDS,
+    }
+    if not server.url:
+        return entry | {"command": server.command[0], "args": server.command[1:], "env_vars": server.env}
+    entry["url"] = server.url
+    if server.token_env:
+        entry["bearer_token_env_var"] = server.token_env
+    return entry
 
 
-def toml(value: Any) -> str:
+def _toml(value: object) -> str:
+    """On one line. Strings, numbers and booleans are written as in JSON."""
     if isinstance(value, dict):
-        return "{" + ",".join(f"{toml(key)}={toml(item)}" for key, item in value.items()) + "}"
+        return "{" + ",".join(f"{_toml(key)}={_toml(inner)}" for key, inner in value.items()) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ",".join(map(toml, value)) + "]"
+        return "[" + ",".join(map(_toml, value)) + "]"
     return json.dumps(value, ensure_ascii=False)
 
 
 def read(output: str, setup: Setup) -> Reading:
-    events = list(harness.events(output))
-    last = {event.get("type"): event for event in events}
+    events: list[_Event] = list(harness.json_lines(output))
+    last_by_type = {event.get("type"): event for event in events}
     items = [event["item"] for event in events if event.get("type") == "item.completed"]
-    said = [item["text"] for item in items if item.get("type") == "agent_message"]
-    session = last.get("thread.started", {}).get("thread_id")
-    model, counts = _rollout(session) if session else (None, {})
-    usage = last.get("turn.completed", {}).get("usage") or counts.get("total_token_usage")
-    used = counts.get("last_token_usage", {}).get("total_tokens")
+    answers = [item["text"] for item in items if item.get("type") == "agent_message"]
+    session = last_by_type.get("thread.started", _Event()).get("thread_id")
+    model, counts = _read_rollout(session) if session else _Rollout()
+    # A turn that was cut short reports nothing, but the rollout has counted its calls.
+    usage = last_by_type.get("turn.completed", _Event()).get("usage") or counts.get("total_token_usage")
+    context_used = counts.get("last_token_usage", {}).get("total_tokens")
     return Reading(
-        output=said[-1] if said else "",
-        error=_error(last),
+        output=answers[-1] if answers else "",
+        error=_error(last_by_type),
         model=model or setup.model,
         session=session,
         tokens=_tokens(usage or {}),
         cumulative=True,
-        context_fill=harness.fill(used, counts.get("model_context_window")),
+        context_fill=harness.context_fill(context_used, counts.get("model_context_window")),
     )
 
 
-def _error(last: dict[Any, dict[str, Any]]) -> str | None:
+def _error(last_by_type: dict[str | None, _Event]) -> str | None:
     """An `error` event alone may be a dropped stream that Codex then retried, so the turn's end decides."""
-    if "turn.failed" in last:
-        return str(last["turn.failed"]["error"]["message"])
-    if "turn.completed" in last:
+    if "turn.failed" in last_by_type:
+        return str(last_by_type["turn.failed"]["error"]["message"])
+    if "turn.completed" in last_by_type:
         return None
-    return str(last.get("error", {}).get("message") or f"Codex {harness.NO_RESULT}")
+    return str(last_by_type.get("error", _Event()).get("message") or f"Codex {harness.NO_RESULT}")
 
 
-def _tokens(usage: dict[str, Any]) -> Tokens | None:
-    counts = harness.tokens(usage, *_USAGE)  # Codex's input includes what was cached
+def _tokens(usage: TokenCounts) -> Tokens | None:
+    counts = harness.read_tokens(usage, _TOKENS)  # Codex's input includes what was cached
     uncached = max(counts.input - counts.cache_read - counts.cache_write, 0)
     return counts._replace(input=uncached) if any(counts) else None
 
 
-def _rollout(session: str) -> tuple[str | None, dict[str, Any]]:
-    """The model and the latest token counts, which only Codex's own record of the conversation has."""
+def _read_rollout(session: str) -> _Rollout:
+    rollout = _Rollout()
+    for line in _last_rollout_lines(session):
+        payload = line.get("payload") or _Payload()
+        if line.get("type") == "turn_context":
+            rollout = rollout._replace(model=payload.get("model"))
+        elif payload.get("type") == "token_count":
+            rollout = rollout._replace(counts=payload.get("info") or rollout.counts)
+    return rollout
+
+
+def _last_rollout_lines(session: str) -> Iterator[_RolloutLine]:
     home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-    model = None
-    counts: dict[str, Any] = {}
     for path in home.glob(f"sessions/*/*/*/rollout-*{session}.jsonl"):
         with path.open("rb") as file:
             file.seek(max(path.stat().st_size - _ROLLOUT_TAIL, 0))
-            for event in harness.events(file.read().decode(errors="replace")):
-                payload = event.get("payload") or {}
-                if event.get("type") == "turn_context":
-                    model = payload.get("model")
-                elif payload.get("type") == "token_count":
-                    counts = payload.get("info") or counts
-    return model, counts
+            yield from harness.json_lines(file.read().decode(errors="replace"))

@@ -7,8 +7,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from orgos.adapters.agents import harness, install
-from orgos.adapters.agents.notices import GATE_REMEDY, kind_of
+from orgos.adapters.agents import hooks, install
+from orgos.adapters.agents.events import RunnerReport
+from orgos.adapters.agents.kinds import runner_kind
+from orgos.adapters.agents.run_alerts import GATE_REMEDY
 from orgos.core.company import Company
 from orgos.core.schedule.events import RunEnded
 from orgos.core.state.snapshot import Snapshot
@@ -16,7 +18,6 @@ from orgos.features.doctor.findings import Finding
 from orgos.files import text
 from orgos.files.errors import OrgosError
 from orgos.files.queries import Where
-from orgos.files.stored import Stored
 
 _RUNS_READ = 500
 _HOOK_TIMEOUT_SECONDS = 60
@@ -26,13 +27,6 @@ _STDERR_LENGTH = 400
 _RISKY_CALL = {"tool_name": "Bash", "tool_input": {"command": "orgos answer 1 yes --as founder"}}
 
 
-class _GateReport(Stored):
-    """What a run's data says of its gate."""
-
-    runner: str = ""
-    gate: str = ""
-
-
 def check_gate(company: Company) -> list[Finding]:
     with company.read() as snap:
         findings = [*_check_last_runs(snap), *_check_ungated_roles(snap)]
@@ -40,10 +34,10 @@ def check_gate(company: Company) -> list[Finding]:
 
 
 def _check_last_runs(snap: Snapshot) -> Iterator[Finding]:
-    last_runs: dict[str, tuple[str, _GateReport]] = {}
+    last_runs: dict[str, tuple[str, RunnerReport]] = {}
     for ended in snap.journal.select(RunEnded, Where(nested_key="gate"), newest=_RUNS_READ):
-        report = _GateReport.load(ended.data or {})
-        if report.gate:
+        report = RunnerReport.load(ended.data or {})
+        if report.gate and report.runner:
             last_runs[report.runner] = (ended.run, report)
     for name, (run_id, report) in last_runs.items():
         runner = snap.settings.runners.get(name)
@@ -56,7 +50,7 @@ def _check_last_runs(snap: Snapshot) -> Iterator[Finding]:
 
 
 def _check_ungated_roles(snap: Snapshot) -> Iterator[Finding]:
-    ungated = sum(kind_of(snap, role) == "command" for role in snap.team.roles.values())
+    ungated = sum(runner_kind(snap, role) == "command" for role in snap.team.roles.values())
     if ungated:
         message = "on a 'command' runner, which has no gate unless it calls `orgos gate hook` itself."
         yield Finding("gate", "warning", f"{text.count(ungated, 'role')} {message}")
@@ -64,7 +58,7 @@ def _check_ungated_roles(snap: Snapshot) -> Iterator[Finding]:
 
 def _try_hook(root: Path) -> Finding:
     """Start the hook as an agent's CLI does."""
-    argv = [*harness.ORGOS, "gate", "hook", "--root", str(root), "--ask"]
+    argv = [*hooks.ORGOS, "gate", "hook", "--root", str(root), "--ask"]
     # The doctor may be called inside a run, of which this call is no part.
     env = {name: value for name, value in os.environ.items() if name not in ("ORGOS_RUN", "ORGOS_GATED")}
     call = json.dumps(_RISKY_CALL | {"cwd": str(root)})

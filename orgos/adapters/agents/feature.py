@@ -1,4 +1,4 @@
-"""All that the agents feature does to a company."""
+"""Agents runs a role in Claude Code, Codex, OpenClaw or any command, with its tools, skills and conversation."""
 
 from __future__ import annotations
 
@@ -39,25 +39,26 @@ class Agents(Feature, DoctorFeature):
 
     @override
     def runner_kinds(self) -> Mapping[str, RunnerKind]:
+        # `command` stands in for the core's own, to give it prices, caps and conversations too.
         return {"claude": _run_agent, "codex": _run_agent, "openclaw": _run_agent, "command": _run_agent}
 
     @override
     def run_ended(self, tx: Transaction, run: Run) -> None:
-        from orgos.adapters.agents import notices
+        from orgos.adapters.agents import run_alerts
 
-        notices.ended(tx, run)
+        run_alerts.raise_alerts(tx, run)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
-        from orgos.adapters.agents import notices
+        from orgos.adapters.agents import checks
 
-        yield from notices.problems(snap)
+        return checks.problems(snap)
 
     @override
     def status_lines(self, snap: Snapshot) -> Iterable[str]:
         from orgos.adapters.agents import context
 
-        yield from context.status(snap)
+        return context.status_lines(snap)
 
     @override
     def doctor_findings(self, company: Company) -> Iterable[Finding]:
@@ -69,10 +70,10 @@ class Agents(Feature, DoctorFeature):
 def _openclaw_context_job(company: Company, run: Run) -> str:
     from orgos.adapters.agents import resets
 
-    return resets.job(company, run)
+    return resets.reset_red_conversations(company)
 
 
-def _run_agent(start: Assignment) -> Result:
+def _run_agent(assignment: Assignment) -> Result:
     from orgos.adapters.agents import runner
 
-    return runner.run(start)
+    return runner.run(assignment)

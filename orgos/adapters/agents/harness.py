@@ -1,19 +1,15 @@
 """What every agent CLI is given, and what is read back from it."""
 
 import json
-import shlex
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from orgos.adapters.agents.limits import Limits
 
-# -P: a folder named like one of our modules in the agent's workdir must not be imported in its place.
-PYTHON = (sys.executable, "-P", "-m")
-ORGOS = (*PYTHON, "orgos")
-HOOK_SECONDS = 120  # a CLI may let the call run when a hook times out, so the gate gives up sooner
-NO_RESULT = "ended without a result"
+NO_RESULT = "ended without a result"  # ends the error of a CLI that did not say how its turn went
+
+TokenCounts = Mapping[str, int | None]  # a CLI's `usage`, under its own names
 
 
 class Server(NamedTuple):
@@ -38,22 +34,22 @@ class Setup(NamedTuple):
     folder: Path  # the run's own files
     prompt: Path
     workdir: Path
-    writable: tuple[Path, ...]
+    writable: tuple[Path, ...]  # folders that the agent may write to, besides its workdir
     model: str | None
     timeout: float
     max_usd: float | None
-    gate: tuple[str, ...]
+    gate: tuple[str, ...]  # the command that judges a tool call
     limits: Limits
     servers: dict[str, Server | None]  # None: the CLI's own settings define it
     memory: Path | None  # where a role that resumes may keep its conversation
     session: str | None  # the conversation to go on with
-    env: dict[str, str]
+    env: dict[str, str]  # what the agent's own commands must find in their environment
 
 
 class Invocation(NamedTuple):
     argv: tuple[str, ...]
     env: dict[str, str]
-    files: dict[Path, str]
+    files: dict[Path, str]  # to write before it starts
 
 
 class Tokens(NamedTuple):
@@ -81,46 +77,37 @@ class Reading(NamedTuple):
     warnings: tuple[str, ...] = ()
 
 
-def events(text: str) -> Iterator[dict[str, Any]]:
-    """The JSON objects among the lines of `text`. A log that was cut has broken lines too."""
+class AgentCli(Protocol):
+    """One kind of runner. Each is a module with these two functions."""
+
+    def invocation(self, setup: Setup) -> Invocation:
+        """How to start it for one turn. Its prompt comes on standard input, and is in `setup.prompt` too."""
+
+    def read(self, output: str, setup: Setup) -> Reading:
+        """What it said of that turn, in what it printed and in the files that it left."""
+
+
+def json_lines(text: str) -> Iterator[Any]:
+    """The JSON objects among the lines of `text`, whose shape the caller declares. A cut log has broken lines too."""
     for line in text.split("\n"):
         try:
-            event = json.loads(line)
+            parsed = json.loads(line)
         except (ValueError, RecursionError):
             continue
-        if isinstance(event, dict):
-            yield event
+        if isinstance(parsed, dict):
+            yield parsed
 
 
-def tokens(usage: dict[str, Any], *keys: str) -> Tokens:
+def read_tokens(usage: TokenCounts, keys: Sequence[str]) -> Tokens:
+    """`keys` are the CLI's names for the fields of `Tokens`, in their order."""
     return Tokens(*(int(usage.get(key) or 0) for key in keys))
 
 
-def total(counts: list[Tokens]) -> Tokens | None:
+def add_tokens(counts: Sequence[Tokens]) -> Tokens | None:
     return Tokens(*map(sum, zip(*counts, strict=True))) if counts else None
 
 
-def fill(used: float | None, window: float | None) -> float | None:
-    return round(used / window, 4) if used is not None and window else None
-
-
-def failing_closed(argv: tuple[str, ...]) -> str:
-    """A shell line that ends in 0 or 2. The CLIs take any other status as leave to go ahead."""
-    return f"{shlex.join(argv)} || {{ echo 'Blocked by orgos.' >&2; exit 2; }}"
-
-
-def guards(gate: tuple[str, ...], limits: Limits) -> list[tuple[str, ...]]:
-    """The commands that judge each tool call."""
-    if limits == Limits():
-        return [gate]
-    return [(*PYTHON, "orgos.adapters.agents.limits", json.dumps(limits)), gate]
-
-
-def hook(command: str) -> dict[str, Any]:
-    return {"type": "command", "command": command, "timeout": HOOK_SECONDS}
-
-
-def hooks(gate: tuple[str, ...], limits: Limits) -> dict[str, Any]:
-    """Hook settings, whose shape Claude Code and Codex share. At the start the gate only leaves its mark."""
-    before = [hook(failing_closed(argv)) | {"onFailure": "block"} for argv in guards(gate, limits)]
-    return {"SessionStart": [{"hooks": [hook(shlex.join(gate))]}], "PreToolUse": [{"hooks": before}]}
+def context_fill(used: float | None, window: float | None) -> float | None:
+    if used is None or not window:
+        return None
+    return round(used / window, ndigits=4)

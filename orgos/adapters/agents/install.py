@@ -2,52 +2,71 @@
 
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-from orgos.adapters.agents import gateway, harness, openclaw
+from orgos.adapters.agents import gateway, hooks, openclaw
+from orgos.adapters.agents.hooks import Hook, HookGroup
 from orgos.files import write
 from orgos.files.errors import OrgosError
 
 # Claude Code's local file, because the hooks name this machine's paths.
 FILES = {"claude": ".claude/settings.local.json", "codex": ".codex/hooks.json"}
 CLIS = (*FILES, "openclaw")
-NEXT = {
+NEXT_STEPS = {
     "claude": "It applies from the next session.",
     "codex": "Codex skips it until you trust the folder, and both hooks in its /hooks screen.",
     "openclaw": "Restart its gateway.",
 }
 # A run brings its own gate and boot. A second gate would use up an approval and then hold the command.
+# This opening also tells orgos's hooks from the person's own, so it must stay as it is.
 _OUTSIDE_RUNS = '[ -n "$ORGOS_RUN" ] || '
 
 
-def _gate(root: Path, role: str, *flags: str) -> str:
-    argv = (*harness.ORGOS, "gate", "hook", "--root", str(root), *(("--as", role) if role else ()), *flags)
-    return _OUTSIDE_RUNS + harness.failing_closed(argv)
-
-
-def hooks(cli: str, root: Path, role: str) -> dict[str, Any]:
-    gate = _gate(root, role, *(["--ask"] if cli == "claude" else []))
-    boot = shlex.join((*harness.PYTHON, "orgos.cli.session", str(root), role))
+def session_hooks(cli: str, root: Path, role: str) -> dict[str, HookGroup]:
+    """By the CLI's event."""
+    gate = _gate_command(root, role, can_ask=cli == "claude")
+    boot = shlex.join((*hooks.PYTHON, "orgos.cli.session", str(root), role))
     return {
         # With no matcher it also fires after a compaction, so the boot is never summarised away.
-        "SessionStart": {"hooks": [harness.hook(_OUTSIDE_RUNS + boot)]},
-        "PreToolUse": {"hooks": [harness.hook(gate) | {"onFailure": "block"}]},
+        "SessionStart": HookGroup(hooks=[hooks.hook(_OUTSIDE_RUNS + boot)]),
+        "PreToolUse": HookGroup(hooks=[hooks.blocking_hook(gate)]),
     }
 
 
-def set_hooks(path: Path, wanted: dict[str, Any]) -> bool:
-    """Replace the hooks of an earlier install with `wanted`, and keep all else. False if nothing changed."""
-    if not path.exists():
-        return bool(wanted) and write.create(path, _merged("", wanted, path))
-    return write.edit(path, lambda text: _merged(text, wanted, path))
+def set_hooks(path: Path, wanted: Mapping[str, HookGroup]) -> None:
+    """Replace the hooks of an earlier install with `wanted`, and keep all else."""
+    if path.exists():
+        write.edit(path, lambda text: _with_hooks(text, wanted, path))
+    elif wanted:
+        write.create(path, _with_hooks("", wanted, path))
 
 
-def _merged(text: str, wanted: dict[str, Any], path: Path) -> str:
+def set_plugin(program: Sequence[str], root: Path, role: str, *, remove: bool) -> None:
+    """Link the plugin into OpenClaw's own settings, for its gateway's agents."""
+    paths = [path for path in gateway.plugin_paths(program) if not path.endswith(openclaw.PLUGIN_TAIL)]
+    entry = None
+    if not remove:
+        entry = openclaw.plugin_entry([("sh", "-c", _gate_command(root, role, can_ask=False))], {})
+        paths.append(str(openclaw.PLUGIN))
+    gateway.configure(
+        program, {"plugins": {"load": {"paths": paths}, "entries": {openclaw.PLUGIN_ID: entry}}}
+    )
+
+
+def _gate_command(root: Path, role: str, *, can_ask: bool) -> str:
+    argv = [*hooks.ORGOS, "gate", "hook", "--root", str(root)]
+    if role:
+        argv += ["--as", role]
+    if can_ask:
+        argv += ["--ask"]
+    return _OUTSIDE_RUNS + hooks.failing_closed(tuple(argv))
+
+
+def _with_hooks(text: str, wanted: Mapping[str, HookGroup], path: Path) -> str:
     try:
         before = json.loads(text.lstrip("\ufeff").rstrip() or "{}")
-        events = {event: _others(groups) for event, groups in before.get("hooks", {}).items()}
+        events = {event: _without_our_hooks(groups) for event, groups in before.get("hooks", {}).items()}
     except json.JSONDecodeError as error:
         raise OrgosError(f"is not JSON ({error.msg}). Mend it first.", str(path), error.lineno) from None
     except (AttributeError, TypeError, RecursionError):
@@ -57,23 +76,19 @@ def _merged(text: str, wanted: dict[str, Any], path: Path) -> str:
     after = before | {"hooks": {event: groups for event, groups in events.items() if groups}}
     if not after["hooks"]:
         del after["hooks"]
-    return text if after == before else json.dumps(after, indent=2, ensure_ascii=False) + "\n"
+    if after == before:
+        return text  # with its own layout
+    return json.dumps(after, indent=2, ensure_ascii=False) + "\n"
 
 
-def _others(groups: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    kept = []
+def _without_our_hooks(groups: list[HookGroup]) -> list[HookGroup]:
+    """A group keeps its other keys, such as its matcher."""
+    kept: list[HookGroup] = []
     for group in groups:
-        theirs = [it for it in group.get("hooks", ()) if not it.get("command", "").startswith(_OUTSIDE_RUNS)]
-        kept += [group | {"hooks": theirs}] if theirs else []
+        if theirs := [hook for hook in group.get("hooks", ()) if not _is_ours(hook)]:
+            kept.append({**group, "hooks": theirs})
     return kept
 
 
-def set_plugin(program: Sequence[str], root: Path, role: str, *, remove: bool) -> None:
-    """Link the plugin into OpenClaw's own settings, for its gateway's agents."""
-    paths = [path for path in gateway.plugin_paths(program) if not path.endswith(openclaw.PLUGIN_TAIL)]
-    if remove:
-        settings: dict[str, Any] = {"entries": {"orgos-gate": None}}
-    else:
-        settings = openclaw.plugin_settings([("sh", "-c", _gate(root, role))], {})
-        paths.append(str(openclaw.PLUGIN))
-    gateway.configure(program, {"plugins": settings | {"load": {"paths": paths}}})
+def _is_ours(hook: Hook) -> bool:
+    return hook.get("command", "").startswith(_OUTSIDE_RUNS)

@@ -3,6 +3,8 @@
 Run as a module, this is the hook that refuses a call. It starts for each one, so it imports little.
 """
 
+# This module's name and arguments are fixed: CLIs' settings start it as `python -m orgos.adapters.agents.limits`.
+
 import json
 import sys
 from fnmatch import fnmatchcase
@@ -29,6 +31,7 @@ EQUIVALENTS = {
 }
 # These only find or load other tools, each of which is judged when it is called.
 FINDERS = ("ToolSearch", "tool_search", "tool_describe")
+_BLOCK = 2  # the exit status with which a hook refuses a call
 
 
 class Limits(NamedTuple):
@@ -45,22 +48,33 @@ class Limits(NamedTuple):
 
     def rounded_down(self) -> "Limits":
         """Whole tools only, allowing nothing that a partial rule, like `Bash(git *)`, would forbid."""
-        allowed = self.allowed and tuple(rule for rule in self.allowed if "(" not in rule)
-        return Limits(allowed, tuple(map(tool_of, self.denied)))
+        allowed = None if self.allowed is None else _whole_rules(self.allowed)
+        return Limits(allowed=allowed, denied=tuple(map(tool_of, self.denied)))
 
     def rounded_up(self) -> "Limits":
         """Whole tools only, for a CLI that applies the partial rules itself."""
-        allowed = self.allowed and tuple(map(tool_of, self.allowed))
-        return Limits(allowed, tuple(rule for rule in self.denied if "(" not in rule))
+        allowed = None if self.allowed is None else tuple(map(tool_of, self.allowed))
+        return Limits(allowed=allowed, denied=_whole_rules(self.denied))
 
 
 def tool_of(rule: str) -> str:
+    """`Bash`, of `Bash(git *)`."""
     return rule.partition("(")[0].strip()
+
+
+def is_partial(rule: str) -> bool:
+    """Whether it covers only some calls of its tool."""
+    return "(" in rule
+
+
+def _whole_rules(rules: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(rule for rule in rules if not is_partial(rule))
 
 
 def _covers(rule: str, tool: str) -> bool:
     """`mcp__github` covers each of that server's tools."""
-    rule, tool = rule.casefold(), tool.casefold()
+    rule = rule.casefold()
+    tool = tool.casefold()
     return fnmatchcase(tool, rule) or (rule.startswith("mcp__") and tool.startswith(f"{rule}__"))
 
 
@@ -68,4 +82,4 @@ if __name__ == "__main__":
     called = json.load(sys.stdin)["tool_name"]
     if not Limits(*json.loads(sys.argv[1])).permits(called):
         print(f"Your role may not use the tool {called}. Do the work without it, or say so.", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(_BLOCK)

@@ -2,66 +2,78 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
-from orgos.adapters.agents import context, harness, worktree
+from orgos.adapters.agents import conversations, hooks, worktree
+from orgos.adapters.agents.conversations import Conversation
 from orgos.adapters.agents.harness import Server, Setup
 from orgos.adapters.agents.limits import Limits
 from orgos.adapters.agents.options import CompanyKeys, Price, RoleKeys, RunnerKeys
 from orgos.core.runner.assignment import Assignment
 from orgos.core.state import settings
 from orgos.core.state.snapshot import Snapshot
+from orgos.features.brakes.events import Reservation
 from orgos.files.errors import OrgosError
 
 T = TypeVar("T")
-MARK = "gate-loaded"
-_PASSED = ("ORGOS_ROOT", "ORGOS_ROLE", "ORGOS_RUN", "ORGOS_MACHINE", "ORGOS_NOW", "PATH")
+GATE_MARK = "gate-loaded"  # a file that the gate leaves in the run's folder
+_PASSED_VARIABLES = ("ORGOS_ROOT", "ORGOS_ROLE", "ORGOS_RUN", "ORGOS_MACHINE", "ORGOS_NOW", "PATH")
 
 
 class Plan(NamedTuple):
+    """All that a run needs from the company's files, read once under the lock."""
+
     role: RoleKeys
     runner: RunnerKeys
     company: CompanyKeys
-    last_reset: str
+    fresh_conversation: Conversation
 
     @property
     def resumes(self) -> bool:
         return self.runner.resume if self.role.resume is None else self.role.resume
 
     def price(self, *models: str | None) -> Price | None:
+        """That of the first of these models which has one, or else the runner's."""
         listed = (self.company.prices.get(model or "") for model in models)
         return next(filter(None, listed), self.runner.price)
 
 
-def read(snap: Snapshot, start: Assignment) -> Plan:
+def read_plan(snap: Snapshot, assignment: Assignment) -> Plan:
     """A key that cannot be read stops the run: it may be the one that restricts the role."""
     company = snap.config(CompanyKeys).need()
-    runner = _entry(company.runners, start.runner_name, "runner") or RunnerKeys()
-    role = snap.role_keys(RoleKeys)[start.role.id].need()
-    return Plan(role, runner, company, context.last_reset(snap, start.role.id))
+    runner = _readable_entry(company.runners, assignment.runner_name, "runner") or RunnerKeys()
+    return Plan(
+        role=snap.role_keys(RoleKeys)[assignment.role.id].need(),
+        runner=runner,
+        company=company,
+        fresh_conversation=conversations.begin(snap, assignment.role.id, assignment.runner.kind),
+    )
 
 
-def setup(start: Assignment, plan: Plan, workdir: Path) -> Setup:
-    root, folder, kind = start.launch.company.root, start.launch.folder, start.runner.kind
-    who = ("--root", str(root), "--as", start.role.id)
-    env = {name: start.env[name] for name in _PASSED if name in start.env}
-    servers = _servers(plan, Server((*harness.ORGOS, "mcp", *who), tuple(env))) if kind != "command" else {}
+def make_setup(assignment: Assignment, plan: Plan, workdir: Path) -> Setup:
+    launch = assignment.launch
+    role = assignment.role
+    kind = assignment.runner.kind
+    identity = ("--root", str(launch.company.root), "--as", role.id)
+    env = {name: assignment.env[name] for name in _PASSED_VARIABLES if name in assignment.env}
+    orgos_server = Server(command=(*hooks.ORGOS, "mcp", *identity), env=tuple(env))
+    servers = {} if kind == "command" else _servers(plan, orgos_server)
     # Codex's sandbox keeps .git read-only unless it is named, and then a role could not commit.
-    git = worktree.git_folders(workdir) if kind == "codex" else []
+    git_folders = worktree.git_folders(workdir) if kind == "codex" else []
     return Setup(
-        program=start.runner.command or (kind,),
+        program=assignment.runner.command or (kind,),
         arguments=plan.runner.args,
-        folder=folder,
-        prompt=folder / "input",
+        folder=launch.folder,
+        prompt=launch.folder / "input",
         workdir=workdir,
-        writable=(root, *git),
-        model=start.role.header.model or plan.runner.model or None,
-        timeout=start.timeout,
-        max_usd=cast(Any, start.launch.run.data).get("max_usd"),
-        gate=(*harness.ORGOS, "gate", "hook", *who, "--mark", str(folder / MARK)),
+        writable=(launch.company.root, *git_folders),
+        model=role.header.model or plan.runner.model or None,
+        timeout=assignment.timeout,
+        max_usd=Reservation.load(launch.run.data).max_usd,
+        gate=(*hooks.ORGOS, "gate", "hook", *identity, "--mark", str(launch.folder / GATE_MARK)),
         limits=limits(plan.role, list(servers)),
         servers=servers,
-        memory=context.folder(start.launch.company, start.role.id) / "openclaw" if plan.resumes else None,
+        memory=conversations.folder(launch.company, role.id) / "openclaw" if plan.resumes else None,
         session=None,
         env=env,
     )
@@ -70,21 +82,24 @@ def setup(start: Assignment, plan: Plan, workdir: Path) -> Setup:
 def limits(keys: RoleKeys, servers: list[str]) -> Limits:
     """An attached server is allowed whole, unless `tools` picks among its tools."""
     if keys.tools is None or "*" in keys.tools:
-        return Limits(None, keys.disallowed_tools)
+        return Limits(allowed=None, denied=keys.disallowed_tools)
     picked = {rule.split("__")[1] for rule in keys.tools if rule.startswith("mcp__")}
     whole = (f"mcp__{name}" for name in servers if name not in picked)
-    return Limits((*keys.tools, *whole), keys.disallowed_tools)
+    return Limits(allowed=(*keys.tools, *whole), denied=keys.disallowed_tools)
 
 
-def _servers(plan: Plan, own: Server) -> dict[str, Server | None]:
+def _servers(plan: Plan, orgos_server: Server) -> dict[str, Server | None]:
     servers: dict[str, Server | None] = {}
     for name in plan.role.mcp_servers:
-        defined = _entry(plan.company.mcp_servers, name, "MCP server")
+        defined = _readable_entry(plan.company.mcp_servers, name, "MCP server")
         servers[name] = defined.server() if defined else None
-    return servers | ({"orgos": own} if find_spec("mcp") else {})
+    if find_spec("mcp"):  # an optional extra
+        servers["orgos"] = orgos_server
+    return servers
 
 
-def _entry(entries: dict[str, T | None], name: str, what: str) -> T | None:
+def _readable_entry(entries: dict[str, T | None], name: str, noun: str) -> T | None:
+    """None if company.yaml has no such entry. One that it has and that cannot be read is an error."""
     if name in entries and entries[name] is None:
-        raise OrgosError(f"the {what} '{name}' cannot be read. See: orgos check", settings.PATH)
+        raise OrgosError(f"the {noun} '{name}' cannot be read. See: orgos check", settings.PATH)
     return entries.get(name)

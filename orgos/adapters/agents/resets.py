@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from orgos.adapters.agents import context, gateway, notices
-from orgos.adapters.agents.context import Conversation
+from orgos.adapters.agents import context, conversations, gateway
+from orgos.adapters.agents.events import ConversationRead, ConversationReset
 from orgos.adapters.agents.gateway import Session
+from orgos.adapters.agents.kinds import DEFAULT_OPENCLAW, openclaw_program, runner_kind
 from orgos.core.company import Company
 from orgos.core.runner.tick import Scheduler
 from orgos.core.schedule import dispatch, due
 from orgos.core.schedule.requests import Request
-from orgos.core.schedule.runs import Run
-from orgos.core.state.roles import FOUNDER
-from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.roles import FOUNDER, Team
 from orgos.core.state.transaction import Transaction
 from orgos.files.errors import OrgosError, unknown
 
@@ -23,42 +22,35 @@ def reset(company: Company, names: Sequence[str], identity: str | None, *, notes
     """
     keys = [name for name in names if name.startswith("agent:")]
     with company.act(identity) as tx:
-        roles = [tx.team.role(name).id for name in names if name not in keys] if names else [*tx.team.roles]
-        _permit(tx, roles, keys)
-        claws = [role for role in roles if notices.kind_of(tx, tx.team.roles[role]) == "openclaw"]
-        team, program = tx.team, openclaw(tx) or ("openclaw",)
-    found = gateway.sessions(program) if keys or claws else []
-    if absent := set(keys) - {session.key for session in found}:
-        raise OrgosError(unknown("conversation", absent.pop(), (session.key for session in found)))
-    chosen = [it for it in found if it.key in keys or (team.find(it.agent) in claws and it.fill != 0)]
-    for role in roles if notes else ():
-        _save_notes(company, role, identity)
+        team = tx.team
+        roles = [team.role(name).id for name in names if name not in keys] if names else list(team.roles)
+        _require_permission(tx, roles, keys)
+        openclaw_roles = [role for role in roles if runner_kind(tx, team.roles[role]) == "openclaw"]
+        program = openclaw_program(tx) or DEFAULT_OPENCLAW
+    # OpenClaw and the agents may take minutes, so the lock is not held meanwhile.
+    sessions = _choose_sessions(program, keys, openclaw_roles, team)
+    if notes:
+        for role in roles:
+            _save_notes(company, role, identity)
     with company.act(identity) as tx:
-        tx.untyped_append(
-            [{"event": "conversation.reset", "actor": tx.actor, "role": role} for role in roles]
-        )
-    for session in chosen:
+        tx.record(*(ConversationReset(role=role) for role in roles))
+    for session in sessions:
         _reset_session(company, program, session, identity, notes=notes)
-    return [*roles, *(session.key for session in chosen)]
+    return [*roles, *(session.key for session in sessions)]
 
 
-def openclaw(snap: Snapshot) -> tuple[str, ...] | None:
-    """How OpenClaw is started, if a runner uses it."""
-    runners = filter(None, snap.settings.runners.values())
-    return next((runner.command or ("openclaw",) for runner in runners if runner.kind == "openclaw"), None)
-
-
-def job(company: Company, run: Run) -> str:
-    """`do: openclaw-context`. One conversation that cannot be reset does not stop the rest."""
+def reset_red_conversations(company: Company) -> str:
+    """The job `openclaw-context`. One conversation that cannot be reset does not stop the rest."""
     with company.read() as snap:
-        program = openclaw(snap) or ("openclaw",)
-    found = gateway.sessions(program)
+        program = openclaw_program(snap) or DEFAULT_OPENCLAW
+    sessions = gateway.list_sessions(program)
     with company.write() as tx:
-        _record(tx, found)
-    red, failures = [session for session in found if context.colour(session.fill) == "red"], []
+        _record_fills(tx, sessions)
+    red = [session for session in sessions if context.colour(session.fill) == "red"]
+    failures = []
     for session in red:
         try:
-            _reset_session(company, program, session, None, notes=True)
+            _reset_session(company, program, session, identity=None, notes=True)
         except OrgosError as error:
             failures.append(f"{session.key} is red and was not reset: {error}")
     if failures:
@@ -66,18 +58,7 @@ def job(company: Company, run: Run) -> str:
     return "".join(f"Reset {session.key} at {session.fill:.0%}.\n" for session in red)
 
 
-def _record(tx: Transaction, found: list[Session]) -> None:
-    """Journal each role's fullest conversation, where that has changed."""
-    known = sorted((session.fill, session.agent) for session in found if session.fill is not None)
-    fills = {role: round(fill, 2) for fill, agent in known if (role := tx.team.find(agent)) in tx.team.roles}
-    shown = {role: gauge.fill for role, gauge in context.gauges(tx).items()}
-    changed = {role: fill for role, fill in fills.items() if shown.get(role or "") != fill}
-    tx.untyped_append(
-        [{"event": "conversation.read", "role": role, "context_fill": it} for role, it in changed.items()]
-    )
-
-
-def _permit(tx: Transaction, roles: list[str], keys: list[str]) -> None:
+def _require_permission(tx: Transaction, roles: list[str], keys: list[str]) -> None:
     if keys:
         tx.require_founder("reset a conversation by its key")
     for role in roles:
@@ -85,30 +66,63 @@ def _permit(tx: Transaction, roles: list[str], keys: list[str]) -> None:
             raise OrgosError(f"{role} does not report to {tx.actor}, who therefore cannot reset it.")
 
 
+def _choose_sessions(program: Sequence[str], keys: list[str], roles: list[str], team: Team) -> list[Session]:
+    """OpenClaw's conversations with these keys, and those of these roles that are not empty."""
+    if not keys and not roles:
+        return []
+    sessions = gateway.list_sessions(program)
+    known_keys = [session.key for session in sessions]
+    for key in keys:
+        if key not in known_keys:
+            raise OrgosError(unknown("conversation", key, known_keys))
+    return [
+        session
+        for session in sessions
+        if session.key in keys or (team.find(session.agent) in roles and session.fill != 0)
+    ]
+
+
+def _record_fills(tx: Transaction, sessions: list[Session]) -> None:
+    """Journal each role's fullest conversation, where that has changed."""
+    fullest_last = sorted((session.fill, session.agent) for session in sessions if session.fill is not None)
+    fills: dict[str, float] = {}
+    for fill, agent in fullest_last:
+        role = tx.team.find(agent)
+        if role and role in tx.team.roles:
+            fills[role] = round(fill, ndigits=2)
+    recorded = {role: gauge.fill for role, gauge in context.gauges(tx).items()}
+    tx.record_housekeeping(
+        ConversationRead(role=role, context_fill=fill)
+        for role, fill in fills.items()
+        if recorded.get(role) != fill
+    )
+
+
 def _reset_session(
     company: Company, program: Sequence[str], session: Session, identity: str | None, *, notes: bool
 ) -> None:
     if notes:
-        gateway.say(program, session, f"{context.SAVE_NOTES} Put it in your memory files.")
+        gateway.take_turn(program, session, f"{conversations.SAVE_NOTES} Put it in your memory files.")
     gateway.reset(program, session)
     with company.write(identity) as tx:
-        tx.untyped_record("conversation.reset", role=tx.team.find(session.agent), key=session.key)
+        tx.record(ConversationReset(role=tx.team.find(session.agent), key=session.key))
 
 
 def _save_notes(company: Company, role: str, identity: str | None) -> None:
     """The turn is a run like any other, so that budgets count it and it has a log."""
     with Scheduler(company) as scheduler:
         with company.act(identity) as tx:
-            fresh = Conversation(notices.kind_of(tx, tx.team.roles[role]) or "", context.last_reset(tx, role))
-            if not context.recall(company, role, fresh).session:
-                return
+            fresh = conversations.begin(tx, role, kind=runner_kind(tx, tx.team.roles[role]) or "")
+            if not conversations.recall(company, role, fresh).session:
+                return  # it has no conversation to lose
             dispatch.reap(tx, scheduler.alive)
-            request = Request(role, "reset")
+            request = Request(role=role, why="reset")
             if veto := due.veto(tx, request):
                 raise OrgosError(f"{role} cannot save its notes now: {veto.reason}. It was not reset.")
             scheduler.launch(dispatch.start(tx, request), request)
         scheduler.changed.wait()
     if scheduler.failures:
         raise scheduler.failures[0]
-    if (run := scheduler.ended[0]).outcome != "ok":
+    run = scheduler.ended[0]
+    if run.outcome != "ok":
         raise OrgosError(f"{role} did not save its notes, so it was not reset. See: orgos runs show {run.id}")

@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
+from orgos import app
 from orgos.adapters.agents import context
+from orgos.adapters.agents.feature import Agents
 from orgos.core.feature import Feature
 from tests.adapters.agents.contract import Contract
 
@@ -107,6 +109,13 @@ def test_reset_can_save_notes_first_in_a_run_of_its_own(resuming):
     last = resuming.events("run.ended")[-1]
     assert (last["why"], last["output"]) == ("reset", "s1 True")
     assert resuming.json("run", "analyst2")["output"] == "fresh False"
+
+
+def test_a_run_and_its_notes_need_no_other_feature(resuming, monkeypatch):
+    monkeypatch.setattr(app, "FEATURES", [Agents()])
+    assert resuming.json("run", "analyst2")["output"] == "s1 False"
+    resuming.act("founder", "reset", "analyst2", "--save-notes")
+    assert resuming.events("run.ended")[-1]["output"] == "s1 True"
 
 
 def test_notes_that_cannot_be_saved_stop_a_reset(resuming):

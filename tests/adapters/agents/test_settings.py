@@ -33,7 +33,7 @@ NOW = times.from_iso("2026-04-06T09:00:00+00:00")
     ],
 )
 def test_when_a_quota_returns(error, expected):
-    assert quota.until(error, NOW, UTC) == (expected and times.from_iso(f"{expected}:00+00:00"))
+    assert quota.returns_at(error, NOW, UTC) == (expected and times.from_iso(f"{expected}:00+00:00"))
 
 
 def limits(office, header):
@@ -106,7 +106,7 @@ def test_install_keeps_a_persons_settings_and_can_be_repeated_and_undone(office)
     theirs = {"model": "opus", "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "lint"}]}]}}
     path = office.write(install.FILES["claude"], "\ufeff" + json.dumps(theirs))
     for role in ("cmo", "cto"):
-        install.set_hooks(path, install.hooks("claude", office.root, role))
+        install.set_hooks(path, install.session_hooks("claude", office.root, role))
     lint, gate = (
         group["hooks"][0]["command"] for group in json.loads(path.read_text())["hooks"]["PreToolUse"]
     )
@@ -120,7 +120,7 @@ def test_install_keeps_a_persons_settings_and_can_be_repeated_and_undone(office)
 def test_install_leaves_broken_settings_alone(office, content):
     path = office.write(install.FILES["claude"], content)
     with pytest.raises(OrgosError, match="Mend it first"):
-        install.set_hooks(path, install.hooks("claude", office.root, ""))
+        install.set_hooks(path, install.session_hooks("claude", office.root, ""))
     assert path.read_text() == content
 
 

@@ -1,0 +1,54 @@
+"""What `orgos check` finds wrong in the keys that say how agents are run."""
+
+import os
+from collections.abc import Iterator
+
+from orgos.adapters.agents import skills
+from orgos.adapters.agents.kinds import runner_kind
+from orgos.adapters.agents.limits import is_partial, tool_of
+from orgos.adapters.agents.options import TOOL_NAMES, CompanyKeys, RoleKeys
+from orgos.core.state.roles import Role
+from orgos.core.state.snapshot import Snapshot
+from orgos.files.errors import Problem, nearest
+
+_TYPO_LIKENESS = 0.8  # a name less like a known tool's may be that of a tool which orgos does not know
+
+
+def problems(snap: Snapshot) -> Iterator[Problem]:
+    yield from snap.config(CompanyKeys).problems
+    for role_id, file in snap.role_keys(RoleKeys).items():
+        yield from file.problems
+        if file.record:
+            role = snap.team.roles[role_id]
+            yield from _missing_skills(snap, role, file.record)
+            yield from _tool_problems(snap, role, file.record)
+
+
+def _missing_skills(snap: Snapshot, role: Role, keys: RoleKeys) -> Iterator[Problem]:
+    for name in keys.skills:
+        workdir = os.path.expanduser(role.header.workdir)  # noqa: PTH111, RUF100 - Path raises for an unknown user
+        if not skills.find(name, snap.root, snap.root / workdir):
+            yield Problem(role.path, keys.lines.get("skills"), "warning", skills.not_found_message(name))
+
+
+def _tool_problems(snap: Snapshot, role: Role, keys: RoleKeys) -> list[Problem]:
+    rules = (*(keys.tools or ()), *keys.disallowed_tools)
+    if not rules:
+        return []
+    messages = [*_mistyped_tools(rules), *_unenforceable_rules(rules, runner_kind(snap, role))]
+    line = keys.lines.get("tools") or keys.lines.get("disallowed_tools")
+    return [Problem(role.path, line, "warning", message) for message in messages]
+
+
+def _mistyped_tools(rules: tuple[str, ...]) -> Iterator[str]:
+    for name in map(tool_of, rules):
+        if name.casefold() not in TOOL_NAMES and (near := nearest(name, TOOL_NAMES, _TYPO_LIKENESS)):
+            yield f"no tool is called '{name}'. Did you mean '{TOOL_NAMES[near]}'?"
+
+
+def _unenforceable_rules(rules: tuple[str, ...], kind: str | None) -> Iterator[str]:
+    partial = [rule for rule in rules if is_partial(rule)]
+    if kind == "command":
+        yield "a 'command' runner cannot be held to a list of tools. Use another kind, or remove the list."
+    elif kind in ("codex", "openclaw") and partial:
+        yield f"only Claude Code can apply {partial[0]}, so {kind} loses that tool. Name whole tools."

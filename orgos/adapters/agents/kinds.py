@@ -1,0 +1,26 @@
+"""Which kinds of runner a company uses."""
+
+from orgos.core.state.roles import Role
+from orgos.core.state.snapshot import Snapshot
+from orgos.files.errors import OrgosError
+
+DEFAULT_OPENCLAW = ("openclaw",)
+
+
+def runner_kind(snap: Snapshot, role: Role) -> str | None:
+    """None where the role's runner cannot be found."""
+    from orgos.core.runner import launch  # too heavy for every brief, most of which never ask
+
+    try:
+        _, runner = launch.find_runner(snap, role)
+    except OrgosError:
+        return None
+    return runner.kind
+
+
+def openclaw_program(snap: Snapshot) -> tuple[str, ...] | None:
+    """How OpenClaw is started, if a runner uses it."""
+    for runner in snap.settings.runners.values():
+        if runner and runner.kind == "openclaw":
+            return runner.command or DEFAULT_OPENCLAW
+    return None

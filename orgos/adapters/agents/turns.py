@@ -1,0 +1,102 @@
+"""One turn of a conversation: start the agent's CLI, and read how it went and what it cost."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from orgos.adapters.agents import claude, codex, command, harness, openclaw, quota
+from orgos.adapters.agents.conversations import Conversation
+from orgos.adapters.agents.harness import AgentCli, Invocation, Reading, Setup, Tokens
+from orgos.adapters.agents.plan import Plan
+from orgos.core.runner import process
+from orgos.core.runner.assignment import Assignment
+from orgos.core.runner.command import USAGE_FILE
+from orgos.core.schedule.dispatch import Result
+from orgos.files import write
+
+_CLIS: Mapping[str, AgentCli] = {"claude": claude, "codex": codex, "openclaw": openclaw, "command": command}
+# Those of the run that handed this one down, which would pass for this one's.
+_OUTER_VARIABLES = ("CLAUDECODE", *command.VARIABLES)
+
+
+class Turn(NamedTuple):
+    result: Result
+    reading: Reading  # its tokens and cost are this turn's alone
+    conversation: Conversation  # as the turn leaves it
+
+
+def take_turn(assignment: Assignment, plan: Plan, setup: Setup, before: Conversation, prompt: str) -> Turn:
+    kind = assignment.runner.kind
+    cli = _CLIS[kind]
+    setup = setup._replace(session=before.session)
+    ended = _spawn(assignment, setup, cli.invocation(setup), prompt)
+    # A command's output is its answer, of which the end will do. A CLI's is a stream that is needed whole.
+    reading = cli.read(ended.stdout if kind == "command" else ended.whole, setup)
+    result = _judge(ended, reading, setup)
+    if result.outcome == "failed" and not reading.quota_until:
+        error = result.reason if reading.error else _printed_refusal(ended)
+        reading = reading._replace(quota_until=_quota_returns_at(assignment, error))
+    return Turn(
+        result=result,
+        reading=_priced(_own_share(reading, before), plan, setup),
+        conversation=_continued(before, reading),
+    )
+
+
+def _spawn(assignment: Assignment, setup: Setup, invocation: Invocation, prompt: str) -> process.Ended:
+    for path, content in invocation.files.items():
+        write.replace(path, content)
+    for report in (USAGE_FILE, openclaw.CONTEXT_FILE):  # an earlier turn's
+        (setup.folder / report).unlink(missing_ok=True)
+    inherited = {name: value for name, value in assignment.env.items() if name not in _OUTER_VARIABLES}
+    program = process.Program(
+        argv=invocation.argv,
+        cwd=setup.workdir,
+        env=inherited | invocation.env,
+        timeout=setup.timeout,
+        stdin=prompt,
+    )
+    return assignment.launch.spawn(program)
+
+
+def _judge(ended: process.Ended, reading: Reading, setup: Setup) -> Result:
+    error = reading.error
+    # A CLI that never got as far as a result has said why on standard error, which is the better reason.
+    if ended.code and error and error.endswith(harness.NO_RESULT):
+        error = None
+    return process.result_of(ended, setup.timeout, error)._replace(output=reading.output)
+
+
+def _printed_refusal(ended: process.Ended) -> str:
+    return quota.find_refusal(ended.stderr) or quota.find_refusal(ended.stdout)
+
+
+def _quota_returns_at(assignment: Assignment, error: str) -> float | None:
+    # A CLI prints times in the machine's zone, and not in the company's.
+    local = datetime.now(UTC).astimezone().tzinfo
+    assert local
+    return quota.returns_at(error, assignment.launch.company.clock(local), local)
+
+
+def _own_share(reading: Reading, before: Conversation) -> Reading:
+    """Take earlier turns out of a running total. One that has fallen has started again from zero."""
+    if not (reading.cumulative and reading.tokens) or sum(reading.tokens) < sum(before.tokens):
+        return reading
+    tokens = Tokens(*(max(now - then, 0) for now, then in zip(reading.tokens, before.tokens, strict=True)))
+    cost = None if reading.cost_usd is None else max(reading.cost_usd - before.cost_usd, 0)
+    return reading._replace(tokens=tokens, cost_usd=cost)
+
+
+def _continued(before: Conversation, reading: Reading) -> Conversation:
+    after = before._replace(session=reading.session or before.session)
+    if reading.cumulative and reading.tokens:
+        return after._replace(tokens=tuple(reading.tokens), cost_usd=reading.cost_usd or 0)
+    return after
+
+
+def _priced(reading: Reading, plan: Plan, setup: Setup) -> Reading:
+    """Where the CLI gave no cost, work it out from the company's prices."""
+    price = plan.price(reading.model, setup.model)
+    if reading.cost_usd is None and reading.tokens and reading.itemised and price:
+        return reading._replace(cost_usd=price.cost_of(reading.tokens))
+    return reading
