@@ -9,6 +9,7 @@ from orgos import app
 from orgos.cli.base import Call, command
 from orgos.core.state.feature import StateFeature
 from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import JOURNAL
 from orgos.features.start import init
 from orgos.files import records, times
 from orgos.files.errors import OrgosError
@@ -25,7 +26,7 @@ from orgos.files.text import count
 )
 @click.option("--name", default="", metavar="TEXT", help="By default the folder's.")
 @click.option("--timezone", default="", metavar="ZONE", help="By default this machine's.")
-def init_(call: Call, folder: Path, template: str, name: str, timezone: str) -> None:
+def init_(call: Call, *, folder: Path, template: init.Template, name: str, timezone: str) -> None:
     """Start a company in a folder, overwriting nothing.
 
     Example:
@@ -34,11 +35,10 @@ def init_(call: Call, folder: Path, template: str, name: str, timezone: str) -> 
     """
     root = folder.resolve()
     zone = records.convert(records.Zone, timezone, "--timezone") if timezone else times.local_zone_name()
-    written, kept = _start(root, template, name or root.name, zone)
+    files = _start_company(root, template, name=name or root.name, zone=zone)
+    kept = f", and kept {len(files.kept)} that were there" if files.kept else ""
     lines = [
-        f"Wrote {count(len(written), 'file')} in {folder}{f', and kept {len(kept)} that were there' if kept else ''}."
-    ]
-    lines += [
+        f"Wrote {count(len(files.written), 'file')} in {folder}{kept}.",
         "",
         f"  cd {shlex.quote(str(folder))}",
         "  $EDITOR company/context/*.md roles/    # who you are, and who works for you",
@@ -46,21 +46,21 @@ def init_(call: Call, folder: Path, template: str, name: str, timezone: str) -> 
         "  orgos boot cto                         # the prompt that an agent starts from",
         "  orgos brief",
     ]
-    call.show({"root": str(root), "written": written, "kept": kept}, "\n".join(lines))
+    call.show({"root": str(root), "written": files.written, "kept": files.kept}, "\n".join(lines))
 
 
-def _start(root: Path, template: str, name: str, zone: str) -> tuple[list[str], list[str]]:
+def _start_company(root: Path, template: init.Template, *, name: str, zone: str) -> init.CopiedFiles:
     if (root / "company").is_dir():
         with app.open_company(root).read():
-            pass  # refuses a newer format
-    new = not (root / "company/journal").exists()
-    written, kept = init.create(root, template, name, zone)
+            pass  # refuses a newer format, before anything is written
+    has_history = (root / JOURNAL).exists()
+    files = init.copy_example(root, template, name=name, zone=zone)
     company = app.open_company(root)
-    if new:
+    if not has_history:
         try:
             with company.act(FOUNDER) as tx:
                 for feature in tx.features.applicable(StateFeature):
                     feature.start_company(tx)
         except OrgosError as error:
             raise OrgosError(f"the files are written, but {error}") from None
-    return written, kept
+    return files

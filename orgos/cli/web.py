@@ -14,14 +14,18 @@ from orgos.core.company import Company
 from orgos.core.state.roles import FOUNDER
 from orgos.files.errors import OrgosError
 
-PORT = 8765
-_port = click.IntRange(0, 65535)
+DEFAULT_PORT = 8765
+_PORT_RANGE = click.IntRange(min=0, max=65535)
 
 
 @command()
-@click.option("--port", type=_port, metavar="N", help=f"By default {PORT}; 0 takes any free one.")
-@click.option("--webhook-port", type=_port, metavar="N", help="Also take GitHub's webhook, on this port.")
-def dashboard(call: Call, port: int | None, webhook_port: int | None) -> None:
+@click.option(
+    "--port", type=_PORT_RANGE, metavar="N", help=f"By default {DEFAULT_PORT}; 0 takes any free one."
+)
+@click.option(
+    "--webhook-port", type=_PORT_RANGE, metavar="N", help="Also take GitHub's webhook, on this port."
+)
+def dashboard(call: Call, *, port: int | None, webhook_port: int | None) -> None:
     """Serve the founder's dashboard on this machine, until Ctrl-C.
 
     Open the link that it prints: whoever has it acts as the founder. It starts no scheduled job; for both
@@ -36,21 +40,28 @@ def dashboard(call: Call, port: int | None, webhook_port: int | None) -> None:
         serve(call.company, port, webhook_port, show=call.show)
 
 
+def _print_words(data: object, words: str) -> None:
+    click.echo(words)
+
+
 def serve(
     company: Company,
     port: int | None = None,
     webhook_port: int | None = None,
     stop: Event | None = None,
-    show: Callable[[object, str], None] = lambda data, words: click.echo(words),
+    show: Callable[[object, str], None] = _print_words,
 ) -> None:
-    """Print the link, and block until `stop` or Ctrl-C. It is also the hook that `serve --dashboard` calls."""
+    """Print the link, and block until `stop` or Ctrl-C. `orgos serve --dashboard` calls it too."""
     if os.environ.get("ORGOS_ROLE") or os.environ.get("ORGOS_RUN"):
         raise OrgosError("the dashboard is the founder's, and does not start inside an agent's run.")
     extras.require("web", "the dashboard")
     from orgos.web import server
 
-    with server.listen(company, PORT if port is None else port, webhook_port) as listening:
+    with server.listen(company, DEFAULT_PORT if port is None else port, webhook_port) as listening:
         show({"url": listening.url, "webhook": listening.webhook}, f"Dashboard: {listening.url}")
         if listening.webhook:
             say(f"GitHub's webhook: {listening.webhook}")
-        (stop or listening).wait()
+        if stop:
+            stop.wait()
+        else:
+            listening.wait()

@@ -6,13 +6,13 @@ from pathlib import Path
 
 def expand_home(path: str | Path) -> Path:
     """The `~name` of an unknown user stays as it is."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111, RUF100 (see above)
+    return Path(os.path.expanduser(path))
 
 
 def exists(path: Path) -> bool:
     """False too where the path is too long, or closed to this user."""
-    return os.path.exists(path)  # noqa: PTH110, RUF100 (see above)
+    return os.path.exists(path)
 
 
 def is_folder(path: Path) -> bool:
-    return os.path.isdir(path)  # noqa: PTH112, RUF100 (see above)
+    return os.path.isdir(path)

@@ -1,19 +1,21 @@
 """Tools for the knowledge base and a role's memory."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from orgos.features.knowledge import drafts, find, memory, writing
-from orgos.mcp.seat import Seat, reading
+from orgos.mcp.toolset import Toolset, read_only
 
-PAGE = 20_000  # characters
+_PAGE_CHARACTERS = 20_000
+_PROBLEMS_SHOWN = 3
 
 
-class Knowledge(Seat):
-    @reading
+class KnowledgeTools(Toolset):
+    @read_only
     def kb_search(
         self,
+        *,
         query: Annotated[str, Field(description="Any words. Those in double quotes must stand together.")],
         limit: Annotated[int, Field(ge=1, le=100)] = 10,
         layers: Annotated[
@@ -21,28 +23,33 @@ class Knowledge(Seat):
         ] = (),
         author: str = "",
         since: Annotated[str, Field(description="A date, or a duration back from now such as 30d.")] = "",
-    ) -> Any:
+    ) -> object:
         """Search the company's notes, memory, deliverables, decisions and past runs, best match first.
 
         Search before you research something or write a note. Open a result with kb_read.
         """
-        found = find.search(self.company, query, find.Options(limit, layers, author=author, since=since))
-        return {"results": found.as_json(), "left_out": [str(problem) for problem in found.problems[:3]]}
+        options = find.Options(limit=limit, layers=layers, author=author, since=since)
+        search = find.search(self.company, query, options)
+        left_out = [str(problem) for problem in search.problems[:_PROBLEMS_SHOWN]]
+        return {"results": search.as_json(), "left_out": left_out}
 
-    @reading
+    @read_only
     def kb_read(
         self,
+        *,
         path: Annotated[str, Field(description="A path that kb_search gave.")],
         start: Annotated[int, Field(ge=0, description="The character to begin at, for a long document.")] = 0,
     ) -> str:
         """Read a document of the knowledge base. A kernel file is given as the founder sealed it."""
-        whole, end = find.read(self.company, path), start + PAGE
-        return whole[start:end] + (
-            f"\n\n[There is more: call again with start={end}.]" if end < len(whole) else ""
-        )
+        document = find.read(self.company, path)
+        end = start + _PAGE_CHARACTERS
+        if end < len(document):
+            return f"{document[start:end]}\n\n[There is more: call again with start={end}.]"
+        return document[start:]
 
     def kb_add(
         self,
+        *,
         title: str,
         body: Annotated[str, Field(description="Markdown.")],
         tags: Annotated[tuple[str, ...], Field(description="At least one.")],
@@ -51,18 +58,27 @@ class Knowledge(Seat):
         valid_until: Annotated[str, Field(description="A date, a duration or 'never'.")] = "",
         supersedes: Annotated[tuple[str, ...], Field(description="Notes that this one replaces.")] = (),
         distinct_from: Annotated[tuple[str, ...], Field(description="Notes that only read alike.")] = (),
-    ) -> Any:
+    ) -> object:
         """Write a note for the whole company. Store only what cannot be derived; a duplicate is refused."""
-        draft = drafts.Draft(title, body, type, tags, why, valid_until)
-        draft = draft._replace(supersedes=supersedes, distinct_from=distinct_from)
+        draft = drafts.Draft(
+            title=title,
+            body=body,
+            type=type,
+            tags=tags,
+            why=why,
+            valid_until=valid_until,
+            supersedes=supersedes,
+            distinct_from=distinct_from,
+        )
         added = writing.add(self.company, self.role, draft)
         return added.as_json()
 
     def remember(
         self,
+        *,
         text: str,
         confidence: Annotated[str, Field(description="high, medium or low: keep it for good.")] = "",
-    ) -> Any:
+    ) -> object:
         """Leave a note for your own later runs. With no confidence, only today's and tomorrow's boots show it."""
-        with self._act() as tx:
+        with self.company.act(self.role) as tx:
             return {"path": memory.remember(tx, text, confidence)}

@@ -1,17 +1,18 @@
 """Tools that put a role's work before others: decisions and deliverables."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from orgos.features.decisions import asking, record
 from orgos.features.deliverables import document, filing, requirements
-from orgos.mcp.seat import Seat
+from orgos.mcp.toolset import Toolset
 
 
-class Results(Seat):
+class ResultTools(Toolset):
     def deliver(
         self,
+        *,
         text: Annotated[
             str, Field(description="The whole Markdown document. Leave it out for the skeleton.")
         ] = "",
@@ -21,20 +22,22 @@ class Results(Seat):
         work: Annotated[
             str, Field(description="The path of the file that your checklist judges, if any.")
         ] = "",
-    ) -> Any:
+    ) -> object:
         """Hand over finished work as one self-contained document. Call it with no text first, for the skeleton.
 
         The document is filed and its next owner is signalled; or it is refused, with all that it lacks.
         """
         if text.strip():
             content = text.replace("\r\n", "\n")
-            return filing.deliver(self.company, self.role, content, "the document", answers, work)._asdict()
+            delivered = filing.deliver(self.company, self.role, content, "the document", answers, work)
+            return delivered._asdict()
         with self.company.read() as snap:
             skeleton = document.template(with_work=bool(requirements.checklist_of(snap, self.role)))
         return f"Nothing is delivered yet. Fill this in, and call again with it as `text`.\n\n{skeleton}"
 
     def decision_ask(
         self,
+        *,
         title: str,
         door: Annotated[Literal["two-way", "one-way"], Field(description="two-way if it is easily undone.")],
         why: str,
@@ -43,12 +46,21 @@ class Results(Seat):
         blocks: Annotated[tuple[str, ...], Field(description="What waits for the verdict.")] = (),
         topic: Annotated[str, Field(description="Such as pricing. Some topics are always one-way.")] = "",
         body: Annotated[str, Field(description="More detail, in Markdown.")] = "",
-    ) -> Any:
+    ) -> object:
         """Record a reversible choice, or put an irreversible one to the founder.
 
         Act on it only if `go_ahead` is true. Otherwise turn to other work: the verdict will come as a signal.
         """
-        question = record.Question(title, why, door, options, recommend, blocks, topic, body)
-        with self._act() as tx:
+        question = record.Question(
+            title=title,
+            why=why,
+            door=door,
+            options=options,
+            recommend=recommend,
+            blocks=blocks,
+            topic=topic,
+            body=body,
+        )
+        with self.company.act(self.role) as tx:
             decision, _ = asking.ask(tx, question)
             return record.as_json(tx, decision) | {"go_ahead": decision.state == "recorded"}

@@ -1,7 +1,7 @@
 """Tools for booting and for signals."""
 
 import os
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -11,13 +11,13 @@ from orgos.core.schedule.runs import RUNS
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.drafts import Draft
 from orgos.files import text
-from orgos.mcp.seat import Seat, reading
+from orgos.mcp.toolset import Toolset, read_only
 
 Id = Annotated[str, Field(description="The signal's id, or a unique prefix of it.")]
 Names = Annotated[list[str] | str, Field(description="Roles, departments, 'founder' or 'all'.")]
 
 
-class Signals(Seat):
+class SignalTools(Toolset):
     def boot(self) -> str:
         """Read your briefing: the company's state, your role, what you know, and what waits on you.
 
@@ -25,26 +25,33 @@ class Signals(Seat):
         boot lasts 12 hours. It shows signals and consumes none.
         """
         with self.company.write(self.role) as tx:
-            return steps.boot(tx, self.role, tx.ledger.live(RUNS).get(os.environ.get("ORGOS_RUN", ""))).text
+            # Where a run started this server, the boot is that run's.
+            run = tx.ledger.live(RUNS).get(os.environ.get("ORGOS_RUN", ""))
+            return steps.boot(tx, self.role, run).text
 
-    @reading
+    @read_only
     def signal_list(
         self,
+        *,
         id: Annotated[str, Field(description="Show this signal and its whole thread, open or not.")] = "",
         recipient: Annotated[str, Field(description="Whose signals; by default yours.")] = "",
         limit: Annotated[int, Field(ge=1, le=200)] = 20,
-    ) -> Any:
+    ) -> object:
         """List the open signals that wait on you, most urgent first, or read one thread. Consumes nothing."""
         with self.company.read() as snap:
-            found = (
-                inbox.thread(snap, inbox.find(snap, id))
-                if id
-                else inbox.listing(snap, recipient or self.role)
-            )
-            return {"signals": [inbox.as_json(snap, one) for one in found[:limit]], "total": len(found)}
+            if id:
+                chosen = inbox.find(snap, id)
+                signals = inbox.thread(snap, chosen)
+            else:
+                signals = inbox.listing(snap, recipient or self.role)
+            return {
+                "signals": [inbox.as_json(snap, signal) for signal in signals[:limit]],
+                "total": len(signals),
+            }
 
     def signal_send(
         self,
+        *,
         title: str,
         to: Names = "",
         body: Annotated[
@@ -60,31 +67,41 @@ class Signals(Seat):
             str, Field(description="While a signal with this key is open, that one is returned.")
         ] = "",
         wake: Annotated[bool, Field(description="Start the recipient now, not at its next slot.")] = False,
-    ) -> Any:
+    ) -> object:
         """Hand work or news to other roles. To answer a signal that you received, use signal_reply."""
-        names = text.between_commas(to)
-        draft = Draft(type, names, title, body, priority, sla=sla, expires=expires, wake=wake, key=key)
+        draft = Draft(
+            type=type,
+            to=text.between_commas(to),
+            title=title,
+            body=body,
+            priority=priority,
+            sla=sla,
+            expires=expires,
+            wake=wake,
+            key=key,
+        )
         with self.company.write(self.role) as tx:
-            sent, new = actions.send(tx, draft)
-            return inbox.as_json(tx, sent) | {
-                "new": new,
+            sent, is_new = actions.send(tx, draft)
+            return {
+                **inbox.as_json(tx, sent),
+                "new": is_new,
                 "outlook": list(forecast.describe_delivery(tx, sent)),
             }
 
     def signal_done(
         self, id: Id, note: Annotated[str, Field(description="What you did; passed on to what follows.")] = ""
-    ) -> Any:
+    ) -> object:
         """Consume a signal once you have handled it. Until you do, it stays in your inbox and grows late."""
-        with self._act() as tx:
+        with self.company.act(self.role) as tx:
             return inbox.as_json(tx, actions.done(tx, id, note))
 
-    def signal_reply(self, id: Id, text: str) -> Any:
+    def signal_reply(self, id: Id, text: str) -> object:
         """Consume a signal and answer its sender, who is woken. Returns the answer, a signal of its own."""
-        with self._act() as tx:
+        with self.company.act(self.role) as tx:
             original, answer = actions.reply(tx, id, text)
-            return inbox.as_json(tx, answer or original) | {"replied": bool(answer)}
+            return {**inbox.as_json(tx, answer or original), "replied": bool(answer)}
 
-    def signal_forward(self, id: Id, to: Names, note: str = "") -> Any:
+    def signal_forward(self, id: Id, to: Names, note: str = "") -> object:
         """Pass a signal that is not yours to handle on to someone else. Its clock keeps running."""
-        with self._act() as tx:
+        with self.company.act(self.role) as tx:
             return inbox.as_json(tx, actions.forward(tx, id, text.between_commas(to), note))

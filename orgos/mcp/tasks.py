@@ -1,42 +1,49 @@
 """Tools for tasks."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from orgos.features.tasks import leases, moves, qa, views
 from orgos.features.tasks.board import load_board
-from orgos.mcp.seat import Seat, reading
+from orgos.mcp.toolset import Toolset, read_only
 
 Id = Annotated[str, Field(description="The task's id, or a unique prefix of it.")]
 Lease = Annotated[str, Field(description="The lease's id from task_claim: refuse if it has been taken over.")]
 
 
-class Tasks(Seat):
-    @reading
+class TaskTools(Toolset):
+    @read_only
     def task_list(
         self,
+        *,
         id: Annotated[str, Field(description="Show this one task, with its text and history.")] = "",
         status: Annotated[
             str, Field(description="A state of the workflow, or 'all': everyone's tasks.")
         ] = "",
         limit: Annotated[int, Field(ge=1, le=200)] = 20,
-    ) -> Any:
+    ) -> object:
         """List the tasks that you can claim now, by priority; or those in a state; or read one."""
         with self.company.read() as snap:
-            tasks = load_board(snap)
+            board = load_board(snap)
             if id:
-                task = tasks.find(id)
-                more = {"body": views.body(snap, task), "history": views.history(snap, task)}
-                return views.as_json(snap, task) | more
-            found = (
-                tasks.listing(None, "" if status == "all" else status) if status else tasks.ready(self.role)
-            )
-            listed = [views.as_json(snap, task) for task in found[:limit]]
-            return {"tasks": listed, "total": len(found), "unreadable": len(tasks.unreadable)}
+                task = board.find(id)
+                return {
+                    **views.as_json(snap, task),
+                    "body": views.body(snap, task),
+                    "history": views.history(snap, task),
+                }
+            if status:
+                only_status = "" if status == "all" else status
+                tasks = board.listing(None, only_status)
+            else:
+                tasks = board.ready(self.role)
+            listed = [views.as_json(snap, task) for task in tasks[:limit]]
+            return {"tasks": listed, "total": len(tasks), "unreadable": len(board.unreadable)}
 
     def task_add(
         self,
+        *,
         title: str,
         body: Annotated[
             str, Field(description="Markdown: what is wanted, and how to tell that it is done.")
@@ -44,7 +51,7 @@ class Tasks(Seat):
         priority: Annotated[str, Field(description="critical, high, normal or low.")] = "",
         assignee: Annotated[str, Field(description="A role or a department.")] = "",
         depends_on: Annotated[tuple[str, ...], Field(description="Ids of the tasks that come first.")] = (),
-    ) -> Any:
+    ) -> object:
         """Add a piece of work to the board. The workflow tells whoever has to approve it."""
         with self.company.write(self.role) as tx:
             task = moves.add(tx, title, body, priority=priority, assignee=assignee, depends_on=depends_on)
@@ -52,17 +59,18 @@ class Tasks(Seat):
 
     def task_claim(
         self, id: Annotated[str, Field(description="By default the first that is ready.")] = ""
-    ) -> Any:
+    ) -> object:
         """Take a task before you work on it, under a lease that nobody else can get.
 
         If it has a `checkpoint`, go on from there. End with task_move, or give it back with task_lease.
         """
         task = leases.claim(self.company, self.role, id or None)
         with self.company.read() as snap:
-            return views.as_json(snap, task) | {"body": views.body(snap, task)}
+            return {**views.as_json(snap, task), "body": views.body(snap, task)}
 
     def task_lease(
         self,
+        *,
         id: Id,
         action: Literal["heartbeat", "release", "fail"],
         checkpoint: Annotated[
@@ -70,9 +78,9 @@ class Tasks(Seat):
         ] = "",
         note: Annotated[str, Field(description="Why you release or fail it.")] = "",
         lease: Lease = "",
-    ) -> Any:
+    ) -> object:
         """Extend your lease and save your place (heartbeat), or give a task back: `fail` counts as an attempt."""
-        with self._act() as tx:
+        with self.company.act(self.role) as tx:
             if action == "heartbeat":
                 return views.as_json(tx, leases.heartbeat(tx, id, checkpoint or note, lease))
             task = leases.release(tx, id, note, failed=action == "fail", checkpoint=checkpoint, lease=lease)
@@ -80,6 +88,7 @@ class Tasks(Seat):
 
     def task_move(
         self,
+        *,
         id: Id,
         status: Annotated[
             str, Field(description="Such as approved, pr_submitted, qa_pass, qa_fail or done.")
@@ -90,9 +99,9 @@ class Tasks(Seat):
         proposal: Annotated[str, Field(description="The path of what is to be built, from the root.")] = "",
         report: Annotated[str, Field(description="For a QA verdict: the report's whole Markdown text.")] = "",
         lease: Lease = "",
-    ) -> Any:
+    ) -> object:
         """Move a task along the workflow, or finish it. Whoever is next is told and woken, so send no signal."""
-        with self._act() as tx:
+        with self.company.act(self.role) as tx:
             task = moves.move(
                 tx,
                 id,
@@ -104,5 +113,5 @@ class Tasks(Seat):
                 assignee=assignee,
                 proposal=proposal,
             )
-            freed = [other.id for other in moves.unblocked(load_board(tx), task)]
-            return views.as_json(tx, task) | {"unblocked": freed}
+            unblocked = [other.id for other in moves.unblocked(load_board(tx), task)]
+            return {**views.as_json(tx, task), "unblocked": unblocked}

@@ -8,11 +8,12 @@ from threading import Event, Thread
 
 from orgos.features.serve.watch import Watcher
 
-_CLOCK = 20  # seconds after which a page is drawn again anyway: ages, colours and due times move on
+# A page is drawn again this often anyway, since ages, colours and due times move on.
+_REDRAW_SECONDS = 20
 
 
 class Changes(Event):
-    """Counts how often it has been set."""
+    """What a `Watcher` sets at each change. It only counts them, and nothing waits on it."""
 
     _count = 0
 
@@ -21,13 +22,17 @@ class Changes(Event):
 
     @property
     def version(self) -> str:
-        return f'"{self._count}-{int(time.time() // _CLOCK)}"'
+        """Quoted, as an entity tag is."""
+        period = int(time.time() // _REDRAW_SECONDS)
+        return f'"{self._count}-{period}"'
 
 
 @contextmanager
 def watching(roots: Sequence[Path]) -> Iterator[Changes]:
-    changes, stop = Changes(), Event()
-    threads = [Thread(target=Watcher(root, changes, stop, lambda _: None).run, daemon=True) for root in roots]
+    changes = Changes()
+    stop = Event()
+    watchers = [Watcher(root, changed=changes, stop=stop, log=lambda _: None) for root in roots]
+    threads = [Thread(target=watcher.run, daemon=True) for watcher in watchers]
     for thread in threads:
         thread.start()
     try:

@@ -18,89 +18,106 @@ from pygments.util import ClassNotFound
 from orgos.files import text
 
 # No SVG, which can carry a script.
-IMAGES = {
+_IMAGE_TYPES = {
     "png": "image/png",
     "jpg": "image/jpeg",
     "jpeg": "image/jpeg",
     "gif": "image/gif",
     "webp": "image/webp",
 }
-RENDERED, HIGHLIGHTED = 200_000, 30_000  # characters; longer text is shown whole, but plain
-_BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+# In characters. Longer text is shown whole, but plain.
+LONGEST_RENDERED = 200_000
+_LONGEST_HIGHLIGHTED = 30_000
+_CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+_PAGE_HEADING_LEVELS = 2  # h1 and h2 are the page's own
+_LOWEST_HEADING = 6
 
 
 def render(source: str, root: Path, path: str = "") -> Markup:
     """`path` is where the text came from, which its links start from."""
-    if len(source) > RENDERED:
-        return code(source, "")
+    if len(source) > LONGEST_RENDERED:
+        return render_code(source, language="")
     tokens = _PARSER.parse(text.printable(source))
     for block in tokens:
         if block.type in ("heading_open", "heading_close"):
-            block.tag = f"h{min(int(block.tag[1]) + 2, 6)}"  # below the page's own
+            level = int(block.tag.removeprefix("h")) + _PAGE_HEADING_LEVELS
+            block.tag = f"h{min(level, _LOWEST_HEADING)}"
         elif block.children:
-            block.children = list(_confined(block.children, root, posixpath.dirname(path)))
+            _draw_checkbox(block.children[0])
+            block.children = list(_confined(block.children, root, folder=posixpath.dirname(path)))
     return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
 
 
-def code(source: str, language: str) -> Markup:
-    return Markup("<pre><code>{}</code></pre>").format(Markup(_highlight(source, language)) or source)
+def render_code(source: str, language: str) -> Markup:
+    highlighted = Markup(_highlight(source, language))
+    return Markup("<pre><code>{}</code></pre>").format(highlighted or source)
 
 
-def inside(root: Path, path: str) -> str | None:
+def showable_path(root: Path, path: str) -> str | None:
     """The true path of a file that may be shown: in the company, and not hidden as `.git/` and `.env` are."""
     with suppress(OSError, ValueError):
-        real = Path(os.path.realpath(root / path))
-        found = real.relative_to(root)
-        if real.is_file() and not any(part.startswith(".") for part in found.parts):
-            return found.as_posix()
+        file = Path(os.path.realpath(root / path))
+        relative = file.relative_to(root)
+        if file.is_file() and not any(part.startswith(".") for part in relative.parts):
+            return relative.as_posix()
     return None
 
 
 def image_type(path: str) -> str | None:
-    return IMAGES.get(path.rpartition(".")[2].lower())
+    return _IMAGE_TYPES.get(path.rpartition(".")[2].lower())
+
+
+def _draw_checkbox(first: Token) -> None:
+    for typed, box in _CHECKBOXES.items():
+        if first.type == "text" and first.content.startswith(typed):
+            first.content = box + first.content.removeprefix(typed)
 
 
 def _confined(tokens: list[Token], root: Path, folder: str) -> Iterator[Token]:
     """A link that may not be followed becomes its words, and an image that may not be loaded its description."""
-    live = False
-    if tokens[0].type == "text" and (box := _BOXES.get(tokens[0].content[:4])):
-        tokens[0].content = box + tokens[0].content[4:]
+    href = None  # of the latest link
     for token in tokens:
-        if token.type == "link_open":
-            target = str(token.attrs["href"])
-            href = target if _is_remote(target) else _local(target, root, folder)
-            token.attrs = {"href": href or "", "rel": "noopener noreferrer"}
-            live = bool(href)
         if token.type == "image":
-            source = _local(str(token.attrs["src"]), root, folder)
-            if not (source and image_type(source)):
-                yield Token(
-                    "text", "", 0, content=f"[image not loaded{token.content and ': '}{token.content}]"
-                )
-                continue
-            token.attrs["src"] = source
-        if live or token.type not in ("link_open", "link_close"):
+            yield _confined_image(token, root, folder)
+        elif token.type == "link_open":
+            target = str(token.attrs["href"])
+            href = target if _is_remote(target) else _local_href(target, root, folder)
+            if href:
+                token.attrs = {"href": href, "rel": "noopener noreferrer"}
+                yield token
+        elif href or token.type != "link_close":
             yield token
+
+
+def _confined_image(image: Token, root: Path, folder: str) -> Token:
+    href = _local_href(str(image.attrs["src"]), root, folder)
+    if href and image_type(href):
+        image.attrs["src"] = href
+        return image
+    description = f": {image.content}" if image.content else ""
+    return Token(type="text", tag="", nesting=0, content=f"[image not loaded{description}]")
 
 
 def _is_remote(target: str) -> bool:
     return target.lower().startswith(("https://", "http://", "mailto:"))
 
 
-def _local(target: str, root: Path, folder: str) -> str | None:
-    """Agents write paths from the file's folder and from the root alike."""
+def _local_href(target: str, root: Path, folder: str) -> str | None:
     with suppress(ValueError):
-        parts = urlsplit(target)
-        for start in () if parts.scheme or parts.netloc else (folder, ""):
-            if found := inside(root, posixpath.join(start, unquote(parts.path))):
-                return f"/file?{urlencode({'path': found})}"
+        url = urlsplit(target)
+        if url.scheme or url.netloc:
+            return None
+        # Agents write paths from the file's folder and from the root alike.
+        for start in (folder, ""):
+            if path := showable_path(root, posixpath.join(start, unquote(url.path))):
+                return "/file?" + urlencode({"path": path})
     return None
 
 
 def _highlight(source: str, language: str, attributes: str = "") -> str:
-    """Empty where the text is to stay plain."""
+    """Empty where the text is to stay plain. The parser passes `attributes`, which mean nothing here."""
     with suppress(ClassNotFound):
-        if language and len(source) <= HIGHLIGHTED:
+        if language and len(source) <= _LONGEST_HIGHLIGHTED:
             return pygments.highlight(source, get_lexer_by_name(language), HtmlFormatter(nowrap=True))
     return ""
 

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import uvicorn
@@ -20,6 +21,7 @@ from orgos.web import changes, site, webhook
 from orgos.web.guard import Guard
 
 HOST = "127.0.0.1"
+_TOKEN_BYTES = 24
 
 
 class Listening(NamedTuple):
@@ -31,37 +33,56 @@ class Listening(NamedTuple):
 @contextmanager
 def listen(company: Company, port: int, webhook_port: int | None = None) -> Iterator[Listening]:
     """Serve on threads of its own until the block ends. Port 0 is any free one."""
-    secret, token = os.environ.get(WEBHOOK_SECRET, ""), secrets.token_urlsafe(24)
+    secret = os.environ.get(WEBHOOK_SECRET, "")
     if webhook_port is not None and not secret:
         raise OrgosError(f"the webhook needs a secret. Set {WEBHOOK_SECRET} to the one that GitHub has.")
-    with company.read() as snap:
-        # In a vault around the company, each look at a page would count as a change.
-        vaults = [it for it in snap.vaults.values() if it.is_dir() and not company.root.is_relative_to(it)]
+    folders = _watched_folders(company)
+    token = secrets.token_urlsafe(_TOKEN_BYTES)
     with ExitStack() as stack:
-        door, hook = stack.enter_context(_bind(port, "--port")), None
+        listener = stack.enter_context(_bind(port, "--port"))
+        webhook_url = None
         if webhook_port is not None:
-            hatch = stack.enter_context(_bind(webhook_port, "--webhook-port"))
-            stack.enter_context(_serving(webhook.build(secret, partial(poll.now, company)), hatch))
-            hook = f"http://{HOST}:{hatch.getsockname()[1]}/github"
-        pages = site.build(company, stack.enter_context(changes.watching([company.root, *vaults])))
-        port = door.getsockname()[1]
-        thread = stack.enter_context(_serving(Guard(pages, token, port), door))
-        yield Listening(f"http://{HOST}:{port}/?token={token}", hook, thread.join)
+            webhook_url = stack.enter_context(_serving_webhook(company, webhook_port, secret))
+        pages = site.build(company, stack.enter_context(changes.watching(folders)))
+        thread = stack.enter_context(_serving(Guard(pages, token, _port_of(listener)), listener))
+        url = f"http://{HOST}:{_port_of(listener)}/?token={token}"
+        yield Listening(url=url, webhook=webhook_url, wait=thread.join)
+
+
+def _watched_folders(company: Company) -> list[Path]:
+    with company.read() as snap:
+        vaults = [vault for vault in snap.vaults.values() if vault.is_dir()]
+    # In a vault around the company, each look at a page would count as a change.
+    return [company.root, *(vault for vault in vaults if not company.root.is_relative_to(vault))]
+
+
+@contextmanager
+def _serving_webhook(company: Company, port: int, secret: str) -> Iterator[str]:
+    """Yields its URL."""
+    with _bind(port, "--webhook-port") as listener:
+        app = webhook.build(secret, poll=partial(poll.now, company))
+        with _serving(app, listener):
+            yield f"http://{HOST}:{_port_of(listener)}/github"
+
+
+def _port_of(listener: socket.socket) -> int:
+    _, port = listener.getsockname()
+    return int(port)
 
 
 def _bind(port: int, option: str) -> socket.socket:
     try:
-        door = socket.create_server((HOST, port))
+        listener = socket.create_server((HOST, port))
     except OSError as error:
         reason = os.strerror(error.errno or 0).lower()
         raise OrgosError(f"cannot listen on port {port}: {reason}. Choose another with {option} N.") from None
     # Connections inherit this. Without it each small answer waits 40 ms for an acknowledgement.
-    door.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return door
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 @contextmanager
-def _serving(app: ASGIApp, door: socket.socket) -> Iterator[threading.Thread]:
+def _serving(app: ASGIApp, listener: socket.socket) -> Iterator[threading.Thread]:
     config = uvicorn.Config(
         app,
         access_log=False,  # it would hold the token
@@ -73,7 +94,7 @@ def _serving(app: ASGIApp, door: socket.socket) -> Iterator[threading.Thread]:
         timeout_graceful_shutdown=2,
     )
     server = uvicorn.Server(config)
-    thread = threading.Thread(target=server.run, args=([door],), name="dashboard", daemon=True)
+    thread = threading.Thread(target=server.run, args=([listener],), name="dashboard", daemon=True)
     thread.start()
     try:
         yield thread

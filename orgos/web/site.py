@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -15,65 +16,79 @@ from starlette.staticfiles import StaticFiles
 from orgos.core.company import Company
 from orgos.files import text
 from orgos.files.errors import OrgosError
-from orgos.web import actions, guard, markdown, view
+from orgos.web import actions, guard, markdown, rendering
+from orgos.web.address import Address
 from orgos.web.changes import Changes
 from orgos.web.pages import board, file, knowledge, runs, signals, team, today
-from orgos.web.view import Address, Values
+from orgos.web.rendering import Page
 
-Page = Callable[[Company, Address], Values]
-PAGES: dict[str, tuple[str, Page]] = {
-    "/": ("today", today.values),
-    "/team": ("team", team.values),
-    "/board": ("board", board.values),
-    "/signals": ("signals", signals.values),
-    "/runs": ("runs", runs.values),
-    "/knowledge": ("knowledge", knowledge.values),
-    "/file": ("file", file.values),
+PAGES: dict[str, Callable[[Company, Address], Page]] = {
+    "/": today.read_page,
+    "/team": team.read_page,
+    "/board": board.read_page,
+    "/signals": signals.read_page,
+    "/runs": runs.read_page,
+    "/knowledge": knowledge.read_page,
+    "/file": file.read_page,
 }
-FORM_LIMIT = 4 * text.MIB  # a signal of 1 MiB, percent-encoded
+_LARGEST_FORM = 4 * text.MIB  # a signal of 1 MiB, percent-encoded
 
 
 def build(company: Company, changes: Changes) -> Starlette:
     return Starlette(
         routes=[
-            *(Route(path, partial(_show, company, changes)) for path in PAGES),
-            Route("/do/{action}", partial(_do, company), methods=["POST"]),
+            *(Route(path, partial(_get_page, company, changes)) for path in PAGES),
+            Route("/do/{action}", partial(_post_action, company), methods=["POST"]),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ]
     )
 
 
-async def _show(company: Company, changes: Changes, request: Request) -> Response:
+async def _get_page(company: Company, changes: Changes, request: Request) -> Response:
     """An open page asks again twice a second, with the version that it has."""
     version = changes.version  # before the files are read, so that no change falls in between
     if request.headers.get("if-none-match") == version:
-        return Response(status_code=304)
-    return await run_in_threadpool(_draw, company, Address(request.url.path, request.query_params), version)
+        return Response(status_code=HTTPStatus.NOT_MODIFIED)
+    here = Address(request.url.path, request.query_params)
+    return await run_in_threadpool(_draw, company, here, version)
 
 
 def _draw(company: Company, here: Address, version: str) -> Response:
-    template, page = PAGES[here.path]
-    kind = markdown.image_type(here["path"]) if template == "file" else None
-    if kind and (image := markdown.inside(company.root, here["path"])):
-        return FileResponse(company.root / image, media_type=kind)
-    shared, status = {"here": here, "version": version, "company": company.root.name, "clock": ""}, 200
+    if here.path == "/file" and (image := _image(company.root, here["path"])):
+        return image
     try:
-        values = page(company, here)
+        page = PAGES[here.path](company, here)
     except OrgosError as error:
-        template, values, status = "error", {"message": str(error)}, 404 if here.query else 503
-    return HTMLResponse(view.render(template, shared | values), status)
+        # With no query, nothing was asked for that could be missing: the company itself cannot be read.
+        status = HTTPStatus.NOT_FOUND if here.query else HTTPStatus.SERVICE_UNAVAILABLE
+        return HTMLResponse(rendering.render_error(company.root.name, str(error), here, version), status)
+    return HTMLResponse(rendering.render_page(page, here, version))
 
 
-async def _do(company: Company, request: Request) -> Response:
+def _image(root: Path, path: str) -> FileResponse | None:
+    media_type = markdown.image_type(path)
+    if media_type and (image := markdown.showable_path(root, path)):
+        return FileResponse(root / image, media_type=media_type)
+    return None
+
+
+async def _post_action(company: Company, request: Request) -> Response:
     """The answer is one sentence, whether it says what was done or why not."""
-    action, body = actions.ACTIONS.get(request.path_params["action"]), await guard.body(request, FORM_LIMIT)
+    body = await guard.read_body(request, _LARGEST_FORM)
+    action = actions.ACTIONS.get(request.path_params["action"])
     if action is None:
-        return PlainTextResponse(f"There is no such action. Use one of: {', '.join(actions.ACTIONS)}.", 404)
+        return _sentence(
+            f"There is no such action. Use one of: {', '.join(actions.ACTIONS)}.", HTTPStatus.NOT_FOUND
+        )
     if body is None:
-        return PlainTextResponse("That is over the limit of 1 MiB. Put it in a file, and name that.", 413)
+        message = "That is over the limit of 1 MiB. Put it in a file, and name that."
+        return _sentence(message, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
     form = actions.Form(parse_qsl(body.decode(errors="replace")))
     try:
-        said, status = await run_in_threadpool(action, company, form), 200
+        return _sentence(await run_in_threadpool(action, company, form), HTTPStatus.OK)
     except OrgosError as error:
-        said, status = str(error), 400
-    return PlainTextResponse(said.encode(errors="replace"), status)
+        return _sentence(str(error), HTTPStatus.BAD_REQUEST)
+
+
+def _sentence(message: str, status: HTTPStatus) -> Response:
+    return PlainTextResponse(message.encode(errors="replace"), status)

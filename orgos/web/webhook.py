@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import threading
 from collections.abc import Callable
+from http import HTTPStatus
 
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -13,29 +14,32 @@ from starlette.routing import Route
 from orgos.files.text import MIB
 from orgos.web import guard
 
-LIMIT = 25 * MIB  # GitHub sends nothing larger
+_LARGEST_DELIVERY = 25 * MIB  # GitHub sends nothing larger
 
 
 def build(secret: str, poll: Callable[[], object]) -> Starlette:
     """A signed delivery only makes `poll` run: nothing in it is believed, so a replay can do no harm."""
-    wanted = threading.Event()
+    poll_wanted = threading.Event()
 
     def keep_polling() -> None:
         # A burst of deliveries costs one poll more, not one each.
-        while wanted.wait():
-            wanted.clear()
+        while poll_wanted.wait():
+            poll_wanted.clear()
             poll()
 
     async def deliver(request: Request) -> Response:
         signature = request.headers.get("x-hub-signature-256", "")
-        body = await guard.body(request, LIMIT) if signature else b""
+        # The body of an unsigned request is not worth reading.
+        body = await guard.read_body(request, _LARGEST_DELIVERY) if signature else b""
         if body is None:
-            return PlainTextResponse("The delivery is over the limit of 25 MiB.\n", 413)
+            return PlainTextResponse(
+                "The delivery is over the limit of 25 MiB.\n", HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+            )
         expected = "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
         if not hmac.compare_digest(signature.encode(), expected.encode()):
-            return PlainTextResponse("The signature is missing or wrong.\n", 401)
-        wanted.set()
-        return PlainTextResponse("Polling.\n", 202)
+            return PlainTextResponse("The signature is missing or wrong.\n", HTTPStatus.UNAUTHORIZED)
+        poll_wanted.set()
+        return PlainTextResponse("Polling.\n", HTTPStatus.ACCEPTED)
 
     threading.Thread(target=keep_polling, name="webhook poll", daemon=True).start()
     return Starlette(routes=[Route("/github", deliver, methods=["POST"])])

@@ -31,7 +31,8 @@ def browser():
 def page(office, browser):
     """On Today. Any script error, and any request beyond loopback, fails the test."""
     with served(office) as web, browser.new_context(base_url=str(web.base_url)) as context:
-        page, faults = context.new_page(), []
+        page = context.new_page()
+        faults = []
         page.set_default_timeout(60_000)
         page.on("pageerror", faults.append)
         page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))

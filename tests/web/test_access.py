@@ -26,7 +26,7 @@ def test_nothing_is_served_without_the_token(office, web):
             False,
             False,
         )
-    web.do("send", 401, **SIGNAL)
+    web.do("send", status=401, **SIGNAL)
     assert not office.signals()
 
 
@@ -107,7 +107,8 @@ def test_it_says_why_it_does_not_start(office, monkeypatch):
 
 
 def test_only_a_signed_delivery_polls_and_its_port_serves_nothing_else(office, monkeypatch):
-    polled, body = threading.Event(), b'{"action": "completed"}'
+    polled = threading.Event()
+    body = b'{"action": "completed"}'
     monkeypatch.setenv("GITHUB_WEBHOOK_SECRET", "shared")
     monkeypatch.setattr(server.poll, "now", lambda company: polled.set())
 
@@ -120,4 +121,4 @@ def test_only_a_signed_delivery_polls_and_its_port_serves_nothing_else(office, m
         assert github.get(web.webhook.replace("github", "?" + web.link.partition("?")[2])).status_code == 404
         assert not polled.is_set()
         assert github.post(web.webhook, content=body, headers=signed(b"shared")).status_code == 202
-        assert polled.wait(120)
+        assert polled.wait(timeout=120)

@@ -42,7 +42,7 @@ def test_links_images_tables_and_code_of_the_company_work(render):
 
 
 def test_a_long_text_is_plain_but_whole(render):
-    assert render("<b> " * markdown.RENDERED + "end").endswith("&lt;b&gt; end</code></pre>")
+    assert render("<b> " * markdown.LONGEST_RENDERED + "end").endswith("&lt;b&gt; end</code></pre>")
 
 
 def test_no_page_reads_a_file_outside_the_company(office, web, render):

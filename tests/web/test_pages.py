@@ -46,15 +46,15 @@ def test_a_bad_file_or_address_is_named_and_stops_nothing_else(office, web):
 def test_an_answer_reaches_the_asker_once_and_a_note_cannot_change_its_verb(office, web):
     office.act("cpo", *ASK)
     number = re.search(r'name="n" value="(\d+)"', web.page("/"))[1]
-    assert "Nothing was changed" in web.do("answer", 400, n=number, text="Perhaps")
+    assert "Nothing was changed" in web.do("answer", status=400, n=number, text="Perhaps")
     assert "Rejected" in web.do("answer", n=number, verb="no", text="problem with the dates")
-    assert "settled already" in web.do("answer", 400, n=number, verb="yes")
+    assert "settled already" in web.do("answer", status=400, n=number, verb="yes")
     (verdict,) = office.signals("--for", "cpo").values()
     assert "problem with the dates" in verdict["body"]
 
 
 def test_a_signal_is_sent_answered_in_its_thread_and_reopened(office, web):
-    assert "Did you mean 'cto'" in web.do("send", 400, to="ctoo", title="Hello")
+    assert "Did you mean 'cto'" in web.do("send", status=400, to="ctoo", title="Hello")
     web.do("send", to="cto, growth", title="Héllo 你好", body="a\r\nb", priority="high", wake="on")
     (sent,) = office.signals().values()
     assert (sent["from"], sent["to"], sent["body"], sent["wake"]) == (
@@ -75,8 +75,8 @@ def test_a_signal_is_sent_answered_in_its_thread_and_reopened(office, web):
 
 def test_a_form_that_lacks_a_field_or_is_too_large_changes_nothing(office, web):
     for action in actions.ACTIONS:
-        assert web.do(action, 400)
-    assert "1 MiB" in web.do("send", 413, to="cto", body="x" * 5_000_000)
+        assert web.do(action, status=400)
+    assert "1 MiB" in web.do("send", status=413, to="cto", body="x" * 5_000_000)
     assert not office.events()
 
 

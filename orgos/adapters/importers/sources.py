@@ -27,7 +27,7 @@ _REASONS_SHOWN = 3
 
 
 def read(typed_path: Path, *, link: bool = False) -> list[Bundle]:
-    path = Path(os.path.abspath(paths.expand_home(typed_path)))  # noqa: PTH100, RUF100 (a link keeps its own name)
+    path = Path(os.path.abspath(paths.expand_home(typed_path)))
     if not paths.exists(path):
         raise OrgosError(f"does not exist. {_FORMATS}", str(typed_path))
     if path.name in _TOP_FILES:

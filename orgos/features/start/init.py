@@ -3,46 +3,64 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from orgos.core.state import settings
 from orgos.files import header, text, write
 
+Template = Literal["small", "full"]
+
 _PACKAGE = Path(__file__).parents[2]
 # In a wheel the example is inside the package; in a checkout it is the repository's top level.
 EXAMPLE = _PACKAGE / "example" if (_PACKAGE / "example").is_dir() else _PACKAGE.parent
+# The small template is three of the example's roles, with a timetable and signal types of their own.
 _SMALL = Path(__file__).with_name("small")
 _SMALL_ROLES = ("cpo", "cto", "cmo")
-_RECORDS = ("company/journal/", "company/briefs/", "company/sealed/", "signals/archive/")
+# What the example has gathered by being run in a checkout is no part of a new company.
+_HISTORY_FOLDERS = ("company/journal/", "company/briefs/", "company/sealed/", "signals/archive/")
 
 
-def create(root: Path, template: str, name: str, zone: str) -> tuple[list[str], list[str]]:
-    """The paths that were written, and those that were there already."""
-    written: list[str] = []
-    kept: list[str] = []
-    taken = {role.stem.casefold() for role in (root / "roles").rglob("*.md")}
-    for path, content in _files(template):
-        if path == settings.PATH:
-            content = content.replace("name: Example Company", f"name: {header.scalar(name)}")
-            content = content.replace("timezone: UTC", f"timezone: {zone}")
-        twin = path.startswith("roles/") and Path(path).stem in taken
-        (written if not twin and write.create(root / path, content) else kept).append(path)
-    return written, kept
+class CopiedFiles(NamedTuple):
+    written: list[str]
+    kept: list[str]  # that were there already
 
 
-def _files(template: str) -> Iterator[tuple[str, str]]:
+def copy_example(root: Path, template: Template, *, name: str, zone: str) -> CopiedFiles:
+    files = dict(_example_files() if template == "full" else _small_files())
+    files[settings.PATH] = (
+        files[settings.PATH]
+        .replace("name: Example Company", f"name: {header.scalar(name)}")
+        .replace("timezone: UTC", f"timezone: {zone}")
+    )
+    existing_roles = {role.stem.casefold() for role in (root / "roles").rglob("*.md")}
+    copied = CopiedFiles(written=[], kept=[])
+    for path, content in files.items():
+        # The same role in another department's folder would give two roles one id.
+        role_exists = path.startswith("roles/") and Path(path).stem in existing_roles
+        if not role_exists and write.create(root / path, content):
+            copied.written.append(path)
+        else:
+            copied.kept.append(path)
+    return copied
+
+
+def _example_files() -> Iterator[tuple[str, str]]:
+    """Each file's path and text."""
     for folder in ("company", "roles", "signals", "protocols"):
         for file in sorted((EXAMPLE / folder).rglob("*")):
             path = file.relative_to(EXAMPLE).as_posix()
-            if file.is_file() and not path.startswith(_RECORDS):
-                yield from [(path, text.read(EXAMPLE, path))] if template == "full" else _small(path)
+            if file.is_file() and not path.startswith(_HISTORY_FOLDERS):
+                yield path, text.read(EXAMPLE, path)
 
 
-def _small(path: str) -> Iterator[tuple[str, str]]:
-    """Three of the example's roles, with a timetable and signal types of their own."""
-    name, content = Path(path).name, text.read(EXAMPLE, path)
-    if path.startswith("roles/"):
-        yield from [(f"roles/{name}", content)] if Path(path).stem in _SMALL_ROLES else []
-    elif (_SMALL / name).is_file():
-        yield path, text.read(_SMALL, name)
-    else:
-        yield path, re.sub(r"(?m)^triage: secretary", "triage: cpo      ", content)
+def _small_files() -> Iterator[tuple[str, str]]:
+    for path, content in _example_files():
+        name = Path(path).name
+        if path.startswith("roles/"):
+            if Path(path).stem in _SMALL_ROLES:
+                yield f"roles/{name}", content
+        elif (_SMALL / name).is_file():
+            yield path, text.read(_SMALL, name)
+        else:
+            # It has no secretary. The spaces keep the line's comment in its column.
+            yield path, re.sub(r"(?m)^triage: secretary", "triage: cpo      ", content)

@@ -10,15 +10,20 @@ import subprocess
 import sys
 from pathlib import Path
 
+CHARACTERS_A_DOLLAR = 300_000
+TURNS_IN_A_FULL_CONTEXT = 20
+
 
 def orgos(*arguments: str) -> None:
     subprocess.run([sys.executable, "-m", "orgos", *arguments], check=True, stdout=subprocess.DEVNULL)
 
 
 def act(role: str, boot: str) -> str:
+    """Play the role's part, and return the run's output."""
     release = re.search(r"(?m)^### Signal (pipeline-done-\w+)", boot)
     if role == "scout":
-        title, body = "Organisers want a calendar feed", "Eleven asked this week."
+        title = "Organisers want a calendar feed"
+        body = "Eleven asked this week."
         orgos("signal", "send", "--type", "demand", "--priority", "high", "--title", title, "--body", body)
         return "Sent the CPO one demand."
     if role == "cto" and "release notes" in boot.rpartition("Your job in this run")[2]:
@@ -40,15 +45,21 @@ def act(role: str, boot: str) -> str:
 
 def usage(role: str, boot: str) -> dict[str, float]:
     """Made up, as no model is called: it gives the costs and the context bars something to show."""
-    turns = 3 + sum(role.encode()) % 15
+    turns = 3 + sum(role.encode()) % 15  # it varies between roles, and is the same at each run
+    characters = len(boot) * turns
     return {
-        "tokens": len(boot) * turns,
-        "cost_usd": round(len(boot) * turns / 3e5, 2),
-        "context_fill": turns / 20,
+        "tokens": characters,
+        "cost_usd": round(characters / CHARACTERS_A_DOLLAR, ndigits=2),
+        "context_fill": turns / TURNS_IN_A_FULL_CONTEXT,
     }
 
 
+def main() -> None:
+    role = os.environ["ORGOS_ROLE"]
+    boot = sys.stdin.read()
+    Path(os.environ["ORGOS_USAGE"]).write_text(json.dumps(usage(role, boot)))
+    print(act(role, boot))
+
+
 if __name__ == "__main__":
-    given = os.environ["ORGOS_ROLE"], sys.stdin.read()
-    Path(os.environ["ORGOS_USAGE"]).write_text(json.dumps(usage(*given)))
-    print(act(*given))
+    main()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from orgos.files import header, write
 
-FILES = {
+_FILES = {
     "company/deliverables/calendar-feed.md": """\
 # A calendar feed
 
@@ -30,7 +30,7 @@ All-day events end a day early. The end is exclusive:
 """,
 }
 # Each with the state that it is in before the commands below.
-TASKS: dict[str, dict[str, object]] = {
+_TASKS: dict[str, dict[str, object]] = {
     "calendar-feed": {
         "title": "A calendar feed for each group",
         "status": "ci_passed",
@@ -44,7 +44,7 @@ TASKS: dict[str, dict[str, object]] = {
     "feed-post": {"title": "Announce the feed", "status": "approved", "depends_on": ["calendar-feed"]},
     "sponsor-page": {"title": "A page for sponsors", "status": "pending", "priority": "low"},
 }
-COMMANDS = (
+_COMMANDS = (
     "tick",
     "boot qa",
     "task move calendar-feed qa_fail --report {report} --as qa",
@@ -56,10 +56,14 @@ COMMANDS = (
 )
 
 
-def stage(root: Path) -> Iterator[list[str]]:
-    """Write the files, and give the commands that follow."""
-    tasks = {f"company/tasks/{name}.md": header.render(keys, "") for name, keys in TASKS.items()}
-    for path, content in (FILES | tasks).items():
+def write_files(root: Path) -> None:
+    tasks = {f"company/tasks/{name}.md": header.render(keys, "") for name, keys in _TASKS.items()}
+    for path, content in (_FILES | tasks).items():
         write.create(root / path, content)
+
+
+def commands(root: Path) -> Iterator[list[str]]:
+    """The arguments of each orgos command that is to follow, once the files are written."""
     report = shlex.quote(str(root / "company/qa/calendar-feed.md"))
-    return ([*shlex.split(line.format(report=report)), "--root", str(root)] for line in COMMANDS)
+    for command in _COMMANDS:
+        yield [*shlex.split(command.format(report=report)), "--root", str(root)]

@@ -1,1 +1,1 @@
-"""Each page has `values(company, address)`, which reads what its template shows."""
+"""One module a page. Its `read_page` gathers the variables of its template, which its `_Values` lists."""

@@ -1,66 +1,85 @@
 """Signals: the open ones against their SLAs, the closed ones, and one signal's thread."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from orgos.core.company import Company
 from orgos.core.signals import inbox
+from orgos.core.signals.events import SignalClosed, SignalExpired, SignalWithdrawn
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
-from orgos.web import view, warm
-from orgos.web.view import Address, Paged, Values
+from orgos.files.errors import Problem
+from orgos.web import warm_signals
+from orgos.web.address import Address, Paged
+from orgos.web.rendering import Frame, Page
 
-SIZE = 40
-_ENDED = "event IN ('signal.closed', 'signal.expired', 'signal.withdrawn')"
+_SIGNALS_A_PAGE = 40
+_THREAD_SIGNALS_A_PAGE = 30
+_ENDINGS = (SignalClosed, SignalExpired, SignalWithdrawn)
 
 
 class Row(NamedTuple):
     signal: Signal
     state: str
     colour: str
-    used: float  # of its SLA; it is red from 2
-    waiting: list[str]
+    sla_used: float  # 1 when it is due, and 2 when it turns red
+    waiting_on: list[str]
     body: str = ""
 
 
-def values(company: Company, here: Address) -> Values:
-    with warm.read(company) as snap:
-        listed = _closed(snap, here) if here["show"] == "closed" else _open(snap, here)
+class _Values(TypedDict):
+    listed: Paged[Row]
+    chosen: Row | None
+    thread: Paged[Row]
+    unreadable: Paged[Problem]
+    recipients: list[str]
+
+
+def read_page(company: Company, here: Address) -> Page:
+    with warm_signals.read(company) as snap:
+        listed = _closed_signals(snap, here) if here["show"] == "closed" else _open_signals(snap, here)
         chosen = inbox.find(snap, here["id"]) if here["id"] else None
-        thread = here.paged(inbox.thread(snap, chosen) if chosen else [], 30, "part")
-        return view.frame(snap) | {
-            "listed": listed.map(lambda signal: _row(snap, signal)),
-            "chosen": chosen and _row(snap, chosen),
-            "thread": thread.map(lambda signal: _row(snap, signal, inbox.body(snap, signal))),
-            "unread": here.paged(list(inbox.unreadable_files(snap).values()), 5, "unread"),
-            "recipients": list(dict.fromkeys([FOUNDER, *snap.team.roles, *snap.team.departments])),
-        }
+        thread = here.paged(inbox.thread(snap, chosen) if chosen else [], _THREAD_SIGNALS_A_PAGE, key="part")
+        values = _Values(
+            listed=listed.map(lambda signal: _row(snap, signal)),
+            chosen=_row(snap, chosen) if chosen else None,
+            thread=thread.map(lambda signal: _row(snap, signal, inbox.body(snap, signal))),
+            unreadable=here.paged_problems(inbox.unreadable_files(snap).values()),
+            recipients=list(dict.fromkeys([FOUNDER, *snap.team.roles, *snap.team.departments])),
+        )
+        return Page("signals.html", Frame(snap), values)
 
 
-def _open(snap: Snapshot, here: Address) -> Paged[Signal]:
-    found = inbox.listing(snap, here["for"] or None)
+def _open_signals(snap: Snapshot, here: Address) -> Paged[Signal]:
+    signals = inbox.listing(snap, here["for"] or None)
     if here["show"] == "late":
-        found = [signal for signal in found if signal.due < snap.now]
+        signals = [signal for signal in signals if signal.due < snap.now]
     if words := here["q"].casefold():
-        found = [
-            signal for signal in found if words in f"{signal.title} {signal.type} {signal.id}".casefold()
+        signals = [
+            signal for signal in signals if words in f"{signal.title} {signal.type} {signal.id}".casefold()
         ]
-    return here.paged(found, SIZE)
+    return here.paged(signals, _SIGNALS_A_PAGE)
 
 
-def _closed(snap: Snapshot, here: Address) -> Paged[Signal]:
-    """The latest endings first. Only this page's signals are folded, however large the archive is."""
-    window = here.paged(range(snap.journal.untyped_count(_ENDED)), SIZE)
-    events = snap.journal.untyped_select(
-        f"{_ENDED} ORDER BY n DESC LIMIT ? OFFSET ?", SIZE, (window.number - 1) * SIZE
-    )
-    found = (inbox.get(snap, key) for key in dict.fromkeys(str(event.data.get("signal")) for event in events))
-    return Paged([signal for signal in found if signal and signal.end], *window[1:])
+def _closed_signals(snap: Snapshot, here: Address) -> Paged[Signal]:
+    """The first page has the latest endings. Only this page's signals are folded, however large the archive is."""
+    page = here.paged(range(snap.journal.count(_ENDINGS)), _SIGNALS_A_PAGE)
+    latest_first = snap.journal.select(_ENDINGS, newest=page.number * _SIGNALS_A_PAGE)[::-1]
+    endings = reversed(latest_first[(page.number - 1) * _SIGNALS_A_PAGE :])
+    signals = (inbox.get(snap, signal_id) for signal_id in dict.fromkeys(ending.signal for ending in endings))
+    # One may have been reopened since.
+    return page.with_rows([signal for signal in signals if signal and signal.end])
 
 
 def _row(snap: Snapshot, signal: Signal, body: str = "") -> Row:
-    elapsed = (signal.ended if signal.end else snap.now) - signal.start
-    used = max(elapsed, 0) / max(signal.due - signal.start, 1)
+    clock_stopped = signal.ended if signal.end else snap.now
+    elapsed = max(clock_stopped - signal.start, 0)
+    sla = max(signal.due - signal.start, 1)
     return Row(
-        signal, signal.state(snap.now), signal.colour(snap.now), used, inbox.waiting_on(snap, signal), body
+        signal=signal,
+        state=signal.state(snap.now),
+        colour=signal.colour(snap.now),
+        sla_used=elapsed / sla,
+        waiting_on=inbox.waiting_on(snap, signal),
+        body=body,
     )

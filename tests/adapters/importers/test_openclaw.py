@@ -93,7 +93,8 @@ def test_a_home_is_copied_with_its_memory_and_without_its_secrets(office, home):
 
 def test_shared_and_own_limits_both_hold(office, home):
     office.run("import", home)
-    ops, main = limits(office, "ops"), limits(office, "main")
+    ops = limits(office, "ops")
+    main = limits(office, "main")
     assert [tool for tool in ("read", "write", "exec", "web_fetch", "Read", "Bash") if ops.permits(tool)] == [
         "read",
         "Read",
@@ -189,7 +190,8 @@ def test_a_job_moves_over_and_back_and_never_runs_on_both_sides(office, home):
     office.agent("print(role, 'Do the digest: now\\nand say so.' in boot)")
     (office.root / "agent.py").rename(home / "workspace-ops/agent.py")  # a linked role runs there
     office.run("import", home, "--link")
-    paused, take = office.read("protocols/schedules.yaml"), ("import", home, "--take", "digest")
+    paused = office.read("protocols/schedules.yaml")
+    take = ("import", home, "--take", "digest")
     assert "openclaw cron disable id-digest" in office.refused(*take, "--as", "founder")
     (home / "cron/jobs.json").write_text(json.dumps({"jobs": [JOBS[0] | {"enabled": False}, *JOBS[1:]]}))
     assert "only the founder" in office.act("cto", *take, code=1)["error"]["message"]
@@ -207,7 +209,8 @@ def test_a_job_moves_over_and_back_and_never_runs_on_both_sides(office, home):
 
 @pytest.mark.parametrize("flags", [(), ("--link",)])
 def test_each_item_is_listed_once_and_a_second_run_imports_none(office, home, flags):
-    dry, first = office.json("import", home, "--dry-run", *flags), office.json("import", home, *flags)
+    dry = office.json("import", home, "--dry-run", *flags)
+    first = office.json("import", home, *flags)
     assert first["items"] == dry["items"]
     assert [item["source"] for item in first["items"]].count("cron/jobs.json: orphan") == 1
     second = office.json("import", home, *flags)

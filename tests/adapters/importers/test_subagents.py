@@ -117,7 +117,8 @@ def test_a_collection_gives_its_agents_their_skills_and_its_licence(office, sour
     files = {f"plugins/{name}/agents/helper.md": agent.format(name) for name in ("web", "api")}
     files |= {"plugins/web/commands/go.md": "---\ndescription: Go\n---\nGo.\n", "docs/usage.md": "Use.\n"}
     files |= {"plugins/web/skills/lint/SKILL.md": agent.format("lint"), "LICENSE": "MIT License\n"}
-    folder, before = source("kit", files), team(office)
+    folder = source("kit", files)
+    before = team(office)
     result = office.json("import", folder)
     assert team(office) == before | {"helper": ("api", None), "web-helper": ("web", None)}
     assert {item["source"] for item in result["items"]} == files.keys()

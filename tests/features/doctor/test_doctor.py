@@ -15,7 +15,7 @@ def findings(office, code):
 
 
 def test_a_healthy_company_is_well_and_stays_unchanged(office, tmp_path, monkeypatch):
-    (tmp_path / "claude").touch(0o755)
+    (tmp_path / "claude").touch(mode=0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     monkeypatch.setenv("ORGOS_SLACK_WEBHOOK", "http://127.0.0.1/never-asked")
     office.append("company/company.yaml", "runners: {default: {kind: claude}}\n")
@@ -59,10 +59,10 @@ def test_broken_rules_and_a_moved_hook_are_found(office, tmp_path):
 def test_a_runners_script_is_looked_for_in_each_workdir(office, command):
     office.append("company/company.yaml", f"runners: {{default: {{command: {command}}}}}\n")
     office.write("roles/away.md", "---\nworkdir: site\n---\nWork.\n")
-    (office.root / "agent.py").touch(0o755)
+    (office.root / "agent.py").touch(mode=0o755)
     assert "site is not a folder" in findings(office, 1)["runner default", "error"]
     (office.root / "site").mkdir()
     message = findings(office, 1)["runner default", "error"]
     assert "agent.py" in message and message.endswith("It stops away.")
-    (office.root / "site/agent.py").touch(0o755)
+    (office.root / "site/agent.py").touch(mode=0o755)
     assert ("runner default", "ok") in findings(office, 0)
