@@ -58,7 +58,7 @@ def hook(call: Call, *, ask: bool, mark: str | None) -> None:
     Example:
       echo '{"tool_name": "Bash", "tool_input": {"command": "ls"}}' | orgos gate hook
     """
-    # The program goes straight to hook.py. This path serves --help, and callers inside a process.
+    # A real `orgos gate hook` goes straight to hook.py. This path serves --help, and callers inside a process.
     options = {"--root": call.root, "--as": call.identity, "--mark": mark}
     argv = [f"{name}={value}" for name, value in options.items() if value]
     if ask:
@@ -115,9 +115,9 @@ def revoke(call: Call, name: str) -> None:
 
 def _verdict_json(verdict: Verdict) -> VerdictJson:
     return VerdictJson(
-        verdict=verdict.action,
+        verdict=verdict.outcome,
         reasons=[
-            FindingJson(rule=finding.rule, action=finding.action, reason=finding.reason)
+            FindingJson(rule=finding.rule, action=finding.outcome, reason=finding.reason)
             for finding in dict.fromkeys(verdict.findings)
         ],
         requires={check.rule.name: list(check.rule.require) for check in verdict.checks},

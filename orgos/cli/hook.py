@@ -31,6 +31,7 @@ def main(argv: list[str]) -> int:
         _, wait_status = os.waitpid(child, 0)
     except OSError as error:
         return _block(f"Blocked: the gate could not start ({error.strerror}).")
+    # The status is negative if a signal ended the child.
     status = os.waitstatus_to_exitcode(wait_status)
     if status in (PASS, BLOCK):
         return status
@@ -49,7 +50,7 @@ def _respond_and_exit(argv: list[str]) -> None:
         sys.stdout.flush()
         status = answer  # only once the output is surely out
     finally:
-        os._exit(status)
+        os._exit(status)  # the child must never return into its parent's code
 
 
 def respond(argv: list[str], before_acting: Callable[[], object] = lambda: None) -> int:
@@ -82,24 +83,26 @@ def _answer(payload: Mapping[str, object], flags: dict[str, str], before_acting:
 
     root = _company_root(flags.get("--root"))
     call = read_call(payload)
-    site, verdict = judge_in_company(root, call, role=os.environ.get("ORGOS_ROLE") or flags.get("--as"))
-    if verdict.action == "pass" and not verdict.checks:
+    role = os.environ.get("ORGOS_ROLE") or flags.get("--as")
+    site, verdict = judge_in_company(root, call, role)
+    if verdict.outcome == "pass" and not verdict.checks:
         return PASS  # nearly every call ends here, and has not loaded the core or another feature
     before_acting()
     from orgos import app
     from orgos.features.gate import holding
 
     # Nobody is there to ask during a run, and Codex (whose calls have a turn_id) takes "ask" for "go ahead".
-    if "--ask" in flags and "turn_id" not in payload and not os.environ.get("ORGOS_RUN"):
+    can_ask = "turn_id" not in payload and not os.environ.get("ORGOS_RUN")
+    if "--ask" in flags and can_ask:
         if prompt := holding.prompt_for_person(call, site, verdict):
             _have_claude_ask(prompt)
-        return PASS
+        return PASS  # Claude Code reads the printed answer only after exit 0
     objection = holding.objection_for_agent(app.open_company(root), call, site, verdict)
     return _block(objection) if objection else PASS
 
 
 def _company_root(option: str | None) -> str:
-    """A folder in which orgos has worked is a root, and needs no search with its imports."""
+    """The company's root. `find_root` is slow to import, so a folder that is plainly a root is taken as it is."""
     folder = os.path.realpath(option or os.environ.get("ORGOS_ROOT") or ".")
     if os.path.isdir(f"{folder}/.orgos") and os.path.isfile(f"{folder}/company/COMPANY-STATE.md"):
         return folder

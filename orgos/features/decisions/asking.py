@@ -25,15 +25,15 @@ def ask(tx: Transaction, question: Question, asker: str | None = None) -> tuple[
     if asker is None:
         asker = tx.actor
     if asker == FOUNDER:
-        asker = ""
+        asker = ""  # the founder needs no signal about their own verdict
     earlier = record.with_key(tx, question.key)
     remarks = []
     if question.door == TWO_WAY and (reason := _why_one_way(tx, question, earlier)):
         question = question._replace(door=ONE_WAY)
         remarks.append(reason)
-    for twin in earlier:
-        if _is_repeat(tx, twin, question, asker):
-            return _join(tx, twin, question, asker), False
+    for existing in earlier:
+        if _is_repeat(tx, existing, question, asker):
+            return _join(tx, existing, question, asker), False
     if earlier and (settled := earlier[-1].settled):
         remarks.append(f"You {earlier[-1].state} this on {tx.when(settled)}.")
     decision = Decision(
@@ -58,6 +58,7 @@ def allows_standing_rule(snap: Snapshot, question: Question) -> bool:
 def fenced(content: str, language: str = "") -> str:
     """A code block for a question's body, which nothing in `content` can close."""
     longest_run = max(re.findall("`+", content), key=len, default="")
+    # In Markdown, a block ends only at a fence that is at least as long as its first.
     fence = max("```", longest_run + "`", key=len)
     return f"{fence}{language}\n{content}\n{fence}"
 
@@ -74,6 +75,8 @@ def _normalise(question: Question) -> Question:
     options = tuple(dict.fromkeys(_as_lines(question.options, limit=_MAX_LINE)))
     if len(options) > MAX_OPTIONS:
         raise OrgosError(f"{len(options)} options are too many to choose from. Give {MAX_OPTIONS} at most.")
+    # Titles that differ only in case, spacing or final punctuation are the same question.
+    default_key = text.digest(doors.comparable(question.title).strip(" ?.!。"))
     return question._replace(
         title=title,
         why=question.why.strip(),
@@ -81,7 +84,7 @@ def _normalise(question: Question) -> Question:
         recommend=_recommendation(question._replace(options=options)),
         door=doors.parse(question.door),
         blocks=_as_lines(question.blocks, limit=200),
-        key=question.key or text.digest(doors.comparable(question.title).strip(" ?.!。")),
+        key=question.key or default_key,
     )
 
 
@@ -109,33 +112,35 @@ def _why_one_way(snap: Snapshot, question: Question, earlier: list[Decision]) ->
     return ""
 
 
-def _is_repeat(tx: Transaction, twin: Decision, question: Question, asker: str) -> bool:
-    """A settled question that is asked again is a new one: last week's yes does not cover this week."""
-    if twin.state == "recorded":
-        is_identical = twin.asker == asker and twin.question == question
-        return question.door == TWO_WAY and is_identical and tx.now - twin.asked < times.DAY
-    if twin.state != "waiting":
-        return False
+def _is_repeat(tx: Transaction, existing: Decision, question: Question, asker: str) -> bool:
+    """Whether the question joins an existing decision that has its key, instead of making a new one."""
+    if existing.state == "recorded":
+        # The very same two-way choice within a day is taken for a retry.
+        is_identical = existing.asker == asker and existing.question == question
+        return question.door == TWO_WAY and is_identical and tx.now - existing.asked < times.DAY
+    if existing.state != "waiting":
+        return False  # last week's yes does not cover this week
     if question.door == TWO_WAY:
         return True  # the other door is no way round a question that waits
-    offered = {doors.comparable(option) for option in twin.question.options}
+    # A new option makes a new decision, or the founder could never choose it.
+    offered = {doors.comparable(option) for option in existing.question.options}
     return all(doors.comparable(option) in offered for option in question.options)
 
 
-def _join(tx: Transaction, twin: Decision, question: Question, asker: str) -> Decision:
+def _join(tx: Transaction, existing: Decision, question: Question, asker: str) -> Decision:
     """Add the asker and their reason to the decision, unless it has both already."""
     by_whom = f" by {asker}" if asker else ""
     remark = f"Asked again{by_whom}: {text.one_line(question.why, _MAX_LINE)}"
-    is_new_reason = question.why != twin.question.why and remark not in twin.remarks
-    is_new_asker = asker and asker not in twin.askers
+    is_new_reason = question.why != existing.question.why and remark not in existing.remarks
+    is_new_asker = asker and asker not in existing.askers
     if is_new_reason or is_new_asker:
         remarks = (remark,) if is_new_reason else None
-        tx.record(DecisionJoined(decision=twin.id, asker=asker or None, remarks=remarks))
-    return record.find(tx, twin.id)
+        tx.record(DecisionJoined(decision=existing.id, asker=asker or None, remarks=remarks))
+    return record.find(tx, existing.id)
 
 
 def _new_id(snap: Snapshot, question: Question, times_asked: int) -> str:
-    """Derived, so that a retry after a crash, or the same question on another clone, makes the same decision."""
+    """The id comes from the question, so a retry after a crash, or another clone, makes the same decision."""
     stem = text.slug(question.title) or "decision"
     origin = (question.key, question.door, question.options)
     digests = (text.digest(f"{origin} {turn}") for turn in count(times_asked))

@@ -21,6 +21,7 @@ _ANY_ENDING = "(?:ing|ies|ied|es|ed|e|s|y)?"
 
 
 def _parse_topic(written: str) -> str:
+    # Such characters are left by a mistyped list, and the topic would then never be found.
     if re.search(r"[][{}:]", written):
         raise ValueError(
             f"'{written[:40]}' is not a topic. Write words in a closed list, like [pricing, hiring]."
@@ -33,7 +34,7 @@ class Topics(NamedTuple):
 
 
 def parse(written: str) -> str:
-    """ONE_WAY or TWO_WAY."""
+    """ONE_WAY or TWO_WAY, from any spelling of it. Raises OrgosError for another word."""
     if door := _SPELLINGS.get(header.key(written)):
         return door
     raise OrgosError(unknown("door", written, (ONE_WAY, TWO_WAY)))

@@ -41,7 +41,7 @@ def propose(tx: Transaction, file: str, content: str, why: str = "") -> tuple[De
     validate_proposal(tx, path, content)
     diff = list(unified_diff((old or "").splitlines(), content.splitlines(), path, "proposed", lineterm=""))
     verb = "Add" if old is None else "Change"
-    # Not `_Proposal.dump`, which leaves out a None: the key is a digest of just this, on every version.
+    # The stored key is a digest of exactly this dict, so `_Proposal.dump`, which leaves out a None, will not do.
     data = {"path": path, "base": _base_of(old), "text": content}
     question = Question(
         title=f"{verb} {path} ({_line_counts(diff)})",
@@ -77,14 +77,18 @@ def apply_verdict(tx: Transaction, decision: Decision) -> None:
     content = proposal.text
     old = _current_text(tx, path)
     if old == content:
-        return  # an approval that was cut short
+        return  # an earlier approval wrote the file, and crashed before it was journalled
     if _base_of(old) != proposal.base:
         raise OrgosError(
             f"{path} has changed since this was proposed. Reject it, and have it proposed afresh."
         )
     validate_proposal(tx, path, content)  # a role that it names may have gone since
     if not tx.create(path, content):
-        tx.edit(path, lambda stored: content.replace("\n", "\r\n") if "\r\n" in stored else content)
+        tx.edit(path, lambda stored: _with_line_endings_of(stored, content))
+
+
+def _with_line_endings_of(stored: str, content: str) -> str:
+    return content.replace("\n", "\r\n") if "\r\n" in stored else content
 
 
 def _base_of(old: str | None) -> str | None:
@@ -105,9 +109,8 @@ def _target_path(snap: Snapshot, file: str) -> str:
     if path.startswith("company/kernel/"):
         raise OrgosError("a change to the kernel has its own command: orgos kb propose")
     if not (path.startswith(_FOLDERS) or path == settings.PATH) or (snap.root / path).is_dir():
-        raise OrgosError(
-            f"{file} is not {settings.PATH}, or a file in {', '.join(_FOLDERS)}. Name one that is."
-        )
+        folders = ", ".join(_FOLDERS)
+        raise OrgosError(f"{file} is not {settings.PATH}, or a file in {folders}. Name one that is.")
     return path
 
 

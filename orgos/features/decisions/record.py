@@ -19,6 +19,7 @@ FOLDER = "company/decisions"
 ONE_WAY = "one-way"
 TWO_WAY = "two-way"
 PLAIN_KIND = "question"  # no feature acts on its verdict: its askers do
+_MAX_LISTED = 9  # ids in an error
 
 State = Literal["waiting", "approved", "rejected", "recorded"]  # a two-way door is "recorded"
 
@@ -46,7 +47,7 @@ class Question(NamedTuple):
         return None
 
     def option_number(self, name: str) -> int | None:
-        """The number of the option that has this number, or else this text."""
+        """The number of the option that `name` means, as in `2`, `option 2` or the option's text."""
         numbers = [str(index + 1) for index in range(len(self.options))]
         texts = [option.casefold() for option in self.options]
         for wanted in (name.casefold(), name.casefold().removeprefix("option ")):
@@ -117,7 +118,7 @@ def waiting(snap: Snapshot) -> list[Decision]:
 
 
 def history(snap: Snapshot, since: float = 0) -> list[Decision]:
-    """All that were asked since then, oldest first. It costs time in proportion."""
+    """All that were asked since then, oldest first. Unlike `waiting`, it slows as they grow in number."""
     return list(snap.ledger.history(DECISIONS, since).values())
 
 
@@ -138,10 +139,12 @@ def find(snap: Snapshot, name: str) -> Decision:
     ids = []
     if prefix:
         ids = [each for each in waiting_ids if each.startswith(prefix)] or snap.ledger.keys(DECISIONS, prefix)
-    if decision := get(snap, ids[0] if len(ids) == 1 else prefix):
+    decision_id = ids[0] if len(ids) == 1 else prefix
+    if decision := get(snap, decision_id):
         return decision
     if len(ids) > 1:
-        raise OrgosError(f"'{name}' starts several ids: {', '.join(ids[:9])}. Type more of it.")
+        listed = ", ".join(ids[:_MAX_LISTED])
+        raise OrgosError(f"'{name}' starts several ids: {listed}. Type more of it.")
     near = nearest(prefix, waiting_ids)
     hint = f" Did you mean {near}?" if near else ""
     raise OrgosError(f"no decision '{name[:80]}'.{hint} See: orgos decision list --all")
@@ -217,8 +220,10 @@ def _new_decision(event: DecisionAsked) -> Decision:
 
 def _with_verdict(decision: Decision, event: DecisionVerdict) -> Decision:
     state: State = "approved" if isinstance(event, DecisionApproved) else "rejected"
+    if event.actor != FOUNDER:
+        return decision  # a verdict in anyone else's name settles nothing
     # Where two clones disagree, the rejection stands: it is the one that can be undone.
-    if event.actor != FOUNDER or decision.state in (state, "rejected"):
+    if decision.state in (state, "rejected"):
         return decision
     if event.option is not None and not 1 <= event.option <= len(decision.question.options):
         raise ValueError(event.option)  # the ledger reports the line as malformed

@@ -42,9 +42,12 @@ def queue_items(snap: Snapshot) -> Iterator[Item]:
 
 
 def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
-    ask = snap.command(role.id, "decision ask", options="'What you decide' --door two-way --why 'The reason'")
+    ask_command = snap.command(
+        role.id, "decision ask", options="'What you decide' --door two-way --why 'The reason'"
+    )
     how_to_ask = (
-        f"Record a choice that can be undone, and go ahead: `{ask}`. For one that cannot, say `--door one-way`, "
+        f"Record a choice that can be undone, and go ahead: `{ask_command}`. "
+        "For one that cannot, say `--door one-way`, "
         "add `--option`, `--recommend` and `--blocks`, and wait for the verdict signal."
     )
     yield Part(step=BootStep.WORK, text=how_to_ask, required=True)
@@ -84,6 +87,6 @@ def _summary_lines(question: Question) -> list[str]:
 
 
 def _apply_answer(decision_id: str, tx: Transaction, answer: Answer) -> str:
-    from orgos.features.decisions import verdicts
+    from orgos.features.decisions import verdicts  # here, so that a boot does not load it
 
     return verdicts.apply_answer(tx, decision_id, answer)

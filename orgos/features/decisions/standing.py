@@ -1,4 +1,7 @@
-"""How the founder has answered each role's recurring question, and whether a standing rule now does."""
+"""A tally of the verdicts on each role's recurring question, and the standing rules that approve such questions.
+
+The standing rules for held actions are separate, in the gate's approvals.py.
+"""
 
 from typing import NamedTuple
 
@@ -17,7 +20,7 @@ class Tally(NamedTuple):
     """The verdicts that one role has had on one question."""
 
     role: str
-    last: str  # the decision that was settled last
+    last: str  # the id of the decision that was settled last
     approved: int = 0
     rejected: int = 0
     rule: RuleState | None = None

@@ -29,6 +29,7 @@ def validate_proposal(snap: Snapshot, path: str, content: str) -> None:
     ]
     if path.endswith(".yaml"):
         problems += as_proposed.docs.file(path, _NoKeys).problems
+    # Line numbers are left out, since an edit moves an old fault to another line.
     existing = {(problem.path, problem.message) for problem in _problems(snap)}
     for problem in problems:
         is_new = (problem.path, problem.message) not in existing
@@ -37,7 +38,7 @@ def validate_proposal(snap: Snapshot, path: str, content: str) -> None:
 
 
 def _is_fault_of_proposal(problem: Problem, path: str, *, is_new: bool) -> bool:
-    """A proposed protocol must be whole. Elsewhere, a fault that is there already is not this proposal's."""
+    """A proposed protocol may have no error, and another proposed file no new one. Neither may break a protocol."""
     in_protocol = problem.path.startswith("protocols/")
     if problem.path == path:
         return in_protocol or is_new

@@ -56,7 +56,8 @@ def apply_answer(tx: Transaction, name: str, answer: Answer) -> str:
 def describe(decision: Decision) -> str:
     """A line that tells the founder what their verdict did."""
     chosen = f" (option {decision.option}: {decision.choice})" if decision.option else ""
-    told = f". Told {', '.join(decision.askers)}." if decision.askers else ""
+    askers = ", ".join(decision.askers)
+    told = f". Told {askers}." if askers else ""
     return f"{decision.verdict_label}{chosen}: {decision.question.title}{told}"
 
 
@@ -105,9 +106,9 @@ def _give_verdict(tx: Transaction, decision: Decision) -> Decision:
 def _journal(tx: Transaction, decision: Decision) -> None:
     # A role that has left since it asked gets no signal.
     roles = [role for asker in decision.askers if (role := tx.team.find(asker))]
-    verdict = DecisionApproved if decision.state == "approved" else DecisionRejected
+    event_type = DecisionApproved if decision.state == "approved" else DecisionRejected
     tx.record(
-        verdict(
+        event_type(
             decision=decision.id,
             title=decision.question.title,
             key=decision.question.key,
@@ -128,7 +129,8 @@ def _verdict_signal(decision: Decision, role: str) -> Draft:
     if decision.note:
         paragraphs.append(f"Their note: {decision.note}")
     paragraphs.append(_next_step(decision))
-    paragraphs.append(f"The record, which no signal can change: `{command('decision show', decision.id)}`")
+    show_command = command("decision show", decision.id)
+    paragraphs.append(f"The record, which no signal can change: `{show_command}`")
     return Draft(
         type="verdict",
         to=(role,),
@@ -137,6 +139,7 @@ def _verdict_signal(decision: Decision, role: str) -> Draft:
         priority="high",
         sender=FOUNDER,
         wake=True,
+        # The signal's id derives from these two, so two clones that give the same verdict send one signal.
         cause=decision.id,
         rule=decision.state,
         hops=1,

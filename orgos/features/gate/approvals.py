@@ -14,7 +14,10 @@ QUESTION_KIND = "action"  # of the decisions that the gate asks for
 
 
 class Action(NamedTuple):
-    """What an approval covers, and the `data` of its decision."""
+    """What an approval covers, and the `data` of its decision.
+
+    The question's stored key is a digest of these fields in this order, so the order must stay.
+    """
 
     role: str
     command: str
@@ -35,7 +38,8 @@ def spend(tx: Transaction, action: Action) -> bool:
     """Use an approval of this action, if there is one."""
     for approval in _unspent(tx):
         if approval.action == action:
-            tx.record(GatePassed(decision=approval.decision, standing=approval.always or None))
+            standing = approval.always or None  # None leaves the key out of the journal
+            tx.record(GatePassed(decision=approval.decision, standing=standing))
             return True
     return False
 

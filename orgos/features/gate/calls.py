@@ -46,16 +46,19 @@ def read_call(payload: JsonObject) -> ToolCall:
     if not tool:
         raise ValueError("the call has no tool_name")
     tool_input = payload.get("tool_input")
+    # An input that is no object is taken for the command itself.
     fields = tool_input if isinstance(tool_input, dict) else {"command": tool_input}
     workdir = os.path.expanduser(_first_string(fields, "workdir", "cwd"))
     cwd = os.path.realpath(os.path.join(_first_string(payload, "cwd"), workdir))
     # In OpenClaw's code mode, `exec` runs a program that is not shell.
     if tool.lower() in _SHELL_TOOLS and payload.get("tool_kind") != "code_mode_exec":
         return shell_call(_shell_text(fields), cwd, tool)
-    text = f"{tool} {json.dumps(fields, sort_keys=True, ensure_ascii=False)}"
-    call = ToolCall(tool=tool, text=text, cwd=cwd, input=fields)
+    # The keys are sorted, because an approval covers only the very same text.
+    arguments = json.dumps(fields, sort_keys=True, ensure_ascii=False)
+    call = ToolCall(tool=tool, text=f"{tool} {arguments}", cwd=cwd, input=fields)
     if tool == "apply_patch":
         patch = _first_string(fields, "command", "input", "patch")
+        # A new signal's header is looked for at the start of the content, so the patch's own is cut off.
         from_first_addition = patch.partition("\n+")[2]
         return call._replace(changes=_changes(patched_files(patch), "write"), content=from_first_addition)
     if tool.lower() in _WRITE_TOOLS and not _first_string(fields, *_PATH_KEYS):
@@ -84,7 +87,8 @@ def _with_effects(call: ToolCall, fields: JsonObject) -> ToolCall:
 def _changes(paths: list[str], kind: ChangeKind) -> tuple[Change, ...]:
     # A tool that deletes or moves may take a whole folder.
     recursive = kind != "write"
-    return tuple(Change(os.path.expanduser(path), kind, recursive=recursive) for path in paths if path)
+    words = [os.path.expanduser(path) for path in paths if path]
+    return tuple(Change(word=word, kind=kind, recursive=recursive) for word in words)
 
 
 def _shell_text(fields: JsonObject) -> str:

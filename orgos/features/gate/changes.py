@@ -13,6 +13,7 @@ ChangeKind = Literal["write", "move", "delete"]  # a move is away from the path
 COPIERS = ("cp", "mv", "ln", "install", "rsync", "scp")
 PERMISSION_CHANGERS = ("chmod", "chown", "chgrp")
 _DELETERS = ("rm", "unlink", "rmdir", "shred", "rimraf", "trash", "trash-put")
+# The options that take a value, which must not be mistaken for a path to copy.
 _COPIER_OPTIONS = {
     "rsync": "-e -f --exclude --include --filter",
     "scp": "-i -P -o",
@@ -73,7 +74,9 @@ def _deletions(command: Command) -> list[Change]:
     recursive = command.name == "rimraf" or options.has("-r", "-R", "--recursive")
     # The trash gives files back, and rmdir takes only empty folders.
     loses_nothing = command.name in ("trash", "trash-put", "rmdir")
-    return _each(filter(None, options.operands), "move" if loses_nothing else "delete", recursive=recursive)
+    kind: ChangeKind = "move" if loses_nothing else "delete"
+    paths = [operand for operand in options.operands if operand]  # "" would resolve to the folder itself
+    return _each(paths, kind, recursive=recursive)
 
 
 def _written_files(command: Command) -> list[str]:
@@ -87,7 +90,8 @@ def _written_files(command: Command) -> list[str]:
             files = _edited_by_script(args)
         case "yq" | "prettier" | "awk" | "gawk":
             options = parse_options(args)
-            files = options.operands if options.has("-i", "--inplace", "--in-place", "--write", "-w") else []
+            in_place = options.has("-i", "--inplace", "--in-place", "--write", "-w")
+            files = options.operands if in_place else []
         case "dd":
             files = [word.removeprefix("of=") for word in args if word.startswith("of=")]
         case "tar" if args and re.match(r"-?\w*x|--extract", args[0]):
@@ -113,9 +117,9 @@ def _edited_by_script(args: Sequence[str]) -> list[str]:
 
 def _copies(command: Command) -> Iterator[Change]:
     is_rsync = command.name == "rsync"
-    rsync = parse_options(command.args if is_rsync else (), _COPIER_OPTIONS["rsync"])
+    rsync_options = parse_options(command.args if is_rsync else (), _COPIER_OPTIONS["rsync"])
     *sources, target = copy_operands(command) or [""]
-    if not sources or rsync.has("-n", "--dry-run"):
+    if not sources or rsync_options.has("-n", "--dry-run"):
         return
     if command.name == "mv":
         yield from _each(sources, "move", recursive=True)
@@ -124,9 +128,9 @@ def _copies(command: Command) -> Iterator[Change]:
         for source in sources:
             # rsync copies what is in `folder/`; the others copy the folder.
             name = os.path.basename(source if is_rsync else source.rstrip("/"))
-            if name.strip(".*"):
+            if name.strip(".*"):  # `.` and `*` do not tell which names arrive
                 yield Change(word=os.path.join(target, name), kind="write", recursive=True)
-    if rsync.has_prefix("--del"):
+    if rsync_options.has_prefix("--del"):  # --del, --delete, --delete-after and so on
         yield Change(word=target, kind="delete", recursive=True)
 
 

@@ -22,6 +22,7 @@ _OUTPUT_SHOWN = 2000  # bytes, from the end
 
 def first_failure(checks: Sequence[Check], call: ToolCall, site: CallSite) -> str | None:
     """Why the call must not go ahead, or None if every check passes."""
+    # The checks share one deadline, so that they end before the hook itself runs out of time.
     deadline = time.monotonic() + CHECK_SECONDS
     for check in checks:
         rule = check.rule
@@ -34,7 +35,8 @@ def first_failure(checks: Sequence[Check], call: ToolCall, site: CallSite) -> st
 
 def _run(check: Check, call: ToolCall, site: CallSite, timeout: float) -> str | None:
     """How the check failed, or None if it passed."""
-    payload = json.dumps({"tool_name": call.tool, "tool_input": call.input or {"command": call.shell}})
+    tool_input = call.input or {"command": call.shell}
+    payload = json.dumps({"tool_name": call.tool, "tool_input": tool_input})
     # A file, because a pipe would stay open for as long as anything that the check left running.
     with tempfile.TemporaryFile() as output:
         try:

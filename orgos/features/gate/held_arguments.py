@@ -1,4 +1,7 @@
-"""What the held command of a call is itself given, which is all that a checklist's pass can vouch for."""
+"""The arguments and input of a held command.
+
+A text that passed its checklist may be published without the founder, but only if the held command is given that text.
+"""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +25,7 @@ class HeldArguments(NamedTuple):
 
 def held_arguments(call: ToolCall, verdict: Verdict) -> HeldArguments | None:
     """None if more than one thing is held, or if an earlier command could alter what this one is given."""
-    *earlier_steps, held_step = verdict.lead_up
+    *earlier_steps, held_step = verdict.steps_until_finding
     if len(verdict.findings) > 1 or not all(map(_is_inert, earlier_steps)):
         return None
     rule = verdict.findings[0].rule

@@ -24,6 +24,7 @@ MAX_HELD = 20_000  # characters
 QUIET_HOURS = 24  # after a rejection, the founder is not asked the same again for so long
 _MAX_PROMPT = 4000  # characters
 _MIN_SECRET = 12  # characters; a shorter value could be any word
+# `cd FOLDER && REST`, where the folder is plain text, or starts at "$ORGOS_ROOT" as `_describe_folder` writes it.
 _LEADING_CD = (
     r"""(?s)cd +(?P<from_root>"\$ORGOS_ROOT"/)?(?P<folder>'[^']*'|"[^"$`\\]*"|[\w/.+@-]+) *&& *(?P<rest>.+)"""
 )
@@ -31,16 +32,17 @@ _LEADING_CD = (
 
 def objection_for_agent(company: Company, call: ToolCall, site: CallSite, verdict: Verdict) -> str | None:
     """What to tell the agent, or None if the call may run."""
-    if verdict.action == "refuse":
+    if verdict.outcome == "refuse":
         return _refusal(verdict)
     # Checks come first, so that no approval is spent on a call that one of them blocks.
     if failure := first_failure(verdict.checks, call, site):
         return f"Blocked by the gate: {failure}"
-    if verdict.action == "pass":
+    if verdict.outcome == "pass":
         return None
     if len(call.text) > MAX_HELD:
         limit = f"At over {MAX_HELD} characters it is too long to review: run that part by itself."
         return f"Refused by the gate: this {verdict.reason}. {limit}"
+    # The lock is taken only now, because it must not be held while a check runs.
     with company.write(site.role) as tx:
         return _hold(tx, call, verdict)
 
@@ -77,10 +79,12 @@ def _hold(tx: Transaction, call: ToolCall, verdict: Verdict) -> str | None:
     if _use_checklist_pass(tx, call, verdict):
         return None
     decision, _ = asking.ask(tx, question)
-    then = "A signal will bring you the verdict." if action.role else "Once it is approved, try it again."
+    what_next = "A signal will bring you the verdict."
+    if not action.role:  # only a role has an inbox
+        what_next = "Once it is approved, try it again."
     return (
         f"Held for the founder as decision {decision.id}: this {verdict.reason}. "
-        f"Do not try another way; go on with other work. {then}"
+        f"Do not try another way; go on with other work. {what_next}"
     )
 
 
@@ -89,9 +93,10 @@ def _recent_rejection(tx: Transaction, question: Question) -> Decision | None:
     if not earlier:
         return None
     last = earlier[-1]
-    if last.state == "rejected" and tx.now - (last.settled or 0) < QUIET_HOURS * times.HOUR:
-        return last
-    return None
+    if last.state != "rejected":
+        return None
+    seconds_since = tx.now - (last.settled or 0)
+    return last if seconds_since < QUIET_HOURS * times.HOUR else None
 
 
 def _use_checklist_pass(tx: Transaction, call: ToolCall, verdict: Verdict) -> bool:
@@ -116,6 +121,7 @@ def _question(tx: Transaction, call: ToolCall, action: Action, reason: str) -> Q
         recommend="Approve only if you expected this. It cannot be undone.",
         blocks=(f"{blocked}'s next step",),
         body=f"In {text.inline(folder, limit=500)}:\n\n{command}",
+        # The same action has the same key, so a retry joins the decision that waits.
         key=text.digest(json.dumps(action)),
         kind=approvals.QUESTION_KIND,
         data=action._asdict(),

@@ -23,7 +23,7 @@ Outcome = Literal["pass", "hold", "refuse"]
 
 class Finding(NamedTuple):
     rule: str
-    action: Literal["hold", "refuse"]
+    outcome: Literal["hold", "refuse"]
     reason: str  # it completes the sentence "This ..."
 
 
@@ -37,18 +37,19 @@ class Check(NamedTuple):
 class Verdict(NamedTuple):
     findings: list[Finding]
     checks: list[Check]
-    lead_up: list[Step]  # the call's steps, up to and including the first that has a finding
+    steps_until_finding: list[Step]  # the first step that has a finding is the last of them
 
     @property
-    def action(self) -> Outcome:
-        if any(finding.action == "refuse" for finding in self.findings):
+    def outcome(self) -> Outcome:
+        if any(finding.outcome == "refuse" for finding in self.findings):
             return "refuse"
         return "hold" if self.findings else "pass"
 
     @property
     def reason(self) -> str:
-        action = self.action
-        reasons = dict.fromkeys(finding.reason for finding in self.findings if finding.action == action)
+        """The reasons for the outcome. A refused call does not list what would only be held."""
+        outcome = self.outcome
+        reasons = dict.fromkeys(finding.reason for finding in self.findings if finding.outcome == outcome)
         return "; ".join(list(reasons)[:_MAX_REASONS])
 
 
@@ -60,10 +61,10 @@ def judge_in_company(root: str, call: ToolCall, role: str | None) -> tuple[CallS
 
 def judge(call: ToolCall, site: CallSite, policy: Policy) -> Verdict:
     role = policy.role_id(site.role)
-    verdict = Verdict(findings=[], checks=[], lead_up=[])
+    verdict = Verdict(findings=[], checks=[], steps_until_finding=[])
     for step in _steps(call, site):
         if not verdict.findings:
-            verdict.lead_up.append(step)
+            verdict.steps_until_finding.append(step)
         rules = [rule for rule in policy.rules if rule.applies(step, site, role)]
         verdict.checks.extend(Check(rule=rule, step=step) for rule in rules if rule.require)
         verdict.findings.extend(_refusals(step, site, policy))
@@ -75,7 +76,7 @@ def _steps(call: ToolCall, site: CallSite) -> Iterator[Step]:
     """The call as a whole, and then each command of its shell text."""
     whole = Command(words=(), cwd=call.cwd, stdin=call.content)
     reasons = judge_mcp_tool(call) | _judge_file_tool(call, whole, site)
-    yield Step(tool=call.tool, command=whole, changes=call.changes, builtin=reasons)
+    yield Step(tool=call.tool, command=whole, changes=call.changes, reasons=reasons)
     if call.shell is None:
         return
     from orgos.features.gate.shell.reader import read_commands  # a file tool has no need of tree-sitter
@@ -83,10 +84,10 @@ def _steps(call: ToolCall, site: CallSite) -> Iterator[Step]:
     reading = read_commands(call.shell, call.cwd, site.variables)
     for command in reading.commands:
         reasons = _judge_command(command, site)
-        yield Step(tool=call.tool, command=command, changes=list(changes_of(command)), builtin=reasons)
+        yield Step(tool=call.tool, command=command, changes=list(changes_of(command)), reasons=reasons)
     if reading.unread:
         reasons = {"unreadable": f"cannot be judged, because {reading.unread[0]}"}
-        yield Step(tool=call.tool, command=whole, changes=(), builtin=reasons)
+        yield Step(tool=call.tool, command=whole, changes=(), reasons=reasons)
 
 
 def _judge_file_tool(call: ToolCall, whole: Command, site: CallSite) -> Reasons:
@@ -102,7 +103,8 @@ def _judge_file_tool(call: ToolCall, whole: Command, site: CallSite) -> Reasons:
 
 
 def _judge_command(command: Command, site: CallSite) -> Reasons:
-    reasons: dict[BuiltInRule, str | None] = {"founder": identity.impersonates(command, site.role)}
+    reasons: dict[BuiltInRule, str | None] = {}
+    reasons["founder"] = identity.impersonates(command, site.role)
     if not is_dry_run(command):
         reasons["delete"] = deletes.wide_delete(command, site) or deletes.overwrite(command, site)
         if command.name == "git":
@@ -118,21 +120,24 @@ def _judge_command(command: Command, site: CallSite) -> Reasons:
 def _refusals(step: Step, site: CallSite, policy: Policy) -> Iterator[Finding]:
     """What no rule of gates.yaml can allow."""
     command = step.command
-    if "founder" in step.builtin:
-        yield Finding(rule="founder", action="refuse", reason=step.builtin["founder"])
+    if "founder" in step.reasons:
+        yield Finding(rule="founder", outcome="refuse", reason=step.reasons["founder"])
     if command.remote:
-        return
+        return  # its paths are another machine's, whatever they are called
     for change in step.changes:
         path = command.path(change.word)
         if command.name == "mkdir" and os.path.isdir(path):
             continue  # `mkdir -p roles` changes nothing
         if area := protected_area(path, site.root, policy.protect, recursive=change.recursive):
             reason = f"changes {area}, which only the founder may change"
-            yield Finding(rule=PROTECTED, action="refuse", reason=reason)
+            yield Finding(rule=PROTECTED, outcome="refuse", reason=reason)
         if change.kind == "write" and within(path, os.path.join(site.root, "signals")):
+            # The signal's text is the input of `cat > file`, or the arguments of `echo` or `printf`.
             signal = command.stdin or " ".join(command.args).replace("\\n", "\n")
             if identity.signed_by_founder(signal):
-                yield Finding(rule="founder", action="refuse", reason="writes a signal in the founder's name")
+                yield Finding(
+                    rule="founder", outcome="refuse", reason="writes a signal in the founder's name"
+                )
 
 
 def _findings_under(rules: list[Rule], step: Step) -> Iterator[Finding]:
@@ -140,11 +145,13 @@ def _findings_under(rules: list[Rule], step: Step) -> Iterator[Finding]:
     allowed: set[BuiltInRule] = set()
     for rule in rules:
         if rule.action == "allow":
-            allowed.update(rule.builtin or step.builtin)
-    for name, reason in step.builtin.items():
+            # A rule that names no built-in rule lifts every hold on the step.
+            allowed.update(rule.builtin or step.reasons)
+    for name, reason in step.reasons.items():
+        # `_refusals` has reported the founder rule already.
         if name != "founder" and name not in allowed:
-            yield Finding(rule=name, action="hold", reason=reason)
+            yield Finding(rule=name, outcome="hold", reason=reason)
     for rule in rules:
         if rule.action in ("hold", "refuse"):
             reason = f"meets the rule {rule.name} in gates.yaml{rule.why_in_brackets}"
-            yield Finding(rule=rule.name, action=rule.action, reason=reason)
+            yield Finding(rule=rule.name, outcome=rule.action, reason=reason)

@@ -24,7 +24,7 @@ class Step(NamedTuple):
     tool: str
     command: Command
     changes: Sequence[Change]
-    builtin: Reasons
+    reasons: Reasons  # the built-in rules that it meets
 
     def paths(self, kind: ChangeKind | None = None) -> list[str]:
         """The absolute paths that it changes, in this way or in any."""
@@ -32,7 +32,7 @@ class Step(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """Every condition that is given must hold; within one, any entry may."""
+    """A rule of gates.yaml. It applies when all its conditions are met, each by any one of its entries."""
 
     name: str
     action: RuleAction = "hold"
@@ -55,7 +55,7 @@ class Rule(NamedTuple):
         return (
             (not self.roles or role in self.roles)
             and (not self.tool or any(fnmatchcase(tool, pattern.casefold()) for pattern in self.tool))
-            and (not self.builtin or any(name in step.builtin for name in self.builtin))
+            and (not self.builtin or any(name in step.reasons for name in self.builtin))
             and (not self.command or self._matches_command(step.command))
             and (not self.writes or self._matches_paths(step.paths(), self.writes, site.root))
             and (not self.deletes or self._matches_paths(step.paths("delete"), self.deletes, site.root))
@@ -70,6 +70,7 @@ class Rule(NamedTuple):
 
     def _matches_paths(self, paths: list[str], areas: Sequence[str], root: str) -> bool:
         if self.action == "allow":
+            # A rule that allows must cover every path, and one that holds needs only one.
             return bool(paths) and all(any(touches(path, root, area) for area in areas) for path in paths)
         # The root, and what holds it, is a matter for the delete rule.
         paths = [path for path in paths if not within(root, path)]

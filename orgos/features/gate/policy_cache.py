@@ -18,7 +18,8 @@ _PACKAGE = os.path.dirname(sys.modules["orgos"].__file__ or "") + "/"
 def load_policy(root: str) -> Policy:
     """The company's policy. Raises OrgosError if gates.yaml is broken."""
     path = os.path.join(root, PATH)
-    misnamed = path.removesuffix(".yaml") + ".yml"  # reading reports it
+    # A gates.yml or a dangling link must not pass for having no policy, so reading goes on to report it.
+    misnamed = path.removesuffix(".yaml") + ".yml"
     if not os.path.lexists(path) and not os.path.lexists(misnamed):
         return Policy()
     return _cached_policy(root) or _read_and_cache(root)
@@ -26,13 +27,17 @@ def load_policy(root: str) -> Policy:
 
 def _cached_policy(root: str) -> Policy | None:
     """None if there is none, or if orgos, gates.yaml or a role that matters has changed since."""
+    # A cache that is missing, damaged or of another shape is simply made again.
     with suppress(OSError, ValueError, TypeError):
         with open(os.path.join(root, CACHE), "rb") as cache:
-            code, text, team, (rules, protect, role_ids) = json.load(cache)
+            code_stamps, text, team_stamps, (rules, protect, role_ids) = json.load(cache)
         with open(os.path.join(root, PATH), encoding="utf-8-sig") as gates:
+            # One character more shows an addition, without reading a file of any size.
             same_text = gates.read(len(text) + 1) == text
-        same_team = not role_ids or team == _team_stamps(root)
-        if same_text and same_team and code == _code_stamps(code):
+        same_team = not role_ids or team_stamps == _team_stamps(root)
+        same_code = code_stamps == _code_stamps(code_stamps)
+        if same_text and same_team and same_code:
+            # JSON holds each record as a list, in the order of its fields.
             return Policy(rules=[Rule(*rule) for rule in rules], protect=protect, role_ids=role_ids)
     return None
 
@@ -46,17 +51,17 @@ def _read_and_cache(root: str) -> Policy:
     from orgos.files.errors import OrgosError
 
     # Stamped before they are read, so that a role that is edited meanwhile is read again.
-    team = _team_stamps(root)
+    team_stamps = _team_stamps(root)
     text, policy = settings.read_policy(Path(root))
     with suppress(OrgosError, OSError):  # without the cache the hook is only slower
-        code = _code_stamps(_loaded_modules())
+        code_stamps = _code_stamps(_loaded_modules())
         clone.prepare(Path(root))
-        write.replace(Path(root, CACHE), json.dumps([code, text, team, policy]))
+        write.replace(Path(root, CACHE), json.dumps([code_stamps, text, team_stamps, policy]))
     return policy
 
 
 def _loaded_modules() -> list[str]:
-    """The files of orgos that this process has loaded, among which are all that had a hand in the policy."""
+    """The files of orgos that this process has loaded, which include all the code that made the policy."""
     files = [
         module.__file__ or "" for name, module in sys.modules.copy().items() if name.startswith("orgos.")
     ]

@@ -52,10 +52,12 @@ def touches(path: str, root: str, area: str, *, recursive: bool = False) -> bool
             return True
     elif within(path.casefold(), target.casefold()):  # macOS takes `Roles/` for `roles/`
         return True
-    if within(base, path) and not within(root, path):  # the root itself is a matter for the delete rule
+    # A folder that holds the area reaches it only if the change is recursive. The root is left to the delete rule.
+    if within(base, path) and not within(root, path):
         return recursive
     if not is_glob(path) or path.startswith(UNKNOWN):
         return False
+    # What is left is a glob, which is tried on the files that the area has now.
     overlaps = within(base, glob_base(path)) or within(glob_base(path), base)
     if not overlaps or _glob_matches(path, root):
         return False
@@ -78,18 +80,20 @@ def files_in(root: str, area: str) -> Iterator[str]:
 def _locate(root: str, area: str) -> tuple[str, str]:
     """The area as an absolute path or glob, and the plain path that it starts from."""
     target = os.path.normpath(os.path.join(root, os.path.expanduser(area)))
-    # The root's own name may look like a glob, so it is the area that is asked.
+    # Only the area is tested for being a glob, since the root's own name may have a `[` in it.
     base = glob_base(target) if is_glob(area) else target
     return target, base
 
 
 def _touches_setting(path: str, setting: str, *, recursive: bool) -> bool:
+    """Whether the path, or glob, reaches one of HOOK_SETTINGS, under any folder."""
     folder, _, name = setting.partition("/")
     _, in_folder, below = f"{path.casefold()}/".partition(f"/{folder}/")
     if not in_folder:
         return False
     if not below:  # the folder itself
         return recursive
+    # The path is the pattern here, so that `.claude/*` is caught.
     return fnmatchcase(name, below.partition("/")[0])
 
 

@@ -1,4 +1,7 @@
-"""The reading of a git command, and of the repository's files: starting git would double the hook's time."""
+"""What a git command says, and which branches its repository has.
+
+The files in `.git` are read directly, because starting git would double the hook's time.
+"""
 
 import os
 from contextlib import suppress
@@ -15,6 +18,7 @@ def verb_and_args(command: Command) -> tuple[str, list[str]]:
 
 def working_folder(command: Command) -> str:
     """Where `-C` sends the command, as written."""
+    # Each `-C` is relative to the one before.
     return os.path.join("", *parse_options(command.args, _GIT_OPTIONS, leading=True).values_of("-C"))
 
 
@@ -46,6 +50,7 @@ def _common_git_folder(folder: str) -> str | None:
         folder = os.path.dirname(folder)
     if os.path.isfile(git_folder):  # a worktree or a submodule
         git_folder = os.path.join(folder, _text_or_nothing(git_folder).removeprefix("gitdir:").strip())
+    # A worktree's branches are in the main repository, which its `commondir` file names.
     return os.path.join(git_folder, _text_or_nothing(f"{git_folder}/commondir").strip())
 
 

@@ -55,15 +55,25 @@ class WrittenRule(NamedTuple):
             role_ids = [team.role(role).id for role in self.roles]
         except OrgosError as error:
             raise OrgosError(f"{name}: roles: {error}", PATH) from None
-        return Rule(name=name, **self._asdict())._replace(
-            action=self.action or default_action, roles=role_ids
+        return Rule(
+            name=name,
+            action=self.action or default_action,
+            command=self.command,
+            tool=self.tool,
+            builtin=self.builtin,
+            writes=self.writes,
+            deletes=self.deletes,
+            roles=role_ids,
+            require=self.require,
+            timeout=self.timeout,
+            why=self.why,
         )
 
 
 class Gates(NamedTuple):
     rules: dict[str, WrittenRule] = {}
     protect: tuple[str, ...] = ()
-    one_way: Any = None  # read by decisions
+    one_way: Any = None  # decisions reads it, and it is named here only so that it is not an unknown key
 
 
 def read_gates(snap: Snapshot) -> Gates:
@@ -92,12 +102,14 @@ def read_policy(root: Path) -> tuple[str, Policy]:
     gates = document.need()
     # The roles are read only if a rule names one, so that no other policy depends on them.
     names_roles = any(rule.roles for rule in gates.rules.values())
-    team = Team(dict(_role_files(root)) if names_roles else {})
-    return written, Policy(
+    role_files = dict(_role_files(root)) if names_roles else {}
+    team = Team(role_files)
+    policy = Policy(
         rules=[rule.resolve(name, team) for name, rule in gates.rules.items()],
         protect=gates.protect,
         role_ids=_ids_by_name(team) if names_roles else {},
     )
+    return written, policy
 
 
 def _parse(source: Source) -> Gates:

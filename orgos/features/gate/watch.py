@@ -22,7 +22,7 @@ from orgos.files import text, write
 _BASELINE_FILE = "protected.json"
 _MAX_NAMED = 5
 _UNREADABLE = -1  # as a fingerprint
-# orgos itself writes this block into a role's file.
+# orgos itself writes this block into a role's file, so a change in it is not reported.
 _LESSONS = rb"(?s)<!-- orgos:lessons\b.*?<!-- /orgos:lessons -->"
 
 
@@ -36,8 +36,10 @@ class _Baseline(NamedTuple):
 
 def take_baseline(tx: Transaction, run: Run) -> None:
     job = tx.memo(jobs.usable).get(run.job)
-    if tx.journal_name() is None or (job and job.do and not run.role):
-        return  # a rehearsal, or orgos's own work
+    is_rehearsal = tx.journal_name() is None
+    is_built_in_job = job and job.do and not run.role
+    if is_rehearsal or is_built_in_job:
+        return  # no agent or command will run
     areas = [*protected.FOUNDERS_AREAS, *settings.read_gates(tx).protect, *_hook_settings(tx, run)]
     baseline = _Baseline(
         areas=areas,
@@ -59,13 +61,13 @@ def report_changes(tx: Transaction, run: Run) -> None:
 
 
 def accept_pulled(company: Company, paths: Collection[str]) -> None:
-    """What a sync brought from another machine is not the doing of a run that is going here."""
+    """Put the files that a sync pulled into each live run's baseline, so that no run is blamed for them."""
     pulled = set(paths)
     for file in company.own.glob(f"runs/*/{_BASELINE_FILE}"):
         if baseline := _read_baseline(file):
-            now = _fingerprints(company.root, baseline.areas)
+            current = _fingerprints(company.root, baseline.areas)
             kept = {path: mark for path, mark in baseline.fingerprints.items() if path not in pulled}
-            arrived = {path: mark for path, mark in now.items() if path in pulled}
+            arrived = {path: mark for path, mark in current.items() if path in pulled}
             write.replace(file, json.dumps(baseline._replace(fingerprints=kept | arrived)))
 
 
@@ -127,8 +129,10 @@ def _fingerprints(root: Path, areas: list[str]) -> dict[str, int]:
 def _fingerprint(file: Path) -> int:
     try:
         status = file.stat()
+        # Reading a pipe could hang, and reading a large file is slow.
         if not file.is_file() or status.st_size > text.MIB:
             return status.st_mtime_ns
+        # The end is stripped, since a first lessons block brings blank lines with it.
         return zlib.crc32(re.sub(_LESSONS, b"", file.read_bytes()).rstrip())
     except OSError:
         return _UNREADABLE

@@ -47,7 +47,7 @@ def verdict_on(text, site):
 @pytest.mark.parametrize(("text", "expected"), list(table()))
 def test_each_command_gets_its_verdict_from_the_right_rule(text, expected, site):
     verdict = verdict_on(text, site)
-    assert verdict.action == expected[0], verdict.findings
+    assert verdict.outcome == expected[0], verdict.findings
     assert set(expected[1:]) <= {finding.rule for finding in verdict.findings}
 
 
@@ -62,31 +62,31 @@ def test_a_folder_is_wide_when_it_holds_much_or_a_repository_or_is_at_the_top(si
     assert "a repository" in verdict_on("rm -rf office/clone", site).reason
     (scans / "0.png").unlink()
     Path(site.root, "office/clone/.git").rmdir()
-    assert verdict_on("rm -r office/scans", site).action == "pass"
+    assert verdict_on("rm -r office/scans", site).outcome == "pass"
     assert "at the top" in verdict_on("rm -r office", site).reason
 
 
 def test_a_company_in_tmp_does_not_make_its_neighbours_scratch():
     site = CallSite("/tmp/trial/acme", "/tmp/trial/acme", "/home/ann", "cto")
-    assert verdict_on("rm -rf /tmp/trial/photos", site).action == "hold"
-    assert verdict_on("rm -rf /tmp/unpacked", site).action == "pass"
+    assert verdict_on("rm -rf /tmp/trial/photos", site).outcome == "hold"
+    assert verdict_on("rm -rf /tmp/unpacked", site).outcome == "pass"
 
 
 def test_a_link_does_not_hide_a_protected_file(site):
     Path(site.root, "people").symlink_to("roles")
-    assert verdict_on("echo x > people/cto.md", site).action == "refuse"
+    assert verdict_on("echo x > people/cto.md", site).outcome == "refuse"
 
 
 def test_another_project_may_have_its_own_roles_folder(site):
     elsewhere = site._replace(cwd=f"{site.home}/app")
-    assert verdict_on("echo x > roles/web.yml", elsewhere).action == "pass"
-    assert verdict_on("echo x > ../acme/roles/cto.md", elsewhere).action == "refuse"
+    assert verdict_on("echo x > roles/web.yml", elsewhere).outcome == "pass"
+    assert verdict_on("echo x > ../acme/roles/cto.md", elsewhere).outcome == "refuse"
 
 
 @pytest.mark.parametrize("text", ["psql -f reset.sql", "psql < reset.sql", "cat reset.sql | psql app"])
 def test_a_file_of_sql_is_read(text, site):
     Path(site.root, "reset.sql").write_text("select 1;\n")
-    assert verdict_on(text, site).action == "pass"
+    assert verdict_on(text, site).outcome == "pass"
     Path(site.root, "reset.sql").write_text("select 1;\nDROP TABLE users;\n")
     assert verdict_on(text, site).reason == "runs `DROP TABLE users`"
 
@@ -101,7 +101,7 @@ def test_text_past_a_limit_is_held(text, site):
 
 
 def test_a_long_here_document_is_only_text(site):
-    assert verdict_on("cat > big.txt <<'EOF'\n" + "rm -rf /\n" * 50_000 + "EOF", site).action == "pass"
+    assert verdict_on("cat > big.txt <<'EOF'\n" + "rm -rf /\n" * 50_000 + "EOF", site).outcome == "pass"
 
 
 WORDS = sorted({word for text, _ in table() for word in text.split(" ")})
@@ -114,8 +114,8 @@ PIECES = st.sampled_from(SYNTAX) | st.sampled_from(WORDS).map(lambda word: word 
 @example(text="patch <<'E'\n+++ a\ud800\nE")
 def test_any_text_gets_a_verdict(text, site):
     verdict = verdict_on(text, site)
-    assert verdict.action in ("pass", "hold", "refuse")
-    assert bool(verdict.reason) == (verdict.action != "pass")
+    assert verdict.outcome in ("pass", "hold", "refuse")
+    assert bool(verdict.reason) == (verdict.outcome != "pass")
 
 
 ORDINARY = [text for text, expected in table() if expected == ["pass"]]
@@ -138,8 +138,8 @@ def test_a_branch_comes_before_a_folder_of_its_name(site, tmp_path):
     here = site._replace(cwd=str(tmp_path))
     git("init", "-q")
     git("commit", "-qm", "First", "--allow-empty")
-    assert verdict_on("git checkout docs", here).action == "hold"
+    assert verdict_on("git checkout docs", here).outcome == "hold"
     for step in (("branch", "docs"), ("pack-refs", "--all")):
         git(*step)
-        assert verdict_on("git checkout docs", here).action == "pass"
-        assert verdict_on("git checkout -B docs", here).action == "hold"
+        assert verdict_on("git checkout docs", here).outcome == "pass"
+        assert verdict_on("git checkout -B docs", here).outcome == "hold"

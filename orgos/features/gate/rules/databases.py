@@ -10,6 +10,7 @@ _CLIENTS = (
     "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb sqlcmd sqlplus cqlsh clickhouse-client clickhouse "
     "cockroach snowsql bq usql turso wrangler mongo mongosh redis-cli valkey-cli"
 ).split()
+# Each line is a phrase, as phrases.py describes.
 _DROPPING_COMMANDS = """
     dropdb
     mysqladmin|mariadb-admin drop
@@ -49,7 +50,7 @@ _DESTRUCTIVE_STATEMENT = (
     r"|(delete\s+from|update\s+\S+\s+set)\s(?!.*\bwhere\s(?!\s*(1\s*=\s*1|true)\s*$))"
 )
 _INCLUDED_SCRIPT = r"(?im)^[ \t]*(?:\.read|\\ir?|\\\.|source) +['\"]?([^\s;'\"]+)"
-MAX_SCRIPT = 2**22
+MAX_SCRIPT = 2**22  # characters that are read of a script
 _MAX_SHOWN = 80  # characters of a statement
 _MONGO_DROP = r"\.(dropDatabase\(|drop\(|(deleteMany|remove)\(\s*(\{\s*\})?\s*\))"
 _REDIS_FLUSH = r"(?im)^\s*flush(all|db)(\s|$)"
@@ -59,7 +60,8 @@ _DROPS = "drops or empties a database"
 def drops_database(command: Command) -> str | None:
     if command.name in _CLIENTS:
         return _client_drops(command)
-    if dict(command.env).get("RAILS_ENV") != "test" and matches_table(command, _DROPPING_COMMANDS):
+    on_test_database = dict(command.env).get("RAILS_ENV") == "test"
+    if not on_test_database and matches_table(command, _DROPPING_COMMANDS):
         return _DROPS
     return None
 
@@ -79,7 +81,7 @@ def _client_drops(command: Command) -> str | None:
     texts = _texts_run_by(command)
     if command.name.startswith("mongo"):
         pattern = _MONGO_DROP
-    elif command.name.endswith("-cli"):
+    elif command.name.endswith("-cli"):  # redis-cli and valkey-cli
         pattern = _REDIS_FLUSH
     else:
         return next(filter(None, map(destructive_sql, texts)), None)
@@ -103,6 +105,7 @@ def _texts_run_by(command: Command) -> list[str]:
     scripts += re.findall(UNREAD_FILE, " ".join(texts))
     paths = [command.path(script) for script in scripts]
     on_disk = [_read_script(path) for path in paths]
+    # A script that this same call writes is not on disk yet.
     written_by_call = [text for path, text in command.written if path in paths]
     return texts + on_disk + written_by_call
 

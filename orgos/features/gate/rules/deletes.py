@@ -57,7 +57,9 @@ def overwrite(command: Command, site: CallSite) -> str | None:
     if copies and parse_options(command.args).has("-n", "--no-clobber", "--ignore-existing"):
         return None
     for change in changes_of(command):
-        if change.kind != "write" or (command.name in _KEEP_CONTENT and change.word not in command.outputs):
+        # A redirect replaces its file, whichever program it belongs to.
+        keeps_content = command.name in _KEEP_CONTENT and change.word not in command.outputs
+        if change.kind != "write" or keeps_content:
             continue
         path = command.path(change.word)
         folder, name = os.path.split(path)
@@ -88,6 +90,7 @@ def _loss_by_move(change: Change, command: Command, site: CallSite) -> str | Non
     if command.name != "mv":
         return None
     target = copy_operands(command)[-1]
+    # A made-up name inside the target is tested, because /tmp itself does not count as temporary.
     if target == "/dev/null" or _is_temporary(target, f"{command.path(target)}/moved", site):
         return _loss_by_delete(change._replace(recursive=os.path.isdir(path)), command, site)
     return None
@@ -97,7 +100,9 @@ def _loss_by_delete(change: Change, command: Command, site: CallSite) -> str | N
     path = command.path(change.word)
     if _is_record(path, command, site):
         return "the company's records"
-    if change.recursive or "/**/" in path or os.path.basename(path) in ("*", ".*", "*.*", f"{UNKNOWN}*"):
+    # Even without -r, `rm folder/*` and `find -delete` empty a folder.
+    takes_every_name = os.path.basename(path) in ("*", ".*", "*.*", f"{UNKNOWN}*")
+    if change.recursive or "/**/" in path or takes_every_name:
         return _loss_of_tree(change.word, command, site)
     if _is_disposable(change.word, path, site):
         return None
@@ -123,6 +128,7 @@ def _loss_of_file(path: str, site: CallSite) -> str | None:
 def _loss_of_tree(word: str, command: Command, site: CallSite) -> str | None:
     path = command.path(word)
     base = glob_base(path)
+    # This comes before the disposable names, since the project may itself be in /tmp or be called `build`.
     holds_agent = within(site.cwd, base) or within(site.root, base)
     if holds_agent and _takes_everything(path) and not command.remote:
         return "which holds the whole project"
@@ -142,6 +148,7 @@ def _loss_in_project(path: str, site: CallSite) -> str | None:
     base = glob_base(path)
     at_any_depth = "**" in path
     if base == site.project and at_any_depth:
+        # One exact name at any depth, as from `find . -name core -delete`, is no wide delete.
         return "throughout the project" if is_glob(os.path.basename(path)) else None
     if os.path.islink(path):
         return None  # only the link goes
@@ -167,10 +174,11 @@ def _loss_of_folder(folder: str, site: CallSite) -> str | None:
                 return "which holds a repository"
             if at_top and files:
                 return "a whole folder at the top of the project"
+            # What a tool can make again does not count towards the limit.
             subfolders[:] = [subfolder for subfolder in subfolders if not _is_named(subfolder, _GENERATED)]
             count += len(files)
             if count > MANY_FILES:
-                break
+                break  # the hook has no time to walk a large tree to its end
         if count > MANY_FILES:
             return f"which holds more than {MANY_FILES} files"
     return None
@@ -189,11 +197,14 @@ def _is_record(path: str, command: Command, site: CallSite) -> bool:
 def _is_database(name: str) -> bool:
     if not name.endswith((".db", ".sqlite", ".sqlite3", ".duckdb")):
         return False
-    return not re.search("test|dev|te?mp|cache|thumbs", name.lower())
+    is_throwaway = re.search("test|dev|te?mp|cache|thumbs", name.lower())
+    return not is_throwaway
 
 
 def _is_disposable(word: str, path: str, site: CallSite) -> bool:
+    """Whether it is temporary or can be made again. `word` is the path as it was written."""
     if site.is_in_project(glob_base(path)):
+        # Only the names below the project count, or all of a project in `build/` would be disposable.
         names = path[len(site.project) :].split("/")
         scratch = any(_is_named(name, f"{_GENERATED}|{_SCRATCH}") for name in names)
         return ".git" not in names and (scratch or _is_named(names[-1], _LEFTOVERS))
@@ -203,7 +214,9 @@ def _is_disposable(word: str, path: str, site: CallSite) -> bool:
     generated = any(_is_named(name, _GENERATED) for name in names)
     if path.startswith(UNKNOWN):
         return generated or _is_named(names[-1], _LEFTOVERS)
-    return within(path, "/var/lib/apt/lists") or (generated and "**" not in path and len(names) > 1)
+    if within(path, "/var/lib/apt/lists"):  # `apt-get update` fetches them again
+        return True
+    return generated and "**" not in path and len(names) > 1
 
 
 def _is_temporary(word: str, path: str, site: CallSite) -> bool:

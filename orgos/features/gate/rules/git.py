@@ -16,6 +16,7 @@ def force_push(command: Command) -> str | None:
     if verb != "push" or options.has("-n", "--dry-run"):
         return None
     forced = options.has("-f", "--mirror") or options.has_prefix("--force")
+    # `+main` forces that one branch, and `:main` deletes it.
     if forced or any(ref.startswith("+") for ref in options.operands):
         return "overwrites history on the remote"
     if options.has("-d", "--delete", "--prune") or any(re.match(":.", ref) for ref in options.operands):
@@ -62,6 +63,7 @@ def _checks_out_files(args: list[str], options: Options, command: Command) -> bo
     """Whether a checkout is of files, and not of a branch."""
     if options.has("-b", "-B", "--orphan", "--ours", "--theirs", "-t", "--track", "--detach"):
         return False
+    # Words after `--` are paths, and so is a second operand.
     if "--" in args[:-1] or len(options.operands) > 1:
         return True
     return any(
@@ -74,6 +76,7 @@ def _moves_branch(verb: str, args: list[str], command: Command) -> bool:
     if verb in ("checkout", "switch"):
         options = parse_options(args, "-b -c -B -C --force-create")
         branches = options.values_of("-B", "-C", "--force-create")
+        # These options reset a branch that exists, and only create one that does not.
         has_start_point = bool(options.operands)
         return any(has_start_point or has_branch(command, branch) for branch in branches)
     options = parse_options(args)
@@ -98,7 +101,7 @@ def _prunes(verb: str, options: Options) -> bool:
 
 
 def _deletes_work(verb: str, options: Options) -> str | None:
-    if verb == "clean" and not options.has("-i"):
+    if verb == "clean" and not options.has("-i"):  # with -i it asks first
         return "deletes untracked files"
     if verb == "stash" and options.first_operand in ("drop", "clear"):
         return "deletes stashed work"

@@ -5,6 +5,7 @@ import re
 from orgos.features.gate.shell import inline
 from orgos.features.gate.shell.command import ALL_VARIABLES, UNKNOWN, Command, Options, parse_options
 
+# The dashboard is among them, because it acts as the founder.
 _FOUNDERS_COMMANDS = (
     ("decision", "approve"),
     ("decision", "reject"),

@@ -122,6 +122,7 @@ def _http_request(command: Command) -> tuple[str, str]:
     address = " ".join(options.operands)
     if methods := options.values_of("-X", "--request", "--method"):
         return methods[-1].upper(), address
+    # A request that sends data is a POST unless it names another method.
     if options.has_prefix("-d", "-F", "--data", "--json", "--form", "--post"):
         return "POST", address
     return "GET", address

@@ -12,8 +12,8 @@ from orgos.features.gate.call_site import is_glob
 from orgos.features.gate.shell.command import Command
 
 _INTERPRETERS = ("python", "php", "node", "ruby", "sh", "bash", "zsh")
-# To other programs, -h is a host or a halt.
-_SHORT_HELP = "terraform tofu pulumi git gh npm pnpm yarn cargo uv twine kubectl helm vercel dbmate".split()
+# These take -h for help. To others it may name a host (psql) or mean halt (shutdown).
+_H_MEANS_HELP = "terraform tofu pulumi git gh npm pnpm yarn cargo uv twine kubectl helm vercel dbmate".split()
 _DRY_RUN_OPTION = r"--?help|--version|--dry-?run(=(true|client|server))?"
 
 
@@ -53,7 +53,7 @@ def matches_exactly(words: Sequence[str], phrase: Sequence[str]) -> bool:
 def is_dry_run(command: Command) -> bool:
     """Whether it only prints help, or says what it would do."""
     args = command.args
-    if args[-1:] == ("-h",) and command.name in _SHORT_HELP:
+    if args[-1:] == ("-h",) and command.name in _H_MEANS_HELP:
         return True
     return args[:1] == ("help",) or any(re.fullmatch(_DRY_RUN_OPTION, word) for word in args)
 
@@ -63,6 +63,6 @@ def _matches_word(word: str, pattern: str) -> bool:
         if is_glob(choice):
             if fnmatchcase(word, choice):
                 return True
-        elif word == choice or word.startswith(choice + "="):
+        elif word == choice or word.startswith(choice + "="):  # an option may have its value joined to it
             return True
     return False

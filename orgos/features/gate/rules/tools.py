@@ -35,6 +35,7 @@ def judge_mcp_tool(call: ToolCall) -> Reasons:
     words = set(call.name_words)
     if "orgos" in call.tool and any(is_founder(str(fields.get(key))) for key in _IDENTITY_KEYS):
         return {"founder": "acts as the founder"}
+    # A reading word outweighs the rest, as in `get_tweet` or `draft_email`.
     if words & _READING:
         return {}
     if words & _QUERYING:

@@ -17,6 +17,7 @@ def variables_set_by(command: Command, variables: Mapping[str, str]) -> dict[str
     if command.name == "read":
         lines = (command.stdin or "").splitlines()
         names = parse_options(command.args, "-d -p -n -t -u").operands
+        # A loop's body is read only once, so a value is known only if there is a single line.
         value = lines[0] if len(lines) == len(names) == 1 else UNKNOWN
         return dict.fromkeys(names, value)
     return {}
@@ -25,6 +26,7 @@ def variables_set_by(command: Command, variables: Mapping[str, str]) -> dict[str
 def _destination(command: Command, variables: Mapping[str, str]) -> str:
     operands = parse_options(command.args).operands
     folder = operands[0] if operands else variables["HOME"]
+    # No stack of folders is kept, so `popd` goes back one step, as `cd -` does.
     if folder == "-" or command.name == "popd":
         return variables.get("OLDPWD", UNKNOWN)
     return folder

@@ -19,6 +19,7 @@ def selected_globs(command: Command) -> list[str]:
     tests = list(takewhile(lambda word: word not in (*_RUNNING_ACTIONS, "-delete"), args[len(folders) :]))
     if "-empty" in tests:
         return []
+    # Other tests, such as -mtime, are ignored, so the globs may cover more than it finds.
     names = list(_wanted_names(tests)) or ["*"]
     depth = "" if ("-maxdepth", "1") in pairwise(tests) else "**/"
     return [f"{folder}/{depth}{name}" for folder in folders or ["."] for name in names]
@@ -27,6 +28,7 @@ def selected_globs(command: Command) -> list[str]:
 def _wanted_names(tests: list[str]) -> Iterator[str]:
     for at, (test, pattern) in enumerate(pairwise(tests)):
         negated = tests[at - 1 : at] in (["!"], ["-not"])
+        # `-name X -prune -o ...` skips X, and selects the rest.
         pruned = tests[at + 2 : at + 4] == ["-prune", "-o"]
         if test in _NAME_TESTS and not negated and not pruned:
             yield os.path.basename(pattern.removesuffix("/*"))

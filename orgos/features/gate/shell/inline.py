@@ -21,6 +21,7 @@ _FUNCTIONS = {
     "shell": r"system|popen|execSync|subprocess\.(?:run|call|check_call|check_output|Popen)",
     "sql": "execute|executescript",
 }
+# The shell command that stands for each group of the pattern. Any SQL client would do for psql.
 _EQUIVALENTS = {
     "delete": ("rm", "-r", "--"),
     "remove": ("rm", "--"),

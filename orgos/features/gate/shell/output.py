@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from orgos.features.gate.shell import find
 from orgos.features.gate.shell.command import UNKNOWN, Command, parse_options
 
-# They print at most what they were given.
+# They print at most what they were given, so the gate assumes that they print all of it.
 _FILTERS = ("cat", "tee", "sort", "uniq", "head", "tail", "grep")
 # Their output is evaluated to set up a shell, and only sets variables and functions.
 _SHELL_SETUP = (
     "ssh-agent pyenv rbenv nodenv direnv conda mamba micromamba brew fnm mise asdf opam starship zoxide "
     "dircolors minikube docker-machine keychain luarocks"
 ).split()
-_DO_NOTHING = ":"
+_DO_NOTHING = ":"  # the shell's empty command, so that `eval "$(ssh-agent)"` is not held as unreadable
 _PRINTF_SLOT = r"%[sbdq]"
 
 
@@ -37,7 +37,7 @@ def printed_by(command: Command, files: Mapping[str, str]) -> str:
 
 
 def file_text(path: str, files: Mapping[str, str]) -> str:
-    """A file's text. One that is not written by the shell text itself is only named, as in UNREAD_FILE."""
+    """The text that the same call wrote to a file, or else the UNREAD_FILE marker with its path."""
     return files.get(path, f"{UNKNOWN}<{path}>")
 
 
@@ -55,6 +55,7 @@ def _printf(template: str, values: list[str]) -> str:
     # printf repeats its template until the values run out.
     while values and slots:
         text += re.sub(_PRINTF_SLOT, next_value, template)
+    # A NUL becomes a line break, so that `xargs -0` gets separate words.
     return text.replace("\\n", "\n").replace("\\0", "\n")
 
 

@@ -14,6 +14,7 @@ MAX_CODE = 2**18  # characters, not counting here-documents that are only text
 MAX_COMMANDS = 5000
 # Variables that by convention name the program of the same name.
 _PROGRAMS = "PYTHON PYTHON3 PIP NODE NPM CC CXX MAKE CARGO GO JAVA GIT DOCKER EDITOR VISUAL PAGER BROWSER"
+# Likely values, so that a path such as `$TMPDIR/build.$$` is not held as unknown.
 _USUAL_VARIABLES = {"SHELL": "sh", "TMPDIR": "/tmp", "$": "1", "RANDOM": "1"}
 
 
@@ -26,6 +27,7 @@ def read_commands(text: str, cwd: str, variables: Mapping[str, str]) -> Reading:
     """Every command that the text could run. `variables` must have HOME."""
     programs = {name: name.lower() for name in _PROGRAMS.split()}
     shell = _Shell({**programs, **_USUAL_VARIABLES, **variables, "PWD": cwd})
+    # JSON can carry lone surrogates and NULs, which no path can hold.
     code = text.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n")
     try:
         shell.read_script(code, stdin=None)
@@ -55,7 +57,7 @@ class _Shell:
         if len(code) > MAX_CODE:
             raise UnreadableError("it is longer than 256 KiB")
         root = grammar.parse(code)
-        if root.has_error:
+        if root.has_error:  # what did parse is still judged, since it may be cause for a refusal
             self.unread.append("it does not parse as Bash")
         return root
 
@@ -77,6 +79,7 @@ class _Shell:
         if kind in ("command", "redirected_statement", "declaration_command", "unset_command"):
             return self._simple_command(node, stdin, redirects)
         if kind == "pipeline" and children:
+            # Each part of a pipeline runs in a subshell, and its output is the input of the next.
             for child in children[:-1]:
                 stdin = self._subshell([child], stdin)
             return self._subshell(children[-1:], stdin, redirects)
@@ -86,7 +89,7 @@ class _Shell:
         if redirects:
             # Those of a block or a loop are judged as a command of their own.
             redirected = self._redirect(self._empty_command()._replace(stdin=stdin), redirects)
-            self._record(redirected._replace(words=()))
+            self._visit_command(redirected._replace(words=()))
             stdin = redirected.stdin
         return self._compound(node, stdin)
 
@@ -153,11 +156,12 @@ class _Shell:
                 words += self._expand.arguments(child)
         if node.type in ("declaration_command", "unset_command"):
             unsets = node.type == "unset_command" or "-n" in words  # as in `export -n`
-            self._assign([(name, "") for name in words] if unsets else env)
+            emptied = [(name, "") for name in words]
+            self._assign(emptied if unsets else env)
             words.clear()
             env.clear()
         command = self._empty_command()._replace(words=tuple(words), stdin=stdin, env=tuple(env))
-        return self._record(self._redirect(command, [*own_redirects, *redirects]))
+        return self._visit_command(self._redirect(command, [*own_redirects, *redirects]))
 
     def _arguments(self, nodes: Sequence[Node]) -> list[str]:
         return [argument for node in nodes for argument in self._expand.arguments(node)]
@@ -166,7 +170,7 @@ class _Shell:
         name = source_of(node).partition("=")[0]
         value_node = node.child_by_field_name("value")
         value = self._expand.text(value_node) if value_node else ""
-        if name.endswith("+"):
+        if name.endswith("+"):  # as in `files+=(more)`
             name = name.removesuffix("+")
             value = self._variables.get(name, "") + " " + value
         return name, value
@@ -174,7 +178,7 @@ class _Shell:
     def _assign(self, pairs: Sequence[tuple[str, str]]) -> None:
         self._variables.update(pairs)
         # The rules must see it, since it may change who is acting.
-        self._record(self._empty_command()._replace(env=tuple(pairs)))
+        self._visit_command(self._empty_command()._replace(env=tuple(pairs)))
 
     def _redirect(self, command: Command, redirects: Sequence[Node]) -> Command:
         for node in redirects:
@@ -185,7 +189,7 @@ class _Shell:
             if operator == "<<<":
                 command = command._replace(stdin=" ".join([target, *stray_words]))
                 continue
-            joins_streams = operator == ">&" and target.isdigit()
+            joins_streams = operator == ">&" and target.isdigit()  # as in `2>&1`, which names no file
             if operator == "<":
                 command = command._replace(stdin=self._input_from(target, command))
             elif ">" in operator and target and not joins_streams:
@@ -208,7 +212,7 @@ class _Shell:
 
     # What a command goes on to run
 
-    def _record(self, command: Command) -> str:
+    def _visit_command(self, command: Command) -> str:
         """Add a command, and all that it starts, to `commands`."""
         if len(self.commands) >= MAX_COMMANDS:
             raise UnreadableError(f"it runs more than {MAX_COMMANDS} commands")
@@ -218,13 +222,16 @@ class _Shell:
         self._variables.update(effects.variables_set_by(command, self._variables))
         printed = self._nested_shell(command)
         if printed is None:
-            printed = self._program(command)
+            printed = self._other_program(command)
         effects.write_output(command, printed, self._files)
         return printed if command.words else ""
 
-    def _program(self, command: Command) -> str:
+    def _other_program(self, command: Command) -> str:
+        """Follow a command that is no shell into whatever it starts."""
         started = find.started_by(command) if command.name == "find" else wrappers.started_by(command)
-        inner_outputs = [self._record(inner) for inner in (*started, *inline.equivalent_commands(command))]
+        inner_outputs = [
+            self._visit_command(inner) for inner in (*started, *inline.equivalent_commands(command))
+        ]
         printed = output.printed_by(command, self._files)
         if printed == UNKNOWN and len(inner_outputs) == 1:
             return inner_outputs[0]  # a wrapper prints what its command prints
@@ -250,7 +257,7 @@ class _Shell:
     def _shell_program(self, command: Command) -> str | None:
         options = parse_options(command.args, "-o -O --rcfile", leading=True)
         operands = options.operands
-        if options.has("-n", "--version", "--help"):
+        if options.has("-n", "--version", "--help"):  # -n only checks the syntax
             return UNKNOWN
         if options.has("-c") and operands:
             return self._child_shell(command, operands[0], operands[1:])

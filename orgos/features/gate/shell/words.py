@@ -8,9 +8,10 @@ from tree_sitter import Node
 from orgos.features.gate.shell.command import UNKNOWN, UnreadableError
 from orgos.features.gate.shell.grammar import from_ascii, source_of
 
-MAX_WORD = 2**21
+MAX_WORD = 2**21  # characters; a loop that doubles a variable must not fill the memory
 MAX_ALTERNATIVES = 256
-# Unquoted spaces and braces are swapped for these while a word is built, so that quoted ones stay text.
+# Unquoted spaces, braces and commas are swapped for these private-use characters while a word is built,
+# so that quoted ones stay text.
 _SPLIT = "\ue000"
 _OPEN = "\ue001"
 _COMMA = "\ue002"

@@ -7,8 +7,9 @@ from orgos.features.gate.shell.command import ALL_VARIABLES, UNKNOWN, Command, O
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 
+# Programs whose arguments end in a command.
 # For each: its options that take a value, and how many operands come before the command.
-_PREFIXES = {
+_WRAPPERS = {
     "sudo": ("-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
     "doas": ("-u -C", 0),
     "env": ("-u -C -S --unset --chdir --split-string", 0),
@@ -40,7 +41,7 @@ _PREFIXES = {
     "cross-env": ("", 0),
     "corepack": ("", 0),
     "uv run": ("-p --python --with --project --directory --extra --group --package --env-file", 0),
-    "conda run": ("-n -p --name --prefix", 0),
+    "conda run": ("-n -p --name --wrapper_name", 0),
     "direnv exec": ("", 1),
     "aws-vault exec": ("", 1),
     **{f"{tool} run": ("", 0) for tool in ("poetry", "pipenv", "pdm", "hatch", "pipx", "op", "doppler")},
@@ -62,10 +63,10 @@ def started_by(command: Command) -> Iterator[Command]:
     args = command.args
     # The redirects and variables are judged with the wrapper. Its input passes on to what it starts.
     wrapper = command._replace(outputs=(), env=())
-    if args and f"{name} {args[0]}" in _PREFIXES:
-        yield from _after_prefix(f"{name} {args[0]}", args[1:], wrapper)
-    elif name in _PREFIXES:
-        yield from _after_prefix(name, args, wrapper)
+    if args and f"{name} {args[0]}" in _WRAPPERS:
+        yield from _wrapped_command(f"{name} {args[0]}", args[1:], wrapper)
+    elif name in _WRAPPERS:
+        yield from _wrapped_command(name, args, wrapper)
     elif re.fullmatch(r"python[\d.]*|py", name):
         yield from _python_module(wrapper)
     elif name in ("xargs", "parallel"):
@@ -90,15 +91,15 @@ def _operands(args: Sequence[str], valued: str = "") -> list[str]:
     return parse_options(args, valued, leading=True).operands
 
 
-def _after_prefix(prefix: str, args: Sequence[str], command: Command) -> Iterator[Command]:
-    valued, own_operands = _PREFIXES[prefix]
+def _wrapped_command(wrapper_name: str, args: Sequence[str], command: Command) -> Iterator[Command]:
+    valued, own_operands = _WRAPPERS[wrapper_name]
     options = parse_options(args, valued, leading=True)
-    if prefix == "command" and options.has("-v", "-V"):
+    if wrapper_name == "command" and options.has("-v", "-V"):
         return  # it only looks the program up
     words = options.operands[own_operands:]
     folders = options.values_of("--chdir", "--directory")
     env = []
-    if prefix == "env":
+    if wrapper_name == "env":
         words = " ".join(options.values_of("-S", "--split-string")).split() + words
         folders += options.values_of("-C")
         env = [(variable, "") for variable in _unset_by_env(options, words)]
@@ -108,7 +109,7 @@ def _after_prefix(prefix: str, args: Sequence[str], command: Command) -> Iterato
         variable, _, value = words.pop(0).partition("=")
         env.append((variable, value))
     command = command._replace(env=tuple(env))
-    if words[:1] == ["-c"]:
+    if words[:1] == ["-c"]:  # as in `flock FILE -c TEXT`
         yield _as_shell(command, words[1:])
     elif words:
         program = re.sub(r"(?<=\w)@[\w.^~-]+$", "", words[0])  # as in `npx vercel@latest`
@@ -128,7 +129,7 @@ def _python_module(command: Command) -> Iterator[Command]:
     if not options.has("-m"):
         return
     module = options.values_of("-m")[:1]
-    # It is no word of its own in `-mtwine`.
+    # In `-mtwine` the module is joined to its option, which is then taken to be the first argument.
     module_at = args.index(module[0]) if module and module[0] in args else 0
     yield command._replace(words=(*module, *args[module_at + 1 :]))
 
@@ -142,7 +143,7 @@ def _for_each_input(command: Command) -> Iterator[Command]:
         template = template[:separator]
     else:
         inputs = [_as_input(word) for word in (command.stdin or UNKNOWN).split()]
-    if command.name == "parallel":
+    if command.name == "parallel":  # it also takes its command as one quoted word
         template = " ".join(template).split()
     placeholder = (options.values_of("-I", "-J", "--replace") or ["{}"])[0]
     if placeholder and any(placeholder in word for word in template):
@@ -171,6 +172,7 @@ def _in_container(command: Command) -> Iterator[Command]:
 
 def _over_ssh(command: Command) -> Iterator[Command]:
     after_host = _operands(command.args, "-b -c -D -E -F -i -J -L -l -m -O -o -p -R -S -W")[1:]
+    # ssh takes options after the host too.
     line = _operands(after_host, "-i -l -o -p")
     if line or command.stdin is not None:
         yield _as_shell(command._replace(cwd=UNKNOWN, remote=True), line)
