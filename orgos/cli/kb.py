@@ -37,9 +37,13 @@ def kb() -> None:
 
 
 class _AnyText(Command):
+    """A command whose arguments may begin with a dash."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """click would read `-what` as a run of short options, one of which is -h."""
-        return super().parse_args(ctx, [f" {word}" if re.match("-[^-].", word) else word for word in args])
+        # click would read `-what` as a run of short options, one of which is -h. A space before it
+        # makes it an argument, and means nothing in a query.
+        words = [f" {word}" if re.match("-[^-].", word) else word for word in args]
+        return super().parse_args(ctx, words)
 
 
 @kb.command(cls=_AnyText, context_settings={"ignore_unknown_options": True})
@@ -155,7 +159,8 @@ def add(
 
     # Beside --title, the argument is the body.
     argument_body = heading if title else ""
-    if sum(map(bool, (argument_body, body, file))) > 1:
+    sources = [source for source in (argument_body, body, file) if source]
+    if len(sources) > 1:
         raise click.UsageError("Give the note's text once: --body or --file.")
     body = body or argument_body
     draft = drafts.Draft(

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from orgos.features.knowledge.lesson_changes import Change
     from orgos.features.knowledge.lessons import Lesson
 
+_SHORT_COMMIT = 8  # characters
 _role_option = click.option("--role", default="", metavar="ROLE", help="For the founder: whose lessons.")
 
 
@@ -116,9 +117,8 @@ def list_(call: Call, role: str) -> None:
 
     with call.read() as snap:
         learned = lessons.listing(snap, role)
-    call.show(
-        [entry._asdict() for entry in learned], "\n".join(map(_lesson_line, learned)) or "No lessons yet."
-    )
+    listed = "\n".join(map(_lesson_line, learned))
+    call.show([entry._asdict() for entry in learned], listed or "No lessons yet.")
 
 
 def _lesson_line(entry: "Lesson") -> str:
@@ -139,5 +139,5 @@ def _show_change(call: Call, change: "Change") -> None:
     if change.owed_on:
         message += " Git cannot take the commit now; orgos makes it after the run, or with its next command."
     elif change.commit:
-        message += f" Committed as {change.commit[:8]}."
+        message += f" Committed as {change.commit[:_SHORT_COMMIT]}."
     call.show(as_json, message)

@@ -45,7 +45,7 @@ class _State(NamedTuple):
 
 
 def add(tx: Transaction, quote: str, deviation: str, angle: str = "values") -> Challenge:
-    """It waits for the next garden's document. Making the same one again changes nothing."""
+    """Record a challenge for the next garden's document. Making the same one again changes nothing."""
     if max(len(quote), len(deviation)) > LENGTH_LIMIT:
         raise OrgosError(f"a quote and a deviation may have {LENGTH_LIMIT:,} characters each. Shorten it.")
     if _letters(deviation) in ("", _letters(quote)):
@@ -69,7 +69,7 @@ def add(tx: Transaction, quote: str, deviation: str, angle: str = "values") -> C
 
 
 def waiting(snap: Snapshot) -> dict[str, Challenge]:
-    """Those that are in no document yet, by id."""
+    """The challenges that are in no document yet, by id."""
     return {key: state.challenge for key, state in snap.ledger.live(_CHALLENGES).items()}
 
 
@@ -77,7 +77,8 @@ def served_texts(snap: Snapshot, *patterns: str) -> Iterator[tuple[str, str]]:
     """Paths and texts as a boot would serve them, so that the kernel is its sealed text."""
     for path, served in reads.expand(snap, patterns, "").files.items():
         with suppress(OrgosError):
-            yield path, snap.docs.text(path) if served is None else served
+            content = snap.docs.text(path) if served is None else served
+            yield path, content
 
 
 def _find_source(snap: Snapshot, quote: str) -> str:
@@ -86,7 +87,7 @@ def _find_source(snap: Snapshot, quote: str) -> str:
     sentences_by_letters: dict[str, str] = {}
     for path, content in served_texts(snap, steps.CONTEXT, KERNEL):
         sentences = _sentences(path, content)
-        if wanted and _is_run_of(wanted, map(_letters, sentences)):
+        if wanted and _is_whole_sentences(wanted, map(_letters, sentences)):
             return path
         sentences_by_letters |= {_letters(sentence): sentence.strip("-*> ") for sentence in sentences}
     message = f"the quote is not a line or sentence of {steps.CONTEXT}/ or the kernel. Copy one whole, word for word."
@@ -96,14 +97,14 @@ def _find_source(snap: Snapshot, quote: str) -> str:
 
 
 def _sentences(path: str, content: str) -> list[str]:
-    """Those of the body, without headings and lists' numbers. The end of a line ends one too."""
+    """The body's sentences, without headings and lists' numbers. A line's end also ends one."""
     with suppress(OrgosError):
         content = header.split(content, path).body
     lines = (re.sub(_NUMBER_OR_HEADING, "", line) for line in content.splitlines())
     return [sentence for line in lines for sentence in re.split(_SENTENCE_END, line) if _letters(sentence)]
 
 
-def _is_run_of(wanted: str, sentences: Iterable[str]) -> bool:
+def _is_whole_sentences(wanted: str, sentences: Iterable[str]) -> bool:
     """Whether these letters are one of the sentences, or several in a row."""
     # A bar stands wherever a quote may begin or end, and the quote may pass over any inside it.
     barred = "|" + "".join(f"{sentence}|" for sentence in sentences)
@@ -136,7 +137,7 @@ def _fold(state: _State | None, event: _ChallengeEvent, key: str) -> _State | No
     challenge = Challenge(
         role=event.role, quote=event.quote, source=event.source, deviation=event.deviation, angle=event.angle
     )
-    return _State(challenge, is_waiting=True)
+    return _State(challenge=challenge, is_waiting=True)
 
 
 _CHALLENGES: Topic[_State, _ChallengeEvent] = Topic(

@@ -12,12 +12,14 @@ from orgos.features.garden.events import GardenClosed, GardenOpened
 from orgos.files import text, times
 from orgos.files.ledger import Topic
 
+_SUFFIX_LENGTH = 4
+
 _GardenEvent = GardenOpened | GardenClosed
 _State = Literal["open", "closed"]
 
 
 def open_garden(tx: Transaction, run: Run) -> None:
-    if not run.slot:
+    if not run.slot:  # a garden goes by its slot's id, and closes with that slot
         return
     garden = slot_id(run.job, run.slot)
     if garden not in tx.ledger.live(_OPEN_GARDENS):
@@ -54,6 +56,7 @@ def _close(tx: Transaction, slot: Slot) -> None:
         sender=HOUSEKEEPER,
         cause=f"garden {slot.id}",
     )
+    # The page is saved first, and one line closes and sends, so a crash cannot send it twice.
     tx.record(GardenClosed(garden=slot.id, path=path, challenges=tuple(waiting), sends=(signal,)))
 
 
@@ -61,7 +64,8 @@ def _save(tx: Transaction, day: str, page: str) -> str:
     path = f"company/briefs/{day}-garden.md"
     # The same text is there already after a crash. Another text is a second garden on the same day.
     if not tx.create(path, page) and tx.docs.text(path) != page:
-        path = f"company/briefs/{day}-garden-{text.digest(page)[:4]}.md"
+        suffix = text.digest(page)[:_SUFFIX_LENGTH]
+        path = f"company/briefs/{day}-garden-{suffix}.md"
         tx.create(path, page)
     return path
 

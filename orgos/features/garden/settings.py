@@ -11,7 +11,7 @@ from orgos.files.errors import Problem
 
 class JobKeys(NamedTuple):
     reads: tuple[str, ...] = ()
-    lines: dict[str, int] = {}
+    lines: dict[str, int] = {}  # no key of the file: the reader puts each key's line number here
 
 
 class Schedules(NamedTuple):

@@ -62,7 +62,7 @@ def _decision_entries(snap: Snapshot, since: float) -> Iterator[str]:
 
 
 def _signal_entries(snap: Snapshot, since: float) -> Iterator[str]:
-    """The week's, and older ones that the founder has left open. The newest come first."""
+    """The week's signals, and older ones that the founder has left open. The newest come first."""
     still_open = {signal.id: signal for signal in inbox.open_for(snap, FOUNDER)}
     signals = snap.ledger.history(SIGNALS, since) | still_open
     for signal in sorted(signals.values(), key=lambda signal: -signal.start):
@@ -89,9 +89,9 @@ def _received_entry(snap: Snapshot, signal: Signal) -> str:
 
 
 def _note_entries(snap: Snapshot, since: float) -> list[str]:
-    """The founder's own whole, and then the names of the roles'."""
-    founders = []
-    roles = []
+    """The week's notes: the founder's in full, and then only the paths of those that roles wrote."""
+    by_founder = []
+    by_roles = []
     files = (file for folder in _NOTE_FOLDERS for file in documents.listing(snap.root, folder, deep=True))
     for path, entry in files:
         with suppress(OrgosError, OSError):
@@ -100,15 +100,17 @@ def _note_entries(snap: Snapshot, since: float) -> list[str]:
             if _written_at(snap, keys.get("date", ""), entry) < since:
                 continue
             author = snap.team.find(keys.get("author", ""))
+            # A note that no role signed is taken for the founder's.
             if author in (None, FOUNDER):
-                founders.append(_file_entry(path, content))
+                by_founder.append(_file_entry(path, content))
             else:
-                roles.append(f"- {text.one_line(path, limit=200)}, by {author}")
-    return [*sorted(founders, reverse=True), *sorted(roles, reverse=True)]
+                by_roles.append(f"- {text.one_line(path, limit=200)}, by {author}")
+    return [*sorted(by_founder, reverse=True), *sorted(by_roles, reverse=True)]
 
 
 def _written_at(snap: Snapshot, date: str, entry: os.DirEntry[str]) -> float:
     try:
+        # The header was put in lower case, and a time has its T and Z in capitals.
         return times.parse_time(date.upper()).end(snap.zone)
     except ValueError:
         return entry.stat().st_mtime
@@ -120,12 +122,14 @@ def _reads_entries(snap: Snapshot, job: str) -> list[str]:
 
     def age_order(path: str) -> tuple[float, str]:
         file = snap.root / path  # a sealed text is served even if its file is gone
-        return file.stat().st_mtime if file.exists() else 0, path
+        changed_at = file.stat().st_mtime if file.exists() else 0
+        return changed_at, path
 
     return [_file_entry(path, texts[path]) for path in sorted(texts, key=age_order, reverse=True)]
 
 
 def _file_entry(path: str, content: str) -> str:
+    # The text's own ratio of characters to tokens, which differs between scripts.
     characters = len(content) * _FILE_TOKENS // text.tokens(content)
     cut = " (its end, which is all that fits)" if characters < len(content) else ""
     return f"{text.one_line(path, limit=200)}{cut}:\n{text.quoted(content[-characters:])}\n"

@@ -1,4 +1,4 @@
-"""Every file that search covers, and each as a document. It is used outside the company's lock."""
+"""Lists the files that search covers, and reads each into a document for the index. It needs no lock."""
 
 import os
 import re
@@ -17,6 +17,7 @@ from orgos.files.errors import OrgosError
 from orgos.files.records import Also, Source
 
 EXPORTS = f"{OWN}/exports"  # not in git: what was said to an agent does not belong there
+# Each layer's folder, by the name that `kb search --layer` takes.
 FOLDERS = {
     "context": "company/context",
     "inbox": INBOX,
@@ -74,9 +75,7 @@ class Catalog:
 
     def load(self, path: str) -> Document | str:
         """The document, or why there is none."""
-        layer = next(
-            layer for layer, folder in self._folders.items() if path.startswith(f"{folder}/") or folder == "."
-        )
+        layer = self._layer_of(path)
         try:
             content = self.text(path)
             if layer in NOTE_LAYERS:
@@ -95,11 +94,18 @@ class Catalog:
             raise OrgosError("is a link into the kernel, which is searched only as sealed. Remove it.", path)
         return self._docs.text(path)
 
+    def _layer_of(self, path: str) -> str:
+        # The layers come before the vaults, so a vault around the company gets only what no layer has.
+        return next(
+            layer for layer, folder in self._folders.items() if path.startswith(f"{folder}/") or folder == "."
+        )
+
     def _sealed_stamp(self, path: str, digest: str) -> int:
         try:
             kernel.approved_text(self.root, path, digest)
         except OrgosError:
             return UNKNOWN_STAMP  # so each search loads it again, and says why it is left out
+        # A stamp must fit SQLite's 64 bits. Unlike a string's, a number's hash is the same in every process.
         return hash(int(digest, base=16))
 
     def _note_document(self, path: str, layer: str, content: str) -> Document | str:
@@ -122,13 +128,12 @@ class Catalog:
 
     def _loose_document(self, path: str, layer: str, content: str) -> Document:
         """A header that cannot be read is searched as part of the text."""
-        header, body = documents.parse(content, path, _loose_header_and_body).record or (
-            LooseHeader(),
-            content,
-        )
+        parsed = documents.parse(content, path, _loose_header_and_body).record
+        header, body = parsed or (LooseHeader(), content)
         written = self._written_at(path, header.date)
         author = header.author[0] if header.author else ""
         if layer == "memory":
+            # Memory files are written with no header. The folder says whose they are.
             author = path.removeprefix(f"{MEMORY}/").partition("/")[0]
         return Document(
             path=path,
@@ -142,7 +147,7 @@ class Catalog:
         )
 
     def _written_at(self, path: str, in_header: str) -> float:
-        """The header's date, else one in the file's name, else the file's own."""
+        """The header's date, else one in the file's name, else the time at which the file last changed."""
         in_name = re.findall(r"\d{4}-\d\d-\d\d", references.stem(path))
         for date in filter(None, (in_header, *in_name)):
             with suppress(ValueError):

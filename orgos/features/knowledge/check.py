@@ -19,6 +19,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
 
 def _note_problems(snap: Snapshot) -> Iterator[Problem]:
     shelf = snap.memo(Shelf)
+    # The kernel's files as they stand, so that a fault shows before it is sealed.
     kernel_files = notes_in(snap.docs, KERNEL)
     files = (shelf.files | kernel_files).values()
     for file in files:

@@ -47,13 +47,15 @@ class Repository:
         if any((git_folder / mark).exists() for mark in UNFINISHED):
             raise OrgosError("a merge or a rebase is under way")
         head = self._head()
-        base = self._version_in(head) or _Version(_PLAIN_FILE, self._file.read_bytes().decode())
+        base = self._version_in(head) or _Version(mode=_PLAIN_FILE, text=self._file.read_bytes().decode())
         staged = self._listed_version("ls-files", "--stage") or base
-        tree = self._tree_with(head, _Version(base.mode, edit(base.text)))
+        tree = self._tree_with(head, _Version(mode=base.mode, text=edit(base.text)))
         parent = ["-p", head] if head else []
         commit = self._git("commit-tree", tree, *parent, stdin=message, env=_signed_by(author)).strip()
-        # The founder's index comes first: if it is locked, HEAD must not move.
-        self._stage(_Version(staged.mode, edit(staged.text)))
+        # The founder's index gets the edit too, or their next commit would take the lesson out again.
+        # It comes first: if it is locked, HEAD must not move.
+        self._stage(_Version(mode=staged.mode, text=edit(staged.text)))
+        # Given the old HEAD, git refuses if someone has committed meanwhile.
         self._git("update-ref", "-m", "orgos: lesson", "HEAD", commit, head)
         return commit
 
@@ -84,6 +86,7 @@ class Repository:
         self._git("update-index", "--add", "--cacheinfo", f"{version.mode},{blob},{self._path}", env=env)
 
     def _git(self, *words: str, stdin: str = "", env: dict[str, str] | None = None) -> str:
+        # Without the flag, git would read * or [ in a file's name as a pattern.
         return git(self._top, "--literal-pathspecs", *words, stdin=stdin, env=env)
 
 

@@ -30,6 +30,7 @@ def use(catalog: Catalog, work: Callable[[sqlite3.Connection], T]) -> T:
 
 
 def stale_paths(db: sqlite3.Connection, now: float) -> dict[str, Staleness]:
+    """Worked out for each search, since a note expires or is superseded with no change to its own file."""
     stale: dict[str, Staleness] = {}
     rows = db.execute("SELECT path, superseded FROM documents WHERE expires <= ? OR superseded", (now,))
     for path, superseded in rows:
@@ -38,6 +39,7 @@ def stale_paths(db: sqlite3.Connection, now: float) -> dict[str, Staleness]:
         "SELECT path, supersedes FROM documents WHERE supersedes IS NOT NULL AND layer != 'kernel'"
     )
     supersedes = {new: json.loads(old) for new, old in rows}
+    # Only these can be retired by another note: the kernel changes only with the founder's consent.
     rows = db.execute("SELECT path FROM documents WHERE layer IN ('inbox', 'library')")
     for path in references.successors(supersedes, (path for (path,) in rows)):
         stale[path] = "superseded"

@@ -16,8 +16,9 @@ from orgos.files import header, text, write
 from orgos.files.errors import OrgosError, Problem
 
 _STAMPS = f"{EXPORTS}/conversations.json"  # of each store, as it was when it was exported
+_ID_LENGTH = 8
 _STAMPS_LIMIT = 64 * text.MIB
-_FILE_CHARACTERS = 3 * text.MIB  # inside the limit for a note, in any script
+_FILE_CHARACTERS = 3 * text.MIB  # at four bytes a character, still inside the limit for a note
 
 
 def export(root: Path, zone: tzinfo, folders: Mapping[str, str]) -> list[Problem]:
@@ -31,6 +32,7 @@ def export(root: Path, zone: tzinfo, folders: Mapping[str, str]) -> list[Problem
             problems.append(Problem(folder, None, "warning", "has no Claude Code or OpenClaw conversations."))
         for store in stores:
             key = f"{agent} {store}"
+            # Taken before the export, so that what is written meanwhile is exported next time.
             stamp = transcripts.stamp(store)
             faults = [] if old_stamps.get(key) == stamp else _export_store(root, zone, agent, store)
             problems += [Problem(str(store), None, "warning", fault) for fault in faults]
@@ -51,7 +53,7 @@ def _read_stamps(root: Path) -> dict[str, str]:
 
 
 def _export_store(root: Path, zone: tzinfo, agent: str, store: Path) -> list[str]:
-    """Returns what is wrong with the store."""
+    """Export each of the store's conversations, and return what is wrong with it."""
     faults = []
     try:
         for conversation in transcripts.conversations(store):
@@ -70,7 +72,8 @@ def _write(root: Path, zone: tzinfo, agent: str, store: Path, conversation: Conv
     fields = {"title": title, "date": date, "author": agent, "source": store}
     body = "\n\n".join(_paragraph(turn, agent) for turn in conversation.turns)
     folder = root / FOLDERS["conversations"] / (text.slug(agent) or "agent")
-    stem = f"{date}-{text.digest(conversation.id)[:8]}"
+    short_id = text.digest(conversation.id)[:_ID_LENGTH]
+    stem = f"{date}-{short_id}"
     for number, start in enumerate(range(0, len(body), _FILE_CHARACTERS), start=1):
         content = logs.redacted(header.render(fields, body[start : start + _FILE_CHARACTERS]))
         file = folder / (f"{stem}.md" if number == 1 else f"{stem}-{number}.md")

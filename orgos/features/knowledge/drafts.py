@@ -57,7 +57,7 @@ def from_file(draft: Draft, content: str, name: str) -> Draft:
     except records.InvalidError:
         raise OrgosError.from_problem(source.problems[-1]) from None
     # The file's own `title:` stays, unless another title was given.
-    rewritten = _OWN_KEYS | {"title"} if draft.title else _OWN_KEYS
+    rewritten = (_OWN_KEYS | {"title"}) if draft.title else _OWN_KEYS
     return draft._replace(
         title=draft.title or in_file.title,
         body=source.body,
@@ -103,6 +103,7 @@ def resolve_valid_until(snap: Snapshot, draft: Draft) -> str:
     until = records.convert(records.Expiry, written, "valid_until")
     if until.kind == "never":
         return "never"
+    # Whole days give a plain date, which lasts to the end of its day.
     is_whole_days = until.kind == "duration" and until.seconds and until.seconds % times.DAY == 0
     if is_whole_days:
         day = times.parse_time(draft.day(snap))
@@ -110,7 +111,9 @@ def resolve_valid_until(snap: Snapshot, draft: Draft) -> str:
     end = until.end(snap.zone, draft.written_at(snap))
     if end <= snap.now and not draft.date:  # a note with a date of its own may be a record of the past
         raise OrgosError(f"valid_until: '{written}' has passed, so the note would arrive expired.")
-    return _spell(until) if until.kind == "date" else times.iso(int(end), snap.zone)
+    if until.kind == "date":
+        return _spell(until)
+    return times.iso(int(end), snap.zone)
 
 
 def render(snap: Snapshot, draft: Draft) -> str:
@@ -150,6 +153,7 @@ def _title_and_body(draft: Draft) -> tuple[str, str]:
 
 
 def _faults(draft: Draft, typed: Draft) -> Iterator[str]:
+    """`typed` is the draft as it was given, so that a message quotes the user's own spelling."""
     if not draft.title:
         yield "the note is empty. Give a title, and --body TEXT."
     if draft.layer not in OPEN_LAYERS:
@@ -163,7 +167,7 @@ def _faults(draft: Draft, typed: Draft) -> Iterator[str]:
 
 
 def _other_lines(content: str, name: str, rewritten: frozenset[str]) -> Iterator[str]:
-    """Each key of the header but those, with its value on one line."""
+    """Each key of the header that is not to be `rewritten`, with its value on one line."""
     fields_by_spelling = records.spellings(notes.Header)
     for key, node in syntax.parse(header.split(content, name).header, name).pairs or ():
         if fields_by_spelling.get(header.key(key)) in rewritten:

@@ -11,7 +11,7 @@ from orgos.features.knowledge.company_index import Staleness
 from orgos.features.knowledge.search import index, terms
 from orgos.features.knowledge.search.candidates import Filter, Similar
 from orgos.features.knowledge.search.query import parse_query
-from orgos.features.knowledge.search.rank import rank
+from orgos.features.knowledge.search.rank import Hit, rank
 from orgos.features.knowledge.settings import Settings
 from orgos.files import records
 from orgos.files.errors import OrgosError, Problem, unknown
@@ -80,7 +80,9 @@ def search(company: Company, query: str, options: Options, progress: "Progress" 
         raise OrgosError(f"the query is over the limit of {QUERY_LIMIT:,} characters. Use its key words.")
     catalog, settings = _catalog_with_exports(company)
     only = _filter(catalog, options)
-    use_meaning = bool(settings.embedding_model) if options.semantic is None else options.semantic
+    use_meaning = options.semantic
+    if use_meaning is None:
+        use_meaning = bool(settings.embedding_model)
     model = settings.embedding_model or DEFAULT_MODEL
 
     def search_index(db: sqlite3.Connection) -> Found:
@@ -100,7 +102,7 @@ def search(company: Company, query: str, options: Options, progress: "Progress" 
         hidden = () if options.stale else stale
         hits = rank(db, parse_query(query), only._replace(hidden=hidden), options.limit, similar)
         problems += [Problem(path, None, "warning", why) for path, why in index.left_out(db).items()]
-        return Found(results=[Result(*hit, stale=stale.get(hit.path)) for hit in hits], problems=problems)
+        return Found(results=[_result(hit, stale.get(hit.path)) for hit in hits], problems=problems)
 
     return company_index.use(catalog, search_index)
 
@@ -109,9 +111,22 @@ def read(company: Company, path: str) -> str:
     """The text of a document that search covers, as search has it: of a kernel file, the sealed one."""
     with company.read() as snap:
         catalog = Catalog(snap)
+    # Only a path that search itself lists is read, so no other file can be asked for by name.
     if path not in catalog.stamps():
         raise OrgosError("is not in the knowledge base. Find a path with: orgos kb search", path)
     return catalog.text(path)
+
+
+def _result(hit: Hit, stale: Staleness | None) -> Result:
+    return Result(
+        path=hit.path,
+        title=hit.title,
+        score=hit.score,
+        snippet=hit.snippet,
+        layer=hit.layer,
+        date=hit.date,
+        stale=stale,
+    )
 
 
 def _catalog_with_exports(company: Company) -> tuple[Catalog, Settings]:
@@ -143,20 +158,22 @@ def _filter(catalog: Catalog, options: Options) -> Filter:
 def _layers(catalog: Catalog, names: tuple[str, ...]) -> tuple[str, ...]:
     """The index's layers that these names stand for."""
     vaults = {name.casefold(): VAULT_PREFIX + name for name in catalog.vaults}
-    meanings: dict[str, tuple[str, ...]] = {name: (layer,) for name, layer in vaults.items()}
-    meanings |= {VAULT_PREFIX + name: (layer,) for name, layer in vaults.items()}
+    layers_by_name: dict[str, tuple[str, ...]] = {name: (layer,) for name, layer in vaults.items()}
+    layers_by_name |= {VAULT_PREFIX + name: (layer,) for name, layer in vaults.items()}
     # With no vaults it must match nothing, and no layers at all would match everything.
-    meanings[_EVERY_VAULT] = tuple(vaults.values()) or (_EVERY_VAULT,)
-    meanings |= {layer: (layer,) for layer in FOLDERS}
+    layers_by_name[_EVERY_VAULT] = tuple(vaults.values()) or (_EVERY_VAULT,)
+    # These come last, so a vault named like a layer is reached only as vault:NAME.
+    layers_by_name |= {layer: (layer,) for layer in FOLDERS}
     for name in names:
-        if name.casefold() not in meanings:
+        if name.casefold() not in layers_by_name:
             raise OrgosError(unknown("layer", name, (*FOLDERS, _EVERY_VAULT, *vaults)))
-    return tuple(layer for name in names for layer in meanings[name.casefold()])
+    return tuple(layer for name in names for layer in layers_by_name[name.casefold()])
 
 
 def _author_names(catalog: Catalog, author: str) -> tuple[str, ...]:
     """A role may have signed with any of its names."""
-    if role := catalog.team.roles.get(catalog.team.find(author) or ""):
+    role_id = catalog.team.find(author) or ""
+    if role := catalog.team.roles.get(role_id):
         return (role.id, role.name, *role.header.aliases)
     return (author,) if author else ()
 
@@ -177,6 +194,7 @@ def _similar_parts(
         raise OrgosError(
             "search by meaning needs fastembed. Install orgos with its `semantic` extra."
         ) from None
+    # The setting is either a folder, from the company's root, or a model's name on the hub.
     folder = (catalog.root / model).resolve()
     name = str(folder) if folder.is_dir() else model
     try:

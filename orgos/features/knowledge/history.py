@@ -59,10 +59,11 @@ def narrow_to(snap: Snapshot, filters: Filters, name: str) -> Filters:
 
 def describe(line: Line) -> str:
     """What an event is about and what it says, on one line."""
-    subjects = [line.data[key] for key in _SUBJECT_KEYS if line.data.get(key)][:1]
-    sealed_paths = line.data.get("texts") or ()
+    subjects = [line.data[key] for key in _SUBJECT_KEYS if line.data.get(key)]
+    sealed_paths = line.data.get("texts") or ()  # `kernel.sealed` has its paths as these keys
+    about = subjects[:1] or sealed_paths
     details = [line.data[key] for key in _DETAIL_KEYS if line.data.get(key)]
-    words = map(_as_words, [*(subjects or sealed_paths), *details])
+    words = map(_as_words, [*about, *details])
     return text.one_line(" · ".join(words), limit=160)
 
 
@@ -71,14 +72,14 @@ def _as_words(value: object) -> str:
 
 
 def _find_actor(snap: Snapshot, name: str) -> str:
-    """A role that is gone still has its past."""
+    """The actor that a name means. It may be a role that is gone, if the journal has lines of it."""
     if not snap.team.find(name) and snap.journal.count(where=Where({Event.actor: name})):
         return name
     return snap.team.person(name)
 
 
 def _find_task(snap: Snapshot, name: str) -> str:
-    """From the journal too, which knows the tasks whose files are gone."""
+    """The task that an id or its start means. The journal also knows those whose files are gone."""
     known = {str(event.task) for event in snap.journal.select(_AboutTask, Where({_AboutTask.task: PRESENT}))}
     known |= {file.stem for file in (snap.root / _TASKS).glob("*.md")}
     matches = [name] if name in known else [task for task in known if task.startswith(name)]

@@ -1,4 +1,4 @@
-"""The kernel as the founder approved it. The journal names each text's hash, and `sealed/` holds the text."""
+"""The kernel as the founder approved it. The journal names each text's digest, and `sealed/` holds the text."""
 
 import os
 import re
@@ -17,7 +17,7 @@ from orgos.files.errors import OrgosError, unknown
 from orgos.files.ledger import Topic
 
 ChangeKind = Literal["new", "edited", "deleted"]
-_DIFF_HEADER_LINES = 2
+_DIFF_HEADER_LINES = 2  # the --- and +++ lines, which would name no file
 
 
 class Change(NamedTuple):
@@ -65,15 +65,17 @@ SEALS: Topic[str, KernelSealed] = Topic(
 
 
 def seals(snap: Snapshot) -> dict[str, str] | None:
-    """The hash of each approved text by path, or None in a company that has never sealed anything."""
+    """The digest of each approved text by path, or None in a company that has never sealed anything."""
     digests = snap.ledger.live(SEALS)
     if not digests and not (snap.root / SEALED).exists():
         return None
+    # An empty digest is an approved deletion.
     return {path: digest for path, digest in digests.items() if digest}
 
 
 def approved_text(root: Path, path: str, digest: str) -> str:
-    """The text with that hash, from wherever it is still whole."""
+    """The text with that digest, from wherever it is still whole."""
+    # The kernel's own file will do if its copy is lost, as long as nobody has edited it.
     for copy in (f"{SEALED}/{digest}.md", path):
         with suppress(OrgosError):
             content = text.read(root, copy, SIZE_LIMIT)
@@ -92,7 +94,10 @@ def present_paths(snap: Snapshot) -> list[str]:
 
 
 def changes(snap: Snapshot, names: tuple[str, ...] = ()) -> list[Change]:
-    """A file that cannot be read is left out: it cannot be sealed, and `check` names it."""
+    """How the named kernel files, or with no names all of them, differ from their seals.
+
+    A file that cannot be read is left out: it cannot be sealed, and `check` names it.
+    """
     digests = seals(snap) or {}
     present = set(present_paths(snap))
     known = present | digests.keys()
@@ -105,9 +110,8 @@ def changes(snap: Snapshot, names: tuple[str, ...] = ()) -> list[Change]:
             content = snap.docs.text(path) if path in present else None
             digest = digests.get(path, "")
             if _digest(content) != digest:
-                changed.append(
-                    Change(path=path, sealed=_sealed_text(snap.root, path, digest), present=content)
-                )
+                sealed = _sealed_text(snap.root, path, digest)
+                changed.append(Change(path=path, sealed=sealed, present=content))
     return changed
 
 
@@ -120,7 +124,7 @@ def seal(tx: Transaction, names: tuple[str, ...] = ()) -> list[Change]:
 
 
 def seal_first(tx: Transaction) -> None:
-    """For `init`. Run again over a company that has a seal, it approves nothing."""
+    """Seal a new company's kernel. If `init` is run again, it must not approve the edits made since."""
     if seals(tx) is None:
         record_seal(tx, present_texts(changes(tx)))
         # The folder says that the kernel is sealed even while it is empty, and git keeps no empty folder.

@@ -34,7 +34,9 @@ class Change(NamedTuple):
         """
         lines = (block_in(content, self.role) or "").splitlines()
         lessons = [without_bullet(line) for line in lines]
-        new_lines = [f"- {self.added}"] if self.added and self.added not in lessons else []
+        new_lines = []
+        if self.added and self.added not in lessons:
+            new_lines.append(f"- {self.added}")
         if self.removed and self.removed in lessons:
             place = lessons.index(self.removed)
             lines[place : place + 1] = new_lines
@@ -79,12 +81,14 @@ CHANGES: Topic[Change, _LessonEvent] = Topic(
     events=(LessonChanged, LessonCommitted),
     keys=_keys,
     fold=_fold,
+    # Housekeeping asks for these in every writing command, so only those that are owed stay in the cache.
     live=lambda change: bool(change.owed_on),
 )
 
 
 def commit_owed(tx: Transaction) -> None:
     """Make the commits that are owed. What fails, as in a sandbox, is tried again by each later command."""
+    # Only the machine that made a change commits it, so that two clones do not both do so.
     owed = [change for change in tx.ledger.live(CHANGES).values() if change.owed_on == tx.journal_name()]
     for role in dict.fromkeys(change.role for change in owed):
         with suppress(OrgosError):

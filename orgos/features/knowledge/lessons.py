@@ -23,7 +23,7 @@ _MOST_IN_BRIEF = 500
 
 class Lesson(NamedTuple):
     role: str
-    n: int
+    n: int  # its place in the role's list, from 1
     id: str | None  # of the change that wrote it; None for a line typed by hand
     text: str
 
@@ -57,7 +57,7 @@ def revert(tx: Transaction, name: str) -> Change:
     known = tx.ledger.history(CHANGES)
     matches = [change for change in known.values() if change.id.startswith(name)]
     if len(matches) != 1 or not name:
-        raise OrgosError(f"{unknown('lesson', name, known)} See: orgos lesson list")
+        raise OrgosError(unknown("lesson", name, known) + " See: orgos lesson list")
     change = matches[0]
     role = _own_role(tx, change.role)
     if change.reverted:
@@ -77,9 +77,9 @@ def brief_section(snap: Snapshot, since: Bookmark) -> "Section":
         change = snap.ledger.get(CHANGES, event.lesson)
         if change and not change.reverted:
             what = text.inline(_describe(change), limit=300)
-            entries.append(
-                f"**{text.inline(change.role)}**: {what} `orgos lesson revert {text.slug(change.id)}`"
-            )
+            role = text.inline(change.role)
+            change_id = text.slug(change.id)
+            entries.append(f"**{role}**: {what} `orgos lesson revert {change_id}`")
     return Section(title="New lessons", entries=entries, see_more="orgos lesson list", rank=Rank.LEARNED)
 
 
@@ -112,6 +112,7 @@ def _find(snap: Snapshot, role: Role, name: str) -> Lesson:
 def _make_change(tx: Transaction, role: Role, *, added: str, removed: str = "", reverts: str = "") -> Change:
     if added in _lessons_in_file(tx, role) and not reverts:
         raise OrgosError(f"{role.id} has that lesson already.")
+    # The company may be a folder inside a larger repository.
     in_git = any((folder / ".git").exists() for folder in (tx.root, *tx.root.parents))
     change = Change(
         id=f"l{os.urandom(_ID_BYTES).hex()}",
@@ -172,7 +173,7 @@ def _lessons_in_file(snap: Snapshot, role: Role) -> list[str]:
 
 
 def _clean(lesson: str) -> str:
-    """One line, in which nothing can pass for a marker."""
+    """The lesson as one line, in which nothing can pass for the comment that ends the block."""
     line = text.printable(" ".join(lesson.split()))
     line = line.encode(errors="replace").decode()  # as it will read back from the file
     line = " ".join(line.split())  # a dropped control character may have left two spaces

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from orgos.features.knowledge.references import Names
 
+# A fenced block, closed or not, or a span in backticks.
 _CODE = r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`"
 # The lengths are bounded so that a note full of brackets cannot make these patterns slow.
 _MARKDOWN_LINK = (
@@ -15,6 +16,7 @@ _MARKDOWN_LINK = (
 )
 _WIKI_LINK = r"\[\[([^\[\]|#\n]{1,500})[^\[\]\n]{0,500}\]\]"
 _URL = r"(?i)[a-z][a-z0-9+.-]*:|//"
+# Only Markdown files are listed, so a wiki link to one of these cannot be checked.
 _ATTACHMENT = r"(?i)\.(png|jpe?g|gif|svg|webp|pdf)$"
 
 
@@ -23,7 +25,7 @@ def broken(root: Path, path: str, body: str, names: Names) -> Iterator[str]:
     prose = re.sub(_CODE, "", body)
     for angled, plain in dict.fromkeys(re.findall(_MARKDOWN_LINK, prose)):
         without_anchor = (angled or plain).partition("#")[0]
-        target = unquote(without_anchor).replace("\0", "")
+        target = unquote(without_anchor).replace("\0", "")  # no path can hold a NUL
         if target and not re.match(_URL, target) and not _exists(root, path, target):
             yield target
     for name in dict.fromkeys(re.findall(_WIKI_LINK, prose)):

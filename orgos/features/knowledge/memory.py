@@ -47,8 +47,9 @@ def remember(tx: Transaction, entry: str, confidence: str = "") -> str:
     tx.docs.confine(path)
     if not (tx.root / MEMORY / ".gitattributes").exists():
         tx.create(f"{MEMORY}/.gitattributes", "*.md merge=union\n")  # two machines may append to one file
-    tx.create(path, f"# {tx.actor}: {heading}\n\n")
-    write.append(tx.root / path, f"- {lead} " + "\n  ".join(lines) + "\n")
+    tx.create(path, f"# {tx.actor}: {heading}\n\n")  # does nothing if the file is there
+    indented = "\n  ".join(lines)  # so that it stays one item of the list
+    write.append(tx.root / path, f"- {lead} {indented}\n")
     tx.record(MemoryAdded(path=path, text=text.one_line(entry)))
     return path
 
@@ -117,7 +118,7 @@ def _end_that_fits(content: str, room: int) -> str:
     # Some scripts have fewer characters to a token, so drop a tenth at a time until it fits.
     while kept and text.tokens(kept) > room:
         kept = kept[len(kept) // 10 + 1 :]
-    whole_lines = kept.partition("\n")[2]
+    whole_lines = kept.partition("\n")[2]  # the cut may have fallen inside the first
     return whole_lines or kept
 
 

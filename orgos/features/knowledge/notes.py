@@ -18,7 +18,7 @@ MARKET_DAYS = 90  # how long market data holds, unless its note says
 _REQUIRED_EXAMPLES = {"date": "2026-04-05", "author": "cto", "type": "fact", "tags": "[pricing]"}
 _GIVES_A_REASON = r"(?i)\b(why|because|reasons?|rationale)\b|因为|原因|理由|为什么"
 _CONFIDENCE = r"high|medium|low|0?\.\d+|[01](\.0*)?|(100|\d\d?)%"
-_WHY = "\n\nWhy: "
+_WHY = "\n\nWhy: "  # joins a header's `why` to the body, so that search finds a note by its reason
 
 
 class Header(NamedTuple):

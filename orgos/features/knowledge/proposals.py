@@ -15,7 +15,7 @@ from orgos.files import documents, header, text
 from orgos.files.errors import OrgosError
 
 _LIMIT = 64 * 1024  # characters; the diff must fit in a decision
-_NEVER_READ = r"(?i)/[.#~]|/readme\.[^/]*$"
+_NEVER_READ = r"(?i)/[.#~]|/readme\.[^/]*$"  # hidden files, editors' leftovers and READMEs
 _FIRST_SEAL = "The kernel has never been sealed, so approval also seals the rest of it as it stands.\n\n"
 
 
@@ -40,7 +40,8 @@ def propose(tx: Transaction, name: str, content: str | None, why: str) -> tuple[
     if re.search(_NEVER_READ, path) or not path.isprintable():
         raise OrgosError("would never be read under that name. Choose another.", path)
     old = _served_text(tx, path)
-    return asking.ask(tx, _question(tx, path, old, _with_header(tx, path, content, old, why), why))
+    new = _with_header(tx, path, content, old, why)
+    return asking.ask(tx, _question(tx, path, old, new, why))
 
 
 def apply_verdict(tx: Transaction, decision: Decision) -> None:
@@ -51,6 +52,7 @@ def apply_verdict(tx: Transaction, decision: Decision) -> None:
     # The path comes from the journal, so it is checked again to lie in the kernel.
     path = kernel.locate(tx, str(tx.root / str(proposal["path"])))
     content = str(proposal["text"])
+    # A version that equals the proposal is this same approval, half applied before a crash.
     for version in (_served_text(tx, path), _present_text(tx, path)):
         if version is not None and version != content and text.digest(version) != proposal["base"]:
             raise OrgosError(
@@ -58,10 +60,15 @@ def apply_verdict(tx: Transaction, decision: Decision) -> None:
                 path,
             )
     if not tx.create(path, content):
-        tx.edit(path, lambda stored: content.replace("\n", "\r\n") if "\r\n" in stored else content)
+        tx.edit(path, lambda stored: _with_line_ends_of(stored, content))
     # From its first seal on, a kernel serves only what is sealed: the rest must not vanish.
     rest = kernel.changes(tx) if kernel.seals(tx) is None else []
     kernel.record_seal(tx, kernel.present_texts(rest) | {path: content}, decision.id)
+
+
+def _with_line_ends_of(stored: str, content: str) -> str:
+    """A file that was saved with Windows line ends keeps them."""
+    return content.replace("\n", "\r\n") if "\r\n" in stored else content
 
 
 def _question(snap: Snapshot, path: str, old: str | None, new: str, why: str) -> Question:
@@ -75,6 +82,7 @@ def _question(snap: Snapshot, path: str, old: str | None, new: str, why: str) ->
         title=f"{verb} the kernel: {path}",
         why=why,
         body=warning + change.as_markdown(),
+        # So the same proposal, made twice, is one decision.
         key=text.digest(str(proposal)),
         kind="kernel",
         data=proposal,
@@ -83,7 +91,7 @@ def _question(snap: Snapshot, path: str, old: str | None, new: str, why: str) ->
 
 
 def _read_draft(snap: Snapshot, name: str) -> tuple[str, str]:
-    """An edited kernel file stands for itself, and a draft for the kernel file of the same name."""
+    """The kernel file's name and its new text. A file outside the kernel is for the one of the same name."""
     file = Path(name).resolve()
     if file.is_file() and not file.is_relative_to(snap.root / KERNEL):
         return f"{KERNEL}/{file.name}", text.read(Path(), name)
@@ -116,5 +124,6 @@ def _with_header(tx: Transaction, path: str, content: str, old: str | None, why:
             today = notes.day(tx.now, tx.zone)
             fields = {"date": today, "author": tx.actor, "type": "judgment", "tags": ["kernel"], "why": why}
             content = header.render(fields, content)
+    # A header that cannot be read is refused now, before the founder is asked.
     documents.parse(content, path, notes.read_note).need()
     return content

@@ -14,12 +14,14 @@ from orgos.features.knowledge.shelf import Shelf
 from orgos.files import documents
 from orgos.files.errors import OrgosError
 
+# A header with none of these words can neither expire nor be superseded.
 _CAN_GO_STALE = r"(?i)valid.?until|expires|market|superseded"
 
 
 def choose(snap: Snapshot, patterns: tuple[str, ...], files: Reads) -> Reads:
     """A role's `reads` without stale notes, and with the kernel as it was sealed, even where a file is gone."""
     sealed = snap.memo(_kernel_texts)
+    # The core matched `reads` against the disk, so it has missed sealed files that were deleted.
     deleted = [path for path in sealed if path not in files and _is_named(path, patterns)]
     links = _Links(snap.root)
     chosen: Reads = {}
@@ -66,16 +68,15 @@ def _kernel_texts(snap: Snapshot) -> dict[str, str]:
     texts = {}
     for path in paths:
         with suppress(OrgosError):  # `check` names it
-            content = (
-                snap.docs.text(path) if seals is None else kernel.approved_text(snap.root, path, seals[path])
-            )
+            content = kernel.approved_text(snap.root, path, seals[path]) if seals else snap.docs.text(path)
             if not _is_stale_kernel_text(snap, path, content):
                 texts[path] = content
     return texts
 
 
 def _is_stale_kernel_text(snap: Snapshot, path: str, content: str) -> bool:
-    # Parsing needs YAML, which a warm boot does without: few kernel notes can go stale at all.
+    # Parsing would import YAML, which a warm boot does without. Few kernel notes can go stale at all,
+    # so look for the words first.
     opening = "".join(content.split("\n---", maxsplit=2)[:2])
     if not re.search(_CAN_GO_STALE, opening):
         return False
@@ -90,7 +91,7 @@ def _is_named(path: str, patterns: tuple[str, ...]) -> bool:
 
 
 def _matches(pattern: list[str], path: list[str]) -> bool:
-    """As a glob would if the file were there. A folder stands for all that is in it."""
+    """Whether a glob would find the path, if its file were there. A folder stands for all that is in it."""
     if not pattern or not path:
         return not pattern
     if pattern[0] == "**":

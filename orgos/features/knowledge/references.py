@@ -26,6 +26,7 @@ class Names:
         same_stem = self._paths_by_stem.get(stem(reference).casefold(), ())
         named = [path for path in same_stem if path != written_in]
         tail = "/" + reference.strip("[] ").lstrip("./")
+        # The reference may be shorter than the path, or longer, as an absolute path is.
         exact = [
             path for path in named if f"/{path}".endswith((tail, f"{tail}.md")) or tail.endswith(f"/{path}")
         ]
@@ -38,6 +39,7 @@ def successors(supersedes: Mapping[str, Iterable[str]], paths: Iterable[str]) ->
         return {}
     names = Names(paths)
     successor_of = {}
+    # Sorted, so that of two successors the same one wins in search and in a boot.
     for new in sorted(supersedes):
         for reference in supersedes[new]:
             matches = names.find(reference, written_in=new)

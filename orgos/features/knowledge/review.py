@@ -91,7 +91,8 @@ def notify(tx: Transaction, every_finding: list[Finding]) -> list[str]:
             sender=HOUSEKEEPER,
             key=key,
         )
-        sent.append(actions.send(tx, draft)[0].id)
+        signal, _ = actions.send(tx, draft)
+        sent.append(signal.id)
     return sent
 
 
@@ -113,14 +114,15 @@ def _review_notes(snap: Snapshot, catalog: Catalog, shelf: Shelf) -> list[Findin
         note = None
         try:
             content = catalog.text(path)
-            note = (shelf.files.get(path) or documents.parse(content, path, notes.read_note)).need()
+            # The shelf has no kernel files, which are reviewed as they were sealed.
+            file = shelf.files.get(path) or documents.parse(content, path, notes.read_note)
+            note = file.need()
             faults = list(_faults(snap, shelf, path, note))
             if not shelf.why_stale(path, note):
                 body = header.split(content, path).body
-                current[path] = _CurrentNote(note, body)
-                faults += [
-                    ("broken-link", link) for link in links.broken(snap.root, path, body, link_targets)
-                ]
+                current[path] = _CurrentNote(note=note, body=body)
+                broken_links = links.broken(snap.root, path, body, link_targets)
+                faults += [("broken-link", link) for link in broken_links]
         except OrgosError as error:
             faults = [("unreadable", error.problem.message)]
         for kind, detail in faults:
@@ -151,7 +153,8 @@ def _faults(snap: Snapshot, shelf: Shelf, path: str, note: Note) -> Iterator[tup
             yield "unprocessed", f"in the inbox for {times.span(age)}"
     elif not path.startswith(f"{KERNEL}/") and not note.header.valid_until:
         # By the header, not the file's time, which every clone and checkout resets.
-        age = snap.now - max(when.start(snap.zone) for when in (date, note.header.reviewed) if when)
+        last_touched = max(when.start(snap.zone) for when in (date, note.header.reviewed) if when)
+        age = snap.now - last_touched
         if age > UNTOUCHED_DAYS * times.DAY:
             yield "untouched", f"not reviewed for {times.span(age)}"
 
@@ -160,7 +163,8 @@ def _duplicates(snap: Snapshot, current: Mapping[str, _CurrentNote]) -> Iterator
     def seniority(path: str) -> tuple[bool, bool, float]:
         """The first counts as the original: the kernel's, then the library's, and within a layer the oldest."""
         date = current[path].note.header.date
-        return not path.startswith(KERNEL), path.startswith(INBOX), date.seconds if date else snap.now
+        written = date.seconds if date else snap.now
+        return not path.startswith(KERNEL), path.startswith(INBOX), written
 
     claims = ((path, notes.claim(current[path].body)) for path in sorted(current, key=seniority))
     for copy, original in likeness.duplicates(claims):

@@ -23,6 +23,7 @@ def not_yet_exported(snap: Snapshot) -> list[RunEnded]:
     exported: set[str] = set()
     with suppress(OSError):
         names = os.listdir(snap.root / _FOLDER)  # noqa: PTH208, RUF100 (every search lists thousands)
+        # An export's name ends in the digest of its event's id, so the folder itself records what is done.
         exported = {name.removesuffix(".md").rpartition("-")[2] for name in names}
     event_ids = snap.journal.ids(RunEnded, Where({RunEnded.role: PRESENT, RunEnded.outcome: AGENT_RAN}))
     new = [event_id for event_id in event_ids if text.digest(event_id) not in exported]
@@ -32,7 +33,7 @@ def not_yet_exported(snap: Snapshot) -> list[RunEnded]:
 
 
 def export(root: Path, zone: tzinfo, endings: list[RunEnded]) -> list[Problem]:
-    """Write a file for each, and return what kept it from that."""
+    """Write a file for each run. The first failure stops it, and is returned."""
     for ended in endings:
         role = ended.role or ""
         date = notes.day(ended.at, zone)

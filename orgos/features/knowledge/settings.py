@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 class Settings(NamedTuple):
     embedding_model: str = ""
-    conversations: dict[str, str] = {}  # by whose they are, the folder in which they took place
-    lines: dict[str, int] = {}
+    conversations: dict[str, str] = {}  # for each agent, the folder in which it works
+    lines: dict[str, int] = {}  # no key of the file: the reader puts each key's line number here
 
 
 def conversation_folder(root: Path, written: str) -> Path:

@@ -17,7 +17,7 @@ def notes_in(docs: Documents, *folders: str) -> dict[str, Document[Note]]:
 
 
 class Shelf:
-    """Get it with `snap.memo(Shelf)`. Given `docs` of its own, it needs no lock."""
+    """Every note, read once. Get it with `snap.memo(Shelf)`, or outside the lock give it `docs` of its own."""
 
     def __init__(self, snap: Snapshot, docs: Documents | None = None) -> None:
         self._snap = snap
@@ -32,6 +32,7 @@ class Shelf:
         self.successors = references.successors(supersedes, self.files)
 
     def successor(self, path: str, note: Note) -> str:
+        """The note that replaces this one, by either's header, or "" if none does."""
         return self.successors.get(path) or note.header.superseded_by
 
     def why_stale(self, path: str, note: Note) -> str:

@@ -12,7 +12,7 @@ from orgos.features.knowledge.shelf import Shelf
 from orgos.files.documents import Document
 from orgos.files.errors import Problem, nearest
 
-_MOST_HINTS = 10  # each compares a name with every note's
+_MOST_HINTS = 10  # a hint is slow: it compares a name with every note's
 _HINT_LIKENESS = 0.75
 
 
@@ -37,7 +37,7 @@ class _Check:
         self._shelf = shelf
         self._catalog = catalog
         self._note_names = Names(shelf.files)
-        self._retired_by: dict[str, set[str]] = {}  # the old notes of each new one
+        self._retired_notes: dict[str, set[str]] = {}  # for each new note, the old ones that it retires
 
     @cached_property
     def _every_name(self) -> Names:
@@ -50,19 +50,19 @@ class _Check:
             remedy = "Put superseded_by in the old note instead."
             self._report(path, f"supersedes: '{name}' has no effect in the kernel. {remedy}")
         elif len(matches) != 1:
-            fault = _unclear(matches, "no other note of the inbox or library")
+            fault = _describe_matches(matches, "no other note of the inbox or library")
             hint = "" if matches else self._hint(name)
             remedy = "Write the old note's path, or remove the name if that note is gone."
             self._report(path, f"supersedes: '{name}' {fault}, so it retires nothing.{hint} {remedy}")
-        elif not self._notes[path].missing:
-            self._retired_by.setdefault(path, set()).add(matches[0])
+        elif not self._notes[path].missing:  # as in `Shelf`, a note that search does not know retires nothing
+            self._retired_notes.setdefault(path, set()).add(matches[0])
 
     def superseded_by(self, path: str, name: str) -> None:
         matches = self._note_names.find(name, written_in=path) or self._every_name.find(name, written_in=path)
         if len(matches) == 1:
-            self._retired_by.setdefault(matches[0], set()).add(path)
+            self._retired_notes.setdefault(matches[0], set()).add(path)
             return
-        fault = _unclear(matches, "no other note")
+        fault = _describe_matches(matches, "no other note")
         self._report(
             path,
             f"superseded_by: '{name}' {fault}, and this one is left out of search and boots. "
@@ -71,14 +71,14 @@ class _Check:
 
     def circles(self) -> None:
         """Report the superseded notes from which no chain of successors ends at a note that stands."""
-        successor_of = {old: new for new, retired in self._retired_by.items() for old in retired}
+        successor_of = {old: new for new, retired in self._retired_notes.items() for old in retired}
         # Work back from the notes that stand. What is never reached is in a circle, or hangs from one.
-        reached = [new for new in self._retired_by if new not in successor_of]
+        reached = [new for new in self._retired_notes if new not in successor_of]
         while reached:
-            for old in self._retired_by.get(reached.pop(), ()):
+            for old in self._retired_notes.get(reached.pop(), ()):
                 if successor_of.pop(old, None):
                     reached.append(old)
-        for path in sorted(successor_of.keys() & self._retired_by.keys()):
+        for path in sorted(successor_of.keys() & self._retired_notes.keys()):
             self._report(
                 path,
                 f"is superseded by {successor_of[path]} in a circle, so each is left out of search and boots. "
@@ -96,5 +96,5 @@ class _Check:
         self.problems.append(Problem(path, self._notes[path].succession_line or None, "warning", message))
 
 
-def _unclear(matches: list[str], nothing: str) -> str:
+def _describe_matches(matches: list[str], nothing: str) -> str:
     return f"could be {references.either(matches)}" if matches else f"names {nothing}"

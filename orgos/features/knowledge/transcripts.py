@@ -20,6 +20,7 @@ from orgos.files.errors import OrgosError
 
 _OPENCLAW = "openclaw-agent.sqlite"
 _WAIT_SECONDS = 10  # for OpenClaw, while it writes
+# The events are other programs' JSON, of any shape. One that raises any of these is passed over.
 _MALFORMED = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
@@ -38,6 +39,7 @@ class Conversation(NamedTuple):
 def stores(folder: Path) -> list[Path]:
     """The transcript files for a folder: those of Claude Code's work in it, else those that it holds."""
     home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    # Claude Code names a project's folder after its path, with a dash for all but letters and digits.
     project = home / "projects" / re.sub("[^A-Za-z0-9]", "-", str(folder))
     folder = project if project.is_dir() else folder
     return sorted([*folder.rglob("*.jsonl"), *folder.rglob(_OPENCLAW)])
@@ -83,12 +85,14 @@ def _in_database(store: Path) -> Iterator[Conversation]:
             return
         rows = db.execute("SELECT * FROM transcript_events ORDER BY session_id, seq")
         for session, session_rows in groupby(rows, key=lambda row: str(row["session_id"])):
+            # OpenClaw keeps an event in one of two columns: plain, or compressed.
             events = (row["event_json"] or _decompress(row["event_zstd"]) for row in session_rows)
             yield _read_conversation(session, events)
 
 
 def _decompress(frame: bytes) -> bytes:
     try:
+        # The standard library has zstd from Python 3.14.
         zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
     except ImportError:
         raise OrgosError(

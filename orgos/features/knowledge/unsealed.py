@@ -16,6 +16,7 @@ from orgos.files import text, write
 from orgos.files.errors import OrgosError
 
 _LINES_SHOWN = 3  # the brief has room for these and the command
+_VERSION_LENGTH = 8
 _RANDOM_BYTES = 2  # in the name of a refused text, since the same one may be refused twice
 
 
@@ -23,7 +24,7 @@ def queue_items(snap: Snapshot) -> Iterator[Item]:
     changes = kernel.changes(snap)
     if changes and kernel.seals(snap) is None:
         yield _item(snap, KERNEL, "The kernel has never been sealed", changes)._replace(
-            verbs=("yes",),
+            verbs=("yes",),  # there is no sealed text for a no to put back
             command=command("kb seal"),
             facts=text.count(len(changes), "file"),
             detail=("Until it is, an agent's edit is served at once. Seal it as it stands: `orgos kb seal`",),
@@ -35,11 +36,12 @@ def queue_items(snap: Snapshot) -> Iterator[Item]:
 
 
 def _item(snap: Snapshot, path: str, title: str, changes: list[Change]) -> Item:
+    # No event marks an edit, so the item waits from the file's own time. A deleted file has none.
     since = snap.now
     with suppress(OSError):
         since = min(since, (snap.root / path).stat().st_mtime)
     # Another edit makes another item, so that a yes never covers a text that the founder was not shown.
-    version = text.digest(" ".join(change.path + change.digest for change in changes))[:8]
+    version = text.digest(" ".join(change.path + change.digest for change in changes))[:_VERSION_LENGTH]
     return Item(
         kind="kernel",
         id=f"{path}@{version}",
@@ -65,7 +67,8 @@ def _summary(change: Change, accept_command: str) -> tuple[str, ...]:
         added = _below_header(added)
     # The new text gets the room first, but one old line is always shown.
     removed = removed[: max(_LINES_SHOWN - len(added), 1)]
-    shown = [*(f"was: {line}" for line in removed), *(f"now: {line}" for line in added)][:_LINES_SHOWN]
+    labelled = [f"was: {line}" for line in removed] + [f"now: {line}" for line in added]
+    shown = labelled[:_LINES_SHOWN]
     see_more = " All of it: `orgos kb seal --dry-run`" if len(shown) < changed_lines else ""
     return (*shown, f"Accept it: `{accept_command}`{see_more}")
 
@@ -86,7 +89,7 @@ def _apply_answer(changes: list[Change], tx: Transaction, answer: Answer) -> str
         raise OrgosError(
             "answer yes to seal it. To an edit of a sealed kernel, no puts the sealed text back."
         )
-    (change,) = changes
+    (change,) = changes  # only the item of a kernel that was never sealed has several
     return _restore(tx, change, seals.get(change.path), note=answer.text)
 
 

@@ -22,6 +22,7 @@ class Pulled(NamedTuple):
 def pull(company: Company) -> list[Pulled]:
     """Fast-forward each vault that is a clone. One that fails is left as it was, and stops no other."""
     with company.read() as snap:
+        # A broken company.yaml must be an error, and not read as "no vaults".
         snap.settings_file.need()
         vaults = snap.vaults
     return [_pull_vault(company.root, name, folder) for name, folder in vaults.items()]
@@ -30,7 +31,7 @@ def pull(company: Company) -> list[Pulled]:
 def pull_and_index(company: Company) -> str:
     """The kb-pull job. It indexes too, so that no agent's search has to wait for that."""
     pulled = pull(company)
-    find.search(company, "", find.Options())
+    find.search(company, "", find.Options())  # any search brings the index up to date
     return report(pulled)
 
 
@@ -56,6 +57,7 @@ def _pull_vault(root: Path, name: str, folder: Path) -> Pulled:
         if not git(clone, "remote"):
             return Pulled(name, "skipped", "it has no remote")
         before = _head(clone)
+        # The flags overrule the user's git settings, which could merge, rebase or stash their notes.
         git(clone, "pull", "--quiet", "--ff-only", "--no-rebase", "--no-autostash")
         return Pulled(name, "current" if _head(clone) == before else "updated")
     except OrgosError as error:

@@ -20,6 +20,7 @@ class Walk:
         self.stamps: dict[str, int] = {}
         self.problems: list[Problem] = []
         self._root = root
+        # By the real clock, and not the company's, since it is compared with the files' times.
         self._fresh_from = time.time() - _FRESH_SECONDS
 
     def add_folder(self, folder: str, *, is_vault: bool) -> None:
@@ -30,6 +31,7 @@ class Walk:
             # Through a descriptor, each file's stat is spared the walk down from the top of the disk.
             descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)
         except OSError as error:
+            # A layer's folder need not exist yet, but a vault was named by the founder.
             if is_vault or not isinstance(error, FileNotFoundError):
                 self._skip(folder, error.strerror)
             return
@@ -49,14 +51,19 @@ class Walk:
                 if name != "node_modules":
                     self.add_folder(prefix + name, is_vault=is_vault)
             elif (lower := name.lower()).endswith(text.MARKDOWN) and (is_vault or lower != "readme.md"):
-                try:
-                    status = entry.stat()
-                    stamp = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
-                    self.stamps[prefix + name] = (
-                        stamp if status.st_ctime < self._fresh_from else UNKNOWN_STAMP
-                    )
-                except OSError as error:
-                    self._skip(prefix + name, error.strerror)
+                self._add_file(prefix + name, entry)
+
+    def _add_file(self, path: str, entry: os.DirEntry[str]) -> None:
+        try:
+            status = entry.stat()
+        except OSError as error:
+            self._skip(path, error.strerror)
+            return
+        if status.st_ctime >= self._fresh_from:
+            self.stamps[path] = UNKNOWN_STAMP
+            return
+        # A program can set a file's mtime back, but not its ctime.
+        self.stamps[path] = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
     def _skip(self, path: str, reason: str | None) -> None:
         self.problems.append(Problem(path, None, "warning", f"cannot be read: {reason}."))

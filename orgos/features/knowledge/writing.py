@@ -1,4 +1,4 @@
-"""Adding a note, after the check before writing, and promoting one to the library."""
+"""Adding a note, unless another says the same, and promoting one to the library."""
 
 import os
 import re
@@ -24,7 +24,7 @@ from orgos.files.errors import OrgosError
 
 _STARTS_WITH_HEADER = r"\s*---\s*\n[\w-]+:"
 _RANDOM_BYTES = 2  # in a note's name, which keep two machines from choosing one
-_QUERY_CHARACTERS = 1500  # of the body, with which its likes are looked for
+_QUERY_CHARACTERS = 1500  # of a new note's body, used to search for similar notes
 _NOTES_COMPARED = 10
 _NEAREST_SHOWN = 3
 
@@ -72,7 +72,8 @@ def add(company: Company, identity: str | None, draft: Draft) -> Added:
             author=draft.author or tx.actor,
         )
         content = drafts.render(tx, draft)
-        expired = documents.parse(content, "", notes.read_note).need().has_expired(tx.zone, tx.now)
+        note = documents.parse(content, "", notes.read_note).need()
+        expired = note.has_expired(tx.zone, tx.now)
         # Under the lock, so that of two roles with the same news only one stores it.
         nearest = company_index.use(Catalog(tx), lambda db: _check_against_others(db, draft, tx.now))
         path = _create(tx, draft, content)
@@ -121,13 +122,15 @@ def _find_superseded(tx: Transaction, name: str) -> str:
 def _create(tx: Transaction, draft: Draft, content: str) -> str:
     slug = text.slug(draft.title, limit=48) or "note"
     while True:
-        path = f"{FOLDERS[draft.layer]}/{draft.day(tx)}-{slug}-{os.urandom(_RANDOM_BYTES).hex()}.md"
+        suffix = os.urandom(_RANDOM_BYTES).hex()
+        path = f"{FOLDERS[draft.layer]}/{draft.day(tx)}-{slug}-{suffix}.md"
         if tx.create(path, content):
             return path
 
 
 def _check_against_others(db: sqlite3.Connection, draft: Draft, now: float) -> list[Hit]:
-    """The current notes on the same subject. One that says the same, or context that does, is a refusal."""
+    """Return the current notes on the same subject. Raise if a note or a context file says the same."""
+    # A note may repeat one that is stale, or that it replaces: that is how a note is renewed.
     hidden = [*company_index.stale_paths(db, now), *draft.supersedes]
     only = Filter(layers=("context", *NOTE_LAYERS), hidden=hidden)
     # In a query, quotation marks would make a phrase that every result must have.
@@ -146,8 +149,8 @@ def _check_against_others(db: sqlite3.Connection, draft: Draft, now: float) -> l
 
 def _repeats(draft: Draft, old_text: str) -> bool:
     """Each is compared with and without its title, so that a new title does not make an old claim new."""
-    new_forms = map(likeness.features, (f"{draft.title}\n{draft.body}", draft.body or draft.title))
-    old_forms = [likeness.features(form) for form in (old_text, notes.claim(old_text))]
+    new_forms = map(likeness.fingerprint, (f"{draft.title}\n{draft.body}", draft.body or draft.title))
+    old_forms = [likeness.fingerprint(form) for form in (old_text, notes.claim(old_text))]
     return any(likeness.repeats(new, old) for new in new_forms for old in old_forms)
 
 

@@ -251,7 +251,7 @@ def test_the_review_reads_and_compares_outside_the_lock(office, monkeypatch):
     note(office, "library/original", CLAIM)
     note(office, "library/twin", CLAIM)
     monkeypatch.setattr(notes, "read_note", unlocked(notes.read_note))
-    monkeypatch.setattr(likeness, "features", unlocked(likeness.features))
+    monkeypatch.setattr(likeness, "fingerprint", unlocked(likeness.fingerprint))
     assert len(office.json("kb", "review")["signals"]) == 1
 
 

@@ -34,13 +34,14 @@ class Similar(NamedTuple):
 class _Condition(NamedTuple):
     """SQL over the table of documents."""
 
-    sql: str = "1"
+    sql: str = "1"  # true, so that every test can be added with AND
     values: tuple[str, ...] = ()
 
     def also(self, sql: str, value: str) -> "_Condition":
         return _Condition(f"{self.sql} AND {sql}", (*self.values, value))
 
     def one_of(self, column: str, choices: Iterable[str]) -> "_Condition":
+        # A list goes in as one JSON value, since SQLite limits the number of a statement's parameters.
         return self.also(f"{column} IN (SELECT value FROM json_each(?))", json.dumps(list(choices)))
 
 
@@ -67,6 +68,7 @@ class Candidates:
         dated = self._allowed.one_of("date", dates)
         if self._query.terms:
             return self._matching(self._query.terms, dated)
+        # The query is only a date, so each document's first part stands for it.
         sql = f"SELECT id << {PART_BITS} FROM documents WHERE {dated.sql} ORDER BY date DESC"
         return self._leading(part for (part,) in self._db.execute(sql, dated.values))
 
@@ -112,7 +114,7 @@ def _condition(only: Filter) -> _Condition:
     if only.since:
         condition = condition.also("date >= ?", only.since)
     if only.until:
-        condition = condition.also("date > '' AND date <= ?", only.until)
+        condition = condition.also("date > '' AND date <= ?", only.until)  # an empty date would sort first
     if only.hidden:
         condition = condition.also(
             "path NOT IN (SELECT value FROM json_each(?))", json.dumps(list(only.hidden))

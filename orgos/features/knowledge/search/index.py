@@ -14,11 +14,13 @@ PART_BITS = 16  # a part's id is its document's id, then this many bits for its 
 UNKNOWN_STAMP = 0  # of a file that must be loaded every time
 _DIGEST_LENGTH = 32
 
-# `level` has one summary of all the rows of `files`, and is empty while they are changing.
+# `up_to_date` has one summary of all the rows of `files`, and is empty while they are changing.
+# `terms` is given text that `terms.py` has split and stemmed, so its tokenizer need only keep c++ and c# whole.
+# `vectors` goes by a part's digest, so a text that is moved or indexed again is not embedded again.
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp INTEGER, problem TEXT) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS with_problems ON files (problem) WHERE problem IS NOT NULL;
-CREATE TABLE IF NOT EXISTS level (summary TEXT);
+CREATE TABLE IF NOT EXISTS up_to_date (summary TEXT);
 CREATE TABLE IF NOT EXISTS documents (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, title TEXT, date TEXT, layer TEXT, author TEXT, tags TEXT,
     expires REAL, supersedes TEXT, superseded INTEGER, parts INTEGER, length INTEGER
@@ -29,7 +31,8 @@ CREATE TABLE IF NOT EXISTS parts (id INTEGER PRIMARY KEY, digest TEXT, text TEXT
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(head, body, tokenize="ascii tokenchars '+#'");
 CREATE TABLE IF NOT EXISTS vectors (model TEXT, digest TEXT, passages BLOB, PRIMARY KEY (model, digest));
 """
-REBUILT_TABLES = ("files", "level", "documents", "parts", "terms")  # not `vectors`, which are slow to make
+# Not `vectors`, which are slow to make.
+REBUILT_TABLES = ("files", "up_to_date", "documents", "parts", "terms")
 
 
 class Document(NamedTuple):
@@ -57,9 +60,11 @@ class _Words(NamedTuple):
 
 def refresh(db: sqlite3.Connection, stamps: Mapping[str, int], load: Loader) -> None:
     """Make the index hold exactly these paths, loading those whose stamp has changed or is unknown."""
+    # Python's own hash of a string differs between processes. That of numbers does not, and is quicker.
     paths = sha256("\0".join(stamps).encode()).hexdigest()
     summary = f"{paths} {hash(tuple(stamps.values()))}"
-    if all(stamps.values()) and db.execute("SELECT 1 FROM level WHERE summary = ?", (summary,)).fetchall():
+    is_same = db.execute("SELECT 1 FROM up_to_date WHERE summary = ?", (summary,)).fetchall()
+    if is_same and UNKNOWN_STAMP not in stamps.values():
         return  # spares most searches the comparison path by path
     indexed = _indexed_stamps(db)
     changed = [path for path, stamp in stamps.items() if stamp == UNKNOWN_STAMP or indexed.get(path) != stamp]
@@ -68,9 +73,9 @@ def refresh(db: sqlite3.Connection, stamps: Mapping[str, int], load: Loader) -> 
         _update(db, changed[start : start + _BATCH_SIZE], stamps, load)
     with db:
         db.execute("BEGIN IMMEDIATE")
-        db.execute("DELETE FROM level")
+        db.execute("DELETE FROM up_to_date")
         if _indexed_stamps(db) == stamps:  # unless another search saw other files meanwhile
-            db.execute("INSERT INTO level VALUES (?)", (summary,))
+            db.execute("INSERT INTO up_to_date VALUES (?)", (summary,))
 
 
 def left_out(db: sqlite3.Connection) -> dict[str, str]:
@@ -94,10 +99,10 @@ def _update(db: sqlite3.Connection, batch: list[str], stamps: Mapping[str, int],
     # The slow work comes before the transaction, for which other searches must wait.
     loaded = {path: load(path) for path in batch if path in stamps}
     split = {path: _split(document) for path, document in loaded.items() if isinstance(document, Document)}
-    learn_stems(_vocabulary(split.values()))
+    learn_stems(_vocabulary(split.values()))  # once for the batch, since each call opens a database
     with db:
         db.execute("BEGIN IMMEDIATE")
-        db.execute("DELETE FROM level")
+        db.execute("DELETE FROM up_to_date")
         for path in batch:
             _remove(db, path)
         for path, document in loaded.items():
@@ -125,9 +130,8 @@ def _vocabulary(documents: Iterable[_Words]) -> set[str]:
 
 def _remove(db: sqlite3.Connection, path: str) -> None:
     db.execute("DELETE FROM files WHERE path = ?", (path,))
-    for document_id, count in db.execute(
-        "SELECT id, parts FROM documents WHERE path = ?", (path,)
-    ).fetchall():
+    rows = db.execute("SELECT id, parts FROM documents WHERE path = ?", (path,)).fetchall()
+    for document_id, count in rows:
         part_ids = [((document_id << PART_BITS) + place,) for place in range(count)]
         db.executemany("DELETE FROM terms WHERE rowid = ?", part_ids)
         db.executemany("DELETE FROM parts WHERE id = ?", part_ids)
@@ -148,6 +152,7 @@ def _insert(db: sqlite3.Connection, document: Document, split: _Words) -> None:
         row,
     ).lastrowid
     assert document_id is not None
+    # Every part carries the title and tags, since each is matched and scored by itself.
     head = " ".join(stems(split.heading))
     for part_id, (text, part_words) in enumerate(split.parts, start=document_id << PART_BITS):
         digest = sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]  # finds the part's embeddings

@@ -8,33 +8,34 @@ from itertools import combinations, pairwise
 from orgos.features.knowledge.search.english import SMALL_WORDS
 from orgos.features.knowledge.search.terms import stems, words
 
-_SAME_SHARE = 0.7  # of all the features that either text has
-_CONTAINED_SHARE = 0.95  # of all the features that the new text has
-_MIN_CONTAINED_FEATURES = 15  # a shorter text may be inside a long one by chance
+_SAME_SHARE = 0.7  # of all the hashes that either text has
+_CONTAINED_SHARE = 0.95  # of all the hashes that the new text has
+_MIN_CONTAINED_HASHES = 15  # a shorter text may be inside a long one by chance
 _RELATED_SHARE = 0.3  # of the new text's words
 _MIN_RELATED_WORDS = 2  # one word is chance
 _SKETCH_HASHES = 6  # a text's lowest, which stand for it in the search for duplicates
-_KEY_HASHES = 2
-_COMPARED_PER_KEY = 10
+_KEY_HASHES = 2  # of the sketch, which two texts must share to be compared
+_COMPARED_PER_KEY = 10  # bounds the work where many texts share a key, as those from one template do
 _NEGATIONS = frozenset({"not", "no"})  # small words, but they turn a claim into its opposite
 
 
-def features(text: str) -> Sequence[int]:
+def fingerprint(text: str) -> Sequence[int]:
     """Hashes of the text's words and word pairs, in ascending order."""
     every_word = words(text)
     telling = [word for word in every_word if word not in SMALL_WORDS or word in _NEGATIONS]
     terms = stems(telling or every_word)
     pairs = map(" ".join, pairwise(terms))
-    return array("L", sorted({zlib.crc32(feature.encode()) for feature in (*terms, *pairs)}))
+    return array("L", sorted({zlib.crc32(piece.encode()) for piece in (*terms, *pairs)}))
 
 
 def repeats(new: Sequence[int], old: Sequence[int]) -> bool:
-    """Whether the new text is the old one again, or a piece of it. Both are given as their features."""
+    """Whether the new text is the old one again, or a piece of it. Both are given as their fingerprints."""
     if _are_same(new, old):
         return True
-    return len(new) >= _MIN_CONTAINED_FEATURES and len(set(new).intersection(old)) >= _CONTAINED_SHARE * len(
-        new
-    )
+    if len(new) < _MIN_CONTAINED_HASHES:
+        return False
+    shared = len(set(new).intersection(old))
+    return shared >= _CONTAINED_SHARE * len(new)
 
 
 def is_related(new: str, old: str) -> bool:
@@ -53,7 +54,7 @@ def duplicates(texts: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     originals: dict[str, Sequence[int]] = {}
     names_by_key: dict[tuple[int, ...], list[str]] = {}
     for name, text in texts:
-        hashes = features(text)
+        hashes = fingerprint(text)
         keys = list(combinations(hashes[:_SKETCH_HASHES], min(_KEY_HASHES, len(hashes))))
         earlier = dict.fromkeys(
             other for key in keys for other in names_by_key.get(key, ())[-_COMPARED_PER_KEY:]
@@ -68,7 +69,8 @@ def duplicates(texts: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
 
 def _are_same(one: Sequence[int], other: Sequence[int]) -> bool:
     shared = len(set(one).intersection(other))
-    return shared > 0 and shared >= _SAME_SHARE * (len(one) + len(other) - shared)
+    in_either = len(one) + len(other) - shared
+    return shared > 0 and shared >= _SAME_SHARE * in_either
 
 
 def _telling_terms(text: str) -> set[str]:

@@ -36,6 +36,7 @@ class Period(NamedTuple):
 
     def nearness(self, written: date) -> float:
         """1 inside the period, then fading: people write things down after they happen, not before."""
+        # A note of January may be about last December.
         years = (self.year,) if self.year else (written.year, written.year - 1)
         for first, last in filter(None, map(self._span, years)):
             if written >= first:
@@ -61,6 +62,7 @@ class Period(NamedTuple):
             if self.day:
                 return first, first
             longest = _LONGEST_MONTH if self.month else _LONGEST_YEAR
+            # This lands a few days at most into the next period, whatever this one's length.
             next_first = (first + timedelta(days=longest)).replace(day=1)
         except (ValueError, OverflowError):
             return None

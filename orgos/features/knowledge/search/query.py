@@ -29,6 +29,7 @@ def parse_query(text: str) -> Query:
     period_phrases = []
     if named := find_period(plain):
         period, wording = named
+        # The period is scored by itself, so its words are not terms as well.
         plain = plain.replace(wording, " ", 1)
         period_phrases = sorted({_phrase(spelling) for spelling in (wording, *period.spellings())})
     typed = words(plain, query=True)
@@ -36,9 +37,10 @@ def parse_query(text: str) -> Query:
     kept = [(position, term) for position, term in every_term if typed[position] not in SMALL_WORDS]
     if not kept and not period:
         kept = every_term
+    pairs = {(left, right): end - start for (start, left), (end, right) in pairwise(kept) if left != right}
     return Query(
         terms=list(dict.fromkeys(term for _, term in kept)),
-        pairs={(left, right): end - start for (start, left), (end, right) in pairwise(kept) if left != right},
+        pairs=pairs,
         phrases=[phrase for phrase in phrases if phrase],
         period=period,
         period_phrases=period_phrases,

@@ -76,6 +76,7 @@ class _Search:
             "SELECT head, body, date FROM terms, documents WHERE terms.rowid = ? AND id = ?",
             (part, part >> PART_BITS),
         ).fetchone()
+        # FTS5 has checked this for candidates found by words, but not for the others.
         if not all(_has_phrase(phrase, head, body) for phrase in self._query.phrases):
             return None
         date_score = self._date_scores.get(written, 0.0)
@@ -133,7 +134,8 @@ def _date_scores(db: sqlite3.Connection, query: Query, total: int) -> dict[str, 
         return {}
     counts = dict(db.execute("SELECT date, count(*) FROM documents WHERE date > '' GROUP BY date"))
     nearness = {day: query.period.nearness(date.fromisoformat(day)) for day in counts}
-    weight = score.rarity(sum(nearness[day] * counts[day] for day in counts), total)
+    in_period = sum(nearness[day] * counts[day] for day in counts)
+    weight = score.rarity(in_period, total)
     # With no other word to go by, what was merely written soon after is not an answer.
     return {day: weight * near for day, near in nearness.items() if near == 1 or (near and query.terms)}
 

@@ -25,7 +25,7 @@ _PASSAGE_SATURATION = 0.6
 _PASSAGE_WORDS = 60
 _PRESENCE = 0.7  # a word that every document has still tells one passage from another
 
-_Matches = list[tuple[int, str]]  # each occurrence of a term of the query, after its position in the text
+_Matches = list[tuple[int, str]]  # the position and the term, for each occurrence of a query's term
 
 
 class Statistics(NamedTuple):
@@ -82,11 +82,12 @@ def _best_passage(matches: _Matches, weights: Mapping[str, float]) -> float:
 
 def _gain(count: int) -> float:
     """What a term's latest occurrence in a passage adds, now that it has so many."""
-    ceiling = _PASSAGE_SATURATION + 1
-    earlier = count - 1
-    return count * ceiling / (count + _PASSAGE_SATURATION) - earlier * ceiling / (
-        earlier + _PASSAGE_SATURATION
-    )
+    return _saturated(count) - _saturated(count - 1)
+
+
+def _saturated(count: int) -> float:
+    """BM25's curve: 1 for one occurrence, and less and less for each further one."""
+    return count * (_PASSAGE_SATURATION + 1) / (count + _PASSAGE_SATURATION)
 
 
 def _neighbours(matches: _Matches, query: Query, weights: Mapping[str, float]) -> float:

@@ -17,9 +17,9 @@ from orgos.features.knowledge.search.passages import passages
 Progress = Callable[[list[str]], Iterable[str]]
 
 _RELATED_COSINE = 0.2  # unrelated English sentences stay below it
-_PRIOR_PASSAGES = (
-    30  # pull the mean to zero: that of a few says nothing about what a collection has in common
-)
+# The mean is taken as if there were this many more vectors of zero: that of a few passages says nothing
+# about what a collection has in common.
+_PRIOR_PASSAGES = 30
 _UNKNOWN_TOKENS = ("[UNK]", "<unk>")
 _MOST_UNKNOWN = 0.2  # the share of a text's tokens
 
@@ -81,10 +81,12 @@ def similar_parts(db: sqlite3.Connection, name: str, text: str) -> dict[int, Sim
     similar = {}
     start = 0
     for part, blob in rows:
+        # A part's blob is its passages' vectors, end to end.
         end = start + len(blob) // (stored.itemsize * len(query))
         best = int(centred[start:end].argmax())
         similar[part] = Similar(
             similarity=float(centred[start + best]),
+            # By the plain cosine: the centred one moves with the collection, so no fixed limit fits it.
             related=bool(plain[start:end].max() >= _RELATED_COSINE),
             passage=best,
         )

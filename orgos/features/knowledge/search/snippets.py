@@ -66,6 +66,7 @@ def _matches(text: str, wanted: Collection[str]) -> list[tuple[int, str]]:
 def _likely_chunks(text: str, wanted: Collection[str]) -> set[str]:
     """The pieces between spaces that may hold a wanted term."""
     # Stemming every word would cost more than the search did, and a stem keeps its word's first letters.
+    # A stem's last letter may not be its word's: `happy` gives `happi`.
     prefixes = {term[:-1][:_STEM_PREFIX] or term for term in wanted}
     prefixes |= {form for form, base in BASE_FORMS.items() if base.startswith(tuple(prefixes))}
     lower = text.lower()

@@ -30,12 +30,13 @@ def use(file: Path, version: str, work: Callable[[sqlite3.Connection], T]) -> T:
             with suppress(OSError, sqlite3.DatabaseError):
                 file.unlink()
                 return _attempt(file, version, work)
+    # The disk is full or read-only, or the file stayed locked. A slow answer is better than none.
     return _attempt(":memory:", version, work)
 
 
 def _attempt(file: Path | str, version: str, work: Callable[[sqlite3.Connection], T]) -> T:
-    # SQLite keeps a signed 32-bit number, which is 0 in a new file.
-    number = zlib.crc32(version.encode()) >> 1 | 1
+    # `user_version` is a signed 32-bit number, and 0 in a new file. So drop one bit, and never give 0.
+    number = (zlib.crc32(version.encode()) >> 1) | 1
     with closing(sqlite3.connect(file, timeout=_WAIT_SECONDS, isolation_level=None)) as db:
         if _stored_version(db) != number:
             _start_afresh(db, number)

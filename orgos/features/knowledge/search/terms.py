@@ -53,7 +53,7 @@ class _Folding(dict[int, str]):
 
 
 _FOLDING = _Folding()
-_known_stems: dict[str, str] = {}
+_known_stems: dict[str, str] = {}  # by word, for the life of the process
 
 
 def words(text: str, *, query: bool = False) -> list[str]:
@@ -62,6 +62,7 @@ def words(text: str, *, query: bool = False) -> list[str]:
     Unspaced text gives each character and each pair. A query asks for the pairs alone, or for its one
     character, so that 定价 does not match 确定，价格.
     """
+    # NFKC makes full-width letters and ligatures plain.
     folded = unicodedata.normalize("NFKC", text).translate(_FOLDING)
     pieces: list[str] = []
     for chunk in folded.split():
