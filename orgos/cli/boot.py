@@ -41,6 +41,7 @@ def boot_(call: Call, *, role: str, dry_run: bool) -> None:
             composed = steps.compose(snap, role)
             call.show(lambda: steps.as_json(snap, composed), _sizes(composed))
         return
+    # `write` and not `act`: acting needs the very receipt that this leaves.
     with call.company.write(role) as tx:
         run_id = os.environ.get("ORGOS_RUN")  # an agent that boots again does so in its own run
         run = tx.ledger.live(RUNS).get(run_id) if run_id else None

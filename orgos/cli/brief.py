@@ -12,21 +12,21 @@ from orgos.core.state.snapshot import Snapshot
     "--save", is_flag=True, help="Also write it to company/briefs/. The next brief's news starts here."
 )
 @click.option(
-    "--evening", "at_night", is_flag=True, help="The evening report: today's work and tomorrow's runs."
+    "--evening", "is_evening", is_flag=True, help="The evening report: today's work and tomorrow's runs."
 )
-def brief_(call: Call, *, save: bool, at_night: bool) -> None:
+def brief_(call: Call, *, save: bool, is_evening: bool) -> None:
     """Show what needs you, and what went wrong.
 
     Example:
       orgos brief
       orgos brief --evening --save
     """
-    compose = evening.compose if at_night else brief.compose
+    compose = evening.compose if is_evening else brief.compose
     if save:
         with call.write() as tx:
             page = compose(tx)
             data = _json_if_asked(call, tx, page)  # before saving, which is where the next brief starts
-            data["path"] = brief.save(tx, "evening" if at_night else "morning", page)
+            data["path"] = brief.save(tx, "evening" if is_evening else "morning", page)
             say(f"Saved {data['path']}")
     else:
         with call.read() as snap:

@@ -44,6 +44,7 @@ def run(call: Call, role: str, prompt: str) -> None:
     """
     with stoppable():
         ended = tick.run_now(call.company, role, text_or_stdin(prompt), call.identity)
+    # The journal has only the end of the output.
     output = logs.read_output(runs.folder(call.company.own, ended.id)) or ended.output
     with call.read() as snap:
         call.show({**runs.as_json(snap, ended), "output": output}, output)
@@ -74,6 +75,7 @@ def runs_(call: Call, *, job: str | None, role: str | None, since: str | None) -
             for row in runs.history(snap, start)
             if job in (None, row.job) and role in (None, row.role)
         ]
+        # A history may be long, so only the form that was asked for is built.
         words = "" if call.json else _table(snap, rows, empty="No runs yet. They start with: orgos tick")
         call.show(lambda: [runs.as_json(snap, row) for row in rows], words)
 
@@ -118,7 +120,7 @@ def _table(snap: Snapshot, rows: list[Run], empty: str) -> str:
 
 def _cells(snap: Snapshot, row: Run) -> tuple[object, ...]:
     return (
-        "" if row.outcome == "missed" else row.id,
+        "" if row.outcome == "missed" else row.id,  # a missed slot has no run for `runs show`
         snap.when(row.listed_at),
         row.job or f"({row.why})",
         row.role or None,

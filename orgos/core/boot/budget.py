@@ -17,7 +17,7 @@ _RESERVED = 400  # for the page's headings, and for naming what is left out
 _FIRST_SIGNAL_MINIMUM = 2000  # of the most urgent signal, which get in even over the budget
 _FIRST_SIGNAL_FRAME = 150  # its heading, and the note that it was cut
 _SIGNAL_FRAME = 50  # any other signal's heading
-_NEARLY_FULL = 500
+_NEARLY_FULL = 500  # with less room than this, a signal that is too long counts as a miss
 
 _MAX_MISSES = 20  # signals that do not fit before the rest of a large inbox is no longer tried
 _BYTES_PER_TOKEN = 4
@@ -43,9 +43,9 @@ class Budget:
         self._left_out: list[Part] = []
         self._room = role.header.boot_tokens - _RESERVED - sum(text.tokens(part.text) for part in fixed)
 
-    def take_signals(self, share: float) -> None:
-        """Take the signals that are not in yet, into this share of the room that is left."""
-        kept_free = self._room * (1 - share)
+    def take_signals(self, fraction: float) -> None:
+        """Take the signals that are not in yet, into this fraction of the room that is left."""
+        kept_free = self._room * (1 - fraction)
         misses = 0
         for signal in self._waiting:
             if misses >= _MAX_MISSES:
@@ -54,6 +54,7 @@ class Budget:
                 continue
             available = self._room - kept_free
             if not self._signal_parts:
+                # The most urgent signal always gets in, cut if need be. Any other is whole or left out.
                 limit = max(self._room - _FIRST_SIGNAL_FRAME, _FIRST_SIGNAL_MINIMUM)
                 self._add_signal(signal, self._signal_part(signal, limit))
             elif self._may_fit(signal, available):
@@ -66,6 +67,7 @@ class Budget:
                 misses += 1
 
     def take_parts(self, parts: list[Part]) -> None:
+        """Take each that fits whole. One that does not leaves its room to those after it."""
         for part in parts:
             cost = text.tokens(part.text)
             if cost <= self._room:
@@ -111,7 +113,7 @@ class Budget:
         self._room -= text.tokens(part.text)
 
     def _may_fit(self, signal: Signal, available: float) -> bool:
-        """By the size that the cache has, which spares reading the file."""
+        """Whether it could fit, judged by the size in the cache, which spares reading the file."""
         file = signal_files.by_path(self._snap).get(signal.path)
         if not file or not file.record:
             return False
@@ -158,7 +160,8 @@ class Budget:
 
 
 def _notice(step: BootStep, count: int, command: str, names: list[str]) -> Part:
-    return Part(step, "\n- ".join([f"{count} more did not fit. See them all: `{command}`", *names]))
+    heading = f"{count} more did not fit. See them all: `{command}`"
+    return Part(step=step, text="\n- ".join([heading, *names]))
 
 
 def _name_part(part: Part) -> str:

@@ -28,7 +28,7 @@ def show_file(snap: Snapshot, path: str) -> str:
 
 def compose(snap: Snapshot, role: Role, waiting: list[Signal]) -> str:
     """The text of step 7."""
-    colleagues = _nearest_first(snap, role)
+    colleagues = _nearest_first(snap, role)  # since a large company's list is cut
     example_recipient = colleagues[0].id if colleagues else FOUNDER
     blocks = [
         _HOW_TO_WORK,
@@ -58,7 +58,9 @@ def _nearest_first(snap: Snapshot, role: Role) -> list[Role]:
 def _colleague_lines(snap: Snapshot, role: Role, colleagues: list[Role]) -> list[str]:
     lines = [_describe_role(snap, colleague) for colleague in colleagues[:_MAX_COLLEAGUES]]
     if len(colleagues) > _MAX_COLLEAGUES:
-        lines.append(f"and {len(colleagues) - _MAX_COLLEAGUES} more: `{snap.command(role.id, 'role list')}`")
+        unnamed = len(colleagues) - _MAX_COLLEAGUES
+        list_all = snap.command(role.id, "role list")
+        lines.append(f"and {unnamed} more: `{list_all}`")
     lines.append(
         f"{FOUNDER}: the human, whose attention is scarce. Send only failures and what cannot be undone."
     )
@@ -74,7 +76,7 @@ def _type_lines(snap: Snapshot) -> list[str]:
 
 
 def _commands(snap: Snapshot, role: Role, waiting: list[Signal], recipient: str) -> list[str]:
-    """Each names a real signal and a real colleague, so that it works as it is pasted."""
+    """Example commands. Each names a real signal and a real colleague, so that it works as it is pasted."""
     to = f"--to {shlex.quote(recipient)}"
     commands = {}
     if waiting:

@@ -12,7 +12,7 @@ from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import OrgosError, Problem
 
-MAX_FILES = 20_000
+MAX_FILES = 20_000  # for each pattern
 # Inboxes and the journal would hand a role what is another's, or has expired.
 _PRIVATE = ("signals/", "company/journal/")
 
@@ -27,7 +27,7 @@ def for_role(snap: Snapshot, role: Role) -> Slice:
 
 
 def expand(snap: Snapshot, patterns: Sequence[str], source: str, line: int | None = None) -> Slice:
-    """`source` and `line` are where the patterns were written."""
+    """The files that the patterns name. `source` and `line` are where those were written."""
     files: Reads = {}
     problems: list[Problem] = []
     if not patterns:
@@ -41,11 +41,13 @@ def expand(snap: Snapshot, patterns: Sequence[str], source: str, line: int | Non
         except OrgosError as error:
             problems.append(Problem(source, line, "error", f"reads: '{written}' {error.problem.message}"))
             continue
+        # One more than the limit tells that it is passed, without walking the rest of a huge tree.
         paths = sorted(islice(_matches(snap, pattern, private), MAX_FILES + 1))
         if len(paths) > MAX_FILES:
             message = f"reads: '{written}' names over {MAX_FILES:,} files. Narrow it."
             problems.append(Problem(source, line, "error", message))
         elif not paths and not glob.has_magic(pattern):
+            # A wildcard may rightly match nothing yet.
             message = f"reads: '{written}' names no file. Mend or remove it."
             problems.append(Problem(source, line, "warning", message))
         files |= dict.fromkeys(paths[:MAX_FILES])

@@ -33,7 +33,7 @@ def path_from_root(snap: Snapshot, typed: str) -> str:
 
 
 def who_has_seen(snap: Snapshot, path: str) -> list[Seen]:
-    """How each role's last boot stands to the file as it is now."""
+    """For each role, whether its last boot had the file as it is now."""
     digest = text.digest(snap.docs.text(path))
     return [_compare(role, _last_receipt(snap, role), path, digest) for role in snap.team.roles]
 
@@ -41,7 +41,9 @@ def who_has_seen(snap: Snapshot, path: str) -> list[Seen]:
 def edited_since_boot(snap: Snapshot, role: str, signal: Signal) -> bool:
     """Whether the role's last boot showed it another version of this signal."""
     receipt = _last_receipt(snap, role)
-    return receipt is not None and receipt.inputs.get(signal.path, signal.digest) != signal.digest
+    if receipt is None or signal.path not in receipt.inputs:
+        return False
+    return receipt.inputs[signal.path] != signal.digest
 
 
 def expired_since_boot(snap: Snapshot, role: str) -> list[str]:

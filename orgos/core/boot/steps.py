@@ -24,7 +24,7 @@ _REQUIRED_CONTEXT = (f"{CONTEXT}/identity.md", f"{CONTEXT}/annual-plan.md")
 REQUIRED = (BOARD, PROTOCOL, *_REQUIRED_CONTEXT)
 TEMPLATE = "boot.md.j2"
 
-_SIGNALS_SHARE = 0.6  # of the room beside what is never cut
+_SIGNALS_FRACTION = 0.6  # of the room beside what is never cut
 _STEP_NAMES = {
     BootStep.BOARD: "The board",
     BootStep.ROLE: "Your role",
@@ -37,7 +37,7 @@ _STEP_NAMES = {
 
 
 class Step(NamedTuple):
-    """Users' templates read these fields by name."""
+    """One of the seven steps, as it is printed. Users' templates read these fields by name."""
 
     n: int
     name: str
@@ -87,6 +87,7 @@ def boot(tx: Transaction, name: str, run: Run | None = None, prompt: str = "") -
 
 
 def compose(snap: Snapshot, name: str, run: Run | None = None, prompt: str = "") -> Boot:
+    """A role's boot, with no receipt. `prompt` is what this run is asked to do."""
     role = snap.team.role(name)
     if role.error:
         raise OrgosError.from_problem(role.error)
@@ -123,7 +124,7 @@ def as_json(snap: Snapshot, composed: Boot) -> BootJson:
 
 
 def read_required(snap: Snapshot, path: str, *, below_header: bool = False) -> tuple[str, dict[str, str]]:
-    """A source without which no role can start, and its entry in the receipt."""
+    """The text of a file without which no role can boot, and its digest by path for the receipt."""
     if not (snap.root / path).exists():
         raise OrgosError("is missing, and no role can boot without it. Create it; a few lines will do.", path)
     content = snap.docs.text(path, text.MIB)
@@ -155,10 +156,10 @@ def _fill_budget(snap: Snapshot, role: Role, run: Run | None, prompt: str, expir
         fixed.append(Part(BootStep.WORK, f"### Your job in this run\n\n{prompt.strip()}"))
     budget = Budget(snap, role, fixed, waiting)
     # Signals come first, but leave some room for what the role knows; then they take what that has left.
-    budget.take_signals(share=_SIGNALS_SHARE)
+    budget.take_signals(fraction=_SIGNALS_FRACTION)
     budget.take_parts([part for part in from_features if not part.required])
     budget.take_files(knowledge.files)
-    budget.take_signals(share=1)
+    budget.take_signals(fraction=1)
     return budget
 
 
@@ -198,7 +199,7 @@ def _inbox_notices(snap: Snapshot, role: Role, waiting: list[Signal]) -> Iterato
 
 
 def _expiry_notice(expired: list[str]) -> Part:
-    """Only their number, since an expired signal's words could still be acted on."""
+    """It gives only their number, since an expired signal's words could still be acted on."""
     if not expired:
         return Part(BootStep.EXPIRED, "None has expired since your last boot.")
     signals = text.count(len(expired), "signal")

@@ -1,4 +1,4 @@
-"""A company's own Jinja templates, where it has any. Owns Jinja, which the built-in pages do not need."""
+"""A company's own Jinja templates, where it has any. The built-in pages do without Jinja, which is slow to import."""
 
 from collections.abc import Iterator, Mapping
 
@@ -10,11 +10,11 @@ FOLDER = "templates"
 
 
 def render(snap: Snapshot, name: str, **variables: object) -> str | None:
-    """None where there is no such template, or it fails: the built-in page stands in, and `check` says so."""
+    """The page, or None if the template is missing or fails. Then the built-in page stands in."""
     try:
         return _render(snap, name, variables)
     except OrgosError:
-        return None
+        return None  # `check` reports it, through `problems`
 
 
 def problems(snap: Snapshot, name: str, **samples: object) -> Iterator[Problem]:
@@ -34,6 +34,7 @@ def _render(snap: Snapshot, name: str, variables: Mapping[str, object]) -> str |
     from jinja2.sandbox import SandboxedEnvironment
 
     source = snap.docs.text(path, text.MIB)
+    # Strict, so that a mistyped variable is an error and not a silent gap in the page.
     jinja = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     try:
         return jinja.from_string(source).render(variables)

@@ -33,10 +33,13 @@ _ALL_SIGNALS = "orgos signal list --all"
 
 
 def last_brief(snap: Snapshot) -> Bookmark:
+    """Where in the journal the next morning brief begins."""
     if saved := snap.latest(BriefSaved, {BriefSaved.kind: "morning"}):
         return Bookmark(n=saved.n, at=saved.at)
     newest = snap.journal.last_indexed()
-    return Bookmark(n=newest.n - _FIRST_BRIEF_EVENTS if newest else 0, at=math.inf)
+    start = newest.n - _FIRST_BRIEF_EVENTS if newest else 0
+    # An event is past a bookmark by its number or by its time. With no time, the number alone decides.
+    return Bookmark(n=start, at=math.inf)
 
 
 def answers(snap: Snapshot, since: Bookmark) -> Section:
@@ -72,7 +75,7 @@ def left_unhandled(snap: Snapshot, since: Bookmark) -> list[str]:
 
 
 def failed_runs(snap: Snapshot, since: Bookmark) -> Iterator[Run]:
-    """Those whose failure the founder has not dismissed since."""
+    """The runs that failed since the bookmark, except those that the founder then dismissed."""
     dismissals = snap.journal.since(since, AlertsDismissed, newest=1000)
     dismissed_at = {key: dismissal.at for dismissal in dismissals for key in dismissal.troubles}
     failures = Where({RunEnded.outcome: OneOf(FAILURES)}, past=since)
@@ -134,12 +137,14 @@ def _withdrawn(snap: Snapshot, since: Bookmark) -> Iterator[str]:
 
 
 def _cut_short(snap: Snapshot, since: Bookmark) -> Iterator[str]:
+    """A line for each signal that was closed by an edit of its file, while several recipients had a share."""
     by_hand = Where({SignalClosed.cut_short: PRESENT}, past=since)
     closings = snap.journal.select(SignalClosed, by_hand, newest=page.LINES)
     closed = [(closing.title, list(closing.cut_short or ())) for closing in closings]
     for signal in snap.memo(Reconciliation).signals.values():
         if signal.status and not signal.end:  # its file says so, and no command has journalled that yet
-            closed.append((signal.title, inbox.waiting_on(snap, signal._replace(status=""))))
+            as_if_open = signal._replace(status="")
+            closed.append((signal.title, inbox.waiting_on(snap, as_if_open)))
     for title, waiting in closed:
         if len(waiting) > 1:  # a sole recipient who marks the file done has handled it
             yield f"Closed by hand while {inline(', '.join(waiting))} were waiting: {inline(title)}"

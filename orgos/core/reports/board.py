@@ -53,7 +53,9 @@ def focus_age(snap: Snapshot, board: str) -> float | None:
     if f"orgos:{FOCUS_BLOCK}" not in board:
         return None
     event = snap.latest(BoardSet)
-    return max(snap.now - event.at, 0) if event else None
+    if event is None:
+        return None
+    return max(snap.now - event.at, 0)  # the clock of the machine that set it may be ahead
 
 
 def for_boot(snap: Snapshot, board: str) -> str:
@@ -86,6 +88,7 @@ def _room_beside(board: str, *names: str) -> int:
 
 
 def _with_focus(snap: Snapshot, board: str, stage: str, priorities: list[str]) -> str:
+    # The focus comes first: the pending block can shrink to one line.
     room = max(_room_beside(board, FOCUS_BLOCK, PENDING_BLOCK) - _FOCUS_OVERHEAD, 1)
     if len(priorities) > room:  # none is dropped: the last line takes the rest
         priorities = [*priorities[: room - 1], "; ".join(priorities[room - 1 :])]
@@ -106,16 +109,21 @@ def _with_pending(snap: Snapshot, board: str) -> str:
     if room < _ROOM_FOR_LISTS:
         summary = f"Pending signals: {len(pending)}. Blockers: {len(blockers)}. See: orgos brief"
         return blocks.put(board, PENDING_BLOCK, summary, PATH)
-    below = []
+    # Blockers take at most half of the room, and the signals get all that they leave.
+    blocker_list = []
     if blockers:
-        below = _list("Blockers", blockers, total=len(blockers), room=room // 2, see_more="orgos brief")
+        blocker_list = _list(
+            "Blockers", blockers, total=len(blockers), room=room // 2, see_more="orgos brief"
+        )
+    # There may be thousands, so only as many are worded as the board could hold.
     lines = [_signal_line(snap, signal) for signal in pending[:LINES]]
-    room -= len(below)
-    above = _list("Pending signals", lines, total=len(pending), room=room, see_more="orgos signal list")
-    return blocks.put(board, PENDING_BLOCK, "\n".join(above + below), PATH)
+    room -= len(blocker_list)
+    signal_list = _list("Pending signals", lines, total=len(pending), room=room, see_more="orgos signal list")
+    return blocks.put(board, PENDING_BLOCK, "\n".join(signal_list + blocker_list), PATH)
 
 
 def _blockers(snap: Snapshot) -> list[str]:
+    # The founder's signals are listed as pending already.
     waiting = [item for item in snap.memo(queue.waiting) if not item.is_signal]
     failing = [alert for alert in open_alerts.gather(snap) if alert.kind in ("job", "role")]
     lines = [f"- Waits on the founder: {text.inline(item.title)} ({item.kind})" for item in waiting]
@@ -131,7 +139,7 @@ def _list(title: str, lines: list[str], *, total: int, room: int, see_more: str)
 
 
 def _signal_line(snap: Snapshot, signal: Signal) -> str:
-    """It ends in the signal's id, by which `_is_current` knows it."""
+    """A line that ends in the signal's id, by which `_is_current` knows it."""
     dot = DOTS[signal.colour(snap.now)]
     who = text.inline(", ".join(inbox.waiting_on(snap, signal)), limit=60)
     title = text.inline(signal.title, limit=70)

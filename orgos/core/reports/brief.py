@@ -29,7 +29,7 @@ from orgos.files.text import count, inline
 
 T = TypeVar("T")
 FOLDER = "company/briefs"
-_TICK_LATE = 10 * times.MINUTE
+_TICK_LATE = 10 * times.MINUTE  # a slot that is owed for longer means that no scheduler runs
 
 
 class Brief(NamedTuple):
@@ -91,6 +91,7 @@ def compose(snap: Snapshot) -> Brief:
 def save(tx: Transaction, kind: Literal["morning", "evening"], brief: Brief) -> str:
     """Write `<date>-<kind>.md`, beside any that exists, and return its path."""
     names = numbered(f"{FOLDER}/{times.show(tx.now, tx.zone, '%Y-%m-%d')}-{kind}.md")
+    # `create` never overwrites, and is false for a name that is taken.
     path = next(name for name in names if tx.create(name, brief.text))
     tx.record(BriefSaved(kind=kind, path=path))
     return path
@@ -157,7 +158,7 @@ def _sections(snap: Snapshot, since: Bookmark, findings: _Findings) -> Iterator[
 def _section(
     title: str, things: Sequence[T], describe: Callable[[T], str], see_more: str, rank: Rank
 ) -> Section:
-    """Only as many are described as a page could show."""
+    """A section that counts all the things, and describes only as many as a page could show."""
     described = [describe(thing) for thing in things[: page.LINES]]
     return Section(title=title, entries=described, see_more=see_more, rank=rank, total=len(things))
 
@@ -175,7 +176,8 @@ def _warnings(snap: Snapshot) -> dict[str, str]:
 
 
 def _expired(snap: Snapshot) -> list[Alert]:
-    """A brief that only reads journals no expiry, so those whose time has just passed are added."""
+    """An alert for each signal that expired unhandled."""
+    # A brief that only reads journals no expiry, so those whose time has just passed are added.
     fresh = [
         Alert(kind="expired", id=signal.id, at=signal.expires or snap.now, text=signal.title)
         for signal in snap.memo(Reconciliation).signals.values()
@@ -206,7 +208,8 @@ def _failed_and_missed_runs(snap: Snapshot) -> list[Run]:
 
 
 def _silent_scheduler(snap: Snapshot) -> Iterator[str]:
-    """Owed slots that no tick has come for. A tick that is just catching up has claimed them."""
+    """A line if there are owed slots that no tick has come for."""
+    # A job with a slot in progress cannot claim the next, however well the scheduler runs.
     busy = {slot.job for slot in snap.ledger.live(runs.SLOTS).values()}
     late = []
     for name, job in snap.memo(jobs.usable).items():
@@ -222,7 +225,7 @@ def _silent_scheduler(snap: Snapshot) -> Iterator[str]:
 def _stale_board(snap: Snapshot) -> Iterator[str]:
     problems = snap.memo(check.problems)
     if any(problem.path == board.PATH and problem.severity == "error" for problem in problems):
-        return
+        return  # it may not be readable, and is listed among the problems
     age = board.focus_age(snap, snap.docs.text(board.PATH, text.MIB))
     if age and age > board.STALE:
         yield f"The board's stage and priorities are stale: set {times.span(age)} ago. `orgos state set --help`"

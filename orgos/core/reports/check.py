@@ -22,45 +22,49 @@ _MAX_NAMED_EVENTS = 5
 
 
 def problems(snap: Snapshot) -> list[Problem]:
-    """Errors first. Get it with `snap.memo(problems)`."""
+    """Every problem, errors first. Get it with `snap.memo(problems)`."""
+    # A set, since several checks can meet the same one, as each role does a broken runner.
     everything = {
-        *_settings(snap),
-        *_sources(snap),
-        *_roles(snap),
-        *_types(snap),
-        *_signals(snap),
-        *_jobs(snap),
+        *_setting_problems(snap),
+        *_source_problems(snap),
+        *_team_problems(snap),
+        *_type_problems(snap),
+        *_signal_problems(snap),
+        *_job_problems(snap),
         *feature_problems(snap),
-        *_journal(snap),  # after the others, whose reading is what finds the malformed events
-        *_templates(snap),
+        *_journal_problems(snap),  # after the others, whose reading is what finds the malformed events
+        *_template_problems(snap),
     }
-    return sorted(everything, key=_place)
+    return sorted(everything, key=_sort_key)
 
 
 def feature_problems(snap: Snapshot) -> list[Problem]:
     return snap.features.gather(ReportFeature, lambda feature: feature.problems(snap))
 
 
-def _place(problem: Problem) -> tuple[str, str, int, str]:
+def _sort_key(problem: Problem) -> tuple[str, str, int, str]:
+    # "error" sorts before "warning".
     return problem.severity, problem.path, problem.line or 0, problem.message
 
 
-def _settings(snap: Snapshot) -> Iterator[Problem]:
+def _setting_problems(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.settings_file.problems
     lines = snap.settings.lines
-    yield from _recipients(snap, "triage", (snap.settings.triage,), settings.PATH, lines.get("triage"))
+    yield from _recipient_problems(
+        snap, "triage", (snap.settings.triage,), settings.PATH, lines.get("triage")
+    )
     for name, folder in snap.vaults.items():
         if not folder.is_dir():
             message = f"the vault '{name}' is not a folder here."
             yield Problem(settings.PATH, lines.get("vaults"), "warning", message)
 
 
-def _sources(snap: Snapshot) -> Iterator[Problem]:
-    """The files that every boot reads."""
+def _source_problems(snap: Snapshot) -> Iterator[Problem]:
+    """What is wrong with the files that every boot reads."""
     for path in (*steps.REQUIRED, *steps.optional_context(snap)):
         try:
             if path == board.PATH:
-                yield from _board(snap)
+                yield from _board_problems(snap)
             elif path in steps.REQUIRED:
                 steps.read_required(snap, path)
             else:
@@ -69,7 +73,7 @@ def _sources(snap: Snapshot) -> Iterator[Problem]:
             yield error.problem
 
 
-def _board(snap: Snapshot) -> Iterator[Problem]:
+def _board_problems(snap: Snapshot) -> Iterator[Problem]:
     content, _ = steps.read_required(snap, board.PATH)
     for name in (board.PENDING_BLOCK, board.FOCUS_BLOCK):
         blocks.get(content, name, board.PATH)  # raises if its markers are broken
@@ -79,20 +83,20 @@ def _board(snap: Snapshot) -> Iterator[Problem]:
         yield Problem(board.PATH, None, "warning", message)
 
 
-def _roles(snap: Snapshot) -> Iterator[Problem]:
+def _team_problems(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.team.problems()
     if not snap.team.roles:
         yield Problem("roles", None, "error", "there is no role. Write one, such as roles/cto.md.")
     scheduled = {role for job in snap.memo(jobs.usable).values() for role in jobs.roles(snap, job)}
     for role in snap.team.roles.values():
-        yield from _role(snap, role, is_scheduled=role.id in scheduled)
+        yield from _role_problems(snap, role, is_scheduled=role.id in scheduled)
     if scheduled and snap.configured and not snap.settings.runners:
         example = "runners: {default: {kind: claude}}"
         message = f"jobs run roles, and no runner can start them. Add one, such as '{example}'."
         yield Problem(settings.PATH, None, "warning", message)
 
 
-def _role(snap: Snapshot, role: Role, *, is_scheduled: bool) -> Iterator[Problem]:
+def _role_problems(snap: Snapshot, role: Role, *, is_scheduled: bool) -> Iterator[Problem]:
     # A company with no runner at all is told so once, and not for each role.
     needs_runner = role.header.runner or (is_scheduled and snap.settings.runners)
     try:
@@ -105,7 +109,7 @@ def _role(snap: Snapshot, role: Role, *, is_scheduled: bool) -> Iterator[Problem
     yield from reads.for_role(snap, role).problems
 
 
-def _types(snap: Snapshot) -> Iterator[Problem]:
+def _type_problems(snap: Snapshot) -> Iterator[Problem]:
     path = signal_files.TYPES
     file = signal_files.types(snap)
     yield from file.problems
@@ -116,11 +120,11 @@ def _types(snap: Snapshot) -> Iterator[Problem]:
     for name, rules in file.record.types.items():
         if rules:
             lines = rules.lines
-            yield from _recipients(snap, f"{name}: to", rules.to, path, lines.get("to"))
-            yield from _recipients(
+            yield from _recipient_problems(snap, f"{name}: to", rules.to, path, lines.get("to"))
+            yield from _recipient_problems(
                 snap, f"{name}: escalate_to", rules.escalate_to, path, lines.get("escalate_to")
             )
-            yield from _follow_ups(snap, f"{name}: then", rules.then, path, lines.get("then"))
+            yield from _follow_up_problems(snap, f"{name}: then", rules.then, path, lines.get("then"))
 
 
 def _has_keys_besides_types(content: str) -> bool:
@@ -128,13 +132,13 @@ def _has_keys_besides_types(content: str) -> bool:
     return ":" in uncommented.replace("types:", "")
 
 
-def _jobs(snap: Snapshot) -> Iterator[Problem]:
+def _job_problems(snap: Snapshot) -> Iterator[Problem]:
     yield from jobs.problems(snap)
     for name, job in snap.memo(jobs.usable).items():
-        yield from _follow_ups(snap, f"{name}: emits", job.emits, jobs.PATH, job.lines.get("emits"))
+        yield from _follow_up_problems(snap, f"{name}: emits", job.emits, jobs.PATH, job.lines.get("emits"))
 
 
-def _recipients(
+def _recipient_problems(
     snap: Snapshot, key: str, names: tuple[str, ...], path: str, line: int | None
 ) -> Iterator[Problem]:
     try:
@@ -143,10 +147,10 @@ def _recipients(
         yield Problem(path, line, "error", f"{key}: {error}")
 
 
-def _follow_ups(
+def _follow_up_problems(
     snap: Snapshot, key: str, signal_types: tuple[str, ...], path: str, line: int | None
 ) -> Iterator[Problem]:
-    """Signals that a rule sends name nobody, so their type must."""
+    """A signal that a rule sends names no recipient, so its type must have one."""
     for name in signal_types:
         rules = resolve.type_rules(snap, name)
         if rules and not rules.to and snap.configured and not snap.settings.triage:
@@ -157,7 +161,7 @@ def _follow_ups(
             yield Problem(path, line, "warning", f"{key}: '{name}' is not declared. Did you mean '{near}'?")
 
 
-def _signals(snap: Snapshot) -> Iterator[Problem]:
+def _signal_problems(snap: Snapshot) -> Iterator[Problem]:
     for file in signal_files.by_path(snap).values():
         yield from file.problems
     yield from snap.memo(Reconciliation).unreadable.values()
@@ -177,7 +181,7 @@ def _signals(snap: Snapshot) -> Iterator[Problem]:
             yield Problem(signal.path, None, "warning", message)
 
 
-def _journal(snap: Snapshot) -> Iterator[Problem]:
+def _journal_problems(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.journal.problems()
     if ahead := snap.journal.count(where=Where(later_than=snap.now + SKEW)):
         events = text.count(ahead, "event")
@@ -191,7 +195,7 @@ def _journal(snap: Snapshot) -> Iterator[Problem]:
         yield Problem(JOURNAL, None, "warning", alerts.REWOUND)
 
 
-def _templates(snap: Snapshot) -> Iterator[Problem]:
+def _template_problems(snap: Snapshot) -> Iterator[Problem]:
     step = steps.Step(n=1, name="", text="")
     yield from templates.problems(snap, steps.TEMPLATE, title="", role="", steps=[step])
     section = page.Section(title="", entries=[""])

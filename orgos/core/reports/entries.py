@@ -16,7 +16,9 @@ _MAX_DETAIL_LINES = 5
 def queue_item(snap: Snapshot, item: Item) -> str:
     number = f"**{item.n}.** " if item.n else ""
     facts = inline(item.facts or item.kind, limit=120)
-    action = f"orgos answer {item.n} {item.verbs[0]}" if item.n and item.verbs else item.command
+    action = item.command
+    if item.n and item.verbs:
+        action = f"orgos answer {item.n} {item.verbs[0]}"
     detail = list(item.detail[:_MAX_DETAIL_LINES])
     if item.kind == "reply" and (signal := inbox.get(snap, item.id)):
         detail.append(inbox.body(snap, signal))
@@ -25,11 +27,11 @@ def queue_item(snap: Snapshot, item: Item) -> str:
 
 
 def overdue_signal(snap: Snapshot, signal: Signal) -> str:
-    """For a signal that waits on at least one role."""
+    """The entry of a late signal, which must wait on at least one role."""
     waiting = inbox.waiting_on(snap, signal)
     head = f"{DOTS[signal.colour(snap.now)]} **{inline(signal.title)}**"
     facts = f"{inline(', '.join(waiting), limit=60)}, {times.span(snap.now - signal.due)} late"
-    if not snap.settings.runners:
+    if not snap.settings.runners:  # `orgos run` would only fail
         return f"{head}: {facts}. {_command('signal show', signal.id)}"
     role = next(member for name in waiting if name != FOUNDER for member in snap.team.members(name))
     return f"{head} ({inline(signal.id)}): {facts}. {_command('run', role)}"
@@ -43,7 +45,7 @@ def expired_signal(snap: Snapshot, alert: Alert) -> str:
 
 
 def failure(snap: Snapshot, alert: Alert) -> str:
-    """For a job or a role that is still failing."""
+    """The entry of a job or a role that is still failing."""
     again = f", {alert.times} times running" if alert.times > 1 else ""
     actions = f"{_command('runs show', alert.run)} or {_command('dismiss', alert.id)}"
     return f"**{inline(alert.id)}** ({snap.when(alert.at)}{again}) {inline(alert.text, limit=200)} {actions}"

@@ -20,8 +20,10 @@ _MOMENT = 0.001  # a bookmark leaves out its own instant, and midnight belongs t
 
 
 def compose(snap: Snapshot) -> Brief:
+    # An event is past a bookmark by its number or by its time. With no number, the time alone decides.
     today = Bookmark(n=math.inf, at=snap.midnight() - _MOMENT)
     finished = activity.finished(snap, today)
+    # Handoffs come last in the morning, but here they stand right below what was finished.
     handoffs = activity.handoffs(snap, today)._replace(rank=Rank.URGENT)
     summary = f"**{finished.total} finished, {count(handoffs.total, 'handoff')}.**"
     if outcomes := _count_outcomes(snap, today.at):
@@ -33,7 +35,7 @@ def compose(snap: Snapshot) -> Brief:
 
 
 def _count_outcomes(snap: Snapshot, since: float) -> str:
-    """Such as "3 ok, 1 failed"."""
+    """How the roles' runs ended, such as "3 ok, 1 failed"."""
     outcomes = Counter(run.outcome for run in runs.history(snap, since) if run.role and run.outcome)
     return ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
 
@@ -50,6 +52,7 @@ def _tomorrow(snap: Snapshot) -> Section:
         if len(slots) > 1:
             line += f", {len(slots)} times"
         lines.append(line)
+    # Each line starts with its time, so this sorts them by the clock.
     return Section("Tomorrow's runs", sorted(lines), see_more="orgos schedule", rank=Rank.UPCOMING)
 
 

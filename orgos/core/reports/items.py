@@ -25,13 +25,14 @@ class Answer(NamedTuple):
 
 
 class Item(NamedTuple):
-    """`apply_answer` applies the founder's answer and says what it did, or raises if that answer makes no sense."""
+    """One entry of the founder's queue."""
 
     kind: str
     id: str  # with `kind`, the same for as long as it waits
     title: str
     since: float
     command: str  # answers it without the queue's numbers
+    # Says what it did, or raises if the answer makes no sense for this item.
     apply_answer: Callable[[Transaction, Answer], str]
     role: str = ""  # who raised it
     facts: str = ""  # a few words, on the title's line

@@ -11,7 +11,7 @@ from orgos.files.errors import OrgosError, unknown
 
 
 def gather(snap: Snapshot) -> list[Alert]:
-    """Newest first."""
+    """Every open alert, newest first."""
     everything = [
         *snap.ledger.live(alerts.RAISED).values(),
         *snap.ledger.live(LOSSES).values(),
@@ -41,7 +41,7 @@ def dismiss(tx: Transaction, names: tuple[str, ...]) -> list[Alert]:
 
 
 def _find(name: str, among: list[Alert]) -> list[Alert]:
-    """By id, by run, or by a unique prefix. Alerts of several kinds may share one id."""
+    """The alerts with this id, run or unique prefix. Alerts of several kinds may share one id."""
     matches = [alert for alert in among if name in (alert.id, alert.run)]
     if not matches:
         matches = [alert for alert in among if alert.id.startswith(name)]

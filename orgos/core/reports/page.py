@@ -79,7 +79,7 @@ def _fit(sections: list[Section]) -> list[Section]:
         return []
     room = LINES - _HEAD_LINES - _SECTION_LINES * len(sections)
     shown = [0] * len(sections)
-    turns = [0, *range(len(sections))]
+    turns = [0, *range(len(sections))]  # in turn, so that one long section cannot crowd out the rest
     has_grown = True
     while has_grown:
         has_grown = False
@@ -93,7 +93,7 @@ def _fit(sections: list[Section]) -> list[Section]:
 
 
 def _lines_needed(section: Section, shown: int) -> int | None:
-    """For one more entry, or None if it has no more."""
+    """The lines that the section's next entry takes, or None if it has no more."""
     if shown >= len(section.entries):
         return None
     lines = section.entries[shown].count("\n") + 1

@@ -24,12 +24,13 @@ def everything(snap: Snapshot) -> list[Item]:
     items = [_signal_item(snap, signal) for signal in inbox.open_for(snap, FOUNDER)]
     items += features.gather(ReportFeature, lambda feature: feature.queue_items(snap))
     items = features.refine(ReportFeature, items, lambda feature, old: feature.arrange_queue(snap, old))
+    # A pass of its own, so that no number goes to an item that a later feature drops.
     items = features.refine(ReportFeature, items, lambda feature, old: feature.number_queue(snap, old))
-    return sorted(items, key=_place)
+    return sorted(items, key=_sort_key)
 
 
 def as_json(snap: Snapshot, item: Item) -> dict[str, object]:
-    """No TypedDict, since each kind of item adds keys of its own."""
+    """The item for --json. It is no TypedDict, since each kind of item adds keys of its own."""
     return {
         "n": item.n,
         "kind": item.kind,
@@ -60,7 +61,7 @@ def item_page(snap: Snapshot, item: Item) -> str:
     return "\n\n".join(filter(None, (head, bullets, options, _body(snap, item))))
 
 
-def _place(item: Item) -> tuple[bool, int, int, float, str]:
+def _sort_key(item: Item) -> tuple[bool, int, int, float, str]:
     return not item.irreversible, -item.blocks, RANK[item.priority], item.since, item.id
 
 
@@ -106,13 +107,13 @@ def _signal_facts(snap: Snapshot, signal: Signal) -> str:
     return f"{what}, {DOTS[colour]} {times.span(snap.now - signal.due)} late"
 
 
-def _answer_signal(key: str, tx: Transaction, answer: Answer) -> str:
-    sender = tx.team.find(inbox.find(tx, key).sender)
+def _answer_signal(signal_id: str, tx: Transaction, answer: Answer) -> str:
+    sender = tx.team.find(inbox.find(tx, signal_id).sender)
     if answer.verb == "done" and not answer.text:  # any more words are for the sender to read
-        actions.done(tx, key, "")
+        actions.done(tx, signal_id, "")
         return "Marked done."
     if sender in (None, FOUNDER):
-        actions.done(tx, key, answer.text if answer.verb == "done" else answer.words)
+        actions.done(tx, signal_id, answer.text if answer.verb == "done" else answer.words)
         return "Marked done with your note, since no role sent it."
-    actions.reply(tx, key, answer.words)
+    actions.reply(tx, signal_id, answer.words)
     return f"Replied to {sender}."

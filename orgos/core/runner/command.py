@@ -23,7 +23,7 @@ COST_DIGITS = 6
 _ITEMISED_KEYS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
 _NUMBER_KEYS = (*_ITEMISED_KEYS, "tokens", "cost_usd", "context_fill")
 _TEXT_KEYS = ("model", "session", "error")
-_TOO_LARGE = 1e15
+_TOO_LARGE = 1e15  # the bound also keeps out the Infinity and NaN that Python's JSON accepts
 
 
 class Usage(Stored):
@@ -80,7 +80,7 @@ def variables(folder: Path, model: str | None) -> dict[str, str]:
 
 
 def read_report(folder: Path) -> Report:
-    """A report that is wrong never fails the run: its work is done all the same."""
+    """What the program wrote to ORGOS_USAGE. A mistake there only warns, since the run's work is done."""
     try:
         reported = _read_object(folder)
     except OrgosError as error:
@@ -113,7 +113,7 @@ def _run_program(assignment: Assignment) -> Result:
 
 
 def _environment(assignment: Assignment) -> Mapping[str, str]:
-    # Those of a run that handed this one down would pass for this one's.
+    # A delegated run inherits its caller's environment, whose model and usage file are not its own.
     inherited = {name: value for name, value in assignment.env.items() if name not in VARIABLES}
     return inherited | variables(assignment.launch.folder, assignment.role.header.model)
 
@@ -123,7 +123,7 @@ def _read_object(folder: Path) -> JsonObject:
         return {}
     try:
         reported = json.loads(text.read(folder, USAGE_FILE))
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError):  # the second is from deeply nested brackets
         reported = None
     if not isinstance(reported, dict):
         raise OrgosError('is not a JSON object. Write one like {"tokens": 1200, "cost_usd": 0.02}.')
@@ -135,6 +135,7 @@ def _find_mistake(key: str, value: object) -> str | None:
         return None if isinstance(value, str) else f"'{key}' must be text."
     if key not in _NUMBER_KEYS:
         return unknown("key", key, (*_NUMBER_KEYS, *_TEXT_KEYS))
+    # To Python, true and false are integers.
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < _TOO_LARGE:
         return f"'{key}' must be a number, 0 or more."
     if key == "context_fill" and value > 1:

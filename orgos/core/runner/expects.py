@@ -30,11 +30,12 @@ def _parse_evidence(written: object) -> Evidence:
     if not isinstance(written, dict):
         return Evidence(files=_parse_patterns(written))
     keys = {key.casefold(): value for key, value in written.items()}
-    if strangers := keys.keys() - {"file", "files", "command"}:
-        raise ValueError(unknown("key", strangers.pop(), ("file", "command")))
+    if unknown_keys := keys.keys() - {"file", "files", "command"}:
+        raise ValueError(unknown("key", unknown_keys.pop(), ("file", "command")))
     files = _parse_patterns(keys.get("file") or keys.get("files"))
     if not keys.get("command"):
         return Evidence(files=files)
+    # Read as any other `command:` is, which may be a list or one line.
     _, (as_argv,) = unwrap(Argv)
     return Evidence(files=files, command=as_argv.convert(keys["command"]))
 
@@ -78,6 +79,7 @@ def enforce(launch: Launch, workdir: Path, env: Mapping[str, str], work: Callabl
     if not evidence:
         return work()
     folders = {workdir, launch.company.root}
+    # Versions are compared, and not times: a file's time comes from another clock than the run's.
     before = {pattern: _stamps(pattern, folders) for pattern in evidence.files}
     result = work()
     if result.outcome != "ok":
@@ -115,7 +117,8 @@ def _evidence_due(snap: Snapshot, run: Run) -> Evidence | None:
 
 
 def _colleagues_began(snap: Snapshot, slot: Slot, role: str) -> int | None:
-    """When the slot's first run of another role made its lock. Only a file's time compares with a file's."""
+    """When the slot's first run of another role began, in nanoseconds. Its files count as evidence too."""
+    # The lock file's time is used, since it comes from the same clock as the evidence's.
     locks = [runs.lock_file(snap.clone.own, run.id) for run in slot.runs if run.role != role]
     return min((lock.stat().st_mtime_ns for lock in locks if lock.exists()), default=None)
 

@@ -23,11 +23,12 @@ from orgos.files.errors import OrgosError, unknown
 
 DEFAULT_TIMEOUT = 30 * times.MINUTE
 
+# A run is prepared under the company's lock, and this is what is left to do once that is released.
 _Work = Callable[[], Result]
 
 
 def execute(launch: Launch) -> Result:
-    """Never raises: whatever goes wrong is the run's outcome."""
+    """Carry out the run, and wait for it. Whatever goes wrong becomes its outcome."""
     try:
         with launch.company.write() as tx:
             work = _prepare_role(tx, launch) if launch.run.role else _prepare_job(tx, launch)
@@ -57,7 +58,9 @@ def find_runner(snap: Snapshot, role: Role) -> tuple[str, settings.Runner]:
     if not runners:
         example = "runners: {default: {kind: claude}}"
         raise OrgosError(f"no runner can start {role.id}. Add one, such as '{example}'.", settings.PATH)
-    default = next(iter(runners)) if len(runners) == 1 else "default"
+    default = "default"
+    if len(runners) == 1:
+        (default,) = runners  # a company's only runner may have any name
     name = role.header.runner or default
     if name not in runners:
         line = role.header.lines.get("runner")
@@ -140,6 +143,7 @@ def _workdir(snap: Snapshot, role: Role) -> Path:
 
 
 def _time_allowed(snap: Snapshot, run: Run) -> float:
+    # The features are asked directly, so that one which fails stops the run and does not lift its limit.
     limits = [feature.time_limit(run) for feature in snap.features.applicable(RunnerFeature)]
     limits.append(timeout_for(snap, run.job, run.role))
     return min(limit for limit in limits if limit is not None)
@@ -147,11 +151,12 @@ def _time_allowed(snap: Snapshot, run: Run) -> float:
 
 def _environment(snap: Snapshot, run: Run) -> dict[str, str]:
     hidden = {"ORGOS_ROLE"}  # that of a role which called `orgos tick` is not this run's
-    if run.role:
+    if run.role:  # a job's command is the founder's own, and keeps them
         hidden |= secrets(snap)
     env = {name: value for name, value in os.environ.items() if name not in hidden}
     # Under cron's bare PATH an agent must still find the orgos that started it.
-    env["PATH"] = os.pathsep.join((os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)))
+    orgos_folder = Path(sys.executable).parent
+    env["PATH"] = os.pathsep.join((os.environ.get("PATH", os.defpath), str(orgos_folder)))
     env["ORGOS_ROOT"] = str(snap.root)
     env["ORGOS_RUN"] = run.id
     if run.role:

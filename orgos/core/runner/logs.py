@@ -18,13 +18,14 @@ _SHORTEST_SECRET = 8  # a shorter value, such as "true", would be found in ordin
 
 
 class _RunFolder(NamedTuple):
-    changed: float
+    changed: float  # first, so that folders sort by age
     size: int
     path: str
 
 
 def redacted(text: str) -> str:
-    """An agent that prints its environment must not put a key into the journal, and so into git."""
+    """The text with each secret of the environment replaced by its variable's name."""
+    # An agent that prints its environment must not put a key into the journal, and so into git.
     for name, value in os.environ.items():
         if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
             text = text.replace(value, f"[{name}]")
@@ -37,6 +38,7 @@ def close(folder: Path, output: str) -> None:
         _prune(folder.parent)
         if output:
             write.replace(folder / "output", redacted(output))
+        # The log was written in chunks as they came, and a secret may span two, so it is redacted only now.
         log = (folder / "log").read_text(errors="replace")
         clean = redacted(log)
         if clean != log:
@@ -44,7 +46,7 @@ def close(folder: Path, output: str) -> None:
 
 
 def read_output(folder: Path) -> str | None:
-    """None where another machine made the run, or its files were dropped."""
+    """The run's whole output. None where another machine made the run, or its files were dropped."""
     return _read(folder / "output")
 
 
@@ -65,5 +67,7 @@ def _prune(runs: Path) -> None:
     total = 0
     for count, folder in enumerate(sorted(folders, reverse=True), start=1):
         total += folder.size
-        if (count > KEPT_RUNS or total > KEPT_BYTES) and not lock.is_held(Path(folder.path, "lock")):
+        is_surplus = count > KEPT_RUNS or total > KEPT_BYTES
+        # A held lock means that the run is still going.
+        if is_surplus and not lock.is_held(Path(folder.path, "lock")):
             shutil.rmtree(folder.path, ignore_errors=True)

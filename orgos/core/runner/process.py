@@ -17,10 +17,10 @@ from orgos.files.text import MIB
 LOG_LIMIT = MIB
 _LOGGED_START = LOG_LIMIT // 2  # bytes that are logged as they come
 _LOGGED_END = LOG_LIMIT // 4  # bytes of each stream that are logged once the program has ended
-_OPENING = 256 * 1024
+_OPENING = 256 * 1024  # bytes of a stream's beginning that are kept for its runner
 _CHUNK = 64 * 1024
 _POLL_SECONDS = 0.1
-_LINGER_SECONDS = 0.5
+_LINGER_SECONDS = 0.5  # for which output is still read once the supervisor has exited
 _SUPERVISOR = Path(__file__).with_name("supervisor.py")
 
 Stopped = Literal["timeout", "interrupted"]
@@ -48,13 +48,15 @@ class Ended(NamedTuple):
 
 
 def run(program: Program, *, folder: Path, lock: BinaryIO, stop: threading.Event) -> Ended:
-    """Neither the program nor anything in its process group outlives this call, or this process.
+    """Run a program and wait for it. Nothing in its process group outlives this call, or this process.
 
     Its `input` and `log` are written in `folder`, and `lock` stays held until all of it is gone.
     """
+    # A file and not a pipe, so that a program which never reads its input cannot block us.
     write.replace(folder / "input", program.stdin)
     # The supervisor ends the program when our end of this pipe closes, as it does even under `kill -9`.
     their_end, our_end = os.pipe()
+    # -I keeps the agent's PYTHONPATH from the supervisor, and -S spares it the import of `site`.
     supervisor = (sys.executable, "-I", "-S", str(_SUPERVISOR), str(their_end))
     with (
         (folder / "input").open("rb") as stdin,
@@ -68,14 +70,17 @@ def run(program: Program, *, folder: Path, lock: BinaryIO, stop: threading.Event
             stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
+            # The supervisor shares the lock, so the run counts as alive until its processes are gone.
             pass_fds=(their_end, lock.fileno()),
-            start_new_session=True,
+            start_new_session=True,  # Ctrl-C reaches the scheduler alone, which stops each run in order
         )
+        deadline = time.monotonic() + program.timeout
+        # Unbuffered, so that `orgos runs show` has the log of a run that is still going.
         with child, (folder / "log").open("ab", buffering=0) as log:
             try:
-                return _watch(child, lifeline, _Output(log), time.monotonic() + program.timeout, stop)
+                return _watch(child, lifeline, _Output(log), deadline, stop)
             finally:
-                lifeline.close()
+                lifeline.close()  # before leaving `with child`, which waits for the supervisor
 
 
 def result_of(ended: Ended, timeout: float, error: str | None = None) -> Result:
@@ -144,6 +149,7 @@ def _watch(
     deadline: float,
     stop: threading.Event,
 ) -> Ended:
+    """Read the output until it ends. At the deadline, or on `stop`, have the supervisor end the program."""
     assert child.stdout
     assert child.stderr
     stopped: Stopped | None = None
@@ -160,7 +166,7 @@ def _watch(
                 exited_at = now
             elif not stopped and (stop.is_set() or now > deadline):
                 stopped = "interrupted" if stop.is_set() else "timeout"
-                lifeline.close()
+                lifeline.close()  # reading goes on, since a program may report its usage as it stops
             _read_ready(pipes, output)
     code = child.wait()
     output.log_end()

@@ -37,14 +37,16 @@ def main(lifeline: int, argv: list[str]) -> int:
     except OSError as error:
         print(f"cannot start {argv[0]}: {error.strerror}. Check its name, and PATH.", file=sys.stderr)
         return _CANNOT_START
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt):  # which each of the caught signals now raises
         while child.poll() is None and not _has_closed(lifeline):
             pass
     for number in _CAUGHT:
         signal.signal(number, signal.SIG_IGN)  # a second Ctrl-C must not leave the work half done
     _end_all(child)
     code = child.wait()
-    return code if code >= 0 else _KILLED_BY_SIGNAL - code
+    if code < 0:  # Python gives minus the number of the signal that killed it
+        return _KILLED_BY_SIGNAL - code
+    return code
 
 
 def _has_closed(lifeline: int) -> bool:
@@ -58,7 +60,7 @@ def _end_all(child: "subprocess.Popen[bytes]") -> None:
     groups = {child.pid}
     for number, grace in _GRACE_SECONDS.items():
         running = child.poll() is None
-        if running:
+        if running:  # once it has exited, its descendants have another parent and cannot be traced
             groups |= _groups_below(child.pid)
         groups = _signal_groups(groups, number)
         deadline = time.monotonic() + (grace if running else _LEFTOVER_SECONDS)
@@ -71,7 +73,7 @@ def _end_all(child: "subprocess.Popen[bytes]") -> None:
 
 
 def _signal_groups(groups: set[int], number: int) -> set[int]:
-    """Returns the groups that were still there to get the signal."""
+    """Send the signal to each group, and return those that were still there to get it."""
     reached = set()
     for group in groups:
         with suppress(ProcessLookupError, PermissionError):

@@ -61,9 +61,12 @@ class Scheduler:
         return is_alive(self.company, run)
 
     def launch(self, run: Run, request: Request) -> None:
-        """Call it under the company's lock, so that nobody sees the run before it has its own."""
+        """Start the run's thread. Call it under the company's lock.
+
+        Otherwise another scheduler could see the run before its lock file is held, and take it for dead.
+        """
         held = lock.acquire(runs.lock_file(self.company.own, run.id), _LOCK_SECONDS)
-        assert held
+        assert held, "the run's id is new, so nobody else keeps its lock"
         launched = Launch(company=self.company, run=run, prompt=request.prompt, lock=held, stop=self._stop)
         thread = threading.Thread(target=self._carry_out, args=(launched,), name=run.id)
         self._threads[run.id] = thread
@@ -94,12 +97,12 @@ def is_alive(clone: Clone, run: Run) -> bool:
     return lock.is_held(runs.lock_file(clone.own, run.id))
 
 
-def outside_lock(company: Company, work: Callable[[RunnerFeature], None]) -> None:
+def _ask_features_unlocked(company: Company, work: Callable[[RunnerFeature], None]) -> None:
     """Let each feature do its work around a tick. The brief names one that fails."""
     features = Features(company.root, company.features)
     features.each(RunnerFeature, work)
     if features.faults:
-        with company.write() as tx:
+        with company.write() as tx:  # a transaction turns its faults into alerts as it ends
             tx.features.faults += features.faults
 
 
@@ -115,7 +118,9 @@ def running(snap: Snapshot) -> list[Run]:
 
 def for_display(snap: Snapshot, run: Run) -> Run:
     """A run for showing: a dead one has the outcome that the next tick will give it."""
-    return run._replace(outcome="interrupted", reason=dispatch.DIED) if is_dead(snap, run) else run
+    if is_dead(snap, run):
+        return run._replace(outcome="interrupted", reason=dispatch.DIED)
+    return run
 
 
 def mark_alive(company: Company, mode: str, now: float) -> None:
@@ -125,16 +130,16 @@ def mark_alive(company: Company, mode: str, now: float) -> None:
 
 def tick(company: Company) -> list[Run]:
     """Do all that is due, wait for it, and return the runs that were launched."""
-    outside_lock(company, lambda feature: feature.before_tick(company))
+    _ask_features_unlocked(company, lambda feature: feature.before_tick(company))
     with Scheduler(company) as scheduler:
         # Slots that come due later are left to the next tick, or a tick with slow runs would never end.
         until = scheduler.step()
         mark_alive(company, "tick", until)
         while scheduler.busy:
             scheduler.changed.wait(_STEP_SECONDS)
-            scheduler.changed.clear()
+            scheduler.changed.clear()  # before the step, so that a run which ends during it brings another
             scheduler.step(until)
-    outside_lock(company, lambda feature: feature.after_tick(company))
+    _ask_features_unlocked(company, lambda feature: feature.after_tick(company))
     scheduler.raise_failure()
     return scheduler.ended
 
@@ -148,7 +153,7 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
             if delegated:
                 _require_superior(tx, role)
             _require_here(tx, role)
-            dispatch.reap(tx, scheduler.alive)
+            dispatch.reap(tx, scheduler.alive)  # or a dead run would count as the role's running already
             request = Request(role=role.id, why="delegated" if delegated else "manual", prompt=prompt)
             veto = due.veto(tx, request)
             if veto and veto.outcome == "wait":
@@ -156,9 +161,9 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
             if veto:
                 return dispatch.refuse(tx, request, veto)
             scheduler.launch(dispatch.start(tx, request), request)
-        scheduler.changed.wait()
+        scheduler.changed.wait()  # outside the company's lock, which the run needs
     if not delegated:  # or else it is part of another run, whose scheduler does this
-        outside_lock(company, lambda feature: feature.after_tick(company))
+        _ask_features_unlocked(company, lambda feature: feature.after_tick(company))
     scheduler.raise_failure()
     return scheduler.ended[0]
 

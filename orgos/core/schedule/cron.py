@@ -1,4 +1,4 @@
-"""Cron expressions and their instants. Owns croniter."""
+"""Cron expressions and their instants. No other module uses croniter."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _ALIASES = {
     "@annually": "0 0 1 1 *",
 }
 _FORM = 'Write five fields (minute, hour, day, month, weekday), like "0 9 * * 1-5", or @daily.'
-_FIELD_SIZES = (60, 24, 31, 12, 7)
+_FIELD_SIZES = (60, 24, 31, 12, 7)  # minute, hour, day, month, weekday
 _MAX_LENGTH = 500
 _RANDOM_OR_HASHED = r"(?i)\b[rh]\b"  # croniter's own additions, on which two machines would not agree
 _LONGER_THAN_A_CLOCK_CHANGE = 4 * times.HOUR
@@ -68,6 +68,7 @@ def _walk(expression: str, zone: tzinfo, instant: float, *, forward: bool) -> It
 
     minute, hour, *_ = expression.split()
     at_fixed_time = not minute.startswith("*") and not hour.startswith("*")
+    # The "bug" is classic cron's rule: where a day field starts with *, a day must match both.
     walker = croniter(expression, datetime.fromtimestamp(int(instant), zone), implement_cron_bug=True)
     while True:
         moment = walker.get_next(datetime) if forward else walker.get_prev(datetime)

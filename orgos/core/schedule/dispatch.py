@@ -49,7 +49,7 @@ class _Identity(TypedDict):
 
 def step(tx: Transaction, until: float, alive: IsAlive, launch: Launcher) -> None:
     """Do all that is due. Each run is journalled before it is given to `launch`, so a crash repeats none."""
-    reap(tx, alive)
+    reap(tx, alive)  # first, since a dead run still holds up its slot and its role
     tx.record_housekeeping(due.job_changes(tx))
     _advance_all(tx, launch)  # a slot that ends here lets its job claim the next
     tx.record_housekeeping(due.slot_claims(tx, until))
@@ -71,14 +71,16 @@ def reap(tx: Transaction, alive: IsAlive) -> None:
 
 
 def is_ours(snap: Snapshot, machine: str) -> bool:
-    """A company that names no machine has only one, whatever it was called at the time."""
+    """Whether a run or slot that was journalled under this machine's name is this clone's to finish."""
     if machine == snap.clone.machine:
         return True
+    # A company that names no machine has only one, whatever it was called at the time.
     return snap.configured and not _names_a_machine(snap)
 
 
 def advance(tx: Transaction, slot: Slot, launch: Launcher) -> None:
     """Give the slot's next role its turn, or end the slot."""
+    # Roles run one at a time: a launched run ends the loop, and a refused one passes the turn on.
     while all(run.outcome for run in slot.runs):
         request = due.next_turn(tx, slot)
         if request is None:
@@ -91,7 +93,7 @@ def advance(tx: Transaction, slot: Slot, launch: Launcher) -> None:
             return
         else:
             refuse(tx, request, veto)
-        slot = tx.ledger.live(SLOTS)[slot.id]
+        slot = tx.ledger.live(SLOTS)[slot.id]  # now with the run that was just journalled
 
 
 def start(tx: Transaction, request: Request) -> Run:
@@ -130,6 +132,7 @@ def finish(tx: Transaction, run: Run, result: Result) -> Run:
             data=result.data or None,
         )
     )
+    # Read back, since the fold decides which ending stands, and joins the data of both events.
     ended = tx.ledger.get(RUNS, run.id) or run
     tx.features.each(ScheduleFeature, lambda feature: feature.run_ended(tx, ended))
     return ended
@@ -159,14 +162,15 @@ def _tell_blocked(tx: Transaction, request: Request) -> None:
 
 
 def _without_root(snap: Snapshot, words: str) -> str:
-    """The journal is shared between machines, on which the company lies in different folders."""
+    """Make paths relative: the journal is shared between machines, on which the company lies in different folders."""
     return words.replace(f"{snap.root}/", "").replace(str(snap.root), ".")
 
 
 def _new_run(snap: Snapshot, request: Request) -> Run:
     name = text.slug(request.role or request.job) or "run"
+    suffix = os.urandom(_ID_BYTES).hex()  # random, since clones start runs without asking each other
     return Run(
-        id=f"{name}-{os.urandom(_ID_BYTES).hex()}",
+        id=f"{name}-{suffix}",
         job=request.job,
         role=request.role,
         slot=request.slot,

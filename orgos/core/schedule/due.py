@@ -52,11 +52,11 @@ def _terms(snap: Snapshot, job: Job, owner: str, *, paused: bool) -> str:
 def _first_slot(snap: Snapshot, job: Job, state: JobState, terms: str) -> float:
     """A job with new terms owes slots from this minute, and never one that was claimed before."""
     this_minute = snap.now // times.MINUTE * times.MINUTE
+    # `jobs.slots` leaves out the instant that it is given, so it gets the second before.
     after = max(this_minute - 1, state.last)
-    if state.gone:
-        removed_at, old_terms, owed = state.gone
-        if owed and old_terms == terms and snap.now - removed_at <= _RETURN_WITHIN:
-            after = owed - 1
+    removal = state.removal
+    if removal and removal.owed_from and removal.terms == terms and snap.now - removal.at <= _RETURN_WITHIN:
+        after = removal.owed_from - 1
     return next(jobs.slots(snap, job, after))
 
 
@@ -68,7 +68,9 @@ def slot_claims(snap: Snapshot, until: float) -> Iterator[SlotClaimed]:
     busy = {slot.job for slot in snap.ledger.live(SLOTS).values()}
     states = snap.ledger.live(JOBS)
     for name, job in snap.memo(jobs.usable).items():
-        if name in busy or name not in states or (states[name].next or 0) > snap.now:
+        if name in busy:
+            continue  # a job has one slot at a time, and those that pass meanwhile stay owed
+        if name not in states or (states[name].next or 0) > snap.now:
             continue
         oldest = owed_from(snap, name, job)
         limit = snap.now if job.built_in else min(until, snap.now)
@@ -82,12 +84,13 @@ def _claim(snap: Snapshot, name: str, job: Job, *, oldest: float, limit: float) 
     missed = None
     if upcoming <= limit:
         zone = jobs.zone(snap, job)
+        # More than one slot is owed. The newest is found directly, since the count below is capped.
         newest = cron.latest(job.cron, zone, limit)
         upcoming = next(jobs.slots(snap, job, newest))
         older = takewhile(lambda slot: slot < newest, jobs.slots(snap, job, oldest - 1))
         count = len(list(islice(older, MAX_MISSED)))
         missed = MissedSlots(first=oldest, count=count, cron=job.cron, zone=zone.key)
-    roles = tuple(jobs.roles(snap, job)) or ("",)
+    roles = tuple(jobs.roles(snap, job)) or ("",)  # a job without roles still has one turn
     return SlotClaimed(
         job=name, slot=newest, roles=roles, machine=snap.clone.machine, next=upcoming, missed=missed
     )
@@ -125,6 +128,7 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
         written = jobs.written(snap)
         if written is not None and request.job not in written:
             return Veto("skipped", "the job was removed")
+        # It may be in the middle of an edit, so its slot is kept.
         return Veto("wait", "its job cannot be read")
     if request.role and (refusal := _veto_role(snap, request, job)):
         return refusal
@@ -145,6 +149,7 @@ def _veto_role(snap: Snapshot, request: Request, job: Job | None) -> Veto | None
 
 
 def veto_of_features(snap: Snapshot, request: Request) -> Veto | None:
+    """The veto of the first feature that has one."""
     for feature in snap.features.applicable(ScheduleFeature):
         try:
             if refusal := feature.veto(snap, request):
@@ -158,7 +163,9 @@ def veto_of_features(snap: Snapshot, request: Request) -> Veto | None:
 
 def needs_turn(snap: Snapshot, job: Job, role: str) -> bool:
     """Whether the role has anything to do in a run of this job."""
-    return bool(job.prompt or job.do or inbox.open_for(snap, role)) or has_other_work(snap, role)
+    if job.prompt or job.do:
+        return True
+    return bool(inbox.open_for(snap, role)) or has_other_work(snap, role)
 
 
 def has_other_work(snap: Snapshot, role: str) -> bool:
@@ -192,7 +199,7 @@ def _emitted(snap: Snapshot, slot: Slot, succeeded: list[Run]) -> tuple[Draft, .
         title=f"{slot.job} finished",
         body="\n\n".join(paragraphs),
         sender=succeeded[-1].role or "orgos",
-        cause=slot.id,
+        cause=slot.id,  # the signal's id derives from it, so that a slot emits only once
         rule="emits",
         hops=1,
     )

@@ -23,25 +23,27 @@ def _keys(event: _FailureEvent) -> list[str]:
 
 def _fold(old: Alert | None, event: _FailureEvent, key: str) -> Alert | None:
     kind: AlertKind = "job" if key.startswith("job:") else "role"
-    over = Alert(kind=kind, id=alerts.name_in(key), at=event.at, times=0)
+    # An alert that has happened no times is closed.
+    closed = Alert(kind=kind, id=alerts.name_in(key), at=event.at, times=0)
     if isinstance(event, AlertsDismissed):
-        return over
+        return closed
     if event.outcome == "skipped":
-        return old
+        return old  # nothing ran, so it says nothing of whether the cause is mended
     if event.outcome not in FAILURES:
-        return over
+        return closed
     reason = f"{event.outcome}: {event.reason}" if event.reason else event.outcome
     earlier = old.times if old else 0
-    failing = over._replace(text=reason, run=event.run or "", times=earlier + 1)
+    failing = closed._replace(text=reason, run=event.run or "", times=earlier + 1)
     # A blocked slot is no further failure, so the two are never counted together.
     if event.outcome == "blocked":
         return _after_block(old, failing)
     if old and old.failure:
         return failing._replace(failure=reason)
-    return failing._replace(failure=reason, times=1)
+    return failing._replace(failure=reason, times=1)  # any earlier times were only blocked slots
 
 
 def _after_block(old: Alert | None, blocked: Alert) -> Alert:
+    """A failure stays in view when a brake then blocks its job, since the failure is what needs mending."""
     if old and old.failure:
         failure = one_line(old.failure, limit=100).rstrip(".")
         return old._replace(text=f"{failure}. Since then {blocked.text}")

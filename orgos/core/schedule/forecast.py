@@ -31,8 +31,9 @@ def _describe_recipient(snap: Snapshot, signal: Signal, recipient: str) -> str:
     members = [snap.team.roles[member] for member in snap.team.members(recipient) if member != FOUNDER]
     if not members:
         return "The founder sees it in the next brief."
-    requests = [_request_for_signal(snap, role) or Request(role.id) for role in members]
+    requests = [_request_for_signal(snap, role) or Request(role=role.id) for role in members]
     vetoes = [due.veto_of_features(snap, request) for request in requests]
+    # Any member of a department can take the signal, so it waits only if none can run.
     if vetoes[0] and all(vetoes):
         reason = vetoes[0].reason.rstrip(".")
         return f"It waits, since {recipient} cannot run now: {reason}."

@@ -28,7 +28,7 @@ class Job(NamedTuple):
     timeout: Duration | None = None
     timezone: Annotated[Zone, Also("tz")] = ""
     paused: bool = False
-    lines: dict[str, int] = {}
+    lines: dict[str, int] = {}  # no key of the file: the reader puts each key's line number here
 
     @property
     def built_in(self) -> bool:
@@ -60,11 +60,13 @@ def read_file(snap: Snapshot) -> Document[Schedules]:
 
 
 def written(snap: Snapshot) -> dict[str, Job | None] | None:
-    """Every job by name, None for one that cannot be read; None for a file that cannot."""
+    """The file's jobs by name, with None for each that cannot be read. None if the whole file cannot."""
     file = snap.memo(read_file)
     if file.record is None:
         return None
-    return file.record.jobs if file.digest else dict(DEFAULTS)
+    if not file.digest:  # only a file that does not exist has none
+        return dict(DEFAULTS)
+    return file.record.jobs
 
 
 def usable(snap: Snapshot) -> dict[str, Job]:
@@ -120,6 +122,7 @@ def role_home(snap: Snapshot, role: str) -> str:
 
 
 def slots(snap: Snapshot, job: Job, after: float) -> Iterator[float]:
+    """The job's slots later than `after`, in order and without end."""
     return cron.after(job.cron, zone(snap, job), after)
 
 
@@ -128,7 +131,7 @@ def zone(snap: Snapshot, job: Job) -> ZoneInfo:
 
 
 def next_run(snap: Snapshot, role: str, after: float = 0) -> tuple[float, str] | None:
-    """When a job next runs this role, and which."""
+    """The time and the job of the role's next scheduled run."""
     earliest = max(after, snap.now)
     upcoming = [
         (next(slots(snap, job, earliest)), name)
@@ -160,9 +163,10 @@ def _find_error(snap: Snapshot, name: str, job: Job) -> Problem | None:
     if job.do:
         known = [*built_in_jobs(snap), *job_prompts(snap)]
         if job.do not in known:
-            return Problem(PATH, line, "error", f"{name}: {unknown('built-in job', job.do, known)}")
+            message = unknown("built-in job", job.do, known)
+            return Problem(PATH, line, "error", f"{name}: {message}")
     try:
-        roles(snap, job)
+        roles(snap, job)  # raises for an unknown role or department
     except OrgosError as error:
         return Problem(PATH, line, "error", f"{name}: {error}")
     return None

@@ -16,11 +16,11 @@ from orgos.files.stored import JsonObject
 
 
 class Run(NamedTuple):
-    """`role` is "" for a command or a built-in job, and `job` is "" for a run that no slot started."""
+    """One turn of a role, a command or a built-in job."""
 
     id: str
-    job: str = ""
-    role: str = ""
+    job: str = ""  # "" where no slot started it
+    role: str = ""  # "" for a command or a built-in job
     slot: float | None = None
     attempt: int = 1
     why: str = "schedule"  # or manual, delegated, or a word of the feature that requested it
@@ -29,7 +29,7 @@ class Run(NamedTuple):
     ended: float | None = None
     outcome: Outcome | None = None  # None while it runs
     reason: str = ""
-    output: str = ""  # its end
+    output: str = ""  # only its last characters; the whole is in the run's folder
     tokens: int | None = None
     cost_usd: float | None = None
     context_fill: float | None = None
@@ -56,13 +56,21 @@ class Slot(NamedTuple):
         return slot_id(self.job, self.at)
 
 
+class Removal(NamedTuple):
+    """When a job left the file, and how it stood then, in case it comes back."""
+
+    at: float
+    terms: str
+    owed_from: float | None
+
+
 class JobState(NamedTuple):
     """What a job owes: its slots from `next` on, for as long as its `terms` stay the same."""
 
     terms: str = ""
     next: float | None = None  # None while it is paused or gone
     last: float = 0  # its newest slot that was claimed
-    gone: tuple[float, str, float | None] | None = None  # when it left the file; its `terms` and `next` then
+    removal: Removal | None = None  # while it is gone
 
 
 class RunJson(TypedDict):
@@ -116,7 +124,7 @@ def _fold_run(run: Run | None, event: RunEvent, key: str) -> Run:
 
 
 def _with_ending(run: Run, event: RunEnded) -> Run:
-    """Usage that an earlier ending gave is kept where this one has none."""
+    """The run as this event ends it. Usage that an earlier ending gave is kept where this one has none."""
     return run._replace(
         ended=event.at,
         outcome=event.outcome,
@@ -171,13 +179,16 @@ SLOTS: Topic[Slot, _SlotEvent] = Topic(
 def _fold_job(old: JobState | None, event: JobMet | SlotClaimed, key: str) -> JobState:
     state = old or JobState()
     if isinstance(event, JobMet):
-        gone = None if event.terms else (event.at, state.terms, state.next)
-        return state._replace(terms=event.terms, next=event.next, gone=gone)
+        removal = None
+        if not event.terms:
+            removal = Removal(at=event.at, terms=state.terms, owed_from=state.next)
+        return state._replace(terms=event.terms, next=event.next, removal=removal)
     if event.slot <= state.last:
         return state  # another clone's claim of an older slot must not make newer ones owed again
     return state._replace(next=event.next, last=event.slot)
 
 
+# `timely`, here and for slots: a claim dated in the future by a wrong clock must not silence its job.
 JOBS: Topic[JobState, JobMet | SlotClaimed] = Topic(
     name="jobs",
     events=(JobMet, SlotClaimed),
@@ -207,7 +218,7 @@ def history(snap: Snapshot, since: float = 0) -> list[Run]:
 
 
 def find(snap: Snapshot, name: str) -> Run:
-    """By its id, or a unique prefix of that."""
+    """The run with this id, or the only one whose id starts so."""
     if run := snap.ledger.get(RUNS, name):
         return run
     matches = snap.ledger.keys(RUNS, name)
