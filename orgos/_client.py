@@ -2,16 +2,16 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
 from orgos import app
 from orgos.core.boot import steps
 from orgos.core.reports import brief, check
+from orgos.core.reports.brief import BriefJson
 from orgos.core.runner import tick
 from orgos.core.schedule import runs
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.drafts import Draft
-from orgos.files.errors import OrgosError
+from orgos.files.errors import OrgosError, ProblemJson
 
 __all__ = ["Client", "OrgosError"]
 
@@ -73,15 +73,15 @@ class Client:
             original, answer = actions.reply(tx, signal, text)
             return inbox.as_json(tx, answer or original)
 
-    def brief(self) -> dict[str, Any]:
+    def brief(self) -> BriefJson:
         with self._company.read() as snap:
             return dict(brief.as_json(snap, brief.compose(snap)))
 
-    def check(self) -> list[dict[str, Any]]:
+    def check(self) -> list[ProblemJson]:
         with self._company.read() as snap:
-            return [problem._asdict() for problem in check.problems(snap)]
+            return [problem.as_json() for problem in check.problems(snap)]
 
-    def tick(self) -> list[dict[str, Any]]:
+    def tick(self) -> list[runs.RunJson]:
         """Do all that is due, wait for it, and return the runs that were launched."""
         ended = tick.tick(self._company)
         with self._company.read() as snap:

@@ -33,7 +33,7 @@ def check_(call: Call) -> None:
     lines = [str(problem._replace(message=f"{problem.severity}: {problem.message}")) for problem in problems]
     warnings = len(problems) - errors
     total = f"{count(errors, 'error')}, {count(warnings, 'warning')}." if problems else "No problems."
-    call.show({"problems": [problem._asdict() for problem in problems]}, "\n".join([*lines, total]))
+    call.show({"problems": [problem.as_json() for problem in problems]}, "\n".join([*lines, total]))
     click.get_current_context().exit(1 if errors else 0)
 
 

@@ -1,10 +1,17 @@
 """The one family of errors that a user can mend."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 _WORD_LENGTH = 80  # of what someone typed, as it is compared and quoted
 _CHOICES_SHOWN = 12
+
+
+class ProblemJson(TypedDict):
+    path: str
+    line: int | None
+    severity: Literal["error", "warning"]
+    message: str
 
 
 class Problem(NamedTuple):
@@ -14,6 +21,9 @@ class Problem(NamedTuple):
     line: int | None
     severity: Literal["error", "warning"]
     message: str
+
+    def as_json(self) -> ProblemJson:
+        return ProblemJson(path=self.path, line=self.line, severity=self.severity, message=self.message)
 
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}" if self.line else self.path

@@ -30,7 +30,7 @@ from typing import (
 
 from orgos.files import header, times
 from orgos.files.errors import OrgosError, Problem, nearest, unknown
-from orgos.files.stored import unwrap as unwrap
+from orgos.files.stored import unwrap
 
 if TYPE_CHECKING:
     from orgos.files.syntax import Node

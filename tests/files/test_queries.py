@@ -6,7 +6,7 @@ from orgos.files.cache import Cache
 from orgos.files.events import Event
 from orgos.files.journal import Journal
 from orgos.files.ledger import Ledger, Topic
-from orgos.files.queries import PRESENT, Bookmark, Not, OneOf, Where
+from orgos.files.queries import PRESENT, Bookmark, Mention, Not, OneOf, Where
 from orgos.files.stored import Instant
 
 
@@ -62,7 +62,7 @@ def journal(tmp_path):
         (Where(after_n=1, before_n=5), "ink price"),
         (Where(past=Bookmark(n=4, at=300)), "price desk"),
         (Where({Bought.buyer: PRESENT}, past=Bookmark(n=1, at=300)), "ink desk"),
-        (Where(mentioning=("pen", ("item", "buyer"))), "pen desk"),
+        (Where(mentioning=[Mention("pen", keys=("item", "buyer"))]), "pen desk"),
     ],
 )
 def test_each_test_picks_its_events_in_their_true_order(journal, where, items):

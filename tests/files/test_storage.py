@@ -127,11 +127,15 @@ def test_a_disk_that_takes_no_more_is_a_clear_error_and_loses_nothing(office):
     key = office.send("cto")
     office.run("boot", "cto")
     before = office.tree()
+    # Under the limit Python would leave a cut-off .pyc behind, which breaks every later import of that module.
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
     for command in (
         ["signal", "send", "--to", "cmo", "--title", "x"],
         ["signal", "done", key, "--as", "cto"],
     ):
-        child = office.spawn(*command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20)))
+        child = office.spawn(
+            *command, env=env, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))
+        )
         _, errors = child.communicate()
         assert (child.returncode, errors.startswith("orgos: cannot write")) == (1, True), errors
     assert office.tree() == before

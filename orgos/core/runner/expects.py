@@ -15,7 +15,8 @@ from orgos.core.schedule.runs import Run, Slot
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 from orgos.files.errors import OrgosError, Problem, unknown
-from orgos.files.records import Also, Argv, Spelled, unwrap
+from orgos.files.records import Also, Argv, Spelled
+from orgos.files.stored import unwrap
 
 _COMMAND_TIMEOUT = 10 * times.MINUTE
 

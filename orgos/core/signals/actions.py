@@ -1,7 +1,6 @@
 """What people and agents do with signals: send, consume, reply, forward, snooze and reopen."""
 
 import os
-from typing import Any
 
 from orgos.core.signals import follow_ups, inbox, lifecycle, resolve, signal_files
 from orgos.core.signals.drafts import MAX_HOPS, Draft
@@ -119,11 +118,6 @@ def reopen(tx: Transaction, name: str, note: str = "") -> Signal:
     reopened = SignalReopened(signal=signal.id, note=checked_note(note))
     tx.record(reopened.replace(**lifecycle.changed_terms(signal, again)))
     return _after_housekeeping(tx, signal)
-
-
-def consuming(tx: Transaction, signal: Signal) -> dict[str, Any]:
-    """For untyped events."""
-    return {"signal": signal.id, "shares": own_shares(tx, signal)}
 
 
 def own_shares(tx: Transaction, signal: Signal) -> tuple[str, ...]:

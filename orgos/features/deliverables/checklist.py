@@ -10,6 +10,7 @@ from orgos.features.deliverables import requirements
 from orgos.files import documents, header, records
 from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.files.records import Also, Argv, Duration, InvalidError, Source, Spelled
+from orgos.files.stored import unwrap
 
 FILE_KIND = FileKind("checklist", f"{requirements.CHECKLISTS}/*.yaml")
 
@@ -126,6 +127,6 @@ def _report_unknown_keys(source: Source) -> None:
             if field is None:
                 source.report("error", unknown("key", name, record._fields), value.line)
                 continue
-            field_type = records.unwrap(record.__annotations__[field])[0]
+            field_type = unwrap(record.__annotations__[field])[0]
             if hasattr(field_type, "_fields"):
                 mappings.append((field_type, value))

@@ -7,6 +7,7 @@ from orgos.core.feature import Feature
 from orgos.core.state import keys, priorities
 from orgos.files import records, times
 from orgos.files.records import Also, Spelled
+from orgos.files.stored import unwrap
 
 Schema = dict[str, object]
 
@@ -83,7 +84,7 @@ def _record_schema(record: Any) -> Schema:
 
 def _spellings(field: str, hint: object) -> list[str]:
     """Empty for a field that has only one."""
-    _, marks = records.unwrap(hint)
+    _, marks = unwrap(hint)
     names = (name for mark in marks if isinstance(mark, Also) for name in (field, *mark.names))
     return list(dict.fromkeys(names))
 
@@ -97,7 +98,7 @@ def _default(hint: object, default: object) -> Schema:
 
 
 def _value_schema(annotation: object) -> Schema:
-    hint, marks = records.unwrap(annotation)
+    hint, marks = unwrap(annotation)
     if spelled := next((mark for mark in marks if isinstance(mark, Spelled)), None):
         return _spelled_schema(spelled)
     if hint is Any:
