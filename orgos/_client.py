@@ -75,7 +75,7 @@ class Client:
 
     def brief(self) -> BriefJson:
         with self._company.read() as snap:
-            return dict(brief.as_json(snap, brief.compose(snap)))
+            return brief.as_json(snap, brief.compose(snap))
 
     def check(self) -> list[ProblemJson]:
         with self._company.read() as snap:
@@ -85,4 +85,4 @@ class Client:
         """Do all that is due, wait for it, and return the runs that were launched."""
         ended = tick.tick(self._company)
         with self._company.read() as snap:
-            return [dict(runs.as_json(snap, run)) for run in ended]
+            return [runs.as_json(snap, run) for run in ended]

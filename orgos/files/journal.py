@@ -11,8 +11,7 @@ from typing import TypeVar
 from orgos.files import queries, times, write
 from orgos.files.cache import Cache
 from orgos.files.errors import Problem
-from orgos.files.events import Event
-from orgos.files.events import Line as Line
+from orgos.files.events import Event, Line
 from orgos.files.journal_index import JournalIndex
 from orgos.files.queries import Bookmark, Sql, Where
 from orgos.files.stored import JsonObject, MalformedError
@@ -93,19 +92,6 @@ class Journal:
             f"SELECT n, id, at, event, line, seq FROM events WHERE {test.text}", test.values
         )
         return (Line(n, key, at, name, json.loads(line), seq) for n, key, at, name, line, seq in rows)
-
-    def untyped_select(self, where: str, *values: object) -> list[Line]:
-        """Events in order. `where` is SQL over `n`, `id`, `at`, `event` and the JSON `line`."""
-        return self.cache.attempt(lambda: sorted(self.untyped_stream(where, *values)))
-
-    def untyped_stream(self, where: str, *values: object) -> Iterator[Line]:
-        """The same, unsorted and one at a time. Use it inside `cache.attempt`."""
-        rows = self.db.execute(f"SELECT n, id, at, event, line, seq FROM events WHERE {where}", values)
-        return (Line(n, key, at, name, json.loads(line), seq) for n, key, at, name, line, seq in rows)
-
-    def untyped_count(self, where: str, *values: object) -> int:
-        query = f"SELECT count(*) FROM events WHERE {where}"
-        return int(self.cache.attempt(lambda: self.db.execute(query, values).fetchone()[0]))
 
     def problems(self) -> list[Problem]:
         return self.cache.attempt(self._index.problems)

@@ -36,21 +36,6 @@ class Topic(NamedTuple, Generic[S, E]):
     ] = ()  # fields of which an event needs one to matter, which spares reading the rest
 
 
-class UntypedTopic(NamedTuple, Generic[S]):
-    """How events become one state (a NamedTuple, or plain values) for each key.
-
-    `fold(state, event, key)` is pure, gets None for a new key, and sees events in their true order.
-    """
-
-    name: str
-    events: tuple[str, ...]
-    keys: Callable[[Line], Iterable[str]]
-    fold: Callable[[S | None, Line, str], S | None]
-    live: Callable[[S], bool] = lambda state: True
-    carrying: str = ""  # also any event that has this field
-    timely: bool = False  # events dated in the future wait for their time
-
-
 class _Cursor(NamedTuple):
     """How far a topic has been folded."""
 
@@ -69,15 +54,15 @@ class Ledger:
         self._now = now
         self.malformed = journal.malformed  # ids of the events that a topic in use had to skip
 
-    def live(self, topic: Topic[S, E] | UntypedTopic[S]) -> dict[str, S]:
+    def live(self, topic: Topic[S, E]) -> dict[str, S]:
         """The live states by key. The dict is the ledger's own: copy it to record while iterating."""
         return self._cache.attempt(lambda: self._catch_up(topic))
 
-    def get(self, topic: Topic[S, E] | UntypedTopic[S], key: str) -> S | None:
+    def get(self, topic: Topic[S, E], key: str) -> S | None:
         """One state, live or not."""
         return self._cache.attempt(lambda: self._catch_up(topic).get(key) or self._refold(topic, key))
 
-    def keys(self, topic: Topic[S, E] | UntypedTopic[S], prefix: str, limit: int = 10) -> list[str]:
+    def keys(self, topic: Topic[S, E], prefix: str, limit: int = 10) -> list[str]:
         """Keys that start with `prefix`, live or not."""
         query = "SELECT DISTINCT key FROM mentions WHERE topic = ? AND key >= ? AND key < ? LIMIT ?"
 
@@ -94,11 +79,11 @@ class Ledger:
         def find() -> list[E]:
             self._catch_up(topic)
             lines = self._lines_of(topic, key)
-            return [event for line in lines if (event := self._read(topic, line))]
+            return [event for line in lines if (event := self._journal.read(line, topic.events))]
 
         return self._cache.attempt(find)
 
-    def history(self, topic: Topic[S, E] | UntypedTopic[S], since: float = 0) -> dict[str, S]:
+    def history(self, topic: Topic[S, E], since: float = 0) -> dict[str, S]:
         """Every state, folded afresh from the events at or after `since`. It costs time in proportion."""
         test = Sql(f"at >= ? AND {_condition(topic)} ORDER BY n, id", (since,))
 
@@ -113,7 +98,7 @@ class Ledger:
 
         return self._cache.attempt(fold)
 
-    def _catch_up(self, topic: Topic[S, E] | UntypedTopic[S]) -> dict[str, S]:
+    def _catch_up(self, topic: Topic[S, E]) -> dict[str, S]:
         """Fold the lines that are new since the last call, and give the live states."""
         db = self._journal.db  # first, since bringing the index up to date may empty the shelves
         shelf = TOPIC_SHELVES + topic.name
@@ -131,15 +116,13 @@ class Ledger:
         self.malformed.update(cursor.malformed)
         return states
 
-    def _still_holds(self, topic: Topic[S, E] | UntypedTopic[S], cursor: _Cursor) -> bool:
+    def _still_holds(self, topic: Topic[S, E], cursor: _Cursor) -> bool:
         """False if the code has changed, the clock has gone back, or a deferred event's time has come."""
         if cursor.stamp != code_stamp(topic.fold.__module__):
             return False
         return not topic.timely or cursor.newest <= self._horizon(topic) < cursor.deferred
 
-    def _advance(
-        self, topic: Topic[S, E] | UntypedTopic[S], cursor: _Cursor, states: dict[str, S]
-    ) -> _Cursor:
+    def _advance(self, topic: Topic[S, E], cursor: _Cursor, states: dict[str, S]) -> _Cursor:
         """Fold the lines past the cursor into `states`."""
         horizon = self._horizon(topic)
         malformed_before = set(self.malformed)
@@ -170,9 +153,7 @@ class Ledger:
         malformed = (*cursor.malformed, *sorted(self.malformed - malformed_before))[:PROBLEMS_KEPT]
         return cursor._replace(top=top, newest=newest, deferred=deferred, malformed=malformed)
 
-    def _keep_live(
-        self, topic: Topic[S, E] | UntypedTopic[S], states: dict[str, S], changed: dict[str, S | None]
-    ) -> None:
+    def _keep_live(self, topic: Topic[S, E], states: dict[str, S], changed: dict[str, S | None]) -> None:
         for key, state in changed.items():
             if state is not None and topic.live(state):
                 states[key] = state
@@ -180,55 +161,44 @@ class Ledger:
                 states.pop(key, None)
         self._cache.put(TOPIC_SHELVES + topic.name, states)
 
-    def _refold(self, topic: Topic[S, E] | UntypedTopic[S], key: str) -> S | None:
+    def _refold(self, topic: Topic[S, E], key: str) -> S | None:
         state = None
         for line in self._lines_of(topic, key):
-            state = self._apply(topic, state, self._read(topic, line), key)
+            state = self._apply(topic, state, self._journal.read(line, topic.events), key)
         return state
 
-    def _lines_past(self, topic: Topic[S, E] | UntypedTopic[S], cursor: _Cursor) -> Iterator[Line]:
+    def _lines_past(self, topic: Topic[S, E], cursor: _Cursor) -> Iterator[Line]:
         # The `+` keeps SQLite from walking the whole index on `n` for a few new rows.
         return self._journal.stream(Sql(f"seq > ? AND {_condition(topic)} ORDER BY +n, id", (cursor.seq,)))
 
-    def _lines_of(self, topic: Topic[S, E] | UntypedTopic[S], key: str) -> list[Line]:
+    def _lines_of(self, topic: Topic[S, E], key: str) -> list[Line]:
         test = Sql("seq IN (SELECT seq FROM mentions WHERE topic = ? AND key = ?)", (topic.name, key))
         return sorted(self._journal.stream(test))
 
-    def _read(self, topic: Topic[S, E] | UntypedTopic[S], line: Line) -> E | None:
-        if isinstance(topic, UntypedTopic):
-            return line if line.name in topic.events or topic.carrying in line.data else None  # type: ignore[return-value]
-        return self._journal.read(line, topic.events)
-
-    def _read_with_keys(self, topic: Topic[S, E] | UntypedTopic[S], line: Line) -> tuple[E | None, list[str]]:
+    def _read_with_keys(self, topic: Topic[S, E], line: Line) -> tuple[E | None, list[str]]:
         """The line's event, and the keys that it bears on."""
-        event = self._read(topic, line)
+        event = self._journal.read(line, topic.events)
         if event is None:
             return None, []
         try:
-            return event, list(topic.keys(event))  # type: ignore[arg-type]
+            return event, list(topic.keys(event))
         except _MALFORMED:
             self.malformed.add(line.id)
             return None, []
 
-    def _apply(
-        self, topic: Topic[S, E] | UntypedTopic[S], state: S | None, event: E | None, key: str
-    ) -> S | None:
+    def _apply(self, topic: Topic[S, E], state: S | None, event: E | None, key: str) -> S | None:
         if event is None:
             return state
         try:
-            return topic.fold(state, event, key)  # type: ignore[arg-type]
+            return topic.fold(state, event, key)
         except _MALFORMED:
             self.malformed.add(event.id)
             return state
 
-    def _horizon(self, topic: Topic[S, E] | UntypedTopic[S]) -> float:
+    def _horizon(self, topic: Topic[S, E]) -> float:
         """The time past which an event is not folded yet."""
         return self._now() + SKEW if topic.timely else math.inf
 
 
-def _condition(topic: Topic[S, E] | UntypedTopic[S]) -> str:
-    if isinstance(topic, UntypedTopic):
-        names = ", ".join(f"'{name}'" for name in topic.events)
-        carried = f" OR instr(line, '\"{topic.carrying}\"')" if topic.carrying else ""
-        return f"(event IN ({names}){carried})"
+def _condition(topic: Topic[S, E]) -> str:
     return queries.for_topic(topic.events, topic.only_with)

@@ -28,7 +28,6 @@ State = Literal["open", "scheduled", "done", "expired", "withdrawn", "renamed"]
 End = Literal["", "done", "cancelled", "expired", "withdrawn", "renamed"]
 Colour = Literal["green", "yellow", "red"]
 
-MET = ("signal.met", "signal.handoff")  # the second where a role or a rule sent it
 DOTS = {"green": "🟢", "yellow": "🟡", "red": "🔴"}
 
 

@@ -18,7 +18,7 @@ from orgos.files.cache import Cache
 from orgos.files.documents import Document, Documents
 from orgos.files.errors import OrgosError
 from orgos.files.events import Event
-from orgos.files.journal import Journal, Line
+from orgos.files.journal import Journal
 from orgos.files.ledger import SKEW, Ledger
 from orgos.files.queries import Where
 
@@ -104,12 +104,6 @@ class Snapshot:
         """The last such event, unless it is dated in the future: `latest(RunEnded, {RunEnded.role: "cto"})`."""
         events = self.journal.select(kind, Where(fields, until=self.now + SKEW), newest=1)
         return events[0] if events else None
-
-    def untyped_latest(self, event: str, **fields: str) -> Line | None:
-        """The last event of that name with those fields, unless it is dated in the future."""
-        tests = "".join(f" AND json_extract(line, '$.{name}') = ?" for name in fields)
-        where = f"event = ? AND +at <= ?{tests} ORDER BY n DESC, id DESC LIMIT 1"
-        return next(iter(self.journal.untyped_select(where, event, self.now + SKEW, *fields.values())), None)
 
     def command(self, role: str, words: str, target: str = "", options: str = "") -> str:
         """A command that `role` can paste anywhere. Only `target` is quoted."""

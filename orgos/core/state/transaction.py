@@ -1,8 +1,7 @@
 """The one transaction: under the lock, check the actor, keep house, append, apply."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
 from orgos.core.state.clone import Clone
 from orgos.core.state.events import RoleBooted
@@ -60,33 +59,26 @@ class Transaction(Snapshot):
 
     def record(self, *events: Event) -> None:
         """Journal what the actor does, with one sync."""
-        self.untyped_append([{"actor": self.actor or HOUSEKEEPER, **event.entry()} for event in events])
+        self._append(events, actor=self.actor or HOUSEKEEPER)
 
     def record_housekeeping(self, events: Iterable[Event]) -> None:
         """Journal what orgos does by itself, whoever's command it happens in."""
-        self.untyped_append([event.entry() for event in events])
+        self._append(list(events), actor=HOUSEKEEPER)
 
-    def untyped_record(self, event: str, /, sends: Sequence[Any] = (), **fields: Any) -> None:
-        """Journal one action. Its `sends` are created exactly once, by this command or after a crash the next."""
-        drafts = [draft.stored() for draft in sends]
-        self.untyped_append(
-            [{"event": event, "actor": self.actor or HOUSEKEEPER, **fields, "sends": drafts or None}]
-        )
-
-    def untyped_append(self, entries: Sequence[Mapping[str, Any]]) -> None:
-        """Journal several events with one sync. Fields that are None are left out."""
-        if entries:
-            heads = (
-                {"event": "", "actor": HOUSEKEEPER, **entry, "via": self.via or None} for entry in entries
-            )
-            lines = [{name: value for name, value in entry.items() if value is not None} for entry in heads]
-            self.last_event = self.journal.append(self.journal_name(), self.now, lines)
-            # A receipt changes no decision, and boots are too frequent to work everything out twice.
-            if any(line["event"] != "role.booted" for line in lines):
-                self._memo.clear()
-                self.changes += 1
+    def _append(self, events: Sequence[Event], actor: str) -> None:
+        """`actor` is for the events that name none."""
+        if not events:
+            return
+        via = {"via": self.via} if self.via else {}
+        entries = [{"event": event.stored_name, "actor": actor, **event.entry(), **via} for event in events]
+        self.last_event = self.journal.append(self.journal_name(), self.now, entries)
+        # A receipt changes no decision, and boots are too frequent to work everything out twice.
+        if not all(isinstance(event, RoleBooted) for event in events):
+            self._memo.clear()
+            self.changes += 1
 
     def journal_name(self) -> str | None:
+        """The machine whose file takes the events. With None, as in a rehearsal, they reach only the index."""
         return self.clone.machine
 
     def create(self, path: str, text: str) -> bool:

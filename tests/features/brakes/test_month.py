@@ -135,7 +135,7 @@ def test_a_month_with_kills_and_downtime(plant, monkeypatch):
 def journalled(plant, name):
     """Through the journal's own reader, since kills have torn some lines."""
     with plant.company.read() as snap:
-        return [event.data for event in snap.journal.untyped_select("event = ?", name)]
+        return [line.data for line in snap.journal.lines() if line.name == name]
 
 
 def expected(start, end):
