@@ -118,7 +118,7 @@ def _read_work(call: Call, file: str) -> results.Work:
 
 
 def _has_checklist(call: Call) -> bool:
-    """The skeleton needs no company unless a role asks for it."""
+    """Whether the acting role has a checklist. With no role no company is opened, so `--template` works anywhere."""
     name = call.identity or os.environ.get("ORGOS_ROLE")
     if not name:
         return False

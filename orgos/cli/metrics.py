@@ -49,4 +49,4 @@ def _table(measured: Figures, rules: Thresholds) -> str:
     for name, value in measured.items():
         remark = "crossed" if name in crossed else ""
         rows.append((name, figures.show(name, value), figures.show(name, limits.get(name)), remark))
-    return table(("metric", "value", "threshold", ""), rows, "")
+    return table(("metric", "value", "threshold", ""), rows, empty="")

@@ -75,8 +75,9 @@ def add(call: Call, *, title: str, body: str, **keys: Unpack[AddKeys]) -> None:
     from orgos.features.tasks import moves
 
     body = text_or_stdin(body)
-    with call.write() as tx:
-        _print_change(call, tx, moves.add(tx, title, body, **keys), "Added")
+    with call.write() as tx:  # not `act`: adding a task needs no actor
+        task = moves.add(tx, title, body, **keys)
+        _print_change(call, tx, task, "Added")
 
 
 @task.command()
@@ -92,7 +93,8 @@ def ready(call: Call, *, role: str | None, limit: int | None) -> None:
     """
     with call.read() as snap:
         board = load_board(snap)
-        tasks = board.ready(snap.team.person(role) if role else None)[:limit]
+        role_id = snap.team.person(role) if role else None
+        tasks = board.ready(role_id)[:limit]
         _print_list(call, snap, tasks, if_empty="No task is ready.")
         if not tasks:
             for cycle in graph.find_cycles(board):
@@ -109,7 +111,8 @@ def list_(call: Call, *, role: str | None, status: str) -> None:
       orgos task list --status ci_failed
     """
     with call.read() as snap:
-        tasks = load_board(snap).listing(snap.team.person(role) if role else None, status)
+        role_id = snap.team.person(role) if role else None
+        tasks = load_board(snap).listing(role_id, status)
         _print_list(call, snap, tasks, if_empty="There is no such task. Add one: orgos task add TITLE")
 
 
@@ -125,8 +128,8 @@ def show(call: Call, name: str) -> None:
         task = load_board(snap).find(name)
         body = views.body(snap, task)
         history = views.history(snap, task)
-        steps = "\n".join(_history_line(snap, step) for step in history)
-        page = "\n\n".join(filter(None, (_summary(snap, task), text.quoted(body), steps)))
+        history_lines = "\n".join(_history_line(snap, entry) for entry in history)
+        page = "\n\n".join(filter(None, (_summary(snap, task), text.quoted(body), history_lines)))
         call.show({**views.as_json(snap, task), "body": body, "history": history}, page)
 
 
@@ -142,6 +145,7 @@ def claim(call: Call, name: str | None) -> None:
     """
     from orgos.features.tasks import leases
 
+    # It takes the lock itself, since between machines it must let go of it to push.
     task = leases.claim(call.company, call.actor(), name)
     with call.read() as snap:
         _print_change(call, snap, task, "Claimed", checkpoint=task.header.checkpoint)
@@ -163,7 +167,8 @@ def heartbeat(call: Call, *, name: str, checkpoint: str, lease: str) -> None:
 
     checkpoint = text_or_stdin(checkpoint)
     with call.act() as tx:
-        _print_change(call, tx, leases.heartbeat(tx, name, checkpoint=checkpoint, lease=lease), "Extended")
+        task = leases.heartbeat(tx, name, checkpoint=checkpoint, lease=lease)
+        _print_change(call, tx, task, "Extended")
 
 
 @task.command()
@@ -258,7 +263,8 @@ def edit(call: Call, *, name: str, **keys: Unpack[EditKeys]) -> None:
     depends_on = keys.pop("depends_on") or None
     wanted: EditKeys = {"depends_on": depends_on, **keys}
     with call.act() as tx:
-        _print_change(call, tx, moves.edit(tx, name, **wanted), "Edited")
+        task = moves.edit(tx, name, **wanted)
+        _print_change(call, tx, task, "Edited")
 
 
 @task.command()
@@ -272,7 +278,8 @@ def retry(call: Call, name: str) -> None:
     from orgos.features.tasks import leases
 
     with call.act() as tx:
-        _print_change(call, tx, leases.retry(tx, name), "Reopened")
+        task = leases.retry(tx, name)
+        _print_change(call, tx, task, "Reopened")
 
 
 def _print_change(
@@ -337,7 +344,8 @@ def _status_in_words(snap: Snapshot, board: Board, task: Task) -> str:
     if attempts.not_before > snap.now:
         return f"{task.status}, back in {times.span(attempts.not_before - snap.now)}"
     if blockers := board.blockers(task):
-        return f"{task.status}, blocked by {text.one_line(', '.join(blockers), limit=40)}"
+        listed = text.one_line(", ".join(blockers), limit=40)
+        return f"{task.status}, blocked by {listed}"
     return task.status
 
 
@@ -358,8 +366,10 @@ def _summary(snap: Snapshot, task: Task) -> str:
     return "\n".join(lines)
 
 
-def _history_line(snap: Snapshot, step: views.Step) -> str:
-    line = f"- {snap.when(times.from_iso(step['at']))} {step['actor']}, {step['what']}"
-    if step["note"]:
-        line += f": {text.one_line(step['note'], limit=20_000)}"
+def _history_line(snap: Snapshot, entry: views.HistoryEntry) -> str:
+    when = snap.when(times.from_iso(entry["at"]))
+    line = f"- {when} {entry['actor']}, {entry['what']}"
+    if entry["note"]:
+        note = text.one_line(entry["note"], limit=20_000)
+        line += f": {note}"
     return line

@@ -12,22 +12,25 @@ from orgos.features.tasks.events import TaskMoved, TaskNoticed
 from orgos.features.tasks.workflow import ASSIGNEE, ActsAs
 from orgos.files import text
 
-ACTOR = "github"
+_ACTOR = "github"
 _BEFORE_QA = ("pr_submitted", "ci_passed", "ci_failed")
 _AFTER_QA = ("qa_pass", "qa_fail")
 
+# Conclusions of a workflow's run. One that has not completed has none.
 _RUNNING = ""
 _AWAITS_APPROVAL = "action_required"
 # Any other conclusion is a failure, also one that GitHub invents later.
 _NOT_FAILED = ("success", "neutral", "skipped", _AWAITS_APPROVAL, _RUNNING)
 _FAILURES_LISTED = 20
+_COMMIT_IN_ID = 12  # characters. Builds' ids are journalled and compared, so their form must not change.
+_COMMIT_SHOWN = 7
 
 
 class Build(NamedTuple):
     """All the runs of one commit, taken together."""
 
     outcome: ActsAs  # where it puts a task
-    id: str  # a second workflow that fails makes no other red build; a new attempt does
+    id: str  # a red build keeps its id when a second workflow fails, and gets a new one with a new attempt
     note: str | None = None
     awaits_approval: bool = False
 
@@ -53,33 +56,38 @@ def apply(tx: Transaction, asked: Task, pull: Pull, runs: list[WorkflowRun] | No
     """Move the task that GitHub was `asked` about, unless it has changed meanwhile. Doing so twice changes nothing."""
     board = load_board(tx)
     task = board.tasks.get(asked.id)
+    # No lock was held while GitHub answered, so the answer may be about a state that is past.
     if not task or task.routed.turn != asked.routed.turn or task.header.pr != asked.header.pr:
         return
     if pull.closed_at and not pull.merged:
         advice = "The task stays open. Give it another pull request, or cancel it."
-        _tell_once(tx, task, Notice(f"closed {pull.closed_at}", ASSIGNEE, "Closed without a merge", advice))
+        notice = Notice(
+            key=f"closed {pull.closed_at}", to=ASSIGNEE, title="Closed without a merge", advice=advice
+        )
+        _tell_once(tx, task, notice)
         return
     if board.workflow.acts_as(task.status) in (*_BEFORE_QA, *_AFTER_QA):
         build = None if runs is None else _judge(pull.head, runs)
         task = _follow_commit(tx, task, pull.head, build)
-    if pull.merged:
+    if pull.merged:  # after the commit is followed, so that a push since QA's pass keeps the task open
         _close_merged(tx, task)
 
 
 def _judge(head: str, runs: list[WorkflowRun]) -> Build:
     """By each workflow's newest run. It is green only if all have completed, none badly, and one has succeeded."""
     oldest_first = sorted(runs, key=lambda run: (run.id, run.attempt))
-    newest = list({run.workflow: run for run in oldest_first}.values())
-    commit = head[:12]
+    newest = list({run.workflow: run for run in oldest_first}.values())  # a later run overwrites
+    commit = head[:_COMMIT_IN_ID]
     if failed := [run for run in newest if run.conclusion not in _NOT_FAILED]:
         lines = (f"{run.name}: {run.conclusion} {run.url}" for run in failed[:_FAILURES_LISTED])
         note = "\n".join(text.one_line(line, limit=300) for line in lines)
-        return Build("ci_failed", id=f"{commit} attempt {max(run.attempt for run in failed)}", note=note)
+        attempt = max(run.attempt for run in failed)
+        return Build(outcome="ci_failed", id=f"{commit} attempt {attempt}", note=note)
     conclusions = {run.conclusion for run in newest}
     if "success" in conclusions and conclusions.isdisjoint({_RUNNING, _AWAITS_APPROVAL}):
         runs_digest = text.digest(" ".join(f"{run.id}.{run.attempt}" for run in newest))
-        return Build("ci_passed", id=f"{commit} {runs_digest}")
-    return Build("pr_submitted", id=f"{commit} ", awaits_approval=_AWAITS_APPROVAL in conclusions)
+        return Build(outcome="ci_passed", id=f"{commit} {runs_digest}")
+    return Build(outcome="pr_submitted", id=f"{commit} ", awaits_approval=_AWAITS_APPROVAL in conclusions)
 
 
 def _has_new_commit(task: Task, head: str) -> bool:
@@ -89,14 +97,16 @@ def _has_new_commit(task: Task, head: str) -> bool:
 def _follow_commit(tx: Transaction, task: Task, head: str, build: Build | None) -> Task:
     """A push voids what was said of the commit before it, QA's pass included."""
     if _has_new_commit(task, head):
-        task = _move(tx, task, "pr_submitted", note=f"A new commit, {head[:7]}.", head=head)
+        commit = head[:_COMMIT_SHOWN]
+        task = _move(tx, task, "pr_submitted", note=f"A new commit, {commit}.", head=head)
     elif build and _has_failed_again(tx, task, build):
         # There and back, so that the assignee hears of the second failure too.
         task = _move(tx, task, "pr_submitted", note="Its build was run again.")
     if build:
         task = _follow_build(tx, task, head, build)
-    if task.routed.head != head:  # no move has recorded this commit, and the next push must be told from it
-        tx.record(TaskNoticed(actor=ACTOR, task=task.id, head=head, build=build.id if build else None))
+    # Where no move has recorded this commit, record it now, or the next push would not be seen as new.
+    if task.routed.head != head:
+        tx.record(TaskNoticed(actor=_ACTOR, task=task.id, head=head, build=build.id if build else None))
     return load_board(tx).tasks[task.id]
 
 
@@ -109,25 +119,28 @@ def _follow_build(tx: Transaction, task: Task, head: str, build: Build) -> Task:
     part = load_board(tx).workflow.acts_as(task.status)
     if part == "pr_submitted" and build.id == task.routed.rejected_build:
         advice = "QA rejected this very build. Push a fix, or run the build again."
-        _tell_once(
-            tx, task, Notice(f"spent {build.id}", ASSIGNEE, "No new build since the rejection", advice)
-        )
+        title = "No new build since the rejection"
+        _tell_once(tx, task, Notice(key=f"spent {build.id}", to=ASSIGNEE, title=title, advice=advice))
     elif part in _BEFORE_QA:
         task = _move(tx, task, build.outcome, note=build.note, head=head, build=build.id)
         if build.awaits_approval:
             advice = "Approve its run on GitHub."
-            _tell_once(tx, task, Notice(f"held {head}", FOUNDER, "A build waits for approval", advice))
+            notice = Notice(key=f"held {head}", to=FOUNDER, title="A build waits for approval", advice=advice)
+            _tell_once(tx, task, notice)
     return task
 
 
 def _close_merged(tx: Transaction, task: Task) -> None:
     workflow = load_board(tx).workflow
+    # A workflow without QA asks only for a green build, and one without CI for nothing.
     last_check = workflow.state_for("qa_pass") or workflow.state_for("ci_passed")
     if not last_check or task.status == last_check:
         _move(tx, task, "done", note=f"Its pull request {task.header.pr} was merged.")
     else:
         advice = f"The task is {task.status}, and stays open. It closes if it comes to {last_check}."
-        _tell_once(tx, task, Notice("merged", FOUNDER, "Merged without QA's pass", advice))
+        _tell_once(
+            tx, task, Notice(key="merged", to=FOUNDER, title="Merged without QA's pass", advice=advice)
+        )
 
 
 def _move(
@@ -150,12 +163,12 @@ def _move(
             lease=task.lease.id if task.lease else None,
             fresh=bool(task.attempts.failures) or None,
         )
-        changes.apply(tx, task, event, {"status": status}, actor=ACTOR)
+        changes.apply(tx, task, event, {"status": status}, actor=_ACTOR)
     return load_board(tx).tasks[task.id]
 
 
 def _tell_once(tx: Transaction, task: Task, notice: Notice) -> None:
-    key = f"{task.header.pr} {notice.key}"
+    key = f"{task.header.pr} {notice.key}"  # so that another pull request is told of afresh
     if key in task.routed.notices:
         return
     board = load_board(tx)
@@ -170,4 +183,4 @@ def _tell_once(tx: Transaction, task: Task, notice: Notice) -> None:
         cause=task.id,
         rule=key,
     )
-    tx.record(TaskNoticed(actor=ACTOR, task=task.id, notice=key, note=notice.title, sends=(draft,)))
+    tx.record(TaskNoticed(actor=_ACTOR, task=task.id, notice=key, note=notice.title, sends=(draft,)))

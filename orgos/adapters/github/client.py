@@ -37,7 +37,7 @@ class WorkflowRun(NamedTuple):
 
 
 class UnavailableError(OrgosError):
-    """Nothing more is to be asked in this poll. `wait` is for how many seconds a rate limit says so."""
+    """GitHub cannot be asked any more in this poll. Under a rate limit, `wait` is the seconds that it lasts."""
 
     def __init__(self, message: str, wait: float = 0) -> None:
         super().__init__(message)
@@ -58,9 +58,9 @@ class Client:
         self.rate_limit_wait = 0.0  # seconds until the allowance, which the last answer used up, is renewed
 
     def pull(self, repo: str, number: int) -> Pull:
-        fields: tuple[Any, ...] = self._get(
-            f"{self._github.api}/repos/{repo}/pulls/{number}", _read_pull
-        ).kept
+        url = f"{self._github.api}/repos/{repo}/pulls/{number}"
+        # A response from the last poll has been through JSON, which keeps a record as a bare list.
+        fields: tuple[Any, ...] = self._get(url, _read_pull).kept
         return Pull(*fields)
 
     def runs(self, repo: str, head: str) -> list[WorkflowRun]:
@@ -75,10 +75,11 @@ class Client:
             if not page.next.startswith(f"{self._github.api}/"):  # the token goes nowhere else
                 break
             url = page.next
+        # Part of the list will not do: the run that failed may be in the rest.
         raise OrgosError("GitHub's list of runs cannot be read to its end.")
 
     def _get(self, url: str, read: Callable[[Any], tuple[object, ...]]) -> Response:
-        """An answer that has not changed since the last poll costs nothing of the rate limit."""
+        """Ask with the last poll's ETag, since an answer that has not changed costs nothing of the rate limit."""
         earlier = self._earlier.get(url)
         answer = self._send(url, etag=earlier.etag if earlier else None)
         if earlier and answer.status_code == HTTPStatus.NOT_MODIFIED:
@@ -108,12 +109,14 @@ class Client:
                 f"{self._github.api} cannot be reached ({type(error).__name__})."
             ) from None
         if answer.headers.get("x-ratelimit-remaining") == "0":
+            # At least a second, since the two clocks may differ and 0 would mean no limit.
             self.rate_limit_wait = max(_header_seconds(answer, "x-ratelimit-reset") - self._now, 1)
         return answer
 
     def _token(self) -> str:
         variable = self._github.token_env
         token = os.environ.get(variable, "").strip()
+        # It goes into a header, where such characters cannot be sent.
         if not (token.isascii() and token.isprintable()):
             raise UnavailableError(f"{variable} has characters that no token has. Set it again.")
         return token

@@ -30,6 +30,7 @@ _FAILURES_NAMED = 3
 def when_due(company: Company) -> None:
     with suppress(OrgosError, OSError):
         if _is_due(company):
+            # A poll that is under way elsewhere will do, so the tick does not wait for it.
             _poll_under_lock(company, lock_timeout=0)
 
 
@@ -46,6 +47,7 @@ def _is_due(company: Company) -> bool:
     interval = times.MINUTE if is_same_minute else times.MINUTE - _CRON_JITTER
     if not 0 <= at - last.polled < interval:  # below 0, the clock was set back
         return True
+    # With nothing to poll last time, a first pull request need not wait out the minute.
     return last.idle is not None and last.idle != _file_stamps(company)
 
 
@@ -136,7 +138,7 @@ def _follow_tasks(company: Company, github: Settings, api: "Client") -> list[str
             with company.write() as tx:
                 builds.apply(tx, task, pull, runs)
         except client.UnavailableError:
-            raise
+            raise  # it is an OrgosError too, but the next task would fare no better
         except OrgosError as error:
             failures.append(f"{task.id} ({task.header.pr}): {error}")
     return failures
@@ -157,6 +159,6 @@ def _update_alert(company: Company, trouble: str, last: PollState) -> None:
 
 
 def _file_stamps(company: Company) -> tuple[int, ...]:
-    """They change when a company with nothing to poll may have got something."""
+    """The times of company.yaml and the tasks' folder: a cheap sign that there may now be something to poll."""
     paths = (company.root / COMPANY_FILE, company.root / task_files.FOLDER)
     return tuple(path.stat().st_mtime_ns for path in paths if path.exists())

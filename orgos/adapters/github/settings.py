@@ -11,8 +11,8 @@ from orgos.files import header
 from orgos.files.errors import Problem
 from orgos.files.records import Also, Spelled
 
-USUAL_TOKEN = "GITHUB_TOKEN"
-_AGENTS_TOKENS = (USUAL_TOKEN, "GH_TOKEN")  # agents open their pull requests with these
+_USUAL_TOKEN = "GITHUB_TOKEN"
+_AGENTS_TOKENS = (_USUAL_TOKEN, "GH_TOKEN")  # agents open their pull requests with these
 _REPO = r"(?:https?://[^/@]+/|git@[^:]+:)?(?P<name>\w[\w.-]*/\.?\w[\w.-]*?)(?:\.git)?/?"
 # The token travels with each request, so plain HTTP is only for this machine.
 _ADDRESS = r"(https://[\w.-]+|http://(localhost|127\.0\.0\.1|\[::1\]))(:\d{1,5})?(/[\w./-]*)?"
@@ -30,7 +30,7 @@ def _parse_variable(written: str) -> str:
     looks_like_token = re.match("gh[a-z]_|github_pat_", written)
     if looks_like_token or not re.fullmatch(r"\$?[A-Za-z_]\w*", written):
         raise ValueError(
-            f"is not a variable's name. Keep the token in the environment, and write {USUAL_TOKEN}."
+            f"is not a variable's name. Keep the token in the environment, and write {_USUAL_TOKEN}."
         )
     return written.removeprefix("$")
 
@@ -43,7 +43,7 @@ def _parse_address(written: str) -> str:
 
 class Settings(NamedTuple):
     repo: Annotated[tuple[Annotated[str, Spelled(_parse_repo)], ...], Also("repos", "repository")]
-    token_env: Annotated[str, Spelled(_parse_variable)] = USUAL_TOKEN
+    token_env: Annotated[str, Spelled(_parse_variable)] = _USUAL_TOKEN
     api: Annotated[str, Spelled(_parse_address), Also("api_url", "base_url")] = "https://api.github.com"
 
     def validate(self) -> None:
@@ -54,6 +54,7 @@ class Settings(NamedTuple):
         """A task's repository and number. None for another repository, whose green build would prove nothing."""
         named, number = task_files.parse_pull_request(task.header.pr)
         for repo in self.repo:
+            # A bare number means the first repository.
             if named.casefold() in ("", repo.casefold()):
                 return repo, number
         return None
@@ -64,6 +65,8 @@ class Keys(NamedTuple):
 
 
 class _UncheckedKeys(NamedTuple):
+    """`github:` as written, so that the token's name can be found beside a mistake in another key."""
+
     github: Any = None
 
 
@@ -79,7 +82,7 @@ def watched_tasks(board: Board) -> list[Task]:
 
 
 def secrets(snap: Snapshot) -> list[str]:
-    """A token under a name of its own is orgos's alone, even while `github:` has a mistake in it."""
+    """The token's variable, to keep from agents, unless it is one that they need for their own pull requests."""
     keys = snap.config(_UncheckedKeys).record
     if not keys or not isinstance(keys.github, dict):
         return []

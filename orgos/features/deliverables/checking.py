@@ -16,7 +16,7 @@ SIZE_LIMIT = text.MIB // 4
 
 
 def read_work(root: Path, file: str) -> Work:
-    """A header in the file is about the work, and no part of it."""
+    """The work in a file, without any header, which is about the work and no part of it."""
     content = text.read(Path(), file, SIZE_LIMIT)
     return Work(
         text=header.split(content, file).body,
@@ -28,7 +28,7 @@ def read_work(root: Path, file: str) -> Work:
 def run(
     company: Company, identity: str | None, work: Work, *, name: str = "", dry_run: bool = False
 ) -> Result:
-    """By the actor's own checklist, whose result is journalled; by any other it is only a trial."""
+    """Judge the work. The result is journalled only for the actor's own checklist, and not in a dry run."""
     with company.read() as snap:
         actor = _acting_role(snap, identity)
         own = requirements.checklist_of(snap, actor)
@@ -40,9 +40,10 @@ def run(
     is_trial = dry_run or name != own
     alert_name = f"checklist-{name}"
 
+    # No lock is held from here until the result is known, since a score command may take minutes.
     result = Result(checklist=name, work=work, failures=[], clears=rules.clears)
     try:
-        if not is_waived:
+        if not is_waived:  # a text that the founder has accepted passes unjudged
             result = _judged(company.root, rules, result)
     except OrgosError as error:  # its score command is broken
         message = f"The checklist {name} can pass nothing: {error}."

@@ -16,7 +16,7 @@ FILE_KIND = FileKind("checklist", f"{requirements.CHECKLISTS}/*.yaml")
 
 
 def _parse_patterns(written: Any) -> tuple[str, ...]:
-    """Not split at commas, which a pattern may hold."""
+    """One pattern or a list. Unlike other lists it is not split at commas, which a pattern may hold."""
     patterns = written if isinstance(written, list) else [written]
     for pattern in patterns:
         try:
@@ -42,7 +42,7 @@ class Length(NamedTuple):
 
 
 class Format(NamedTuple):
-    """What is None is left to the platform."""
+    """The limits of a post. One that is None takes its platform's default."""
 
     platform: Literal["x", "bluesky", "mastodon", "threads", "linkedin", "xiaohongshu"] | None = None
     max_characters: int | None = None
@@ -54,7 +54,7 @@ class Format(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """For the first or the last paragraph."""
+    """What the first or the last paragraph must look like."""
 
     match: Annotated[Patterns, Also("matches")] = ()  # one of these
     avoid: Patterns = ()  # and none of these
@@ -103,7 +103,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
 
 
 def proposal_problems(path: str, content: str) -> Iterator[Problem]:
-    """For a proposal, which may be of a checklist that is not on disk for `problems` to list."""
+    """Mistakes in a proposed checklist, which is not yet on disk for `problems` to find."""
     if path.startswith(f"{requirements.CHECKLISTS}/") and path.endswith(".yaml"):
         yield from documents.parse(content, path, _read).problems
 
@@ -128,5 +128,5 @@ def _report_unknown_keys(source: Source) -> None:
                 source.report("error", unknown("key", name, record._fields), value.line)
                 continue
             field_type = unwrap(record.__annotations__[field])[0]
-            if hasattr(field_type, "_fields"):
+            if hasattr(field_type, "_fields"):  # a record of its own, such as `Length`
                 mappings.append((field_type, value))

@@ -29,6 +29,7 @@ def use_pass(tx: Transaction, role: str, rule: str, words: list[str], cwd: str) 
     for passed in tx.journal.select((ChecklistPassed, ChecklistWaived), last_day):
         if rule not in (passed.clears or ()) or not _publishes(tx, passed, words, cwd):
             continue
+        # By the text's digest, so that passing the same text again earns no second use.
         if not tx.latest(ChecklistCleared, {ChecklistCleared.digest: passed.digest}):
             tx.record(ChecklistCleared(role=role, digest=passed.digest, rule=rule))
             return f"it passed the checklist {passed.checklist}"
@@ -49,6 +50,7 @@ def _publishes(snap: Snapshot, passed: ChecklistResult, words: list[str], cwd: s
         else:
             other_letters += _letters(word)
     if names_own_file:
+        # The file may have been rewritten since it passed.
         return len(other_letters) <= _EXTRA_LETTERS and _is_unchanged(snap, passed)
     work = _letters(passed.text or "")
     return bool(work) and work in other_letters and len(other_letters) - len(work) <= _EXTRA_LETTERS

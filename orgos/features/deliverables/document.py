@@ -54,7 +54,10 @@ _REMARK_START = r"[:：(]|\s[-–—]\s|\.(?:\s|$)"  # as in "cto, cmo: to build
 
 
 class Header(NamedTuple):
-    """Its repr goes into a deliverable's id, so a new name or field would make repeats look new."""
+    """A deliverable's header.
+
+    Its repr goes into the deliverable's id, so renaming the class or changing a field makes repeats look new.
+    """
 
     title: str = ""
     answers: Annotated[str, Also("signal", "in_reply_to")] = ""
@@ -91,13 +94,14 @@ class Deliverable(NamedTuple):
 
     @property
     def owners(self) -> tuple[str, ...] | None:
-        """As written; empty for an explicit none, and None where it does not say."""
+        """The next owners as written; empty for an explicit none, and None where it does not say."""
         first_line = self.sections.get("Next owner", "").partition("\n")[0]
         written = ", ".join(self.header.next_owner) or first_line
         if re.match(_NONE, written):
             return ()
         names = re.split(_REMARK_START, written.lstrip("-*+ "))[0]
-        return tuple(name.strip() for name in re.split("[,，、]", names) if name.strip()) or None
+        owners = tuple(name.strip() for name in re.split("[,，、]", names) if name.strip())
+        return owners or None
 
     @property
     def needs_founder(self) -> bool:

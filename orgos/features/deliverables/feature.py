@@ -68,6 +68,7 @@ class Deliverables(Feature, DecisionFeature):
 
     @override
     def housekeep(self, tx: Transaction) -> None:
+        # The path is spelled out, so that a command with nothing staged need not import `filing`.
         if (tx.root / "company/deliverables/.staged").exists():
             from orgos.features.deliverables import filing
 

@@ -26,6 +26,7 @@ from orgos.files.queries import Where
 
 _STAGED = f"{FOLDER}/.staged"
 _SIGNAL_BODY_LENGTH = 6000  # characters of the document that its signal carries
+_ID_DIGEST_LENGTH = 6
 _WORK_MISSING = (
     f"{WORK}: is missing, and your checklist judges the work itself. Name its file in the header, as "
     f"'work: post.md', or put it under '## {WORK}'. If nothing is to be published, write 'work: none'."
@@ -53,6 +54,7 @@ def deliver(
         if repeat := _accept_repeat(tx, deliverable):
             return repeat
         has_checklist = bool(requirements.checklist_of(tx, tx.actor))
+        # Every fault is gathered before any is raised, so that the author can mend them in one go.
         faults = list(_document_faults(tx, deliverable))
     try:
         the_work = _find_work(company.root, deliverable, file)
@@ -119,8 +121,10 @@ def _find_work(root: Path, deliverable: Deliverable, file: str) -> Work | None:
     """The work itself: the file that the header names, or else the document's own section."""
     name = deliverable.header.work
     if name.casefold() not in ("", "none"):
+        # Beside the document, in the current folder, or from the company's root.
         places = (Path(file).parent / name, Path(name), root / name)
-        return checking.read_work(root, str(next(filter(os.path.exists, places), name)))
+        found = next(filter(os.path.exists, places), name)  # if none has it, reading gives the error
+        return checking.read_work(root, str(found))
     section = deliverable.sections.get(WORK, "").strip()
     return Work(text=section) if section else None
 
@@ -202,14 +206,14 @@ def _accept_repeat(tx: Transaction, deliverable: Deliverable) -> Filed | None:
         {DeliverableAnswered.deliverable: filed.id, DeliverableAnswered.signal: signal.id},
     )
     if signal.id != filed.answers and not answered_before:
-        draft = _draft(tx, deliverable.title, deliverable.body, filed.id).after(
-            signal, f"{filed.id} {signal.id}"
-        )
+        draft = _draft(tx, deliverable.title, deliverable.body, filed.id)
+        draft = draft.after(signal, rule=f"{filed.id} {signal.id}")
         event = DeliverableAnswered(
             deliverable=filed.id,
             signal=signal.id,
             shares=actions.own_shares(tx, signal),
             note=f"Delivered {filed.path}",
+            # A founder who was sent the document when it was filed needs no second copy.
             sends=() if filed.needs_founder else _reply_to_founder(tx, draft, signal),
         )
         tx.record(event)
@@ -230,7 +234,7 @@ def _draft(tx: Transaction, title: str, body: str, deliverable_id: str) -> Draft
 
 
 def _reply_to_founder(tx: Transaction, draft: Draft, answered: Signal) -> tuple[Draft, ...]:
-    """The founder hears of what they asked for."""
+    """The document as a reply to the founder, if it answers a signal of theirs."""
     if tx.actor != FOUNDER and tx.team.find(answered.sender) == FOUNDER:
         return (draft._replace(type="reply", to=(FOUNDER,)),)
     return ()
@@ -249,18 +253,19 @@ def _as_filed(event: DeliverableFiled) -> Filed:
 
 
 def _deliverable_id(tx: Transaction, deliverable: Deliverable) -> str:
-    """The same document, from the same author in the same run, is one deliverable however often it is sent."""
+    """The same document, from the same author in the same run and on the same day, always has the same id."""
     run = _actors_run(tx)
     run_id = run.id if run else None
+    # Without `answers`, so that one document may answer several signals and be filed once.
     written = deliverable.header._replace(answers="")
     digest = text.digest(f"{tx.actor} {run_id} {written} {deliverable.body}")
     day = times.show(tx.now, tx.zone, "%Y-%m-%d")
     slug = text.slug(deliverable.title) or "deliverable"
-    return f"{day}-{slug}-{digest[:6]}"
+    return f"{day}-{slug}-{digest[:_ID_DIGEST_LENGTH]}"
 
 
 def _actors_run(tx: Transaction) -> Run | None:
-    """A role has one run at a time."""
+    """The actor's live run, if any. A role has only one at a time."""
     return next((run for run in tx.ledger.live(RUNS).values() if run.role == tx.actor), None)
 
 

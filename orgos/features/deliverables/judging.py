@@ -11,6 +11,7 @@ from orgos.files import text
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 _WORD_LETTER = f"[^\\W_{_CJK}]"  # of a script that puts spaces between its words
 _LINK = r"https?://[^\s)>]+"
+# The look-behind spares `C#`, `&#39;` and a path's fragment. `#12` starts with a digit, and is none.
 _HASHTAG = r"(?<![A-Za-z0-9&#/])[#＃][^\W\d]\w*"
 _MARKUP = r"(?m)^#{1,6} |\*\*\S|\]\(|^```"
 _SHORTENED_LINK_LENGTH = 23
@@ -57,13 +58,15 @@ def _length_faults(rules: Length, work: str) -> Iterator[str]:
 
 
 def _says(work: str, phrase: str) -> bool:
-    """As whole words, where `delv*` stands for any ending, and a space and a hyphen are alike."""
+    """Whether the work has the phrase as whole words. `delv*` takes any ending, and a hyphen is a space."""
     words = markdown.folded(phrase)
     if not words:
         return False
     pattern = "[ -]".join(map(re.escape, re.split("[ -]", words)))
+    # Not `\b`: Chinese has no spaces, so a phrase in it may stand in the middle of a run of letters.
     if re.match(_WORD_LETTER, words[0]):
         pattern = f"(?<!{_WORD_LETTER}){pattern}"
+    # `folded` has dropped the star, so it is looked for in the phrase as written.
     if re.match(_WORD_LETTER, words[-1]) and not phrase.endswith("*"):
         pattern = f"{pattern}(?!{_WORD_LETTER})"
     return bool(re.search(pattern, markdown.folded(work)))
@@ -72,9 +75,8 @@ def _says(work: str, phrase: str) -> bool:
 def _with_platform_rules(written: Format) -> Format:
     """What the checklist says stands over its platform's defaults."""
     defaults = _PLATFORMS.get(written.platform or "", Format())
-    return defaults._replace(
-        **{name: value for name, value in written._asdict().items() if value is not None}
-    )
+    overrides = {name: value for name, value in written._asdict().items() if value is not None}
+    return defaults._replace(**overrides)
 
 
 def _format_faults(rules: Format, work: str) -> Iterator[str]:
@@ -82,7 +84,7 @@ def _format_faults(rules: Format, work: str) -> Iterator[str]:
     title = first_line.lstrip("# ").strip()
     # Where the title has a limit of its own, it does not count towards the body's.
     size = _platform_length(below.strip() if rules.max_title else work, rules.platform)
-    hashtags = len(re.findall(_HASHTAG, re.sub(_LINK, "", work)))
+    hashtags = len(re.findall(_HASHTAG, re.sub(_LINK, "", work)))  # a link's #fragment is no hashtag
     if rules.max_characters is not None and size > rules.max_characters:
         platform = rules.platform or "the format"
         yield f"{size} characters, and {platform} takes {rules.max_characters}."
@@ -110,7 +112,7 @@ def _platform_length(work: str, platform: str | None) -> int:
 
 
 def _shape_faults(rules: Shape, paragraph: str) -> Iterator[str]:
-    paragraph = paragraph.replace("’", "'")
+    paragraph = paragraph.replace("’", "'")  # so that a pattern with a straight apostrophe finds both
     if rules.match and not _first_match(rules.match, paragraph):
         advice = rules.advice or f"It must match: {' or '.join(rules.match)}"
         yield f"'{text.one_line(paragraph, limit=60)}' does not fit. {advice}"

@@ -24,7 +24,7 @@ class Heading(NamedTuple):
 
 
 def headings(body: str) -> list[Heading]:
-    """Those outside blocks of code."""
+    """Its headings and labels, but for those in blocks of code."""
     lines = [line.strip() for line in body.splitlines()]
     found = []
     open_fence = ""
@@ -47,12 +47,14 @@ def plain_name(name: str) -> str:
 
 def folded(words: str) -> str:
     """Without the differences that a reader would not hear: case, spacing, emphasis and curly quotes."""
+    # The escapes are the soft hyphen and the characters of zero width, which could hide a forbidden word.
     bare = re.sub("[*`\u00ad\u200b-\u200d]", "", unicodedata.normalize("NFKC", words))
     return " ".join(bare.casefold().replace("’", "'").split())
 
 
 def without_comments(body: str) -> str:
-    """A comment that never closes stays as text. A pattern would take quadratic time over many of those."""
+    """The text without its HTML comments. One that never closes stays as text."""
+    # A regular expression would take quadratic time over many comments that never close.
     kept, *openings = body.split("<!--")
     pieces = [kept]
     for opening in openings:

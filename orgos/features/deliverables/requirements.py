@@ -46,11 +46,12 @@ class Schedules(NamedTuple):
 
 
 def checklist_of(snap: Snapshot, role: str) -> str:
-    """The name of the role's checklist, or "". Raises if its header cannot be read, lest work go unjudged."""
+    """The name of the role's checklist, or "". Raises for a broken header, so that no work goes unjudged."""
     return _role_file(snap, role).need().checklist
 
 
 def checklist_names(snap: Snapshot) -> list[str]:
+    # The pattern leaves out hidden files and an editor's scratch copies.
     return sorted(file.stem for file in (snap.root / CHECKLISTS).glob("[!.#]*.yaml"))
 
 
@@ -109,7 +110,7 @@ def _role_file(snap: Snapshot, role: str) -> Document[RoleKeys]:
 
 
 def _owes_deliverable(snap: Snapshot, role: str, job: str) -> bool:
-    """The job's word stands over the role's."""
+    """Whether a run must end with a deliverable: as its job says, or else as its role does."""
     schedules = snap.docs.file(jobs.PATH, Schedules).record if job else None
     job_keys = schedules.jobs.get(job) if schedules else None
     if job_keys and job_keys.deliverable is not None:

@@ -121,7 +121,7 @@ def offer_waivers(items: list[Item]) -> list[Item]:
 
 
 def _signal_key(role: str, *, reader: str) -> str:
-    """Of a role's failures, the author and the founder each have at most one signal open."""
+    """The key by which a role's failures keep at most one signal open for the author, and one for the founder."""
     return f"{_SIGNAL_TYPE} {role} {reader}"
 
 
@@ -138,6 +138,7 @@ def _failure_signals(tx: Transaction, result: Result, attempt: str) -> tuple[Dra
         key=_signal_key(role, reader=_AUTHOR),
         cause=attempt,
     )
+    # One more, since this failure is not journalled yet.
     in_a_row = tx.ledger.live(_FAILURES_IN_A_ROW).get(role, 0) + 1
     if in_a_row < _FAILURES_BEFORE_FOUNDER:
         return (to_author,)
@@ -163,6 +164,7 @@ def _withdraw_from_founder(tx: Transaction, passed: Work) -> None:
 
 
 def _with_waiver(item: Item) -> Item:
+    # `blocks` lifts it in the queue, since its author cannot go on until it is answered.
     return item._replace(
         apply_answer=partial(_apply_answer, item), verbs=("yes", "no", "text", "done"), blocks=1
     )
@@ -192,7 +194,7 @@ def _apply_answer(item: Item, tx: Transaction, answer: Answer) -> str:
         clears=failure.clears,
         signal=signal.id,
         shares=actions.own_shares(tx, signal),
-        sends=(reply.after(signal, "waived"),),
+        sends=(reply.after(signal, rule="waived"),),
     )
     tx.record(waiver)
     return f"Accepted as it stands. Told {failure.role}."

@@ -38,6 +38,7 @@ def measure(snap: Snapshot, since: float) -> Figures:
 
 def measure_tasks(snap: Snapshot, since: float) -> Figures:
     journal = snap.journal
+    # `Not(1)` only narrows what is read from the journal. The test of `attempt` below decides.
     claims = journal.select(TaskClaimed, Where({TaskClaimed.attempt: Not(1)}, since=since))
     runs = journal.select(RunStarted, Where({RunStarted.attempt: Not(1)}, since=since))
     deaths = journal.select(TaskReleased, Where({TaskReleased.how: "dead"}, since=since))
@@ -57,6 +58,7 @@ def measure_signals(snap: Snapshot, since: float) -> Figures:
     waits = sorted(max(signal.ended - signal.start, 0) for signal in consumed)
     in_time = sum(signal.ended <= signal.due for signal in consumed)
     expired = sum(signal.end == "expired" for signal in ended)
+    # Overdue signals count as misses, or an inbox that nobody reads would look perfect.
     overdue = sum(signal.due < snap.now for signal in inbox.pending(snap))
     judged = len(consumed) + expired + overdue
     return {
@@ -94,7 +96,7 @@ def as_prometheus(figures: Figures) -> str:
 
 
 def _ended_signals(snap: Snapshot, since: float) -> list[Signal]:
-    """As they stand now: one may have been reopened since."""
+    """The signals that closed or expired in the window, as they stand now: one may have been reopened."""
     signal_ids = {
         event.signal for event in snap.journal.select((SignalClosed, SignalExpired), Where(since=since))
     }
@@ -102,7 +104,7 @@ def _ended_signals(snap: Snapshot, since: float) -> list[Signal]:
 
 
 def _median(ordered: list[float]) -> float:
-    """Every tick imports this module, and `statistics` is slow to import."""
+    # Not `statistics.median`: every tick imports this module, and `statistics` is slow to import.
     lower_middle = ordered[(len(ordered) - 1) // 2]
     upper_middle = ordered[len(ordered) // 2]
     return (lower_middle + upper_middle) / 2

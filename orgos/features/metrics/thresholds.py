@@ -46,7 +46,7 @@ class Thresholds(NamedTuple):
         }
 
     def crossed(self, measured: Figures) -> list[str]:
-        """A share may fall to its threshold, and any other figure rise to it."""
+        """The figures that are past their thresholds: `sla_met` below its own, and any other above."""
         names = []
         for name, limit in self.limits().items():
             value = measured.get(name)
@@ -65,6 +65,7 @@ class Keys(NamedTuple):
 def watch(tx: Transaction) -> None:
     """Journal any change in which figures are past their thresholds, and send a signal for those that are newly so."""
     keys = tx.config(Keys).record
+    # Only the primary watches, so that several machines do not each send the signal.
     if not (keys and keys.metrics.limits() and machines.is_here(tx)):
         return
     thresholds = keys.metrics
@@ -77,16 +78,17 @@ def watch(tx: Transaction) -> None:
     if over == was_over:
         return
     newly_over = {name: measured[name] for name in over if name not in was_over}
+    # A signal's id comes from its cause, so each crossing needs a cause of its own.
     previous = last.id if last else "first"
     sends = (_anomaly(tx, thresholds, newly_over, cause=f"metrics {previous}"),) if newly_over else ()
     tx.record(MetricsCrossed(over=over, sends=sends))
-    tx.housekeep()
+    tx.housekeep()  # which writes the signal's file now
 
 
 def _measure_what_is_due(snap: Snapshot, thresholds: Thresholds) -> Figures:
     since = snap.now - thresholds.window
     measured = figures.measure_tasks(snap, since)
-    watches_signals = not thresholds.limits().keys() <= measured.keys()
+    watches_signals = any(name not in measured for name in thresholds.limits())
     period = (snap.now // _MEASURE_SIGNALS_EVERY, thresholds)  # so that a new threshold is tried at once
     if watches_signals and snap.cache.get(_LAST_MEASURED) != period:
         measured |= figures.measure_signals(snap, since)
@@ -95,7 +97,7 @@ def _measure_what_is_due(snap: Snapshot, thresholds: Thresholds) -> Figures:
 
 
 def _anomaly(snap: Snapshot, thresholds: Thresholds, newly_over: Figures, *, cause: str) -> Draft:
-    """It goes to the founder, unless signals.yaml routes its type."""
+    """The signal of a crossing. It goes to the founder, unless signals.yaml routes its type."""
     declared = resolve.type_rules(snap, _SIGNAL_TYPE)
     limits = thresholds.limits()
     phrases = (

@@ -22,6 +22,7 @@ def boot_parts(snap: Snapshot, role: str) -> Iterator[Part]:
         warning = "No task can be read or moved until protocols/workflow.yaml is mended."
         yield Part(step=BootStep.INBOX, text=warning, required=True)
         return
+    # `leases` is a plain field, so testing it first spares a call for each task of a large board.
     held = [task for task in board.tasks.values() if task.attempts.leases and _is_held_by(task, role)]
     work = held + _claimable(board, role)
     work_ids = {task.id for task in work}
@@ -56,7 +57,8 @@ def _task_list(snap: Snapshot, board: Board, role: str, tasks: list[Task]) -> st
     lines = ["### Your tasks", *(_task_entry(board, task) for task in tasks[:_TASKS_SHOWN])]
     if len(tasks) > _TASKS_SHOWN:
         see_all = snap.command(role, "task list --for", role)
-        lines.append(f"- and {len(tasks) - _TASKS_SHOWN} more: `{see_all}`")
+        left_out = len(tasks) - _TASKS_SHOWN
+        lines.append(f"- and {left_out} more: `{see_all}`")
     return "\n".join(lines)
 
 
@@ -65,12 +67,15 @@ def _task_entry(board: Board, task: Task) -> str:
     if task.lease:
         facts.append(f"held by {task.lease.holder}")
     if blockers := board.blockers(task):
-        facts.append(f"blocked by {text.one_line(', '.join(blockers))}")
+        listed = text.one_line(", ".join(blockers))
+        facts.append(f"blocked by {listed}")
     if task.attempts.dead:
         facts.append("a dead letter")
     elif task.attempts.failures:
         facts.append(f"failed {task.attempts.failures}x")
-    entry = f"- {text.one_line(task.id, limit=300)} ({', '.join(facts)}): {task.title}"
+    task_id = text.one_line(task.id, limit=300)
+    remarks = ", ".join(facts)
+    entry = f"- {task_id} ({remarks}): {task.title}"
     if checkpoint := task.header.checkpoint[:CHECKPOINT_LENGTH]:  # one that was typed may be longer
         entry += f"\n  Last checkpoint:\n{text.quoted(checkpoint)}"
     return entry

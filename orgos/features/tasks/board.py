@@ -14,15 +14,17 @@ from orgos.features.tasks.task_files import FOLDER, Header
 from orgos.features.tasks.workflow import ASSIGNEE, Workflow
 from orgos.files.errors import OrgosError, Problem, nearest, unknown
 
-_NEVER_ROUTED = Routed(n=2**62)  # which sorts after every task that the journal knows
+_NEVER_ROUTED = Routed(first_event=2**62)  # which sorts after every task that the journal knows
 _NO_ATTEMPTS = Attempts()
 _MATCHES_NAMED = 8
 
 
 class Task(NamedTuple):
+    """A task's file joined with what the journal knows of it. Tasks sort by id."""
+
     id: str
     path: str
-    status: str
+    status: str  # the one that counts: the header may use another word for it, or have a pass that is refused
     header: Header
     routed: Routed = _NEVER_ROUTED
     attempts: Attempts = _NO_ATTEMPTS
@@ -37,7 +39,7 @@ class Task(NamedTuple):
 
 
 class Board:
-    """Get it with `load_board`, and again after recording anything."""
+    """All the tasks. Get it with `load_board`, and again after recording anything, since it does not update."""
 
     def __init__(self, snap: Snapshot) -> None:
         self._snap = snap
@@ -53,6 +55,7 @@ class Board:
         self.lapsed: list[tuple[Task, TaskReleased]] = []
         self._assignee_ids: dict[str, str] = {"": ""}
 
+        # The id is cut from the path by hand, since making a Path for each of thousands of tasks is slow.
         id_start = len(FOLDER) + 1
         for path, file in self.files.items():
             task_id = path[id_start : path.rfind(".")]
@@ -85,6 +88,7 @@ class Board:
 
     def blockers(self, task: Task) -> list[str]:
         """Those of its dependencies that are not closed."""
+        # One test of sets answers for most tasks, with no prefix to look up.
         if self._closed_ids.issuperset(task.header.depends_on):
             return []
         return [task_id for task_id in self.dependencies(task) if task_id not in self._closed_ids]
@@ -108,6 +112,7 @@ class Board:
         if not task.header.pr or task.status != self.workflow.state_for("done"):
             return False
         passed = self.workflow.state_for("qa_pass")
+        # A task that is first met as done, as an imported one may be, has skipped nothing.
         return bool(passed) and task.routed.status not in ("", task.status, passed)
 
     def is_free(self, task: Task) -> bool:
@@ -129,6 +134,7 @@ class Board:
             task
             for task in self.tasks.values()
             if states[task.status].ready
+            # Work in progress is on offer again once an attempt was lost, or if it is nobody's.
             or (task.status == in_progress and (task.attempts.failures or not task.header.assignee))
         )
         # Most of what is blocked names an open task outright, which spares a large board the slower test.
@@ -144,6 +150,7 @@ class Board:
         if status:
             state = self.workflow.find_state(status)
             tasks = [task for task in tasks if task.status == state]
+        # The sort is stable, so each half stays in order of urgency.
         return sorted(by_urgency(tasks), key=lambda task: task.status in self.workflow.closed)
 
     def column(self, task: Task) -> str:
@@ -161,6 +168,7 @@ class Board:
         """When it came to its status: by the journal, or by its file if a person has only just typed it."""
         if task.status == task.routed.status:
             return task.routed.at
+        # A file's time may lie ahead of the company's clock.
         return min(self.files[task.path].mtime, self._snap.now)
 
     def keys_to_restore(self, task: Task) -> HeaderKeys:
@@ -168,6 +176,7 @@ class Board:
         assert task.lease
         before = task.lease.keys_before
         can_restore = {
+            # The workflow may have lost that state while the task was held.
             "status": before.get("status") in self.workflow.states,
             "assignee": self.assignee(task) == task.lease.holder,
         }
@@ -189,7 +198,7 @@ class Board:
 
     @cached_property
     def _closed_ids(self) -> set[str]:
-        """A finished task stays finished once its file has been cleared away."""
+        """The closed tasks, also those whose files were deleted or archived, so that they block nothing."""
         closed = self.workflow.closed
         present = {task_id for task_id, task in self.tasks.items() if task.status in closed}
         return present | {task_id for task_id in self.missing_ids if self.routed[task_id].status in closed}
@@ -212,6 +221,7 @@ class Board:
             return []
         prefix = name.casefold()
         first = bisect_left(self._sorted_ids, (prefix, ""))
+        # Ids with one prefix lie side by side, so a few are enough to tell one match from several.
         nearby = self._sorted_ids[first : first + _MATCHES_NAMED + 1]
         whole = [task_id for folded, task_id in nearby if folded == prefix]
         return whole or [task_id for folded, task_id in nearby if folded.startswith(prefix)]
@@ -227,6 +237,7 @@ class Board:
     def _add(self, task_id: str, path: str, written: Header, digest: str) -> None:
         """Join one file with the journal. This runs for every task in every command, so keep it tight."""
         routed = self.routed.get(task_id, _NEVER_ROUTED)
+        # If the file is still the version that the last edit was for, a crash came before the writing.
         if routed.edit:
             version, keys = routed.edit
             # The digest is at hand, and nearly always spares asking for the whole version.
@@ -238,19 +249,19 @@ class Board:
             message = unknown("status", written.status, self.workflow.states)
             self.unreadable[task_id] = self.problem(path, "status", message)
             return
-        if task_id in self.tasks:
+        if task_id in self.tasks:  # two files that differ only in their ending
             first, second = sorted((self.tasks.pop(task_id).path, path))
             message = f"has the same id as {first}. Rename one of the two."
             self.unreadable[task_id] = Problem(second, None, "error", message)
             return
         if status != routed.status and not self._accepts_new_status(task_id, status, written, routed):
             status = routed.status
-        self.tasks[task_id] = Task(task_id, path, status, written, routed)
+        self.tasks[task_id] = Task(task_id, path, status, written, routed)  # by position, which is quicker
 
     def _accepts_new_status(self, task_id: str, status: str, written: Header, routed: Routed) -> bool:
         """Whether the file's status stands against the journal's. A refused pass is noted with its reason."""
         if routed.status not in self.workflow.states:
-            return True
+            return True  # the task is new, or the workflow has lost its state: there is none to fall back on
         if routed.stale_keys and routed.stale_keys.get("status") == status:
             return False  # nobody typed it: a merge has left the other machine's word in the file
         if status == self.workflow.state_for("qa_pass"):
@@ -270,6 +281,7 @@ class Board:
         if end >= self._snap.now:
             return task
         note = f"the lease of {task.lease.holder} ran out"
+        # The delay before a retry counts from the lease's end, however late that is noticed.
         release = expiry.release_event(self.workflow.rules, task.attempts, how="dead", at=end, note=note)
         self.lapsed.append((task, release))
         written = task.header.with_keys(self.keys_to_restore(task))
@@ -281,7 +293,7 @@ class Board:
 
 
 def load_board(snap: Snapshot) -> Board:
-    """Raises while the workflow cannot be read, so that no task moves."""
+    """The board as it stands. Raises while the workflow cannot be read, so that no task moves."""
     return snap.memo(Board)
 
 
@@ -295,9 +307,9 @@ def usable_board(snap: Snapshot) -> Board | None:
 
 def by_urgency(tasks: Iterable[Task]) -> list[Task]:
     """By priority, and then oldest first."""
-    return sorted(tasks, key=lambda task: (RANK[task.header.priority], task.routed.n, task.id))
+    return sorted(tasks, key=lambda task: (RANK[task.header.priority], task.routed.first_event, task.id))
 
 
 def file_version(snap: Snapshot, path: str, digest: str) -> str:
-    """Tells a file that was never touched from one that a person has changed back."""
+    """Its digest and its time of change, which tells an untouched file from one that a person changed back."""
     return f"{digest} {(snap.root / path).stat().st_ctime_ns}"

@@ -25,17 +25,19 @@ def apply(tx: Transaction, task: Task, event: TaskChange, keys: HeaderKeys, *, a
     board = load_board(tx)
     file = board.files[task.path]
     seen = file.need()
-    after = task._replace(header=task.header.with_keys(keys), status=str(keys.get("status", task.status)))
+    status = str(keys.get("status", task.status))
+    after = task._replace(header=task.header.with_keys(keys), status=status)
     # Taking a task and giving it back are no news to anyone.
     tell = not isinstance(event, TaskClaimed | TaskReleased)
-    event = with_routing(tx, after, event.routed(Routing(actor=actor)), tell=tell)
+    event = with_routing(tx, after, event.updated(Routing(actor=actor)), tell=tell)
 
+    # Against the file itself: the board's header may show keys that are not written yet.
     changed = {key: value for key, value in keys.items() if value != getattr(seen, key)}
     if changed:
         # A trial, so that a header which cannot be edited is refused before anything is journalled.
         header_edits.set_keys(tx.docs.text(task.path), task.path, seen, changed)
         edit = Edit(file=file_version(tx, task.path, file.digest), keys=changed)
-        event = event.routed(Routing(edit=edit))
+        event = event.updated(Routing(edit=edit))
     tx.record(event)
     if changed:
         write_keys(tx, task.path, seen, changed)
@@ -43,7 +45,7 @@ def apply(tx: Transaction, task: Task, event: TaskChange, keys: HeaderKeys, *, a
     if event.lease and not isinstance(event, TaskClaimed):
         expiry.forget_heartbeat(tx, task.id)
     if after.status in board.workflow.closed:
-        alerts.clear(tx, task.id)
+        alerts.clear(tx, task.id)  # the alert that a run left it unfinished
 
 
 def give_back(tx: Transaction, task: Task, release: TaskReleased, *, actor: str) -> None:
@@ -59,14 +61,14 @@ def write_keys(tx: Transaction, path: str, seen: Header, keys: HeaderKeys) -> No
 def with_routing(tx: Transaction, task: Task, event: TaskChange, *, tell: bool) -> TaskChange:
     """The event with all that follows from it, where `task` is as the event leaves it."""
     if task.status != task.routed.status:
-        return event.routed(_move_routing(tx, task, event, tell=tell))
+        return event.updated(_move_routing(tx, task, event, tell=tell))
     if load_board(tx).is_handed_over(task):
-        return event.routed(_handover_routing(tx, task, event.actor, tell=tell))
+        return event.updated(_handover_routing(tx, task, event.actor, tell=tell))
     return event
 
 
 def superseded_shares(tx: Transaction, signal_id: str) -> tuple[str, ...] | None:
-    """Those who still have the signal of a task's last move waiting, if any do."""
+    """Who has yet to consume the signal of a task's last move, or None. The next move consumes it for them."""
     signal = tx.ledger.live(SIGNALS).get(signal_id) if signal_id else None
     if signal and signal.waiting and not signal.end:
         return signal.waiting
@@ -83,7 +85,7 @@ def _move_routing(tx: Transaction, task: Task, event: TaskChange, *, tell: bool)
     if draft:
         sends.append(draft)
     # A task that is closed when it is first met, as an imported one may be, releases nothing.
-    if task.routed.status and (released := messages.release_signal(board, task)):
+    if task.routed.status and (released := messages.pipeline_done_signal(board, task)):
         sends.append(released)
     shares = superseded_shares(tx, task.routed.signal)
     return Routing(

@@ -19,9 +19,8 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
         yield from file.problems
     yield from board.unreadable.values()
     for task_id, reason in board.refused_passes.items():
-        message = (
-            f"this pass does not count. Give it with 'orgos task move': {text.one_line(reason, limit=400)}"
-        )
+        why = text.one_line(reason, limit=400)
+        message = f"this pass does not count. Give it with 'orgos task move': {why}"
         yield board.problem(board.tasks[task_id].path, "status", message)
     for cycle in graph.find_cycles(board):
         message = f"a dependency cycle: {graph.show_cycle(cycle)}. Remove one of these links."
@@ -49,6 +48,7 @@ def _broken_references(snap: Snapshot, board: Board, task: Task, assignees: set[
         message = unknown("role", task.header.assignee, snap.team.roles)
         yield board.problem(task.path, "assignee", message, "warning")
     for name in board.blockers(task):
+        # A file that cannot be read has been reported already, as itself.
         if name not in board.tasks and name not in board.unreadable:
             message = f"'{name[:80]}' is not one task's id, so this stays blocked. See: orgos task list"
             yield board.problem(task.path, "depends_on", message)

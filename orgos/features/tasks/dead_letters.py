@@ -11,6 +11,7 @@ from orgos.features.tasks.board import Board, Task, load_board, usable_board
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
+# Where each answer moves the task, as the part that the state plays in the workflow.
 _PART_BY_ANSWER = {"no": "cancelled", "done": "done"}
 
 
@@ -53,5 +54,6 @@ def _apply_answer(task_id: str, tx: Transaction, answer: Answer) -> str:
     status = workflow.state_for(_PART_BY_ANSWER[word])
     if not status:  # every workflow has a state for done
         raise OrgosError("the workflow has no cancelled state. Answer done to close it, or yes to retry.")
+    # A move to done needs a note, so a bare answer serves as one.
     task = moves.move(tx, task_id, status, note=answer.text.strip() or word)
     return f"It is {task.status}."

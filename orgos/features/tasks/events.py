@@ -7,9 +7,8 @@ from orgos.core.signals.events import Consuming, Sending
 from orgos.files.events import Event
 from orgos.files.stored import Codec, Instant, JsonObject, Stored
 
-HeaderKeys = dict[
-    str, str | tuple[str, ...]
-]  # values for keys of a task's header; an empty one removes its key
+# Values for keys of a task's header. An empty one removes its key.
+HeaderKeys = dict[str, str | tuple[str, ...]]
 Verdict = Literal["pass", "fail"]
 # How a lease ends: given back, given back as a failure, left by a holder that died, or outbid.
 Ending = Literal["released", "failed", "dead", "lost"]
@@ -52,8 +51,9 @@ class TaskChange(TaskEvent, Routing):
     by_hand: bool | None = None  # a person typed it into the file
     quiet: bool | None = None  # it is one of many at once, so chat does not announce it
 
-    def routed(self, routing: Routing) -> Self:
+    def updated(self, routing: Routing) -> Self:
         """This event, with each field that `routing` was given."""
+        # `vars` holds only the fields that were passed, so the defaults of `routing` overwrite nothing.
         return type(self)(**(vars(self) | vars(routing)))
 
 
@@ -64,7 +64,7 @@ class TaskArrival(TaskChange):
     report: str | None = None  # the path of QA's report
     fresh: bool | None = None  # its lost attempts are forgiven
     head: str | None = None  # the commit of its pull request that the new status speaks of
-    build: str | None = None
+    build: str | None = None  # the id of that commit's build
 
 
 class TaskAdded(TaskArrival, name="task.added"):
@@ -80,6 +80,8 @@ class TaskEdited(TaskChange, name="task.edited"):
 
 
 class LeaseTerms(TaskEvent):
+    """What a bid and a claim both say of their lease."""
+
     machine: str
     until: Instant
     run: str | None = None
@@ -119,7 +121,7 @@ class TaskRetried(TaskEvent, name="task.retried"):
 class TaskRemoved(TaskEvent, Consuming, name="task.removed"):
     """Its file is gone."""
 
-    open: bool | None = None
+    open: bool | None = None  # the task was not closed, so the brief tells of its loss
     lease: str | None = None
 
 

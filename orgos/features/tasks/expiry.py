@@ -29,11 +29,13 @@ def end_of(snap: Snapshot, lease: Lease) -> float:
     # Heartbeats stay on the holder's machine, so from here only that machine's life can be seen.
     if lease.machine != snap.clone.machine and machines.cluster(snap).is_alive(lease.machine):
         return math.inf
+    # A run holds this lock for as long as it lives, so its lease needs no heartbeat.
     if lease.run and lock.is_held(runs.folder(snap.clone.own, lease.run) / "lock"):
         return math.inf
+    # With no heartbeat, or a damaged one, the journal's time stands.
     with suppress(OrgosError, ValueError):
         lease_id, until = text.read(snap.clone.own, _heartbeat_path(lease.task)).split()
-        if lease_id == lease.id:
+        if lease_id == lease.id:  # an earlier holder's heartbeat extends nothing
             return times.from_iso(until)
     return lease.until
 
@@ -63,7 +65,7 @@ def release_event(
 
 
 def _retry_delay(rules: WorkflowFile, earlier_failures: int) -> float:
-    """It grows to a day at most, unless the first delay is longer than that."""
+    """Seconds until the next attempt: a day at most, unless the first delay is longer than that."""
     delay: float = rules.retry_delay * _DELAY_GROWTH ** min(earlier_failures, _MAX_GROWTH_STEPS)
     return min(delay, max(rules.retry_delay, times.DAY))
 

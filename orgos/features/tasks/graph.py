@@ -6,6 +6,7 @@ from orgos.features.tasks.board import Board, Task, by_urgency
 
 _MAX_CYCLES = 20
 _LONG_CYCLE = 30  # ids; of a cycle this long, only the two ends are shown
+_SHOWN_AT_EACH_END = 14
 
 
 def cycle_through(board: Board, task_id: str, dependencies: list[str]) -> list[str]:
@@ -35,10 +36,11 @@ def find_cycles(board: Board) -> list[list[str]]:
     cycles: list[list[str]] = []
     while len(cycles) < _MAX_CYCLES:
         try:
+            # Sorted, so that the same files always give the same cycles.
             TopologicalSorter(dict(sorted(graph.items()))).prepare()
             break
         except CycleError as error:
-            cycle = error.args[1][::-1]
+            cycle = error.args[1][::-1]  # graphlib lists each task before the one that depends on it
             cycles.append(cycle)
             del graph[cycle[0]]  # which opens this cycle, so that the next round finds another
     return cycles
@@ -51,5 +53,5 @@ def waiting_on(board: Board, task_id: str) -> list[Task]:
 
 def show_cycle(cycle: list[str]) -> str:
     if len(cycle) >= _LONG_CYCLE:
-        cycle = [*cycle[:14], "...", *cycle[-14:]]
+        cycle = [*cycle[:_SHOWN_AT_EACH_END], "...", *cycle[-_SHOWN_AT_EACH_END:]]
     return " -> ".join(cycle)

@@ -9,18 +9,18 @@ from orgos.features.tasks.board import Board, Task
 from orgos.features.tasks.events import Routing, TaskAdded, TaskChange, TaskEdited, TaskMoved, TaskRemoved
 from orgos.features.tasks.history import ATTEMPTS
 
-MANY = 10  # more tasks than this, changed by hand at once, are told in one signal
+_MANY = 10  # more tasks than this, changed by hand at once, are told in one signal
 
 
 def record(tx: Transaction, board: Board, edited: list[Task], deleted_ids: list[str], *, quiet: bool) -> None:
-    """With `quiet`, nobody is told."""
+    """Journal these edits and deletions, each with its signal. With `quiet`, nobody is told."""
     for task in edited:
         if board.skips_qa(task):
             alerts.raise_alert(tx, f"skipped-qa-{task.id}", messages.skipped_qa(task))
     # A task whose lease ran out only reads as moved. Its own event follows.
     lapsed_ids = {task.id for task, _ in board.lapsed}
     tasks = sorted(task for task in edited if task.id not in lapsed_ids)
-    in_bulk = quiet or len(tasks) > MANY
+    in_bulk = quiet or len(tasks) > _MANY
     events = [
         changes.with_routing(tx, task, _edit_event(board, task, in_bulk=in_bulk), tell=not quiet)
         for task in tasks
@@ -32,9 +32,9 @@ def record(tx: Transaction, board: Board, edited: list[Task], deleted_ids: list[
 def _edit_event(board: Board, task: Task, *, in_bulk: bool) -> TaskChange:
     if task.status == task.routed.status:  # it has a new assignee, or its file is back
         return TaskEdited(task=task.id, actor=HOUSEKEEPER, by_hand=True)
-    kind = TaskMoved if task.routed.status else TaskAdded
+    event_class = TaskMoved if task.routed.status else TaskAdded
     verdict = board.workflow.verdict_of(task.status)
-    return kind(
+    return event_class(
         task=task.id,
         actor=HOUSEKEEPER,
         by_hand=True,
@@ -52,9 +52,10 @@ def _with_signals_joined(board: Board, events: list[TaskChange]) -> list[TaskCha
     for event in events:
         if event.told:
             groups[board.tasks[event.task].status, event.told].append(event)
-    joined = {
-        event.task: event for group in groups.values() if len(group) > MANY for event in _join(board, group)
-    }
+    joined: dict[str, TaskChange] = {}
+    for group in groups.values():
+        if len(group) > _MANY:
+            joined |= {event.task: event for event in _join(board, group)}
     return [joined.get(event.task, event) for event in events]
 
 
@@ -63,17 +64,19 @@ def _join(board: Board, group: list[TaskChange]) -> list[TaskChange]:
     tasks = [board.tasks[event.task] for event in group]
     for_all = messages.joint_signal(tasks, [event.sends[0] for event in group])
     # With no `told_by`, no single task's next move consumes the joint signal.
-    first, *others = (event.routed(Routing(told_by=None, sends=event.sends[1:])) for event in group)
-    return [first.routed(Routing(sends=(*first.sends, for_all))), *others]
+    first, *others = (event.updated(Routing(told_by=None, sends=event.sends[1:])) for event in group)
+    return [first.updated(Routing(sends=(*first.sends, for_all))), *others]
 
 
 def _removal_event(tx: Transaction, board: Board, task_id: str) -> TaskRemoved:
     routed = board.routed[task_id]
+    # From the ledger, since the board has attempts only for tasks that have a file.
     attempts = tx.ledger.live(ATTEMPTS).get(task_id)
     shares = changes.superseded_shares(tx, routed.signal)
+    was_open = routed.status not in board.workflow.closed
     return TaskRemoved(
         task=task_id,
-        open=routed.status not in board.workflow.closed or None,
+        open=was_open or None,
         lease=attempts.lease.id if attempts and attempts.lease else None,
         signal=routed.signal if shares else None,
         shares=shares,

@@ -12,6 +12,7 @@ from orgos.files.errors import OrgosError
 from orgos.files.records import spellings
 
 _BYTE_ORDER_MARK = "\ufeff"
+_NEWLINE_SEARCHED = 4096  # characters in which to find the kind of line ending that a file has
 _PAIR = (
     # All that comes before the value. The key may be in bold, in quotes or an entry of a list.
     r"""(?P<lead>\ufeff?(?P<indent> *)(?:[-*] +)?[*_"']*(?P<key>[^\W_][\w -]*?)[*_"']* ?[:：](?:\*\*|__)?[ \t]*+)"""
@@ -40,7 +41,7 @@ class _Entry(NamedTuple):
 
 
 def set_keys(content: str, path: str, seen: Header, keys: HeaderKeys) -> str:
-    """A key that a person has changed since it was `seen` keeps their value, and is routed in its turn."""
+    """The file with these keys set. One that a person has changed since it was `seen` keeps their value."""
     current = _read(content, path)
     ours = {
         key: value for key, value in keys.items() if getattr(current, key, None) == getattr(seen, key, "")
@@ -63,7 +64,8 @@ def set_key(content: str, key: str, value: str | tuple[str, ...]) -> str:
     for entry in reversed(entries):  # from the bottom, so that the earlier slices stay true
         first, *continuation = lines[entry.start : entry.end]
         comments = [line for line in continuation if line.lstrip().startswith("#")]
-        replacement = _with_value(first, entry.pair, value) if value else _opening_mark(first)
+        # A removed line leaves behind its byte-order mark, which belongs to the file.
+        replacement = _with_value(first, entry.pair, value) if value else _byte_order_mark(first)
         lines[entry.start : entry.end] = [replacement, *comments]
     return "".join(lines)
 
@@ -78,6 +80,7 @@ def _read(content: str, path: str) -> Header:
 
 def _with_value(line: str, pair: re.Match[str], value: str | tuple[str, ...]) -> str:
     lead = pair["lead"]
+    # YAML needs a space after the colon, and another before a comment.
     if not lead.endswith((" ", "\t", "：")):
         lead += " "
     rest = pair["rest"]
@@ -98,11 +101,11 @@ def _quoted_as(old: str, value: str | tuple[str, ...]) -> str:
 
 def _add_line(content: str, line: str) -> str:
     """The file with a line at the end of its header. A file that has no header is given one."""
-    first_ending = re.search(r"\r\n?|\n", content[:4096])
+    first_ending = re.search(r"\r\n?|\n", content[:_NEWLINE_SEARCHED])
     newline = first_ending[0] if first_ending else "\n"
     extent = _header_extent(content)
     if not extent.end:
-        mark = _opening_mark(content)
+        mark = _byte_order_mark(content)
         return mark + newline.join(["---", line, "---", content.removeprefix(mark)])
     lines = _split_lines(content)
     above = "".join(lines[: extent.end])
@@ -122,6 +125,7 @@ def _entries(content: str, key: str) -> Iterator[_Entry]:
         for index in range(extent.start, extent.end)
         if (pair := re.fullmatch(_PAIR, lines[index].rstrip("\r\n")))
     }
+    # The whole header may be indented, so its top level is the least indent.
     depth = min((len(pair["indent"]) for pair in pairs.values()), default=0)
     field_by_key = spellings(Header)
     for index, pair in pairs.items():
@@ -143,6 +147,7 @@ def _continuation_length(below: list[str], depth: int) -> int:
     """How many of the lines below a key belong to its value. Comments and blanks count only between others."""
     length = 0
     for number, line in enumerate(below, start=1):
+        # Indented further, an entry of a list, or the bracket that closes one.
         if re.match(rf" {{{depth}}}(\s+[^\s#]|- |\])", line):
             length = number
         elif line.strip() and not line.lstrip().startswith("#"):
@@ -166,10 +171,10 @@ def _normalised(content: str) -> str:
     return re.sub(r"\r\n?", "\n", content.removeprefix(_BYTE_ORDER_MARK))
 
 
-def _opening_mark(content: str) -> str:
+def _byte_order_mark(content: str) -> str:
     return _BYTE_ORDER_MARK if content.startswith(_BYTE_ORDER_MARK) else ""
 
 
 def _split_lines(content: str) -> list[str]:
-    """With their endings. `str.splitlines` would also split at characters that end no line of a header."""
+    """The lines with their endings. `str.splitlines` would also split at characters that end no line of a header."""
     return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", content)

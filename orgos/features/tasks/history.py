@@ -29,11 +29,11 @@ class Routed(NamedTuple):
 
     status: str = ""  # "" until the router has met it
     turn: int = 0  # how often it was moved or handed over, which is the same on every clone
-    n: int = 0  # of its first event
-    at: float = 0  # of its last move
-    signal: str = ""  # that told of the last move
+    first_event: int = 0  # that event's number in the journal, by which tasks are ordered by age
+    at: float = 0  # the time of its last move
+    signal: str = ""  # the id of the signal that told of the last move
     assignee: str = ""  # as of its last move, or of a later handover
-    lease: str = ""  # whose claim gave it its status
+    lease: str = ""  # the id of the lease whose claim gave it its status
     gone: bool = False  # its file was deleted
     # The last edit of its file, in case a crash came before it was written: the file's version, and the keys.
     edit: tuple[str, HeaderKeys] | None = None
@@ -71,7 +71,7 @@ class Attempts(NamedTuple):
     @property
     def lease(self) -> Lease | None:
         """The one that has won, or else the first bid."""
-        return min(self.leases, key=lambda lease: not lease.won, default=None)
+        return min(self.leases, key=lambda lease: not lease.won, default=None)  # False sorts first
 
     def without(self, lease_id: str | None) -> "Attempts":
         return self._replace(leases=tuple(lease for lease in self.leases if lease.id != lease_id))
@@ -91,10 +91,11 @@ class Attempts(NamedTuple):
 
 
 def _fold_routed(old: Routed | None, event: RoutedEvent, task: str) -> Routed:
-    routed = old or Routed(n=event.n)
+    routed = old or Routed(first_event=event.n)
     if isinstance(event, TaskReleased) and event.lease != routed.lease:
         # That lease was over already, so it moves nothing. But a merge may bring its edit into the file.
         return routed._replace(stale_keys=event.edit.keys) if event.edit else routed
+    # Any later event shows that a deleted file has come back.
     routed = routed._replace(gone=isinstance(event, TaskRemoved))
     if isinstance(event, TaskChange):
         routed = _after_change(routed, event)
@@ -118,7 +119,7 @@ def _after_change(routed: Routed, event: TaskChange) -> Routed:
     if event.edit:
         routed = routed._replace(edit=(event.edit.file, event.edit.keys))
     elif event.status is not None:
-        routed = routed._replace(edit=None)
+        routed = routed._replace(edit=None)  # the file had this status already, so no write is owed
 
     signal = event.told_by or ""
     # Two clones may both route one change by hand, which is still one turn.
@@ -134,6 +135,7 @@ def _after_change(routed: Routed, event: TaskChange) -> Routed:
 def _after_verdict(routed: Routed, event: TaskArrival) -> Routed:
     if event.verdict == "fail":
         report = event.report or "the task's own file"
+        # The build is kept so that the same green build does not send the task back to QA.
         return routed._replace(rejection_report=report, rejected_build=routed.build)
     if event.verdict == "pass":
         return routed._replace(rejection_report="", rejected_build="")
@@ -172,6 +174,7 @@ def _its_task(event: TaskEvent) -> list[str]:
     return [event.task]
 
 
+# Two topics, since every task keeps its routing for good, and few have a lease or a lost attempt.
 ROUTED: Topic[Routed, RoutedEvent] = Topic(
     name="tasks",
     events=(TaskAdded, TaskMoved, TaskEdited, TaskClaimed, TaskReleased, TaskRemoved, TaskNoticed),

@@ -41,6 +41,7 @@ def claim(company: Company, identity: str | None, name: str | None = None) -> Ta
         if not has_other_machines:
             return _take(tx, task, bid)
         tx.record(bid)
+    # The lock is let go for the push, so the task is looked at anew afterwards.
     try:
         _sync(company)
         with company.act(identity) as tx:
@@ -67,6 +68,7 @@ def release(
     board = load_board(tx)
     task = board.find(name)
     _require_held(tx, task, lease)
+    # Made first, so that a note which is refused leaves no checkpoint behind.
     event = expiry.release_event(
         board.workflow.rules,
         task.attempts,
@@ -104,13 +106,13 @@ def _require_held(tx: Transaction, task: Task, lease_id: str) -> Lease:
         else:
             reason = f"none was taken, or it has ended. To work on it: {command('task claim', task.id)}"
         raise OrgosError(f"{tx.actor} holds no lease on {task.id}: {reason}")
-    may_act = _is_actors(tx, lease) or tx.actor == FOUNDER
+    may_act = _is_held_by_actor(tx, lease) or tx.actor == FOUNDER
     if lease_id not in ("", lease.id) or not may_act:
         raise OrgosError(f"{_who_holds(tx, lease)}. If you held it before, it was taken over: leave it.")
     return lease
 
 
-def _is_actors(tx: Transaction, lease: Lease) -> bool:
+def _is_held_by_actor(tx: Transaction, lease: Lease) -> bool:
     """The same role in another run, or on another machine that is alive, is another holder."""
     if lease.holder != tx.actor or not lease.won:
         return False
@@ -135,6 +137,7 @@ def _first_ready(tx: Transaction) -> Task:
 def _find_claimable(tx: Transaction, name: str) -> Task:
     task = load_board(tx).find(name)
     if task.lease:
+        # The refusal is journalled for the metric `lock_conflicts`.
         tx.record(TaskContested(task=task.id, holder=task.lease.holder))
         raise OrgosError(f"{_who_holds(tx, task.lease)}. See what is free: orgos task ready")
     _require_claimable(tx, task)
@@ -147,9 +150,8 @@ def _require_claimable(tx: Transaction, task: Task) -> None:
     if task.attempts.dead:
         raise OrgosError(f"{task.id} is a dead letter. To reopen it: {command('task retry', task.id)}")
     # Two states that are not listed as ready can be claimed by name: to go on with the work, and for QA to test it.
-    if not (
-        workflow.states[task.status].ready or workflow.acts_as(task.status) in ("in_progress", "ci_passed")
-    ):
+    is_claimable_by_name = workflow.acts_as(task.status) in ("in_progress", "ci_passed")
+    if not (workflow.states[task.status].ready or is_claimable_by_name):
         raise OrgosError(f"{task.id} is {task.status}, which is not work to claim. See: orgos task ready")
     if blockers := board.blockers(task):
         if cycle := graph.cycle_through(board, task.id, blockers):
@@ -184,7 +186,8 @@ def _sync(company: Company) -> bool:
 
 def _take_if_unrivalled(tx: Transaction, bid: TaskBid) -> Task:
     task = load_board(tx).find(bid.task)
-    if [lease.id for lease in task.attempts.leases] != [bid.lease]:
+    lease_ids = [lease.id for lease in task.attempts.leases]
+    if lease_ids != [bid.lease]:
         tx.record(TaskContested(task=task.id))
         raise OrgosError(f"another machine claimed {task.id} at the same time. See: orgos task ready")
     _require_claimable(tx, task)  # again, since the pull may have moved it
@@ -192,6 +195,7 @@ def _take_if_unrivalled(tx: Transaction, bid: TaskBid) -> Task:
 
 
 def _withdraw(company: Company, identity: str | None, bid: TaskBid) -> None:
+    """Give up a bid that did not become a claim. That costs no attempt."""
     with company.write(identity) as tx:
         tx.record(TaskReleased(task=bid.task, lease=bid.lease, how="lost"))
     with suppress(OrgosError):  # until the others hear of this, the bid keeps them off the task
@@ -199,7 +203,7 @@ def _withdraw(company: Company, identity: str | None, bid: TaskBid) -> None:
 
 
 def _take(tx: Transaction, task: Task, bid: TaskBid) -> Task:
-    """Work is marked as in progress and as its holder's. A task that QA takes to look at stays as it is."""
+    """Make the bid a claim. Work becomes the holder's and in progress; a task that QA takes stays as it is."""
     workflow = load_board(tx).workflow
     in_progress = workflow.state_for("in_progress")
     state = workflow.states[task.status]
@@ -225,7 +229,7 @@ def _take(tx: Transaction, task: Task, bid: TaskBid) -> Task:
 
 
 def _save_checkpoint(tx: Transaction, task: Task, checkpoint: str) -> None:
-    """It goes into the file alone: no event needs to know of it."""
+    """Write it into the header, with no event: heartbeats are not journalled."""
     if len(checkpoint) > CHECKPOINT_LENGTH:
         raise OrgosError(
             f"a checkpoint has at most {CHECKPOINT_LENGTH:,} characters. Put it in a file, and name that."

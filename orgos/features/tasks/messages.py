@@ -38,8 +38,8 @@ _ADVICE = {
 # What `release` may say in place of a name.
 _NO_RELEASE = ("no", "none", "false")
 _OWN_RELEASE = ("", "yes", "true")
-_LISTED_OF_MANY = 30
-_LISTED_OF_RELEASE = 200
+_TASKS_IN_JOINT_SIGNAL = 30
+_TASKS_IN_RELEASE_SIGNAL = 200
 
 
 def move_signal(
@@ -71,7 +71,7 @@ def move_signal(
         body="\n\n".join(filter(None, paragraphs)),
         priority=task.header.priority,
         sender=HOUSEKEEPER,
-        wake=to != (actor,),
+        wake=to != (actor,),  # a reminder of one's own move can wait for the next run
         cause=task.id,
         # The turn is the same on every clone, so two that route one move make one signal.
         rule=f"move {task.routed.turn + 1}",
@@ -81,16 +81,18 @@ def move_signal(
 def joint_signal(tasks: list[Task], drafts: list[Draft]) -> Draft:
     """One signal in place of many that say the same to the same people."""
     status = tasks[0].status
-    listed = "".join(f"- `{task.id}`: {task.title}\n" for task in tasks[:_LISTED_OF_MANY])
+    listed = "".join(f"- `{task.id}`: {task.title}\n" for task in tasks[:_TASKS_IN_JOINT_SIGNAL])
+    most_urgent = min((draft.priority for draft in drafts), key=lambda priority: RANK[priority])
+    see_all = command("task list --status", status)
     return drafts[0]._replace(
         title=f"{len(tasks)} tasks are now {status}",
-        body=f"{listed}\nSee them all: `{command('task list --status', status)}`",
-        priority=min((draft.priority for draft in drafts), key=lambda priority: RANK[priority]),
+        body=f"{listed}\nSee them all: `{see_all}`",
+        priority=most_urgent,
         rule=text.digest(" ".join(draft.id for draft in drafts)),
     )
 
 
-def release_signal(board: Board, task: Task) -> Draft | None:
+def pipeline_done_signal(board: Board, task: Task) -> Draft | None:
     """`pipeline-done`, if closing `task` finishes a release. A pull request that names none is its own."""
     workflow = board.workflow
     release = task.header.release.casefold()
@@ -99,13 +101,14 @@ def release_signal(board: Board, task: Task) -> Draft | None:
     is_alone = release in _OWN_RELEASE
     members = [task] if is_alone else _release_members(board, task)
     done = [member for member in members if member.status == workflow.state_for("done")]
+    # A release whose tasks were all cancelled has released nothing.
     if not done or any(member.status not in workflow.closed for member in members):
         return None
     name = task.title if is_alone else task.header.release
     return Draft(
         type="pipeline-done",
         title=f"Released: {name}",
-        body="\n".join(_release_line(board, member) for member in done[:_LISTED_OF_RELEASE]),
+        body="\n".join(_release_line(board, member) for member in done[:_TASKS_IN_RELEASE_SIGNAL]),
         sender=HOUSEKEEPER,
         cause=task.id if is_alone else f"release {release}",
         # A task that is reopened and closed again makes the same signal, which is not sent twice.
@@ -137,7 +140,7 @@ def _advice(workflow: Workflow, task: Task) -> str:
     """What to do next, in the workflow's own names for the states."""
     part = workflow.acts_as(task.status)
     if part == "new" and "approved" not in workflow.states:
-        return ""
+        return ""  # the advice would name a state that this workflow lacks
     return _ADVICE.get(part, "").format(
         id=shlex.quote(task.id),
         claim=command("task claim", task.id),
@@ -148,7 +151,7 @@ def _advice(workflow: Workflow, task: Task) -> str:
 
 
 def _release_members(board: Board, task: Task) -> list[Task]:
-    """The tasks of its release by id. The board has `task` as it was before this move, so that is left out."""
+    """The tasks of its release, by id. The board's own copy of `task` is from before this move."""
     release = task.header.release.casefold()
     others = (other for other in board.tasks.values() if other.id != task.id)
     return sorted([task, *(other for other in others if other.header.release.casefold() == release)])

@@ -54,10 +54,11 @@ def add(tx: Transaction, title: str, body: str = "", **wanted: Unpack[AddKeys]) 
     slug = text.slug(title, _ID_SLUG_LENGTH) or "task"
     task_id = f"{slug}-{os.urandom(_ID_RANDOM_BYTES).hex()}"
     path = f"{FOLDER}/{task_id}.md"
+    # Read back before it is created, so that no file is written that the board could not read.
     written = documents.parse(content, path, task_files.read).need()
     # An id never comes back, not even that of a task whose file is gone.
     if task_id in board.routed or not tx.create(path, content):
-        return add(tx, title, body, **wanted)
+        return add(tx, title, body, **wanted)  # which draws another random part
     task = Task(id=task_id, path=path, status=board.workflow.first, header=written)
     changes.apply(tx, task, TaskAdded(task=task_id), {}, actor=tx.actor or HOUSEKEEPER)
     return load_board(tx).tasks[task_id]
@@ -83,10 +84,12 @@ def move(
     task = board.find(name)
     status = board.workflow.find_state(status)
     part = board.workflow.acts_as(status)
+    # An empty value is dropped: only `edit` removes a key.
     keys = _checked_keys(tx, {key: value for key, value in wanted.items() if value}, task.id)
     leases.require_free_or_held(tx, task, lease)
     if status == task.status and keys:
         return _edit(tx, task, keys)
+    # Judged with the new keys, since the move itself may bring the pull request that it needs.
     _require_allowed(board, task._replace(header=task.header.with_keys(keys)), status)
     if part == "done" and not note.strip():
         raise OrgosError(f"say what came of {task.id}: a move to {status} needs a note, as its summary.")
@@ -154,7 +157,7 @@ def _move_event(tx: Transaction, task: Task, status: str, note: str, report: Rep
     kept_note = checked_note(note)  # before the report, so that a refusal leaves no file behind
     verdict = load_board(tx).workflow.verdict_of(status)
     if verdict:
-        qa.read_report(tx, report)
+        qa.read_report(tx, report)  # for its refusal of a report that is missing, empty or too long
     elif report.path or report.text:
         raise OrgosError(f"a report goes with QA's verdict, not with {status}. Use --note.")
     if verdict == "pass":
@@ -172,7 +175,7 @@ def _move_event(tx: Transaction, task: Task, status: str, note: str, report: Rep
 
 
 def _authors(tx: Transaction, task: Task) -> set[str]:
-    """Its assignee, whoever named or submitted its pull request, and whose task it was then."""
+    """Who may not pass it: its assignee, whoever named or submitted its pull request, and the assignee then."""
     board = load_board(tx)
     authors = {board.assignee(task)}
     for event in tx.ledger.events(ROUTED, task.id):
@@ -212,12 +215,15 @@ def _checked_keys(tx: Transaction, wanted: Mapping[str, object], task_id: str = 
 def _checked_text(key: str, value: str) -> str:
     line = text.one_line(value, TITLE_LENGTH if key == "title" else _VALUE_LENGTH)
     if line and key in ("priority", "pr"):
+        # By the reader's own rule for the key, so that a command takes just what a file may say.
         return str(records.convert(Header.__annotations__[key], line, key))
     return line
 
 
 def _checked_dependencies(board: Board, task_id: str, names: Iterable[str]) -> tuple[str, ...]:
-    ids = list(dict.fromkeys(board.find(name).id for name in text.between_commas(names) if name != "none"))
+    named = (board.find(name).id for name in text.between_commas(names) if name != "none")
+    ids = list(dict.fromkeys(named))
+    # Nothing depends on a task that is yet to be added, so it can close no cycle.
     if task_id and (cycle := graph.cycle_through(board, task_id, ids)):
         raise OrgosError(
             f"that would make a dependency cycle: {graph.show_cycle(cycle)}. Nothing was changed."

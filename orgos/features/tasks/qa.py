@@ -29,11 +29,11 @@ def find_report(snap: Snapshot, name: str) -> Report:
     # A file that is not Markdown is left unread, for `read_report` to refuse.
     if file.is_relative_to(snap.root) or file.suffix.lower() not in text.MARKDOWN:
         return Report(path=os.path.relpath(file, snap.root))
-    return Report(text=text.read(Path(), name))
+    return Report(text=text.read(Path(), name))  # it lies outside the company, so a copy will be saved
 
 
 def read_report(snap: Snapshot, report: Report) -> str:
-    """Its text. Raises if no verdict could rest on it."""
+    """The report's text. Raises if it is not Markdown, is empty or is too long."""
     if report.path and not report.path.lower().endswith(text.MARKDOWN):
         raise OrgosError("is not a Markdown report. Write one, and end its name in .md.", report.path)
     content = snap.docs.text(report.path, text.MIB) if report.path else report.text
@@ -52,6 +52,7 @@ def save_report(tx: Transaction, task_id: str, report: Report) -> str:
 
 
 def require_clean(snap: Snapshot, report: Report) -> None:
+    """Raise if the report says anything that makes a pass impossible."""
     raised = list(objections(read_report(snap, report)))
     if raised:
         name = report.path or "this report"

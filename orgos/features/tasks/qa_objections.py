@@ -84,7 +84,7 @@ def objections(report: str) -> Iterator[str]:
     lines = [(number, line) for number, line in enumerate(report.splitlines(), start=1) if line.strip()]
     plain_lines = [_plain(line) for _, line in lines]
     lines_below = [*plain_lines[1:], "#"]  # the report's end closes a section as a heading would
-    quoted_with_heading = False
+    quoted_with_heading = False  # so that a line which was reported with its heading is not reported again
     for (number, line), plain, below in zip(lines, plain_lines, lines_below, strict=True):
         if quoted_with_heading or _is_marked_fixed(plain):
             quoted_with_heading = False
@@ -104,6 +104,7 @@ def objections(report: str) -> Iterator[str]:
 
 
 def _plain(line: str) -> str:
+    # NFKC turns full-width letters and colons into plain ones. `qa_fail` becomes two words.
     unemphasised = re.sub(r"[*`]", "", normalize("NFKC", line).replace("_", " "))
     return " ".join(unemphasised.casefold().split())
 
@@ -127,6 +128,7 @@ def _heading_fault(heading: str, below: str) -> str:
 
 def _fault(line: str) -> str:
     """What is wrong with a line, or ""."""
+    # Denials are cut out, not skipped with their line: "no P1, but one P2" still has a finding.
     if re.search(_SERIOUS, _DENIED.sub("", line)):
         return "is a P1 or P2 finding"
     if _NO_TESTS.search(line) or _NOT_RUN.search(line):

@@ -1,4 +1,4 @@
-"""The router's housekeeping: catching up with what befell the tasks outside any command.
+"""The router's housekeeping: catching up with what happened to tasks outside any command.
 
 Every writing command runs it, and mostly there is nothing to do. So what changes a task is imported only when needed.
 """
@@ -28,7 +28,7 @@ def route(tx: Transaction, *, quiet: bool = False) -> None:
     for task in [task for task in board.tasks.values() if task.routed.stale_keys is not None]:
         _mend_merge(tx, task)
 
-    board = load_board(tx)
+    board = load_board(tx)  # anew, since the repairs above may have changed files and the journal
     _route_hand_edits(tx, board, quiet=quiet)
     for task, release in board.lapsed:
         _take_back(tx, task, release)
@@ -53,11 +53,12 @@ def take_back_from_run(tx: Transaction, run: "Run") -> None:
                 board.workflow.rules, task.attempts, how="dead", at=tx.now, note=note
             )
             _take_back(tx, task, release)
+            # The alert has the task's id as its name, by which closing or retrying the task clears it.
             alerts.raise_alert(tx, task.id, f"The task {task.id} ({task.title}) was left unfinished: {note}.")
 
 
 def _finish_edit(tx: Transaction, board: Board, task: Task, keys: HeaderKeys) -> None:
-    """Write the edit that a crash came before."""
+    """Write an edit that was journalled, and that a crash kept from the file."""
     from orgos.features.tasks import changes
 
     with suppress(OrgosError):  # it reads as written meanwhile, and the next command tries again

@@ -20,12 +20,10 @@ def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
     board = usable_board(snap)
     if board is None:
         return
+    lost_ids = _lost_ids(snap, board, since)
     entries = [
         *_waiting_for_builds(snap, board),
-        *(
-            f"The file of the open task {inline(task_id)} is gone"
-            for task_id in _lost_ids(snap, board, since)
-        ),
+        *(f"The file of the open task {inline(task_id)} is gone" for task_id in lost_ids),
         # Once such a task is routed, an alert says this instead.
         *(inline(messages.skipped_qa(task)) for task in board.tasks.values() if board.skips_qa(task)),
     ]

@@ -15,6 +15,7 @@ FILE_KIND = FileKind("task", f"{FOLDER}/*.md")
 TITLE_LENGTH = 200
 CHECKPOINT_LENGTH = 2000
 
+# As in 12, #12, PR 12, owner/repo#12, or a URL that may go on to /files.
 _PULL_REQUEST = (
     r"(?i)(?:https?://[^/\s]+/)?"
     r"(?:(?P<repo>\w[\w.-]*/[.]?\w[\w.-]*)(?:/pulls?/|#)|(?:PR ?)?#?)"
@@ -26,6 +27,7 @@ _PAIR = r"(?:[-*] +)?[*_]*(?P<key>[A-Za-z][A-Za-z _-]{0,20}?)[*_]* ?[:：][*_]*(
 # Keys that people write to order the work, and that orgos does not read.
 _BLOCKING_KEYS = ("blocks", "blocking", "unblocks")
 _WAITING_KEYS = "requires after blocker blockers prerequisite prerequisites waitingon waitingfor".split()
+# The keys that get a warning where they stand below the header.
 _KEYS_ACTED_ON = ("status", "priority", "assignee", "depends_on", "pr")
 _BODY_LINES_CHECKED = 8
 
@@ -44,7 +46,7 @@ def parse_pull_request(written: str) -> tuple[str, int]:
 
 
 def _checked_pull_request(written: str) -> str:
-    parse_pull_request(written)
+    parse_pull_request(written)  # only to refuse a bad one: the header keeps the writer's own spelling
     return written
 
 
@@ -103,12 +105,14 @@ def _warn_of_ignored_lines(source: Source, written: Header) -> None:
     """Lines that look as if they ordered the work and do not: in the header, or at the top of the body."""
     header_lines = _lines_above_body(source)
     checked = header_lines + _BODY_LINES_CHECKED
+    # The split stops early, since the body may be long.
     for number, line in enumerate(source.text.split("\n", checked)[:checked], start=1):
         pair = re.fullmatch(_PAIR, line.rstrip())
         if not pair:
             continue
         key = header.key(pair["key"])
         remedy = _remedy_if_ignored(written, key, pair["value"].strip(), in_header=number <= header_lines)
+        # The header's reader may have warned of this line already, as a misspelt key.
         if remedy and not any(problem.line == number for problem in source.problems):
             source.report("warning", f"'{pair['key']}' is ignored here. {remedy}", number)
 

@@ -42,7 +42,7 @@ class TaskJson(TypedDict):
     dead_letter: bool
 
 
-class Step(TypedDict):
+class HistoryEntry(TypedDict):
     """One event of a task's history."""
 
     at: str
@@ -57,7 +57,7 @@ def as_json(snap: Snapshot, task: Task) -> TaskJson:
     board = load_board(snap)
     written = task.header
     attempts = task.attempts
-    lease = task.lease if attempts.leases else None  # the test spares a long list a call for each task
+    lease = task.lease if attempts.leases else None  # testing the field spares a call for each task
     is_waiting = attempts.not_before > snap.now and not attempts.dead
     return {
         "id": task.id,
@@ -85,10 +85,10 @@ def body(snap: Snapshot, task: Task) -> str:
     return header.split(snap.docs.text(task.path), task.path, records.spellings(Header)).body
 
 
-def history(snap: Snapshot, task: Task) -> list[Step]:
+def history(snap: Snapshot, task: Task) -> list[HistoryEntry]:
     """Its moves and edits, oldest first."""
     return [
-        Step(
+        HistoryEntry(
             at=snap.iso(event.at) or "",
             actor=event.actor,
             what=_what_happened(event),

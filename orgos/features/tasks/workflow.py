@@ -37,11 +37,11 @@ _VERDICTS: dict[str, Verdict] = {"qa_pass": "pass", "qa_fail": "fail"}
 
 class State(NamedTuple):
     column: str = ""
-    to: Annotated[tuple[StateName, ...], Also("moves")] = ()
-    tell: Annotated[tuple[str, ...], Also("notify")] = ()
-    ready: bool = False
+    to: Annotated[tuple[StateName, ...], Also("moves")] = ()  # the states that a command may move a task to
+    tell: Annotated[tuple[str, ...], Also("notify")] = ()  # who gets a signal when a task comes here
+    ready: bool = False  # a task here is offered as work to claim
     acts_as: ActsAs = ""
-    lines: dict[str, int] = {}
+    lines: dict[str, int] = {}  # the line of each key, which the reader fills in for messages
 
 
 class WorkflowFile(NamedTuple):
@@ -59,30 +59,38 @@ class WorkflowFile(NamedTuple):
 _AFTER_WORK = ("pr_submitted", "done", "cancelled")
 DEFAULT = {
     "new": State(
-        "Backlog", to=("pending", "approved", "in_progress", *_AFTER_WORK), tell=("pm",), ready=True
+        column="Backlog", to=("pending", "approved", "in_progress", *_AFTER_WORK), tell=("pm",), ready=True
     ),
-    "pending": State("Backlog", to=("approved", "new", "cancelled")),
+    "pending": State(column="Backlog", to=("approved", "new", "cancelled")),
     "approved": State(
-        "Backlog", to=("dispatched", "pending", "in_progress", *_AFTER_WORK), tell=(ASSIGNEE,), ready=True
+        column="Backlog",
+        to=("dispatched", "pending", "in_progress", *_AFTER_WORK),
+        tell=(ASSIGNEE,),
+        ready=True,
     ),
-    "dispatched": State("In Progress", to=("approved", "in_progress", *_AFTER_WORK), ready=True),
-    "in_progress": State("In Progress", to=("approved", *_AFTER_WORK)),
-    "pr_submitted": State("Review", to=("ci_passed", "ci_failed", "in_progress", "cancelled")),
+    "dispatched": State(column="In Progress", to=("approved", "in_progress", *_AFTER_WORK), ready=True),
+    "in_progress": State(column="In Progress", to=("approved", *_AFTER_WORK)),
+    "pr_submitted": State(column="Review", to=("ci_passed", "ci_failed", "in_progress", "cancelled")),
     "ci_passed": State(
-        "Review", to=("qa_pass", "qa_fail", "ci_failed", "pr_submitted", "cancelled"), tell=("qa",)
+        column="Review", to=("qa_pass", "qa_fail", "ci_failed", "pr_submitted", "cancelled"), tell=("qa",)
     ),
     "ci_failed": State(
-        "Review", to=("in_progress", "pr_submitted", "ci_passed", "cancelled"), tell=(ASSIGNEE,), ready=True
+        column="Review",
+        to=("in_progress", "pr_submitted", "ci_passed", "cancelled"),
+        tell=(ASSIGNEE,),
+        ready=True,
     ),
-    "qa_pass": State("QA", to=("done", "qa_fail", "pr_submitted", "cancelled"), tell=(ASSIGNEE,)),
-    "qa_fail": State("QA", to=("in_progress", "pr_submitted", "cancelled"), tell=(ASSIGNEE,), ready=True),
-    "done": State("Done", to=("new",)),
-    "cancelled": State("Done", to=("new",)),
+    "qa_pass": State(column="QA", to=("done", "qa_fail", "pr_submitted", "cancelled"), tell=(ASSIGNEE,)),
+    "qa_fail": State(
+        column="QA", to=("in_progress", "pr_submitted", "cancelled"), tell=(ASSIGNEE,), ready=True
+    ),
+    "done": State(column="Done", to=("new",)),
+    "cancelled": State(column="Done", to=("new",)),
 }
 
 
 class Workflow:
-    """Get it with `snap.memo(Workflow)`, which raises while the file cannot be used."""
+    """The states in force. Get it with `snap.memo(Workflow)`, which raises while the file cannot be used."""
 
     def __init__(self, snap: Snapshot) -> None:
         self._snap = snap
@@ -123,6 +131,7 @@ class Workflow:
         team = self._snap.team
         office = name.casefold()
         if office == ASSIGNEE:
+            # An assignee that is itself written "assignee" would recur for ever.
             is_assigned = assignee.casefold() not in ("", ASSIGNEE)
             return self.recipients(assignee if is_assigned else "pm")
         for candidate in _OFFICES.get(office, (name,)):
@@ -137,6 +146,7 @@ class Workflow:
         for part, words in _WORDS_FOR_PARTS.items():
             if state := self.state_for(part):
                 state_by_word |= dict.fromkeys(words, state)
+        # The states' own names come last, so that they win over a word for another state.
         return state_by_word | {name: name for name in self.states}
 
     def _validate(self) -> None:
@@ -155,7 +165,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
     if file.record is None:
         return
     try:
-        snap.memo(Workflow)
+        snap.memo(Workflow)  # making one checks the moves between its states
     except OrgosError as error:
         yield error.problem
     for name, state in file.record.states.items():
