@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from orgos.core.state.features import BaseFeature
-from orgos.files import text, times, write
+from orgos.files import paths, text, times, write
 from orgos.files.errors import OrgosError
 
 OWN = ".orgos"
@@ -121,7 +121,7 @@ def _spare_name_file(root: Path) -> Path | None:
 
 
 def _worktree_top(root: Path) -> Path | None:
-    return next((folder for folder in (root, *root.parents) if _exists(folder / ".git")), None)
+    return next((folder for folder in (root, *root.parents) if paths.exists(folder / ".git")), None)
 
 
 def _linked_git_folder(top: Path) -> Path:
@@ -130,12 +130,7 @@ def _linked_git_folder(top: Path) -> Path:
 
 
 def _is_company(folder: Path) -> bool:
-    return any(_exists(folder / marker) for marker in _MARKERS)
-
-
-def _exists(path: Path) -> bool:
-    """Unlike `Path.exists`, it does not raise for a folder above the company that may not be entered."""
-    return os.access(path, os.F_OK)
+    return any(paths.exists(folder / marker) for marker in _MARKERS)
 
 
 def _in_main_worktree(root: Path) -> Path:

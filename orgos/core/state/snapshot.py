@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 from orgos.core.state import roles, settings
 from orgos.core.state.clone import Clone
 from orgos.core.state.features import Features
-from orgos.files import text, times
+from orgos.files import paths, text, times
 from orgos.files.cache import Cache
 from orgos.files.documents import Document, Documents
 from orgos.files.errors import OrgosError
@@ -82,9 +82,9 @@ class Snapshot:
     @cached_property
     def vaults(self) -> dict[str, Path]:
         """The real folder of each vault, by name."""
-        # pathlib's own methods raise for an unknown user or a circle of links, where these leave the path as it is.
+        # `Path.resolve` would raise for a circle of links.
         return {
-            name: Path(os.path.realpath(self.root / os.path.expanduser(path)))
+            name: Path(os.path.realpath(self.root / paths.expand_home(path)))
             for name, path in self.settings.vaults.items()
         }
 
