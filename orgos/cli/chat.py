@@ -33,7 +33,9 @@ def list_(call: Call) -> None:
         receives = "yes" if entry["receives"] else "no"
         rows.append((entry["name"], entry["kind"], recipients, receives, entry["variable"], entry["waiting"]))
     head = ("name", "kind", "for", "receives", "secret in", "waiting")
-    call.show(listed, table(head, rows, "" if problems else checking.NO_CHANNEL))
+    # A channel with a mistake is not listed, so then an empty table does not mean that there is none.
+    empty = "" if problems else checking.NO_CHANNEL
+    call.show(listed, table(head, rows, empty=empty))
     for problem in problems:
         say(str(problem))
     for entry in listed:

@@ -29,8 +29,9 @@ def _parse_number(written: str) -> int:
 
 
 def _as_founder(call: Call, doing: str) -> AbstractContextManager[Transaction]:
-    """The usual advice to one with no identity, to name their role, would be no remedy here."""
+    """Open a transaction for a command that only the founder may give."""
     identity = call.actor()
+    # The usual error tells a caller with no identity to name their role, which would be no remedy here.
     if not identity and not os.environ.get("ORGOS_ROLE"):
         raise OrgosError(f"only the founder can {doing}, at a terminal. Nothing was changed.")
     return call.company.act(identity)
@@ -61,6 +62,7 @@ def review(call: Call, *, n: int | None, listing: bool, everything: bool) -> Non
     # Whoever may not answer is refused before the first item is shown.
     with _as_founder(call, "answer the queue") as tx:
         tx.require_founder("answer the queue")
+    # No transaction is open now, so agents go on working while the founder reads.
     review_keys.go_through(call, items)
 
 

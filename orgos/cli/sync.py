@@ -30,7 +30,7 @@ def sync(call: Call, deletions: pull.Deletions | None) -> None:
     """Commit, pull and push the company with git.
 
     It commits only the company's own folders, merges what orgos writes without conflicts, and never forces a
-    push. OfflineError it commits and exits 1; the next sync catches up. With `sync: true` in company.yaml, tick and
+    push. Offline it commits and exits 1; the next sync catches up. With `sync: true` in company.yaml, tick and
     serve do this themselves.
 
     Example:
@@ -110,6 +110,7 @@ def name(call: Call, name: str, *, force: bool) -> None:
     """
     if os.environ.get("ORGOS_ROLE"):
         raise OrgosError("only the founder can name a machine.")
+    # The variable overrides the stored name, so the new one would have no effect.
     if os.environ.get("ORGOS_MACHINE", name) not in (name, ""):
         raise OrgosError(f"ORGOS_MACHINE calls this machine {call.company.machine}. Unset it first.")
     with call.write() as tx:
@@ -185,7 +186,7 @@ def _show_machines(call: Call) -> None:
         machines = list(report.list_machines(snap))
         warnings = list(report.warnings(snap))
         rows = [_machine_row(snap, machine) for machine in machines]
-    call.show(machines, table(("machine", "state", "heard", "holds"), rows, ""))
+    call.show(machines, table(("machine", "state", "heard", "holds"), rows, empty=""))
     for warning in warnings:
         say(warning)
 

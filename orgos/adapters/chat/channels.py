@@ -26,6 +26,8 @@ OPENED: Topic[Bookmark, ChatOpened] = Topic(
 
 
 class _UncheckedKeys(NamedTuple):
+    """`channels` just as it is written, mistakes included."""
+
     channels: Any = None
 
 
@@ -44,7 +46,7 @@ def recipients(snap: Snapshot, name: str, channel: Channel) -> tuple[str, ...]:
 
 
 def for_recipient(snap: Snapshot, recipient: str) -> list[str]:
-    """A role that has no channel of its own uses its department's, and such a department its members'."""
+    """Its channels' names. A role with none uses its department's, and a department with none its members'."""
     serving = snap.memo(_by_recipient)
     if recipient in serving:
         return serving[recipient]
@@ -87,7 +89,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
 
 
 def secret_variables(snap: Snapshot) -> Iterator[str]:
-    """Also those of a channel that has a mistake in it, which must not hand its token to the agents."""
+    """The variables to keep from agents. Those of a channel with a mistake in it count too."""
     yield from VARIABLES.values()
     written = (snap.config(_UncheckedKeys).record or _UncheckedKeys()).channels or ()
     entries = written.values() if isinstance(written, dict) else written

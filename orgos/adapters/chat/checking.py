@@ -82,6 +82,7 @@ def _test_channel(company: Company, company_name: str, name: str, channel: Chann
     words = f"{company_name}: the channel {name} works."
     if channel.receives:
         words += " Write help to try it."
+    # A new id each time, or a service that drops repeats would drop a second test.
     post = outbox.Post(channel=name, about=os.urandom(_ID_BYTES).hex(), kind="test", text=words)
 
     def send_and_receive() -> None:
@@ -97,7 +98,7 @@ def _test_channel(company: Company, company_name: str, name: str, channel: Chann
 
 
 def _test_receiving(connection: Connection) -> None:
-    """It takes no message from the scheduler."""
+    """Check that the bot can receive, without using up a message that the scheduler has yet to read."""
     if connection.channel.kind == "discord":
         discord.check_receiving(connection.channel)
         receiving.discord_position(connection)  # what the founder writes from now on counts

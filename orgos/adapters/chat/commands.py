@@ -23,7 +23,8 @@ HELP = (
     "Write: 12 yes, 12 no too risky, 12 snooze 2d, @ROLE some words, brief, review, status, pause or resume."
 )
 _ITEMS_LISTED = 30
-_COMMANDS = ("brief", "review", "status", "pause", "resume", "help", "start")
+_TITLE_OPENING = 40  # characters by which to tell that an outcome already names its item
+_COMMANDS = ("brief", "review", "status", "pause", "resume", "help", "start")  # Telegram opens with /start
 # `12 yes`, also written `#12: yes`, `[12] yes`, `12yes` or `orgos answer 12 yes`.
 _ANSWER = re.compile(
     r"(?si)(?:(?:orgos )?answer )?[#\[]?(?P<number>\d{1,9})"
@@ -41,10 +42,12 @@ _LOOSE_ANSWER = re.compile(
 
 
 def obey(tx: Transaction, channel: str, message: Message) -> None:
-    """The effect's events name the message, so that it is not obeyed again after a crash before its receipt."""
+    """Carry out a message, and journal its receipt, which also queues the reply."""
+    # Text that was copied from one of our own posts has the invisible joiners in it.
     written = logs.redacted(message.text).replace(markup.JOINER, "")
     words = re.sub(r"^<@[!&]?\d+>", "", written).strip()  # Discord's users open with a mention of the bot
     tx.memo(queue.everything)  # numbering new items is journalled, and is no effect of this message
+    # Each event from here on names the message, so a crash before the receipt cannot repeat its effect.
     tx.via = message.id
     reply = _obey_once(tx, channel, message.id, words)
     if message.has_attachment:
@@ -115,13 +118,13 @@ def _answer_item(tx: Transaction, number: int, words: str) -> str:
     if _SECOND_NUMBER.match(words):
         raise OrgosError("that names several items, so nothing was changed. Send each answer by itself.")
     item, outcome = answers.answer(tx, number, words)
-    if item.title[:40] in outcome:
+    if item.title[:_TITLE_OPENING] in outcome:
         return f"[{number}] {outcome}"
     return f"[{number}] {text.one_line(item.title)}: {outcome}"
 
 
 def _obey_plain_text(tx: Transaction, channel: str, words: str) -> str:
-    """It is a command, or else a request to the channel's role."""
+    """Obey the words as a command, or else send them to the channel's role."""
     plain = " ".join(unicodedata.normalize("NFKC", words).casefold().split()).rstrip(".!?。")
     # A command may also be written `/brief`, `/brief@my_bot` or `orgos brief`.
     verb, _, argument = re.sub(r"^/(\w+)(@\w+)?|^orgos ", r"\1", plain).partition(" ")
@@ -132,6 +135,7 @@ def _obey_plain_text(tx: Transaction, channel: str, words: str) -> str:
     if verb in _COMMANDS and not argument:
         return _report(tx, verb)
     is_misspelt = not argument and nearest(verb, _COMMANDS, cutoff=0.75)
+    # Passed on as a request, what was meant as a command or an answer would fail unnoticed.
     if is_misspelt or verb in ("pause", "resume") or plain.startswith("/") or _LOOSE_ANSWER.fullmatch(plain):
         raise OrgosError(f"that is unclear, so nothing was changed. {HELP}")
     return _tell(tx, [_default_recipient(tx, channel)], words)
@@ -166,6 +170,7 @@ def _default_recipient(tx: Transaction, channel: str) -> str:
 
 
 def _tell(tx: Transaction, roles: list[str], words: str) -> str:
+    # A draft's id comes from its cause, so one message makes one signal.
     draft = tell.draft_request(tx, roles, words)._replace(cause=tx.via)
     tx.record(ChatTold(sends=(draft,)))
     tx.housekeep()  # writes the signal, so that the reply can say when it will be read

@@ -32,8 +32,8 @@ class Notes(TypedDict, total=False):
     """Kept in `.orgos/chat/`. They only save requests: losing them loses no message and repeats none."""
 
     failures: int  # in a row
-    failed: float  # when it last did
-    rest: float  # seconds from then
+    failed: float  # the time of the last failure
+    rest: float  # seconds after it in which nothing is tried
     after: int | None  # how far a Discord channel has been read
 
 
@@ -49,19 +49,21 @@ class Connection:
         self.direction = direction
         self.alert_name = alert_name(name, direction)
         self._file = company.own / "chat" / f"{text.slug(name)}-{text.digest(self.alert_name)}.json"
-        # The notes are kept under this, so that a mended setting or a new secret ends the rest.
-        self._setup = text.digest(f"{channel._replace(lines={})}{os.environ.get(channel.variable)}")
+        # The key of the notes in that file, so that a mended setting or a new secret ends the rest.
+        settings = channel._replace(lines={})  # moving it within company.yaml mends nothing
+        secret = os.environ.get(channel.variable)
+        self._setup_digest = text.digest(f"{settings}{secret}")
 
     def read_notes(self) -> Notes:
         with suppress(OSError, ValueError, KeyError, TypeError):
-            return cast(Notes, dict(json.loads(self._file.read_bytes())[self._setup]))
+            return cast(Notes, dict(json.loads(self._file.read_bytes())[self._setup_digest]))
         return Notes()
 
     def update_notes(self, changes: Notes) -> None:
         old = self.read_notes()
         new = old | changes
         if new != old:
-            write.replace(self._file, json.dumps({self._setup: new}))
+            write.replace(self._file, json.dumps({self._setup_digest: new}))
 
     def use(self, work: Callable[["Connection"], None], *, has_alert: bool) -> None:
         """Do the work unless the connection is busy or resting. `has_alert`: the brief shows it as down."""
@@ -92,6 +94,7 @@ class Connection:
 
     def _mark_failed(self, failure: ServiceError) -> None:
         failures = self.read_notes().get("failures", 0) + 1
+        # With no status no request was made, as when the secret is unset, so the service needs no rest.
         if failure.status is not None:
             rest = self._rest_after(failure, failures)
             self.update_notes(Notes(failures=failures, failed=self.company.clock(UTC), rest=rest))

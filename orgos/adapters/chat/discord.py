@@ -15,6 +15,7 @@ _TYPED_BY_A_PERSON = (0, 19)  # a message and a reply; the other types are joins
 
 
 def send_as_bot(channel: Channel, part: Part) -> None:
+    # Discord drops a repeat of a nonce for a few minutes, which covers a crash just after sending.
     body = _message_body(part) | {"nonce": part.key, "enforce_nonce": True}
     _call(channel, "POST", f"channels/{channel.chat}/messages", body=body)
 
@@ -49,11 +50,13 @@ def check_receiving(channel: Channel) -> None:
 
 
 def _message_body(part: Part) -> dict[str, object]:
+    # With no kind of mention allowed, an agent's `@everyone` notifies nobody.
     return {"content": part.text, "allowed_mentions": {"parse": []}, "flags": _NO_EMBEDS}
 
 
 def _read_message(channel: Channel, message: http.Reply) -> Message:
     author = message["author"]
+    # `message_snapshots` marks a forwarded message, whose words are someone else's.
     is_relayed = author.get("bot") or message.get("webhook_id") or message.get("message_snapshots")
     is_typed = message.get("type", 0) in _TYPED_BY_A_PERSON and not is_relayed
     position = int(message["id"])  # ids grow with time

@@ -16,7 +16,7 @@ _DISCORD_MARK = re.compile(
 
 
 def for_telegram(words: str) -> str:
-    """It has no switch for mentions, and one tap on a /command sends it in the founder's name."""
+    """Telegram has no switch for mentions, and one tap on a /command sends it in the founder's name."""
     return _TELEGRAM_TRIGGER.sub(lambda trigger: trigger[0] + JOINER, words)
 
 
@@ -40,6 +40,7 @@ def strip_markdown(page: str) -> str:
 def first_part(words: str, limit: int, escape: Callable[[str], str]) -> str:
     """As much as fits in `limit` UTF-16 units once escaped, ending at a line or else a word where it can."""
     part = words[:limit]
+    # Escapes and emoji take more units than characters, so it is cut in proportion until it fits.
     while (size := _utf16_length(escape(part))) > limit:
         part = part[: len(part) * limit // size]
     if len(part) == len(words):

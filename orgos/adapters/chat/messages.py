@@ -8,7 +8,7 @@ PAGE_SIZE = 100  # messages fetched in one request, which is the most that eithe
 
 
 class Message(NamedTuple):
-    """One that a bot has received."""
+    """A message that a bot has received."""
 
     id: str  # the same whenever it is fetched
     position: int  # where the next fetch starts after it
@@ -17,7 +17,7 @@ class Message(NamedTuple):
     author: str = ""  # empty unless a person typed it there and then
     text: str = ""
     has_attachment: bool = False  # a photo, a recording or a file
-    discord_channel: str | None = None  # there orgos must keep the position itself
+    discord_channel: str | None = None  # only for Discord, where orgos must keep the position itself
 
 
 class Part(NamedTuple):

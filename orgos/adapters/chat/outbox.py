@@ -18,7 +18,7 @@ class Post(NamedTuple):
     text: str = ""
     urgent: bool = False  # quiet hours do not hold it
     n: int = 0  # its place in the journal
-    sent: int = 0  # characters
+    sent: int = 0  # how many of its characters have gone
     dropped: bool = False
 
     @property

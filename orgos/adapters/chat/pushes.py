@@ -22,10 +22,9 @@ from orgos.files import text, times
 from orgos.files.events import Event
 from orgos.files.queries import PRESENT, Not, OneOf, Where
 
-LOOK_BACK = 7 * times.DAY
-_CLOCK_MARGIN = (
-    times.HOUR
-)  # an event that follows a channel's opening may bear another machine's earlier time
+LOOK_BACK = 7 * times.DAY  # older news is not pushed
+# An event that follows a channel's opening may bear another machine's earlier time.
+_CLOCK_MARGIN = times.HOUR
 _ASKING_KINDS = ("decision", "brake")  # of the queue's items
 _TASK_MOVES: tuple[type[TaskChange], ...] = (TaskAdded, TaskMoved, TaskClaimed, TaskReleased)
 
@@ -53,6 +52,7 @@ def obsolete_posts(snap: Snapshot) -> dict[Post, DropReason]:
     still_asking = {_about(item) for item in snap.memo(queue.waiting)}
     obsolete: dict[Post, DropReason] = {}
     for post in outbox.waiting(snap):
+        # Settings that cannot be read remove no channel, and nor does a mistake in one: its name stays.
         if keys and post.channel not in keys.channels:
             obsolete[post] = "removed"
         elif post.kind in _ASKING_KINDS and not post.sent and post.about not in still_asking:
@@ -79,6 +79,7 @@ def _untold_events(snap: Snapshot, since: float) -> list[Event]:
     events: list[Event] = [move for move in moves if not move.quiet]
     events += journal.select((BriefSaved, SignalAnswered), Where(untold, since=since))
     events += journal.select(MET, Where({SignalTerms.priority: "critical"}, since=since))
+    # The critical ones were selected just above.
     lesser_escalation: dict[object, object] = {
         SignalTerms.type: "escalation",
         SignalTerms.priority: Not("critical"),
@@ -131,8 +132,10 @@ def _posts_for_item(snap: Snapshot, item: Item) -> Iterator[Post]:
 
 def _posts_for_signal(snap: Snapshot, signal_id: str) -> Iterator[Post]:
     signal = inbox.get(snap, signal_id)
-    if signal is None or signal.state(snap.now) == "scheduled" or (signal.end and FOUNDER in signal.to):
+    if signal is None or signal.state(snap.now) == "scheduled":
         return
+    if signal.end and FOUNDER in signal.to:
+        return  # it no longer waits on the founder
     item = snap.memo(_items_by_id).get(signal.id)
     kind = signal.type if signal.type in ("escalation", "reply") else "signal"
     for name in sorted(_channels_for_signal(snap, signal, in_queue=item is not None)):
@@ -161,5 +164,5 @@ def _items_by_id(snap: Snapshot) -> dict[str, Item]:
 
 
 def _about(item: Item) -> str:
-    """It has the number, so that the same thing is posted again when it returns to the queue."""
+    """What an item's post is about. With the number in it, an item that returns to the queue is posted again."""
     return f"{item.kind} {item.id} {item.n}"

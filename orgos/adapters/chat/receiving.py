@@ -14,13 +14,14 @@ from orgos.core.state.snapshot import Snapshot
 # The channels, by name, that one poll serves: all those of a Telegram bot, or those of one Discord channel.
 Group = dict[str, Channel]
 
-PAGES_PER_TICK = 20
+PAGES_PER_TICK = 20  # the rest waits for the next tick
 
 
 def group_channels(snap: Snapshot) -> list[Group]:
     groups: dict[tuple[str, ...], Group] = {}
     for name, channel in channels.usable(snap).items():
         if channel.receives:
+            # Telegram has one stream for all of a bot's chats, so two polls would take each other's messages.
             source = channel.chat if channel.kind == "discord" else os.environ.get(channel.variable, name)
             groups.setdefault((channel.kind, channel.base_url, source), {})[name] = channel
     return list(groups.values())
@@ -47,6 +48,7 @@ def discord_position(connection: Connection) -> int:
 
 
 def _poll_discord(group: Group, connection: Connection) -> None:
+    # The notes also count others' messages, which get no receipt, and so may be ahead of the journal.
     after = connection.read_notes().get("after") or discord_position(connection)
     for _ in range(PAGES_PER_TICK):
         page = discord.fetch_messages(connection.channel, after)

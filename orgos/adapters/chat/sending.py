@@ -15,7 +15,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import text
 
-SECONDS_PER_TICK = 30
+SECONDS_PER_TICK = 30  # the rest waits for the next tick
 SHORT_WAIT = 3  # seconds; a 429 that asks for no more is sat out
 _SHORT_WAITS = 2
 _MOST_REJECTIONS = 3  # in a row, after which the fault is taken to be the channel's
@@ -33,7 +33,10 @@ def due_posts(snap: Snapshot, channel: str) -> list[Post]:
 
 
 def send_due_posts(connection: Connection) -> None:
-    """A 400 may be about the message or the channel. It was the message if a later one is accepted."""
+    """Send the posts that are due, part by part.
+
+    A rejection may be the fault of the post or of the channel, so a post is dropped only once a later one is accepted.
+    """
     deadline = time.monotonic() + SECONDS_PER_TICK
     rejections: list[_Rejection] = []
     while time.monotonic() < deadline and len(rejections) < _MOST_REJECTIONS:
@@ -47,6 +50,7 @@ def send_due_posts(connection: Connection) -> None:
                 raise
             rejections.append(_Rejection(post=post, error=error))
             continue
+        # Journalled after it has gone: a crash between the two repeats a part, and never loses one.
         with connection.company.write() as tx:
             tx.record(ChatSent(post=post.id, upto=upto))
             for rejection in rejections:

@@ -20,6 +20,7 @@ def send_next_part(channel: Channel, post: Post) -> int:
     """Returns how much of the post's text has now gone."""
     service = _SERVICES[channel.kind]
     words = markup.first_part(post.text[post.sent :], service.limit, service.escape)
+    # A part that is only white space is not sent, but counts as gone.
     if escaped := service.escape(words).rstrip():
         service.send(channel, Part(post=post, text=escaped, key=text.digest(f"{post.id} {post.sent}")))
     return post.sent + len(words)

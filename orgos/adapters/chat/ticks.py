@@ -18,9 +18,8 @@ from orgos.files.errors import OrgosError
 if TYPE_CHECKING:
     from orgos.adapters.chat.connection import Connection
 
-PATIENCE = (
-    2  # seconds that a tick waits for a connection before it goes on. The process still waits at its exit.
-)
+# The seconds that a tick waits for a connection before it goes on. The process still waits at its exit.
+PATIENCE = 2
 
 
 def receive_and_send(company: Company) -> None:
@@ -55,11 +54,12 @@ def _start_receiving(company: Company) -> list[threading.Thread]:
 
     with company.read() as snap:
         if not machines.is_here(snap):
-            return []
+            return []  # only the primary receives and sends, or each machine would
         groups = receiving.group_channels(snap)
         raised = alerts.raised(snap)
     threads = []
     for group in groups:
+        # A group's channels are served by one poll, so the first stands for them all.
         name, channel = next(iter(group.items()))
         connection = Connection(company, name, channel, "receive")
         thread = _start_thread(connection, partial(receiving.poll, group), raised)
@@ -77,6 +77,7 @@ def _start_sending(company: Company) -> list[threading.Thread]:
         connections = _connections_with_posts(company, snap)
         raised = alerts.raised(snap)
         outbox_is_stale = pushes.owed_posts(snap) or pushes.obsolete_posts(snap)
+    # At most ticks nothing is new, and then no transaction is opened.
     if outbox_is_stale:
         with company.write() as tx:
             pushes.update_outbox(tx)

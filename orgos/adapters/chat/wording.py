@@ -32,6 +32,7 @@ def describe_signal(snap: Snapshot, signal: Signal, item: Item | None, channel: 
     first_line = headline(item) if item else _signal_headline(signal)
     if signal.priority == "critical":
         first_line = f"CRITICAL {first_line}"
+    # The first line has the title already.
     body = inbox.body(snap, signal).removeprefix(f"# {signal.title}")
     hint = _how_to_answer(item, channel) if item else ""
     return _join_lines(first_line, _quote(body), hint)

@@ -69,6 +69,7 @@ def warnings(snap: Snapshot) -> Iterator[str]:
         with suppress(OrgosError):
             yield f"No slot can be handed over: {text.read(snap.clone.own, FAILURE_FILE)}"
     for slot in open_slots(snap):
+        # A run that is still going counts as ending now, so its slot is not idle.
         idle_since = max([slot.at, *(run.ended or snap.now for run in slot.runs)])
         if snap.now - idle_since > _LONG_WAIT:
             since = snap.when(idle_since)

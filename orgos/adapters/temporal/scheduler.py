@@ -57,7 +57,7 @@ def hand_over_slots(company: Company) -> None:
 
 
 def exclusively(company: Company, action: Callable[[Transaction], T], stand_in: Company | None = None) -> T:
-    """Do `action` as the only machine to: by winning the push or, with one folder for all, under its lock."""
+    """Do `action` so that no other machine does it too: by winning a push, or under the lock of a shared folder."""
     if ticks.has_remote(company):
         from orgos.features.sync import push_to_win
 
@@ -77,6 +77,7 @@ def _claim_due_slots(company: Company) -> None:
     as_temporal.machine = settings.TEMPORAL
     with as_temporal.read() as snap:
         anything_due = any(due.job_changes(snap)) or any(due.slot_claims(snap, snap.now))
+    # Reading comes first, since a claim costs a pull and a push, and at most ticks nothing is due.
     if anything_due:
         exclusively(company, _record_claims, stand_in=as_temporal)
 

@@ -77,11 +77,13 @@ async def _start_workflows(server: Server, queues: Mapping[str, str]) -> dict[st
                 SlotWorkflow.run,
                 args=(queue, server.heartbeat),
                 id=slot_id,
+                # Workers take workflows only from the shared queue. It is the activity that goes to `queue`.
                 task_queue=server.queue,
                 id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
                 rpc_timeout=_TIMEOUT,
             )
         except WorkflowAlreadyStartedError:
+            # Open slots are handed over again and again, so this is usual. It matters only if that one is over.
             existing = await client.get_workflow_handle(slot_id).describe(rpc_timeout=_TIMEOUT)
             if existing.status and existing.status != WorkflowExecutionStatus.RUNNING:
                 endings[slot_id] = existing.status.name.lower()

@@ -26,7 +26,7 @@ _LOCK_TIMEOUT = 5  # seconds
 
 
 class _Step(NamedTuple):
-    """What the worker does next. With neither of these, it waits."""
+    """What the worker does next. With neither a launch nor an outcome, it waits."""
 
     launch: Launch | None = None  # a run to carry out
     outcome: str | None = None  # of the slot, which is over
@@ -42,6 +42,7 @@ class SlotWork:
     def finish(self) -> str:
         """The slot's outcome. Raises if it cannot be finished here, and Temporal then offers it again."""
         while not self.stop.is_set():
+            # A run's lock is its sign of life, so it is held from the run's start until its end is journalled.
             with ExitStack() as locks:
                 step = exclusively(self._company, partial(self._next_step, locks))
                 if step.outcome is not None:

@@ -21,6 +21,9 @@ from orgos.features.sync import settings, ticks
 from orgos.files.errors import OrgosError
 
 SLOTS_AT_ONCE = 16  # from each of the two queues; the company's `concurrency` limits the agents among them
+# Temporal's `heartbeat` is the silence after which a worker is dead, so several beats must fit into it.
+_BEATS_MADE_PER_TIMEOUT = 6
+_BEATS_SENT_PER_TIMEOUT = 3  # at least: the library holds back those that come faster
 _IDLE_PAUSE = 5  # seconds between looks at whether a sync is due
 
 
@@ -73,17 +76,19 @@ class _WorkerProcess:
     @activity.defn(name=server.ACTIVITY)
     async def work(self, slot_id: str) -> str:
         work = SlotWork(self._company, slot_id, self._log)
+        # The work blocks, so it has a thread, and this loop stays free to send heartbeats.
         outcome = asyncio.wrap_future(self._threads.submit(work.finish))
         while not outcome.done():
             activity.heartbeat()
             try:
-                await asyncio.wait([outcome], timeout=self._temporal.heartbeat / 6)
+                await asyncio.wait([outcome], timeout=self._temporal.heartbeat / _BEATS_MADE_PER_TIMEOUT)
             except asyncio.CancelledError:
                 work.stop.set()  # the worker is stopping, or Temporal has given the slot to another
         try:
             return outcome.result()
         except (OrgosError, OSError) as error:
             self._log(f"{slot_id}: {error}")
+            # Temporal then offers the slot again. BENIGN keeps its library from logging a traceback.
             raise ApplicationError(str(error), category=ApplicationErrorCategory.BENIGN) from None
 
     def _listen(self, client: Client, queue: str, workflows: list[type]) -> Worker:
@@ -94,6 +99,8 @@ class _WorkerProcess:
             activities=[self.work],
             identity=self._company.machine,
             max_concurrent_activities=SLOTS_AT_ONCE,
-            max_heartbeat_throttle_interval=timedelta(seconds=self._temporal.heartbeat / 3),
+            max_heartbeat_throttle_interval=timedelta(
+                seconds=self._temporal.heartbeat / _BEATS_SENT_PER_TIMEOUT
+            ),
             max_cached_workflows=0,  # or a workflow would wait for the worker that began it, which may be dead
         )

@@ -41,6 +41,7 @@ def find_item(snap: Snapshot, n: int) -> Item:
         listed = ", ".join(str(item.n) for item in items[:_NUMBERS_LISTED])
         hint = f"These wait: {listed}." if listed else "Nothing waits."
         raise OrgosError(f"there is no item {n}. {hint}")
+    # The number is void: see `Ticket.item`.
     if not ticket.item:
         raise OrgosError(
             f"two machines gave {n} to different items, so both have new numbers. See: orgos review"

@@ -24,13 +24,13 @@ class Wait(NamedTuple):
 
     role: str
     start: float
-    end: float | None
+    end: float | None  # None while it still waits
 
 
 class UnconsumedJob(NamedTuple):
     job: str
     signals: int
-    late: int  # overdue or expired
+    late: int  # of those signals: overdue or expired
 
 
 class Report(NamedTuple):
@@ -59,6 +59,7 @@ def measure(snap: Snapshot, days: int = 7) -> Report:
     interruptions = Counter(wait.role for wait in waits if since < wait.start <= snap.now)
     return Report(
         since=since,
+        # Each decision here needed the founder, so it counts as finished but never as unaided.
         finished=len(finished) + len(decided),
         without_founder=len(unaided),
         interruptions=dict(interruptions.most_common()),
@@ -105,7 +106,10 @@ def _wait_on_founder(snap: Snapshot, signal: Signal) -> Wait | None:
         return None
     dealt_with = [note.at for note in own_notes if note.what.startswith(("done", "forwarded"))]
     expired = signal.expires if signal.state(snap.now) == "expired" else None
-    end = dealt_with[0] if dealt_with else (expired or signal.ended or None)
+    end = expired or signal.ended or None
+    if dealt_with:
+        end = dealt_with[0]  # the founder's part is over, even if other recipients keep the signal open
+    # A signal that was forwarded to the founder counts from then, and against the role that forwarded it.
     for note in signal.notes:
         if FOUNDER in note.what.replace(",", "").split():  # as in `forwarded to cto, founder`
             return Wait(role=note.actor, start=note.at, end=end)
@@ -132,6 +136,7 @@ def _unconsumed_jobs(snap: Snapshot, signals: dict[str, Signal], since: float) -
 
 def _signals_by_job(snap: Snapshot, signals: dict[str, Signal], since: float) -> dict[str, list[Signal]]:
     """A job's signals are those that it emits, and those that its roles send while it runs them."""
+    # A role has one run at a time, so replaying the starts and ends tells which job it was running.
     job_by_role: dict[str, str] = {}
     sent: dict[str, list[Signal]] = {}
     for event in snap.journal.select((*MET, RunStarted, RunEnded), Where(later_than=since)):

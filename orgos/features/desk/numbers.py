@@ -49,6 +49,7 @@ def assign_numbers(snap: Snapshot, items: list[Item]) -> list[Item]:
         tickets[ticket.n] = _combine(find_ticket(snap, ticket.n), ticket)
     # Where two clones gave one item two numbers, the lower comes last, and so is the one that is shown.
     by_item = {ticket.item: ticket for ticket in sorted(tickets.values(), reverse=True) if not ticket.left}
+    # Retired numbers count too, so that a late answer cannot reach a new item.
     highest = max([snap.ledger.live(_HIGHEST).get(_ONLY_KEY, 0), *tickets])
     new = _new_tickets([item for item in items if item_key(item) not in by_item], first=highest + 1)
     if isinstance(snap, Transaction):

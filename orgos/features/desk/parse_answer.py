@@ -35,7 +35,9 @@ _OPTION_AND_NOTE = (
     r"(?is)(?:(?:yes|approve)[\s,]+)?option\s*#?(?P<number>\d{1,4})"
     rf"(?![.,]\d|\s*(?:or|and)\s+\d){_NOTE}"  # `option 1 or 2` chooses none
 )
+# These open with a verb, and yet give no verdict.
 _IDIOM = r"no (problem|worries|idea|objections?|clue|rush|opinion|preference)\b|always (?!$)"
+# In a note, the next three may take back a yes, and `_DOUBT` or `_ASSENT` a no.
 _DOUBT = (
     r"\?|\b(if|unless|provided|providing|assuming|maybe|perhaps|probably|unsure|not sure|actually|wait)\b"
 )
@@ -71,6 +73,7 @@ def match_option(answer: Answer, options: tuple[str, ...]) -> Answer:
     whole = _normalise(answer.whole)
     if whole.isdecimal():
         return parse(f"option {whole}")
+    # A bare `no` rejects the item, even if one of its options is called "No".
     if answer.verb in ("no", "snooze") and not answer.text:
         return answer
     names = [_normalise(option) for option in options]
@@ -109,6 +112,7 @@ def _may_mean_another_option(answer: Answer, names: list[str]) -> bool:
 def _is_in_doubt(answer: Answer) -> bool:
     """Whether the note may take the verdict back."""
     note = _normalise(answer.text)
+    # A note that names an option may choose another than the verdict does, even after a colon.
     if answer.verb in ("yes", "option") and re.search(r"\boption\s*#?\d|^#?\d$", note):
         return True
     if answer.verb == "snooze" or _is_firm(answer):

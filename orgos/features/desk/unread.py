@@ -73,7 +73,7 @@ def _apply_answer(job: str, tx: Transaction, answer: Answer) -> str:
 
 def _fold_report(old: _Report | None, event: AttentionReported, key: str) -> _Report:
     if old and old.at > event.at:
-        return old
+        return old  # the journal's order is not that of the clocks, so an older report may come later
     return _Report(at=event.at, unread=dict(event.unread or {}))
 
 

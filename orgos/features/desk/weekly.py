@@ -69,6 +69,7 @@ def send_report(company: Company, run: Run) -> str:
         report = attention.measure(tx)
         body = render(tx, report)
         today = times.show(tx.now, tx.zone, "%Y-%m-%d")
+        # `create` refuses a name that is taken, so a second report of the day gets the next one.
         paths = numbered(f"company/briefs/{today}-attention.md")
         path = next(candidate for candidate in paths if tx.create(candidate, body))
         draft = Draft(
@@ -80,6 +81,7 @@ def send_report(company: Company, run: Run) -> str:
             sender=HOUSEKEEPER,
             cause=run.id,
         )
+        # A job whose signals are not yet late is not proposed for a pause.
         unread = {job.job: job.signals for job in report.unconsumed if job.late}
         tx.record(AttentionReported(path=path, unread=unread or None, sends=(draft,)))
     return path

@@ -24,6 +24,7 @@ _GENERATED = re.compile(r"(^|/)(__pycache__|node_modules|\.[^/]+)/")  # ignored 
 # The two letters of `git status --porcelain`: the first is for the index, and the second for the file.
 _UNTRACKED = "??"
 _IGNORED = "!!"
+_BOTH_ADDED_OR_DELETED = ("AA", "DD")  # the two conflicts that have no `U`
 
 _MANY_PATHS = 200
 _MANY_IN_A_FOLDER = 20
@@ -50,6 +51,7 @@ def commit_folders(git: Git, machine: str, folders: Sequence[str]) -> Committed:
     if paths:
         excluded = [*held, *litter]
         _start_tracking(git, {path: states[path] for path in paths}, excluded)
+        # A first commit has no HEAD to compare with, so its files are compared with the index.
         diff_command = ("diff-files",) if is_first else ("diff-index", "HEAD")
         lines = history.added_lines(git, *diff_command)
         message = history.commit_message(machine, lines, summary=text.count(len(paths), "file"))
@@ -71,6 +73,7 @@ def unsynced_programs(snap: Snapshot, git: Git, folders: Sequence[str]) -> dict[
 def _programs_outside(snap: Snapshot, folders: Sequence[str]) -> list[str]:
     commands = [runner.command for runner in snap.settings.runners.values() if runner]
     commands += [job.command for job in snap.memo(jobs.usable).values()]
+    # A command may be a line of shell or a list of words, so whatever looks like a path is tried.
     words = {PurePosixPath(word) for word in re.findall(r"\w[\w./-]*", str(commands))}
     return [
         str(word)
@@ -92,6 +95,7 @@ def _file_states(git: Git, pathspecs: Sequence[str]) -> dict[str, str]:
     states = {}
     for row in git.fields("status", *options, "--", *pathspecs):
         state = row[:2]
+        # `--porcelain` gives paths from the repository's top, wherever git is run.
         path = git.from_root(row[3:])
         rightly_ignored = state == _IGNORED and (_LITTER.search(path) or _GENERATED.search(path))
         if not rightly_ignored:
@@ -100,7 +104,7 @@ def _file_states(git: Git, pathspecs: Sequence[str]) -> dict[str, str]:
 
 
 def _reason_to_hold(git: Git, path: str, state: str, *, is_first: bool) -> str:
-    if "U" in state or state in ("AA", "DD"):
+    if "U" in state or state in _BOTH_ADDED_OR_DELETED:
         raise OrgosError("has a conflict that git left. Mend it; see: git status", path)
     must_travel = path.startswith(_WITH_THE_JOURNAL)
     if state == _IGNORED and not (must_travel and path.endswith((".md", ".jsonl"))):
@@ -140,4 +144,5 @@ def _literally(paths: list[str]) -> list[str]:
 
 
 def _run_on_paths(git: Git, pathspecs: list[str], *words: str) -> None:
+    # Through standard input, since a command line has a limit to its length.
     git.run(*words, "--pathspec-from-file=-", "--pathspec-file-nul", stdin="\0".join(pathspecs))

@@ -51,6 +51,7 @@ def tell_founder(tx: Transaction) -> None:
     for copy in list_copies(tx):
         path = original_path(copy)
         draft = _draft(path, copy)
+        # A draft's id comes from its cause, so this finds the signal that any clone sent about this copy.
         if tx.ledger.get(OWED, draft.id) is None:
             tx.record(SyncConflict(path=path, copy=copy, sends=(draft,)))
 

@@ -30,7 +30,7 @@ from orgos.files.errors import OrgosError
 ATTEMPTS = 20
 _BACKOFF_STEP = 0.05  # seconds
 _LOCK_TIMEOUT = 300  # seconds for which to wait for another sync of this clone
-_BEATS_IN_A_SILENCE = 10
+_BEATS_IN_A_SILENCE = 10  # at most, in `silent_after`: each costs a push
 
 
 class SyncReport(TypedDict):
@@ -43,7 +43,7 @@ class SyncReport(TypedDict):
 
 
 class RefusedError(Exception):
-    """Carries an error out of an exchange that is no failure of the sync itself."""
+    """An action refused to go ahead. Its error is wrapped, so that it is not kept as a failure of the sync."""
 
     def __init__(self, error: OrgosError) -> None:
         self.error = error
@@ -71,7 +71,7 @@ def sync_for_claim(company: Company) -> bool:
 
 @contextmanager
 def open_exchange(company: Company, deletions: pull.Deletions = "ask") -> Iterator["Exchange"]:
-    """A clone has one at a time. A failure is kept for `status` and the brief."""
+    """Wait until no other sync of this clone is going. A failure is kept for `status` and the brief."""
     with company.read() as snap:
         now = snap.now
     with lock.hold(company.own / "sync.lock", timeout=_LOCK_TIMEOUT):
@@ -130,6 +130,7 @@ class Exchange:
     def merge_in(self, theirs: str) -> list[str]:
         """Bring in a commit of the remote, and return the paths that it changed here."""
         with self.company.write() as tx:
+            # A merge works on commits, so whatever was written until this lock must be in one.
             self._commit(tx)
             pulled = pull.bring_in(self.git, self.company.machine, self.head, theirs, self._deletions)
             self.head = pulled.head
@@ -186,6 +187,7 @@ class Exchange:
         self.head = self.git.find_commit("HEAD")
 
     def _read_heartbeats(self, tx: Transaction) -> None:
+        # Noted first, since `record_silences` ends this machine's own silence.
         if machines.known(tx)[self.company.machine].silence is not None:
             self._was_silent = True
         heard = heartbeats.when_heard(tx, self._last, self._seen)
@@ -197,6 +199,8 @@ class Exchange:
         machine = self.company.machine
         now = self._last.looked
         previous = self._seen.newest_beat(machine)
-        if self._was_silent or abs(now - previous) >= self._keys.silent_after / _BEATS_IN_A_SILENCE:
+        interval = self._keys.silent_after / _BEATS_IN_A_SILENCE
+        is_due = abs(now - previous) >= interval  # also where this clock was set back
+        if is_due or self._was_silent:
             beat = max(int(now), previous + 1)  # it only grows, whatever the clock does
             self._remote.replace_heartbeat(machine, beat, commit, self._seen)

@@ -89,6 +89,7 @@ class Git:
         """By path alone: rename detection would take a new `x.md` for the archived one."""
         fields = self.fields("diff-tree", "-r", "-z", "--no-renames", old, new)
         changes = {}
+        # Two fields for each file: `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`, and then its path.
         for summary, path in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old_id, new_id, *_ = summary.removeprefix(":").split()
             changes[self.from_root(path)] = Change(old=_blob(old_mode, old_id), new=_blob(new_mode, new_id))
@@ -106,6 +107,7 @@ class Git:
 
     def build_commit(self, parents: list[str], files: Mapping[str, Blob | None], message: str) -> str:
         """A commit of the first parent's files with these changed. No branch, index or file is touched."""
+        # To `update-index`, mode 0 removes a path. The id must still be as long as this repository's ids.
         removal = Blob(mode="0", id="0" * len(parents[0]))
         entries = []
         # Removals come first, since a file may take the place of a folder.

@@ -28,6 +28,7 @@ def follow_files(tx: Transaction) -> None:
         holder = ownership.holder(tx, duty)
         intended = ownership.intended_machine(tx, duty)
         target = machines.find(tx, intended)
+        # Only its holder hands a duty on. A free one is taken by the machine where it belongs.
         is_ours_to_move = same_machine(holder or intended, here) and duty not in busy
         if target and is_ours_to_move and not same_machine(holder, intended):
             tx.record(_move(tx, duty, to=target))
@@ -76,6 +77,7 @@ def take_over(tx: Transaction, names: Sequence[str], *, force: bool) -> Takeover
     moved = _move_with_followers(tx, chosen, here, forced=True)
     for loser in losers:
         _end_abandoned_slots(tx, loser, moved)
+        # Only a takeover that names the machine itself ends its other runs too.
         if any(same_machine(loser, name) for name in names):
             heartbeats.interrupt_runs(tx, loser, reason="its machine was taken over")
     alerts.raise_alert(

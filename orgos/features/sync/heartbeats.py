@@ -30,18 +30,22 @@ def record_silences(tx: Transaction, heard: Mapping[str, Heard], silent_after: f
     for name, machine in machines.known(tx).items():
         is_here = name == tx.clone.machine
         beat = heard[name].beat
+        is_overdue = tx.now - heard[name].at > silent_after
         if machine.silence is not None:
             if is_here or beat > machine.silence:
                 tx.record(MachineBack(machine=name, beat=machine.silence))
                 withdraw_alarm(tx, name, machine.silence, note=f"{name} is back.")
-        elif not is_here and beat not in machine.ended_silences and tx.now - heard[name].at > silent_after:
+        elif is_overdue and not is_here and beat not in machine.ended_silences:
             alarm = _alarm(tx, name, beat, heard_at=heard[name].at)
             tx.record(MachineSilent(machine=name, beat=beat, sends=(alarm,)))
             interrupt_runs(tx, name, reason="its machine went silent")
 
 
 def interrupt_runs(tx: Transaction, machine: str, reason: str) -> None:
-    """End a machine's runs, which would hold their roles for ever. One that lives still reports its outcome."""
+    """End a machine's runs, which would hold their roles for ever.
+
+    A run that was alive after all still reports its true outcome.
+    """
     for run in list(tx.ledger.live(RUNS).values()):
         if run.machine == machine:
             dispatch.finish(tx, run, dispatch.Result(outcome="interrupted", reason=reason))
@@ -61,8 +65,10 @@ def _date_beat(beat: int, before: Heard | None, last_look: float, now: float) ->
     earliest = min(last_look or now, now)
     lag = before.lag if before else 0
     if beat and last_look:
+        # A beat that is dated before the last look, and was not there then, shows how slow its clock is.
         lag = max(lag, earliest - beat)
-    return Heard(beat=beat, at=min(max(beat + lag, earliest), now), lag=lag)
+    made_at = max(beat + lag, earliest)
+    return Heard(beat=beat, at=min(made_at, now), lag=lag)  # a fast clock dates it in the future
 
 
 def _alarm(snap: Snapshot, machine: str, beat: int, heard_at: float) -> Draft:

@@ -15,7 +15,7 @@ _TRAILERS_OF_A_KIND = 100
 
 
 def added_lines(git: Git, *diff_command: str) -> list[Line]:
-    """The lines that a diff adds to the journal, in their true order."""
+    """The lines that a diff adds to the journal, in the journal's order."""
     patch = git.run(*diff_command, "--patch", "--unified=0", "--text", "--no-renames", "--", JOURNAL)
     lines = []
     for row in patch.split("\n"):
@@ -26,6 +26,7 @@ def added_lines(git: Git, *diff_command: str) -> list[Line]:
 
 
 def in_order(lines: Iterable[Line]) -> list[Line]:
+    """The journal's own order, which is the same on every clone, since no clock has a part in it."""
     return sorted(lines, key=lambda line: (line.n, line.id))
 
 

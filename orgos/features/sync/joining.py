@@ -10,7 +10,7 @@ from orgos.features.sync.git import OR_NOT_FOUND, Git
 from orgos.features.sync.ownership import PRIMARY
 from orgos.files.errors import OrgosError
 
-_NOTE = "Several machines share this company. See: orgos machine\n"
+_SHARED_TEXT = "Several machines share this company. See: orgos machine\n"
 
 
 def join(tx: Transaction, git: Git, tip: str) -> None:
@@ -18,12 +18,13 @@ def join(tx: Transaction, git: Git, tip: str) -> None:
     here = tx.clone.machine
     if here in machines.known(tx) and is_shared(tx.root):
         return
+    # Made-up paths: `check-ignore` tests names against the patterns, and needs no file.
     samples = (f"{JOURNAL}/{here}/now.jsonl", "signals/new.md")
     if git.run("check-ignore", "--no-index", *samples, ok=OR_NOT_FOUND):
         raise OrgosError(
             "git ignores the journal or the signals. See why with: git check-ignore -v company/journal/*/*"
         )
-    tx.create(SHARED, _NOTE)
+    tx.create(SHARED, _SHARED_TEXT)
     tx.record(MachineJoined(machine=here))
     if tx.configured and not ownership.intended_machine(tx, PRIMARY) and _began_here(tx, git, tip):
         tx.record(DutyMoved(duty=PRIMARY, to=here))

@@ -32,6 +32,7 @@ def load(own: Path) -> LastSync:
     """A file that is missing or damaged reads as if there had been no sync."""
     with suppress(OrgosError, ValueError, TypeError, AttributeError):
         stored = LastSync(**json.loads(text.read(own, _FILE)))
+        # JSON has made a list of each `Heard`.
         return stored._replace(heard={name: Heard(*heard) for name, heard in stored.heard.items()})
     return LastSync()
 

@@ -13,11 +13,11 @@ _SILENCES_KEPT = 10
 
 
 class Machine(NamedTuple):
-    """A silence goes by the last heartbeat before it, so that all who notice it speak of the same one."""
+    """A silence is named by the last heartbeat before it, so that every clone gives it the same name."""
 
-    silence: int | None = None
+    silence: int | None = None  # the one that is going on
     ended_silences: tuple[int, ...] = ()
-    left: bool = False
+    left: bool = False  # it was forgotten, or took another name
 
 
 def _fold_machine(old: Machine | None, event: MachineEvent, name: str) -> Machine:

@@ -21,6 +21,7 @@ from orgos.files.events import Line
 _ARCHIVE = "signals/archive/"
 _TASKS = "company/tasks/"
 _DECISIONS = "company/decisions/"
+# Files that grow by additions, so what both sides add at one place is no conflict.
 _LOGS = (f"{MEMORY}/", _TASKS, _DECISIONS)
 # Where two new files that share a name are simply two files.
 _COLLECTIONS = (
@@ -31,12 +32,15 @@ _COLLECTIONS = (
     "company/library/",
     "company/deliverables/",
 )
-_CLOSINGS = (SignalClosed.stored_name, SignalExpired.stored_name)
-_MEETINGS = tuple(kind.stored_name for kind in MET)
+_CLOSED_EVENTS = (SignalClosed.stored_name, SignalExpired.stored_name)
+_MET_EVENTS = tuple(kind.stored_name for kind in MET)
 
 
 class Merge:
-    """`files` is what changes on our side. A path whose lines both sides changed gets theirs, and ours a copy."""
+    """The merge of their commit into ours. `files` is what must change on our side, with None for a deletion.
+
+    Where both sides changed the same lines, theirs stand, since they were pushed first. Our version becomes a copy.
+    """
 
     def __init__(self, git: Git, machine: str, base: str, ours: str, theirs: str) -> None:
         self._git = git
@@ -55,6 +59,7 @@ class Merge:
 
     def _merge_file(self, path: str, base: Blob | None, ours: Blob | None, theirs: Blob | None) -> None:
         is_signal = posixpath.dirname(path) == signal_files.FOLDER and path.endswith(".md")
+        # Archiving keeps a file's content, so the same blob in the archive shows where the signal went.
         was_archived = is_signal and base in self._archive_paths
         if not (ours and theirs):
             self._keep_edit(path, ours or theirs, archived_signal=base if was_archived else None)
@@ -100,8 +105,9 @@ class Merge:
     def _known_digest(self, path: str, candidates: tuple[str, str]) -> str | None:
         """Of two signals under one name: the one that was closed first, or else met first."""
         lines = history.in_order([*self._our_lines, *self._their_lines])
+        # A name that is used again gives ids such as `feed@2`.
         about = [line for line in lines if str(line.data.get("signal")).partition("@")[0] == _stem(path)]
-        for names in (_CLOSINGS, _MEETINGS):
+        for names in (_CLOSED_EVENTS, _MET_EVENTS):
             for line in about:
                 if line.name in names and line.data.get("digest") in candidates:
                     return str(line.data["digest"])
@@ -111,6 +117,7 @@ class Merge:
         """Whether both clones wrote the same owed signal. Two replies that say different things are two."""
         if not (written and written.header.cause):
             return False
+        # The bodies alone, since each clone wrote a header of its own.
         bodies = {self._git.read(blob).partition(b"\n---\n")[2] for blob in (ours, theirs)}
         return written.header.type != "reply" or len(bodies) == 1
 
@@ -147,6 +154,7 @@ class Merge:
         merged = merge_text.merge(self._git, versions, rules)
         if validate_merge.is_broken(path, merged.text, versions):
             merged = merge_text.Merged(versions.theirs, clean=False)
+        # A change of mode, such as `chmod +x`, is kept from whichever side made it.
         mode = ours.mode if base and theirs.mode == base.mode else theirs.mode
         self.files[path] = self._git.store(merged.text.encode(), mode)
         if not merged.clean:
@@ -173,6 +181,7 @@ class Merge:
         self.files[conflicts.tagged_path(path, "also", blob)] = blob
 
     def _keep_as_conflict(self, path: str, ours: Blob) -> None:
+        # Outside the company's root, a conflict is left to whoever owns the repository.
         if path.startswith("../"):
             raise OrgosError(
                 "was changed in commits on both sides, and is not the company's. Run: git pull", path

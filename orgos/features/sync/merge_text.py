@@ -24,6 +24,7 @@ _MOST_CONFLICTS = 127  # `git merge-file` exits with their number, up to this
 _HEADER = re.compile(
     r"(?s)(?P<opening>\ufeff?\s*---[ \t]*\r?\n)(?P<keys>.*?\n)??(?P<body>---[ \t]*(?:\r?\n.*)?)"
 )
+# A part of a file that orgos writes, from `<!-- orgos:NAME -->` to `<!-- /orgos:NAME -->`.
 _BLOCK = re.compile(
     r"(?ms)^(?P<opening>[ \t]*<!-- *orgos:(?P<name>\w+) *-->[ \t]*\r?\n)"
     r"(?P<content>.*?)"
@@ -84,7 +85,8 @@ def merge_as_sets(versions: Versions) -> str:
 
 
 def _line_endings_differ(versions: Versions) -> bool:
-    return {"\r\n" in version for version in versions if version} == {True, False}
+    uses_crlf = ["\r\n" in version for version in versions if version]
+    return any(uses_crlf) and not all(uses_crlf)
 
 
 def _merge_markdown(git: Git, versions: Versions, rules: Rules) -> Merged:
@@ -105,6 +107,7 @@ def _group(match: re.Match[str] | None, name: str) -> str:
 def _merge_lines(git: Git, versions: Versions, rules: Rules) -> Merged:
     if (agreed := versions.agreed()) is not None:
         return Merged(agreed, clean=True)
+    # Both sides began this log. With no base, a title that they share would be kept twice.
     if rules.log and not versions.base:
         versions = versions._replace(base=_common_opening(versions))
     marked = _merge_with_markers(git, versions)
@@ -112,6 +115,7 @@ def _merge_lines(git: Git, versions: Versions, rules: Rules) -> Merged:
         _resolve_conflict(Versions(base=match["base"], ours=match["ours"], theirs=match["theirs"]), rules)
         for match in _CONFLICT.finditer(marked)
     ]
+    # `sub` meets the conflicts in the same order as `finditer` did.
     replacements = (hunk.text for hunk in resolved)
     text = _CONFLICT.sub(lambda _: next(replacements), marked)
     return Merged(text, clean=all(hunk.clean for hunk in resolved))
@@ -122,6 +126,7 @@ def _merge_with_markers(git: Git, versions: Versions) -> str:
         for name, version in versions._asdict().items():
             Path(folder, name).write_bytes(_with_last_newline(version).encode())
         files = (f"{folder}/{name}" for name in ("ours", "base", "theirs"))
+        # `--diff3` adds the base's lines to each conflict, which `_resolve_conflict` needs.
         options = ("--stdout", "--diff3", f"--marker-size={_MARKER_WIDTH}")
         return git.raw("merge-file", *options, *files, ok=range(_MOST_CONFLICTS + 1)).decode()
 
@@ -167,6 +172,7 @@ def _merge_keys(headers: Versions, rules: Rules) -> Merged:
     base, ours, theirs = map(_lines_by_key, headers)
     lines = []
     clean = True
+    # Their keys in their order, and then those that only we have.
     for key in theirs | ours:
         entry = Versions(base=base.get(key, ""), ours=ours.get(key, ""), theirs=theirs.get(key, ""))
         agreed = entry.agreed()
@@ -202,6 +208,7 @@ def _merge_blocks(versions: Versions, rules: Rules) -> Versions:
 def _merge_block(name: str, block: Versions, rules: Rules) -> str:
     if (agreed := block.agreed()) is not None:
         return agreed
+    # A role's lessons pile up, whereas any other block is replaced whole.
     return merge_as_sets(block) if name == "lessons" else block.later(rules.later)
 
 

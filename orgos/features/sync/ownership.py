@@ -19,7 +19,7 @@ from orgos.files.queries import Where
 PRIMARY = "primary"
 JOB = "job:"
 ROLE = "role:"
-NOBODY = "(no machine)"
+NOBODY = "(no machine)"  # equal to no clone's name, so every machine leaves the duty alone
 
 
 class Holding(NamedTuple):
@@ -107,6 +107,7 @@ def queue_machine(snap: Snapshot, name: str) -> str:
     job = snap.memo(jobs.usable).get(name)
     if job is None:
         return ""
+    # A built-in job, such as the brief, is the primary's work, so not just any worker may take it.
     is_built_in = job.do and not job.role
     if _pinned_machine(snap, job) or is_built_in:
         return intended_machine(snap, JOB + name)

@@ -12,7 +12,7 @@ from orgos.files.errors import OrgosError
 from orgos.files.git import GitError
 
 Deletions = Literal["ask", "accept", "restore"]  # what to do with a pull that deletes most of the company
-_RECORDS = ("signals/", f"{JOURNAL}/", "company/briefs/", f"{MEMORY}/", "company/tasks/")
+_WRITTEN_BY_ORGOS = ("signals/", f"{JOURNAL}/", "company/briefs/", f"{MEMORY}/", "company/tasks/")
 _SMALLEST_MASS_DELETION = 3  # files
 
 
@@ -40,12 +40,14 @@ def bring_in(git: Git, machine: str, ours: str, theirs: str, deletions: Deletion
     merge = Merge(git, machine, base, ours, theirs)
     restored = _paths_to_restore(git, ours, merge, deletions)
     files = {path: blob for path, blob in merge.files.items() if path not in restored}
+    # Putting files back takes a commit of our own, even where we had nothing new.
     if base == ours and not restored:
         head = theirs
     else:
         summary = f"put back {text.count(len(restored), 'file')}" if restored else "merge"
         head = git.build_commit([ours, theirs], files, history.commit_message(machine, [], summary))
     _fast_forward(git, head)
+    # A copy that came with the pull was made by another machine.
     copies = [path for path in files if path.startswith(conflicts.FOLDER) and path not in merge.theirs]
     return Pulled(head=head, paths=list(files), copies=copies)
 
@@ -81,7 +83,7 @@ def _paths_to_restore(git: Git, ours: str, merge: Merge, deletions: Deletions) -
         return set()
     everything = git.list_files(ours, *settings.FOLDERS)
     # Years of records would outnumber the loss of all that people wrote, so that is counted apart.
-    written_by_people = [path for path in everything if not path.startswith(_RECORDS)]
+    written_by_people = [path for path in everything if not path.startswith(_WRITTEN_BY_ORGOS)]
     if not (_is_mostly_lost(everything, lost) or _is_mostly_lost(written_by_people, lost)):
         return set()
     if deletions == "ask":

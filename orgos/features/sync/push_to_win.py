@@ -39,6 +39,7 @@ class _TrialJournal(Journal):
     @override
     def append(self, machine: str | None, at: float, entries: Sequence[Mapping[str, object]]) -> str:
         for entry in entries:
+            # With no machine to write for, the journal only indexes the line.
             line_id = super().append(None, at, [entry])
             self.unwritten += self.lines(Where({Event.id: line_id}))
         return self.unwritten[-1].id
@@ -75,11 +76,14 @@ class Trial(Transaction):
 
     @override
     def housekeep(self) -> None:
-        """What follows from its events is done once they count."""
+        """Nothing: `win` keeps house once the push has won."""
 
 
 def win(company: Company, action: Callable[[Transaction], T], stand_in: Company | None = None) -> T:
-    """Do `action` on all that is shared, again whenever another push comes first. It sees `stand_in`, if given."""
+    """Pull, do `action` and push its events, and start again whenever another machine pushes first.
+
+    So `action` may be called several times. With `stand_in`, it sees the company under that one's machine name.
+    """
     with open_exchange(company) as exchange:
         for _ in exchange.attempts():
             trial, result = _run_trial(stand_in or company, action)
@@ -88,6 +92,7 @@ def win(company: Company, action: Callable[[Transaction], T], stand_in: Company 
                 break
         if not trial.journal.unwritten:
             return result
+        # The commit is on the remote but not yet on this branch, so it comes in as any other would.
         exchange.merge_in(commit)
     with company.write():
         pass  # opening it does the housekeeping that follows from the events

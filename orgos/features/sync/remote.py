@@ -70,12 +70,14 @@ class Remote:
         try:
             self.git.run("push", "--quiet", "--no-follow-tags", self.name, f"{commit}:{self._ref}")
         except GitError as error:
+            # A lost race and a refusal fail alike. Only in a race has the branch moved.
             tip = self.fetch().tip
             if tip == seen.tip:
                 raise OrgosError(f"{self.name} refused the push ({error})") from None
             # The push may have landed with only its answer lost.
             return bool(tip) and self.git.merge_base(commit, tip) == commit
         if not self._is_tracked:
+            # What `git push -u` would set, which it cannot for a push of a bare commit id.
             self.git.run("config", f"branch.{self.branch}.remote", self.name)
             self.git.run("config", f"branch.{self.branch}.merge", self._ref)
             self._is_tracked = True

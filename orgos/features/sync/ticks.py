@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from orgos.core.company import Company
 from orgos.core.state import settings as company_settings
+from orgos.core.state.snapshot import LAST_EVENT
 from orgos.features.sync import is_shared, last_sync, settings
 from orgos.files import text
 from orgos.files.errors import OrgosError
@@ -18,9 +19,10 @@ class _Memory:
         self.keys = keys
         self.settings_stamp: tuple[int, int] | None = None  # of company.yaml, when `keys` were read
         self.synced_at: float | None = None  # by the monotonic clock
-        self.synced_event = ""  # this clone's last, at that time
+        self.synced_event = ""  # the id of the last event that this clone had written by then
 
 
+# Weak, so that a `Company` which is no longer used takes its entry with it.
 _memories: WeakKeyDictionary[Company, _Memory] = WeakKeyDictionary()
 
 
@@ -78,6 +80,7 @@ def _settings_stamp(company: Company) -> tuple[int, int]:
 
 
 def _syncs_by_itself(company: Company, keys: settings.Keys) -> bool:
+    # Temporal's schedulers and workers pass slots through the journal, so they need no `sync: true`.
     return keys.sync or (keys.engine == settings.TEMPORAL and has_remote(company))
 
 
@@ -92,5 +95,5 @@ def _sync(company: Company, memory: _Memory) -> None:
 
 def _last_event(company: Company) -> str:
     with suppress(OrgosError):
-        return text.read(company.own, "last-event")
+        return text.read(company.own, LAST_EVENT)
     return ""

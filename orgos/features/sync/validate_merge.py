@@ -37,7 +37,7 @@ def role_id(path: str) -> str:
 
 
 def _find_faults(path: str, content: str) -> set[str]:
-    """The word `unreadable` if it is, and each key that it has twice."""
+    """The keys that the file has twice, and the word `unreadable` if it cannot be parsed."""
     content = content.removeprefix("\ufeff").replace("\r\n", "\n")
 
     def read(source: Source) -> object:
