@@ -39,7 +39,9 @@ class Plant(Office):
         self.furnish()
         self.append("company/company.yaml", "runners: {default: {kind: scripted}}\n")
         self.jobs()
-        self.launched, self.boots, self.work = [], [], self.consume
+        self.launched = []
+        self.boots = []
+        self.work = self.consume
         monkeypatch.setattr(Plant, "current", self)
         monkeypatch.setattr(app, "FEATURES", [*app.FEATURES, Scripted()])
 

@@ -32,7 +32,9 @@ class Bench:
     """A company whose `cto` works in a folder of its own, and an environment built from scratch."""
 
     def __init__(self, office, model, kind):
-        self.office, self.model, self.kind = office, model, kind
+        self.office = office
+        self.model = model
+        self.kind = kind
         self.workdir = office.root.parent / "my app"
         self.workdir.mkdir()
         self.env = agent_homes.environment(office.root.parent / "home", model.url)
@@ -138,7 +140,8 @@ class Contract(OnABench):
         assert 3000 < times.from_iso(run["data"]["quota_until"]) - time.time() <= 3 * 3600
 
     def test_nothing_outlives_a_killed_scheduler(self, bench):
-        signal, held = bench.office.send("cto"), bench.workdir / "held"
+        signal = bench.office.send("cto")
+        held = bench.workdir / "held"
         bench.model.play(holding(held))
         with bench.office.spawn("run", "cto", env=bench.env) as scheduler:
             try:
@@ -146,7 +149,7 @@ class Contract(OnABench):
             finally:
                 scheduler.kill()
         (run_lock,) = bench.office.root.glob(".orgos/runs/*/lock")
-        until(lambda: not lock.is_held(run_lock) and not lock.is_held(held), 60)
+        until(lambda: not lock.is_held(run_lock) and not lock.is_held(held), seconds=60)
         bench.orgos("tick")
         assert [run["outcome"] for run in bench.orgos("runs", "--role", "cto")] == ["interrupted"]
         assert bench.office.json("signal", "show", signal)["state"] == "open"

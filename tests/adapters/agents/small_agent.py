@@ -30,6 +30,6 @@ while True:
     if "content" in said:
         break
     line = json.loads(said["tool_calls"][0]["function"]["arguments"])["command"]
-    messages.append(subprocess.run(line, shell=True, capture_output=True, text=True).stdout)
+    messages.append(subprocess.run(line, shell=True, capture_output=True, text=True, check=False).stdout)
 memory.write_text(json.dumps(messages))
 print(said["content"])

@@ -23,7 +23,7 @@ def test_stopping_sends_sigint_first_and_ends_children_in_other_groups(office):
     with office.spawn("run", "cto") as scheduler:
         until(lambda: lock.is_held(held))
         scheduler.terminate()
-    until(lambda: not lock.is_held(held), 30)
+    until(lambda: not lock.is_held(held), seconds=30)
     assert [(run["outcome"], run["tokens"]) for run in office.json("runs")] == [("interrupted", 7)]
 
 

@@ -11,32 +11,32 @@ BRIEF = "brief: {cron: '0 * * * *', do: brief}"
 def test_a_job_that_fails_three_times_is_tried_once_a_day_until_it_works(plant):
     plant.jobs("often: {cron: '0 3,9,15,21 * * *', role: cto, prompt: Go}")
     plant.work = lambda run: Result("failed", "no network")
-    plant.ticks(10, hours=6)
+    plant.ticks(count=10, hours=6)
     assert plant.outcomes() == ["failed"] * 3 + ["blocked"] * 3 + ["failed"] + ["blocked"] * 3
     assert (plant.brakes(), len(plant.told())) == (["failing:job:often"], 1)
     assert plant.json("schedule")[0]["state"] == "failing"
     plant.work = plant.consume
-    plant.ticks(2, hours=6)
+    plant.ticks(count=2, hours=6)
     assert (plant.outcomes()[-2:], plant.brakes(), plant.signals()) == (["ok", "ok"], [], {})
 
 
 def test_a_good_run_starts_the_count_again(plant):
     plant.jobs(HOURLY)
     plant.work = lambda run: Result("failed" if len(plant.launched) % 3 else "ok")
-    plant.ticks(6, hours=1)
+    plant.ticks(count=6, hours=1)
     assert (len(plant.launched), plant.told()) == (6, [])
 
 
 def test_a_slot_counts_once_however_many_of_its_roles_fail(plant):
     plant.jobs("team: {cron: '0 * * * *', role: [cpo, cto], prompt: Go}")
     plant.work = lambda run: Result("failed")
-    plant.ticks(4, hours=1)
+    plant.ticks(count=4, hours=1)
     assert plant.outcomes() == ["failed"] * 6 + ["blocked"] * 2
 
 
 def test_the_founder_lifts_a_brake_from_the_queue(plant):
     plant.jobs("backup: {cron: '0 * * * *', command: 'false'}")
-    plant.ticks(3, hours=1)
+    plant.ticks(count=3, hours=1)
     (item,) = plant.json("brief")["queue"]
     plant.run("answer", item["n"], "no", "--as", "founder", code=1)
     plant.act("founder", "answer", item["n"], "yes")
@@ -51,10 +51,10 @@ def test_a_quota_error_pauses_its_runner_until_the_reset_and_keeps_the_signals(p
     plant.jobs(HOURLY)
     spent = {"runner": "default", "quota_until": "2026-04-06T13:30:00+00:00"}
     plant.work = lambda run: Result("failed", "usage limit", data=spent)
-    plant.ticks(1, hours=1)
+    plant.ticks(count=1, hours=1)
     plant.work = lambda run: plant.consume(run) or Result("ok", data={"runner": "default"})
     waiting = plant.urgent("cpo, cmo")
-    plant.ticks(4, hours=1)
+    plant.ticks(count=4, hours=1)
     plant.at("2026-04-06T13:29")
     assert (plant.woken, plant.brakes()) == (["cto", "cmo"], ["quota:runner:default"])
     assert plant.signals()[waiting]["waiting_on"] == ["cpo"]
@@ -69,7 +69,7 @@ def test_a_quota_that_does_not_return_is_told_once_and_blames_no_job_or_role(pla
     plant.work = lambda run: Result(
         "failed", data={"runner": "default", "quota_until": f"{plant.now:%Y-%m-%dT%H}:59:00+00:00"}
     )
-    plant.ticks(5, hours=1)
+    plant.ticks(count=5, hours=1)
     assert (len(plant.launched), len(plant.told())) == (5, 1)
     plant.act("founder", "pause")
     plant.later(days=1)
@@ -85,7 +85,7 @@ def test_a_paused_job_owes_slots_only_from_its_resumption(plant):
     assert "Holiday" in plant.run("brief").out
     assert plant.json("schedule")[0]["next"] is None
     plant.act("founder", "resume", "hourly")
-    plant.ticks(2, minutes=30)
+    plant.ticks(count=2, minutes=30)
     assert [run["slot"][11:16] for run in plant.json("runs")] == ["09:00", "15:00"]
 
 
@@ -131,7 +131,7 @@ def test_unclear_names_are_refused(plant):
 def test_a_broken_role_suspends_only_itself(plant):
     plant.jobs("team: {cron: '0 * * * *', role: [cto, cpo], prompt: Go}")
     plant.header("cto", "timeout: 5")
-    plant.ticks(2, hours=1)
+    plant.ticks(count=2, hours=1)
     assert (plant.woken, len(plant.told())) == (["cpo", "cpo"], 1)
     plant.header("cto", "timeout: 5m")
     plant.run("tick")
@@ -140,7 +140,7 @@ def test_a_broken_role_suspends_only_itself(plant):
 
 def test_reading_leaves_an_owed_slot_owed(plant):
     plant.jobs(HOURLY)
-    plant.ticks(1, minutes=90)
+    plant.ticks(count=1, minutes=90)
     before = plant.tree()
     assert plant.json("schedule")[0]["owed"] == "2026-04-06T10:00:00+00:00"
     for reader in ("status", "costs", "rehearse"):
@@ -155,7 +155,7 @@ def test_status_says_whether_the_scheduler_is_alive_and_who_is_stuck(plant):
     assert "NOT RUNNING" in plant.run("status").out
     plant.work = lambda run: Result("failed", "no network")
     plant.send("cpo", "Soon", "--sla", "1m")
-    plant.ticks(1, minutes=2)
+    plant.ticks(count=1, minutes=2)
     status = plant.json("status")
     assert (status["scheduler"]["alive"], status["scheduler"]["mode"]) == (True, "tick")
     assert [stuck["name"] for stuck in status["stuck"]] == ["hourly", "cpo"]
@@ -172,7 +172,7 @@ def test_a_job_written_many_times_is_refused_and_told(plant):
 
 def test_a_stuck_run_does_not_stop_its_job_for_good(plant):
     plant.jobs("stuck: {cron: '0 * * * *', command: [sleep, '600'], timeout: 1s}")
-    plant.ticks(1, hours=1)
+    plant.ticks(count=1, hours=1)
     plant.jobs("stuck: {cron: '0 * * * *', command: 'true'}")
     plant.run("tick")
     assert plant.outcomes() == ["timeout", "ok"]

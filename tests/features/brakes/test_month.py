@@ -18,7 +18,8 @@ from orgos.core.signals import actions, inbox
 from orgos.core.signals.drafts import Draft
 from orgos.files import write
 
-HOME, AWAY = "Europe/Berlin", "Australia/Sydney"  # forward on 29 March, and back on 5 April
+HOME = "Europe/Berlin"  # forward on 29 March
+AWAY = "Australia/Sydney"  # back on 5 April
 ROLES = {f"role{n}": f"team{n % 5}" for n in range(31)}
 JOBS = {  # minute, hour, zone, and what it runs
     **{f"own{n}": (n % 2 * 30, 8 + n % 10, HOME, f"role: role{n}") for n in range(31)},
@@ -28,7 +29,10 @@ JOBS = {  # minute, hour, zone, and what it runs
     "in-the-repeated-hour": (30, 2, AWAY, "command: 'true'"),
     "brief": (0, 8, HOME, "do: brief"),
 }
-FIRST, DAYS, IDLE_FROM = date(2026, 3, 15), 30, 24
+FIRST = date(year=2026, month=3, day=15)
+DAYS = 30
+IDLE_FROM = 24  # the day from which nothing is sent or killed
+SEED = 3
 
 
 class Killed(BaseException):
@@ -37,8 +41,13 @@ class Killed(BaseException):
 
 class Month:
     def __init__(self, plant, monkeypatch):
-        self.plant, self.rng, self.risk = plant, random.Random(3), 0
-        self.launched, self.going, self.sent, self.kills = [], {}, {}, 0
+        self.plant = plant
+        self.rng = random.Random(SEED)
+        self.risk = 0  # of a kill at each write
+        self.launched = []
+        self.going = {}
+        self.sent = {}
+        self.kills = 0
         self._append = write.append
         monkeypatch.setattr(write, "append", self.append)
         monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # only a power cut would tell
@@ -79,7 +88,8 @@ class Month:
         tx.actor = ""
 
     def send(self):
-        name, to = f"ask{len(self.sent)}", self.rng.choice([*ROLES, "team0", "role1, role2"])
+        name = f"ask{len(self.sent)}"
+        to = self.rng.choice([*ROLES, "team0", "role1, role2"])
         header = (
             f"type: ask\nto: {to}\npriority: {self.rng.choice(('critical', 'high', 'low'))}\nexpires: never"
         )

@@ -15,7 +15,7 @@ import pytest
 def test_a_role_is_woken_at_its_priority_or_when_asked(plant, wake, header, woken):
     plant.header("cto", f"wake: {wake}")
     plant.write("signals/x.md", f"---\nto: cto\n{header}\n---\nLook.\n")
-    plant.ticks(2, minutes=1)
+    plant.ticks(count=2, minutes=1)
     assert plant.woken == ["cto"] * woken
 
 
@@ -40,7 +40,7 @@ def test_a_signal_for_later_wakes_nobody_until_then(plant):
     plant.write(
         "signals/x.md", "---\nto: cto\npriority: critical\nnot_before: 2026-04-06 10:00\n---\nLater.\n"
     )
-    plant.ticks(2, minutes=30)
+    plant.ticks(count=2, minutes=30)
     assert plant.woken == []
     plant.run("tick")
     assert plant.woken == ["cto"]
@@ -66,7 +66,7 @@ def test_a_slot_and_a_wake_at_once_make_one_run(plant):
 def test_a_role_that_consumes_nothing_is_woken_three_times_for_a_signal(plant):
     plant.work = lambda run: None
     stuck = plant.urgent("cto")
-    plant.ticks(6, minutes=1)
+    plant.ticks(count=6, minutes=1)
     assert plant.woken == ["cto"] * 3
     assert plant.brakes() == ["wake:role:cto"]
     assert len(plant.told()) == 1
@@ -82,9 +82,9 @@ def test_a_role_that_consumes_nothing_is_woken_three_times_for_a_signal(plant):
 def test_resuming_a_role_gives_it_three_more_tries(plant):
     plant.work = lambda run: None
     plant.urgent("cto")
-    plant.ticks(4, minutes=1)
+    plant.ticks(count=4, minutes=1)
     plant.act("founder", "resume", "cto")
-    plant.ticks(5, minutes=1)
+    plant.ticks(count=5, minutes=1)
     assert (len(plant.woken), len(plant.told())) == (6, 2)
 
 
@@ -101,7 +101,7 @@ def test_roles_that_keep_signalling_each_other_are_stopped(plant, ring):
     """Every run succeeds and consumes its signal, and no signal names a cause."""
     plant.work = lambda run: (plant.consume(run), plant.tell(run, ring[ring.index(run.role) - 1]))
     plant.urgent("cto")
-    plant.ticks(3, minutes=1)
+    plant.ticks(count=3, minutes=1)
     assert len(plant.woken) == 5 * len(ring) + 1
     assert plant.brakes() == ["loop:" + "+".join(f"role:{role}" for role in ring)]
     assert len(plant.told()) == 1
@@ -122,7 +122,7 @@ def test_a_loop_that_jobs_keep_going_is_stopped_too(plant):
         plant.tell(run, "cto" if run.role == "cpo" else "cpo", "low"),
     )
     plant.send("cpo")
-    plant.ticks(10, minutes=1)
+    plant.ticks(count=10, minutes=1)
     assert (len(plant.woken), len(plant.told())) == (11, 1)
 
 
@@ -133,13 +133,13 @@ def test_a_daily_exchange_is_no_loop(plant):
         plant.tell(run, "cto" if run.role == "cpo" else "cpo", "low"),
     )
     plant.send("cpo")
-    plant.ticks(8, days=1)
+    plant.ticks(count=8, days=1)
     assert (len(plant.woken), plant.told()) == (16, [])
 
 
 def test_an_idle_company_launches_nobody(plant):
     plant.jobs("often: {cron: '*/5 * * * *', role: [cpo, cto]}")
-    plant.ticks(3, minutes=5)
+    plant.ticks(count=3, minutes=5)
     assert (plant.woken, plant.outcomes()) == ([], ["skipped"] * 6)
 
 
@@ -184,11 +184,11 @@ def by_hand(plant, to, header="Priority: critical"):
 def test_a_loop_of_signals_with_no_sender_is_stopped(plant, ring, runs):
     plant.work = lambda run: (plant.consume(run), by_hand(plant, ring[ring.index(run.role) - 1]))
     plant.urgent("cto")
-    plant.ticks(3, minutes=1)
+    plant.ticks(count=3, minutes=1)
     assert (len(plant.woken), len(plant.told())) == (runs, 1)
     assert plant.brakes() == ["loop:" + "+".join(f"role:{role}" for role in ring)]
     by_hand(plant, "cto")
-    plant.ticks(2, minutes=1)
+    plant.ticks(count=2, minutes=1)
     assert plant.woken[runs] == "cto", "what the founder saves still wakes it"
     assert len(plant.woken) <= runs + 2, "and the loop does not start again"
 
@@ -198,14 +198,14 @@ def test_what_the_founder_saves_during_a_run_wakes_its_recipient(plant, to):
     plant.work = lambda run: (plant.consume(run), run.why == "manual" and by_hand(plant, to))
     for _ in range(6):
         plant.run("run", "cto")
-        plant.ticks(1, minutes=1)
+        plant.ticks(count=1, minutes=1)
     assert (plant.woken, plant.told()) == (["cto", to] * 6, [])
 
 
 def test_a_role_that_is_woken_again_and_again_rests_whoever_signs(plant):
     plant.work = lambda run: (plant.consume(run), by_hand(plant, "cto", "From: me\nPriority: critical"))
     plant.urgent("cto")
-    plant.ticks(2, minutes=30)
+    plant.ticks(count=2, minutes=30)
     assert (len(plant.woken), len(plant.told())) == (20, 1)
     plant.work = plant.consume
     plant.run("tick")

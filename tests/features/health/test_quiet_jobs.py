@@ -15,7 +15,7 @@ def test_a_real_zombie_and_a_real_disk_cross_their_thresholds(plant):
     plant.jobs(HEALTH)
     with subprocess.Popen(["true"]) as child:
         os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
-        plant.ticks(2, hours=1)
+        plant.ticks(count=2, hours=1)
     (signal,) = plant.signals().values()
     assert (signal["type"], signal["to"]) == ("metric-anomaly", ["founder"])
     assert [word in signal["title"] for word in ("disk", "zombies", "memory")] == [True, True, False]
@@ -27,7 +27,7 @@ def test_each_crossing_is_told_once_to_the_types_recipients(plant, monkeypatch):
     monkeypatch.setattr(machine, "measure", lambda root: {"disk": next(readings)})
     plant.write("protocols/signals.yaml", "types: {metric-anomaly: {to: cto}}")
     plant.jobs(HEALTH)
-    plant.ticks(7, hours=1)
+    plant.ticks(count=7, hours=1)
     told = [(signal["to"], signal["title"].split()[2]) for signal in plant.signals().values()]
     assert told == [(["cto"], "91%"), (["cto"], "93%")]
 
@@ -37,8 +37,8 @@ def test_the_digest_gives_the_trend(plant, monkeypatch):
     plant.jobs("health: {cron: '0 8 * * *', do: health}", "digest: {cron: '0 9 * * *', do: health-digest}")
     plant.at("2026-04-05T08:00")
     for _ in range(3):
-        plant.ticks(1, hours=1)
-        plant.ticks(1, hours=23)
+        plant.ticks(count=1, hours=1)
+        plant.ticks(count=1, hours=23)
     row = "| disk (% full) | 70.0 | 70.0 | 70.0 | 60.0 | 55.0 | +10.0 a day |"
     assert row in plant.read("company/briefs/2026-04-07-health.md")
     assert plant.signals() == {}
@@ -51,10 +51,10 @@ def test_a_heartbeat_is_silent_when_all_is_well_and_says_a_fault_once(plant):
         ["**HEARTBEAT_OK**", "All checked. HEARTBEAT_OK.", "The site is down.", "The site is down."]
     )
     plant.work = lambda run: Result("ok", output=next(answers))
-    plant.ticks(2, hours=1)
+    plant.ticks(count=2, hours=1)
     assert "Is the site up?" in plant.boots[0]
     assert (plant.signals(), plant.json("brief")["queue"]) == ({}, [])
-    plant.ticks(2, hours=1)
+    plant.ticks(count=2, hours=1)
     assert [(s["to"], s["title"]) for s in plant.signals().values()] == [
         (["founder"], "cto: The site is down.")
     ]
@@ -63,7 +63,7 @@ def test_a_heartbeat_is_silent_when_all_is_well_and_says_a_fault_once(plant):
 def test_an_empty_checklist_calls_no_model_and_a_missing_one_is_named(plant):
     plant.jobs(BEAT)
     assert "company/memory/cto/HEARTBEAT.md" in plant.run("check").out
-    plant.ticks(1, hours=1)
+    plant.ticks(count=1, hours=1)
     plant.write("HEARTBEAT.md", "\ufeff# Checks\r\n<!-- none\r\nyet -->\r\n- [ ]\r\n")
     plant.run("tick")
     assert (plant.woken, plant.outcomes()) == ([], ["failed", "skipped"])

@@ -36,7 +36,7 @@ def test_it_changes_nothing_launches_nobody_and_foretells_the_real_runs(plant):
     before = plant.tree()
     foretold = plant.json("rehearse", "--days", "2")["runs"]
     assert (plant.tree(), plant.launched) == (before, [])
-    plant.ticks(16, hours=3)
+    plant.ticks(count=16, hours=3)
     assert foretold == [{key: run[key] for key in foretold[0]} for run in plant.json("runs")]
     assert {run["why"] for run in foretold} == {"schedule", "wake"}
 
@@ -96,7 +96,7 @@ def test_a_budget_that_runs_out_at_the_roles_own_prices(plant):
     plant.work = lambda run: Result("ok", cost_usd=2)
     plant.run("run", "cto")
     plant.jobs("daily: {cron: '0 10 * * *', role: cto, prompt: Go}")
-    assert kinds(plant, 4) == []
+    assert kinds(plant, days=4) == []
     found = plant.json("rehearse")
     assert [finding["kind"] for finding in found["findings"]] == ["budget"]
     assert [run["outcome"] for run in found["runs"]] == ["ok"] * 4 + ["blocked"] * 3

@@ -104,12 +104,13 @@ def test_half_a_signal_is_not_delivered(office, server):
 
 
 def test_a_step_waits_for_an_edit_of_the_settings_to_rest(office):
-    changed, stop = threading.Event(), threading.Event()
+    changed = threading.Event()
+    stop = threading.Event()
     watcher = watch.Watcher(office.root, changed, stop, print)
     thread = threading.Thread(target=watcher.run)
     thread.start()
     try:
-        assert changed.wait(120)
+        assert changed.wait(timeout=120)
         assert not watcher.unsettled
         eventually(lambda: office.write("protocols/schedules.yaml", "jo") and watcher.unsettled)
         eventually(lambda: not watcher.unsettled)
