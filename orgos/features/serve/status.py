@@ -1,7 +1,7 @@
 """One screen: whether the scheduler is alive, who runs, who is stuck, and what is next."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from typing import Literal, TypedDict
 
 from orgos.core.reports import open_alerts, queue
@@ -45,13 +45,13 @@ class NextJob(TypedDict):
 
 class Status(TypedDict):
     scheduler: SchedulerState
-    running: Sequence[Mapping[str, object]]
+    running: list[runs.RunJson]
     brakes: list[BrakeJson]
     stuck: list[Stuck]
     next: list[NextJob]
     today: spend.TallyJson
     waiting_on_founder: int
-    machines: Sequence[Mapping[str, object]]
+    machines: list[report.MachineJson]
     notes: list[str]
 
 
