@@ -23,6 +23,8 @@ from benchmarks.company import ORGOS
 from orgos import app
 from orgos.features.knowledge import find
 
+LAST_ANSWERABLE = 4  # the fifth category of questions has no answer
+
 
 def parts(conversation):
     """Each part's number, its date as written, and what was said."""
@@ -35,7 +37,7 @@ def parts(conversation):
 def questions(sample):
     for asked in sample["qa"]:
         evidence = set(re.findall(r"D:?(\d+):", " ".join(asked.get("evidence", ()))))
-        if asked["category"] <= 4 and evidence:
+        if asked["category"] <= LAST_ANSWERABLE and evidence:
             yield asked["question"], asked["category"], evidence
 
 
@@ -80,10 +82,10 @@ def measure(samples, folder, model):
     for number, sample in enumerate(samples):
         methods = {
             "plain FTS5": plain_fts5(sample["conversation"]),
-            "keywords": product(folder / str(number), False),
+            "keywords": product(folder / str(number), semantic=False),
         }
         if find_spec("fastembed"):
-            methods["with embeddings"] = product(folder / str(number), True)
+            methods["with embeddings"] = product(folder / str(number), semantic=True)
         for question, category, evidence in questions(sample):
             for method, search in methods.items():
                 top = search(question)

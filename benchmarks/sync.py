@@ -88,7 +88,7 @@ def at_once(clones: list[Path]) -> tuple[float, int]:
 
 
 def attempt(clone: Path) -> int:
-    return subprocess.run([ORGOS, "sync"], cwd=clone, capture_output=True).returncode
+    return subprocess.run([ORGOS, "sync"], cwd=clone, capture_output=True, check=False).returncode
 
 
 def main() -> None:

@@ -20,6 +20,8 @@ from typing import NamedTuple
 from benchmarks.company import ORGOS, build, orgos, prose, write
 from benchmarks.timing import measure
 
+DONE_SHARE = 0.3
+
 
 class Item(NamedTuple):
     n: int
@@ -39,7 +41,7 @@ def make(size: int) -> list[Item]:
     for n in range(1, size + 1):
         needs = rng.sample(range(1, n), min(rng.choice((0, 0, 1, 2)), n - 1))
         items.append(
-            Item(n, rng.choice(("high", "medium", "low")), rng.random() < 0.3, needs, prose(rng, 40))
+            Item(n, rng.choice(("high", "medium", "low")), rng.random() < DONE_SHARE, needs, prose(rng, 40))
         )
     return items
 

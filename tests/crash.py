@@ -10,7 +10,9 @@ import sys
 def survives(root, point, *arguments):
     """False if the command was killed at that point, True if it has fewer points and finished."""
     argv = [sys.executable, "-P", __file__, str(point), *map(str, arguments)]
-    done = subprocess.run(argv, cwd=root, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    done = subprocess.run(
+        argv, cwd=root, capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False
+    )
     assert done.returncode in (0, -signal.SIGKILL), done.stderr
     return done.returncode == 0
 

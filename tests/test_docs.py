@@ -34,6 +34,7 @@ def test_console_blocks_run_in_the_example_company(example, page):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
+        check=False,
     )
     assert done.returncode == 0, done.stderr[-1500:]
 

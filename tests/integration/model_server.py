@@ -61,7 +61,7 @@ class Model(ThreadingHTTPServer):
             if tools and (call_id := f"{self.mark}n{number}x") not in text:
                 if isinstance(step, str):
                     shell = next((name for name in SHELLS if name in tools), "Bash")
-                    step = Call(shell, SHELLS[shell](step))
+                    return call_id, Call(shell, SHELLS[shell](step))
                 return call_id, step
         return None
 

@@ -35,7 +35,7 @@ server.run(transport="streamable-http", host="127.0.0.1", port=int(sys.argv[1]))
 def cli(bench, *argv, given="Hello."):
     """Run a CLI as a person would, with no orgos around it."""
     options = {"env": bench.env, "cwd": bench.workdir, "capture_output": True, "text": True}
-    done = subprocess.run(argv, input=given, **options)
+    done = subprocess.run(argv, input=given, check=False, **options)
     assert done.returncode == 0, (done.stdout, done.stderr)
     return done.stdout
 

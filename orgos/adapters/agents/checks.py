@@ -26,7 +26,7 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
 
 def _missing_skills(snap: Snapshot, role: Role, keys: RoleKeys) -> Iterator[Problem]:
     for name in keys.skills:
-        workdir = os.path.expanduser(role.header.workdir)  # noqa: PTH111, RUF100 - Path raises for an unknown user
+        workdir = os.path.expanduser(role.header.workdir)  # noqa: PTH111 - Path raises for an unknown user
         if not skills.find(name, snap.root, snap.root / workdir):
             yield Problem(role.path, keys.lines.get("skills"), "warning", skills.not_found_message(name))
 

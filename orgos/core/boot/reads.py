@@ -59,7 +59,7 @@ def expand(snap: Snapshot, patterns: Sequence[str], source: str, line: int | Non
 def _confined(snap: Snapshot, written: str) -> str:
     """The pattern in its plain form. Raises if it leads outside the company and its vaults."""
     slashed = written.replace("\\", "/")
-    pattern = os.path.normpath(os.path.expanduser(slashed))  # noqa: PTH111, RUF100 - Path raises for an unknown user
+    pattern = os.path.normpath(os.path.expanduser(slashed))  # noqa: PTH111 - Path raises for an unknown user
     before_wildcards = re.split(r"[*?\[]", pattern)[0]
     snap.docs.confine(before_wildcards)
     return pattern
@@ -78,4 +78,4 @@ def _glob(snap: Snapshot, pattern: str) -> Iterator[str]:
         return iter([pattern])  # its name may have brackets, and then does not match itself
     if (snap.root / pattern).is_dir():
         pattern = f"{glob.escape(pattern)}/**/*"
-    return glob.iglob(pattern, root_dir=snap.root, recursive=True)  # noqa: PTH207, RUF100 - it may be absolute
+    return glob.iglob(pattern, root_dir=snap.root, recursive=True)  # noqa: PTH207 - it may be absolute

@@ -127,9 +127,9 @@ def _colleagues_began(snap: Snapshot, slot: Slot, role: str) -> int | None:
 def _stamps(pattern: str, folders: Iterable[Path]) -> set[_Stamp]:
     """A stamp for each file that matches in any of the folders."""
     stamps = set()
-    expanded = os.path.expanduser(pattern)  # noqa: PTH111, RUF100 - Path raises for an unknown user
+    expanded = os.path.expanduser(pattern)  # noqa: PTH111 - Path raises for an unknown user
     for folder in folders:
-        matches = glob.iglob(expanded, root_dir=folder, recursive=True)  # noqa: PTH207, RUF100 - it may be absolute
+        matches = glob.iglob(expanded, root_dir=folder, recursive=True)  # noqa: PTH207 - it may be absolute
         # A file's own name may have brackets, and then does not match itself.
         for name in {expanded, *matches}:
             with suppress(OSError):

@@ -136,7 +136,7 @@ def _prompt(tx: Transaction, launch: Launch) -> str:
 
 def _workdir(snap: Snapshot, role: Role) -> Path:
     written = role.header.workdir
-    workdir = snap.root / os.path.expanduser(written)  # noqa: PTH111, RUF100 - Path raises for an unknown user
+    workdir = snap.root / os.path.expanduser(written)  # noqa: PTH111 - Path raises for an unknown user
     if not workdir.is_dir():
         raise OrgosError(f"workdir: '{written}' is not a folder. Create it.", role.path)
     return workdir

@@ -94,8 +94,8 @@ def _groups_below(top: int) -> set[int]:
 
 def _read_proc() -> list[_Process]:
     processes = []
-    for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208, RUF100 - no pathlib here
-        with suppress(OSError, ValueError), open(f"/proc/{pid}/stat", "rb") as file:  # noqa: PTH123, RUF100 - the same
+    for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208 - no pathlib here
+        with suppress(OSError, ValueError), open(f"/proc/{pid}/stat", "rb") as file:  # noqa: PTH123 - the same
             # The program's name comes first, in brackets, and may hold any character.
             after_name = file.read().rpartition(b")")[2]
             _state, parent, group, *_ = after_name.split()

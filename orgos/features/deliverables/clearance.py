@@ -65,8 +65,8 @@ def _is_unchanged(snap: Snapshot, passed: ChecklistResult) -> bool:
 def _named_file(word: str, cwd: str) -> str | None:
     """The file that a word names, as in `post.md`, `--file=post.md` or `text=@post.md`."""
     for name in (word, re.sub(r"^[\w-]*(=[@<]?|@)", "", word)):
-        path = os.path.join(cwd, name)  # noqa: PTH118, RUF100 - a Path would drop a trailing slash
-        if os.path.isfile(path):  # noqa: PTH113, RUF100 - Path's raises for a word as long as a whole post
+        path = os.path.join(cwd, name)  # noqa: PTH118 - a Path would drop a trailing slash
+        if os.path.isfile(path):  # noqa: PTH113 - Path's raises for a word as long as a whole post
             return os.path.realpath(path)
     return None
 

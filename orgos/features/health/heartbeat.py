@@ -30,7 +30,7 @@ _CHECKLIST_BYTES = 64 * 1024
 def read_checklist(snap: Snapshot, role: str) -> str:
     """From the role's memory, or else its workdir."""
     workdir = snap.team.role(role).header.workdir
-    in_workdir = Path(os.path.expanduser(workdir), CHECKLIST)  # noqa: PTH111, RUF100 - Path raises for an unknown user
+    in_workdir = Path(os.path.expanduser(workdir), CHECKLIST)  # noqa: PTH111 - Path raises for an unknown user
     in_memory = f"{MEMORY}/{role}/{CHECKLIST}"
     if (snap.root / in_memory).exists():
         return snap.docs.text(in_memory, _CHECKLIST_BYTES)

@@ -88,7 +88,7 @@ class Catalog:
         if self._seals and path in self._seals:
             return kernel.approved_text(self.root, path, self._seals[path])
         # Linked folders are not walked, so only a file's own link can lead outside.
-        if not os.path.islink(f"{self.root}/{path}"):  # noqa: PTH114, RUF100 (a first index reads every file)
+        if not os.path.islink(f"{self.root}/{path}"):  # noqa: PTH114 (a first index reads every file)
             return text.read(self.root, path, notes.SIZE_LIMIT)
         if Path(os.path.realpath(self.root / path)).is_relative_to(self.root / KERNEL):
             raise OrgosError("is a link into the kernel, which is searched only as sealed. Remove it.", path)

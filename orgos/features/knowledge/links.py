@@ -36,6 +36,6 @@ def broken(root: Path, path: str, body: str, names: Names) -> Iterator[str]:
 def _exists(root: Path, note: str, target: str) -> bool:
     places = ((root / note).parent / target, root / target.lstrip("/"))
     return any(
-        os.path.exists(os.path.normpath(place))  # noqa: PTH110, RUF100 (pathlib's raises for a name that is too long)
+        os.path.exists(os.path.normpath(place))  # noqa: PTH110 (pathlib's raises for a name that is too long)
         for place in places
     )

@@ -46,7 +46,7 @@ class _Links:
         folder = path.rpartition("/")[0]
         if folder not in self._is_linked:
             self._is_linked[folder] = os.path.realpath(self._root / folder) != str(self._root / folder)
-        if self._is_linked[folder] or os.path.islink(f"{self._root}/{path}"):  # noqa: PTH114, RUF100 (a hot loop)
+        if self._is_linked[folder] or os.path.islink(f"{self._root}/{path}"):  # noqa: PTH114 (a hot loop)
             return os.path.relpath(os.path.realpath(self._root / path), self._root)
         return path
 

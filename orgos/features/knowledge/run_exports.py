@@ -22,7 +22,7 @@ def not_yet_exported(snap: Snapshot) -> list[RunEnded]:
     """The endings of the roles' runs that have no export."""
     exported: set[str] = set()
     with suppress(OSError):
-        names = os.listdir(snap.root / _FOLDER)  # noqa: PTH208, RUF100 (every search lists thousands)
+        names = os.listdir(snap.root / _FOLDER)  # noqa: PTH208 (every search lists thousands)
         # An export's name ends in the digest of its event's id, so the folder itself records what is done.
         exported = {name.removesuffix(".md").rpartition("-")[2] for name in names}
     event_ids = snap.journal.ids(RunEnded, Where({RunEnded.role: PRESENT, RunEnded.outcome: AGENT_RAN}))

@@ -12,4 +12,4 @@ class Settings(NamedTuple):
 
 
 def conversation_folder(root: Path, written: str) -> Path:
-    return root / os.path.expanduser(written)  # noqa: PTH111, RUF100 (pathlib's raises for an unknown ~user)
+    return root / os.path.expanduser(written)  # noqa: PTH111 (pathlib's raises for an unknown ~user)

@@ -55,7 +55,7 @@ def _environment() -> dict[str, str]:
 
 
 def _is_absolute_folder(path: str) -> bool:
-    return Path(path).is_absolute() and os.path.isdir(path)  # noqa: PTH112, RUF100 - Path raises where it may not look
+    return Path(path).is_absolute() and os.path.isdir(path)  # noqa: PTH112 - Path raises where it may not look
 
 
 def _systemd_unit(name: str, argv: list[str], env: dict[str, str]) -> ServiceFile:

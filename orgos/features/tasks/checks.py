@@ -36,7 +36,7 @@ def missing_proposal(snap: Snapshot, task: Task) -> str:
     if not path or "://" in path:
         return ""
     for name in (path, path.partition("#")[0]):  # it may point at a heading, as in plan.md#feed
-        if os.path.exists(snap.root / name):  # noqa: PTH110, RUF100 - Path's raises for too long a name
+        if os.path.exists(snap.root / name):  # noqa: PTH110 - Path's raises for too long a name
             return ""
     return f"there is no file '{path[:200]}'. Write it, or give its path from the company's root."
 

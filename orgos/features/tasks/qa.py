@@ -24,7 +24,7 @@ class Report(NamedTuple):
 
 def find_report(snap: Snapshot, name: str) -> Report:
     """The report that a command line names, from the current folder or else from the root."""
-    is_here = os.path.exists(name)  # noqa: PTH110, RUF100 - Path's raises for too long a name
+    is_here = os.path.exists(name)  # noqa: PTH110 - Path's raises for too long a name
     file = Path(os.path.realpath(name if is_here else snap.root / name))
     # A file that is not Markdown is left unread, for `read_report` to refuse.
     if file.is_relative_to(snap.root) or file.suffix.lower() not in text.MARKDOWN:
