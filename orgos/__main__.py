@@ -16,6 +16,9 @@ def main() -> int:
         from orgos.cli import hook
 
         return hook.main(sys.argv[3:])
+    from orgos._finder import OwnModules
+
+    sys.meta_path.insert(0, OwnModules())
     from orgos.cli.main import run
 
     code = run(sys.argv[1:])

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class BuiltIn(Feature):
     @override
     def file_keys(self) -> Iterable[FileKeys]:
-        from orgos.core.runner import expects
+        from orgos.core.runner import evidence
         from orgos.core.schedule import jobs
         from orgos.core.signals import signal_files
         from orgos.core.state import keys, roles, settings
@@ -31,7 +31,7 @@ class BuiltIn(Feature):
 
         yield FileKeys(keys.COMPANY, settings.Settings)
         yield FileKeys(keys.SCHEDULES, jobs.Schedules)
-        yield FileKeys(keys.SCHEDULES, expects.ScheduleKeys)
+        yield FileKeys(keys.SCHEDULES, evidence.ScheduleKeys)
         yield FileKeys(keys.SIGNAL_TYPES, signal_files.Types)
         yield FileKeys(keys.ROLE, roles.Header)
         yield FileKeys(keys.SIGNAL, signal_files.Header)
@@ -52,9 +52,9 @@ class BuiltIn(Feature):
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
-        from orgos.core.runner import expects
+        from orgos.core.runner import evidence
 
-        return expects.problems(snap)
+        return evidence.problems(snap)
 
 
 def _run_command(assignment: Assignment) -> Result:

@@ -33,7 +33,7 @@ from orgos.files.errors import OrgosError, Problem, nearest, unknown
 from orgos.files.stored import unwrap
 
 if TYPE_CHECKING:
-    from orgos.files.syntax import Node
+    from orgos.files.nodes import Node
 
 R = TypeVar("R")
 _WHOLE_FILE = "this"  # stands for a key's name where the value is the file itself

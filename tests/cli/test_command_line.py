@@ -3,12 +3,10 @@
 import os
 import pty
 import subprocess
-import sys
 
 import pytest
 
 from tests import reference
-from tests.office import ORGOS
 
 
 def test_every_help_has_an_example_of_its_own_command(office):
@@ -62,20 +60,6 @@ def test_a_terminal_asks_before_acting_as_the_founder(office, typed, state):
     child.communicate()
     assert b"Act as founder?" in os.read(ours, 4096)
     assert office.signals("--all")[key]["state"] == state
-
-
-def test_a_warm_boot_imports_no_heavy_library(office):
-    office.send("cto")
-    office.run("boot", "cto")
-    imports = subprocess.run(
-        [sys.executable, "-X", "importtime", *ORGOS[1:], "boot", "cto"],
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    names = {line.rpartition("|")[2].strip() for line in imports.stderr.splitlines()}
-    assert "click" in names
-    assert not names & {"yaml", "pydantic", "jinja2", "croniter", "dateutil", "httpx", "watchfiles"}
 
 
 @pytest.mark.parametrize("template", ["small", "full"])

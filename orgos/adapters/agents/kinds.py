@@ -1,5 +1,6 @@
 """Which kinds of runner a company uses."""
 
+from orgos.core.runner import runners
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import OrgosError
@@ -9,10 +10,8 @@ DEFAULT_OPENCLAW = ("openclaw",)
 
 def runner_kind(snap: Snapshot, role: Role) -> str | None:
     """None where the role's runner cannot be found."""
-    from orgos.core.runner import launch  # too heavy for every brief, most of which never ask
-
     try:
-        _, runner = launch.find_runner(snap, role)
+        _, runner = runners.find_runner(snap, role)
     except OrgosError:
         return None
     return runner.kind

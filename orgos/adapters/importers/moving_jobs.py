@@ -3,7 +3,7 @@
 from orgos.adapters.importers import schedules_file
 from orgos.adapters.importers.bundle import Bundle, Job
 from orgos.adapters.importers.events import JobGivenBack, JobTaken
-from orgos.core.runner import launch
+from orgos.core.runner import runners
 from orgos.core.schedule import due, jobs
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -22,7 +22,7 @@ def take(tx: Transaction, bundles: list[Bundle], name: str) -> str:
     if at_source.runs_at_source:
         raise OrgosError(f"OpenClaw still runs {name}, so it would run twice. First: {at_source.how_to_stop}")
     for role in jobs.roles(tx, job):
-        launch.find_runner(tx, tx.team.roles[role])  # raises if it has none
+        runners.find_runner(tx, tx.team.roles[role])  # raises if it has none
     _set_paused(tx, name, job, paused=False)
     first_slot = next(jobs.slots(tx, job, tx.now))
     return f"orgos runs {name} from {tx.when(first_slot)} on. Undo it with --give-back."

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from orgos.core.boot import reads, steps, templates
 from orgos.core.reports import board, page
 from orgos.core.reports.feature import ReportFeature
-from orgos.core.runner import launch
+from orgos.core.runner import runners
 from orgos.core.schedule import jobs
 from orgos.core.signals import inbox, resolve, signal_files
 from orgos.core.signals.reconcile import Reconciliation
@@ -103,7 +103,7 @@ def _role_problems(snap: Snapshot, role: Role, *, is_scheduled: bool) -> Iterato
         if not role.error:
             steps.read_required(snap, role.path, below_header=True)
         if snap.configured and needs_runner:
-            launch.find_runner(snap, role)
+            runners.find_runner(snap, role)
     except OrgosError as error:
         yield error.problem
     yield from reads.for_role(snap, role).problems

@@ -5,64 +5,19 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 from orgos.core.runner import process
 from orgos.core.runner.assignment import Launch
+from orgos.core.runner.evidence import Evidence, JobKeys, ScheduleKeys
 from orgos.core.schedule import due, jobs, runs
 from orgos.core.schedule.dispatch import Result
 from orgos.core.schedule.runs import Run, Slot
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
-from orgos.files.errors import OrgosError, Problem, unknown
-from orgos.files.records import Also, Argv, Spelled
-from orgos.files.stored import unwrap
+from orgos.files.errors import OrgosError
 
 _COMMAND_TIMEOUT = 10 * times.MINUTE
-
-
-class Evidence(NamedTuple):
-    files: tuple[str, ...] = ()
-    command: tuple[str, ...] = ()
-    since: int | None = None  # for a slot's later runs: when its first began, by the file system's clock
-
-
-def _parse_evidence(written: object) -> Evidence:
-    if not isinstance(written, dict):
-        return Evidence(files=_parse_patterns(written))
-    keys = {key.casefold(): value for key, value in written.items()}
-    if unknown_keys := keys.keys() - {"file", "files", "command"}:
-        raise ValueError(unknown("key", unknown_keys.pop(), ("file", "command")))
-    files = _parse_patterns(keys.get("file") or keys.get("files"))
-    if not keys.get("command"):
-        return Evidence(files=files)
-    # Read as any other `command:` is, which may be a list or one line.
-    _, (as_argv,) = unwrap(Argv)
-    return Evidence(files=files, command=as_argv.convert(keys["command"]))
-
-
-def _parse_patterns(written: object) -> tuple[str, ...]:
-    if not written:
-        return ()
-    patterns = [written] if isinstance(written, str) else written
-    if not isinstance(patterns, list) or not all(map(_is_pattern, patterns)):
-        raise ValueError("does not name files. Write {file: reports/*.md} or {command: [make, test]}.")
-    return tuple(patterns)
-
-
-def _is_pattern(word: object) -> bool:
-    """A word that starts with a dash is an option: the list was meant as a command."""
-    return isinstance(word, str) and word != "" and not word.startswith("-")
-
-
-class JobKeys(NamedTuple):
-    expects: Annotated[Evidence | None, Spelled(_parse_evidence, shaped=True), Also("expect")] = None
-
-
-class ScheduleKeys(NamedTuple):
-    """Read apart from the jobs, so that a mistake in `expects` fails a job's runs and does not hide the job."""
-
-    jobs: dict[str, JobKeys | None] = {}
 
 
 class _Stamp(NamedTuple):
@@ -94,10 +49,6 @@ def enforce(launch: Launch, workdir: Path, env: Mapping[str, str], work: Callabl
         program = process.Program(argv=evidence.command, cwd=workdir, env=env, timeout=_COMMAND_TIMEOUT)
         return _require_passing(launch, program, result)
     return result
-
-
-def problems(snap: Snapshot) -> Iterable[Problem]:
-    return snap.docs.file(jobs.PATH, ScheduleKeys).problems
 
 
 def _evidence_due(snap: Snapshot, run: Run) -> Evidence | None:

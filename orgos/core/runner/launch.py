@@ -8,20 +8,17 @@ from functools import partial
 from pathlib import Path
 
 from orgos.core.boot import steps
-from orgos.core.runner import expects, logs, process
+from orgos.core.runner import expects, logs, process, runners
 from orgos.core.runner.assignment import Assignment, Launch
-from orgos.core.runner.feature import RunnerFeature, RunnerKind
+from orgos.core.runner.feature import RunnerFeature
 from orgos.core.schedule import jobs
 from orgos.core.schedule.dispatch import Result
 from orgos.core.schedule.runs import Run
-from orgos.core.state import settings
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.files import times, write
-from orgos.files.errors import OrgosError, unknown
-
-DEFAULT_TIMEOUT = 30 * times.MINUTE
+from orgos.files import write
+from orgos.files.errors import OrgosError
 
 # A run is prepared under the company's lock, and this is what is left to do once that is released.
 _Work = Callable[[], Result]
@@ -43,47 +40,9 @@ def execute(launch: Launch) -> Result:
         return Result(outcome="failed", reason=f"orgos itself failed ({error!r}); the log has the traceback")
 
 
-def runner_kinds(snap: Snapshot) -> dict[str, RunnerKind]:
-    return dict(snap.features.gather(RunnerFeature, lambda feature: feature.runner_kinds().items()))
-
-
 def secrets(snap: Snapshot) -> set[str]:
     """The variables that no agent is given. A feature that cannot name its own stops the run."""
     return {name for feature in snap.features.applicable(RunnerFeature) for name in feature.secrets(snap)}
-
-
-def find_runner(snap: Snapshot, role: Role) -> tuple[str, settings.Runner]:
-    """The name and settings of the runner that starts this role."""
-    runners = snap.settings_file.need().runners
-    if not runners:
-        example = "runners: {default: {kind: claude}}"
-        raise OrgosError(f"no runner can start {role.id}. Add one, such as '{example}'.", settings.PATH)
-    default = "default"
-    if len(runners) == 1:
-        (default,) = runners  # a company's only runner may have any name
-    name = role.header.runner or default
-    if name not in runners:
-        line = role.header.lines.get("runner")
-        raise OrgosError(f"runner: {unknown('runner', name, runners)}", role.path, line)
-    runner = runners[name]
-    if not runner:
-        raise OrgosError(f"the runner '{name}' cannot be read. See: orgos check", settings.PATH)
-    kinds = runner_kinds(snap)
-    if runner.kind not in kinds:
-        line = runner.lines.get("kind")
-        raise OrgosError(f"{name}: {unknown('kind', runner.kind, kinds)}", settings.PATH, line)
-    return name, runner
-
-
-def timeout_for(snap: Snapshot, job_name: str, role_id: str) -> float:
-    """The job's timeout, or else the role's, or else the default."""
-    job = snap.memo(jobs.usable).get(job_name)
-    if job and job.timeout:
-        return job.timeout
-    role = snap.team.roles.get(role_id)
-    if role and role.header.timeout:
-        return role.header.timeout
-    return DEFAULT_TIMEOUT
 
 
 def _prepare_role(tx: Transaction, launch: Launch) -> _Work:
@@ -91,7 +50,7 @@ def _prepare_role(tx: Transaction, launch: Launch) -> _Work:
     timeout = _time_allowed(tx, run)
     env = _environment(tx, run)
     role = tx.team.role(run.role)
-    runner_name, runner = find_runner(tx, role)
+    runner_name, runner = runners.find_runner(tx, role)
     boot = steps.boot(tx, role.id, run, _prompt(tx, launch))
     assignment = Assignment(
         launch=launch,
@@ -103,7 +62,7 @@ def _prepare_role(tx: Transaction, launch: Launch) -> _Work:
         env=env,
         timeout=timeout,
     )
-    return partial(runner_kinds(tx)[runner.kind], assignment)
+    return partial(runners.runner_kinds(tx)[runner.kind], assignment)
 
 
 def _prepare_job(snap: Snapshot, launch: Launch) -> _Work:
@@ -145,7 +104,7 @@ def _workdir(snap: Snapshot, role: Role) -> Path:
 def _time_allowed(snap: Snapshot, run: Run) -> float:
     # The features are asked directly, so that one which fails stops the run and does not lift its limit.
     limits = [feature.time_limit(run) for feature in snap.features.applicable(RunnerFeature)]
-    limits.append(timeout_for(snap, run.job, run.role))
+    limits.append(runners.timeout_for(snap, run.job, run.role))
     return min(limit for limit in limits if limit is not None)
 
 

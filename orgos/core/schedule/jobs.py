@@ -9,6 +9,7 @@ from orgos.core.schedule.feature import BuiltInJob, JobPrompt, ScheduleFeature
 from orgos.core.signals.signal_files import TypeName
 from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
+from orgos.files.code_stamps import code_stamp
 from orgos.files.documents import Document
 from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.files.records import Also, Argv, Duration, Spelled, Word, Zone
@@ -126,6 +127,16 @@ def slots(snap: Snapshot, job: Job, after: float) -> Iterator[float]:
     return cron.after(job.cron, zone(snap, job), after)
 
 
+def next_slot(snap: Snapshot, job: Job, after: float) -> float:
+    """The first of `slots`. It is cached, since importing croniter would add a tenth to a command."""
+    shelf = f"next slot {code_stamp(cron.__name__)} {job.cron} {zone(snap, job).key}"
+    known_from, slot = snap.cache.get(shelf) or (0, 0)
+    if not known_from <= after < slot:
+        slot = next(slots(snap, job, after))
+        snap.cache.put(shelf, (after, slot))
+    return float(slot)
+
+
 def zone(snap: Snapshot, job: Job) -> ZoneInfo:
     return ZoneInfo(job.timezone) if job.timezone else snap.zone
 
@@ -134,7 +145,7 @@ def next_run(snap: Snapshot, role: str, after: float = 0) -> tuple[float, str] |
     """The time and the job of the role's next scheduled run."""
     earliest = max(after, snap.now)
     upcoming = [
-        (next(slots(snap, job, earliest)), name)
+        (next_slot(snap, job, earliest), name)
         for name, job in snap.memo(usable).items()
         if role in roles(snap, job) and not is_paused(snap, name, job)
     ]

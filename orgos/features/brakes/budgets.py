@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from orgos.core.runner import launch
+from orgos.core.runner import runners
 from orgos.core.schedule.requests import Request, Veto
 from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.state import alerts, settings
@@ -86,7 +86,7 @@ def run_caps(snap: Snapshot, job: str, role: str) -> Caps:
     own = snap.memo(limits.by_role).get(role, limits.DEFAULTS)
     return {
         "runs": 1,
-        "minutes": launch.timeout_for(snap, job, role) / times.MINUTE,
+        "minutes": runners.timeout_for(snap, job, role) / times.MINUTE,
         "tokens": own["run", "", "tokens"],
         "usd": own["run", "", "usd"],
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from orgos.core.runner import launch
+from orgos.core.runner import runners
 from orgos.core.schedule import jobs
 from orgos.core.schedule.events import RunEnded, SlotEnded
 from orgos.core.schedule.requests import Request, Veto
@@ -125,7 +125,7 @@ def _has_had_todays_try(snap: Snapshot, request: Request) -> bool:
 
 def _quota_brake(snap: Snapshot, role: str) -> Brake | None:
     try:
-        runner, _ = launch.find_runner(snap, snap.team.role(role))
+        runner, _ = runners.find_runner(snap, snap.team.role(role))
     except OrgosError:
         return None  # the run itself reports a runner that cannot be found
     return find_brake(snap, "quota", f"runner:{runner}")

@@ -41,9 +41,9 @@ class Decisions(Feature, DecisionFeature):
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
-        from orgos.features.decisions import showing
+        from orgos.features.decisions import boot
 
-        yield from showing.boot_parts(snap, role)
+        yield from boot.boot_parts(snap, role)
 
     @override
     def evening_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:

@@ -1,12 +1,10 @@
-"""Decisions in the founder's queue, in a boot and in the evening report. Every boot imports this."""
+"""Decisions in the founder's queue and in the evening report. Every brief imports this."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from orgos.core.boot.parts import MAX_NAMED, BootStep, Part
 from orgos.core.reports.items import Answer, Item
 from orgos.core.reports.page import Rank, Section
-from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import pages, record
@@ -41,24 +39,6 @@ def queue_items(snap: Snapshot) -> Iterator[Item]:
         )
 
 
-def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
-    ask_command = snap.command(
-        role.id, "decision ask", options="'What you decide' --door two-way --why 'The reason'"
-    )
-    how_to_ask = (
-        f"Record a choice that can be undone, and go ahead: `{ask_command}`. "
-        "For one that cannot, say `--door one-way`, "
-        "add `--option`, `--recommend` and `--blocks`, and wait for the verdict signal."
-    )
-    yield Part(step=BootStep.WORK, text=how_to_ask, required=True)
-    if waiting := [decision for decision in record.waiting(snap) if role.id in decision.askers]:
-        how_many = text.count(len(waiting), "decision")
-        lines = [f"The founder has yet to settle {how_many} of yours. Do not go ahead with:"]
-        for decision in waiting[-MAX_NAMED:]:
-            lines.append(f"- {decision.id}: {text.one_line(decision.question.title)}")
-        yield Part(step=BootStep.WORK, text="\n".join(lines), required=True)
-
-
 def two_way_section(snap: Snapshot, since: Bookmark) -> Section:
     """What went ahead without the founder, newest first."""
     entries = []
@@ -87,6 +67,6 @@ def _summary_lines(question: Question) -> list[str]:
 
 
 def _apply_answer(decision_id: str, tx: Transaction, answer: Answer) -> str:
-    from orgos.features.decisions import verdicts  # here, so that a boot does not load it
+    from orgos.features.decisions import verdicts  # here, so that a brief does not load it
 
     return verdicts.apply_answer(tx, decision_id, answer)

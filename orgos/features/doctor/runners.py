@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from orgos.core.runner import launch
+from orgos.core.runner import runners
 from orgos.core.state import settings
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.doctor.findings import Finding
@@ -27,7 +27,7 @@ def check_runners(snap: Snapshot) -> Iterator[Finding]:
         example = "runners: {default: {kind: claude}}"
         yield Finding("runner", "warning", f"none, so no role can run. Add to {settings.PATH}: {example}")
     for name, runner in snap.settings.runners.items():
-        if runner and runner.kind in launch.runner_kinds(snap):
+        if runner and runner.kind in runners.runner_kinds(snap):
             yield from _check_command(snap, name, argv=runner.command or (runner.kind,))
         else:
             yield Finding(f"runner {name}", "error", "cannot be read. See: orgos check")
@@ -51,7 +51,7 @@ def _workdirs_by_role(snap: Snapshot, runner: str) -> dict[str, Path]:
     workdirs = {}
     for role in snap.team.roles.values():
         with suppress(OrgosError):  # `orgos check` names a role that has no runner
-            name, _ = launch.find_runner(snap, role)
+            name, _ = runners.find_runner(snap, role)
             if name == runner:
                 workdirs[role.id] = snap.root / paths.expand_home(role.header.workdir)
     return workdirs

@@ -1,0 +1,70 @@
+"""What the everyday commands import once the cache is warm. Imports are most of their time."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.office import ORGOS
+
+HEAVY = {
+    *("yaml", "pydantic", "jinja2", "croniter", "dateutil", "httpx", "watchfiles", "starlette", "mcp"),
+    *("asyncio", "dataclasses", "logging", "subprocess", "shutil", "tempfile", "random", "socket", "ctypes"),
+    *("orgos.core.runner.launch", "orgos.core.runner.tick", "orgos.web", "orgos.mcp"),
+}
+# Every command imports these files of each feature.
+DECLARATIONS = ("feature", "extension")
+# Beside those, all that a company which uses no feature may import from `features/` and `adapters/`. Each module
+# costs every user 0.2 to 1 ms: before you add one, try an `applies` or a cheap guard in its `feature.py`.
+HOUSEKEEPING = """
+    chat.channels chat.events chat.settings knowledge.events knowledge.folders knowledge.lesson_changes
+"""
+BOOT = """
+    decisions.boot decisions.events decisions.record deliverables.requirements knowledge.memory
+"""
+SEND = """
+    brakes.broken_files brakes.budgets brakes.events brakes.failures brakes.guard brakes.limits brakes.loops
+    brakes.spend brakes.state brakes.storms brakes.wakes health.events health.heartbeat
+"""
+BRIEF = """
+    agents.checks agents.harness agents.kinds agents.limits agents.options agents.skills
+    brakes.events brakes.limits brakes.pauses brakes.queue brakes.state
+    decisions.doors decisions.events decisions.pages decisions.record decisions.showing
+    deliverables.requirements desk.events desk.numbers garden.settings
+    gate.call_site gate.changes gate.policy gate.protected gate.repository gate.rules gate.rules.phrases
+    gate.settings gate.shell gate.shell.command
+    health.events health.heartbeat health.readings health.thresholds
+    knowledge.check knowledge.kernel knowledge.lessons knowledge.notes knowledge.references knowledge.settings
+    knowledge.shelf knowledge.unsealed metrics.events metrics.figures metrics.thresholds
+    sync.events sync.last_sync sync.machines sync.ownership sync.report sync.settings
+    tasks.events tasks.task_files tasks.workflow temporal.options
+"""
+
+
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", *ORGOS[1:], *arguments]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    return {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+
+
+def of_features(modules):
+    """Such as `chat.channels`, without the folders themselves and their declarations."""
+    inside = [
+        name.split(".")[2:] for name in modules if name.startswith(("orgos.features.", "orgos.adapters."))
+    ]
+    return {".".join(parts) for parts in inside if len(parts) > 1 and parts[-1] not in DECLARATIONS}
+
+
+@pytest.mark.parametrize(
+    ("command", "allowed"),
+    [("boot cto", BOOT), ("brief", BRIEF), ("signal send --to cto --title Hello", SEND)],
+    ids=["boot", "brief", "signal send"],
+)
+def test_a_warm_command_imports_no_heavy_library_and_no_unused_feature(office, command, allowed):
+    office.write("protocols/schedules.yaml", "jobs:\n  daily: {cron: '0 10 * * *', role: cto}\n")
+    office.send("cto")
+    office.run(*command.split())
+    modules = imported_by(*command.split())
+    assert "orgos.core.company" in modules
+    assert modules & HEAVY == set()
+    assert of_features(modules) - {*HOUSEKEEPING.split(), *allowed.split()} == set()
