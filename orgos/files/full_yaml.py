@@ -9,10 +9,9 @@ import yaml
 
 from orgos.files import header
 from orgos.files.errors import OrgosError
-from orgos.files.nodes import NULLS, Node
+from orgos.files.nodes import FREE_TEXT, NULLS, Node
 
 DEPTH = 20  # of nesting
-FREE_TEXT = frozenset({"title", "subject", "description", "prompt"})  # keys whose value is prose, `#` and all
 _NODE_LIMIT = 200_000  # with every alias spelled out
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PAIR = re.compile(

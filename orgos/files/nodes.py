@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+FREE_TEXT = frozenset({"title", "subject", "description", "prompt"})  # keys whose value is prose, `#` and all
 NULLS = ("~", "null", "Null", "NULL")  # unquoted, each stands for no value
 
 

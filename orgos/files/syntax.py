@@ -2,14 +2,15 @@
 
 import re
 
-from orgos.files.nodes import NULLS, Node
+from orgos.files import header
+from orgos.files.nodes import FREE_TEXT, NULLS, Node
 
 __all__ = ["Node", "parse"]
 
 # Far less than YAML allows, so that there is no doubt what it makes of them. A test holds the two together.
 _WORD = r"\w[\w.@/+-]*"
 _WORDS = r"\w(?:[\w.,;@/+()?!'’$%&=-]|[ :](?=\w))*"
-_PLAIN_LINE = rf"([a-z_]{{1,40}}): (?:({_WORDS})|\[({_WORD}(?:, {_WORD})*)\])"
+_PLAIN_LINE = rf"([a-z][a-z_]{{0,40}}): (?:({_WORDS})|\[({_WORD}(?:, {_WORD})*)\])"
 
 
 def parse(text: str, path: str, first_line: int = 1, *, aliases: bool = False) -> Node:
@@ -29,7 +30,8 @@ def parse_plain(text: str, first_line: int) -> Node | None:
             return None
         key, words, listed = match.groups()
         items = listed.split(", ") if listed else []
-        if key.startswith("_") or any(word in NULLS for word in (key, words, *items)):
+        is_prose_in_brackets = listed and header.key(key) in FREE_TEXT
+        if is_prose_in_brackets or any(word in NULLS for word in (key, words, *items)):
             return None
         nodes = [Node(number, item) for item in items]
         pairs.append((key, Node(number, words) if words else Node(number, items=nodes)))

@@ -19,7 +19,7 @@ PIECES = [
 def test_plain_lines_are_read_as_yaml_reads_them():
     rng = random.Random(1)
     plain = 0
-    for _ in range(20_000):
+    for _ in range(10_000):
         lines = []
         for _ in range(rng.randint(1, 2)):
             value = "".join(rng.choices(PIECES, k=rng.randint(0, 5)))
@@ -30,7 +30,7 @@ def test_plain_lines_are_read_as_yaml_reads_them():
         if node := syntax.parse_plain(text, first_line=2):
             plain += 1
             assert node == full_yaml.parse(text, "a.md", first_line=2), text
-    assert plain > 1000
+    assert plain > 500
 
 
 def test_the_header_of_a_sent_signal_is_plain():

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from orgos.core.boot import steps
-from orgos.core.reports import open_alerts, queue
 from orgos.core.reports.events import BoardSet
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS, Signal
@@ -123,6 +122,8 @@ def _with_pending(snap: Snapshot, board: str) -> str:
 
 
 def _blockers(snap: Snapshot) -> list[str]:
+    from orgos.core.reports import open_alerts, queue  # here, so that a boot does not load them
+
     # The founder's signals are listed as pending already.
     waiting = [item for item in snap.memo(queue.waiting) if not item.is_signal]
     failing = [alert for alert in open_alerts.gather(snap) if alert.kind in ("job", "role")]
