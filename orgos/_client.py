@@ -24,7 +24,7 @@ class Client:
         self._actor = actor
 
     def boot(self, role: str) -> str:
-        """The role's prompt. Its receipt lets the role act for 12 hours."""
+        """The role's prompt. Its boot record lets the role act for 12 hours."""
         with self._company.write(role) as tx:
             return steps.boot(tx, role).text
 

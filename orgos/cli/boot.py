@@ -6,11 +6,11 @@ from typing import TypedDict
 import click
 
 from orgos.cli.base import Call, command, complete_role, say, table
-from orgos.core.boot import receipts, steps
+from orgos.core.boot import boot_records, steps
 from orgos.core.schedule.runs import RUNS
 from orgos.files import text
 
-_SEEN_WORDS: dict[receipts.SeenState, str] = {
+_SEEN_WORDS: dict[boot_records.SeenState, str] = {
     "current": "seen",
     "older": "not seen: an older version",
     "not-read": "not seen: not in its boot",
@@ -26,7 +26,9 @@ class SeenJson(TypedDict):
 
 @command("boot")
 @click.argument("role", shell_complete=complete_role)
-@click.option("--dry-run", is_flag=True, help="Show sizes by step and what is left out. Leaves no receipt.")
+@click.option(
+    "--dry-run", is_flag=True, help="Show sizes by step and what is left out. Leaves no boot record."
+)
 def boot_(call: Call, *, role: str, dry_run: bool) -> None:
     """Print a role's seven-step read, as one prompt.
 
@@ -41,7 +43,7 @@ def boot_(call: Call, *, role: str, dry_run: bool) -> None:
             composed = steps.compose(snap, role)
             call.show(lambda: steps.as_json(snap, composed), _sizes(composed))
         return
-    # `write` and not `act`: acting needs the very receipt that this leaves.
+    # `write` and not `act`: acting needs the very boot record that this leaves.
     with call.company.write(role) as tx:
         run_id = os.environ.get("ORGOS_RUN")  # an agent that boots again does so in its own run
         run = tx.ledger.live(RUNS).get(run_id) if run_id else None
@@ -68,8 +70,8 @@ def seen(call: Call, path: str) -> None:
       orgos seen company/context/annual-plan.md
     """
     with call.read() as snap:
-        path = receipts.path_from_root(snap, path)
-        roles = receipts.who_has_seen(snap, path)
+        path = boot_records.path_from_root(snap, path)
+        roles = boot_records.who_has_seen(snap, path)
         rows = [
             (role.role, _SEEN_WORDS[role.state], snap.when(role.booted) if role.booted else None)
             for role in roles

@@ -3,7 +3,7 @@
 import click
 
 from orgos.cli.base import Call, complete_role, completing, group, say, table, text_or_stdin
-from orgos.core.boot import receipts
+from orgos.core.boot import boot_records
 from orgos.core.schedule import forecast
 from orgos.core.signals import actions, inbox, resolve
 from orgos.core.signals.drafts import MAX_HOPS, Draft
@@ -148,7 +148,7 @@ def done(call: Call, name: str, note: str) -> None:
     with call.act() as tx:
         consumed = actions.done(tx, name, note)
         _show(call, tx, consumed, "Consumed")
-        if receipts.edited_since_boot(tx, tx.actor, consumed):
+        if boot_records.edited_since_boot(tx, tx.actor, consumed):
             say("It was edited after your boot. If this asks for more, reopen it:")
             say(text.quoted(inbox.full_text(tx, consumed)))
 

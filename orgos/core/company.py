@@ -1,5 +1,6 @@
 """A company, and the three ways into it: to read, to keep house, and to act as someone."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -76,6 +77,16 @@ class Company(Clone):
             held.remove(self.root)
 
 
+@contextmanager
+def on_behalf_of(run_id: str) -> Iterator[None]:
+    """Put what this thread records down to that run, as ORGOS_RUN does for the run's own processes."""
+    _thread.run_id = run_id
+    try:
+        yield
+    finally:
+        del _thread.run_id
+
+
 def housekeep(tx: Transaction) -> None:
     """Route the signals, then let the features record what they owe, until nobody has anything to add."""
     for _ in range(_HOUSEKEEPING_ROUNDS):
@@ -93,6 +104,8 @@ def _between_housekeeping(tx: Transaction) -> Iterator[Transaction]:
         alerts.raise_alert(tx, "journal", alerts.REWOUND)
     try:
         tx.housekeep()
+        # Only from here on: what was owed already is not the run's doing.
+        tx.in_run = getattr(_thread, "run_id", os.environ.get("ORGOS_RUN", ""))
         before = tx.changes
         yield tx
         if tx.changes != before:

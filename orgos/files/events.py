@@ -20,6 +20,7 @@ class Event(Stored):
 
     actor: str = ""  # the transaction fills it in, unless it is given
     via: str = ""  # the message from outside that was being obeyed
+    in_run: str = ""  # the id of the run that caused it
     # The journal gives these three, so only an event that was read has them.
     id: str = ""
     n: int = 0

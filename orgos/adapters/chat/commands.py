@@ -42,17 +42,17 @@ _LOOSE_ANSWER = re.compile(
 
 
 def obey(tx: Transaction, channel: str, message: Message) -> None:
-    """Carry out a message, and journal its receipt, which also queues the reply."""
+    """Carry out a message, and journal that it came, which also queues the reply."""
     # Text that was copied from one of our own posts has the invisible joiners in it.
     written = logs.redacted(message.text).replace(markup.JOINER, "")
     words = re.sub(r"^<@[!&]?\d+>", "", written).strip()  # Discord's users open with a mention of the bot
     tx.memo(queue.everything)  # numbering new items is journalled, and is no effect of this message
-    # Each event from here on names the message, so a crash before the receipt cannot repeat its effect.
+    # Each event from here on names the message, so a crash before `ChatReceived` cannot repeat its effect.
     tx.via = message.id
     reply = _obey_once(tx, channel, message.id, words)
     if message.has_attachment:
         reply += "\norgos takes only text: the attachment was not passed on."
-    tx.record(_receipt(channel, message, reply))
+    tx.record(_received_event(channel, message, reply))
     tx.via = ""
 
 
@@ -65,12 +65,12 @@ def _obey_once(tx: Transaction, channel: str, message_id: str, words: str) -> st
     except OrgosError as error:
         refusal = str(error)
         return refusal[0].upper() + refusal[1:]
-    except Exception as error:  # with no receipt, this message would block all that follow it
+    except Exception as error:  # unless it is journalled, this message would block all that follow it
         traceback.print_exc()
         return f"orgos itself failed on that message ({type(error).__name__}). See what stands with: review"
 
 
-def _receipt(name: str, message: Message, reply: str) -> ChatReceived:
+def _received_event(name: str, message: Message, reply: str) -> ChatReceived:
     return ChatReceived(
         post=outbox.post_id(name, message.id),
         channel=name,

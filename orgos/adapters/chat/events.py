@@ -52,7 +52,7 @@ class ChatListening(ReadPosition, name="chat.listening"):
 
 
 class ChatReceived(NewPost, ReadPosition, name="chat.received"):
-    """The receipt for the message that `via` names. Its post is the confirmation."""
+    """The message that `via` names has come. Its post is the confirmation."""
 
 
 class ChatTold(Sending, name="chat.told"):

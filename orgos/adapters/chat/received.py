@@ -6,7 +6,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.files.ledger import Topic
 
 # The channel of each message that has been dealt with and confirmed.
-_RECEIPTS: Topic[str, ChatReceived] = Topic(
+_RECEIVED: Topic[str, ChatReceived] = Topic(
     name="chat received",
     events=(ChatReceived,),
     keys=lambda event: [event.via],
@@ -29,8 +29,8 @@ _POSITIONS: Topic[int, ReadPosition] = Topic(
 )
 
 
-def has_receipt(snap: Snapshot, message_id: str) -> bool:
-    return snap.ledger.get(_RECEIPTS, message_id) is not None
+def is_journalled(snap: Snapshot, message_id: str) -> bool:
+    return snap.ledger.get(_RECEIVED, message_id) is not None
 
 
 def has_had_effect(snap: Snapshot, message_id: str) -> bool:
@@ -46,5 +46,5 @@ def origin_channel(snap: Snapshot, signal: Signal) -> str | None:
     """The channel in which the founder began, or last took up, the exchange that this signal is part of."""
     for link in (signal.cause, signal.thread, signal.id):
         if link and (message_id := snap.ledger.get(_EFFECTS, link)):
-            return snap.ledger.get(_RECEIPTS, message_id)
+            return snap.ledger.get(_RECEIVED, message_id)
     return None

@@ -48,7 +48,7 @@ def discord_position(connection: Connection) -> int:
 
 
 def _poll_discord(group: Group, connection: Connection) -> None:
-    # The notes also count others' messages, which get no receipt, and so may be ahead of the journal.
+    # The notes also count others' messages, which are not journalled, and so may be ahead of the journal.
     after = connection.read_notes().get("after") or discord_position(connection)
     for _ in range(PAGES_PER_TICK):
         page = discord.fetch_messages(connection.channel, after)
@@ -79,7 +79,7 @@ def _receive(company: Company, group: Group, message: Message) -> None:
     from orgos.adapters.chat import commands
 
     with company.act(FOUNDER) as tx:
-        if not received.has_receipt(tx, message.id):
+        if not received.is_journalled(tx, message.id):
             commands.obey(tx, name, message)
 
 

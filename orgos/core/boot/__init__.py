@@ -1,1 +1,1 @@
-"""The prompt that a role starts from: the seven steps, their budget, and receipts."""
+"""The prompt that a role starts from: the seven steps, their budget, and boot records."""

@@ -27,7 +27,7 @@ class Part(NamedTuple):
     name: str = ""
     command: str = ""  # that shows it
     required: bool = False
-    inputs: Mapping[str, str] = {}  # for the receipt: the digest of each file that it comes from
+    inputs: Mapping[str, str] = {}  # for the boot record: the digest of each file that it comes from
 
 
 def file_part(step: BootStep, path: str, content: str) -> Part:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, TypedDict
 
-from orgos.core.boot import instructions, reads, receipts, templates
+from orgos.core.boot import boot_records, instructions, reads, templates
 from orgos.core.boot.budget import Budget, Omitted
 from orgos.core.boot.feature import BootFeature
 from orgos.core.boot.parts import MAX_NAMED, BootStep, Part, file_part
@@ -73,25 +73,25 @@ class BootJson(TypedDict):
 
 
 def boot(tx: Transaction, name: str, run: Run | None = None, prompt: str = "") -> Boot:
-    """Compose a role's boot, and journal its receipt."""
+    """Compose a role's boot, and journal its boot record."""
     composed = compose(tx, name, run, prompt)
-    receipt = RoleBooted(
+    booted = RoleBooted(
         actor=composed.role,
         run=run.id if run else None,
         inputs=composed.inputs,
         signals=tuple(signal.id for signal in composed.signals),
         tokens=text.tokens(composed.text),
     )
-    tx.record(receipt)
+    tx.record(booted)
     return composed
 
 
 def compose(snap: Snapshot, name: str, run: Run | None = None, prompt: str = "") -> Boot:
-    """A role's boot, with no receipt. `prompt` is what this run is asked to do."""
+    """A role's boot, with no boot record. `prompt` is what this run is asked to do."""
     role = snap.team.role(name)
     if role.error:
         raise OrgosError.from_problem(role.error)
-    expired = receipts.expired_since_boot(snap, role.id)
+    expired = boot_records.expired_since_boot(snap, role.id)
     budget = _fill_budget(snap, role, run, prompt, expired)
     parts = budget.parts()
     steps = [_join_step(step, parts) for step in BootStep]
@@ -124,7 +124,7 @@ def as_json(snap: Snapshot, composed: Boot) -> BootJson:
 
 
 def read_required(snap: Snapshot, path: str, *, below_header: bool = False) -> tuple[str, dict[str, str]]:
-    """The text of a file without which no role can boot, and its digest by path for the receipt."""
+    """The text of a file without which no role can boot, and its digest by path for the boot record."""
     if not (snap.root / path).exists():
         raise OrgosError("is missing, and no role can boot without it. Create it; a few lines will do.", path)
     content = snap.docs.text(path, text.MIB)

@@ -8,9 +8,10 @@ from orgos.core.state.features import BaseFeature
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
+    from pathlib import Path
 
     from orgos.core.company import Company
-    from orgos.core.runner.assignment import Assignment
+    from orgos.core.runner.assignment import Assignment, Launch
     from orgos.core.schedule.dispatch import Result
     from orgos.core.schedule.runs import Run
     from orgos.core.state.snapshot import Snapshot
@@ -33,6 +34,12 @@ class RunnerFeature(BaseFeature):
     def time_limit(self, run: Run) -> float | None:
         """Seconds after which the run is stopped, if its own timeout is longer. If this fails, so does the run."""
         return None
+
+    def before_run(self, launch: Launch, workdir: Path) -> None:
+        """Work outside the lock, just before a run's agent or command starts. A built-in job has neither."""
+
+    def after_run(self, launch: Launch) -> None:
+        """The same once that has ended, however it went, and before the run's end is journalled."""
 
     def before_tick(self, company: Company) -> None:
         """Work outside the lock, such as a fetch. `serve` calls it every few seconds, on the feature's own thread."""

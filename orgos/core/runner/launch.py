@@ -8,12 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from orgos.core.boot import steps
+from orgos.core.company import Company, on_behalf_of
 from orgos.core.runner import expects, logs, process, runners
 from orgos.core.runner.assignment import Assignment, Launch
 from orgos.core.runner.feature import RunnerFeature
 from orgos.core.schedule import jobs
 from orgos.core.schedule.dispatch import Result
 from orgos.core.schedule.runs import Run
+from orgos.core.state.features import Features
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -27,10 +29,11 @@ _Work = Callable[[], Result]
 def execute(launch: Launch) -> Result:
     """Carry out the run, and wait for it. Whatever goes wrong becomes its outcome."""
     try:
-        with launch.company.write() as tx:
-            work = _prepare_role(tx, launch) if launch.run.role else _prepare_job(tx, launch)
-        # The work may take long, and takes the company's lock itself when it needs it.
-        result = work()
+        with on_behalf_of(launch.run.id):
+            with launch.company.write() as tx:
+                work = _prepare_role(tx, launch) if launch.run.role else _prepare_job(tx, launch)
+            # The work may take long, and takes the company's lock itself when it needs it.
+            result = work()
         logs.close(launch.folder, result.output.strip())
         return result._replace(reason=logs.redacted(result.reason), output=logs.redacted(result.output))
     except (OrgosError, OSError) as error:
@@ -43,6 +46,15 @@ def execute(launch: Launch) -> Result:
 def secrets(snap: Snapshot) -> set[str]:
     """The variables that no agent is given. A feature that cannot name its own stops the run."""
     return {name for feature in snap.features.applicable(RunnerFeature) for name in feature.secrets(snap)}
+
+
+def ask_features_unlocked(company: Company, work: Callable[[RunnerFeature], None]) -> None:
+    """Let each feature do its work around a tick or a run. The brief names one that fails."""
+    features = Features(company.root, company.features)
+    features.each(RunnerFeature, work)
+    if features.faults:
+        with company.write() as tx:  # a transaction turns its faults into alerts as it ends
+            tx.features.faults += features.faults
 
 
 def _prepare_role(tx: Transaction, launch: Launch) -> _Work:
@@ -62,7 +74,8 @@ def _prepare_role(tx: Transaction, launch: Launch) -> _Work:
         env=env,
         timeout=timeout,
     )
-    return partial(runners.runner_kinds(tx)[runner.kind], assignment)
+    work = partial(runners.runner_kinds(tx)[runner.kind], assignment)
+    return partial(_between_features, launch, assignment.workdir, work)
 
 
 def _prepare_job(snap: Snapshot, launch: Launch) -> _Work:
@@ -82,7 +95,16 @@ def _prepare_job(snap: Snapshot, launch: Launch) -> _Work:
             return Result(outcome="ok", output=built_in(launch.company, run))
         return process.result_of(launch.spawn(program), program.timeout)
 
-    return partial(expects.enforce, launch, snap.root, env, work)
+    checked_work = partial(expects.enforce, launch, snap.root, env, work)
+    return checked_work if built_in else partial(_between_features, launch, snap.root, checked_work)
+
+
+def _between_features(launch: Launch, workdir: Path, work: _Work) -> Result:
+    ask_features_unlocked(launch.company, lambda feature: feature.before_run(launch, workdir))
+    try:
+        return work()
+    finally:
+        ask_features_unlocked(launch.company, lambda feature: feature.after_run(launch))
 
 
 def _prompt(tx: Transaction, launch: Launch) -> str:

@@ -2,18 +2,15 @@
 
 import math
 import threading
-from collections.abc import Callable
 
 from orgos.core.company import Company
 from orgos.core.runner import launch
 from orgos.core.runner.assignment import Launch
-from orgos.core.runner.feature import RunnerFeature
 from orgos.core.schedule import dispatch, due, jobs, runs
 from orgos.core.schedule.requests import Request
 from orgos.core.schedule.runs import Run
 from orgos.core.state import machines
 from orgos.core.state.clone import Clone
-from orgos.core.state.features import Features
 from orgos.core.state.roles import FOUNDER, Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -97,15 +94,6 @@ def is_alive(clone: Clone, run: Run) -> bool:
     return lock.is_held(runs.lock_file(clone.own, run.id))
 
 
-def _ask_features_unlocked(company: Company, work: Callable[[RunnerFeature], None]) -> None:
-    """Let each feature do its work around a tick. The brief names one that fails."""
-    features = Features(company.root, company.features)
-    features.each(RunnerFeature, work)
-    if features.faults:
-        with company.write() as tx:  # a transaction turns its faults into alerts as it ends
-            tx.features.faults += features.faults
-
-
 def is_dead(snap: Snapshot, run: Run) -> bool:
     """Whether it died with its scheduler, and no later one has journalled that yet."""
     return not run.outcome and dispatch.is_ours(snap, run.machine) and not is_alive(snap.clone, run)
@@ -130,7 +118,7 @@ def mark_alive(company: Company, mode: str, now: float) -> None:
 
 def tick(company: Company) -> list[Run]:
     """Do all that is due, wait for it, and return the runs that were launched."""
-    _ask_features_unlocked(company, lambda feature: feature.before_tick(company))
+    launch.ask_features_unlocked(company, lambda feature: feature.before_tick(company))
     with Scheduler(company) as scheduler:
         # Slots that come due later are left to the next tick, or a tick with slow runs would never end.
         until = scheduler.step()
@@ -139,7 +127,7 @@ def tick(company: Company) -> list[Run]:
             scheduler.changed.wait(_STEP_SECONDS)
             scheduler.changed.clear()  # before the step, so that a run which ends during it brings another
             scheduler.step(until)
-    _ask_features_unlocked(company, lambda feature: feature.after_tick(company))
+    launch.ask_features_unlocked(company, lambda feature: feature.after_tick(company))
     scheduler.raise_failure()
     return scheduler.ended
 
@@ -163,7 +151,7 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
             scheduler.launch(dispatch.start(tx, request), request)
         scheduler.changed.wait()  # outside the company's lock, which the run needs
     if not delegated:  # or else it is part of another run, whose scheduler does this
-        _ask_features_unlocked(company, lambda feature: feature.after_tick(company))
+        launch.ask_features_unlocked(company, lambda feature: feature.after_tick(company))
     scheduler.raise_failure()
     return scheduler.ended[0]
 

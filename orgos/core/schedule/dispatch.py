@@ -49,6 +49,7 @@ class _Identity(TypedDict):
 
 def step(tx: Transaction, until: float, alive: IsAlive, launch: Launcher) -> None:
     """Do all that is due. Each run is journalled before it is given to `launch`, so a crash repeats none."""
+    tx.in_run = ""  # an agent may call `orgos tick`, but what is due is not its doing
     reap(tx, alive)  # first, since a dead run still holds up its slot and its role
     tx.record_housekeeping(due.job_changes(tx))
     _advance_all(tx, launch)  # a slot that ends here lets its job claim the next

@@ -6,7 +6,7 @@ from orgos.files.events import Event
 
 
 class RoleBooted(Event, name="role.booted"):
-    """A boot's receipt. Its actor is the role."""
+    """A boot record. Its actor is the role."""
 
     run: str | None = None
     inputs: Mapping[str, str] = {}  # the digest of each file that the role was given

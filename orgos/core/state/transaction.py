@@ -14,7 +14,7 @@ from orgos.files.events import Event
 from orgos.files.ledger import SKEW
 from orgos.files.queries import Where
 
-RECEIPT_HOURS = 12
+BOOT_HOURS = 12
 HOUSEKEEPER = "orgos"
 
 
@@ -23,6 +23,7 @@ class Transaction(Snapshot):
 
     actor = ""  # a role's id, the founder, or "" for nobody
     via = ""  # a message from outside that is being obeyed: each event names it, so that a retry can tell
+    in_run = ""  # the run on whose behalf it acts: each event names it, for the run's receipt
     last_event = ""  # the id of the last event that it wrote
     changes = 0  # how often it has recorded something that can change a decision
 
@@ -46,10 +47,10 @@ class Transaction(Snapshot):
             )
         if self.actor != FOUNDER and not self._has_booted():
             boot = self.command(self.actor, "boot", self.actor)
-            raise OrgosError(f"{self.actor} has not booted in the last {RECEIPT_HOURS} hours. Run: {boot}")
+            raise OrgosError(f"{self.actor} has not booted in the last {BOOT_HOURS} hours. Run: {boot}")
 
     def _has_booted(self) -> bool:
-        since = self.now - RECEIPT_HOURS * times.HOUR
+        since = self.now - BOOT_HOURS * times.HOUR
         lately = Where({RoleBooted.actor: self.actor}, since=since, until=self.now + SKEW)
         return self.journal.count(RoleBooted, lately) > 0
 
@@ -69,10 +70,12 @@ class Transaction(Snapshot):
         """`actor` is for the events that name none."""
         if not events:
             return
-        via = {"via": self.via} if self.via else {}
-        entries = [{"event": event.stored_name, "actor": actor, **event.entry(), **via} for event in events]
+        origin = {key: value for key, value in (("via", self.via), ("in_run", self.in_run)) if value}
+        entries = [
+            {"event": event.stored_name, "actor": actor, **event.entry(), **origin} for event in events
+        ]
         self.last_event = self.journal.append(self.journal_name(), self.now, entries)
-        # A receipt changes no decision, and boots are too frequent to work everything out twice.
+        # A boot changes no decision, and boots are too frequent to work everything out twice.
         if not all(isinstance(event, RoleBooted) for event in events):
             self._memo.clear()
             self.changes += 1

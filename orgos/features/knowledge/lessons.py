@@ -1,4 +1,4 @@
-"""What a role has learned: the marked block of its own file, with a receipt and a commit for each change."""
+"""What a role has learned: the marked block of its own file, with an event and a commit for each change."""
 
 import os
 from functools import partial

@@ -1,4 +1,4 @@
-"""Learning with receipts."""
+"""Learning, with a commit for each lesson."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""What the receipts of boots tell: who has seen which version of a file, and what has happened since."""
+"""What the records of boots tell: who has seen which version of a file, and what has happened since."""
 
 import os
 from pathlib import Path
@@ -35,21 +35,21 @@ def path_from_root(snap: Snapshot, typed: str) -> str:
 def who_has_seen(snap: Snapshot, path: str) -> list[Seen]:
     """For each role, whether its last boot had the file as it is now."""
     digest = text.digest(snap.docs.text(path))
-    return [_compare(role, _last_receipt(snap, role), path, digest) for role in snap.team.roles]
+    return [_compare(role, _last_boot(snap, role), path, digest) for role in snap.team.roles]
 
 
 def edited_since_boot(snap: Snapshot, role: str, signal: Signal) -> bool:
     """Whether the role's last boot showed it another version of this signal."""
-    receipt = _last_receipt(snap, role)
-    if receipt is None or signal.path not in receipt.inputs:
+    booted = _last_boot(snap, role)
+    if booted is None or signal.path not in booted.inputs:
         return False
-    return receipt.inputs[signal.path] != signal.digest
+    return booted.inputs[signal.path] != signal.digest
 
 
 def expired_since_boot(snap: Snapshot, role: str) -> list[str]:
     """The ids of the signals that expired while waiting on the role, since its last boot."""
-    receipt = _last_receipt(snap, role)
-    since_boot = Where(after_n=receipt.n if receipt else 0)
+    booted = _last_boot(snap, role)
+    since_boot = Where(after_n=booted.n if booted else 0)
     expiries = snap.journal.select(SignalExpired, since_boot, newest=_MAX_EXPIRIES)
     ids = [expiry.signal for expiry in expiries if inbox.shares(snap, role, expiry.waiting)]
     # A dry run journals nothing, so it must also find those whose time has only just passed.
@@ -60,13 +60,13 @@ def expired_since_boot(snap: Snapshot, role: str) -> list[str]:
     return ids
 
 
-def _last_receipt(snap: Snapshot, role: str) -> RoleBooted | None:
+def _last_boot(snap: Snapshot, role: str) -> RoleBooted | None:
     return snap.latest(RoleBooted, {RoleBooted.actor: role})
 
 
-def _compare(role: str, receipt: RoleBooted | None, path: str, digest: str) -> Seen:
-    if receipt is None:
+def _compare(role: str, booted: RoleBooted | None, path: str, digest: str) -> Seen:
+    if booted is None:
         return Seen(role=role, state="never", booted=None)
-    if not receipt.inputs.get(path):
-        return Seen(role=role, state="not-read", booted=receipt.at)
-    return Seen(role=role, state="current" if receipt.inputs[path] == digest else "older", booted=receipt.at)
+    if not booted.inputs.get(path):
+        return Seen(role=role, state="not-read", booted=booted.at)
+    return Seen(role=role, state="current" if booted.inputs[path] == digest else "older", booted=booted.at)
