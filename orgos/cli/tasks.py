@@ -36,7 +36,9 @@ _checkpoint = click.option(
 # The options that set the header's key of the same name.
 _title = click.option("--title", metavar="TEXT")
 _priority = click.option("--priority", metavar="LEVEL", help="critical, high, normal or low.")
-_assignee = click.option("--assignee", metavar="ROLE", shell_complete=complete_role, help="Or a department.")
+_assignee = click.option(
+    "--assignee", "--to", "assignee", metavar="ROLE", shell_complete=complete_role, help="Or a department."
+)
 _depends_on = click.option(
     "--depends-on", multiple=True, metavar="IDS", shell_complete=_complete_task, help="Tasks that come first."
 )

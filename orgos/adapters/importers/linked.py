@@ -56,7 +56,13 @@ def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
         yield _not_read(f"your workspace {workspace} is not on this machine.")
     today = datetime.fromtimestamp(snap.now, snap.zone).date()
     yesterday = today - timedelta(days=1)
-    for name in (*_TEXTS, "MEMORY.md", f"memory/{today}.md", f"memory/{yesterday}.md"):
+    # A daily note may have a subject after its date: 2026-04-05-pricing.md.
+    daily_notes = [
+        f"memory/{file.name}"
+        for day in (today, yesterday)
+        for file in sorted(workspace.glob(f"memory/{day}*.md"))
+    ]
+    for name in (*_TEXTS, "MEMORY.md", *daily_notes):
         if (workspace / name).exists():
             yield _file_part(workspace, name)
 

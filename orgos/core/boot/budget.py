@@ -34,14 +34,19 @@ class Omitted(TypedDict):
 class Budget:
     """Chooses what fits beside the parts that are never cut, and keeps account of the rest."""
 
-    def __init__(self, snap: Snapshot, role: Role, fixed: list[Part], waiting: list[Signal]) -> None:
+    def __init__(
+        self, snap: Snapshot, role: Role, fixed: list[Part], waiting: list[Signal], *, spent: int
+    ) -> None:
+        """`spent` is the tokens of what stands above the steps."""
         self._snap = snap
         self._role = role
         self._waiting = waiting  # the most urgent first
         self._parts = list(fixed)
         self._signal_parts: dict[str, Part] = {}
         self._left_out: list[Part] = []
-        self._room = role.header.boot_tokens - _RESERVED - sum(text.tokens(part.text) for part in fixed)
+        self._room = (
+            role.header.boot_tokens - _RESERVED - spent - sum(text.tokens(part.text) for part in fixed)
+        )
 
     def take_signals(self, fraction: float) -> None:
         """Take the signals that are not in yet, into this fraction of the room that is left."""

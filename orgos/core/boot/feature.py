@@ -9,7 +9,7 @@ from orgos.core.state.features import BaseFeature
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from orgos.core.boot.parts import Part
+    from orgos.core.boot.parts import Part, Tip
     from orgos.core.schedule.runs import Run
     from orgos.core.state.roles import Role
     from orgos.core.state.snapshot import Snapshot
@@ -20,6 +20,10 @@ Reads = dict[str, str | None]  # by path: the text to serve, or None for the fil
 class BootFeature(BaseFeature):
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
         """Text for any of the seven steps. `run` is None for a boot by hand."""
+        return ()
+
+    def boot_tips(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Tip]:
+        """The commands that this role can use, a short line each. Every run pays for them."""
         return ()
 
     def private_folders(self) -> Iterable[str]:

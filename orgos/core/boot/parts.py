@@ -30,6 +30,17 @@ class Part(NamedTuple):
     inputs: Mapping[str, str] = {}  # for the boot record: the digest of each file that it comes from
 
 
+class Tip(NamedTuple):
+    """One line of step 7 that teaches a command: `Tip("Assign work", "task add TITLE", "--to ROLE")`."""
+
+    purpose: str
+    words: str  # what follows `orgos`. `--root` and `--as` are added where they are needed.
+    options: str = ""
+    target: str = ""  # an id, which is quoted
+    arguments: str = ""  # that must follow the target
+    remark: str = ""
+
+
 def file_part(step: BootStep, path: str, content: str) -> Part:
     """A file under a heading with its path."""
     heading = text.one_line(path, limit=300)

@@ -197,6 +197,6 @@ def _journal_problems(snap: Snapshot) -> Iterator[Problem]:
 
 def _template_problems(snap: Snapshot) -> Iterator[Problem]:
     step = steps.Step(n=1, name="", text="")
-    yield from templates.problems(snap, steps.TEMPLATE, title="", role="", steps=[step])
+    yield from templates.problems(snap, steps.TEMPLATE, title="", role="", purpose="", steps=[step])
     section = page.Section(title="", entries=[""])
     yield from templates.problems(snap, page.TEMPLATE, title="", summary="", sections=[section])

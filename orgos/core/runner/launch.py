@@ -61,6 +61,7 @@ def _prepare_role(tx: Transaction, launch: Launch) -> _Work:
     run = launch.run
     timeout = _time_allowed(tx, run)
     env = _environment(tx, run)
+    tx.shell_environment = env
     role = tx.team.role(run.role)
     runner_name, runner = runners.find_runner(tx, role)
     boot = steps.boot(tx, role.id, run, _prompt(tx, launch))

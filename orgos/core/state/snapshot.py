@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from orgos.core.state import roles, settings
-from orgos.core.state.clone import Clone
+from orgos.core.state.clone import Clone, find_root
 from orgos.core.state.features import Features
 from orgos.files import paths, text, times
 from orgos.files.cache import Cache
@@ -44,6 +44,8 @@ class Snapshot:
         self.settings = self.settings_file.record or settings.Settings()
         self.zone = ZoneInfo(self.settings.timezone or times.local_zone_name())
         self.now = clone.clock(self.zone)
+        # That of the shell in which `command`'s results will be pasted. A run's is not its scheduler's.
+        self.shell_environment: Mapping[str, str] = os.environ
         self._memo: dict[object, Any] = {}
         self._once: dict[object, Any] = {}
 
@@ -106,10 +108,26 @@ class Snapshot:
         return events[0] if events else None
 
     def command(self, role: str, words: str, target: str = "", options: str = "") -> str:
-        """A command that `role` can paste anywhere. Only `target` is quoted."""
-        return command(
-            words, target, f"{options} --root {shlex.quote(str(self.root))} --as {shlex.quote(role)}"
-        )
+        """A command for `role` to paste, with `--root` and `--as` only if needed. Only `target` is quoted."""
+        if self._needs_root(role):
+            options += f" --root {shlex.quote(str(self.root))}"
+        if self.shell_environment.get("ORGOS_ROLE") != role:
+            options += f" --as {shlex.quote(role)}"
+        return command(words, target, options)
+
+    def _needs_root(self, role: str) -> bool:
+        if self.shell_environment.get("ORGOS_ROOT") == str(self.root):
+            return False
+        has_workdir = role in self.team.roles and self.team.roles[role].header.workdir
+        return bool(has_workdir) or not self._is_default_company
+
+    @cached_property
+    def _is_default_company(self) -> bool:
+        """Whether a command with no `--root`, typed here, finds this company."""
+        try:
+            return find_root() == self.root
+        except (OrgosError, OSError):  # the second is from a current folder that has been deleted
+            return False
 
     def midnight(self, days: int = 0) -> float:
         """The start of today, or of the day that is so many from it, in the company's zone."""

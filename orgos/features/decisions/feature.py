@@ -10,7 +10,7 @@ from orgos.features.decisions.extension import DecisionFeature
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from orgos.core.boot.parts import Part
+    from orgos.core.boot.parts import Part, Tip
     from orgos.core.reports.items import Item
     from orgos.core.reports.page import Section
     from orgos.core.schedule.runs import Run
@@ -38,6 +38,12 @@ class Decisions(Feature, DecisionFeature):
         from orgos.features.decisions import showing
 
         yield from showing.queue_items(snap)
+
+    @override
+    def boot_tips(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Tip]:
+        from orgos.features.decisions import boot
+
+        return boot.boot_tips()
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:

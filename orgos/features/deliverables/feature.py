@@ -10,7 +10,7 @@ from orgos.features.decisions.extension import DecisionFeature
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from orgos.core.boot.parts import Part
+    from orgos.core.boot.parts import Tip
     from orgos.core.reports.items import Item
     from orgos.core.schedule.runs import Run
     from orgos.core.state.keys import FileKeys
@@ -39,10 +39,10 @@ class Deliverables(Feature, DecisionFeature):
         return ("deliverable", "checklist")
 
     @override
-    def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
+    def boot_tips(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Tip]:
         from orgos.features.deliverables import requirements
 
-        yield requirements.boot_part(snap, role.id, run)
+        return requirements.boot_tips(snap, role.id, run)
 
     @override
     def run_ended(self, tx: Transaction, run: Run) -> None:

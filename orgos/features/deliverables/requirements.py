@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Annotated, NamedTuple
 
-from orgos.core.boot.parts import BootStep, Part
+from orgos.core.boot.parts import Tip
 from orgos.core.schedule import jobs
 from orgos.core.schedule.runs import Run
 from orgos.core.state import alerts
@@ -59,18 +59,14 @@ def unknown_checklist(name: str, known: list[str]) -> str:
     return f"{unknown('checklist', name, known)} Each is a file, {CHECKLISTS}/NAME.yaml."
 
 
-def boot_part(snap: Snapshot, role: str, run: Run | None) -> Part:
+def boot_tips(snap: Snapshot, role: str, run: Run | None) -> Iterator[Tip]:
     """How to deliver, and what the role's work must pass."""
     is_owed = _owes_deliverable(snap, role, job=run.job if run else "")
-    opening = "You must end with a deliverable" if is_owed else "To hand over finished work"
-    template = f"{snap.command(role, 'deliver')} --template"
-    deliver = snap.command(role, "deliver", "FILE")
-    advice = f"{opening}: fill in what `{template}` prints, then run `{deliver}`."
+    purpose = "You must end with a deliverable" if is_owed else "Hand in work"
+    yield Tip(purpose, "deliver FILE", remark="(`--template` prints one)")
     keys = _role_file(snap, role).record
     if keys and keys.checklist:
-        check = snap.command(role, "checklist run", "FILE")
-        advice += f" Your work must pass {CHECKLISTS}/{keys.checklist}.yaml before you publish it: `{check}`"
-    return Part(step=BootStep.WORK, text=advice, required=True)
+        yield Tip(f"Before you publish, pass {CHECKLISTS}/{keys.checklist}.yaml", "checklist run FILE")
 
 
 def alert_if_dropped(tx: Transaction, run: Run) -> None:

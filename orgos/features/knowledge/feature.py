@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
     from orgos.core.boot.feature import Reads
-    from orgos.core.boot.parts import Part
+    from orgos.core.boot.parts import Part, Tip
     from orgos.core.company import Company
     from orgos.core.reports.items import Item
     from orgos.core.reports.page import Section
@@ -52,6 +52,12 @@ class Knowledge(Feature, DecisionFeature):
         from orgos.features.knowledge import reads
 
         return reads.choose(snap, patterns, files)
+
+    @override
+    def boot_tips(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Tip]:
+        from orgos.features.knowledge import memory
+
+        return memory.boot_tips()
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:

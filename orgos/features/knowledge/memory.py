@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from orgos.core.boot import instructions
-from orgos.core.boot.parts import BootStep, Part
+from orgos.core.boot.parts import BootStep, Part, Tip
 from orgos.core.schedule.events import RunEnded
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
@@ -55,20 +55,30 @@ def remember(tx: Transaction, entry: str, confidence: str = "") -> str:
 
 
 def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
-    """The role's memory, the most useful first, and the closing request for lessons."""
+    """The role's memory, the most useful first."""
     budget = role.header.boot_tokens
     if last_run := _last_run_part(snap, role, room=int(budget * _LAST_RUN_SHARE)):
         yield last_run
     today = datetime.fromtimestamp(snap.now, snap.zone).date()
     yesterday = today - timedelta(days=1)
-    shares = {_LASTING_FILE: _LASTING_SHARE, f"{today}.md": _DAILY_SHARE, f"{yesterday}.md": _DAILY_SHARE}
-    for name, share in shares.items():
-        # A role that was renamed keeps its memory, through its aliases.
-        for owner in dict.fromkeys((role.id, *role.header.aliases)):
-            path = f"{MEMORY}/{owner}/{name}"
-            if (snap.root / path).exists():
-                yield _file_part(snap, path, room=int(budget * share))
-    yield Part(step=BootStep.WORK, text=_closing_request(snap, role), required=True)
+    # A role that was renamed keeps its memory, through its aliases.
+    folders = [f"{MEMORY}/{owner}" for owner in dict.fromkeys((role.id, *role.header.aliases))]
+    shares = {
+        _LASTING_FILE: _LASTING_SHARE,
+        f"{today}*.md": _DAILY_SHARE,  # people add a subject to the date: 2026-04-05-pricing.md
+        f"{yesterday}*.md": _DAILY_SHARE,
+    }
+    for pattern, share in shares.items():
+        for folder in folders:
+            names = sorted(file.name for file in (snap.root / folder).glob(pattern))
+            for name in names:
+                yield _file_part(snap, f"{folder}/{name}", room=int(budget * share / len(names)))
+
+
+def boot_tips() -> Iterator[Tip]:
+    yield Tip("Search", "kb search WORDS")
+    yield Tip("Note where you stopped", "remember TEXT")
+    yield Tip("Keep a lesson", "lesson add TEXT")
 
 
 def _file_part(snap: Snapshot, path: str, room: int) -> Part:
@@ -120,15 +130,3 @@ def _end_that_fits(content: str, room: int) -> str:
         kept = kept[len(kept) // 10 + 1 :]
     whole_lines = kept.partition("\n")[2]  # the cut may have fallen inside the first
     return whole_lines or kept
-
-
-def _closing_request(snap: Snapshot, role: Role) -> str:
-    search = snap.command(role.id, "kb search 'some words'")
-    note = snap.command(role.id, "remember 'Done so far; what is next'")
-    lesson = snap.command(role.id, "lesson add 'What to do next time, and why'")
-    return (
-        "You wake with no memory. Before you stop, ask what this run taught you, and keep any lesson.\n"
-        f"- Search what the company knows, and your own past: `{search}`\n"
-        f"- Note where you stopped (with --confidence high, it is kept for good): `{note}`\n"
-        f"- Keep a lesson in your own role file: `{lesson}`"
-    )

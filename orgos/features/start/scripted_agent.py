@@ -26,7 +26,7 @@ def act(role: str, boot: str) -> str:
         body = "Eleven asked this week."
         orgos("signal", "send", "--type", "demand", "--priority", "high", "--title", title, "--body", body)
         return "Sent the CPO one demand."
-    if role == "cto" and "release notes" in boot.rpartition("Your job in this run")[2]:
+    if role == "cto" and "release notes" in boot.partition("## Step 1")[0]:
         return "Released 1.4: organisers can import an event from a link."
     if role in ("cmo", "growth-lead") and release:
         note = "Announcement approved." if role == "cmo" else "Mailed 212 organisers."

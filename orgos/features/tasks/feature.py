@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from pathlib import Path
 
-    from orgos.core.boot.parts import Part
+    from orgos.core.boot.parts import Part, Tip
     from orgos.core.reports.items import Item
     from orgos.core.reports.page import Section
     from orgos.core.schedule.runs import Run
@@ -92,6 +92,12 @@ class WorkflowCheck(Feature):
     @override
     def applies(self, root: Path) -> bool:
         return (root / "protocols").exists()
+
+    @override
+    def boot_tips(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Tip]:
+        from orgos.core.boot.parts import Tip
+
+        yield Tip("Assign work", "task add TITLE", "--to ROLE")
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
