@@ -3,11 +3,11 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from orgos.files import text
+from orgos.files import folders, text
 from orgos.files.cache import Cache
 from orgos.files.code_stamps import code_stamp
 from orgos.files.errors import OrgosError, Problem
@@ -17,9 +17,6 @@ R = TypeVar("R")
 _NAME_LIMIT = 240  # bytes, which leaves room for a number when a file is archived
 _CLOCK_TICK = 2  # seconds: the coarsest step in which a file system tells the time
 _SAVE_TIME = 5  # seconds for which an editor may leave a file empty
-_LEFTOVER = re.compile(
-    r"(?i)^[.#]|^~\$|~$|\.(sw[a-p]|bak|orig|rej|tmp)$|___jb_|^(readme(\..*)?|4913|thumbs\.db|desktop\.ini)$"
-)
 
 
 class Document(NamedTuple, Generic[R]):
@@ -54,29 +51,6 @@ def parse(content: str, path: str, read: Callable[[Source], R]) -> Document[R]:
     except InvalidError:
         pass  # it has reported its reasons
     return Document(record=record, problems=tuple(source.problems), digest=text.digest(content))
-
-
-def listing(root: Path, folder: str, *, deep: bool, skip: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """The entries of a folder with their paths, without READMEs, dot-files and editors' leftovers.
-
-    Each is good only until the next: it is stat-ed through the open folder, which spares a walk from the root.
-    """
-    try:
-        opened = os.open(root / folder, os.O_RDONLY | os.O_DIRECTORY)
-    except (FileNotFoundError, NotADirectoryError):
-        return
-    try:
-        with os.scandir(opened) as entries:
-            for entry in entries:
-                name = entry.name
-                ordinary = name.endswith(".md") and name[0] not in ".#~Rr"  # spares most files the pattern
-                if ordinary or not (_LEFTOVER.search(name) or name == skip):
-                    if deep and entry.is_dir(follow_symlinks=False):
-                        yield from listing(root, f"{folder}/{name}", deep=True)
-                    else:
-                        yield f"{folder}/{name}", entry
-    finally:
-        os.close(opened)
 
 
 class Documents:
@@ -116,7 +90,7 @@ class Documents:
         read = read or (lambda source: source.header(record))
         documents = {}
         changed = False
-        for path, entry in listing(self.root, folder, deep=deep, skip=skip):
+        for path, entry in folders.listing(self.root, folder, deep=deep, skip=skip):
             old = known.get(path)
             try:
                 status = entry.stat()

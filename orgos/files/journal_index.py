@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from orgos.files import times, write
+from orgos.files import folders, times, write
 from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError, Problem
 
@@ -79,10 +79,7 @@ class JournalIndex:
     def _catch_up(self) -> None:
         saved = self._cache.get(_SHELF)
         self._files, self.highest_n = saved or ({}, 0)
-        stamps = {
-            f"{self._folder}/{file.parent.name}/{file.name}": _stamp(file)
-            for file in sorted((self._root / self._folder).glob("*/*.jsonl"))
-        }
+        stamps = {path: _stamp(self._root / path) for path in folders.journal_files(self._root, self._folder)}
         if saved and stamps == {path: progress.stamp for path, progress in self._files.items()}:
             return
         none_is_gone = saved and self._files.keys() <= stamps.keys()

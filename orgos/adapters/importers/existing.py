@@ -13,7 +13,7 @@ from orgos.core.state import roles
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge.folders import MEMORY
 from orgos.features.tasks import task_files, workflow
-from orgos.files import text
+from orgos.files import folders, text
 from orgos.files.errors import OrgosError
 
 SKILLS_FOLDER = "skills"
@@ -64,7 +64,7 @@ class Existing:
         self.departments = Names(addresses)
         self.skills = Names(self._names_in(SKILLS_FOLDER))
         self.jobs = Names(jobs.DEFAULTS)
-        self.tasks = Names(["readme", *(file.stem for file in (root / task_files.FOLDER).rglob("*.md"))])
+        self.tasks = Names(["readme", *folders.stems(root, task_files.FOLDER, ".md", deep=True)])
 
         self._runner_kinds: dict[str, str] = {}
         self._states: dict[str, str] = {"": "new"} | {state: state for state in workflow.DEFAULT}
@@ -97,7 +97,7 @@ class Existing:
         return [*_RESERVED_NAMES, *map(identifier, (*people, *self.team.departments))]
 
     def _names_in(self, folder: str) -> list[str]:
-        return [entry.name for entry in (self.root / folder).glob("*")]
+        return [entry.name for _, entry in folders.listing(self.root, folder, deep=False)]
 
     def _read_settings(self, snap: Snapshot) -> None:
         self._runner_kinds = {name: runner.kind for name, runner in snap.settings.runners.items() if runner}

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from orgos.core.boot.feature import BootFeature, Reads
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
+from orgos.files import folders
 from orgos.files.errors import OrgosError, Problem
 
 MAX_FILES = 20_000  # for each pattern
@@ -66,10 +67,12 @@ def _confined(snap: Snapshot, written: str) -> str:
 
 
 def _matches(snap: Snapshot, pattern: str, private: tuple[str, ...]) -> Iterator[str]:
+    spelled = pattern.split("/")
     for match in _glob(snap, pattern):
         path = os.path.relpath(snap.root / match, snap.root)
-        is_backup = path.endswith("~")
-        if not path.startswith(private) and not is_backup and (snap.root / path).is_file():
+        # What the pattern spells out is meant, even a hidden folder. What a wildcard found may be litter.
+        is_meant = all(name in spelled or folders.is_users(name) for name in match.split("/"))
+        if is_meant and not path.startswith(private) and (snap.root / path).is_file():
             yield path
 
 

@@ -14,7 +14,7 @@ from orgos.core.state.events import RoleBooted
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.files import documents, header, text, times
+from orgos.files import folders, header, text, times
 from orgos.files.errors import OrgosError
 
 BOARD = "company/COMPANY-STATE.md"
@@ -137,7 +137,7 @@ def read_required(snap: Snapshot, path: str, *, below_header: bool = False) -> t
 
 def optional_context(snap: Snapshot) -> list[str]:
     """The paths of the context's other files, which every boot reads too."""
-    paths = {path for path, _ in documents.listing(snap.root, CONTEXT, deep=True)}
+    paths = {path for path, _ in folders.listing(snap.root, CONTEXT, deep=True)}
     return sorted(paths - set(REQUIRED))
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from orgos.core.boot import reads, steps, templates
-from orgos.core.reports import board, page
+from orgos.core.reports import board, page, strays
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.runner import runners
 from orgos.core.schedule import jobs
@@ -31,6 +31,7 @@ def problems(snap: Snapshot) -> list[Problem]:
         *_type_problems(snap),
         *_signal_problems(snap),
         *_job_problems(snap),
+        *strays.problems(snap),
         *feature_problems(snap),
         *_journal_problems(snap),  # after the others, whose reading is what finds the malformed events
         *_template_problems(snap),

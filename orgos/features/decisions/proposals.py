@@ -12,7 +12,7 @@ from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking
 from orgos.features.decisions.record import Decision, Question
 from orgos.features.decisions.validation import validate_proposal
-from orgos.files import documents, text
+from orgos.files import folders, text
 from orgos.files.errors import OrgosError
 from orgos.files.stored import Stored
 
@@ -59,7 +59,7 @@ def file_replaced_by(snap: Snapshot, draft: str) -> str:
     """The one file that has the draft's name."""
     paths = {jobs.PATH, signal_files.TYPES, settings.PATH}  # these can be proposed before they exist
     for folder in _FOLDERS:
-        paths.update(path for path, _ in documents.listing(snap.root, folder.rstrip("/"), deep=True))
+        paths.update(path for path, _ in folders.listing(snap.root, folder.rstrip("/"), deep=True))
     namesakes = [path for path in paths if Path(path).name == Path(draft).name]
     if len(namesakes) == 1:
         return namesakes[0]

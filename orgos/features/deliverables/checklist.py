@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from orgos.core.state.keys import FileKind
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.deliverables import requirements
-from orgos.files import documents, header, records
+from orgos.files import documents, folders, header, records
 from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.files.records import Also, Argv, Duration, InvalidError, Source, Spelled
 from orgos.files.stored import unwrap
@@ -95,7 +95,7 @@ def load(snap: Snapshot, name: str) -> Checklist:
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
-    for path, _ in documents.listing(snap.root, requirements.CHECKLISTS, deep=False):
+    for path, _ in folders.listing(snap.root, requirements.CHECKLISTS, deep=False):
         if path.endswith(".yaml"):
             yield from snap.docs.file(path, Checklist, _read).problems
         elif path.endswith(".yml"):

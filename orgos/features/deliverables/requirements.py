@@ -10,7 +10,7 @@ from orgos.core.schedule.runs import Run
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.files import text
+from orgos.files import folders, text
 from orgos.files.documents import Document
 from orgos.files.errors import Problem, unknown
 from orgos.files.records import Spelled
@@ -51,8 +51,7 @@ def checklist_of(snap: Snapshot, role: str) -> str:
 
 
 def checklist_names(snap: Snapshot) -> list[str]:
-    # The pattern leaves out hidden files and an editor's scratch copies.
-    return sorted(file.stem for file in (snap.root / CHECKLISTS).glob("[!.#]*.yaml"))
+    return folders.stems(snap.root, CHECKLISTS, ".yaml")
 
 
 def unknown_checklist(name: str, known: list[str]) -> str:

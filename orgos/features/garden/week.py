@@ -13,7 +13,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.features.decisions import record
 from orgos.features.garden import challenges, settings
 from orgos.features.knowledge.folders import INBOX, KERNEL, LIBRARY, MEMORY
-from orgos.files import documents, header, text, times
+from orgos.files import folders, header, text, times
 from orgos.files.errors import OrgosError
 
 _WEEK = 7 * times.DAY
@@ -92,7 +92,7 @@ def _note_entries(snap: Snapshot, since: float) -> list[str]:
     """The week's notes: the founder's in full, and then only the paths of those that roles wrote."""
     by_founder = []
     by_roles = []
-    files = (file for folder in _NOTE_FOLDERS for file in documents.listing(snap.root, folder, deep=True))
+    files = (file for folder in _NOTE_FOLDERS for file in folders.listing(snap.root, folder, deep=True))
     for path, entry in files:
         with suppress(OrgosError, OSError):
             content = snap.docs.text(path)

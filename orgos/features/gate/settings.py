@@ -10,7 +10,7 @@ from orgos.core.state.roles import Team
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.gate.policy import CHECK_SECONDS, DEFAULT_TIMEOUT, PATH, Policy, Rule, RuleAction
 from orgos.features.gate.rules import HoldingRule
-from orgos.files import documents, text
+from orgos.files import documents, folders, text
 from orgos.files.documents import Document
 from orgos.files.errors import OrgosError, Problem
 from orgos.files.records import Also, Argv, Duration, Source, Spelled, Word
@@ -124,7 +124,7 @@ def _parse(source: Source) -> Gates:
 
 
 def _role_files(root: Path) -> Iterator[tuple[str, Document[roles.Header]]]:
-    for path, _ in documents.listing(root, roles.FOLDER, deep=True):
+    for path, _ in folders.listing(root, roles.FOLDER, deep=True):
         if path.lower().endswith(text.MARKDOWN):
             try:
                 written = text.read(root, path)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from orgos.core.signals import inbox
 from orgos.core.state.snapshot import Snapshot
-from orgos.files import records, text
+from orgos.files import folders, records, text
 from orgos.files.errors import OrgosError, unknown
 from orgos.files.events import Event, Line
 from orgos.files.queries import PRESENT, Mention, Where
@@ -81,7 +81,7 @@ def _find_actor(snap: Snapshot, name: str) -> str:
 def _find_task(snap: Snapshot, name: str) -> str:
     """The task that an id or its start means. The journal also knows those whose files are gone."""
     known = {str(event.task) for event in snap.journal.select(_AboutTask, Where({_AboutTask.task: PRESENT}))}
-    known |= {file.stem for file in (snap.root / _TASKS).glob("*.md")}
+    known |= set(folders.stems(snap.root, _TASKS, ".md"))
     matches = [name] if name in known else [task for task in known if task.startswith(name)]
     if len(matches) != 1:
         raise OrgosError(unknown("task", name, matches or known))

@@ -12,7 +12,7 @@ from orgos.core.state.transaction import Transaction
 from orgos.features.knowledge.events import KernelSealed
 from orgos.features.knowledge.folders import KERNEL, SEALED
 from orgos.features.knowledge.notes import SIZE_LIMIT
-from orgos.files import documents, text, write
+from orgos.files import folders, text, write
 from orgos.files.errors import OrgosError, unknown
 from orgos.files.ledger import Topic
 
@@ -90,7 +90,7 @@ def approved_text(root: Path, path: str, digest: str) -> str:
 
 def present_paths(snap: Snapshot) -> list[str]:
     """What the kernel's folder holds now, sealed or not."""
-    return [path for path, _ in documents.listing(snap.root, KERNEL, deep=True)]
+    return [path for path, _ in folders.listing(snap.root, KERNEL, deep=True)]
 
 
 def changes(snap: Snapshot, names: tuple[str, ...] = ()) -> list[Change]:

@@ -1,6 +1,5 @@
 """Finished runs as Markdown, for search. An export outlives its run's log."""
 
-import os
 from contextlib import suppress
 from datetime import tzinfo
 from pathlib import Path
@@ -11,7 +10,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge import notes
 from orgos.features.knowledge.catalog import FOLDERS
 from orgos.features.knowledge.events import AGENT_RAN
-from orgos.files import header, text, write
+from orgos.files import folders, header, text, write
 from orgos.files.errors import OrgosError, Problem
 from orgos.files.queries import PRESENT, OneOf, Where
 
@@ -22,9 +21,9 @@ def not_yet_exported(snap: Snapshot) -> list[RunEnded]:
     """The endings of the roles' runs that have no export."""
     exported: set[str] = set()
     with suppress(OSError):
-        names = os.listdir(snap.root / _FOLDER)  # noqa: PTH208 (every search lists thousands)
+        names = folders.stems(snap.root, _FOLDER, ".md")
         # An export's name ends in the digest of its event's id, so the folder itself records what is done.
-        exported = {name.removesuffix(".md").rpartition("-")[2] for name in names}
+        exported = {name.rpartition("-")[2] for name in names}
     event_ids = snap.journal.ids(RunEnded, Where({RunEnded.role: PRESENT, RunEnded.outcome: AGENT_RAN}))
     new = [event_id for event_id in event_ids if text.digest(event_id) not in exported]
     if not new:

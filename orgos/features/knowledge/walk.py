@@ -8,11 +8,10 @@ import time
 from pathlib import Path
 
 from orgos.features.knowledge.search.index import UNKNOWN_STAMP
-from orgos.files import text
+from orgos.files import folders, text
 from orgos.files.errors import Problem
 
 _FRESH_SECONDS = 2  # a file that changed this lately could change again, and keep its times
-_LEFTOVER_MARKS = ".#~"  # how hidden files and editors' leftovers begin
 
 
 class Walk:
@@ -43,14 +42,14 @@ class Walk:
     def _add_entries(self, descriptor: int, *, prefix: str, is_vault: bool) -> None:
         for entry in os.scandir(descriptor):
             name = entry.name
-            if name[0] in _LEFTOVER_MARKS:
+            if not folders.is_users(name):
                 continue
             if not name.isascii() and (readable := name.encode(errors="replace").decode()) != name:
                 self._skip(prefix + readable, "its name is not UTF-8")
             elif entry.is_dir(follow_symlinks=False):
                 if name != "node_modules":
                     self.add_folder(prefix + name, is_vault=is_vault)
-            elif (lower := name.lower()).endswith(text.MARKDOWN) and (is_vault or lower != "readme.md"):
+            elif name.lower().endswith(text.MARKDOWN) and (is_vault or not folders.is_readme(name)):
                 self._add_file(prefix + name, entry)
 
     def _add_file(self, path: str, entry: os.DirEntry[str]) -> None:

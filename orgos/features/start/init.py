@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from orgos.core.state import settings
-from orgos.files import header, text, write
+from orgos.files import folders, header, text, write
 
 Template = Literal["small", "full"]
 
@@ -32,7 +32,7 @@ def copy_example(root: Path, template: Template, *, name: str, zone: str) -> Cop
         .replace("name: Example Company", f"name: {header.scalar(name)}")
         .replace("timezone: UTC", f"timezone: {zone}")
     )
-    existing_roles = {role.stem.casefold() for role in (root / "roles").rglob("*.md")}
+    existing_roles = {role.casefold() for role in folders.stems(root, "roles", ".md", deep=True)}
     copied = CopiedFiles(written=[], kept=[])
     for path, content in files.items():
         # The same role in another department's folder would give two roles one id.

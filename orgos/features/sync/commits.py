@@ -12,13 +12,11 @@ from orgos.features.sync import history
 from orgos.features.sync.git import Git
 from orgos.files import text
 from orgos.files.errors import OrgosError
+from orgos.files.folders import is_litter
 
 # The journal speaks of these, so they travel with it even if they are staged or ignored.
 _WITH_THE_JOURNAL = (f"{JOURNAL}/", "signals/", "company/tasks/", "company/decisions/", "company/sealed/")
-# Secrets, nested repositories, and what editors and crashes leave behind. Vim tests a folder with the file 4913.
-_LITTER = re.compile(
-    r"(?i)(^|/)(\.orgos-\w+\.tmp|\.DS_Store|\.env(\.[^/]*)?|\.#[^/]*|4913|Thumbs\.db)$|(\.sw[a-p]|~|/)$"
-)
+_SECRETS_OR_REPOSITORY = re.compile(r"(?i)(^|/)\.env(\.[^/]*)?$|/$")  # git lists a nested one as a folder
 _GENERATED = re.compile(r"(^|/)(__pycache__|node_modules|\.[^/]+)/")  # ignored for good reason
 
 # The two letters of `git status --porcelain`: the first is for the index, and the second for the file.
@@ -42,7 +40,7 @@ def commit_folders(git: Git, machine: str, folders: Sequence[str]) -> Committed:
     litter = []
     held = {}
     for path, state in states.items():
-        if state == _UNTRACKED and _LITTER.search(path):
+        if state == _UNTRACKED and _stays_here(path):
             litter.append(path)
         elif reason := _reason_to_hold(git, path, state, is_first=is_first):
             held[path] = reason
@@ -97,10 +95,14 @@ def _file_states(git: Git, pathspecs: Sequence[str]) -> dict[str, str]:
         state = row[:2]
         # `--porcelain` gives paths from the repository's top, wherever git is run.
         path = git.from_root(row[3:])
-        rightly_ignored = state == _IGNORED and (_LITTER.search(path) or _GENERATED.search(path))
+        rightly_ignored = state == _IGNORED and (_stays_here(path) or _GENERATED.search(path))
         if not rightly_ignored:
             states[path] = state
     return states
+
+
+def _stays_here(path: str) -> bool:
+    return bool(_SECRETS_OR_REPOSITORY.search(path)) or is_litter(path.rpartition("/")[2])
 
 
 def _reason_to_hold(git: Git, path: str, state: str, *, is_first: bool) -> str:

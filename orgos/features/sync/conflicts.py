@@ -15,7 +15,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
 from orgos.features.sync.events import SyncConflict
 from orgos.features.sync.git import Blob
-from orgos.files import text
+from orgos.files import folders, text
 
 FOLDER = "company/conflicts"
 _SIGNAL_TYPE = "conflict"
@@ -38,8 +38,10 @@ def original_path(copy: str) -> str:
 
 
 def list_copies(snap: Snapshot) -> list[str]:
+    # Not `folders.listing`: the file that clashed may be a README or a dot-file.
     files = (file for file in (snap.root / FOLDER).rglob("*--*") if file.is_file())
-    return sorted(file.relative_to(snap.root).as_posix() for file in files)
+    paths = (file.relative_to(snap.root).as_posix() for file in files if not folders.is_litter(file.name))
+    return sorted(path for path in paths if original_path(path) != path.removeprefix(f"{FOLDER}/"))
 
 
 def tell_founder(tx: Transaction) -> None:

@@ -7,7 +7,7 @@ from orgos.core.schedule import jobs
 from orgos.core.signals import signal_files
 from orgos.core.state import roles, settings
 from orgos.features.sync.merge_text import Versions
-from orgos.files import documents, header, syntax
+from orgos.files import documents, folders, header, syntax
 from orgos.files.errors import OrgosError
 from orgos.files.records import Source
 
@@ -33,7 +33,7 @@ def role_id(path: str) -> str:
     name = path.rpartition("/")[2].casefold()
     stem, _, suffix = name.rpartition(".")
     is_role = path.startswith(f"{roles.FOLDER}/") and suffix in ("md", "markdown") and stem != "readme"
-    return stem if is_role else ""
+    return stem if is_role and all(map(folders.is_users, path.split("/"))) else ""
 
 
 def _find_faults(path: str, content: str) -> set[str]:

@@ -1,0 +1,121 @@
+"""What counts as a user's file. Whatever reads a folder of the company asks here.
+
+Editors, file managers and services such as Dropbox leave files of their own beside people's. Litter is passed over.
+A conflicted copy holds somebody's work, so `orgos check` names it, but it is never a second signal, task or role.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+# The patterns are compiled only when a name calls for them, which most companies' names never do.
+_LITTER = r"""(?xi)
+    ^\.\# | ^\#.*\#$ | ~$                                 # Emacs
+    | \.sw[a-p]$ | ^4913$                                 # Vim, which tests a folder with that number
+    | ^~\$ | ^\.~lock\. | ___jb_                          # Word, LibreOffice, JetBrains
+    | \.(bak|orig|rej|tmp|crswap|crdownload|!sync)$       # backups, and files on their way
+    | ^(\.DS_Store|\._.*|Icon\r)$                         # macOS
+    | ^(thumbs\.db|desktop\.ini|@eaDir)$ | :Zone\.Identifier$    # Windows, Synology
+"""
+# What a program adds to a name when it keeps a second version of the file.
+_COPY_MARK = r"""(?x)
+    \ ?\( [^()]* (?i:                                     # Dropbox in several languages, Nextcloud, Obsidian
+        conflicted\ copy | in\ konflikt\ stehende\ kopie | copie\ en\ conflit | copia\ en\ conflicto
+        | copia\ in\ conflitto | cópia\ em\ conflito | 冲突副本 | 競合コピー
+    ) [^()]* (\(\d+\))? \)
+    | \ \( (?i: (case|selective\ sync|unicode\ encoding|white\ ?space)\ conflict ) (\ \d+)? \)    # Dropbox
+    | \ ?[(\[] conflicted (\ \d+)? [)\]] | \ ?\[Conflict (\ \d+)? \]    # pCloud, Google Drive
+    | \ \( (SFConflict\  | conflict\ (\#\d+_)?on[ _]\d{4}) [^()]* \)    # Seafile, Unison
+    | [._] (sync-)? conflict-\d{8}-\d{6} (-[A-Z0-9]{7})?                # Syncthing, ownCloud
+    | _[^_]+ _[A-Z][a-z]{2}-\d\d-\d{6}-\d{4} _\w*Conflict               # Synology
+    | -(DESKTOP|LAPTOP)-[A-Z0-9]{7,8} (?=\.|$)                          # OneDrive, with Windows' own name
+    | _(BACKUP|BASE|LOCAL|REMOTE)_\d+ (?=\.|$)                          # git mergetool
+"""
+_HIDDEN = (".", "#")
+
+
+def is_litter(name: str) -> bool:
+    """Whether a program left this file for itself, with nobody's work in it."""
+    return re.search(_LITTER, name) is not None
+
+
+def original_of(name: str) -> str:
+    """The name of the file of which this is a conflicted copy, or "" if it is none."""
+    if _is_plain(name):
+        return ""
+    original = re.sub(_COPY_MARK, "", name)
+    return "" if original == name else original
+
+
+def is_users(name: str) -> bool:
+    """Whether a file or folder of this name is somebody's own: not hidden, not litter and not a copy."""
+    if name.startswith(_HIDDEN):
+        return False
+    return _is_plain(name) or not (is_litter(name) or original_of(name))
+
+
+def is_readme(name: str) -> bool:
+    """A README explains its folder, and is no item of it."""
+    return name[0] in "Rr" and name.partition(".")[0].lower() == "readme"
+
+
+def listing(root: Path, folder: str, *, deep: bool, skip: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """The user's files in a folder with their paths, without READMEs and the entry named `skip`.
+
+    Each is good only until the next: it is stat-ed through the open folder, which spares a walk from the root.
+    """
+    for entry in _entries(root / folder):
+        name = entry.name
+        if is_users(name) and not is_readme(name) and name != skip:
+            if deep and entry.is_dir(follow_symlinks=False):
+                yield from listing(root, f"{folder}/{name}", deep=True)
+            else:
+                yield f"{folder}/{name}", entry
+
+
+def stems(root: Path, folder: str, suffix: str, *, deep: bool = False) -> list[str]:
+    """The names of the user's files that end in `suffix`, without it, in order."""
+    names = (entry.name for _, entry in listing(root, folder, deep=deep))
+    return sorted(name.removesuffix(suffix) for name in names if name.endswith(suffix))
+
+
+def journal_files(root: Path, folder: str) -> list[str]:
+    """The path of each machine's months. A conflicted copy is among them: it may have events that no other has."""
+    machines = [entry.name for entry in _entries(root / folder) if not entry.name.startswith(_HIDDEN)]
+    return sorted(
+        f"{folder}/{machine}/{entry.name}"
+        for machine in machines
+        for entry in _entries(root / folder / machine)
+        if entry.name.endswith(".jsonl") and not entry.name.startswith((*_HIDDEN, "~")) and not entry.is_dir()
+    )
+
+
+def strays(root: Path, folder: str, *, skip: str) -> Iterator[str]:
+    """The paths of all that is not the user's, at any depth, but for what lies in folders named `skip`."""
+    for entry in _entries(root / folder):
+        if not is_users(entry.name):
+            yield f"{folder}/{entry.name}"
+        elif entry.is_dir(follow_symlinks=False) and entry.name != skip:
+            try:
+                yield from strays(root, f"{folder}/{entry.name}", skip=skip)
+            except OSError:
+                continue  # a folder that is closed to us is named by whatever needs to read it
+
+
+def _is_plain(name: str) -> bool:
+    """True of nearly every name, which spares an inbox of thousands the patterns."""
+    is_lower_case = name.endswith(".md") and name.islower() and name[0] != "~"
+    return is_lower_case and "(" not in name and "conflict" not in name
+
+
+def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
+    try:
+        opened = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    try:
+        with os.scandir(opened) as entries:
+            yield from entries
+    finally:
+        os.close(opened)
