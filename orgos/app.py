@@ -19,6 +19,7 @@ from orgos.features.garden.feature import Garden
 from orgos.features.gate.feature import Gate
 from orgos.features.health.feature import Health
 from orgos.features.knowledge.feature import Knowledge
+from orgos.features.meetings.feature import Meetings
 from orgos.features.metrics.feature import Metrics
 from orgos.features.serve.feature import Serve
 from orgos.features.sync.feature import Sync
@@ -40,6 +41,7 @@ FEATURES: list[Feature] = [
     Garden(),
     Gate(),
     Knowledge(),
+    Meetings(),
     Metrics(),
     Sync(),
     Tasks(),

@@ -102,7 +102,7 @@ def test_the_tools_are_described_and_strict(office):
         tools = (await cto.client.list_tools()).tools
         assert all(len(tool.description) > 60 for tool in tools)
         reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
-        assert reading == {"signal_list", "task_list", "kb_search", "kb_read"}
+        assert reading == {"signal_list", "task_list", "kb_search", "kb_read", "meeting_list"}
         assert "Did you mean 'body'" in await cto.refused("signal_send", to="cmo", title="Hi", bdy="Lost")
         assert "unknown argument 'as'" in await cto.refused("signal_done", **{"id": "x", "as": "founder"})
         assert "unknown tool" in await cto.refused("decision_approve", id="x")
@@ -173,5 +173,19 @@ def test_arguments_are_taken_as_the_command_line_takes_them(office):
             message = await cto.refused(tool, **arguments)
             assert said in message
             assert "pydantic" not in message
+
+    drive(office, "cto", script)
+
+
+def test_a_role_calls_speaks_in_and_ends_a_meeting(office):
+    office.append("company/company.yaml", "runners: {default: {kind: command, command: [cat]}}\n")
+    office.run("boot", "cto")
+
+    async def script(cto):
+        key = (await cto.json("meeting_start", topic="The feed", members="cpo, cmo"))["id"]
+        await cto.json("meeting_say", id=key, text="@cmo first")
+        (listed,) = (await cto.json("meeting_list"))["meetings"]
+        assert (listed["next"], listed["turns"][0]["role"]) == ("cmo", "cto")
+        assert (await cto.json("meeting_end", id=key))["reason"] == "It was ended by cto."
 
     drive(office, "cto", script)

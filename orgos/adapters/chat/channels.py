@@ -79,6 +79,8 @@ def record_new(tx: Transaction) -> None:
 def problems(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.config(Keys).problems
     for name, channel in usable(snap).items():
+        if channel.meetings and not channel.serves:
+            continue  # it need be nobody's
         try:
             snap.team.recipients(channel.serves or (name,))
         except OrgosError as error:

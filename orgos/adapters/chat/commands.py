@@ -4,7 +4,7 @@ import re
 import traceback
 import unicodedata
 
-from orgos.adapters.chat import channels, markup, outbox, received, wording
+from orgos.adapters.chat import channels, markup, meetings, outbox, received, wording
 from orgos.adapters.chat.events import ChatReceived, ChatTold
 from orgos.adapters.chat.messages import Message
 from orgos.core.reports import brief, queue
@@ -97,6 +97,10 @@ def _carry_out(tx: Transaction, channel: str, words: str) -> str:
         is_discord = channels.usable(tx)[channel].kind == "discord"
         hint = " If you wrote some, run: orgos channel test" if is_discord else ""
         raise OrgosError(f"nothing was changed: that message came with no text.{hint}")
+    if reply := meetings.obey(tx, words):
+        return reply
+    if not _is_command(words) and (reply := meetings.speak(tx, channel, words)):
+        return reply
     addressed = _ADDRESSED.fullmatch(words)
     _refuse_several_commands(tx, addressed["words"] if addressed else words)
     if answer := _ANSWER.fullmatch(words):
@@ -105,6 +109,16 @@ def _carry_out(tx: Transaction, channel: str, words: str) -> str:
     if addressed:
         return _tell(tx, re.findall(_MENTION, addressed["to"]), addressed["words"])
     return _obey_plain_text(tx, channel, words)
+
+
+def _is_command(words: str) -> bool:
+    """Whether the words are an order to orgos even in a channel where all else is said in a meeting."""
+    if answer := _ANSWER.fullmatch(words):
+        return parse_answer.parse(answer["words"]).verb != "text"
+    verb, *rest = words.casefold().removeprefix("orgos ").split()
+    verb = verb.rstrip(".!?")
+    takes_a_name = verb in ("pause", "resume") and len(rest) == 1
+    return verb.startswith("/") or takes_a_name or (verb in _COMMANDS and not rest)
 
 
 def _refuse_several_commands(tx: Transaction, words: str) -> None:

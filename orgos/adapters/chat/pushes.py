@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from orgos.adapters.chat import channels, outbox, received, wording
+from orgos.adapters.chat import channels, meetings, outbox, received, wording
 from orgos.adapters.chat.connection import alert_name
 from orgos.adapters.chat.events import ChatDropped, ChatQueued, DropReason
 from orgos.adapters.chat.outbox import Post
@@ -17,6 +17,7 @@ from orgos.core.state import alerts
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
+from orgos.features.meetings.events import MeetingEvent
 from orgos.features.tasks.events import TaskAdded, TaskChange, TaskClaimed, TaskMoved, TaskReleased
 from orgos.files import text, times
 from orgos.files.events import Event
@@ -78,6 +79,7 @@ def _untold_events(snap: Snapshot, since: float) -> list[Event]:
     moves = journal.select(_TASK_MOVES, Where({**untold, TaskChange.status: PRESENT}, since=since))
     events: list[Event] = [move for move in moves if not move.quiet]
     events += journal.select((BriefSaved, SignalAnswered), Where(untold, since=since))
+    events += journal.select(meetings.POSTED_EVENTS, Where(untold, since=since))
     events += journal.select(MET, Where({SignalTerms.priority: "critical"}, since=since))
     # The critical ones were selected just above.
     lesser_escalation: dict[object, object] = {
@@ -94,6 +96,8 @@ def _posts_for_event(snap: Snapshot, event: Event) -> Iterator[Post]:
             yield Post(channel=name, about=event.id, kind="brief", text=wording.saved_brief(snap, event.path))
     elif isinstance(event, TaskChange):
         yield from _posts_for_move(snap, event)
+    elif isinstance(event, MeetingEvent):
+        yield from meetings.posts_for(snap, event)
     elif isinstance(event, SignalAnswered):
         yield from _posts_for_answer(snap, event)
     elif isinstance(event, SignalTerms):

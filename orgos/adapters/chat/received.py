@@ -37,6 +37,10 @@ def has_had_effect(snap: Snapshot, message_id: str) -> bool:
     return bool(snap.ledger.get(_EFFECTS, message_id))
 
 
+def channel_of(snap: Snapshot, message_id: str) -> str | None:
+    return snap.ledger.get(_RECEIVED, message_id) if message_id else None
+
+
 def read_position(snap: Snapshot, discord_channel: str) -> int | None:
     """How far a Discord channel has been read, or None before the first look."""
     return snap.ledger.live(_POSITIONS).get(discord_channel)

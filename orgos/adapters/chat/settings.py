@@ -90,6 +90,7 @@ class Channel(NamedTuple):
     founder_id: Annotated[str, Spelled(_parse_id), Also("founder", "user_id", "user")] = ""
     token_env: Annotated[str, Spelled(_parse_variable), Also(*VARIABLE_KEYS)] = ""
     base_url: Annotated[str, Spelled(_parse_base_url), Also("api_url")] = ""
+    meetings: bool = False  # every meeting is shown in it, and what the founder writes there is said in it
     # A key only so that a secret which is written here gets its own error.
     token: Annotated[str, Spelled(_refuse_secret), Also("url", "webhook", "webhook_url", "bot_token")] = ""
     lines: dict[str, int] = {}

@@ -26,6 +26,7 @@ FOLDERS = {
     "memory": MEMORY,
     "deliverables": "company/deliverables",
     "decisions": "company/decisions",
+    "meetings": "company/meetings",
     "runs": f"{EXPORTS}/runs",
     "conversations": f"{EXPORTS}/conversations",
 }

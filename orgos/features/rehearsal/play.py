@@ -11,6 +11,7 @@ from orgos.core.schedule.runs import RUNS, SLOTS, Run
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.events import SignalConsumed
 from orgos.core.signals.lifecycle import Signal
+from orgos.features import meetings
 from orgos.features.brakes.events import Reservation
 from orgos.features.brakes.limits import Measure
 from orgos.features.brakes.spend import ACCOUNTS, Tally
@@ -90,6 +91,7 @@ class Play:
             tokens = self.average(run.role, "tokens")
             result = Result(
                 outcome="ok",
+                output="More." if run.why == meetings.WHY else "",  # at worst, no member ever passes
                 tokens=None if tokens is None else round(tokens),
                 cost_usd=self.average(run.role, "usd"),
             )

@@ -1,6 +1,7 @@
 """A company that lives in memory, on a clock that its caller moves."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from orgos.core.company import Company, housekeep
@@ -8,6 +9,7 @@ from orgos.core.feature import Feature, override
 from orgos.core.runner.feature import RunnerKind
 from orgos.core.schedule import jobs
 from orgos.core.schedule.feature import BuiltInJob, JobPrompt
+from orgos.core.schedule.runs import Run
 from orgos.core.signals import signal_files
 from orgos.core.state import machines, settings
 from orgos.core.state.cluster import Cluster, SingleMachine
@@ -17,7 +19,10 @@ from orgos.core.state.transaction import Transaction
 from orgos.features.brakes import broken_files, limits
 from orgos.features.brakes.feature import Brakes
 from orgos.features.health.feature import Health
+from orgos.features.meetings import scheduled
+from orgos.features.meetings.feature import Meetings, meeting_jobs
 from orgos.files.cache import Cache
+from orgos.files.errors import OrgosError
 
 T = TypeVar("T")
 # Neither the clock nor an event changes these, so a simulation works each out once.
@@ -51,6 +56,23 @@ class _ReadOnly(Feature):
         return self._real.has_work(snap, role)
 
 
+class _CalledAtOnce(Meetings):
+    """A play carries out no built-in job, so here the start of the job's run calls its meeting."""
+
+    @override
+    def run_started(self, tx: Transaction, run: Run) -> None:
+        if run.job in meeting_jobs(tx):
+            with suppress(OrgosError):  # `check` names what is wrong with the job
+                scheduled.call(tx, run)
+
+
+def _harmless(feature: Feature) -> Feature:
+    if isinstance(feature, Meetings):
+        return _CalledAtOnce()
+    # These two only record events, and what they would do is what a rehearsal is for.
+    return feature if isinstance(feature, Brakes | Health) else _ReadOnly(feature)
+
+
 class _EveryMachine(SingleMachine):
     def stands_for(self, machine: str) -> bool:
         return True
@@ -66,11 +88,7 @@ class Simulation(Transaction):
             super().__init__(company, cache, housekeep)
             self.journal.last_indexed()  # indexes the journal, under the lock
             signal_files.by_path(self)  # read with the journal, under the lock
-        # These two only record events, and what they would do is what a rehearsal is for.
-        harmless = [
-            feature if isinstance(feature, Brakes | Health) else _ReadOnly(feature)
-            for feature in self.features.applicable(Feature)
-        ]
+        harmless = [_harmless(feature) for feature in self.features.applicable(Feature)]
         self.features = Features(self.root, harmless)
         everywhere: Cluster = _EveryMachine(self)
         self.assume(machines.find_cluster, everywhere)

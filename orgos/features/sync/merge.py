@@ -22,7 +22,7 @@ _ARCHIVE = "signals/archive/"
 _TASKS = "company/tasks/"
 _DECISIONS = "company/decisions/"
 # Files that grow by additions, so what both sides add at one place is no conflict.
-_LOGS = (f"{MEMORY}/", _TASKS, _DECISIONS)
+_LOGS = (f"{MEMORY}/", _TASKS, _DECISIONS, "company/meetings/")
 # Where two new files that share a name are simply two files.
 _COLLECTIONS = (
     _ARCHIVE,
