@@ -3,6 +3,8 @@
 
 # A decision on one of these topics waits for the founder, whichever door the agent names.
 one_way: [pricing, refund, contract, hiring]
+# The same, for words that also turn up in passing: they count only in a title, or in --topic.
+one_way_in_title: []
 
 # Files that only the founder changes, besides the kernel, context, protocols, roles and journal.
 protect: []

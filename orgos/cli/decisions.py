@@ -6,7 +6,7 @@ import click
 
 from orgos.cli.base import Call, command, completing, group, markdown, table, text_or_stdin
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.decisions import asking, pages, proposals, record, standing, verdicts
+from orgos.features.decisions import asking, exchange, pages, proposals, record, stale, standing, verdicts
 from orgos.features.decisions.record import Decision, Question
 from orgos.files import text
 
@@ -35,11 +35,23 @@ def decision() -> None:
     "--door", required=True, metavar="DOOR", help="two-way goes ahead at once; one-way waits for the founder."
 )
 @click.option("--why", required=True, metavar="TEXT", help="The reason.")
-@click.option("--option", "options", multiple=True, metavar="TEXT", help="One of the choices; repeat it.")
+@click.option(
+    "--option",
+    "options",
+    multiple=True,
+    metavar="TEXT",
+    help="One of the choices; repeat it. A question's first is its yes.",
+)
 @click.option("--recommend", default="", metavar="TEXT", help="An option's number or text, or advice.")
 @click.option("--blocks", multiple=True, metavar="TEXT", help="Something that waits for it; repeat it.")
 @click.option("--topic", default="", metavar="WORD", help="Such as pricing; gates.yaml makes some one-way.")
 @click.option("--body", default="", metavar="TEXT", help="More detail; - reads standard input.")
+@click.option(
+    "--needed-by",
+    default="",
+    metavar="TIME",
+    help="A time or a duration. Past it you are told; nothing is approved.",
+)
 def ask(
     call: Call,
     *,
@@ -51,6 +63,7 @@ def ask(
     blocks: tuple[str, ...],
     topic: str,
     body: str,
+    needed_by: str,
 ) -> None:
     """Take a decision through one of the two doors.
 
@@ -69,7 +82,7 @@ def ask(
         body=text_or_stdin(body),
     )
     with call.act() as tx:
-        asked, is_new = asking.ask(tx, question)
+        asked, is_new = asking.ask(tx, question, needed_by=needed_by)
         call.show(record.as_json(tx, asked), _what_happens_next(asked, is_new=is_new))
 
 
@@ -84,7 +97,7 @@ def list_(call: Call, *, everything: bool) -> None:
     with call.read() as snap:
         decisions = record.history(snap) if everything else record.waiting(snap)
         rows = (
-            (each.id, each.question.door, each.state, each.asker or None, each.question.title)
+            (each.id, each.question.door, each.state, each.asker or None, _dated_title(snap, each))
             for each in decisions
         )
         listing = table(("id", "door", "state", "from", "title"), rows, "No decision waits.")
@@ -101,8 +114,10 @@ def show(call: Call, name: str) -> None:
     """
     with call.read() as snap:
         shown = record.find(snap, name)
-        page = f"{pages.page(snap, shown)}\n\nState: **{shown.state}**"
-        call.show(record.as_json(snap, shown), markdown(page))
+        turns = exchange.turns(snap, shown)
+        page = f"{pages.page(snap, shown, turns)}\n\nState: **{shown.state}**"
+        data = {**record.as_json(snap, shown), "exchange": [turn._asdict() for turn in turns]}
+        call.show(data, markdown(page))
 
 
 @decision.command()
@@ -118,7 +133,8 @@ def approve(call: Call, *, name: str, option: str, note: str, always: bool) -> N
     """
     with call.act() as tx:
         settled = verdicts.approve(tx, name, option=option, note=note, always=always)
-    call.show(record.as_json(tx, settled), verdicts.describe(settled))
+        confirmation = verdicts.describe(tx, settled)
+    call.show(record.as_json(tx, settled), confirmation)
 
 
 @decision.command()
@@ -132,7 +148,26 @@ def reject(call: Call, name: str, note: str) -> None:
     """
     with call.act() as tx:
         settled = verdicts.reject(tx, name, note)
-    call.show(record.as_json(tx, settled), verdicts.describe(settled))
+        confirmation = verdicts.describe(tx, settled)
+    call.show(record.as_json(tx, settled), confirmation)
+
+
+@decision.command()
+@_id_argument
+@click.option("--note", default="", metavar="TEXT", help="Why, for the founder's brief.")
+def withdraw(call: Call, name: str, note: str) -> None:
+    """Take back a question of yours that still waits.
+
+    Example:
+      orgos decision withdraw drop-the-free-plan --note 'The launch moved' --as cpo
+    """
+    with call.act() as tx:
+        left = stale.withdraw(tx, name, note)
+    message = f"Withdrew {left.id}. It has left the founder's queue, and is not approved."
+    if left.state == "waiting":
+        others = ", ".join(left.askers)
+        message = f"You no longer ask {left.id}, and will get no verdict. It still waits, for {others}."
+    call.show(record.as_json(tx, left), message)
 
 
 @decision.command()
@@ -169,6 +204,12 @@ def propose(call: Call, file: str, draft: str | None, why: str) -> None:
         target = file if draft else proposals.file_replaced_by(tx, file)
         asked, is_new = proposals.propose(tx, target, content, why)
         call.show(record.as_json(tx, asked), _what_happens_next(asked, is_new=is_new))
+
+
+def _dated_title(snap: Snapshot, listed: Decision) -> str:
+    if listed.needed_by and listed.state == "waiting":
+        return f"(needed by {snap.when(listed.needed_by)}) {listed.question.title}"
+    return listed.question.title
 
 
 def _what_happens_next(asked: Decision, *, is_new: bool) -> str:

@@ -73,10 +73,12 @@ def answer(call: Call, n: int, words: tuple[str, ...]) -> None:
     """Settle an item of the queue by its number.
 
     TEXT is yes, no, option 2, always or done, each with any note after it;
-    snooze 2d; or a reply in your own words.
+    snooze 2d; or a reply in your own words. To a decision, ask and a question
+    goes to the role, and decides nothing. `orgos review N` says what each does.
 
     Example:
       orgos answer 12 no too risky
+      orgos answer 12 ask 'What would it cost?'
       orgos answer 13 snooze 2d
     """
     written = text_or_stdin(" ".join(words))
@@ -122,7 +124,7 @@ def attention_(call: Call, days: int) -> None:
 def _show_item(call: Call, n: int) -> None:
     with call.read() as snap:
         item = answers.find_item(snap, n)
-        page = queue.item_page(snap, item)
+        page = f"{queue.item_page(snap, item)}\n\nYour answers:\n{queue.choices_page(item)}"
         call.show({**queue.as_json(snap, item), "text": page}, markdown(page))
 
 
@@ -130,7 +132,7 @@ def _queue_table(snap: Snapshot, items: list[Item]) -> str:
     rows = [_queue_row(snap, item) for item in items]
     lines = [table(("n", "kind", "from", "waited", "blocks", "title"), rows, "Nothing waits on you.")]
     if items:
-        lines.append(f"\nRead one: orgos review {items[0].n}    {_how_to_settle(items[0])}")
+        lines.append(f"\nRead one: orgos review {items[0].n}\n{_how_to_settle(items[0])}")
     if snoozed := len(snap.memo(queue.everything)) - len(items):
         lines.append(f"{snoozed} snoozed: orgos review --list --all")
     return "\n".join(lines)
@@ -138,12 +140,16 @@ def _queue_table(snap: Snapshot, items: list[Item]) -> str:
 
 def _queue_row(snap: Snapshot, item: Item) -> tuple[object, ...]:
     waited = times.span(max(snap.now - item.since, 0))
-    title = f"(snoozed until {snap.when(item.snoozed)}) {item.title}" if item.snoozed else item.title
+    title = item.title
+    if item.needed_by:
+        title = f"(needed by {snap.when(item.needed_by)}) {title}"
+    if item.snoozed:
+        title = f"(snoozed until {snap.when(item.snoozed)}) {title}"
     return item.n, item.kind, item.role or None, waited, item.blocks or None, title
 
 
 def _how_to_settle(item: Item) -> str:
-    if not item.verbs:
+    choice = item.suggested
+    if choice is None:
         return f"See: {item.command}"  # it is mended in a file, and no answer settles it
-    verb = "done" if item.verbs[0] == "text" else item.verbs[0]
-    return f"Settle it: orgos answer {item.n} {verb}"
+    return f"Settle it: orgos answer {item.n} {choice.words}    {text.one_line(choice.effect, limit=300)}"

@@ -7,14 +7,21 @@ import click
 from orgos.cli import keys
 from orgos.cli.base import Call, markdown, say
 from orgos.core.reports import queue
-from orgos.core.reports.items import Item, Verb
+from orgos.core.reports.items import Choice, Item, Verb
 from orgos.features.desk import answers
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
-_VERB_KEYS: dict[Verb, str] = {"yes": "y", "no": "n", "always": "a", "done": "d", "text": "r"}
+_VERB_KEYS: dict[Verb, str] = {
+    "yes": "y",
+    "no": "n",
+    "always": "a",
+    "done": "d",
+    "text": "r",
+    "ask": "?",
+    "snooze": "s",
+}
 _MORE = "m"
-_SNOOZE = "s"
 _SKIP = " "
 _QUIT = "q"
 # Enter skips. Escape, Ctrl-D and the end of the input quit.
@@ -40,7 +47,8 @@ def _review_item(call: Call, n: int, heading: str) -> Literal["next", "quit"]:
         if item is None:
             return "next"  # settled meanwhile, from chat or by an earlier answer
         lines = markdown(queue.item_page(snap, item)).splitlines()
-    to_show = [f"\n--- {heading}", *lines[:_SCREEN]]
+    effects = [f"  {_key_for(choice)}  {text.printable(choice.effect)}" for choice in item.choices]
+    to_show = [f"\n--- {heading}", *lines[:_SCREEN], "", *effects]
     hidden = lines[_SCREEN:]
     while True:
         with keys.listening():  # before the item is shown, so that no key typed ahead of it counts
@@ -50,15 +58,20 @@ def _review_item(call: Call, n: int, heading: str) -> Literal["next", "quit"]:
         if key == _QUIT:
             return "quit"
         if key == _MORE:
-            to_show = hidden
+            to_show = [*hidden, "", *effects]
             hidden = []
         elif key == _SKIP or _try_answer(call, n, _words_for(key)):
             return "next"
 
 
+def _key_for(choice: Choice) -> str:
+    return str(choice.option) if choice.verb == "option" else _VERB_KEYS[choice.verb]
+
+
 def _offered_keys(item: Item, hidden_lines: int) -> dict[str, str]:
-    """Each key, and what it does."""
-    offered: dict[str, str] = {_VERB_KEYS[verb]: "reply" if verb == "text" else verb for verb in item.verbs}
+    """Each key, and a word for it."""
+    verbs = [choice.verb for choice in item.choices if choice.verb != "option"]
+    offered: dict[str, str] = {_VERB_KEYS[verb]: "reply" if verb == "text" else verb for verb in verbs}
     for key in (_VERB_KEYS["yes"], _VERB_KEYS["no"]):
         if key in offered:
             offered[key.upper()] = f"{offered[key]} with a note"
@@ -66,7 +79,7 @@ def _offered_keys(item: Item, hidden_lines: int) -> dict[str, str]:
         offered[str(number)] = f"option {number}"
     if hidden_lines:
         offered[_MORE] = f"{hidden_lines} more lines"
-    return offered | {_SNOOZE: "snooze", _SKIP: "skip", _QUIT: "quit"}
+    return offered | {_SKIP: "skip", _QUIT: "quit"}
 
 
 def _read_key(offered: dict[str, str]) -> str:
@@ -85,10 +98,13 @@ def _read_key(offered: dict[str, str]) -> str:
 
 def _words_for(key: str) -> str:
     """What a key says, asking for the rest where there is more. Empty if the founder thinks better of it."""
-    if key == _SNOOZE:
+    if key == _VERB_KEYS["snooze"]:
         return f"snooze {click.prompt('Snooze for', default=answers.DEFAULT_SNOOZE)}"
     if key == _VERB_KEYS["text"]:
         return str(click.prompt("Reply", default="", show_default=False)).strip()
+    if key == _VERB_KEYS["ask"]:
+        question = str(click.prompt("Question", default="", show_default=False)).strip()
+        return f"ask: {question}" if question else ""
     if key.isdigit():
         return f"option {key}"
     verb = next(verb for verb, letter in _VERB_KEYS.items() if letter == key.lower())

@@ -69,6 +69,11 @@ def inline(text: str, limit: int = 100) -> str:
     return re.sub(r"(\\*)(<|(?<=\])\()", r"\1\1\\\2", one_line(text, limit))
 
 
+def sentence(text: str) -> str:
+    """With a full stop, unless it ends in a mark of its own."""
+    return text if text.endswith((".", "?", "!", "…", "。", "？", "！")) else f"{text}."
+
+
 def quoted(text: str) -> str:
     """Set off as a block quote, so that no line of it can pass for a heading around it."""
     return "\n".join(f"> {printable(line)}".rstrip() for line in text.strip().splitlines())

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from orgos.features.decisions import asking, record
+from orgos.features.decisions import asking, record, stale
 from orgos.features.deliverables import document, filing, requirements
 from orgos.mcp.toolset import Toolset
 
@@ -41,11 +41,12 @@ class ResultTools(Toolset):
         title: str,
         door: Annotated[Literal["two-way", "one-way"], Field(description="two-way if it is easily undone.")],
         why: str,
-        options: tuple[str, ...] = (),
+        options: Annotated[tuple[str, ...], Field(description="A question's first is its yes.")] = (),
         recommend: Annotated[str, Field(description="An option's number or text, or advice.")] = "",
         blocks: Annotated[tuple[str, ...], Field(description="What waits for the verdict.")] = (),
         topic: Annotated[str, Field(description="Such as pricing. Some topics are always one-way.")] = "",
         body: Annotated[str, Field(description="More detail, in Markdown.")] = "",
+        needed_by: Annotated[str, Field(description="A time, or a duration such as 2d.")] = "",
     ) -> object:
         """Record a reversible choice, or put an irreversible one to the founder.
 
@@ -62,5 +63,10 @@ class ResultTools(Toolset):
             body=body,
         )
         with self.company.act(self.role) as tx:
-            decision, _ = asking.ask(tx, question)
+            decision, _ = asking.ask(tx, question, needed_by=needed_by)
             return record.as_json(tx, decision) | {"go_ahead": decision.state == "recorded"}
+
+    def decision_withdraw(self, id: str, note: str = "") -> object:
+        """Take back a question of yours that still waits for the founder. It is then not approved."""
+        with self.company.act(self.role) as tx:
+            return record.as_json(tx, stale.withdraw(tx, id, note))

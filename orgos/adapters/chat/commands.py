@@ -134,7 +134,7 @@ def _answer_item(tx: Transaction, number: int, words: str) -> str:
     item, outcome = answers.answer(tx, number, words)
     if item.title[:_TITLE_OPENING] in outcome:
         return f"[{number}] {outcome}"
-    return f"[{number}] {text.one_line(item.title)}: {outcome}"
+    return f"[{number}] {text.sentence(text.one_line(item.title))} {outcome}"
 
 
 def _obey_plain_text(tx: Transaction, channel: str, words: str) -> str:

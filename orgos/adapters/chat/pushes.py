@@ -169,4 +169,7 @@ def _items_by_id(snap: Snapshot) -> dict[str, Item]:
 
 def _about(item: Item) -> str:
     """What an item's post is about. With the number in it, an item that returns to the queue is posted again."""
-    return f"{item.kind} {item.id} {item.n}"
+    about = f"{item.kind} {item.id} {item.n}"
+    # So is one about which a role has answered the founder's question.
+    answers = sum(turn.speaker != FOUNDER for turn in item.exchange)
+    return f"{about} {answers}" if answers else about

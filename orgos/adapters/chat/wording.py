@@ -13,6 +13,7 @@ from orgos.files import text
 from orgos.files.errors import OrgosError
 
 _LONGEST_QUOTE = 3000  # characters of a signal's or decision's text
+_TURNS_SHOWN = 4
 
 
 def headline(item: Item) -> str:
@@ -24,7 +25,8 @@ def headline(item: Item) -> str:
 
 def describe_item(item: Item, channel: Channel) -> str:
     details = [text.one_line(line, limit=500) for line in item.detail]
-    return _join_lines(headline(item), *details, _quote(item.body), _how_to_answer(item, channel))
+    turns = [f"{turn.speaker}:\n{_quote(turn.text)}" for turn in item.exchange[-_TURNS_SHOWN:]]
+    return _join_lines(headline(item), *details, _quote(item.body), *turns, _how_to_answer(item, channel))
 
 
 def describe_signal(snap: Snapshot, signal: Signal, item: Item | None, channel: Channel) -> str:
@@ -62,10 +64,8 @@ def _signal_headline(signal: Signal) -> str:
 def _how_to_answer(item: Item, channel: Channel) -> str:
     if not (item.n and channel.receives):
         return "Answer it with: orgos review"
-    answers = ["YOUR WORDS" if verb == "text" else verb for verb in item.verbs or ("snooze",)]
-    if item.options:
-        answers.append("option 1")
-    return "Answer: " + ", ".join(f"{item.n} {answer}" for answer in answers)
+    lines = [f"{item.n} {choice.words}: {text.one_line(choice.effect, limit=400)}" for choice in item.choices]
+    return "Answer: " + "\nor ".join(lines)
 
 
 def _quote(words: str) -> str:

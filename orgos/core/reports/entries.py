@@ -11,18 +11,21 @@ from orgos.files.errors import Problem
 from orgos.files.text import inline
 
 _MAX_DETAIL_LINES = 5
+_MAX_TURNS = 2
 
 
 def queue_item(snap: Snapshot, item: Item) -> str:
     number = f"**{item.n}.** " if item.n else ""
     facts = inline(item.facts or item.kind, limit=120)
-    action = item.command
-    if item.n and item.verbs:
-        action = f"orgos answer {item.n} {item.verbs[0]}"
+    action = _code(item.command)
+    if item.n and (choice := item.suggested):
+        answer = _code(f"orgos answer {item.n} {choice.words}")
+        action = f"{answer} {inline(choice.effect, limit=300)}"
     detail = list(item.detail[:_MAX_DETAIL_LINES])
     if item.kind == "reply" and (signal := inbox.get(snap, item.id)):
         detail.append(inbox.body(snap, signal))
-    head = f"{number}**{inline(item.title)}** ({facts}) {_code(action)}"
+    detail += [f"{turn.speaker}: {turn.text}" for turn in item.exchange[-_MAX_TURNS:]]
+    head = f"{number}**{inline(item.title)}** ({facts}) {action}"
     return "\n".join([head, *(f"  - {inline(line, limit=240)}" for line in detail)])
 
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from orgos.core.state.transaction import Transaction
 from orgos.files.stored import JsonObject
 
-Verb = Literal["yes", "no", "option", "always", "done", "snooze", "text"]
+Verb = Literal["yes", "no", "option", "always", "done", "snooze", "text", "ask"]
 
 
 class Answer(NamedTuple):
@@ -22,6 +22,31 @@ class Answer(NamedTuple):
             return self.whole
         verb = "" if self.verb == "text" else self.verb
         return " ".join(str(part) for part in (verb, self.option, self.text) if part)
+
+
+class Choice(NamedTuple):
+    """An answer that an item offers. Whatever shows it to the founder shows its effect too."""
+
+    verb: Verb
+    label: str  # a few words for a button
+    effect: str  # a sentence that says what it will do, and to whom
+    option: int | None = None  # the one that it takes
+
+    @property
+    def words(self) -> str:
+        """What to type after the item's number."""
+        if self.verb == "option":
+            return f"option {self.option}"
+        if self.verb == "ask":
+            return "ask YOUR QUESTION"
+        return "YOUR WORDS" if self.verb == "text" else self.verb
+
+
+class Turn(NamedTuple):
+    """The founder's question about an item, or a role's answer."""
+
+    speaker: str
+    text: str
 
 
 class Item(NamedTuple):
@@ -43,10 +68,25 @@ class Item(NamedTuple):
     path: str = ""
     data: JsonObject = {}  # more for --json
     n: int | None = None  # the number by which the founder answers it
-    verbs: tuple[Verb, ...] = ("yes", "no", "done", "text")  # those to offer, the likeliest first
+    choices: tuple[Choice, ...] = ()  # only those that can work now, the likeliest first
+    exchange: tuple[Turn, ...] = ()  # oldest first
+    needed_by: float | None = None
     body: str = ""  # Markdown to read before answering, such as a diff
     snoozed: float | None = None  # until when
     irreversible: bool = False  # a choice that cannot be undone, which goes before all others
+
+    @property
+    def suggested(self) -> Choice | None:
+        """The likeliest answer, or None where only a change to a file settles it."""
+        return next((choice for choice in self.choices if choice.verb != "snooze"), None)
+
+    @property
+    def verbs(self) -> tuple[Verb, ...]:
+        """The `answers` of --json, which has never listed an option, a question or a snooze."""
+        return tuple(choice.verb for choice in self.choices if choice.verb not in ("option", "ask", "snooze"))
+
+    def offers(self, verb: Verb) -> bool:
+        return any(choice.verb == verb for choice in self.choices)
 
     @property
     def is_signal(self) -> bool:

@@ -1,16 +1,26 @@
 """All that waits on the founder. The brief, the board and every interface show this one list."""
 
+import math
 from functools import partial
+from typing import TypedDict
 
+from orgos.core.reports import signal_answers
 from orgos.core.reports.feature import ReportFeature
-from orgos.core.reports.items import Answer, Item
-from orgos.core.signals import actions, inbox
+from orgos.core.reports.items import Choice, Item, Verb
+from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS, Signal
 from orgos.core.state.priorities import RANK
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
-from orgos.core.state.transaction import Transaction
 from orgos.files import text, times
+
+
+class ChoiceJson(TypedDict):
+    verb: Verb
+    option: int | None
+    words: str
+    label: str
+    effect: str
 
 
 def waiting(snap: Snapshot) -> list[Item]:
@@ -19,7 +29,7 @@ def waiting(snap: Snapshot) -> list[Item]:
 
 
 def everything(snap: Snapshot) -> list[Item]:
-    """Irreversible choices first, then by what each blocks, its priority and its age."""
+    """Irreversible choices first, then by when each is needed, what it blocks, its priority and its age."""
     features = snap.features
     items = [_signal_item(snap, signal) for signal in inbox.open_for(snap, FOUNDER)]
     items += features.gather(ReportFeature, lambda feature: feature.queue_items(snap))
@@ -45,12 +55,15 @@ def as_json(snap: Snapshot, item: Item) -> dict[str, object]:
         "snoozed_until": snap.iso(item.snoozed),
         "path": item.path or None,
         "answers": item.verbs,
+        "choices": [_choice_json(choice) for choice in item.choices],
+        "exchange": [turn._asdict() for turn in item.exchange],
+        "needed_by": snap.iso(item.needed_by),
         **item.data,
     }
 
 
 def item_page(snap: Snapshot, item: Item) -> str:
-    """One item in Markdown, with all that is needed to answer it."""
+    """One item in Markdown, with all that there is to read before answering it."""
     number = f"{item.n}. " if item.n else ""
     facts = text.inline(item.facts or item.kind, limit=200)
     head = f"**{number}{text.inline(item.title, limit=300)}** ({facts})"
@@ -58,11 +71,27 @@ def item_page(snap: Snapshot, item: Item) -> str:
     detail = [line for line in item.detail if not (item.options and line.startswith("Options: "))]
     bullets = "\n".join(f"- {text.inline(line, limit=4000)}" for line in detail)
     options = "\n".join(f"{n}. {text.inline(option, limit=500)}" for n, option in enumerate(item.options, 1))
-    return "\n\n".join(filter(None, (head, bullets, options, _body(snap, item))))
+    turns = [f"{text.inline(turn.speaker)}:\n{text.quoted(turn.text)}" for turn in item.exchange]
+    return "\n\n".join(filter(None, (head, bullets, options, _body(snap, item), *turns)))
 
 
-def _sort_key(item: Item) -> tuple[bool, int, int, float, str]:
-    return not item.irreversible, -item.blocks, RANK[item.priority], item.since, item.id
+def choices_page(item: Item) -> str:
+    """Each answer that the item offers, as a command and what it will do, in Markdown."""
+    return "\n".join(
+        f"- `orgos answer {item.n} {choice.words}` {text.inline(choice.effect, limit=1000)}"
+        for choice in item.choices
+    )
+
+
+def _choice_json(choice: Choice) -> ChoiceJson:
+    return ChoiceJson(
+        verb=choice.verb, option=choice.option, words=choice.words, label=choice.label, effect=choice.effect
+    )
+
+
+def _sort_key(item: Item) -> tuple[bool, float, int, int, float, str]:
+    needed_by = item.needed_by or math.inf
+    return not item.irreversible, needed_by, -item.blocks, RANK[item.priority], item.since, item.id
 
 
 def _body(snap: Snapshot, item: Item) -> str:
@@ -83,13 +112,13 @@ def _signal_item(snap: Snapshot, signal: Signal) -> Item:
         title=signal.title,
         since=signal.start,
         command=command("signal done", signal.id),
-        apply_answer=partial(_answer_signal, signal.id),
+        apply_answer=partial(signal_answers.apply_answer, signal.id),
         role=snap.team.find(signal.sender) or "",
         facts=_signal_facts(snap, signal),
         blocks=1 if _holds_work_up(signal) else 0,
         priority=signal.priority,
         path=signal.path,
-        verbs=("done", "text", "yes", "no"),
+        choices=signal_answers.choices(snap, signal),
     )
 
 
@@ -105,15 +134,3 @@ def _signal_facts(snap: Snapshot, signal: Signal) -> str:
     if colour == "green":
         return f"{what}, due {snap.when(signal.due)}"
     return f"{what}, {DOTS[colour]} {times.span(snap.now - signal.due)} late"
-
-
-def _answer_signal(signal_id: str, tx: Transaction, answer: Answer) -> str:
-    sender = tx.team.find(inbox.find(tx, signal_id).sender)
-    if answer.verb == "done" and not answer.text:  # any more words are for the sender to read
-        actions.done(tx, signal_id, "")
-        return "Marked done."
-    if sender in (None, FOUNDER):
-        actions.done(tx, signal_id, answer.text if answer.verb == "done" else answer.words)
-        return "Marked done with your note, since no role sent it."
-    actions.reply(tx, signal_id, answer.words)
-    return f"Replied to {sender}."

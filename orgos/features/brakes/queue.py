@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from orgos.core.reports.items import Answer, Item
+from orgos.core.reports.items import Answer, Choice, Item
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.brakes import pauses
-from orgos.features.brakes.state import BRAKES, Brake, active_brakes
+from orgos.features.brakes.state import ALL, BRAKES, Brake, active_brakes, target_name
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
@@ -45,12 +45,20 @@ def _item(snap: Snapshot, brake: Brake) -> Item:
         facts=facts,
         detail=tuple(detail),
         blocks=1,
-        verbs=("yes",) if brake.resumable else (),
+        choices=(_resume_choice(brake),) if brake.resumable else (),
         priority="normal" if brake.kind == "pause" else "high",
     )
 
 
+def _resume_choice(brake: Brake) -> Choice:
+    names = ", ".join(map(target_name, brake.targets))
+    subject = "the whole company" if ALL in brake.targets else names
+    return Choice(verb="yes", label="Resume", effect=f"Lifts this brake from {subject}.")
+
+
 def _apply_answer(brake: Brake, tx: Transaction, answer: Answer) -> str:
+    if not brake.resumable:
+        raise OrgosError(f"no answer lifts this brake. {text.sentence(brake.text)} {brake.remedy}")
     if answer.verb not in ("yes", "done") and answer.text.strip().casefold() != "resume":
         raise OrgosError("a brake stays in the queue while it is on. Answer 'yes' to lift it.")
     return pauses.resume(tx, brake.id)

@@ -10,7 +10,7 @@ from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import doors, pages, record, standing
 from orgos.features.decisions.events import DecisionAsked, DecisionJoined
 from orgos.features.decisions.record import ONE_WAY, PLAIN_KIND, TWO_WAY, Decision, Question
-from orgos.files import text, times
+from orgos.files import records, text, times
 from orgos.files.errors import OrgosError
 
 MAX_QUESTION = text.MIB // 4  # characters
@@ -19,9 +19,15 @@ _MAX_LINE = 500  # characters of an option, a recommendation or a remark
 _ID_DIGITS = 6
 
 
-def ask(tx: Transaction, question: Question, asker: str | None = None) -> tuple[Decision, bool]:
-    """The decision, and whether it is new. The verdict goes to `asker`, by default the actor, if that is a role."""
+def ask(
+    tx: Transaction, question: Question, asker: str | None = None, *, needed_by: str = ""
+) -> tuple[Decision, bool]:
+    """The decision, and whether it is new. The verdict goes to `asker`, by default the actor, if that is a role.
+
+    `needed_by` is a time or a duration, as it was typed.
+    """
     question = _normalise(question)
+    deadline = _parse_deadline(tx, needed_by)
     if asker is None:
         asker = tx.actor
     if asker == FOUNDER:
@@ -33,9 +39,8 @@ def ask(tx: Transaction, question: Question, asker: str | None = None) -> tuple[
         remarks.append(reason)
     for existing in earlier:
         if _is_repeat(tx, existing, question, asker):
-            return _join(tx, existing, question, asker), False
-    if earlier and (settled := earlier[-1].settled):
-        remarks.append(f"You {earlier[-1].state} this on {tx.when(settled)}.")
+            return _join(tx, existing, question, asker, deadline), False
+    remarks += _last_outcome(tx, earlier)
     decision = Decision(
         id=_new_id(tx, question, times_asked=len(earlier)),
         question=question,
@@ -43,6 +48,7 @@ def ask(tx: Transaction, question: Question, asker: str | None = None) -> tuple[
         asked=tx.now,
         state="waiting" if question.door == ONE_WAY else "recorded",
         remarks=tuple(remarks),
+        needed_by=deadline if question.door == ONE_WAY else None,
     )
     if _is_approved_by_rule(tx, decision):
         decision = decision._replace(state="approved", settled=tx.now, by_rule=True)
@@ -88,6 +94,25 @@ def _normalise(question: Question) -> Question:
     )
 
 
+def _parse_deadline(snap: Snapshot, written: str) -> float | None:
+    if not written.strip():
+        return None
+    deadline: float = records.convert(records.Deadline, written, "needed-by").end(snap.zone, snap.now)
+    if deadline <= snap.now:
+        raise OrgosError(
+            f"needed-by: '{text.one_line(written)}' is not in the future. Write a later time, or a duration such as 2d."
+        )
+    return deadline
+
+
+def _last_outcome(snap: Snapshot, earlier: list[Decision]) -> list[str]:
+    """A remark on the founder's last verdict on this question, if there was one."""
+    for last in reversed(earlier):
+        if last.settled and last.state != "withdrawn":
+            return [f"You {last.state} this on {snap.when(last.settled)}."]
+    return []
+
+
 def _as_lines(texts: Iterable[str], limit: int) -> tuple[str, ...]:
     lines = (text.one_line(written, limit) for written in texts)
     return tuple(line for line in lines if line)
@@ -109,6 +134,8 @@ def _why_one_way(snap: Snapshot, question: Question, earlier: list[Decision]) ->
         return reason
     if earlier and earlier[-1].state == "rejected":
         return "One-way, because it was rejected before."
+    if earlier and earlier[-1].state == "withdrawn":  # or withdrawing would be a way round the founder
+        return "One-way, because it was one-way before it was withdrawn."
     return ""
 
 
@@ -127,15 +154,20 @@ def _is_repeat(tx: Transaction, existing: Decision, question: Question, asker: s
     return all(doors.comparable(option) in offered for option in question.options)
 
 
-def _join(tx: Transaction, existing: Decision, question: Question, asker: str) -> Decision:
-    """Add the asker and their reason to the decision, unless it has both already."""
+def _join(
+    tx: Transaction, existing: Decision, question: Question, asker: str, needed_by: float | None
+) -> Decision:
+    """Add the asker, their reason and their date to the decision, unless it has them already."""
     by_whom = f" by {asker}" if asker else ""
     remark = f"Asked again{by_whom}: {text.one_line(question.why, _MAX_LINE)}"
     is_new_reason = question.why != existing.question.why and remark not in existing.remarks
     is_new_asker = asker and asker not in existing.askers
-    if is_new_reason or is_new_asker:
+    is_new_date = existing.state == "waiting" and existing.takes_date(needed_by, tx.now)
+    if is_new_reason or is_new_asker or is_new_date:
         remarks = (remark,) if is_new_reason else None
-        tx.record(DecisionJoined(decision=existing.id, asker=asker or None, remarks=remarks))
+        tx.record(
+            DecisionJoined(decision=existing.id, asker=asker or None, remarks=remarks, needed_by=needed_by)
+        )
     return record.find(tx, existing.id)
 
 
@@ -181,5 +213,6 @@ def _save(tx: Transaction, decision: Decision) -> None:
             data=question.data,
             on_approval=question.on_approval,
             standing=question.standing,
+            needed_by=decision.needed_by,
         )
     )

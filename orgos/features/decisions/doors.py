@@ -31,6 +31,7 @@ def _parse_topic(written: str) -> str:
 
 class Topics(NamedTuple):
     one_way: tuple[Annotated[str, Spelled(_parse_topic)], ...] = ()
+    one_way_in_title: tuple[Annotated[str, Spelled(_parse_topic)], ...] = ()  # or in --topic
 
 
 def parse(written: str) -> str:
@@ -45,12 +46,12 @@ def why_one_way(snap: Snapshot, question: Question) -> str:
     topics = snap.docs.file(PATH, Topics)
     if topics.record is None or topics.problems:  # a misspelt `one_way` must not open the door
         return f"One-way until {PATH} is mended, since its topics are not known."
-    words = comparable(
-        " ".join((question.topic, question.title, question.why, *question.options, question.body))
-    )
-    for topic in topics.record.one_way:
-        if re.search(_topic_pattern(topic), words):
-            return f"One-way, because {PATH} names the topic '{topic}'." if topic else ""
+    headings = {"topic": question.topic, "title": question.title}
+    if found := _find_topic((*topics.record.one_way, *topics.record.one_way_in_title), headings):
+        return found
+    details = {"why": question.why, "options": "\n".join(question.options), "body": question.body}
+    if found := _find_topic(topics.record.one_way, details):
+        return f"{found} The founder can limit a topic to titles, by moving it to `one_way_in_title`."
     return ""
 
 
@@ -63,9 +64,22 @@ def comparable(words: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", words).casefold().split())
 
 
+def _find_topic(topics: tuple[str, ...], places: dict[str, str]) -> str:
+    """A sentence that names the first word which is on one of the topics, and its place; or ""."""
+    patterns = {topic: pattern for topic in topics if (pattern := _topic_pattern(topic))}
+    for place, written in places.items():
+        words = comparable(written)
+        for topic, pattern in patterns.items():
+            if match := re.search(pattern, words):
+                return f"One-way, because '{match[0]}' in the {place} is on the topic '{topic}' of {PATH}."
+    return ""
+
+
 def _topic_pattern(topic: str) -> str:
     """`pricing` also finds price, prices and priced, and `contract` does not find contractor."""
-    stems = [re.sub(_ENDING, "", word) for word in re.split(r"[ _-]+", comparable(topic))]
+    stems = [re.sub(_ENDING, "", word) for word in re.split(r"[ _-]+", comparable(topic)) if word]
+    if not stems:
+        return ""  # a blank topic would be found in every question
     phrase = "[ _-]*".join(re.escape(stem) + _ANY_ENDING for stem in stems)
     if not topic.isascii():
         return phrase  # Chinese, for one, has no spaces between words

@@ -5,6 +5,7 @@ from typing import Literal
 
 from orgos.core.signals.events import Sending
 from orgos.files.events import Event
+from orgos.files.stored import Instant
 
 RuleState = Literal["standing", "declined", "revoked"]
 
@@ -32,6 +33,7 @@ class DecisionAsked(DecisionEvent, name="decision.asked"):
     data: Mapping[str, object] = {}
     on_approval: str = ""
     standing: bool = False
+    needed_by: Instant | None = None
 
     def entry(self) -> dict[str, object]:
         return {key: value for key, value in super().entry().items() if value}
@@ -42,6 +44,27 @@ class DecisionJoined(DecisionEvent, name="decision.joined"):
 
     asker: str | None = None
     remarks: tuple[str, ...] | None = None
+    needed_by: Instant | None = None
+
+
+class DecisionQueried(DecisionEvent, Sending, name="decision.queried"):
+    """The founder put a question to its askers. Their answers are signals in the decision's thread."""
+
+    text: str
+
+
+class DecisionOverdue(DecisionEvent, Sending, name="decision.overdue"):
+    """The time by which it was needed has passed, and its askers are told so."""
+
+    needed_by: Instant
+
+
+class DecisionWithdrawn(DecisionEvent, name="decision.withdrawn"):
+    """The actor no longer asks it. It waits on while any other asker is left."""
+
+    asker: str  # the actor, under the name that it had when it asked
+    title: str = ""
+    note: str | None = None
 
 
 class DecisionVerdict(DecisionEvent, Sending):

@@ -9,8 +9,9 @@ from orgos.core.state.features import BaseFeature
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
-    from orgos.features.decisions.record import Decision
+    from orgos.features.decisions.record import Decision, Question
     from orgos.files.errors import Problem
 
 
@@ -27,6 +28,13 @@ class DecisionFeature(BaseFeature):
         The verdict is journalled afterwards. So raising OrgosError refuses it and leaves the decision waiting,
         and after a crash the same verdict may come again.
         """
+
+    def approval_outcome(self, snap: Snapshot, question: Question) -> str:
+        """What holds once a question of its own kind is approved, as in `roles/cmo.md has the proposed text`.
+
+        Raise OrgosError where `apply_verdict` would refuse, so that the founder is not offered an approval.
+        """
+        return ""
 
     def check_proposal(self, path: str, content: str) -> Iterable[Problem]:
         """What would be wrong with a proposed file."""

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from orgos.core.state.roles import Role
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
-    from orgos.features.decisions.record import Decision
+    from orgos.features.decisions.record import Decision, Question
     from orgos.files.errors import Problem
     from orgos.files.queries import Bookmark
 
@@ -52,8 +52,22 @@ class Decisions(Feature, DecisionFeature):
         yield from boot.boot_parts(snap, role)
 
     @override
+    def housekeep(self, tx: Transaction) -> None:
+        if _has_decisions(tx):
+            from orgos.features.decisions import housekeeping
+
+            housekeeping.keep_house(tx)
+
+    @override
+    def brief_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
+        if _has_decisions(snap):
+            from orgos.features.decisions import showing
+
+            yield showing.withdrawn_section(snap, since)
+
+    @override
     def evening_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
-        if (snap.root / "company/decisions").exists():
+        if _has_decisions(snap):
             from orgos.features.decisions import showing
 
             yield showing.two_way_section(snap, since)
@@ -70,3 +84,15 @@ class Decisions(Feature, DecisionFeature):
             from orgos.features.decisions import proposals
 
             proposals.apply_verdict(tx, decision)
+
+    @override
+    def approval_outcome(self, snap: Snapshot, question: Question) -> str:
+        if question.kind != "proposal":
+            return ""
+        from orgos.features.decisions import proposals
+
+        return proposals.approval_outcome(snap, question)
+
+
+def _has_decisions(snap: Snapshot) -> bool:
+    return (snap.root / "company/decisions").exists()

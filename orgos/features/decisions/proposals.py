@@ -68,23 +68,34 @@ def file_replaced_by(snap: Snapshot, draft: str) -> str:
     raise OrgosError(f"say which file {draft} is to replace: orgos propose roles/NAME.md --from {draft}")
 
 
+def approval_outcome(snap: Snapshot, question: Question) -> str:
+    path = _approvable_path(snap, _Proposal.load(question.data))
+    return f"{path} has the proposed text"
+
+
 def apply_verdict(tx: Transaction, decision: Decision) -> None:
     if decision.state != "approved":
         return
     proposal = _Proposal.load(decision.question.data)
-    # The path is checked again, since the journal is a file that anyone could have edited.
-    path = _target_path(tx, str(tx.root / proposal.path))
+    path = _approvable_path(tx, proposal)
     content = proposal.text
-    old = _current_text(tx, path)
-    if old == content:
+    if _current_text(tx, path) == content:
         return  # an earlier approval wrote the file, and crashed before it was journalled
-    if _base_of(old) != proposal.base:
-        raise OrgosError(
-            f"{path} has changed since this was proposed. Reject it, and have it proposed afresh."
-        )
     validate_proposal(tx, path, content)  # a role that it names may have gone since
     if not tx.create(path, content):
         tx.edit(path, lambda stored: _with_line_endings_of(stored, content))
+
+
+def _approvable_path(snap: Snapshot, proposal: _Proposal) -> str:
+    """Raises OrgosError if approval would overwrite a later edit."""
+    # The path is checked again, since the journal is a file that anyone could have edited.
+    path = _target_path(snap, str(snap.root / proposal.path))
+    old = _current_text(snap, path)
+    if old != proposal.text and _base_of(old) != proposal.base:
+        raise OrgosError(
+            f"{path} has changed since this was proposed. Reject it, and have it proposed afresh."
+        )
+    return path
 
 
 def _with_line_endings_of(stored: str, content: str) -> str:

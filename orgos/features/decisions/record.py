@@ -9,8 +9,11 @@ from orgos.features.decisions.events import (
     DecisionApproved,
     DecisionAsked,
     DecisionJoined,
+    DecisionOverdue,
+    DecisionQueried,
     DecisionRejected,
     DecisionVerdict,
+    DecisionWithdrawn,
 )
 from orgos.files.errors import OrgosError, nearest
 from orgos.files.ledger import Topic
@@ -21,7 +24,7 @@ TWO_WAY = "two-way"
 PLAIN_KIND = "question"  # no feature acts on its verdict: its askers do
 _MAX_LISTED = 9  # ids in an error
 
-State = Literal["waiting", "approved", "rejected", "recorded"]  # a two-way door is "recorded"
+State = Literal["waiting", "approved", "rejected", "withdrawn", "recorded"]  # a two-way door is "recorded"
 
 
 class Question(NamedTuple):
@@ -57,6 +60,13 @@ class Question(NamedTuple):
         return None
 
 
+class Query(NamedTuple):
+    """A question that the founder put to those who asked for a decision."""
+
+    signal: str
+    text: str
+
+
 class Decision(NamedTuple):
     id: str
     question: Question
@@ -64,11 +74,14 @@ class Decision(NamedTuple):
     asked: float
     state: State
     remarks: tuple[str, ...] = ()  # why its door was changed, and what later askers said
-    settled: float | None = None  # when it was approved or rejected
+    settled: float | None = None  # when it was approved, rejected or withdrawn
     option: int | None = None
     note: str = ""
     always: bool = False
     by_rule: bool = False  # approved as it was asked, by a standing rule
+    needed_by: float | None = None
+    told_overdue: bool = False  # whether its askers know that `needed_by` has passed
+    queries: tuple[Query, ...] = ()
 
     @property
     def asker(self) -> str:
@@ -82,6 +95,12 @@ class Decision(NamedTuple):
     def choice(self) -> str:
         """The text of the option that was chosen, or ""."""
         return self.question.options[self.option - 1] if self.option else ""
+
+    def takes_date(self, needed_by: float | None, now: float) -> bool:
+        """Whether a repeat of the question changes its date: the earliest stands, until it has passed."""
+        if needed_by is None:
+            return False
+        return self.needed_by is None or needed_by < self.needed_by or self.needed_by <= now
 
     @property
     def verdict_label(self) -> str:
@@ -109,6 +128,7 @@ class DecisionJson(TypedDict):
     note: str | None
     always: bool
     by_rule: bool
+    needed_by: str | None
     path: str
 
 
@@ -150,6 +170,11 @@ def find(snap: Snapshot, name: str) -> Decision:
     raise OrgosError(f"no decision '{name[:80]}'.{hint} See: orgos decision list --all")
 
 
+def roles_to_tell(snap: Snapshot, decision: Decision) -> tuple[str, ...]:
+    """Its askers, under today's names and without any that has left since."""
+    return tuple(dict.fromkeys(role for asker in decision.askers if (role := snap.team.find(asker))))
+
+
 def as_json(snap: Snapshot, decision: Decision) -> DecisionJson:
     question = decision.question
     return DecisionJson(
@@ -171,11 +196,20 @@ def as_json(snap: Snapshot, decision: Decision) -> DecisionJson:
         note=decision.note or None,
         always=decision.always,
         by_rule=decision.by_rule,
+        needed_by=snap.iso(decision.needed_by),
         path=decision.path,
     )
 
 
-_LifeEvent = DecisionAsked | DecisionJoined | DecisionApproved | DecisionRejected
+_LifeEvent = (
+    DecisionAsked
+    | DecisionJoined
+    | DecisionApproved
+    | DecisionRejected
+    | DecisionQueried
+    | DecisionOverdue
+    | DecisionWithdrawn
+)
 
 
 def _fold(decision: Decision | None, event: _LifeEvent, decision_id: str) -> Decision | None:
@@ -185,7 +219,34 @@ def _fold(decision: Decision | None, event: _LifeEvent, decision_id: str) -> Dec
         return None
     if isinstance(event, DecisionVerdict):
         return _with_verdict(decision, event)
-    # The same question, asked on two clones, has one id. The second asker then joins the first.
+    if isinstance(event, DecisionQueried):
+        query = Query(signal=event.sends[0].id, text=event.text)
+        return decision._replace(queries=tuple(dict.fromkeys([*decision.queries, query])))
+    if isinstance(event, DecisionOverdue):
+        return decision._replace(told_overdue=True) if event.needed_by == decision.needed_by else decision
+    if isinstance(event, DecisionWithdrawn):
+        return _without_asker(decision, event)
+    return _with_asker(decision, event)
+
+
+def _without_asker(decision: Decision, event: DecisionWithdrawn) -> Decision:
+    # A verdict from another clone has been acted on, so it stands whichever of the two came first.
+    if decision.state != "waiting" or event.asker not in decision.askers:
+        return decision
+    if others := tuple(asker for asker in decision.askers if asker != event.asker):
+        note = event.note or ""
+        remark = f"{event.actor} no longer asks this. {note}".strip()
+        return decision._replace(askers=others, remarks=(*decision.remarks, remark))
+    return decision._replace(state="withdrawn", settled=event.at, note=event.note or "")
+
+
+def _with_asker(decision: Decision, event: DecisionAsked | DecisionJoined) -> Decision:
+    """The same question, asked on two clones, has one id. The second asker then joins the first."""
+    if decision.state == "withdrawn" and event.asker and event.asker not in decision.askers:
+        # It joined on a clone that had not heard of the withdrawal, and still waits for a verdict.
+        decision = decision._replace(state="waiting", askers=(), settled=None, note="")
+    if decision.takes_date(event.needed_by, event.at):
+        decision = decision._replace(needed_by=event.needed_by, told_overdue=False)
     asker = [event.asker] if event.asker else []
     return decision._replace(
         askers=tuple(dict.fromkeys([*decision.askers, *asker])),
@@ -238,7 +299,15 @@ def _add_id(ids: tuple[str, ...] | None, event: DecisionAsked, key: str) -> tupl
 
 DECISIONS: Topic[Decision, _LifeEvent] = Topic(
     name="decisions",
-    events=(DecisionAsked, DecisionJoined, DecisionApproved, DecisionRejected),
+    events=(
+        DecisionAsked,
+        DecisionJoined,
+        DecisionApproved,
+        DecisionRejected,
+        DecisionQueried,
+        DecisionOverdue,
+        DecisionWithdrawn,
+    ),
     keys=lambda event: [event.decision],
     fold=_fold,
     live=lambda decision: decision.state == "waiting",

@@ -1,13 +1,11 @@
 """The founder's verdict, and its way back to those who asked."""
 
-from contextlib import suppress
-
 from orgos.core.reports.items import Answer
 from orgos.core.signals.drafts import Draft
 from orgos.core.state.roles import FOUNDER
-from orgos.core.state.snapshot import command
+from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
-from orgos.features.decisions import pages, record
+from orgos.features.decisions import choices, exchange, pages, record, stale
 from orgos.features.decisions.events import DecisionApproved, DecisionRejected
 from orgos.features.decisions.extension import DecisionFeature
 from orgos.features.decisions.record import Decision, Question
@@ -40,25 +38,41 @@ def reject(tx: Transaction, name: str, note: str = "") -> Decision:
 
 
 def apply_answer(tx: Transaction, name: str, answer: Answer) -> str:
-    """Give the verdict that the founder answered in the queue, and say what was done."""
+    """Do what the founder answered in the queue, and say what was done."""
+    decision = _find_unsettled(tx, name)
+    question = decision.question
+    if answer.verb == "ask":
+        return exchange.ask(tx, decision, answer.text)
     if answer.verb == "no":
-        return describe(reject(tx, name, note=answer.text))
+        return describe(tx, reject(tx, name, note=answer.text))
+    if answer.verb == "yes" and question.recommend and choices.is_yes_unclear(question):
+        recommendation = text.sentence(text.one_line(question.recommend))
+        raise OrgosError(
+            f"a bare yes is unclear here, so nothing was changed. The recommendation is: {recommendation} "
+            f"{_how_to_choose(question)}"
+        )
     if answer.verb in ("yes", "option", "always"):
         option = "" if answer.option is None else str(answer.option)
-        return describe(approve(tx, name, option=option, note=answer.text, always=answer.verb == "always"))
-    or_option = ", option N" if record.find(tx, name).question.options else ""
+        approved = approve(tx, name, option=option, note=answer.text, always=answer.verb == "always")
+        return describe(tx, approved)
+    offered, _ = choices.offered(tx, decision)
+    listed = ", ".join(choice.words for choice in offered)
     raise OrgosError(
-        f"a decision takes a plain yes, no{or_option} or snooze 2d. Nothing was changed. "
+        f"this decision takes a plain {listed} or snooze 2d. Nothing was changed. "
         "A note can follow a colon, as in 'no: ask legal first'."
     )
 
 
-def describe(decision: Decision) -> str:
+def describe(snap: Snapshot, decision: Decision) -> str:
     """A line that tells the founder what their verdict did."""
-    chosen = f" (option {decision.option}: {decision.choice})" if decision.option else ""
-    askers = ", ".join(decision.askers)
-    told = f". Told {askers}." if askers else ""
-    return f"{decision.verdict_label}{chosen}: {decision.question.title}{told}"
+    chosen = f" option {decision.option} ({decision.choice}) of" if decision.option else ""
+    sentences = [f"{decision.verdict_label}{chosen}: {text.sentence(decision.question.title)}"]
+    if decision.state == "approved" and (outcome := choices.outcome(snap, decision)):
+        sentences.append(f"Now {outcome}.")
+    if roles := ", ".join(record.roles_to_tell(snap, decision)):
+        to_undo = " to undo it" if decision.question.door == record.TWO_WAY else ""
+        sentences.append(f"Told {roles}{to_undo}.")
+    return " ".join(sentences)
 
 
 def _find_unsettled(tx: Transaction, name: str) -> Decision:
@@ -83,8 +97,8 @@ def _choose_option(question: Question, option: str) -> int | None:
 
 def _how_to_choose(question: Question) -> str:
     numbered = enumerate(question.options, 1)
-    listed = "; ".join(f"{number}: {text.one_line(option, limit=60)}" for number, option in numbered)
-    return f"Choose one by its number ({listed})."
+    listed = ", ".join(f"option {number} ({text.one_line(option, limit=60)})" for number, option in numbered)
+    return f"Choose {listed}, or answer no."
 
 
 def _give_verdict(tx: Transaction, decision: Decision) -> Decision:
@@ -97,15 +111,13 @@ def _give_verdict(tx: Transaction, decision: Decision) -> Decision:
     for feature in tx.features.applicable(DecisionFeature):
         feature.apply_verdict(tx, decision)
     _journal(tx, decision)
-    with suppress(OrgosError):  # the file is only a copy, and the verdict stands without it
-        if not tx.create(decision.path, pages.file_text(tx, decision)):
-            tx.edit(decision.path, lambda page: f"{page}\n{pages.verdict_section(tx, decision)}\n")
+    stale.close_overdue_signals(tx, decision, record.roles_to_tell(tx, decision))
+    pages.add_verdict(tx, decision)
     return decision
 
 
 def _journal(tx: Transaction, decision: Decision) -> None:
-    # A role that has left since it asked gets no signal.
-    roles = [role for asker in decision.askers if (role := tx.team.find(asker))]
+    roles = record.roles_to_tell(tx, decision)
     event_type = DecisionApproved if decision.state == "approved" else DecisionRejected
     tx.record(
         event_type(
@@ -123,7 +135,9 @@ def _journal(tx: Transaction, decision: Decision) -> None:
 
 def _verdict_signal(decision: Decision, role: str) -> Draft:
     title = decision.question.title
-    paragraphs = [f"The founder {decision.state}: {title}"]
+    # "Approved: Charge from May?" would mislead a role whose option "Wait" was chosen.
+    chosen = f" option {decision.option} of" if decision.option else ""
+    paragraphs = [f"The founder {decision.state}{chosen}: {title}"]
     if decision.choice:
         paragraphs.append(f"Option {decision.option}: {decision.choice}")
     if decision.note:
@@ -134,7 +148,7 @@ def _verdict_signal(decision: Decision, role: str) -> Draft:
     return Draft(
         type="verdict",
         to=(role,),
-        title=f"{decision.state.capitalize()}: {title}",
+        title=f"{decision.state.capitalize()}{chosen}: {title}",
         body="\n\n".join(paragraphs),
         priority="high",
         sender=FOUNDER,
@@ -147,6 +161,8 @@ def _verdict_signal(decision: Decision, role: str) -> Draft:
 
 
 def _next_step(decision: Decision) -> str:
+    if decision.option:
+        return "Go ahead with that option, and no other."
     if decision.state == "approved":
         return decision.question.on_approval or "Go ahead."
     return "Do not go ahead." if decision.question.door == record.ONE_WAY else "Undo it."

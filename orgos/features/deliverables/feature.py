@@ -79,7 +79,7 @@ class Deliverables(Feature, DecisionFeature):
         if _has_checklists(snap):
             from orgos.features.deliverables import results
 
-            return results.offer_waivers(items)
+            return results.offer_waivers(snap, items)
         return items
 
 

@@ -4,7 +4,7 @@ import os
 from functools import partial
 from typing import NamedTuple, TypedDict
 
-from orgos.core.reports.items import Answer, Item
+from orgos.core.reports.items import Answer, Choice, Item
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.drafts import Draft
 from orgos.core.signals.events import SignalConsumed
@@ -115,9 +115,9 @@ def record(tx: Transaction, result: Result) -> None:
         _withdraw_from_founder(tx, work)
 
 
-def offer_waivers(items: list[Item]) -> list[Item]:
+def offer_waivers(snap: Snapshot, items: list[Item]) -> list[Item]:
     """The queue, in which the founder's `yes` to a failure accepts that very text."""
-    return [_with_waiver(item) if item.kind == _SIGNAL_TYPE else item for item in items]
+    return [_with_waiver(snap, item) if item.kind == _SIGNAL_TYPE else item for item in items]
 
 
 def _signal_key(role: str, *, reader: str) -> str:
@@ -163,19 +163,32 @@ def _withdraw_from_founder(tx: Transaction, passed: Work) -> None:
         tx.record(SignalConsumed(signal=signal.id, shares=signal.waiting, note="It has passed since."))
 
 
-def _with_waiver(item: Item) -> Item:
+def _failure_of(snap: Snapshot, item: Item) -> ChecklistFailed | None:
+    """None for a signal that only has this type, such as one written by hand."""
+    signal = inbox.find(snap, item.id)
+    return snap.latest(ChecklistFailed, {ChecklistFailed.attempt: signal.cause})
+
+
+def _with_waiver(snap: Snapshot, item: Item) -> Item:
+    failure = _failure_of(snap, item)
+    if not failure:
+        return item
+    effect = f"Accepts this very text though it fails the checklist, and tells {failure.role}."
+    if failure.clears:
+        effect += f" The gate then lets {failure.role} publish it once, without asking you."
+    accept = Choice(verb="yes", label="Accept as it stands", effect=effect)
+    others = [choice for choice in item.choices if choice.verb != "yes"]
     # `blocks` lifts it in the queue, since its author cannot go on until it is answered.
     return item._replace(
-        apply_answer=partial(_apply_answer, item), verbs=("yes", "no", "text", "done"), blocks=1
+        apply_answer=partial(_apply_answer, item, failure), choices=(accept, *others), blocks=1
     )
 
 
-def _apply_answer(item: Item, tx: Transaction, answer: Answer) -> str:
+def _apply_answer(item: Item, failure: ChecklistFailed, tx: Transaction, answer: Answer) -> str:
     """Any answer but `yes` is applied as it would be to any signal."""
-    signal = inbox.find(tx, item.id)
-    failure = tx.latest(ChecklistFailed, {ChecklistFailed.attempt: signal.cause})
-    if answer.verb != "yes" or not failure:
+    if answer.verb != "yes":
         return item.apply_answer(tx, answer)
+    signal = inbox.find(tx, item.id)
     reply = Draft(
         type="reply",
         to=(failure.role,),

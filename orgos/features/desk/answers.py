@@ -8,6 +8,7 @@ from orgos.core.reports.items import Item
 from orgos.core.signals import inbox
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
+from orgos.features.decisions import record
 from orgos.features.desk import numbers, parse_answer
 from orgos.features.desk.events import QueueSnoozed
 from orgos.files import records, text
@@ -46,6 +47,9 @@ def find_item(snap: Snapshot, n: int) -> Item:
         raise OrgosError(
             f"two machines gave {n} to different items, so both have new numbers. See: orgos review"
         )
+    decision = record.get(snap, ticket.item.removeprefix("decision:"))
+    if decision and decision.state == "withdrawn":
+        raise OrgosError(f"item {n} was withdrawn by {decision.asker} ({ticket.title}). Nothing was changed.")
     raise OrgosError(f"item {n} is settled already ({ticket.title}). Nothing was changed.")
 
 
@@ -58,6 +62,8 @@ def answer(tx: Transaction, n: int, words: str) -> Answered:
         return Answered(item=item, message=_snooze(tx, item, parsed.text))
     if item.options:
         parsed = parse_answer.match_option(parsed, item.options)
+    if item.kind == "decision":
+        parsed = parse_answer.match_question(parsed)
     message = item.apply_answer(tx, parsed)
     tx.housekeep()
     queue.everything(tx)  # retires the number, so that it cannot answer the same thing's next turn
@@ -87,4 +93,6 @@ def _snooze(tx: Transaction, item: Item, length: str) -> str:
         )
     assert item.n is not None
     tx.record(QueueSnoozed(number=item.n, until=until))
+    if item.needed_by and tx.now < item.needed_by < until:
+        return f"Snoozed until {tx.when(until)}, though it is needed by {tx.when(item.needed_by)}."
     return f"Snoozed until {tx.when(until)}."

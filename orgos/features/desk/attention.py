@@ -50,7 +50,8 @@ def measure(snap: Snapshot, days: int = 7) -> Report:
     decisions = [decision for decision in record.history(snap) if _needed_founder(decision)]
 
     finished = [signal for signal in signals if _is_finished_handoff(snap, signal, since)]
-    decided = [decision for decision in decisions if (decision.settled or 0) > since]
+    answered = [decision for decision in decisions if decision.state != "withdrawn"]
+    decided = [decision for decision in answered if (decision.settled or 0) > since]
     escalated = {signal.cause for signal in signals if signal.type == "escalation" and FOUNDER in signal.to}
     unaided = [signal for signal in finished if signal.id not in escalated and not _involved_founder(signal)]
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from orgos.core.reports.items import Item
+from orgos.core.reports.items import Choice, Item
 from orgos.core.signals import inbox
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
@@ -21,6 +21,9 @@ from orgos.files.errors import OrgosError
 from orgos.files.ledger import Topic
 
 _ONLY_KEY = ""  # of a topic that has one state
+_SNOOZE = Choice(
+    verb="snooze", label="Snooze", effect="Hides it for a day, or as long as you say. Nobody is told."
+)
 
 
 class Ticket(NamedTuple):
@@ -96,7 +99,8 @@ def _will_return(snap: Snapshot, ticket: Ticket) -> bool:
 
 
 def _with_ticket(item: Item, ticket: Ticket, now: float) -> Item:
-    return item._replace(n=ticket.n, snoozed=ticket.snoozed if ticket.snoozed > now else None)
+    snoozed = ticket.snoozed if ticket.snoozed > now else None
+    return item._replace(n=ticket.n, snoozed=snoozed, choices=(*item.choices, _SNOOZE))
 
 
 def _as_event(ticket: Ticket) -> QueueNumbered:

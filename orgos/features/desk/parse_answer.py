@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from orgos.core.reports.items import Answer, Verb
+from orgos.features.decisions.choices import is_question
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
@@ -31,6 +32,7 @@ _OPENING_LENGTH = 200  # characters in which to look for a whole answer or an id
 
 _NOTE = r"(?:[\s,.:;!，。：]++[-–—]?\s*(?P<note>.*))?"
 _VERB_AND_NOTE = rf"(?s)(?P<verb>[A-Za-z]+){_NOTE}"
+_ASK_AND_QUESTION = rf"(?is)ask{_NOTE}"
 _OPTION_AND_NOTE = (
     r"(?is)(?:(?:yes|approve)[\s,]+)?option\s*#?(?P<number>\d{1,4})"
     rf"(?![.,]\d|\s*(?:or|and)\s+\d){_NOTE}"  # `option 1 or 2` chooses none
@@ -87,6 +89,23 @@ def match_option(answer: Answer, options: tuple[str, ...]) -> Answer:
             "with any note after a colon."
         )
     return answer
+
+
+def match_question(answer: Answer) -> Answer:
+    """The answer to a decision, where `ask`, and any question that is no verdict, goes to whoever asked."""
+    if answer.verb != "text":
+        return answer
+    if asked := re.fullmatch(_ASK_AND_QUESTION, answer.whole):
+        return answer._replace(verb="ask", text=asked["note"] or "")
+    # `yes?` and `2?` are doubtful verdicts, in which a role would find nothing to answer.
+    unmarked = answer.whole.strip("?？!. ")
+    if not re.search(r"[^\W\d]", unmarked) or _is_bare_verdict(parse(unmarked)):
+        return answer
+    return answer._replace(verb="ask") if is_question(answer.whole) else answer
+
+
+def _is_bare_verdict(answer: Answer) -> bool:
+    return answer.verb != "text" and not answer.text
 
 
 def _split_verb_and_note(whole: str) -> Answer | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from orgos.core.reports.items import Answer, Item
+from orgos.core.reports.items import Answer, Choice, Item
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking, record, standing, verdicts
@@ -22,6 +22,10 @@ def propose_standing_rules(snap: Snapshot) -> Iterator[Item]:
 
 
 def _proposal(last: Decision, role: str, approvals: int) -> Item:
+    effect = f"Approves this for {role} from now on, without asking you. That includes any that waits now."
+    make = Choice(verb="yes", label="Make it standing", effect=effect)
+    effect = f"Leaves {role} to ask you each time, and this is not proposed again."
+    decline = Choice(verb="no", label="Keep asking me", effect=effect)
     return Item(
         kind=RULE,
         id=text.digest(f"{role} {last.question.key}"),
@@ -31,11 +35,10 @@ def _proposal(last: Decision, role: str, approvals: int) -> Item:
         apply_answer=partial(_apply_answer, last, role),
         role=role,
         facts=f"a rule for {role}",
-        detail=(f"With yes, {role} no longer waits for you on this. With no, it is not proposed again.",),
         priority="low",
         path=last.path,
         data={"approved": approvals, "asked": approvals},
-        verbs=("yes", "no"),
+        choices=(make, decline),
     )
 
 
@@ -55,7 +58,7 @@ def _apply_answer(last: Decision, role: str, tx: Transaction, answer: Answer) ->
         _approve_waiting(tx, question.key, role, note=answer.text)
         undo = f"orgos decision revoke {last.id}"
     standing.set_rule(tx, last, role, "standing")
-    return f"Now standing: {question.title}. To end it: {undo}"
+    return f"Now standing: {text.sentence(question.title)} To end it: {undo}"
 
 
 def _approve_waiting(tx: Transaction, key: str, role: str, note: str) -> None:

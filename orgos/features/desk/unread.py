@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from orgos.core.reports.items import Answer, Item
+from orgos.core.reports.items import Answer, Choice, Item
 from orgos.core.schedule import jobs
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
@@ -53,10 +53,12 @@ def _proposal(job: str, signals: int, since: float) -> Item:
         command=command("pause", job),
         apply_answer=partial(_apply_answer, job),
         facts="from the attention report",
-        detail=("With yes, it stops until you resume it. With no, this is not proposed again.",),
         priority="low",
         data={"job": job},
-        verbs=("yes", "no"),
+        choices=(
+            Choice(verb="yes", label="Pause job", effect=f"Pauses the job {job} until you resume it."),
+            Choice(verb="no", label="Keep job", effect=f"Lets {job} go on, and this is not proposed again."),
+        ),
     )
 
 

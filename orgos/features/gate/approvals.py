@@ -5,7 +5,7 @@ from typing import NamedTuple
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import record
-from orgos.features.decisions.events import DecisionAsked, DecisionRejected
+from orgos.features.decisions.events import DecisionAsked, DecisionRejected, DecisionWithdrawn
 from orgos.features.gate.events import GatePassed, GateRevoked
 from orgos.files.errors import OrgosError, unknown
 from orgos.files.ledger import Topic
@@ -69,10 +69,10 @@ def _unspent(snap: Snapshot) -> list[Approval]:
 
 class _Held(NamedTuple):
     action: Action
-    is_open: bool  # until it is rejected, spent or revoked
+    is_open: bool  # until it is rejected, withdrawn, spent or revoked
 
 
-_HeldEvent = DecisionAsked | DecisionRejected | GatePassed | GateRevoked
+_HeldEvent = DecisionAsked | DecisionRejected | DecisionWithdrawn | GatePassed | GateRevoked
 
 
 def _keys(event: _HeldEvent) -> list[str]:
@@ -95,7 +95,7 @@ def _fold(held: _Held | None, event: _HeldEvent, decision_id: str) -> _Held | No
 
 _HELD_ACTIONS: Topic[_Held, _HeldEvent] = Topic(
     name="held actions",
-    events=(DecisionAsked, DecisionRejected, GatePassed, GateRevoked),
+    events=(DecisionAsked, DecisionRejected, DecisionWithdrawn, GatePassed, GateRevoked),
     keys=_keys,
     fold=_fold,
     live=lambda held: held.is_open,

@@ -74,6 +74,7 @@ class Gates(NamedTuple):
     rules: dict[str, WrittenRule] = {}
     protect: tuple[str, ...] = ()
     one_way: Any = None  # decisions reads it, and it is named here only so that it is not an unknown key
+    one_way_in_title: Any = None  # likewise
 
 
 def read_gates(snap: Snapshot) -> Gates:

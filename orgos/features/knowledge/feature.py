@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from orgos.core.state.roles import Role
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
-    from orgos.features.decisions.record import Decision
+    from orgos.features.decisions.record import Decision, Question
     from orgos.files.errors import Problem
     from orgos.files.queries import Bookmark
 
@@ -88,6 +88,14 @@ class Knowledge(Feature, DecisionFeature):
         from orgos.features.knowledge import lesson_changes
 
         lesson_changes.commit_owed(tx)
+
+    @override
+    def approval_outcome(self, snap: Snapshot, question: Question) -> str:
+        if question.kind != "kernel":
+            return ""
+        from orgos.features.knowledge import proposals
+
+        return proposals.approval_outcome(snap, question)
 
     @override
     def apply_verdict(self, tx: Transaction, decision: Decision) -> None:

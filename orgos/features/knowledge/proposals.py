@@ -44,26 +44,36 @@ def propose(tx: Transaction, name: str, content: str | None, why: str) -> tuple[
     return asking.ask(tx, _question(tx, path, old, new, why))
 
 
+def approval_outcome(snap: Snapshot, question: Question) -> str:
+    return f"{_approvable_path(snap, question)} has the proposed text and is sealed"
+
+
 def apply_verdict(tx: Transaction, decision: Decision) -> None:
     """Safe to repeat after a crash. It never overwrites an edit that the founder has not seen."""
     if decision.state != "approved":
         return
-    proposal = decision.question.data
-    # The path comes from the journal, so it is checked again to lie in the kernel.
-    path = kernel.locate(tx, str(tx.root / str(proposal["path"])))
-    content = str(proposal["text"])
-    # A version that equals the proposal is this same approval, half applied before a crash.
-    for version in (_served_text(tx, path), _present_text(tx, path)):
-        if version is not None and version != content and text.digest(version) != proposal["base"]:
-            raise OrgosError(
-                "has changed since this was proposed. Undo that edit, or reject this and have it proposed afresh.",
-                path,
-            )
+    path = _approvable_path(tx, decision.question)
+    content = str(decision.question.data["text"])
     if not tx.create(path, content):
         tx.edit(path, lambda stored: _with_line_ends_of(stored, content))
     # From its first seal on, a kernel serves only what is sealed: the rest must not vanish.
     rest = kernel.changes(tx) if kernel.seals(tx) is None else []
     kernel.record_seal(tx, kernel.present_texts(rest) | {path: content}, decision.id)
+
+
+def _approvable_path(snap: Snapshot, question: Question) -> str:
+    """Raises OrgosError if approval would overwrite a later edit."""
+    proposal = question.data
+    # The path comes from the journal, so it is checked again to lie in the kernel.
+    path = kernel.locate(snap, str(snap.root / str(proposal["path"])))
+    # A version that equals the proposal is this same approval, half applied before a crash.
+    for version in (_served_text(snap, path), _present_text(snap, path)):
+        if version is not None and version != proposal["text"] and text.digest(version) != proposal["base"]:
+            raise OrgosError(
+                "has changed since this was proposed. Undo that edit, or reject this and have it proposed afresh.",
+                path,
+            )
+    return path
 
 
 def _with_line_ends_of(stored: str, content: str) -> str:

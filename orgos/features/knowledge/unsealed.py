@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from orgos.core.reports.items import Answer, Item
+from orgos.core.reports.items import Answer, Choice, Item
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.features.knowledge import kernel
@@ -18,13 +18,16 @@ from orgos.files.errors import OrgosError
 _LINES_SHOWN = 3  # the brief has room for these and the command
 _VERSION_LENGTH = 8
 _RANDOM_BYTES = 2  # in the name of a refused text, since the same one may be refused twice
+_SEAL = Choice(
+    verb="yes", label="Seal", effect="Seals the kernel as shown, and roles are served it from then on."
+)
 
 
 def queue_items(snap: Snapshot) -> Iterator[Item]:
     changes = kernel.changes(snap)
     if changes and kernel.seals(snap) is None:
         yield _item(snap, KERNEL, "The kernel has never been sealed", changes)._replace(
-            verbs=("yes",),  # there is no sealed text for a no to put back
+            choices=(_SEAL,),  # there is no sealed text for a no to put back
             command=command("kb seal"),
             facts=text.count(len(changes), "file"),
             detail=("Until it is, an agent's edit is served at once. Seal it as it stands: `orgos kb seal`",),
@@ -32,7 +35,22 @@ def queue_items(snap: Snapshot) -> Iterator[Item]:
         return
     for change in changes:
         item = _item(snap, change.path, f"Kernel file {change.kind}: {change.path}", [change])
-        yield item._replace(detail=_summary(change, item.command), data={"diff": "\n".join(change.diff())})
+        yield item._replace(
+            detail=_summary(change, item.command),
+            data={"diff": "\n".join(change.diff())},
+            choices=_choices(change),
+        )
+
+
+def _choices(change: Change) -> tuple[Choice, Choice]:
+    seal = f"Seals this text of {change.path}, and roles are served it from then on."
+    restore = f"Puts the sealed text back, and keeps this one in {SEALED}/refused/."
+    if change.present is None:
+        seal = f"Seals the removal of {change.path}, and no role is served it again."
+        restore = "Puts the sealed file back."
+    elif change.kind == "new":
+        restore = f"Moves the file out of the kernel, to {SEALED}/refused/."
+    return Choice(verb="yes", label="Seal", effect=seal), Choice(verb="no", label="Restore", effect=restore)
 
 
 def _item(snap: Snapshot, path: str, title: str, changes: list[Change]) -> Item:
@@ -51,7 +69,6 @@ def _item(snap: Snapshot, path: str, title: str, changes: list[Change]) -> Item:
         apply_answer=partial(_apply_answer, changes),
         facts="not sealed",
         path=path,
-        verbs=("yes", "no"),
         body="\n\n".join(change.as_markdown() for change in changes),
     )
 
@@ -83,7 +100,8 @@ def _apply_answer(changes: list[Change], tx: Transaction, answer: Answer) -> str
     tx.require_founder("seal the kernel")
     if answer.verb in ("yes", "done"):
         kernel.record_seal(tx, kernel.present_texts(changes))
-        return "Sealed."
+        paths = ", ".join(change.path for change in changes)
+        return f"Sealed {paths}."
     seals = kernel.seals(tx)
     if answer.verb != "no" or seals is None:
         raise OrgosError(

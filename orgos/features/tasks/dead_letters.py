@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from orgos.core.reports.items import Answer, Item
+from orgos.core.reports.items import Answer, Choice, Item
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.features.tasks import graph
@@ -38,7 +38,33 @@ def _queue_item(board: Board, task: Task) -> Item:
         blocks=len(graph.waiting_on(board, task.id)),
         priority=task.header.priority,
         path=task.path,
+        choices=tuple(_choices(board, task)),
     )
+
+
+def _choices(board: Board, task: Task) -> Iterator[Choice]:
+    who = task.header.assignee or "any role"
+    effect = f"Gives the task all its attempts again, for {who} to claim."
+    yield Choice(verb="yes", label="Try again", effect=effect)
+    if _can_move(board, task, "cancelled"):
+        effect = "Cancels the task, and no role works on it again."
+        yield Choice(verb="no", label="Cancel task", effect=effect)
+    if _can_move(board, task, "done"):
+        effect = "Closes the task as done, with no more work or review."
+        if waiting := graph.waiting_on(board, task.id):
+            effect += f" It no longer holds up {text.count(len(waiting), 'task')}."
+        yield Choice(verb="done", label="Close as done", effect=effect)
+
+
+def _can_move(board: Board, task: Task, part: str) -> bool:
+    """Whether the workflow lets it go to the state that plays this part."""
+    from orgos.features.tasks import moves
+
+    try:
+        moves.require_allowed(board, task, board.workflow.state_for(part))
+    except OrgosError:
+        return False
+    return True
 
 
 def _apply_answer(task_id: str, tx: Transaction, answer: Answer) -> str:
@@ -48,7 +74,7 @@ def _apply_answer(task_id: str, tx: Transaction, answer: Answer) -> str:
     word = answer.text.casefold().strip(" .") if answer.verb == "text" else answer.verb
     if word in ("yes", "retry"):
         leases.retry(tx, task_id)
-        return "It will be tried again."
+        return "The task has all its attempts again."
     if word not in _PART_BY_ANSWER:
         raise OrgosError("answer yes to try this task again, no to cancel it, or done if it is finished.")
     status = workflow.state_for(_PART_BY_ANSWER[word])
@@ -56,4 +82,4 @@ def _apply_answer(task_id: str, tx: Transaction, answer: Answer) -> str:
         raise OrgosError("the workflow has no cancelled state. Answer done to close it, or yes to retry.")
     # A move to done needs a note, so a bare answer serves as one.
     task = moves.move(tx, task_id, status, note=answer.text.strip() or word)
-    return f"It is {task.status}."
+    return f"The task is now {task.status}."

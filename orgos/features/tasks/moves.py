@@ -90,7 +90,7 @@ def move(
     if status == task.status and keys:
         return _edit(tx, task, keys)
     # Judged with the new keys, since the move itself may bring the pull request that it needs.
-    _require_allowed(board, task._replace(header=task.header.with_keys(keys)), status)
+    require_allowed(board, task._replace(header=task.header.with_keys(keys)), status)
     if part == "done" and not note.strip():
         raise OrgosError(f"say what came of {task.id}: a move to {status} needs a note, as its summary.")
 
@@ -129,7 +129,7 @@ def _edit(tx: Transaction, task: Task, keys: HeaderKeys) -> Task:
     return load_board(tx).tasks[task.id]
 
 
-def _require_allowed(board: Board, task: Task, status: str) -> None:
+def require_allowed(board: Board, task: Task, status: str) -> None:
     workflow = board.workflow
     allowed = workflow.states[task.status].to
     part = workflow.acts_as(status)

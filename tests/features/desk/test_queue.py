@@ -160,7 +160,7 @@ def test_a_note_that_closes_a_request_comes_back_too(office):
     ("words", "option"), [("approve Drop it", 1), ("drop it.", 1), ("yes: Drop it", 1), ("yes go ahead", 2)]
 )
 def test_an_option_can_be_named_by_its_text(office, words, option):
-    asked = ask(office, "The free plan?", *PLAN)
+    asked = ask(office, "The free plan", *PLAN)
     for unclear in ("approve drop", "yes the cheap one", "no, Drop it", "option 2 Drop it", "yes no"):
         answer(office, 1, unclear, 1)
     answer(office, 1, words)
