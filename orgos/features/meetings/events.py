@@ -55,6 +55,8 @@ class MeetingEnded(MeetingEvent, Sending, name="meeting.ended"):
 class TranscriptFiled(MeetingEvent, name="meeting.filed"):
     """The transcript's file is whole, so housekeeping need not look at it again."""
 
+    revision: int  # how many of the meeting's events it covers, since a sync may yet bring an earlier one
+
 
 class TurnData(Stored):
     """In the data of a turn's run."""

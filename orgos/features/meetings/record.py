@@ -69,7 +69,8 @@ class Meeting(NamedTuple):
     passed: tuple[str, ...] = ()  # those who have passed since anything was last said
     stopped: str = ""  # why the discussion is over, once that is settled
     ending: Ending | None = None
-    filed: bool = False
+    revision: int = 0  # how many events have changed it
+    filed: int = 0  # the revision that the finished transcript has
 
     @property
     def state(self) -> State:
@@ -103,6 +104,8 @@ def _fold(meeting: Meeting | None, event: MeetingEvent | RunStarted, key: str) -
         return meeting or _opened(event)
     if meeting is None:
         return None
+    if isinstance(event, TranscriptFiled):
+        return meeting._replace(filed=max(meeting.filed, event.revision))
     if isinstance(event, RunStarted):
         meeting = _with_speaker(meeting, event)
     elif isinstance(event, TurnTaken):
@@ -113,8 +116,7 @@ def _fold(meeting: Meeting | None, event: MeetingEvent | RunStarted, key: str) -
         meeting = meeting._replace(stopped=meeting.stopped or event.reason, moved=event.at)
     elif isinstance(event, MeetingEnded):
         meeting = _with_ending(meeting, event)
-    # What a machine brings late, after the end, still belongs in the file.
-    return meeting._replace(filed=isinstance(event, TranscriptFiled))
+    return meeting._replace(revision=meeting.revision + 1)
 
 
 def _opened(event: MeetingStarted) -> Meeting:
@@ -206,7 +208,7 @@ MEETINGS: Topic[Meeting, MeetingEvent | RunStarted] = Topic(
     events=(MeetingStarted, TurnTaken, RemarkMade, MeetingStopped, MeetingEnded, TranscriptFiled, RunStarted),
     keys=_keys,
     fold=_fold,
-    live=lambda meeting: not (meeting.ending and meeting.filed),
+    live=lambda meeting: not meeting.ending or meeting.filed < meeting.revision,
     only_with=(MeetingEvent.meeting,),  # a turn's run has the same key in its data
 )
 

@@ -45,7 +45,7 @@ def update(tx: Transaction, meeting: Meeting) -> None:
         return
     alerts.clear(tx, alert)
     if meeting.ending:
-        tx.record_housekeeping([TranscriptFiled(meeting=meeting.id)])
+        tx.record_housekeeping([TranscriptFiled(meeting=meeting.id, revision=meeting.revision)])
 
 
 def _opening(snap: Snapshot, meeting: Meeting) -> str:
