@@ -17,6 +17,7 @@ from orgos.features.deliverables.feature import Deliverables
 from orgos.features.desk.feature import Desk
 from orgos.features.garden.feature import Garden
 from orgos.features.gate.feature import Gate
+from orgos.features.goals.feature import Goals, GoalsKey
 from orgos.features.health.feature import Health
 from orgos.features.knowledge.feature import Knowledge
 from orgos.features.meetings.feature import Meetings
@@ -46,6 +47,8 @@ FEATURES: list[Feature] = [
     Sync(),
     Tasks(),
     WorkflowCheck(),
+    Goals(),
+    GoalsKey(),
 ]
 
 

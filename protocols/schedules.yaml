@@ -9,6 +9,11 @@ jobs:
   discovery-daily: {cron: "30 8 * * *", department: discovery}
   product-daily: {cron: "0 9,15 * * *", department: product}
   growth-daily: {cron: "0 10 * * *", department: growth}
+  newsletter:
+    cron: "30 9 * * 5"
+    role: writer
+    prompt: Write this week's newsletter into newsletters/.
+    goal: newsletter
   content-review: {cron: "0 11,16 * * *", role: cmo}
   strategy-daily: {cron: "0 13 * * *", department: strategy}
   release:

@@ -4,7 +4,10 @@ import click
 
 from orgos.cli.base import Call, command, completing, group, markdown, say
 from orgos.core.reports import board, brief, evening, open_alerts
+from orgos.core.reports.events import PageKind
 from orgos.core.state.snapshot import Snapshot
+from orgos.files import records
+from orgos.files.errors import OrgosError
 
 
 @command("brief")
@@ -14,25 +17,48 @@ from orgos.core.state.snapshot import Snapshot
 @click.option(
     "--evening", "is_evening", is_flag=True, help="The evening report: today's work and tomorrow's runs."
 )
-def brief_(call: Call, *, save: bool, is_evening: bool) -> None:
+@click.option(
+    "--since", metavar="WHEN", help="An account of the time since then: a duration such as 2w, or a time."
+)
+def brief_(call: Call, *, save: bool, is_evening: bool, since: str | None) -> None:
     """Show what needs you, and what went wrong.
 
     Example:
       orgos brief
       orgos brief --evening --save
+      orgos brief --since 2w
     """
-    compose = evening.compose if is_evening else brief.compose
+    if is_evening and since is not None:
+        raise click.UsageError("The evening report is of today. Pass either --evening or --since.")
+    kind: PageKind = "evening" if is_evening else "morning"
+    if since is not None:
+        kind = "period"
     if save:
         with call.write() as tx:
-            page = compose(tx)
+            page = _compose(tx, kind, since or "")
             data = _json_if_asked(call, tx, page)  # before saving, which is where the next brief starts
-            data["path"] = brief.save(tx, "evening" if is_evening else "morning", page)
+            data["path"] = brief.save(tx, kind, page)
             say(f"Saved {data['path']}")
     else:
         with call.read() as snap:
-            page = compose(snap)
+            page = _compose(snap, kind, since or "")
             data = _json_if_asked(call, snap, page)
     call.show(data, markdown(page.text))
+
+
+def _compose(snap: Snapshot, kind: PageKind, since: str) -> brief.Brief:
+    if kind == "morning":
+        return brief.compose(snap)
+    if kind == "evening":
+        return evening.compose(snap)
+    from orgos.core.reports import period
+
+    begins = records.convert(records.Deadline, since, "--since").back(snap.zone, snap.now)
+    if begins > snap.now:
+        raise OrgosError(
+            f"--since: '{since}' is in the future. Write a duration such as 2w, or an earlier time."
+        )
+    return period.compose(snap, max(begins, 0))
 
 
 def _json_if_asked(call: Call, snap: Snapshot, page: brief.Brief) -> dict[str, object]:

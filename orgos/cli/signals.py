@@ -3,6 +3,7 @@
 import click
 
 from orgos.cli.base import Call, complete_role, completing, group, say, table, text_or_stdin
+from orgos.cli.goal_option import goal_id, goal_option
 from orgos.core.boot import boot_records
 from orgos.core.schedule import forecast
 from orgos.core.signals import actions, inbox, resolve
@@ -54,6 +55,7 @@ def signal() -> None:
 @click.option(
     "--from", "sender", default="", metavar="TEXT", help="The sender, where no role acts: a script's name."
 )
+@goal_option
 def send(
     call: Call,
     *,
@@ -68,6 +70,7 @@ def send(
     key: str,
     wake: bool,
     sender: str,
+    goal: str | None,
 ) -> None:
     """Send a signal, and say when its recipient runs next.
 
@@ -88,7 +91,7 @@ def send(
         key=key,
     )
     with call.write() as tx:
-        sent, is_new = actions.send(tx, draft)
+        sent, is_new = actions.send(tx, draft._replace(goal=goal_id(tx, goal) or ""))
         _show(call, tx, sent, "Sent" if is_new else "Open already with that key:")
         for line in forecast.describe_delivery(tx, sent):
             say(line)

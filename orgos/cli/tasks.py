@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 from orgos.cli.base import Call, complete_role, completing, group, say, table, text_or_stdin
+from orgos.cli.goal_option import goal_id, goal_option
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import expiry, graph, views
 from orgos.features.tasks.board import Board, Task, load_board
@@ -68,6 +69,7 @@ def task() -> None:
 @_proposal
 @_pr
 @_release
+@goal_option
 def add(call: Call, *, title: str, body: str, **keys: Unpack[AddKeys]) -> None:
     """Add a task, and tell the PM.
 
@@ -78,6 +80,7 @@ def add(call: Call, *, title: str, body: str, **keys: Unpack[AddKeys]) -> None:
 
     body = text_or_stdin(body)
     with call.write() as tx:  # not `act`: adding a task needs no actor
+        keys["goal"] = goal_id(tx, keys.get("goal"))
         task = moves.add(tx, title, body, **keys)
         _print_change(call, tx, task, "Added")
 
@@ -251,6 +254,7 @@ def move(
 @_proposal
 @_pr
 @_release
+@goal_option
 def edit(call: Call, *, name: str, **keys: Unpack[EditKeys]) -> None:
     """Change keys of a task's header, and no other byte.
 
@@ -265,6 +269,7 @@ def edit(call: Call, *, name: str, **keys: Unpack[EditKeys]) -> None:
     depends_on = keys.pop("depends_on") or None
     wanted: EditKeys = {"depends_on": depends_on, **keys}
     with call.act() as tx:
+        keys["goal"] = goal_id(tx, keys.get("goal"))
         task = moves.edit(tx, name, **wanted)
         _print_change(call, tx, task, "Edited")
 

@@ -17,6 +17,7 @@ from pydantic import ValidationError
 from orgos.core.company import Company
 from orgos.core.state.roles import FOUNDER
 from orgos.files.errors import OrgosError, unknown
+from orgos.mcp.goals import GoalTools
 from orgos.mcp.knowledge import KnowledgeTools
 from orgos.mcp.meetings import MeetingTools
 from orgos.mcp.results import ResultTools
@@ -24,7 +25,7 @@ from orgos.mcp.signals import SignalTools
 from orgos.mcp.tasks import TaskTools
 from orgos.mcp.toolset import is_read_only, tools_of
 
-_TOOLSETS = (SignalTools, TaskTools, KnowledgeTools, MeetingTools, ResultTools)
+_TOOLSETS = (SignalTools, TaskTools, KnowledgeTools, MeetingTools, ResultTools, GoalTools)
 _INSTRUCTIONS = (
     "You are {role} at {company}. Call `boot` first, unless your prompt is that briefing already. Where it names an "
     "orgos command, the tool of the same name does the same. Consume each signal that you handle. "

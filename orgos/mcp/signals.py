@@ -10,6 +10,7 @@ from orgos.core.schedule import forecast
 from orgos.core.schedule.runs import RUNS
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.drafts import Draft
+from orgos.features.goals import standing
 from orgos.files import text
 from orgos.mcp.toolset import Toolset, read_only
 
@@ -67,6 +68,7 @@ class SignalTools(Toolset):
             str, Field(description="While a signal with this key is open, that one is returned.")
         ] = "",
         wake: Annotated[bool, Field(description="Start the recipient now, not at its next slot.")] = False,
+        goal: Annotated[str, Field(description="The id of the goal that it serves.")] = "",
     ) -> object:
         """Hand work or news to other roles. To answer a signal that you received, use signal_reply."""
         draft = Draft(
@@ -81,6 +83,8 @@ class SignalTools(Toolset):
             key=key,
         )
         with self.company.write(self.role) as tx:
+            if goal:
+                draft = draft._replace(goal=standing.find(tx, goal).id)
             sent, is_new = actions.send(tx, draft)
             return {
                 **inbox.as_json(tx, sent),

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from orgos.features.goals import standing
 from orgos.features.tasks import leases, moves, qa, views
 from orgos.features.tasks.board import load_board
 from orgos.mcp.toolset import Toolset, read_only
@@ -51,10 +52,14 @@ class TaskTools(Toolset):
         priority: Annotated[str, Field(description="critical, high, normal or low.")] = "",
         assignee: Annotated[str, Field(description="A role or a department.")] = "",
         depends_on: Annotated[tuple[str, ...], Field(description="Ids of the tasks that come first.")] = (),
+        goal: Annotated[str, Field(description="The id of the goal that it serves.")] = "",
     ) -> object:
         """Add a piece of work to the board. The workflow tells whoever has to approve it."""
         with self.company.write(self.role) as tx:
-            task = moves.add(tx, title, body, priority=priority, assignee=assignee, depends_on=depends_on)
+            goal_id = standing.find(tx, goal).id if goal else None
+            task = moves.add(
+                tx, title, body, priority=priority, assignee=assignee, depends_on=depends_on, goal=goal_id
+            )
             return views.as_json(tx, task)
 
     def task_claim(

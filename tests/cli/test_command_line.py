@@ -86,9 +86,11 @@ def test_the_demo_plays_its_story_and_ends_on_the_brief(office, tmp_path, day):
     office.at(f"{day}T12:00")
     said = office.run("demo", tmp_path / "demo").out
     story, _, brief = said.partition("# Example Company: morning brief")
-    assert all(words in story for words in ("scripted", "cto → cmo, growth", "pipeline-done"))
     assert all(
-        words in brief for words in ("🔴", "🟡 **Organisers want", "Expired unhandled", "launch-review")
+        words in story for words in ("scripted", "cto → cmo, growth", "pipeline-done", "launch-review")
+    )
+    assert all(
+        words in brief for words in ("🔴", "🟡 **Organisers want", "Expired unhandled", "(pipeline-done)")
     )
     assert "Failed" not in brief
     assert "not empty" in office.refused("demo", tmp_path / "demo")

@@ -102,7 +102,7 @@ def test_the_tools_are_described_and_strict(office):
         tools = (await cto.client.list_tools()).tools
         assert all(len(tool.description) > 60 for tool in tools)
         reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
-        assert reading == {"signal_list", "task_list", "kb_search", "kb_read", "meeting_list"}
+        assert reading == {"signal_list", "task_list", "kb_search", "kb_read", "meeting_list", "goal_list"}
         assert "Did you mean 'body'" in await cto.refused("signal_send", to="cmo", title="Hi", bdy="Lost")
         assert "unknown argument 'as'" in await cto.refused("signal_done", **{"id": "x", "as": "founder"})
         assert "unknown tool" in await cto.refused("decision_approve", id="x")

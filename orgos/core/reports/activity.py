@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from orgos.core.reports import page
 from orgos.core.reports.events import BriefSaved
+from orgos.core.reports.feature import ReportFeature
 from orgos.core.reports.page import Rank, Section
 from orgos.core.schedule import due, runs
 from orgos.core.schedule.events import MissedSlots, RunEnded, SlotClaimed
@@ -20,6 +21,7 @@ from orgos.core.signals.events import (
     SignalWithdrawn,
 )
 from orgos.core.signals.reconcile import Reconciliation
+from orgos.core.signals.routing import ESCALATION
 from orgos.core.state import alerts
 from orgos.core.state.events import AlertsDismissed
 from orgos.core.state.roles import FOUNDER
@@ -29,6 +31,9 @@ from orgos.files.queries import PRESENT, Bookmark, OneOf, Where
 from orgos.files.text import inline
 
 _FIRST_BRIEF_EVENTS = 5000  # how far back a brief looks while none has ever been saved
+_MOMENT = 0.001  # a bookmark leaves out its own instant
+HANDOFFS: tuple[type[SignalHandoff | SignalForwarded], ...] = (SignalHandoff, SignalForwarded)
+_RELEASE = "pipeline-done"
 _ALL_SIGNALS = "orgos signal list --all"
 
 
@@ -40,6 +45,12 @@ def last_brief(snap: Snapshot) -> Bookmark:
     start = newest.n - _FIRST_BRIEF_EVENTS if newest else 0
     # An event is past a bookmark by its number or by its time. With no time, the number alone decides.
     return Bookmark(n=start, at=math.inf)
+
+
+def bookmark(at: float) -> Bookmark:
+    """The place in the journal from which all that happened at this time or later follows."""
+    # An event is past a bookmark by its number or by its time. With no number, the time alone decides.
+    return Bookmark(n=math.inf, at=at - _MOMENT)
 
 
 def answers(snap: Snapshot, since: Bookmark) -> Section:
@@ -55,18 +66,54 @@ def answers(snap: Snapshot, since: Bookmark) -> Section:
 
 
 def handoffs(snap: Snapshot, since: Bookmark) -> Section:
-    kinds: tuple[type[SignalHandoff | SignalForwarded], ...] = (SignalHandoff, SignalForwarded)
-    events = snap.journal.since(since, kinds, newest=page.LINES)
+    """A line for each release, and one that counts all other handoffs."""
+    entries = releases(snap, since)
+    if others := _count_handoffs(snap, since) - len(entries):
+        noun = "other handoff" if entries else "handoff"
+        entries.append(f"{text.count(others, noun)}: `{_ALL_SIGNALS}`")
+    return Section("Handoffs", entries, see_more=_ALL_SIGNALS, rank=Rank.ACTIVITY)
+
+
+def every_handoff(snap: Snapshot, since: Bookmark) -> Section:
+    events = snap.journal.since(since, HANDOFFS, newest=page.LINES)
     entries = [_describe_handoff(event) for event in reversed(events)]
-    total = snap.journal.count(kinds, Where(past=since))
-    return Section("Handoffs", entries, see_more=_ALL_SIGNALS, rank=Rank.ACTIVITY, total=total)
+    return Section(
+        "Handoffs", entries, see_more=_ALL_SIGNALS, rank=Rank.URGENT, total=_count_handoffs(snap, since)
+    )
 
 
-def finished(snap: Snapshot, since: Bookmark) -> Section:
-    events = snap.journal.since(since, SignalClosed, newest=page.LINES)
-    entries = [_describe_closing(snap, closed) for closed in reversed(events)]
-    total = snap.journal.count(SignalClosed, Where(past=since))
-    return Section("Finished", entries, see_more=_ALL_SIGNALS, rank=Rank.TOP, total=total)
+def _count_handoffs(snap: Snapshot, since: Bookmark) -> int:
+    return snap.journal.count(HANDOFFS, Where(past=since))
+
+
+def releases(snap: Snapshot, since: Bookmark) -> list[str]:
+    """A line for each `pipeline-done` that was handed off, the newest first."""
+    events = snap.journal.select(SignalHandoff, Where({SignalHandoff.type: _RELEASE}, past=since))
+    return [_describe_handoff(event) for event in reversed(events)]
+
+
+def closed(snap: Snapshot, since: Bookmark) -> tuple[Section, Section]:
+    """The work that was finished; and apart from it, what was cancelled or only told of a failure."""
+    declared = snap.features.gather(ReportFeature, lambda feature: feature.failure_signal_types(snap))
+    failure_types = {ESCALATION, *declared}
+    closings = snap.journal.since(since, SignalClosed)
+    setbacks: list[SignalClosed] = []
+    finished: list[SignalClosed] = []
+    for closing in reversed(closings):
+        signal = inbox.get(snap, closing.signal)
+        if closing.how == "cancelled" or (signal and signal.type in failure_types):
+            setbacks.append(closing)
+        else:
+            finished.append(closing)
+    return (
+        _closings_section(snap, "Finished", finished, Rank.TOP),
+        _closings_section(snap, "Setbacks and cancellations", setbacks, Rank.FAILURES),
+    )
+
+
+def _closings_section(snap: Snapshot, title: str, closings: list[SignalClosed], rank: Rank) -> Section:
+    entries = [_describe_closing(snap, closing) for closing in closings[: page.LINES]]
+    return Section(title, entries, see_more=_ALL_SIGNALS, rank=rank, total=len(closings))
 
 
 def left_unhandled(snap: Snapshot, since: Bookmark) -> list[str]:
@@ -76,10 +123,10 @@ def left_unhandled(snap: Snapshot, since: Bookmark) -> list[str]:
 
 def failed_runs(snap: Snapshot, since: Bookmark) -> Iterator[Run]:
     """The runs that failed since the bookmark, except those that the founder then dismissed."""
-    dismissals = snap.journal.since(since, AlertsDismissed, newest=1000)
+    dismissals = snap.journal.since(since, AlertsDismissed)
     dismissed_at = {key: dismissal.at for dismissal in dismissals for key in dismissal.troubles}
     failures = Where({RunEnded.outcome: OneOf(FAILURES)}, past=since)
-    for ending in snap.journal.select(RunEnded, failures, newest=200):
+    for ending in snap.journal.select(RunEnded, failures):
         run = snap.ledger.get(runs.RUNS, ending.run)
         if not run or run.outcome not in FAILURES:
             continue  # it was given up for dead, and then reported
@@ -90,7 +137,7 @@ def failed_runs(snap: Snapshot, since: Bookmark) -> Iterator[Run]:
 
 def late_claims(snap: Snapshot, since: Bookmark) -> list[SlotClaimed]:
     """The claims that passed over older slots."""
-    return snap.journal.select(SlotClaimed, Where({SlotClaimed.missed: PRESENT}, past=since), newest=1000)
+    return snap.journal.select(SlotClaimed, Where({SlotClaimed.missed: PRESENT}, past=since))
 
 
 def missed_slots(snap: Snapshot, since: Bookmark) -> Iterator[str]:
@@ -117,11 +164,11 @@ def _describe_handoff(event: SignalHandoff | SignalForwarded) -> str:
     return f"{line} ({inline(kind)})" if kind else line
 
 
-def _describe_closing(snap: Snapshot, closed: SignalClosed) -> str:
-    signal = inbox.get(snap, closed.signal)
+def _describe_closing(snap: Snapshot, closing: SignalClosed) -> str:
+    signal = inbox.get(snap, closing.signal)
     done = [note for note in signal.notes if note.what == "done"] if signal else []
-    who = ", ".join(dict.fromkeys(note.actor for note in done)) or f"{closed.how} by hand"
-    line = f"**{inline(closed.title)}** ({inline(who)})"
+    who = ", ".join(dict.fromkeys(note.actor for note in done)) or f"{closing.how} by hand"
+    line = f"**{inline(closing.title)}** ({inline(who)})"
     remarks = [note.text for note in done if note.text]
     return f"{line}: {inline(remarks[-1])}" if remarks else line
 
@@ -140,12 +187,12 @@ def _cut_short(snap: Snapshot, since: Bookmark) -> Iterator[str]:
     """A line for each signal that was closed by an edit of its file, while several recipients had a share."""
     by_hand = Where({SignalClosed.cut_short: PRESENT}, past=since)
     closings = snap.journal.select(SignalClosed, by_hand, newest=page.LINES)
-    closed = [(closing.title, list(closing.cut_short or ())) for closing in closings]
+    cut_short = [(closing.title, list(closing.cut_short or ())) for closing in closings]
     for signal in snap.memo(Reconciliation).signals.values():
         if signal.status and not signal.end:  # its file says so, and no command has journalled that yet
             as_if_open = signal._replace(status="")
-            closed.append((signal.title, inbox.waiting_on(snap, as_if_open)))
-    for title, waiting in closed:
+            cut_short.append((signal.title, inbox.waiting_on(snap, as_if_open)))
+    for title, waiting in cut_short:
         if len(waiting) > 1:  # a sole recipient who marks the file done has handled it
             yield f"Closed by hand while {inline(', '.join(waiting))} were waiting: {inline(title)}"
 

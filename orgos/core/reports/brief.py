@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from typing import Literal, NamedTuple, TypedDict, TypeVar
+from typing import NamedTuple, TypedDict, TypeVar, cast
 
 from orgos.core.reports import activity, board, check, entries, open_alerts, page, queue
-from orgos.core.reports.events import BriefSaved
+from orgos.core.reports.events import BriefSaved, PageKind
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.reports.items import Item
 from orgos.core.reports.page import Rank, Section
 from orgos.core.schedule import due, jobs, runs
 from orgos.core.schedule.runs import Run, RunJson
 from orgos.core.signals import inbox
+from orgos.core.signals.events import SignalAnswered, SignalForwarded, SignalHandoff
 from orgos.core.signals.inbox import SignalJson
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.signals.reconcile import Reconciliation, numbered
@@ -35,6 +36,7 @@ _TICK_LATE = 10 * times.MINUTE  # a slot that is owed for longer means that no s
 class Brief(NamedTuple):
     summary: str
     text: str
+    since: Bookmark | None = None  # where its news begins, if not at the last brief
 
 
 class WarningJson(TypedDict):
@@ -42,7 +44,22 @@ class WarningJson(TypedDict):
     message: str
 
 
+class AnswerJson(TypedDict):
+    signal: str | None
+    role: str
+    note: str | None
+
+
+class HandoffJson(TypedDict):
+    signal: str
+    sender: str
+    to: list[str]
+    title: str
+
+
 class BriefJson(TypedDict):
+    """Features add keys of their own."""
+
     summary: str
     queue: list[JsonObject]
     decisions: list[JsonObject]
@@ -51,10 +68,12 @@ class BriefJson(TypedDict):
     runs: list[RunJson]
     warnings: list[WarningJson]
     problems: list[JsonObject]
+    answers: list[AnswerJson]
+    handoffs: list[HandoffJson]
     text: str
 
 
-class _Findings(NamedTuple):
+class Findings(NamedTuple):
     """What the headline counts, and the sections list."""
 
     waiting: list[Item]
@@ -67,14 +86,26 @@ class _Findings(NamedTuple):
 
 def compose(snap: Snapshot) -> Brief:
     since = activity.last_brief(snap)
-    waiting = snap.memo(queue.waiting)
-    problems = snap.memo(check.problems)
     from_features = snap.features.gather(ReportFeature, lambda feature: feature.brief_sections(snap, since))
-    findings = _Findings(
-        waiting=waiting,
+    findings = find(snap, since)
+    sections = [
+        section("Needs you", findings.waiting, partial(entries.queue_item, snap), "orgos review", Rank.TOP),
+        *trouble_sections(snap, since, findings),
+        activity.handoffs(snap, since),
+        *from_features,
+    ]
+    summary = summarise(snap, findings, from_features)
+    title = f"{inline(snap.name)}: morning brief, {times.show(snap.now, snap.zone, '%A %d %B %Y, %H:%M')}"
+    return Brief(summary=summary, text=page.render(snap, title, summary, sections))
+
+
+def find(snap: Snapshot, since: Bookmark) -> Findings:
+    """Call it after the features have given their sections, so that it has any of them that failed."""
+    return Findings(
+        waiting=snap.memo(queue.waiting),
         overdue=_overdue(snap),
         expired=_expired(snap),
-        problems=problems,
+        problems=snap.memo(check.problems),
         jobs_in_trouble=[
             *_silent_scheduler(snap),
             *_failures(snap, since),
@@ -82,42 +113,66 @@ def compose(snap: Snapshot) -> Brief:
         ],
         warnings=_warnings(snap),  # last, so that it has any feature that failed above
     )
-    sections = [*_sections(snap, since, findings), *from_features]
-    summary = f"**{_headline(snap, findings)}.** {count(len(inbox.pending(snap)), 'signal')} open."
-    title = f"{inline(snap.name)}: morning brief, {times.show(snap.now, snap.zone, '%A %d %B %Y, %H:%M')}"
-    return Brief(summary=summary, text=page.render(snap, title, summary, sections))
 
 
-def save(tx: Transaction, kind: Literal["morning", "evening"], brief: Brief) -> str:
-    """Write `<date>-<kind>.md`, beside any that exists, and return its path."""
+def summarise(snap: Snapshot, findings: Findings, from_features: list[Section]) -> str:
+    headlines = [added.headline for added in from_features if added.headline]
+    return f"**{_headline(snap, findings, headlines)}.** {count(len(inbox.pending(snap)), 'signal')} open."
+
+
+def save(tx: Transaction, kind: PageKind, brief: Brief) -> str:
+    """Write the page, journal that, and return its path."""
+    saved = write_file(tx, kind, brief)
+    tx.record(saved)
+    return saved.path
+
+
+def write_file(tx: Transaction, kind: PageKind, brief: Brief) -> BriefSaved:
+    """Write `<date>-<kind>.md`, beside any that exists. The caller records the event."""
     names = numbered(f"{FOLDER}/{times.show(tx.now, tx.zone, '%Y-%m-%d')}-{kind}.md")
     # `create` never overwrites, and is false for a name that is taken.
     path = next(name for name in names if tx.create(name, brief.text))
-    tx.record(BriefSaved(kind=kind, path=path))
-    return path
+    return BriefSaved(kind=kind, path=path)
 
 
 def as_json(snap: Snapshot, brief: Brief) -> BriefJson:
+    """No list in it is cut to the page's length."""
+    since = brief.since or activity.last_brief(snap)
     waiting = snap.memo(queue.waiting)
     expired = (inbox.get(snap, alert.id) for alert in _expired(snap))
-    return BriefJson(
+    own_keys = BriefJson(
         summary=brief.summary.replace("**", ""),
         queue=[queue.as_json(snap, item) for item in waiting],
         decisions=[queue.as_json(snap, item) for item in waiting if item.irreversible],
         overdue=[inbox.as_json(snap, signal) for signal in _overdue(snap)],
         expired_unhandled=[inbox.as_json(snap, signal) for signal in expired if signal],
-        runs=[runs.as_json(snap, run) for run in _failed_and_missed_runs(snap)],
+        runs=[runs.as_json(snap, run) for run in _failed_and_missed_runs(snap, since)],
         warnings=[WarningJson(id=name, message=message) for name, message in _warnings(snap).items()],
         problems=[problem._asdict() for problem in snap.memo(check.problems)],
+        answers=[
+            AnswerJson(signal=answer.signal, role=answer.actor, note=answer.note)
+            for answer in snap.journal.since(since, SignalAnswered)
+        ],
+        handoffs=[_handoff_json(event) for event in snap.journal.since(since, activity.HANDOFFS)],
         text=brief.text,
+    )
+    added = snap.features.gather(ReportFeature, lambda feature: feature.brief_data(snap).items())
+    return cast(BriefJson, dict(added) | own_keys)
+
+
+def _handoff_json(event: SignalHandoff | SignalForwarded) -> HandoffJson:
+    sender = event.sender if isinstance(event, SignalHandoff) else None
+    return HandoffJson(
+        signal=event.signal, sender=sender or event.actor, to=list(event.to or ()), title=event.title or ""
     )
 
 
-def _headline(snap: Snapshot, findings: _Findings) -> str:
+def _headline(snap: Snapshot, findings: Findings, from_features: list[str]) -> str:
     colours = [signal.colour(snap.now) for signal in findings.overdue]
     facts = []
     if findings.waiting:
         facts.append(f"{len(findings.waiting)} for you")
+    facts += from_features
     facts += [f"{colours.count(colour)} {colour}" for colour in ("red", "yellow") if colour in colours]
     if findings.expired:
         facts.append(f"{len(findings.expired)} expired unhandled")
@@ -130,32 +185,30 @@ def _headline(snap: Snapshot, findings: _Findings) -> str:
     return ", ".join(facts) or "Nothing needs you"
 
 
-def _sections(snap: Snapshot, since: Bookmark, findings: _Findings) -> Iterator[Section]:
-    describe_item = partial(entries.queue_item, snap)
-    yield _section("Needs you", findings.waiting, describe_item, "orgos review", Rank.TOP)
+def trouble_sections(snap: Snapshot, since: Bookmark, findings: Findings) -> Iterator[Section]:
+    """What is late, lost, failing or broken, and the answers to the founder."""
     yield activity.answers(snap, since)
 
     # Those that wait on the founder alone are in the queue above.
     with_roles = [signal for signal in findings.overdue if inbox.waiting_on(snap, signal) != [FOUNDER]]
     describe_overdue = partial(entries.overdue_signal, snap)
-    yield _section("Overdue", with_roles, describe_overdue, "orgos signal list", Rank.URGENT)
+    yield section("Overdue", with_roles, describe_overdue, "orgos signal list", Rank.URGENT)
 
     describe_expired = partial(entries.expired_signal, snap)
-    yield _section(
+    yield section(
         "Expired unhandled", findings.expired, describe_expired, "orgos brief --json", Rank.IMPORTANT
     )
     yield Section(
         "Failed and missed runs", findings.jobs_in_trouble, see_more="orgos runs", rank=Rank.FAILURES
     )
-    yield _section("Problems in files", findings.problems, entries.file_problem, "orgos check", Rank.TO_CHECK)
+    yield section("Problems in files", findings.problems, entries.file_problem, "orgos check", Rank.TO_CHECK)
 
     notices = [entries.warning(name, message) for name, message in findings.warnings.items()]
     notices += [*_stale_board(snap), *activity.left_unhandled(snap, since)]
     yield Section("Worth knowing", notices, see_more="orgos history", rank=Rank.NOTICES)
-    yield activity.handoffs(snap, since)
 
 
-def _section(
+def section(
     title: str, things: Sequence[T], describe: Callable[[T], str], see_more: str, rank: Rank
 ) -> Section:
     """A section that counts all the things, and describes only as many as a page could show."""
@@ -165,7 +218,7 @@ def _section(
 
 def _overdue(snap: Snapshot) -> list[Signal]:
     """Red before yellow, then the most urgent first."""
-    late = (signal for signal in inbox.pending(snap) if signal.due < snap.now)
+    late = (signal for signal in inbox.pending(snap) if signal.is_late(snap.now))
     still_open = (signal for signal in late if signal.state(snap.now) == "open")
     return sorted(inbox.by_urgency(still_open), key=lambda signal: signal.colour(snap.now) != "red")
 
@@ -197,8 +250,7 @@ def _failures(snap: Snapshot, since: Bookmark) -> Iterator[str]:
             yield f"**{inline(name)}** ({snap.when(run.started)}) {run.outcome}, and has run well since."
 
 
-def _failed_and_missed_runs(snap: Snapshot) -> list[Run]:
-    since = activity.last_brief(snap)
+def _failed_and_missed_runs(snap: Snapshot, since: Bookmark) -> list[Run]:
     still_failing = (snap.ledger.get(runs.RUNS, alert.run) for alert in open_alerts.gather(snap) if alert.run)
     failed = {run.id: run for run in (*still_failing, *activity.failed_runs(snap, since)) if run}
     rows = list(failed.values())

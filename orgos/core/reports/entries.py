@@ -17,9 +17,9 @@ _MAX_TURNS = 2
 def queue_item(snap: Snapshot, item: Item) -> str:
     number = f"**{item.n}.** " if item.n else ""
     facts = inline(item.facts or item.kind, limit=120)
-    action = _code(item.command)
+    action = code(item.command)
     if item.n and (choice := item.suggested):
-        answer = _code(f"orgos answer {item.n} {choice.words}")
+        answer = code(f"orgos answer {item.n} {choice.words}")
         action = f"{answer} {inline(choice.effect, limit=300)}"
     detail = list(item.detail[:_MAX_DETAIL_LINES])
     if item.kind == "reply" and (signal := inbox.get(snap, item.id)):
@@ -64,10 +64,10 @@ def file_problem(problem: Problem) -> str:
 
 
 def _command(words: str, target: str) -> str:
-    return _code(command(words, target))
+    return code(command(words, target))
 
 
-def _code(line: str) -> str:
+def code(line: str) -> str:
     """A code span that a file's name cannot break out of."""
     harmless = text.one_line(line, limit=400).replace("`", "?")
     return f"`{harmless}`"

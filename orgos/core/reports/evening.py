@@ -1,6 +1,5 @@
 """The evening report: what was finished and handed off today, and tomorrow's runs."""
 
-import math
 from collections import Counter
 from itertools import islice, takewhile
 
@@ -12,23 +11,19 @@ from orgos.core.schedule import jobs, runs
 from orgos.core.schedule.jobs import Job
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
-from orgos.files.queries import Bookmark
 from orgos.files.text import count, inline
 
 _MAX_SLOTS_A_DAY = 1500  # one a minute, on the day when the clocks go back
-_MOMENT = 0.001  # a bookmark leaves out its own instant, and midnight belongs to today
 
 
 def compose(snap: Snapshot) -> Brief:
-    # An event is past a bookmark by its number or by its time. With no number, the time alone decides.
-    today = Bookmark(n=math.inf, at=snap.midnight() - _MOMENT)
-    finished = activity.finished(snap, today)
-    # Handoffs come last in the morning, but here they stand right below what was finished.
-    handoffs = activity.handoffs(snap, today)._replace(rank=Rank.URGENT)
+    today = activity.bookmark(snap.midnight())
+    finished, setbacks = activity.closed(snap, today)
+    handoffs = activity.every_handoff(snap, today)
     summary = f"**{finished.total} finished, {count(handoffs.total, 'handoff')}.**"
     if outcomes := _count_outcomes(snap, today.at):
         summary += f" Agent runs: {outcomes}."
-    sections = [finished, handoffs, _tomorrow(snap)]
+    sections = [finished, handoffs, setbacks, _tomorrow(snap)]
     sections += snap.features.gather(ReportFeature, lambda feature: feature.evening_sections(snap, today))
     title = f"{inline(snap.name)}: evening report, {times.show(snap.now, snap.zone, '%A %d %B %Y')}"
     return Brief(summary=summary, text=page.render(snap, title, summary, sections))

@@ -4,9 +4,11 @@ from typing import Literal
 
 from orgos.files.events import Event
 
+PageKind = Literal["morning", "evening", "period"]
+
 
 class BriefSaved(Event, name="brief.saved"):
-    kind: Literal["morning", "evening"]
+    kind: PageKind
     path: str
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from orgos.core.state.snapshot import Snapshot
     from orgos.files.errors import Problem
     from orgos.files.queries import Bookmark
+    from orgos.files.stored import JsonObject
 
 
 class ReportFeature(BaseFeature):
@@ -27,6 +28,22 @@ class ReportFeature(BaseFeature):
 
     def evening_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
         """Its part of the evening report. `since` is midnight."""
+        return ()
+
+    def period_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
+        """Its part of the account of a period, as in `brief --since`. By default, its part of the brief."""
+        return self.brief_sections(snap, since)
+
+    def shipped(self, snap: Snapshot, since: Bookmark) -> Iterable[str]:
+        """A line for each piece of its work that was completed in the period, the newest first."""
+        return ()
+
+    def brief_data(self, snap: Snapshot) -> JsonObject:
+        """Its keys of `brief --json`."""
+        return {}
+
+    def failure_signal_types(self, snap: Snapshot) -> Iterable[str]:
+        """Types of signal that tell of a failure. Consuming one finishes no work."""
         return ()
 
     def status_lines(self, snap: Snapshot) -> Iterable[str]:

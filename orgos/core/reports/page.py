@@ -18,6 +18,7 @@ class Rank(IntEnum):
     """Where a section stands on its page: the lower, the earlier."""
 
     TOP = 10  # what the page is for
+    GOALS = 11
     RESULTS = 12
     ANSWERS = 15
     URGENT = 20
@@ -44,6 +45,7 @@ class Section(NamedTuple):
     see_more: str = ""  # the command that shows them all
     rank: Rank = Rank.NORMAL
     total: int = 0  # where `entries` are only the first
+    headline: str = ""  # a few words for the page's summary, such as "2 goals off track"
 
     @property
     def more(self) -> str:

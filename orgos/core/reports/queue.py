@@ -130,6 +130,8 @@ def _holds_work_up(signal: Signal) -> bool:
 
 def _signal_facts(snap: Snapshot, signal: Signal) -> str:
     what = f"{signal.type} from {signal.sender}" if signal.sender else signal.type
+    if signal.is_answer_to_founder:
+        return what
     colour = signal.colour(snap.now)
     if colour == "green":
         return f"{what}, due {snap.when(signal.due)}"

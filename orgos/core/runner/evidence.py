@@ -1,11 +1,14 @@
 """A job's `expects`, as it is written. Every brief checks it, and `expects.py` enforces it."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from orgos.core.schedule import jobs
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import Problem, unknown
+from orgos.files.folders import is_litter, original_of
 from orgos.files.records import Also, Argv, Spelled
 from orgos.files.stored import unwrap
 
@@ -44,8 +47,11 @@ def _is_pattern(word: object) -> bool:
     return isinstance(word, str) and word != "" and not word.startswith("-")
 
 
+Expects = Annotated[Evidence | None, Spelled(_parse_evidence, shaped=True), Also("expect")]
+
+
 class JobKeys(NamedTuple):
-    expects: Annotated[Evidence | None, Spelled(_parse_evidence, shaped=True), Also("expect")] = None
+    expects: Expects = None
 
 
 class ScheduleKeys(NamedTuple):
@@ -56,3 +62,19 @@ class ScheduleKeys(NamedTuple):
 
 def problems(snap: Snapshot) -> Iterable[Problem]:
     return snap.docs.file(jobs.PATH, ScheduleKeys).problems
+
+
+def matching(pattern: str, folder: Path) -> set[str]:
+    """The paths, from `folder`, that a pattern may stand for. Not all of them exist."""
+    import glob
+
+    expanded = os.path.expanduser(pattern)  # noqa: PTH111 - Path raises for an unknown user
+    matches = glob.iglob(expanded, root_dir=folder, recursive=True)  # noqa: PTH207 - it may be absolute
+    # An editor's backup, or a syncing service's copy of old work, is no evidence of new work.
+    found = (match for match in matches if not _is_stray(Path(match).name))
+    # A file's own name may have brackets, and then does not match itself.
+    return {expanded, *found}
+
+
+def _is_stray(name: str) -> bool:
+    return is_litter(name) or bool(original_of(name))

@@ -1,7 +1,5 @@
 """A job's `expects`: the evidence, a fresh file or a passing command, without which a run has failed."""
 
-import glob
-import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -9,14 +7,13 @@ from typing import NamedTuple
 
 from orgos.core.runner import process
 from orgos.core.runner.assignment import Launch
-from orgos.core.runner.evidence import Evidence, JobKeys, ScheduleKeys
+from orgos.core.runner.evidence import Evidence, JobKeys, ScheduleKeys, matching
 from orgos.core.schedule import due, jobs, runs
 from orgos.core.schedule.dispatch import Result
 from orgos.core.schedule.runs import Run, Slot
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 from orgos.files.errors import OrgosError
-from orgos.files.folders import is_litter, original_of
 
 _COMMAND_TIMEOUT = 10 * times.MINUTE
 
@@ -79,21 +76,12 @@ def _colleagues_began(snap: Snapshot, slot: Slot, role: str) -> int | None:
 def _stamps(pattern: str, folders: Iterable[Path]) -> set[_Stamp]:
     """A stamp for each file that matches in any of the folders."""
     stamps = set()
-    expanded = os.path.expanduser(pattern)  # noqa: PTH111 - Path raises for an unknown user
     for folder in folders:
-        matches = glob.iglob(expanded, root_dir=folder, recursive=True)  # noqa: PTH207 - it may be absolute
-        # An editor's backup, or a syncing service's copy of old work, is no evidence of new work.
-        found = (match for match in matches if not _is_stray(Path(match).name))
-        # A file's own name may have brackets, and then does not match itself.
-        for name in {expanded, *found}:
+        for name in matching(pattern, folder):
             with suppress(OSError):
                 status = (folder / name).stat()
                 stamps.add(_Stamp(changed_ns=status.st_mtime_ns, size=status.st_size, inode=status.st_ino))
     return stamps
-
-
-def _is_stray(name: str) -> bool:
-    return is_litter(name) or bool(original_of(name))
 
 
 def _was_written(before: set[_Stamp], after: set[_Stamp], since: int | None) -> bool:

@@ -136,11 +136,15 @@ def _environment(snap: Snapshot, run: Run) -> dict[str, str]:
     if run.role:  # a job's command is the founder's own, and keeps them
         hidden |= secrets(snap)
     env = {name: value for name, value in os.environ.items() if name not in hidden}
-    # Under cron's bare PATH an agent must still find the orgos that started it.
-    orgos_folder = Path(sys.executable).parent
-    env["PATH"] = os.pathsep.join((os.environ.get("PATH", os.defpath), str(orgos_folder)))
+    env["PATH"] = search_path()
     env["ORGOS_ROOT"] = str(snap.root)
     env["ORGOS_RUN"] = run.id
     if run.role:
         env["ORGOS_ROLE"] = run.role
     return env
+
+
+def search_path() -> str:
+    """Under cron's bare PATH a program must still find the orgos that started it."""
+    orgos_folder = Path(sys.executable).parent
+    return os.pathsep.join((os.environ.get("PATH", os.defpath), str(orgos_folder)))

@@ -40,6 +40,7 @@ class Draft(NamedTuple):
     rule: str = ""  # tells apart the follow-ups of one cause
     thread: str = ""
     hops: int = 0
+    goal: str = ""  # that it serves; only written into its header
 
     @property
     def id(self) -> str:

@@ -43,6 +43,7 @@ def render(snap: Snapshot, draft: Draft, created: float) -> str:
         "expires": draft.expires,
         "wake": draft.wake,
         "key": draft.key,
+        "goal": draft.goal,
         "cause": draft.cause,
         "thread": draft.thread,
         "hops": draft.hops,

@@ -21,6 +21,7 @@ from orgos.core.signals.events import (
     SignalTerms,
     SignalWithdrawn,
 )
+from orgos.core.state.roles import FOUNDER
 from orgos.files.events import Event
 from orgos.files.ledger import Topic
 
@@ -105,10 +106,18 @@ class Signal(NamedTuple):
             return "scheduled"
         return "open"
 
+    @property
+    def is_answer_to_founder(self) -> bool:
+        """Such a signal is information. Nobody waits on it, so it is never late."""
+        return self.type == "reply" and self.to == (FOUNDER,)
+
+    def is_late(self, now: float) -> bool:
+        return self.due < now and not self.is_answer_to_founder
+
     def colour(self, now: float) -> Colour:
         """Green within its SLA, yellow for as long again, and then red. It stops changing when it ends."""
         at = self.ended if self.end else now
-        if at <= self.due:
+        if not self.is_late(at):
             return "green"
         sla = self.due - self.start
         return "yellow" if at - self.due < sla else "red"

@@ -65,7 +65,7 @@ def _event_due(snap: Snapshot, signal: Signal, escalating: set[str]) -> Event | 
         return SignalExpired(signal=signal.id, digest=signal.digest, title=signal.title, waiting=waiting)
     if signal.type == ESCALATION and signal.cause and not signal.notes:
         return _needless_escalation(snap, signal)
-    if signal.type in escalating and not signal.escalated and signal.marks and snap.now > signal.due:
+    if signal.type in escalating and not signal.escalated and signal.marks and signal.is_late(snap.now):
         return SignalEscalated(signal=signal.id, sends=_escalations(snap, signal))
     return None
 

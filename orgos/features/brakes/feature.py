@@ -109,6 +109,10 @@ class Brakes(Feature):
         failures.update_quota_brake(tx, run)
 
     @override
+    def failure_signal_types(self, snap: Snapshot) -> Iterable[str]:
+        return ("brake",)
+
+    @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
         from orgos.features.brakes import limits
 

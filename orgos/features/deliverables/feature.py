@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
     from orgos.files.errors import Problem
+    from orgos.files.queries import Bookmark
 
 
 class Deliverables(Feature, DecisionFeature):
@@ -49,6 +50,18 @@ class Deliverables(Feature, DecisionFeature):
         from orgos.features.deliverables import requirements
 
         requirements.alert_if_dropped(tx, run)
+
+    @override
+    def failure_signal_types(self, snap: Snapshot) -> Iterable[str]:
+        return ("checklist",)
+
+    @override
+    def shipped(self, snap: Snapshot, since: Bookmark) -> Iterable[str]:
+        from orgos.features.deliverables.events import DeliverableFiled
+        from orgos.files.text import inline
+
+        for filed in reversed(snap.journal.since(since, DeliverableFiled)):
+            yield f"**{inline(filed.title)}** ({inline(filed.actor)}): {inline(filed.path)}"
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:

@@ -131,7 +131,7 @@ def _hours_by_role(waits: list[Wait], since: float, now: float) -> dict[str, flo
 def _unconsumed_jobs(snap: Snapshot, signals: dict[str, Signal], since: float) -> Iterator[UnconsumedJob]:
     for job, sent in sorted(_signals_by_job(snap, signals, since).items()):
         if not any(signal.consumed or signal.done_by or signal.status for signal in sent):
-            late = sum(signal.due < snap.now or signal.state(snap.now) == "expired" for signal in sent)
+            late = sum(signal.is_late(snap.now) or signal.state(snap.now) == "expired" for signal in sent)
             yield UnconsumedJob(job=job, signals=len(sent), late=late)
 
 

@@ -10,6 +10,7 @@ from orgos.features.gate.shell.command import UNKNOWN
 FOUNDERS_AREAS = (
     "company/kernel",
     "company/context",
+    "company/goals",  # an owner must not move its own target, and a `measure` runs outside the gate
     "company/sealed",
     "company/company.yaml",
     "protocols",

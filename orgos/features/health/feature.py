@@ -42,6 +42,10 @@ class Health(Feature):
         heartbeat.report_if_amiss(tx, run)
 
     @override
+    def failure_signal_types(self, snap: Snapshot) -> Iterable[str]:
+        return ("heartbeat", "metric-anomaly")
+
+    @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
         from orgos.features.health import heartbeat, thresholds
 

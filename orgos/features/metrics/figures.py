@@ -56,10 +56,10 @@ def measure_signals(snap: Snapshot, since: float) -> Figures:
     ended = _ended_signals(snap, since)
     consumed = [signal for signal in ended if signal.end == "done"]
     waits = sorted(max(signal.ended - signal.start, 0) for signal in consumed)
-    in_time = sum(signal.ended <= signal.due for signal in consumed)
+    in_time = sum(not signal.is_late(signal.ended) for signal in consumed)
     expired = sum(signal.end == "expired" for signal in ended)
     # Overdue signals count as misses, or an inbox that nobody reads would look perfect.
-    overdue = sum(signal.due < snap.now for signal in inbox.pending(snap))
+    overdue = sum(signal.is_late(snap.now) for signal in inbox.pending(snap))
     judged = len(consumed) + expired + overdue
     return {
         "signals_consumed": len(consumed),

@@ -13,7 +13,7 @@ Schema = dict[str, object]
 
 _DRAFT = "http://json-schema.org/draft-07/schema#"
 # A field cannot be called by a word of Python's, so these have another name in a file.
-_KEY_BY_FIELD = {"sender": "from", "serves": "for"}
+_KEY_BY_FIELD = {"sender": "from", "serves": "for", "begins": "from"}
 # `lines` is filled in by the reader, and a channel's `token` exists only to be refused.
 _UNWRITTEN_FIELDS = ("lines", "token")
 # YAML's types are not orgos's: `90`, `yes` and `2026` are all text to it, and nothing means the default.

@@ -137,7 +137,7 @@ def _stuck_work(snap: Snapshot) -> Iterator[Stuck]:
 def _overdue_inboxes(snap: Snapshot) -> Iterator[Stuck]:
     overdue: Counter[str] = Counter()
     for signal in inbox.pending(snap):
-        if signal.due < snap.now and signal.state(snap.now) == "open":
+        if signal.is_late(snap.now) and signal.state(snap.now) == "open":
             overdue.update(inbox.waiting_on(snap, signal))
     for name, count in overdue.most_common():
         if name != FOUNDER:  # theirs are in the queue

@@ -59,6 +59,8 @@ def _small_files() -> Iterator[tuple[str, str]]:
         if path.startswith("roles/"):
             if Path(path).stem in _SMALL_ROLES:
                 yield f"roles/{name}", content
+        elif path.startswith("company/goals/"):
+            continue  # they belong to the full example's growth department
         elif (_SMALL / name).is_file():
             yield path, text.read(_SMALL, name)
         else:

@@ -59,6 +59,10 @@ class Sync(Feature, DoctorFeature):
         return ownership.veto_if_run_elsewhere(snap, request)
 
     @override
+    def failure_signal_types(self, snap: Snapshot) -> Iterable[str]:
+        return ("conflict", "machine-silent")
+
+    @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
         from orgos.features.sync import report
 

@@ -80,6 +80,18 @@ class Tasks(Feature):
         return sections.for_evening(snap, since)
 
     @override
+    def shipped(self, snap: Snapshot, since: Bookmark) -> Iterable[str]:
+        from orgos.features.tasks import sections
+
+        return sections.done_entries(snap, since)
+
+    @override
+    def failure_signal_types(self, snap: Snapshot) -> Iterable[str]:
+        from orgos.features.tasks import sections
+
+        return sections.failure_signal_types(snap)
+
+    @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
         from orgos.features.tasks import checks
 

@@ -34,6 +34,7 @@ class AddKeys(MoveKeys, total=False):
     priority: str | None
     depends_on: tuple[str, ...] | None
     release: str | None
+    goal: str | None
 
 
 class EditKeys(AddKeys, total=False):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from orgos.core.reports import page
 from orgos.core.reports.page import Rank, Section
+from orgos.core.signals.signal_files import type_name
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import messages
 from orgos.features.tasks.board import Board, by_urgency, usable_board
@@ -13,7 +14,6 @@ from orgos.files.queries import Bookmark, Where
 from orgos.files.text import inline
 
 _BUILD_PATIENCE = 2 * times.HOUR
-_MOVES_READ = 5000  # for one evening
 
 
 def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
@@ -31,16 +31,30 @@ def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
 
 
 def for_evening(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
-    board = usable_board(snap)
-    if board is None:
-        return
-    moves = snap.journal.since(since, TaskMoved, newest=_MOVES_READ)
-    done = board.workflow.state_for("done")
-    closings = {move.task: move for move in moves if move.status == done}  # each task's last
-    entries = [_done_entry(move) for move in reversed(closings.values())]
+    entries = done_entries(snap, since)
     yield Section(
         title="Tasks done", entries=entries, see_more="orgos task list --status done", rank=Rank.RESULTS
     )
+
+
+def done_entries(snap: Snapshot, since: Bookmark) -> list[str]:
+    board = usable_board(snap)
+    done = board.workflow.state_for("done") if board else None
+    if not done:
+        return []
+    moves = snap.journal.select(TaskMoved, Where({TaskMoved.status: done}, past=since))
+    closings = {move.task: move for move in moves}  # each task's last
+    return [_done_entry(move) for move in reversed(closings.values())]
+
+
+def failure_signal_types(snap: Snapshot) -> Iterator[str]:
+    """Those of a failed build, a rejection by QA, and trouble with a pull request."""
+    yield "task-pr"
+    if board := usable_board(snap):
+        workflow = board.workflow
+        for state in workflow.states:
+            if workflow.acts_as(state) in ("ci_failed", "qa_fail"):
+                yield type_name(f"task-{state}")
 
 
 def _waiting_for_builds(snap: Snapshot, board: Board) -> Iterator[str]:

@@ -68,6 +68,13 @@ def _parse_assignee(value: object) -> str:
     return "".join(map(str, names)).strip().lstrip("@")
 
 
+def _parse_goal(value: object) -> str:
+    """People also write their own notes under this key, so no value of it makes a task unreadable."""
+    while isinstance(value, list) and len(value) == 1:
+        value = value[0]  # YAML reads [[id]] as a list in a list
+    return value.strip() if isinstance(value, str) else ""
+
+
 class Header(NamedTuple):
     title: Annotated[str, Also("subject")] = ""
     status: Annotated[str, Spelled(state_name), Also("state")] = ""
@@ -81,6 +88,7 @@ class Header(NamedTuple):
     proposal: str = ""
     pr: Annotated[str, Spelled(_checked_pull_request), Also("pull_request")] = ""
     release: str = ""
+    goal: Annotated[str, Spelled(_parse_goal, shaped=True)] = ""
     report: str = ""
     checkpoint: str = ""
 

@@ -34,6 +34,7 @@ class TaskJson(TypedDict):
     proposal: str | None
     pr: str | None
     release: str | None
+    goal: str | None
     report: str | None
     checkpoint: str | None
     lease: LeaseJson | None
@@ -72,6 +73,7 @@ def as_json(snap: Snapshot, task: Task) -> TaskJson:
         "proposal": written.proposal or None,
         "pr": written.pr or None,
         "release": written.release or None,
+        "goal": written.goal or None,
         "report": written.report or None,
         "checkpoint": written.checkpoint or None,
         "lease": _lease_json(snap, lease) if lease else None,

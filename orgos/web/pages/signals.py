@@ -53,7 +53,7 @@ def read_page(company: Company, here: Address) -> Page:
 def _open_signals(snap: Snapshot, here: Address) -> Paged[Signal]:
     signals = inbox.listing(snap, here["for"] or None)
     if here["show"] == "late":
-        signals = [signal for signal in signals if signal.due < snap.now]
+        signals = [signal for signal in signals if signal.is_late(snap.now)]
     if words := here["q"].casefold():
         signals = [
             signal for signal in signals if words in f"{signal.title} {signal.type} {signal.id}".casefold()

@@ -141,7 +141,7 @@ def _count_inboxes(snap: Snapshot) -> _Inboxes:
         signal for signal in inbox.pending(snap) if signal.start <= now and signal.path not in unreadable
     )
     # Thousands of signals have a few sets of recipients between them, so each set is resolved once.
-    groups = Counter((signal.awake(now), signal.due < now) for signal in actionable)
+    groups = Counter((signal.awake(now), signal.is_late(now)) for signal in actionable)
     inboxes = _Inboxes(waiting=Counter(), late=Counter())
     for (shares, is_late), number in groups.items():
         for role in {member for share in shares for member in team.members(team.follow(share))}:

@@ -58,7 +58,7 @@ def read_page(company: Company, here: Address) -> Page:
             waiting=waiting.map(lambda item: _entry(snap, item)),
             snoozed=len(snap.memo(queue.everything)) - waiting.total,
             open=len(pending),
-            late=sum(signal.due < snap.now for signal in pending),
+            late=sum(signal.is_late(snap.now) for signal in pending),
             running=[run.role or run.job for run in tick.running(snap)],
             spent=spend.today(snap),
             scheduler=status.scheduler_state(snap),

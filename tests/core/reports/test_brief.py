@@ -24,7 +24,7 @@ def test_what_needs_the_founder_comes_first_then_answers_then_red_before_yellow(
 
 def test_news_is_told_once_and_an_expiry_stays_until_it_is_dismissed(office):
     lapsed = office.send("cto", "LAPSED", "--expires", "1h")
-    office.send("cmo", "HANDED", "--as", "cpo")
+    office.send("cmo", "HANDED", "--type", "pipeline-done", "--as", "cpo")
     office.later(hours=2)
     assert all("HANDED" in office.run("brief", *save).out for save in ([], ["--save"]))
     second = office.run("brief", "--save").out
@@ -56,7 +56,9 @@ def test_the_brief_says_when_no_tick_comes(office):
 
 def test_the_brief_stays_within_sixty_lines_and_counts_the_rest(office):
     for number in range(100):
-        office.write(f"signals/late{number}.md", "To: cto\nFrom: cpo\nCreated: 2026-04-02\n\nLate")
+        office.write(
+            f"signals/late{number}.md", "To: cto\nFrom: cpo\nType: pipeline-done\nCreated: 2026-04-02\n\nLate"
+        )
         office.write(f"signals/gone{number}.md", "To: cto\nCreated: 2026-01-01\n\nGone")
         office.write(f"signals/mine{number}.md", "To: founder\n\nMine")
         office.write(f"signals/bad{number}.md", "To: nobody\n\nBad")

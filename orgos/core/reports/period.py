@@ -1,0 +1,69 @@
+"""The account of a period: what still waits, what shipped, what failed, and the spend."""
+
+from collections import defaultdict
+from functools import partial
+
+from orgos.core.reports import activity, brief, entries, page, spending
+from orgos.core.reports.brief import Brief
+from orgos.core.reports.feature import ReportFeature
+from orgos.core.reports.items import Item
+from orgos.core.reports.page import Rank, Section
+from orgos.core.schedule import runs
+from orgos.core.schedule.failures import FAILURES
+from orgos.core.schedule.runs import Run
+from orgos.core.state.snapshot import Snapshot
+from orgos.files.queries import Bookmark
+from orgos.files.text import inline
+
+_COSTLIEST = 3  # roles that the spend names
+
+
+def compose(snap: Snapshot, begins: float) -> Brief:
+    """The page for the time from `begins` until now."""
+    since = activity.bookmark(begins)
+    from_features = snap.features.gather(ReportFeature, lambda feature: feature.period_sections(snap, since))
+    shipped = _shipped(snap, since)
+    findings = brief.find(snap, since)
+    sections = [
+        brief.section("Needs you", findings.waiting, partial(_short_item, snap), "orgos review", Rank.TOP),
+        shipped,
+        *brief.trouble_sections(snap, since, findings),
+        _spend(snap, begins),
+        *from_features,
+    ]
+    summary = brief.summarise(snap, findings, from_features)
+    title = f"{inline(snap.name)}: from {snap.when(begins)} to {snap.when(snap.now)}"
+    return Brief(summary=summary, text=page.render(snap, title, summary, sections), since=since)
+
+
+def _short_item(snap: Snapshot, item: Item) -> str:
+    """Its first line alone: after a long time there are many, and `orgos review` has the rest of each."""
+    return entries.queue_item(snap, item).partition("\n")[0]
+
+
+def _shipped(snap: Snapshot, since: Bookmark) -> Section:
+    lines = activity.releases(snap, since)
+    lines += snap.features.gather(ReportFeature, lambda feature: feature.shipped(snap, since))
+    return Section("Shipped", lines, see_more="orgos history", rank=Rank.RESULTS)
+
+
+def _spend(snap: Snapshot, begins: float) -> Section:
+    """One line, so that it is never cut."""
+    launched = [run for run in snap.ledger.history(runs.RUNS, begins).values() if spending.is_agent_run(run)]
+    if not launched:
+        return Section("Spend", ["No agent ran."], rank=Rank.UPCOMING)
+    line = f"{spending.describe(launched)}."
+    if failed := sum(run.outcome in FAILURES for run in launched):
+        line += f" {failed} failed."
+    if costliest := _costliest_roles(snap, launched):
+        line += f" Most by {costliest}."
+    return Section("Spend", [f"{line} `orgos costs`"], rank=Rank.UPCOMING)
+
+
+def _costliest_roles(snap: Snapshot, launched: list[Run]) -> str:
+    dollars: dict[str, float] = defaultdict(float)
+    for run in launched:
+        if run.cost_usd:
+            dollars[snap.team.find(run.role) or run.role] += run.cost_usd
+    roles = sorted(dollars, key=lambda role: -dollars[role])[:_COSTLIEST]
+    return ", ".join(f"{inline(role)} (${dollars[role]:,.2f})" for role in roles)

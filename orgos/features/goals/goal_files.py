@@ -1,0 +1,134 @@
+"""A goal or a commitment as a person writes it."""
+
+from typing import Annotated, NamedTuple
+
+from orgos.core.runner.evidence import Expects
+from orgos.core.schedule import cron, jobs
+from orgos.core.state.keys import FileKind
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.features.goals import FOLDER, amounts
+from orgos.features.goals.amounts import Amount
+from orgos.files import text, times
+from orgos.files.documents import Document
+from orgos.files.errors import OrgosError
+from orgos.files.records import Also, Argv, Deadline, Duration, Source, Spelled, Time
+
+FILE_KIND = FileKind("goal", f"{FOLDER}/*.md")
+COMMAND_TIMEOUT = times.MINUTE
+_TITLE_LENGTH = 200
+_NUMBER_KEYS = ("start", "target", "by", "measure")
+
+_Cron = Annotated[str, Spelled(cron.parse)]
+_Amount = Annotated[Amount, Spelled(amounts.parse)]
+
+
+def bare_id(written: object) -> str:
+    """A goal's id, which may be written as a wiki link or a file's name. Anything but text names no goal."""
+    while isinstance(written, list) and len(written) == 1:
+        written = written[0]  # YAML reads [[id]] as a list in a list
+    if not isinstance(written, str):
+        return ""
+    return written.strip("[]` ").rpartition("/")[2].removesuffix(".md")
+
+
+GoalId = Annotated[str, Spelled(bare_id, shaped=True)]
+
+
+class Measure(NamedTuple):
+    command: Argv
+    cron: Annotated[_Cron, Also("every", "schedule")] = "0 7 * * *"
+    timeout: Duration = COMMAND_TIMEOUT
+
+
+class Header(NamedTuple):
+    title: str = ""
+    owner: str = FOUNDER
+    parent: Annotated[str, Spelled(bare_id)] = ""
+    # A number to reach has these.
+    start: _Amount | None = None
+    target: _Amount | None = None
+    begins: Annotated[Time | None, Also("from")] = None
+    by: Annotated[Deadline | None, Also("due", "deadline")] = None
+    measure: Measure | None = None
+    # A commitment has these.
+    every: Annotated[_Cron, Also("cron")] = ""
+    expects: Expects = None
+    lines: dict[str, int] = {}
+
+    def validate(self) -> None:
+        if self.every or self.expects:
+            self._validate_commitment()
+        else:
+            self._validate_number()
+
+    def _validate_commitment(self) -> None:
+        if mixed := [key for key in _NUMBER_KEYS if getattr(self, key)]:
+            raise ValueError(
+                f"a commitment, with 'every' or 'expects', has no '{mixed[0]}'. Make it two files."
+            )
+        if not self.every:
+            raise ValueError("'every' is missing. Add when it is due, like: every: \"0 12 * * 3\"")
+        if not self.expects or not (self.expects.files or self.expects.command):
+            raise ValueError("'expects' is missing. Add its evidence, like: expects: newsletters/*.md")
+
+    def _validate_number(self) -> None:
+        if not self.target:
+            raise ValueError(
+                "'target' is missing. A goal has 'target' and 'by'; a commitment, 'every' and 'expects'."
+            )
+        if not self.by:
+            raise ValueError(
+                "'by' is missing. Add the day by which the target is to be met, like 2026-06-30."
+            )
+        start = amounts.value_in_unit(self.start, self.unit) if self.start else 0
+        amounts.value_in_unit(self.target, self.unit)
+        if start == self.target.value:
+            raise ValueError(
+                "'start' is the same as 'target', so it is unclear whether more is better. Change one."
+            )
+
+    @property
+    def unit(self) -> str:
+        return next((amount.unit for amount in (self.target, self.start) if amount and amount.unit), "")
+
+
+class JobKeys(NamedTuple):
+    goal: GoalId = ""
+    lines: dict[str, int] = {}
+
+
+class ScheduleKeys(NamedTuple):
+    jobs: dict[str, JobKeys | None] = {}
+
+
+class SignalKeys(NamedTuple):
+    """Read apart from a signal's own header, so that its recipient is shown the line."""
+
+    goal: GoalId = ""
+
+
+def read_folder(snap: Snapshot) -> dict[str, Document[Header]]:
+    """The files by path. Get them with `snap.once(read_folder)`."""
+    return snap.docs.folder(FOLDER, Header, _read, deep=False, skip="archive")
+
+
+def job_keys(snap: Snapshot) -> dict[str, JobKeys]:
+    written = snap.docs.file(jobs.PATH, ScheduleKeys).record
+    return {name: job for name, job in written.jobs.items() if job} if written else {}
+
+
+def read_signal_keys(source: Source) -> SignalKeys:
+    return source.header(SignalKeys, mail=True)
+
+
+def id_of(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
+
+
+def _read(source: Source) -> Header:
+    if not source.text.strip():
+        raise OrgosError("is empty. Write a 'target' and a 'by' in its header, or delete it.")
+    written = source.header(Header, mail=True)
+    title = written.title or source.body.strip().partition("\n")[0].strip("# ")
+    return written._replace(title=text.one_line(title, _TITLE_LENGTH))

@@ -1,0 +1,116 @@
+"""Goals in the founder's reports."""
+
+from collections.abc import Iterator
+
+from orgos.core.reports.entries import code
+from orgos.core.reports.page import Rank, Section
+from orgos.core.state.snapshot import Snapshot, command
+from orgos.features.goals import standing, trend, views, wording
+from orgos.features.goals.events import GoalChanged, GoalChecked, GoalFilesSeen, State
+from orgos.features.goals.history import RECORDS, WELL
+from orgos.features.goals.standing import Goal
+from orgos.features.goals.views import GoalJson
+from orgos.files.queries import Bookmark
+from orgos.files.text import count, inline
+
+_DOTS: dict[State, str] = {
+    "missed": "🔴",
+    "behind": "🟡",
+    "unmeasured": "⚪",
+    "on-track": "🟢",
+    "reached": "✅",
+}
+_ALL = "orgos goal list"
+
+
+def off_track(snap: Snapshot) -> list[GoalJson]:
+    return [views.as_json(snap, goal) for goal in standing.goals(snap).values() if goal.state not in WELL]
+
+
+def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
+    goals = list(standing.goals(snap).values())
+    troubled = [goal for goal in goals if goal.state not in WELL or goal.error]
+    yield Section(
+        title="Goals off track",
+        entries=[_trouble_entry(snap, goal) for goal in troubled],
+        see_more=_ALL,
+        rank=Rank.GOALS,
+        headline=_headline(goals),
+    )
+    if line := _good_news(snap, since, [goal for goal in goals if goal.state in WELL]):
+        yield Section(title="Goals", entries=[line], see_more=_ALL, rank=Rank.NORMAL)
+
+
+def for_period(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
+    goals = list(standing.goals(snap).values())
+    entries = [_movement_entry(snap, since, goal) for goal in goals]
+    yield Section(title="Goals", entries=entries, see_more=_ALL, rank=Rank.GOALS, headline=_headline(goals))
+
+
+def _headline(goals: list[Goal]) -> str:
+    facts = []
+    if off := sum(goal.state not in WELL for goal in goals):
+        facts.append(f"{count(off, 'goal')} off track")
+    if failing := sum(bool(goal.error) for goal in goals if goal.line):
+        facts.append(f"{count(failing, 'measure')} failing")
+    return ", ".join(facts)
+
+
+def _trouble_entry(snap: Snapshot, goal: Goal) -> str:
+    entry = f"{_head(goal)}: {goal.state}, {inline(wording.explanation(snap, goal), limit=200)}."
+    if goal.error:
+        what = "measure" if goal.line else "command"
+        entry += f" Its {what} failed {snap.when(goal.record.tried)} ({inline(goal.error, limit=200)})."
+    action = command("goal show", goal.id)
+    if goal.state == "unmeasured" and not goal.header.measure:
+        action = f"{command('goal report', goal.id)} VALUE"
+    return f"{entry} {code(action)}"
+
+
+def _head(goal: Goal) -> str:
+    return f"{_DOTS[goal.state]} **{inline(goal.title)}** ({inline(goal.owner)})"
+
+
+def _good_news(snap: Snapshot, since: Bookmark, well: list[Goal]) -> str:
+    """One line for all that are on track, which names those whose state has changed since the last brief."""
+    changes = snap.journal.since(since, GoalChanged)
+    was = {change.goal: change.previous for change in changes if change.previous != change.state}
+    # A brief that only reads has journalled nothing.
+    was |= {goal.id: goal.record.state for goal in well if goal.record.state != goal.state}
+    on_track = [goal for goal in well if goal.state == "on-track"]
+    sentences = []
+    if reached := [
+        f"**{inline(goal.title)}**" for goal in well if goal.state == "reached" and goal.id in was
+    ]:
+        sentences.append(f"Reached: {', '.join(reached)}.")
+    if on_track:
+        sentences.append(f"{count(len(on_track), 'goal')} on track.")
+    if back := [f"{inline(goal.title)} (was {was[goal.id]})" for goal in on_track if goal.id in was]:
+        sentences.append(f"Back on track: {', '.join(back)}.")
+    return " ".join(sentences)
+
+
+def _movement_entry(snap: Snapshot, since: Bookmark, goal: Goal) -> str:
+    movement = _moved(snap, since, goal) if goal.line else _kept(snap, since, goal)
+    entry = f"{_head(goal)}: {goal.state}, {inline(movement, limit=200)}."
+    return f"{entry} Its command fails ({inline(goal.error)})." if goal.error else entry
+
+
+def _moved(snap: Snapshot, since: Bookmark, goal: Goal) -> str:
+    assert goal.line
+    points = trend.points(snap, goal)
+    before = [point for point in points if point.at <= since.at]
+    during = [point for point in points if point.at > since.at]
+    if not during:
+        return f"{wording.progress(snap, goal)}; no value came in this time"
+    opening = wording.amount(goal, before[-1].value if before else goal.line.start)
+    return f"{opening} → {wording.progress(snap, goal)} {trend.sparkline(before[-1:] + during)}"
+
+
+def _kept(snap: Snapshot, since: Bookmark, goal: Goal) -> str:
+    events = [event for event in snap.ledger.events(RECORDS, goal.id) if event.at > since.at]
+    events += goal.unrecorded
+    # Several files may come for one due time, so it is the due times that are counted.
+    met = {event.owed for event in events if isinstance(event, GoalFilesSeen)}
+    met = met or {event.owed for event in events if isinstance(event, GoalChecked) and not event.error}
+    return f"kept {count(len(met), 'time')}; {wording.progress(snap, goal)}"

@@ -1,0 +1,184 @@
+"""Where each goal stands: its file, joined with the journal. A reader sees what the next writer will record."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.features.goals import FOLDER, evidence, goal_files, history
+from orgos.features.goals.events import GoalEvent, State
+from orgos.features.goals.goal_files import Header
+from orgos.features.goals.history import RECORDS, Record
+from orgos.files import times
+from orgos.files.errors import OrgosError, unknown
+
+UNMEASURED_AFTER = 7 * times.DAY
+_TOLERANCE = 0.1  # of the distance, by which a value may be short of the line
+_ROUNDING = 1e-9
+_WORST_FIRST: tuple[State, ...] = ("missed", "behind", "unmeasured", "on-track", "reached")
+
+
+class Line(NamedTuple):
+    """The straight line from `start` to `target`."""
+
+    start: float
+    target: float
+    begins: float
+    by: float
+
+    def progress(self, value: float) -> float:
+        """0 at the start and 1 at the target, whether more or less is better."""
+        return (value - self.start) / (self.target - self.start)
+
+    def expected(self, at: float) -> float:
+        elapsed = (at - self.begins) / max(self.by - self.begins, 1)
+        return self.start + min(max(elapsed, 0), 1) * (self.target - self.start)
+
+
+class Goal(NamedTuple):
+    id: str
+    path: str
+    digest: str
+    header: Header
+    owner: str  # who answers for it today: a role's id, or the founder
+    record: Record
+    state: State
+    line: Line | None  # None for a commitment
+    unrecorded: tuple[GoalEvent, ...]  # what `record` has, and the journal does not yet
+
+    @property
+    def title(self) -> str:
+        return self.header.title or self.id
+
+    @property
+    def error(self) -> str:
+        """Why its command failed when it was last run, if it still has one."""
+        return self.record.error if self.header.measure or self.header.expects else ""
+
+    @property
+    def owed(self) -> float:
+        """A commitment's first due time that has no evidence."""
+        return _owed(self.header, self.record)
+
+
+def goals(snap: Snapshot) -> dict[str, Goal]:
+    """Every goal that can be read, by id, the worst first."""
+    return snap.memo(_goals)
+
+
+def find(snap: Snapshot, name: str) -> Goal:
+    """The goal that an id, a unique prefix or a path names."""
+    files = {goal_files.id_of(path): file for path, file in snap.once(goal_files.read_folder).items()}
+    ids = [goal_id for goal_id, file in files.items() if file.record or file.error]
+    if not ids:
+        raise OrgosError(f"there are no goals. Each is a file that the founder writes in {FOLDER}/.")
+    typed = goal_files.bare_id(name).casefold()
+    matches = [goal_id for goal_id in ids if goal_id.casefold() == typed]
+    matches = matches or [goal_id for goal_id in ids if typed and goal_id.casefold().startswith(typed)]
+    if len(matches) > 1:
+        raise OrgosError(
+            f"'{name}' starts several goals: {', '.join(sorted(matches))}. Write more of the id."
+        )
+    if not matches:
+        raise OrgosError(unknown("goal", name, ids))
+    files[matches[0]].need()
+    if matches[0] not in goals(snap):
+        snap.settings_file.need()
+    return goals(snap)[matches[0]]
+
+
+def named(snap: Snapshot, written: str) -> Goal | None:
+    """The goal that a file's `goal` or `parent` key names."""
+    return snap.memo(_by_spelling).get(goal_files.bare_id(written).casefold())
+
+
+def parents(snap: Snapshot, goal: Goal) -> Iterator[Goal]:
+    """Those above it, nearest first. In a circle it ends with the goal itself."""
+    seen = set()
+    parent = named(snap, goal.header.parent)
+    while parent and parent.id not in seen:
+        yield parent
+        seen.add(parent.id)
+        parent = named(snap, parent.header.parent)
+
+
+def _by_spelling(snap: Snapshot) -> dict[str, Goal]:
+    return {goal.id.casefold(): goal for goal in goals(snap).values()}
+
+
+def _goals(snap: Snapshot) -> dict[str, Goal]:
+    if not snap.configured:
+        return {}  # without the time zone, no deadline is known
+    files = snap.once(goal_files.read_folder)
+    judged = [_judge(snap, path, file.record, file.digest) for path, file in files.items() if file.record]
+    judged.sort(key=lambda goal: (_WORST_FIRST.index(goal.state), goal.id))
+    return {goal.id: goal for goal in judged}
+
+
+def _judge(snap: Snapshot, path: str, header: Header, digest: str) -> Goal:
+    goal_id = goal_files.id_of(path)
+    record = snap.ledger.live(RECORDS).get(goal_id) or Record()
+    event = _unrecorded_event(snap, goal_id, header, record)
+    if event:
+        record = history.fold(record, event.load({**event.dump(), "at": snap.now}), goal_id)
+    line = _line(snap, header, record)
+    return Goal(
+        id=goal_id,
+        path=path,
+        digest=digest,
+        header=header,
+        owner=snap.team.find(header.owner) or FOUNDER,
+        record=record,
+        state=_state_on_line(snap, line, record) if line else _state_of_commitment(snap, header, record),
+        line=line,
+        unrecorded=(event,) if event else (),
+    )
+
+
+def _unrecorded_event(snap: Snapshot, goal_id: str, header: Header, record: Record) -> GoalEvent | None:
+    if record.met is None or record.terms != evidence.terms(snap, header):
+        return evidence.meeting(snap, goal_id, header)
+    # Until something is owed no file can change the state, so only the scheduler looks.
+    if header.expects and record.files_owed <= snap.now:
+        return evidence.new_files(snap, goal_id, header, record)
+    return None
+
+
+def _line(snap: Snapshot, header: Header, record: Record) -> Line | None:
+    if not (header.target and header.by):
+        return None
+    begins = header.begins.start(snap.zone) if header.begins else record.met or snap.now
+    return Line(
+        start=header.start.value if header.start else 0,
+        target=header.target.value,
+        begins=begins,
+        by=header.by.end(snap.zone, begins),
+    )
+
+
+def _state_on_line(snap: Snapshot, line: Line, record: Record) -> State:
+    progress = None if record.value is None else line.progress(record.value)
+    if progress is not None and progress >= 1:
+        return "reached"
+    if snap.now >= line.by:
+        # A goal that stood reached at its deadline is not missed by a later fall.
+        was_reached = record.state == "reached" and record.changed < line.by and record.target == line.target
+        return "reached" if was_reached else "missed"
+    if progress is not None and line.progress(line.expected(snap.now)) - progress > _TOLERANCE + _ROUNDING:
+        return "behind"
+    if snap.now - max(record.valued, line.begins) >= UNMEASURED_AFTER:
+        return "unmeasured"
+    return "on-track"
+
+
+def _state_of_commitment(snap: Snapshot, header: Header, record: Record) -> State:
+    return "missed" if _owed(header, record) <= snap.now else "on-track"
+
+
+def _owed(header: Header, record: Record) -> float:
+    assert header.expects
+    if not header.expects.command:
+        return record.files_owed
+    if not header.expects.files:
+        return record.command_owed
+    return min(record.files_owed, record.command_owed)

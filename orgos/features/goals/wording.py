@@ -1,0 +1,59 @@
+"""How a goal's standing is put into words, for the founder and for its owner alike."""
+
+from orgos.core.state.snapshot import Snapshot
+from orgos.features.goals import amounts
+from orgos.features.goals.standing import UNMEASURED_AFTER, Goal, Line
+from orgos.files import times
+
+_YEAR_SHOWN_BEYOND = 180 * times.DAY
+
+
+def amount(goal: Goal, value: float) -> str:
+    return amounts.show(value, goal.header.unit)
+
+
+def day(snap: Snapshot, at: float) -> str:
+    is_far = abs(at - snap.now) > _YEAR_SHOWN_BEYOND
+    return times.show(at, snap.zone, "%d %b %Y" if is_far else "%d %b")
+
+
+def last_day(snap: Snapshot, line: Line) -> str:
+    """A bare date ends at the next midnight, and is still to be shown as it was written."""
+    return day(snap, line.by - 1)
+
+
+def progress(snap: Snapshot, goal: Goal) -> str:
+    """Such as "240 of 500 by 30 Jun", or "newsletters/*.md due Wed 08 Apr 12:00"."""
+    if not goal.line:
+        verb = "was due" if goal.state == "missed" else "due"
+        return f"{expected_evidence(goal)} {verb} {snap.when(goal.owed)}"
+    aim = f"{amount(goal, goal.line.target)} by {last_day(snap, goal.line)}"
+    if goal.record.value is None:
+        return f"no value yet, target {aim}"
+    link = " of" if goal.line.target > goal.line.start else ", down to"
+    return f"{amount(goal, goal.record.value)}{link} {aim}"
+
+
+def explanation(snap: Snapshot, goal: Goal) -> str:
+    """Its progress, and why that gives it its state."""
+    words = progress(snap, goal)
+    if goal.line and goal.state == "behind":
+        words += f"; it should be at {amount(goal, _rounded(goal.line, goal.line.expected(snap.now)))} by now"
+    age = snap.now - goal.record.valued
+    if goal.line and goal.record.value is not None and age >= UNMEASURED_AFTER:
+        words += f"; that value is {times.span(age)} old"
+    return words
+
+
+def expected_evidence(goal: Goal) -> str:
+    assert goal.header.expects
+    parts = list(goal.header.expects.files)
+    if command := goal.header.expects.command:
+        parts.append(f"a pass of {' '.join(command)}")
+    return " and ".join(parts)
+
+
+def _rounded(line: Line, value: float) -> float:
+    """Nobody has 240.37 organisers. On a short line the decimals do matter."""
+    long_line = 20
+    return round(value) if abs(line.target - line.start) >= long_line else value
