@@ -1,13 +1,10 @@
 """`orgos tick`, `orgos run` and `orgos runs`."""
 
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import click
 
-from orgos.cli.base import Call, Listing, command, complete_role, say, table, text_or_stdin
+from orgos.cli import run_control
+from orgos.cli.base import Call, Listing, command, complete_role, table, text_or_stdin
+from orgos.cli.running import show_result, stoppable
 from orgos.core.runner import logs, tick
 from orgos.core.schedule import runs
 from orgos.core.schedule.runs import Run
@@ -44,13 +41,7 @@ def run(call: Call, role: str, prompt: str) -> None:
     """
     with stoppable():
         ended = tick.run_now(call.company, role, text_or_stdin(prompt), call.identity)
-    # The journal has only the end of the output.
-    output = logs.read_output(runs.folder(call.company.own, ended.id)) or ended.output
-    with call.read() as snap:
-        call.show({**runs.as_json(snap, ended), "output": output}, output)
-    outcome = f"{ended.id}: {ended.outcome}"
-    say(f"{outcome}: {ended.reason}" if ended.reason else outcome)
-    click.get_current_context().exit(0 if ended.outcome == "ok" else 1)
+    show_result(call, ended)
 
 
 @click.group("runs", cls=Listing)
@@ -100,17 +91,8 @@ def show(call: Call, run_id: str) -> None:
     call.show(data, "\n".join([*lines, "", log or shown.output]))
 
 
-@contextmanager
-def stoppable() -> Iterator[None]:
-    """Let SIGTERM end runs as tidily as Ctrl-C does."""
-    if threading.current_thread() is not threading.main_thread():
-        yield  # only the main thread may set a handler
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
+runs_.add_command(run_control.stop)
+runs_.add_command(run_control.retry)
 
 
 def _table(snap: Snapshot, rows: list[Run], empty: str) -> str:

@@ -8,7 +8,7 @@ import click
 
 from orgos.cli import extras, web
 from orgos.cli.base import Call, command, say, table
-from orgos.cli.runs import stoppable
+from orgos.cli.running import stoppable
 from orgos.core.schedule import jobs
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.serve import service, status, timetable

@@ -9,7 +9,7 @@ import click
 
 from orgos.cli import extras
 from orgos.cli.base import Call, command, say
-from orgos.cli.runs import stoppable
+from orgos.cli.running import stoppable
 from orgos.core.company import Company
 from orgos.core.state.roles import FOUNDER
 from orgos.files.errors import OrgosError

@@ -53,6 +53,8 @@ class Company(Clone):
         """Hold the lock and give the cache's path, or give None where the lock cannot be had."""
         with ExitStack() as stack:
             cache_path = None
+            if not self.root.exists():
+                raise clone.gone(self.root)
             with suppress(OrgosError):
                 clone.prepare(self.root)
                 stack.enter_context(lock.hold(self.own / "lock", timeout=_READER_PATIENCE))

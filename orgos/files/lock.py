@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from orgos.files.errors import OrgosError
-from orgos.files.write import failing
+from orgos.files.write import failing, make_folder
 
 # Seconds between two tries. The pause doubles from the first to the longest.
 _FIRST_PAUSE = 0.001
@@ -18,7 +18,7 @@ _LONGEST_PAUSE = 0.02
 def acquire(path: Path, timeout: float = 0) -> BinaryIO | None:
     """The open lock file, held until it is closed, or None if it stays taken for `timeout` seconds."""
     with failing("lock", path):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         file = path.open("ab")
     deadline = time.monotonic() + timeout
     pause = _FIRST_PAUSE

@@ -9,6 +9,7 @@ from orgos.files.errors import OrgosError
 
 _EDIT_ATTEMPTS = 5
 _NAME_BYTES = 6  # of chance, in a temporary file's name
+_never_created: list[Path] = []
 
 
 def create(path: Path, text: str) -> bool:
@@ -53,7 +54,7 @@ def edit(path: Path, change: Callable[[str], str]) -> bool:
 def append(path: Path, lines: str) -> None:
     """Add whole lines, first ending a last line that was left torn."""
     with failing("write", path):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         with path.open("a+b", buffering=0) as file:
             size = file.seek(0, os.SEEK_END)
             torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
@@ -73,13 +74,31 @@ def append(path: Path, lines: str) -> None:
 def move(source: Path, target: Path) -> bool:
     """Rename a file. False, with nothing changed, if the new name is taken. Call it under the lock."""
     with failing("move", source):
-        target.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(target.parent)
         if os.path.lexists(target):
             return False
         source.rename(target)
         _sync_folder(target.parent)
         _sync_folder(source.parent)
     return True
+
+
+def make_folder(folder: Path) -> None:
+    """With the folders above it, unless one of those is under `never_creating`."""
+    for root in list(_never_created):
+        if folder.is_relative_to(root):
+            root.stat()  # raises where it has gone
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+@contextmanager
+def never_creating(root: Path) -> Iterator[None]:
+    """Should this folder be moved meanwhile, every thread's writes below it fail, and do not make it anew."""
+    _never_created.append(root)
+    try:
+        yield
+    finally:
+        _never_created.remove(root)
 
 
 @contextmanager
@@ -98,7 +117,7 @@ def _staged(path: Path, text: str) -> Iterator[Path]:
     """A temporary file beside `path`, with the text safely on disk, for the caller to put in its place."""
     staged = path.with_name(f".orgos-{os.urandom(_NAME_BYTES).hex()}.tmp")
     with failing("write", path):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         try:
             with staged.open("xb") as file:
                 file.write(text.encode(errors="replace"))

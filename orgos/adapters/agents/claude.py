@@ -84,7 +84,13 @@ def invocation(setup: Setup) -> Invocation:
             settings_file: json.dumps(_settings(setup)),
             servers_file: json.dumps({"mcpServers": servers}),
         },
+        has_finished=_has_finished,
     )
+
+
+def _has_finished(output: str) -> bool:
+    """A task in the background can start another turn after a result."""
+    return harness.last_type(output, among=("assistant", "user", "result")) == "result"
 
 
 def _options(setup: Setup) -> list[str]:

@@ -74,7 +74,12 @@ def invocation(setup: Setup) -> Invocation:
     if setup.session:
         argv += ["resume", setup.session]
     argv += ["-"]  # the prompt is on standard input
-    return Invocation(argv=(*setup.program, *argv), env={}, files={})
+    return Invocation(argv=(*setup.program, *argv), env={}, files={}, has_finished=_has_finished)
+
+
+def _has_finished(output: str) -> bool:
+    endings = ("turn.completed", "turn.failed")
+    return harness.last_type(output, among=("turn.started", *endings)) in endings
 
 
 def _settings(setup: Setup) -> JsonObject:

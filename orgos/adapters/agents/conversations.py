@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orgos.adapters.agents.events import ConversationReset
-from orgos.core.company import Company
+from orgos.core.state.clone import Clone
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, write
 from orgos.files.errors import OrgosError
@@ -33,11 +33,11 @@ def begin(snap: Snapshot, role: str, kind: str) -> Conversation:
     return Conversation(kind=kind, reset=last_reset.id if last_reset else "")
 
 
-def folder(company: Company, role: str) -> Path:
+def folder(company: Clone, role: str) -> Path:
     return company.own / "conversations" / role
 
 
-def recall(company: Company, role: str, fresh: Conversation) -> Conversation:
+def recall(company: Clone, role: str, fresh: Conversation) -> Conversation:
     """The one that was kept, or `fresh` if the role has been reset or given another kind of runner since."""
     try:
         kept = Conversation(**json.loads(text.read(folder(company, role), _STATE_FILE)))
@@ -46,9 +46,9 @@ def recall(company: Company, role: str, fresh: Conversation) -> Conversation:
     return kept if kept.kind == fresh.kind and kept.reset == fresh.reset else fresh
 
 
-def keep(company: Company, role: str, conversation: Conversation) -> None:
+def keep(company: Clone, role: str, conversation: Conversation) -> None:
     write.replace(folder(company, role) / _STATE_FILE, json.dumps(conversation._asdict()))
 
 
-def forget(company: Company, role: str) -> None:
+def forget(company: Clone, role: str) -> None:
     (folder(company, role) / _STATE_FILE).unlink(missing_ok=True)

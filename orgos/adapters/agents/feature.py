@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from orgos.core.runner.feature import RunnerKind
     from orgos.core.schedule.dispatch import Result
     from orgos.core.schedule.feature import BuiltInJob
+    from orgos.core.schedule.requests import Spent
     from orgos.core.schedule.runs import Run
     from orgos.core.state.keys import FileKeys
     from orgos.core.state.snapshot import Snapshot
@@ -41,6 +42,12 @@ class Agents(Feature, DoctorFeature):
     def runner_kinds(self) -> Mapping[str, RunnerKind]:
         # `command` stands in for the core's own, to give it prices, caps and conversations too.
         return {"claude": _run_agent, "codex": _run_agent, "openclaw": _run_agent, "command": _run_agent}
+
+    @override
+    def spent_so_far(self, snap: Snapshot, run: Run) -> Spent | None:
+        from orgos.adapters.agents import turns
+
+        return turns.spent_so_far(snap, run)
 
     @override
     def run_ended(self, tx: Transaction, run: Run) -> None:

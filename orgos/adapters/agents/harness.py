@@ -1,7 +1,7 @@
 """What every agent CLI is given, and what is read back from it."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -50,6 +50,7 @@ class Invocation(NamedTuple):
     argv: tuple[str, ...]
     env: dict[str, str]
     files: dict[Path, str]  # to write before it starts
+    has_finished: Callable[[str], bool] | None = None  # whether its output so far ends in its result
 
 
 class Tokens(NamedTuple):
@@ -87,6 +88,27 @@ class AgentCli(Protocol):
         """What it said of that turn, in what it printed and in the files that it left."""
 
 
+def setup_for_reading(folder: Path, model: str | None) -> Setup:
+    """As much as `AgentCli.read` needs, of a run whose own setup died with its scheduler."""
+    return Setup(
+        program=(),
+        arguments=(),
+        folder=folder,
+        prompt=folder / "input",
+        workdir=folder,
+        writable=(),
+        model=model,
+        timeout=0,
+        max_usd=None,
+        gate=(),
+        limits=Limits(),
+        servers={},
+        memory=None,
+        session=None,
+        env={},
+    )
+
+
 def json_lines(text: str) -> Iterator[Any]:
     """The JSON objects among the lines of `text`, whose shape the caller declares. A cut log has broken lines too."""
     for line in text.split("\n"):
@@ -96,6 +118,12 @@ def json_lines(text: str) -> Iterator[Any]:
             continue
         if isinstance(parsed, dict):
             yield parsed
+
+
+def last_type(output: str, among: Sequence[str]) -> str | None:
+    """The `type` of the last event in a stream of JSON lines that has one of these."""
+    types = [event["type"] for event in json_lines(output) if event.get("type") in among]
+    return types[-1] if types else None
 
 
 def read_tokens(usage: TokenCounts, keys: Sequence[str]) -> Tokens:

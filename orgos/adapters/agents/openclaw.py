@@ -73,8 +73,16 @@ def invocation(setup: Setup) -> Invocation:
     if users_config.exists():
         settings = {"$include": str(users_config), **settings}
     return Invocation(
-        argv=(*setup.program, *argv, *setup.arguments), env=env, files={run_config: json.dumps(settings)}
+        argv=(*setup.program, *argv, *setup.arguments),
+        env=env,
+        files={run_config: json.dumps(settings)},
+        has_finished=_has_finished,
     )
+
+
+def _has_finished(output: str) -> bool:
+    answer: Answer = find_json(output)
+    return not answer.keys().isdisjoint(("payloads", "final", "error"))
 
 
 def plugin_entry(guards: list[hooks.Argv], options: dict[str, str]) -> JsonObject:

@@ -39,14 +39,18 @@ class Plan(NamedTuple):
 
 
 def read_plan(snap: Snapshot, assignment: Assignment) -> Plan:
+    return plan_of(snap, assignment.role.id, assignment.runner_name, assignment.runner.kind)
+
+
+def plan_of(snap: Snapshot, role: str, runner_name: str, kind: str) -> Plan:
     """A key that cannot be read stops the run: it may be the one that restricts the role."""
     company = snap.config(CompanyKeys).need()
-    runner = _readable_entry(company.runners, assignment.runner_name, "runner") or RunnerKeys()
+    runner = _readable_entry(company.runners, runner_name, "runner") or RunnerKeys()
     return Plan(
-        role=snap.role_keys(RoleKeys)[assignment.role.id].need(),
+        role=snap.role_keys(RoleKeys)[snap.team.role(role).id].need(),
         runner=runner,
         company=company,
-        fresh_conversation=conversations.begin(snap, assignment.role.id, assignment.runner.kind),
+        fresh_conversation=conversations.begin(snap, role, kind),
     )
 
 

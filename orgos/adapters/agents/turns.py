@@ -1,18 +1,24 @@
 """One turn of a conversation: start the agent's CLI, and read how it went and what it cost."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from orgos.adapters.agents import claude, codex, command, harness, openclaw, quota
+from orgos.adapters.agents import begun, claude, codex, command, conversations, harness, openclaw, quota
 from orgos.adapters.agents.conversations import Conversation
 from orgos.adapters.agents.harness import AgentCli, Invocation, Reading, Setup, Tokens
-from orgos.adapters.agents.plan import Plan
-from orgos.core.runner import process
+from orgos.adapters.agents.plan import Plan, plan_of
+from orgos.core.runner import logs, process
 from orgos.core.runner.assignment import Assignment
-from orgos.core.runner.command import USAGE_FILE
+from orgos.core.runner.command import COST_DIGITS, USAGE_FILE
+from orgos.core.schedule import runs
 from orgos.core.schedule.dispatch import Result
+from orgos.core.schedule.requests import Spent
+from orgos.core.schedule.runs import Run
+from orgos.core.state.snapshot import Snapshot
 from orgos.files import write
+from orgos.files.errors import OrgosError
 
 _CLIS: Mapping[str, AgentCli] = {"claude": claude, "codex": codex, "openclaw": openclaw, "command": command}
 # Those of the run that handed this one down, which would pass for this one's.
@@ -29,6 +35,7 @@ def take_turn(assignment: Assignment, plan: Plan, setup: Setup, before: Conversa
     kind = assignment.runner.kind
     cli = _CLIS[kind]
     setup = setup._replace(session=before.session)
+    begun.note(setup.folder, assignment.runner_name, setup.model, before)
     ended = _spawn(assignment, setup, cli.invocation(setup), prompt)
     # A command's output is its answer, of which the end will do. A CLI's is a stream that is needed whole.
     reading = cli.read(ended.stdout if kind == "command" else ended.whole, setup)
@@ -40,6 +47,27 @@ def take_turn(assignment: Assignment, plan: Plan, setup: Setup, before: Conversa
         result=result,
         reading=_priced(_own_share(reading, before), plan, setup),
         conversation=_continued(before, reading),
+    )
+
+
+def spent_so_far(snap: Snapshot, run: Run) -> Spent | None:
+    """What a turn had spent whose end nobody read, by its log and the files that it left."""
+    folder = runs.folder(snap.clone.own, run.id)
+    turn = begun.recall(folder)
+    if turn is None or turn.before.kind not in _CLIS:
+        return None
+    setup = harness.setup_for_reading(folder, turn.model)
+    reading = _CLIS[turn.before.kind].read(logs.read_log(folder) or "", setup)
+    own = _own_share(reading, turn.before)
+    with suppress(OrgosError):  # without the prices, the tokens still count
+        own = _priced(own, plan_of(snap, run.role, turn.runner, turn.before.kind), setup)
+    kept = conversations.recall(snap.clone, run.role, turn.before._replace(session=None))
+    if kept.session and kept.session == turn.before.session:
+        # Or the running total of its next turn would count this one again.
+        conversations.keep(snap.clone, run.role, _continued(turn.before, reading))
+    return Spent(
+        tokens=sum(own.tokens) if own.tokens else None,
+        cost_usd=None if own.cost_usd is None else round(own.cost_usd, COST_DIGITS),
     )
 
 
@@ -55,6 +83,7 @@ def _spawn(assignment: Assignment, setup: Setup, invocation: Invocation, prompt:
         env=inherited | invocation.env,
         timeout=setup.timeout,
         stdin=prompt,
+        has_finished=invocation.has_finished,
     )
     return assignment.launch.spawn(program)
 

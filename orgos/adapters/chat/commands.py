@@ -8,7 +8,7 @@ from orgos.adapters.chat import channels, markup, meetings, outbox, received, wo
 from orgos.adapters.chat.events import ChatReceived, ChatTold
 from orgos.adapters.chat.messages import Message
 from orgos.core.reports import brief, queue
-from orgos.core.runner import logs
+from orgos.core.runner import control, logs, tick
 from orgos.core.schedule import forecast
 from orgos.core.signals import inbox
 from orgos.core.state.roles import FOUNDER
@@ -19,9 +19,7 @@ from orgos.features.serve import status
 from orgos.files import text
 from orgos.files.errors import OrgosError, nearest
 
-HELP = (
-    "Write: 12 yes, 12 no too risky, 12 snooze 2d, @ROLE some words, brief, review, status, pause or resume."
-)
+HELP = "Write: 12 yes, 12 no too risky, 12 snooze 2d, @ROLE some words, brief, review, status, stop ROLE, pause or resume."
 _ITEMS_LISTED = 30
 _TITLE_OPENING = 40  # characters by which to tell that an outcome already names its item
 _COMMANDS = ("brief", "review", "status", "pause", "resume", "help", "start")  # Telegram opens with /start
@@ -140,12 +138,15 @@ def _answer_item(tx: Transaction, number: int, words: str) -> str:
 def _obey_plain_text(tx: Transaction, channel: str, words: str) -> str:
     """Obey the words as a command, or else send them to the channel's role."""
     plain = " ".join(unicodedata.normalize("NFKC", words).casefold().split()).rstrip(".!?。")
+    plain = re.sub(r"^(orgos |/)?runs (?=stop\b)", "", plain)  # as it is typed in a terminal
     # A command may also be written `/brief`, `/brief@my_bot` or `orgos brief`.
     verb, _, argument = re.sub(r"^/(\w+)(@\w+)?|^orgos ", r"\1", plain).partition(" ")
     if verb == "pause" and " " not in argument:
         return pauses.pause(tx, argument)
     if verb == "resume" and " " not in argument:
         return pauses.resume(tx, argument)
+    if verb == "stop" and " " not in argument:
+        return _stop_run(tx, argument)
     if verb in _COMMANDS and not argument:
         return _report(tx, verb)
     is_misspelt = not argument and nearest(verb, _COMMANDS, cutoff=0.75)
@@ -153,6 +154,15 @@ def _obey_plain_text(tx: Transaction, channel: str, words: str) -> str:
     if is_misspelt or verb in ("pause", "resume") or plain.startswith("/") or _LOOSE_ANSWER.fullmatch(plain):
         raise OrgosError(f"that is unclear, so nothing was changed. {HELP}")
     return _tell(tx, [_default_recipient(tx, channel)], words)
+
+
+def _stop_run(tx: Transaction, name: str) -> str:
+    if not name:
+        running = ", ".join(run.id for run in tick.running(tx)) or "nothing"
+        raise OrgosError(
+            f"nothing was stopped. Write: stop ROLE, or pause to start no more. Running: {running}."
+        )
+    return control.describe_stop(tx, control.order_stop(tx, name.removeprefix("@")))
 
 
 def _report(tx: Transaction, command: str) -> str:

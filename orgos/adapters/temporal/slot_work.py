@@ -10,7 +10,7 @@ from typing import NamedTuple
 from orgos.adapters.temporal import options
 from orgos.adapters.temporal.scheduler import exclusively
 from orgos.core.company import Company
-from orgos.core.runner import launch
+from orgos.core.runner import launch, tick
 from orgos.core.runner.assignment import Launch
 from orgos.core.schedule import dispatch, due, jobs, runs
 from orgos.core.schedule.requests import Request
@@ -61,6 +61,7 @@ class SlotWork:
             if not run.outcome:
                 if lock.is_held(self._lock_path(run)):
                     return _Step()  # but its agent is still at work on this machine
+                tick.end_orphan(self._company, run)
                 dispatch.finish(tx, run, dispatch.Result(outcome="interrupted", reason="its worker died"))
         launches: list[Launch] = []
 
@@ -129,7 +130,8 @@ def _retry_request(tx: Transaction, slot: Slot) -> Request | None:
     if not job or not slot.runs:
         return None
     last = slot.runs[-1]
-    if last.outcome != "interrupted" or last.attempt >= ATTEMPTS or not options.is_retry_safe(tx, slot.job):
+    was_cut_short = last.outcome == "interrupted" and not last.stopped_by
+    if not was_cut_short or last.attempt >= ATTEMPTS or not options.is_retry_safe(tx, slot.job):
         return None
     return Request(
         role=last.role,

@@ -7,7 +7,7 @@ from orgos.core.reports import page
 from orgos.core.reports.events import BriefSaved
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.reports.page import Rank, Section
-from orgos.core.schedule import due, runs
+from orgos.core.schedule import due, retries, runs
 from orgos.core.schedule.events import MissedSlots, RunEnded, SlotClaimed
 from orgos.core.schedule.failures import FAILURES
 from orgos.core.schedule.runs import Run
@@ -130,6 +130,8 @@ def failed_runs(snap: Snapshot, since: Bookmark) -> Iterator[Run]:
         run = snap.ledger.get(runs.RUNS, ending.run)
         if not run or run.outcome not in FAILURES:
             continue  # it was given up for dead, and then reported
+        if not retries.is_last_word(snap, run):
+            continue
         key = alerts.stored_key("job", run.job) if run.job else alerts.stored_key("role", run.role)
         if dismissed_at.get(key, 0) < (run.ended or 0):
             yield run

@@ -19,7 +19,7 @@ class Launch(NamedTuple):
     run: Run
     prompt: str
     lock: BinaryIO  # held for as long as the run lives, which is how others tell that it does
-    stop: threading.Event  # set when the scheduler stops
+    stop: threading.Event  # set when the run must end: its scheduler stops, or someone has stopped it
 
     @property
     def folder(self) -> Path:

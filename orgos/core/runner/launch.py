@@ -9,7 +9,7 @@ from pathlib import Path
 
 from orgos.core.boot import steps
 from orgos.core.company import Company, on_behalf_of
-from orgos.core.runner import expects, logs, process, runners
+from orgos.core.runner import expects, logs, process, runners, stopping
 from orgos.core.runner.assignment import Assignment, Launch
 from orgos.core.runner.feature import RunnerFeature
 from orgos.core.schedule import jobs
@@ -29,18 +29,24 @@ _Work = Callable[[], Result]
 def execute(launch: Launch) -> Result:
     """Carry out the run, and wait for it. Whatever goes wrong becomes its outcome."""
     try:
-        with on_behalf_of(launch.run.id):
-            with launch.company.write() as tx:
-                work = _prepare_role(tx, launch) if launch.run.role else _prepare_job(tx, launch)
-            # The work may take long, and takes the company's lock itself when it needs it.
-            result = work()
-        logs.close(launch.folder, result.output.strip())
-        return result._replace(reason=logs.redacted(result.reason), output=logs.redacted(result.output))
+        with on_behalf_of(launch.run.id), stopping.watched(launch) as stoppable:
+            result = _prepare_and_work(stoppable)
     except (OrgosError, OSError) as error:
-        return Result(outcome="failed", reason=str(error))
+        result = Result(outcome="failed", reason=str(error))
     except Exception as error:
-        write.append(launch.folder / "log", traceback.format_exc())
-        return Result(outcome="failed", reason=f"orgos itself failed ({error!r}); the log has the traceback")
+        write.append(launch.folder / "log", logs.redacted(traceback.format_exc()))
+        result = Result(
+            outcome="failed", reason=f"orgos itself failed ({error!r}); the log has the traceback"
+        )
+    logs.close(launch.folder, result.output.strip())
+    return result._replace(reason=logs.redacted(result.reason), output=logs.redacted(result.output))
+
+
+def _prepare_and_work(launch: Launch) -> Result:
+    with launch.company.write() as tx:
+        work = _prepare_role(tx, launch) if launch.run.role else _prepare_job(tx, launch)
+    # The work may take long, and takes the company's lock itself when it needs it.
+    return work()
 
 
 def secrets(snap: Snapshot) -> set[str]:

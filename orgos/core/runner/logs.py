@@ -1,5 +1,6 @@
 """What stays of a run in `.orgos/runs/`: bounded, and without the environment's secrets."""
 
+import json
 import os
 import re
 import shutil
@@ -23,26 +24,65 @@ class _RunFolder(NamedTuple):
     path: str
 
 
+class Redactor:
+    """Takes the secrets out of a stream, although one may span two of its chunks."""
+
+    def __init__(self) -> None:
+        self._names = {os.fsencode(value): name.encode() for value, name in _secrets().items()}
+        self._held = b""
+
+    def add(self, chunk: bytes) -> bytes:
+        """As much of the stream as can be let through by now."""
+        data = self._held + chunk
+        for value, name in self._names.items():
+            data = data.replace(value, b"[%b]" % name)
+        safe = min((_where_it_may_begin(value, data) for value in self._names), default=len(data))
+        self._held = data[safe:]
+        return data[:safe]
+
+    def rest(self) -> bytes:
+        """What was held back, once the stream has ended."""
+        return self._held
+
+
+def _where_it_may_begin(secret: bytes, data: bytes) -> int:
+    """The place from which the end of `data` is the beginning of the secret, or else its length."""
+    for place in range(max(len(data) - len(secret) + 1, 0), len(data)):
+        if secret.startswith(data[place:]):
+            return place
+    return len(data)
+
+
 def redacted(text: str) -> str:
     """The text with each secret of the environment replaced by its variable's name."""
     # An agent that prints its environment must not put a key into the journal, and so into git.
+    for value, name in _secrets().items():
+        text = text.replace(value, f"[{name}]")
+    return text
+
+
+def _secrets() -> dict[str, str]:
+    """Each variable's name, by its value. The longest come first, since one may contain another."""
+    names = {}
     for name, value in os.environ.items():
         if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
-            text = text.replace(value, f"[{name}]")
-    return text
+            names[value] = name
+            names[json.dumps(value)[1:-1]] = name  # as an agent CLI's stream of JSON spells it
+    return {value: names[value] for value in sorted(names, key=len, reverse=True)}
 
 
 def close(folder: Path, output: str) -> None:
     """Keep a run's whole result, of which the journal has only the end, and drop the oldest runs' files."""
-    with suppress(OSError, OrgosError):  # a full disk must not change the run's outcome
+    # A full disk must not change the run's outcome.
+    with suppress(OSError, OrgosError):
         _prune(folder.parent)
+    with suppress(OSError, OrgosError):
         if output:
             write.replace(folder / "output", redacted(output))
-        # The log was written in chunks as they came, and a secret may span two, so it is redacted only now.
-        log = (folder / "log").read_text(errors="replace")
-        clean = redacted(log)
-        if clean != log:
-            write.replace(folder / "log", clean)
+        # The program had to get its prompt as it was written, and has no more use for it.
+        prompt = _read(folder / "input") or ""
+        if redacted(prompt) != prompt:
+            write.replace(folder / "input", redacted(prompt))
 
 
 def read_output(folder: Path) -> str | None:

@@ -6,24 +6,21 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
+from orgos.core.runner import supervisor
+from orgos.core.runner.output import Output, Stream
 from orgos.core.schedule.dispatch import Result
 from orgos.files import times, write
-from orgos.files.text import MIB
 
-LOG_LIMIT = MIB
-_LOGGED_START = LOG_LIMIT // 2  # bytes that are logged as they come
-_LOGGED_END = LOG_LIMIT // 4  # bytes of each stream that are logged once the program has ended
-_OPENING = 256 * 1024  # bytes of a stream's beginning that are kept for its runner
 _CHUNK = 64 * 1024
 _POLL_SECONDS = 0.1
 _LINGER_SECONDS = 0.5  # for which output is still read once the supervisor has exited
-_SUPERVISOR = Path(__file__).with_name("supervisor.py")
+GRACE_AFTER_RESULT = 5  # seconds of silence in which a program that has printed its result may exit
 
-Stopped = Literal["timeout", "interrupted"]
+Stopped = Literal["timeout", "interrupted", "orphaned"]
 
 
 class Program(NamedTuple):
@@ -32,6 +29,8 @@ class Program(NamedTuple):
     env: Mapping[str, str]
     timeout: float
     stdin: str = ""
+    # Whether the end of its standard output says that its work is over. A child may then keep it from exiting.
+    has_finished: Callable[[str], bool] | None = None
 
 
 class Ended(NamedTuple):
@@ -56,29 +55,31 @@ def run(program: Program, *, folder: Path, lock: BinaryIO, stop: threading.Event
     write.replace(folder / "input", program.stdin)
     # The supervisor ends the program when our end of this pipe closes, as it does even under `kill -9`.
     their_end, our_end = os.pipe()
+    output_reader, output_writer = os.pipe()
     # -I keeps the agent's PYTHONPATH from the supervisor, and -S spares it the import of `site`.
-    supervisor = (sys.executable, "-I", "-S", str(_SUPERVISOR), str(their_end))
+    python = (sys.executable, "-I", "-S", supervisor.__file__)
     with (
-        (folder / "input").open("rb") as stdin,
         os.fdopen(our_end, "wb") as lifeline,
         os.fdopen(their_end, "rb"),
-    ):
-        child = subprocess.Popen(
-            [*supervisor, *program.argv],
-            cwd=program.cwd,
-            env=program.env,
-            stdin=stdin,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            # The supervisor shares the lock, so the run counts as alive until its processes are gone.
-            pass_fds=(their_end, lock.fileno()),
-            start_new_session=True,  # Ctrl-C reaches the scheduler alone, which stops each run in order
-        )
-        deadline = time.monotonic() + program.timeout
+        os.fdopen(output_reader, "rb") as stdout,
         # Unbuffered, so that `orgos runs show` has the log of a run that is still going.
-        with child, (folder / "log").open("ab", buffering=0) as log:
+        (folder / "log").open("ab", buffering=0) as log,
+    ):
+        with os.fdopen(output_writer, "wb"), (folder / "input").open("rb") as stdin:
+            child = subprocess.Popen(
+                [*python, str(their_end), str(output_reader), str(folder), *program.argv],
+                cwd=program.cwd,
+                env=program.env,
+                stdin=stdin,
+                stdout=output_writer,
+                stderr=subprocess.PIPE,
+                # The supervisor shares the lock, so the run counts as alive until its processes are gone.
+                pass_fds=(their_end, output_reader, lock.fileno()),
+                start_new_session=True,  # Ctrl-C reaches the scheduler alone, which stops each run in order
+            )
+        with child:
             try:
-                return _watch(child, lifeline, _Output(log), deadline, stop)
+                return _Watch(program, folder, child, lifeline, stop).until_ended(stdout, Output(log))
             finally:
                 lifeline.close()  # before leaving `with child`, which waits for the supervisor
 
@@ -87,6 +88,8 @@ def result_of(ended: Ended, timeout: float, error: str | None = None) -> Result:
     """How a run went, by the way in which its program ended and any `error` that it reported."""
     if ended.stopped == "timeout":
         return Result(outcome="timeout", reason=f"stopped after {times.span(timeout)}", output=ended.stdout)
+    if ended.stopped == "orphaned":
+        return Result(outcome="interrupted", reason="its supervisor was killed", output=ended.stdout)
     if ended.stopped:
         return Result(outcome="interrupted", reason="its scheduler was stopped", output=ended.stdout)
     if error:
@@ -99,87 +102,74 @@ def result_of(ended: Ended, timeout: float, error: str | None = None) -> Result:
     return Result(outcome="ok", output=ended.stdout)
 
 
-class _Stream:
-    """Keeps how one output stream began and how it ends."""
+class _Watch:
+    """Reads a program's output until it ends, and has the supervisor end the program when it is time."""
 
-    def __init__(self) -> None:
-        self.size = 0
-        self.tail = b""
-        self._opening = b""
+    def __init__(
+        self,
+        program: Program,
+        folder: Path,
+        child: "subprocess.Popen[bytes]",
+        lifeline: BinaryIO,
+        stop: threading.Event,
+    ) -> None:
+        self._program = program
+        self._folder = folder
+        self._child = child  # the supervisor
+        self._lifeline = lifeline
+        self._stop = stop
+        self._deadline = time.monotonic() + program.timeout
+        self._stopped: Stopped | None = None
+        self._has_finished = False  # it has printed its result, and was ended since it did not exit
+        self._size_when_asked = 0  # of its output, when `has_finished` last said no
 
-    def add(self, chunk: bytes) -> None:
-        self.size += len(chunk)
-        self.tail = (self.tail + chunk)[-LOG_LIMIT:]
-        self._opening += chunk[: _OPENING - len(self._opening)]
+    def until_ended(self, stdout: BinaryIO, output: Output) -> Ended:
+        assert self._child.stderr
+        with selectors.DefaultSelector() as pipes:
+            pipes.register(stdout, selectors.EVENT_READ, output.stdout)
+            pipes.register(self._child.stderr, selectors.EVENT_READ, output.stderr)
+            # The supervisor has both pipes open for as long as it lives.
+            while pipes.get_map() and self._child.poll() is None:
+                if not self._lifeline.closed:
+                    self._end_if_due(output)
+                _read_ready(pipes, output)
+            code = self._child.wait()
+            if supervisor.end_orphan(str(self._folder), gently=True):
+                self._stopped = self._stopped or "orphaned"
+            give_up_at = time.monotonic() + _LINGER_SECONDS  # a daemon may hold the pipes for ever
+            while pipes.get_map() and time.monotonic() < give_up_at:
+                _read_ready(pipes, output)
+        output.log_end()
+        return Ended(
+            code=0 if self._has_finished else code,
+            stopped=self._stopped,
+            stdout=output.stdout.tail.decode(errors="replace"),
+            stderr=output.stderr.tail.decode(errors="replace"),
+            opening=output.stdout.opening.decode(errors="replace"),
+        )
 
-    @property
-    def opening(self) -> bytes:
-        """As much of its beginning as `tail` no longer has."""
-        return self._opening[: self.size - len(self.tail)]
+    def _end_if_due(self, output: Output) -> None:
+        now = time.monotonic()
+        is_late = now > self._deadline
+        is_silent = now > output.printed_at + GRACE_AFTER_RESULT
+        if self._stop.is_set():
+            self._stopped = "interrupted"
+        elif (is_late or is_silent) and self._has_printed_result(output.stdout):
+            self._has_finished = True
+        elif is_late:
+            self._stopped = "timeout"
+        else:
+            return
+        self._lifeline.close()  # reading goes on, since a program may report its usage as it stops
 
-
-class _Output:
-    """Logs the start of the output as it comes, and its end when it is over."""
-
-    def __init__(self, log: BinaryIO) -> None:
-        self._log = log
-        self.stdout = _Stream()
-        self.stderr = _Stream()
-
-    @property
-    def _size(self) -> int:
-        return self.stdout.size + self.stderr.size
-
-    def add(self, stream: _Stream, chunk: bytes) -> None:
-        room = max(_LOGGED_START - self._size, 0)
-        self._log.write(chunk[:room])
-        stream.add(chunk)
-
-    def log_end(self) -> None:
-        length = min(self._size - _LOGGED_START, _LOGGED_END)
-        if length > 0:
-            ends = b"\n".join(stream.tail[-length:] for stream in (self.stdout, self.stderr))
-            self._log.write(b"\n[The output was %d bytes long. Its end follows.]\n%b" % (self._size, ends))
-
-
-def _watch(
-    child: "subprocess.Popen[bytes]",
-    lifeline: BinaryIO,
-    output: _Output,
-    deadline: float,
-    stop: threading.Event,
-) -> Ended:
-    """Read the output until it ends. At the deadline, or on `stop`, have the supervisor end the program."""
-    assert child.stdout
-    assert child.stderr
-    stopped: Stopped | None = None
-    exited_at: float | None = None
-    with selectors.DefaultSelector() as pipes:
-        pipes.register(child.stdout, selectors.EVENT_READ, output.stdout)
-        pipes.register(child.stderr, selectors.EVENT_READ, output.stderr)
-        while pipes.get_map():
-            now = time.monotonic()
-            if exited_at is not None:
-                if now > exited_at + _LINGER_SECONDS:
-                    break  # a daemon that left the group may hold the pipes for ever
-            elif child.poll() is not None:
-                exited_at = now
-            elif not stopped and (stop.is_set() or now > deadline):
-                stopped = "interrupted" if stop.is_set() else "timeout"
-                lifeline.close()  # reading goes on, since a program may report its usage as it stops
-            _read_ready(pipes, output)
-    code = child.wait()
-    output.log_end()
-    return Ended(
-        code=code,
-        stopped=stopped,
-        stdout=output.stdout.tail.decode(errors="replace"),
-        stderr=output.stderr.tail.decode(errors="replace"),
-        opening=output.stdout.opening.decode(errors="replace"),
-    )
+    def _has_printed_result(self, stdout: Stream) -> bool:
+        if not self._program.has_finished or stdout.size == self._size_when_asked:
+            return False
+        self._size_when_asked = stdout.size
+        return self._program.has_finished(stdout.tail.decode(errors="replace"))
 
 
-def _read_ready(pipes: selectors.BaseSelector, output: _Output) -> None:
+def _read_ready(pipes: selectors.BaseSelector, output: Output) -> None:
     for pipe, _ in pipes.select(_POLL_SECONDS):
         if chunk := os.read(pipe.fd, _CHUNK):
             output.add(pipe.data, chunk)

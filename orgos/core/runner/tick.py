@@ -2,11 +2,13 @@
 
 import math
 import threading
+from contextlib import ExitStack
 
 from orgos.core.company import Company
-from orgos.core.runner import launch
+from orgos.core.runner import launch, logs, supervisor
 from orgos.core.runner.assignment import Launch
-from orgos.core.schedule import dispatch, due, jobs, runs
+from orgos.core.schedule import dispatch, due, jobs, pulse, runs
+from orgos.core.schedule.events import KeptPrompt
 from orgos.core.schedule.requests import Request
 from orgos.core.schedule.runs import Run
 from orgos.core.state import machines
@@ -14,10 +16,11 @@ from orgos.core.state.clone import Clone
 from orgos.core.state.roles import FOUNDER, Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.files import lock, times, write
+from orgos.files import lock, write
 from orgos.files.errors import OrgosError
+from orgos.files.stored import JsonObject
 
-LAST_TICK_FILE = "last-tick"
+_LONGEST_KEPT_PROMPT = 20_000  # characters; every clone has the journal for ever
 _LOCK_SECONDS = 5  # whoever asks whether a run is alive holds its lock for a moment
 _STEP_SECONDS = 5  # between steps while runs are going, so that new signals are not kept waiting
 
@@ -33,14 +36,17 @@ class Scheduler:
         self._stop = threading.Event()
         self._threads: dict[str, threading.Thread] = {}
         self._ending = threading.Lock()  # so that `busy` never falls between a thread's end and `changed`
+        self._exit = ExitStack()
 
     def __enter__(self) -> "Scheduler":
+        self._exit.enter_context(write.never_creating(self.company.root))
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stop.set()
-        for thread in list(self._threads.values()):
-            thread.join()
+        with self._exit:
+            for thread in list(self._threads.values()):
+                thread.join()
 
     @property
     def busy(self) -> bool:
@@ -55,7 +61,11 @@ class Scheduler:
             return tx.now
 
     def alive(self, run: Run) -> bool:
-        return is_alive(self.company, run)
+        """Whether the run goes on. If not, nothing of it is left when this returns."""
+        if run.id in self._threads or is_alive(self.company, run):
+            return True
+        end_orphan(self.company, run)
+        return False
 
     def launch(self, run: Run, request: Request) -> None:
         """Start the run's thread. Call it under the company's lock.
@@ -82,7 +92,7 @@ class Scheduler:
                 result = launch.execute(launched)
                 with self.company.write() as tx:
                     self.ended.append(dispatch.finish(tx, run, result))
-        except (OrgosError, OSError) as error:
+        except Exception as error:  # whoever waits for the run raises it
             self.failures.append(error)
         finally:
             with self._ending:
@@ -92,6 +102,12 @@ class Scheduler:
 
 def is_alive(clone: Clone, run: Run) -> bool:
     return lock.is_held(runs.lock_file(clone.own, run.id))
+
+
+def end_orphan(clone: Clone, run: Run) -> None:
+    """End a dead run's agent, which lives on where its supervisor was killed along with its scheduler."""
+    # At once, since the caller holds the company's lock.
+    supervisor.end_orphan(str(runs.folder(clone.own, run.id)), gently=False)
 
 
 def is_dead(snap: Snapshot, run: Run) -> bool:
@@ -111,22 +127,17 @@ def for_display(snap: Snapshot, run: Run) -> Run:
     return run
 
 
-def mark_alive(company: Company, mode: str, now: float) -> None:
-    """Note when a scheduler last worked here, and in which mode."""
-    write.replace(company.own / LAST_TICK_FILE, f"{mode} {times.iso(now)}\n")
-
-
 def tick(company: Company) -> list[Run]:
     """Do all that is due, wait for it, and return the runs that were launched."""
     launch.ask_features_unlocked(company, lambda feature: feature.before_tick(company))
     with Scheduler(company) as scheduler:
         # Slots that come due later are left to the next tick, or a tick with slow runs would never end.
         until = scheduler.step()
-        mark_alive(company, "tick", until)
+        pulse.note_tick(company, "tick", until)
         while scheduler.busy:
             scheduler.changed.wait(_STEP_SECONDS)
             scheduler.changed.clear()  # before the step, so that a run which ends during it brings another
-            scheduler.step(until)
+            pulse.note_tick(company, "tick", scheduler.step(until))
     launch.ask_features_unlocked(company, lambda feature: feature.after_tick(company))
     scheduler.raise_failure()
     return scheduler.ended
@@ -140,9 +151,10 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
             delegated = tx.actor not in ("", FOUNDER)
             if delegated:
                 _require_superior(tx, role)
-            _require_here(tx, role)
+            require_here(tx, role)
             dispatch.reap(tx, scheduler.alive)  # or a dead run would count as the role's running already
-            request = Request(role=role.id, why="delegated" if delegated else "manual", prompt=prompt)
+            why = "delegated" if delegated else "manual"
+            request = Request(role=role.id, why=why, prompt=prompt, data=keep_prompt(prompt))
             veto = due.veto(tx, request)
             if veto and veto.outcome == "wait":
                 raise OrgosError(f"{veto.reason}. Try again later, or send a signal.")
@@ -150,10 +162,24 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
                 return dispatch.refuse(tx, request, veto)
             scheduler.launch(dispatch.start(tx, request), request)
         scheduler.changed.wait()  # outside the company's lock, which the run needs
-    if not delegated:  # or else it is part of another run, whose scheduler does this
+    return conclude(scheduler, is_delegated=delegated)
+
+
+def conclude(scheduler: Scheduler, *, is_delegated: bool) -> Run:
+    """The run of a scheduler that made only one, once the features have passed its end on."""
+    company = scheduler.company
+    if not is_delegated:  # or else it is part of another run, whose scheduler does this
         launch.ask_features_unlocked(company, lambda feature: feature.after_tick(company))
     scheduler.raise_failure()
     return scheduler.ended[0]
+
+
+def keep_prompt(prompt: str) -> JsonObject:
+    """The data with which a run outside any job can be retried."""
+    has_secret = logs.redacted(prompt) != prompt
+    if has_secret or len(prompt) > _LONGEST_KEPT_PROMPT:
+        return {}
+    return KeptPrompt(prompt=prompt).dump()
 
 
 def _require_superior(tx: Transaction, role: Role) -> None:
@@ -162,6 +188,6 @@ def _require_superior(tx: Transaction, role: Role) -> None:
         raise OrgosError(f"{role.id} does not report to {tx.actor}. Send it a signal instead.")
 
 
-def _require_here(snap: Snapshot, role: Role) -> None:
+def require_here(snap: Snapshot, role: Role) -> None:
     if role.header.machine and not machines.is_here(snap, jobs.role_home(snap, role.id)):
         raise OrgosError(f"{role.id} runs on {role.header.machine}, and this is {snap.clone.machine}.")

@@ -47,6 +47,12 @@ def matches_either_day(expression: str) -> bool:
     return not day.startswith(("*", "?")) and not weekday.startswith(("*", "?"))
 
 
+def needs_both_days(expression: str) -> bool:
+    """Whether both day fields leave days out, and a day must match both, since one starts with * as `*/2` does."""
+    _minute, _hour, day, _month, weekday = expression.split()
+    return {day, weekday}.isdisjoint(("*", "?", "*/1")) and not matches_either_day(expression)
+
+
 def after(expression: str, zone: tzinfo, instant: float) -> Iterator[float]:
     """The slots later than `instant`, in order."""
     return (slot for slot in _walk(expression, zone, instant, forward=True) if slot > instant)

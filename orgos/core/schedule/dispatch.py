@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple, TypedDict
 
-from orgos.core.schedule import due, jobs
-from orgos.core.schedule.events import Outcome, RunEnded, RunStarted
+from orgos.core.schedule import due, jobs, runs
+from orgos.core.schedule.events import Outcome, RunEnded, RunStarted, RunStopped
 from orgos.core.schedule.feature import ScheduleFeature
-from orgos.core.schedule.requests import Request, Veto
+from orgos.core.schedule.requests import Request, Spent, Veto
 from orgos.core.schedule.runs import RUNS, SLOTS, Run, Slot
 from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
@@ -65,10 +66,25 @@ def step(tx: Transaction, until: float, alive: IsAlive, launch: Launcher) -> Non
 
 
 def reap(tx: Transaction, alive: IsAlive) -> None:
-    """End this machine's runs that died with their scheduler."""
+    """End this machine's runs that died with their scheduler, and pass on other machines' orders to stop one."""
     for run in list(tx.ledger.live(RUNS).values()):
         if is_ours(tx, run.machine) and not alive(run):
             finish(tx, run, Result(outcome="interrupted", reason=DIED))
+        elif run.stopped_by:
+            _tell_to_stop(tx, run)
+
+
+def order_stop(tx: Transaction, run: Run) -> Run:
+    """Journal that the actor wants a run stopped. Its own scheduler ends it."""
+    if not run.stopped_by:
+        tx.record(RunStopped(**_identity(run)))
+    _tell_to_stop(tx, run)
+    return run._replace(stopped_by=run.stopped_by or tx.actor)
+
+
+def _tell_to_stop(snap: Snapshot, run: Run) -> None:
+    with suppress(FileNotFoundError):  # only the machine that has the run has its folder
+        runs.stop_file(snap.clone.own, run.id).touch()
 
 
 def is_ours(snap: Snapshot, machine: str) -> bool:
@@ -97,6 +113,13 @@ def advance(tx: Transaction, slot: Slot, launch: Launcher) -> None:
         slot = tx.ledger.live(SLOTS)[slot.id]  # now with the run that was just journalled
 
 
+def end_if_over(tx: Transaction, slot_id: str) -> None:
+    """End the slot if it wants no further run. One that does is left to the next step."""
+    slot = tx.ledger.live(SLOTS).get(slot_id)
+    if slot and all(run.outcome for run in slot.runs) and due.next_turn(tx, slot) is None:
+        _end_slot(tx, slot)
+
+
 def start(tx: Transaction, request: Request) -> Run:
     """Journal a run's start. The caller launches it."""
     data = dict(request.data)
@@ -119,6 +142,7 @@ def refuse(tx: Transaction, request: Request, veto: Veto) -> Run:
 
 def finish(tx: Transaction, run: Run, result: Result) -> Run:
     """Journal a run's end, and return the run as it then stands."""
+    result = _completed(tx, run, result)
     reason = text.one_line(_without_root(tx, result.reason), limit=300)
     output = text.printable(_without_root(tx, result.output).strip()[-_KEPT_OUTPUT:])
     tx.record(
@@ -137,6 +161,20 @@ def finish(tx: Transaction, run: Run, result: Result) -> Run:
     ended = tx.ledger.get(RUNS, run.id) or run
     tx.features.each(ScheduleFeature, lambda feature: feature.run_ended(tx, ended))
     return ended
+
+
+def _completed(tx: Transaction, run: Run, result: Result) -> Result:
+    """The result of a run that was cut short, with who stopped it and what it had spent."""
+    if result.outcome == "ok":
+        return result
+    stopped_by = (tx.ledger.get(RUNS, run.id) or run).stopped_by
+    if stopped_by and result.outcome == "interrupted":
+        result = result._replace(reason=f"stopped by {stopped_by}")
+    if result.tokens is None and result.cost_usd is None:
+        answers = tx.features.each(ScheduleFeature, lambda feature: feature.spent_so_far(tx, run))
+        spent = next(filter(None, answers), Spent())
+        result = result._replace(tokens=spent.tokens, cost_usd=spent.cost_usd)
+    return result
 
 
 def _names_a_machine(snap: Snapshot) -> bool:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
-from orgos.core.schedule import cron, jobs
+from orgos.core.schedule import cron, jobs, retries
 from orgos.core.schedule.events import JobMet, MissedSlots, SlotClaimed, SlotEnded
 from orgos.core.schedule.failures import FAILURES
 from orgos.core.schedule.feature import ScheduleFeature
 from orgos.core.schedule.jobs import Job
 from orgos.core.schedule.requests import Request, Veto
-from orgos.core.schedule.runs import JOBS, RUNS, SLOTS, JobState, Run, Slot
+from orgos.core.schedule.runs import JOBS, RUNS, SLOTS, JobState, Run, Slot, slot_id
 from orgos.core.signals import inbox
 from orgos.core.signals.drafts import Draft
 from orgos.core.state import machines
@@ -113,12 +113,13 @@ def _rewound_at(snap: Snapshot) -> float:
 
 def next_turn(snap: Snapshot, slot: Slot) -> Request | None:
     """The run that a slot wants next, or None if every role has had its turn."""
+    job = snap.memo(jobs.usable).get(slot.job)
+    request = Request(role="", prompt=job.prompt if job else "", job=slot.job, slot=slot.at)
+    if failed := retries.awaiting(snap, slot):
+        return request._replace(role=failed.role, attempt=failed.attempt + 1)
     had_turn = {run.role for run in slot.runs}
     role = next((role for role in slot.roles if role not in had_turn), None)
-    if role is None:
-        return None
-    job = snap.memo(jobs.usable).get(slot.job)
-    return Request(role=role, prompt=job.prompt if job else "", job=slot.job, slot=slot.at)
+    return None if role is None else request._replace(role=role)
 
 
 def veto(snap: Snapshot, request: Request) -> Veto | None:
@@ -130,9 +131,22 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
             return Veto("skipped", "the job was removed")
         # It may be in the middle of an edit, so its slot is kept.
         return Veto("wait", "its job cannot be read")
+    if refusal := _veto_early_retry(snap, request):
+        return refusal
     if request.role and (refusal := _veto_role(snap, request, job)):
         return refusal
     return veto_of_features(snap, request)
+
+
+def _veto_early_retry(snap: Snapshot, request: Request) -> Veto | None:
+    """One that a person asks for need not wait."""
+    if request.attempt == 1 or request.why != "schedule" or request.slot is None:
+        return None
+    slot = snap.ledger.get(SLOTS, slot_id(request.job, request.slot))
+    due_at = retries.due_at(snap, slot) if slot else None
+    if due_at and due_at > snap.now:
+        return Veto("wait", f"it failed, and attempt {request.attempt} starts {snap.when(due_at)}")
+    return None
 
 
 def _veto_role(snap: Snapshot, request: Request, job: Job | None) -> Veto | None:
@@ -175,7 +189,7 @@ def has_other_work(snap: Snapshot, role: str) -> bool:
 
 def slot_ending(snap: Snapshot, slot: Slot) -> SlotEnded:
     """The event that ends a slot whose roles have all had their turn. Its job emits only if none failed."""
-    last_attempts = list({run.role: run for run in slot.runs}.values())
+    last_attempts = retries.last_attempts(slot)
     for run in last_attempts:
         if run.outcome and run.outcome in FAILURES:
             names_role = run.role and len(last_attempts) > 1

@@ -43,7 +43,7 @@ class SlotEnded(Sending, name="slot.ended"):
 
 
 class RunEvent(Event):
-    """Both events say which run it is, since one that was refused has no start."""
+    """Each event says which run it is, since one that was refused has no start."""
 
     run: str
     job: str | None = None
@@ -57,6 +57,16 @@ class RunEvent(Event):
 
 class RunStarted(RunEvent, name="run.started"):
     pass
+
+
+class RunStopped(RunEvent, name="run.stopped"):
+    """Its actor has ordered the run to stop. The machine that has the run then ends it."""
+
+
+class KeptPrompt(Stored):
+    """In the data of a run that someone asked for, so that it can be retried."""
+
+    prompt: str | None = None
 
 
 class RunEnded(RunEvent, name="run.ended"):

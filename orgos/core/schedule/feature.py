@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
     from orgos.core.company import Company
-    from orgos.core.schedule.requests import Request, Veto
+    from orgos.core.schedule.requests import Request, Spent, Veto
     from orgos.core.schedule.runs import Run
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
@@ -65,6 +65,10 @@ class ScheduleFeature(BaseFeature):
 
     def run_started(self, tx: Transaction, run: Run) -> None:
         """Act just after a run's start is journalled, before it is launched."""
+
+    def spent_so_far(self, snap: Snapshot, run: Run) -> Spent | None:
+        """What the files in its folder say of a run that ends with no usage, as when its scheduler was killed."""
+        return None
 
     def run_ended(self, tx: Transaction, run: Run) -> None:
         """Act just after a run's end is journalled. That includes a run that died with its scheduler."""

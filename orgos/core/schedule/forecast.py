@@ -1,15 +1,19 @@
 """When a signal's recipients will see it."""
 
-from orgos.core.schedule import due, jobs
+from orgos.core.schedule import due, jobs, pulse
 from orgos.core.schedule.feature import ScheduleFeature
 from orgos.core.schedule.requests import Request
+from orgos.core.schedule.runs import JOBS
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import Signal
+from orgos.core.state import machines
 from orgos.core.state.priorities import RANK
 from orgos.core.state.roles import FOUNDER, Role
 from orgos.core.state.snapshot import Snapshot, command
+from orgos.files import times
 
 _MAX_RECIPIENTS = 8
+_ONCE_STARTED = "Once one runs,"
 
 
 def wakes(snap: Snapshot, signal: Signal, role: Role) -> bool:
@@ -24,7 +28,31 @@ def wakes(snap: Snapshot, signal: Signal, role: Role) -> bool:
 def describe_delivery(snap: Snapshot, signal: Signal) -> list[str]:
     """A sentence for each of the first recipients."""
     recipients = inbox.waiting_on(snap, signal)[:_MAX_RECIPIENTS]
-    return [_describe_recipient(snap, signal, recipient) for recipient in recipients]
+    sentences = [_describe_recipient(snap, signal, recipient) for recipient in recipients]
+    if any(sentence.startswith(_ONCE_STARTED) for sentence in sentences):
+        return [_describe_no_scheduler(snap), *sentences]
+    return sentences
+
+
+def _describe_no_scheduler(snap: Snapshot) -> str:
+    last = pulse.last_tick(snap.clone.own)
+    since = f" (last tick {times.span(snap.now - last.at)} ago)" if last and last.at < snap.now else ""
+    return f"It waits: no scheduler is running{since}. Start one with: orgos serve"
+
+
+def _promise(snap: Snapshot, role: Role, sentence: str) -> str:
+    """The sentence, with a condition where nothing would make it come true."""
+    return sentence if _has_scheduler(snap, role) else f"{_ONCE_STARTED} {sentence}"
+
+
+def _has_scheduler(snap: Snapshot, role: Role) -> bool:
+    if pulse.is_running(snap.clone.own, snap.now):
+        return True
+    if machines.is_here(snap, jobs.role_home(snap, role.id)):
+        return False
+    # Another machine's ticks cannot be seen from here, but the slots that it has left unclaimed can.
+    owed = [job.next for job in snap.ledger.live(JOBS).values() if job.next]
+    return min(owed, default=snap.now) > snap.now - times.DAY
 
 
 def _describe_recipient(snap: Snapshot, signal: Signal, recipient: str) -> str:
@@ -38,7 +66,7 @@ def _describe_recipient(snap: Snapshot, signal: Signal, recipient: str) -> str:
         reason = vetoes[0].reason.rstrip(".")
         return f"It waits, since {recipient} cannot run now: {reason}."
     if any(_starts_at_next_tick(snap, signal, role) for role in members):
-        return f"{recipient} is woken for it at the next tick."
+        return _promise(snap, members[0], f"{recipient} is woken for it at the next tick.")
     return _describe_next_run(snap, signal, recipient, members)
 
 
@@ -64,4 +92,4 @@ def _describe_next_run(snap: Snapshot, signal: Signal, recipient: str, members: 
     at, job = soonest
     late = ", after this is due" if at > signal.due else ""
     unable = "" if snap.settings.runners else " That needs a runner, and company.yaml has none."
-    return f"{recipient} next runs {snap.when(at)} ({job}){late}.{unable}"
+    return _promise(snap, members[0], f"{recipient} next runs {snap.when(at)} ({job}){late}.{unable}")

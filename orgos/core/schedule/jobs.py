@@ -15,6 +15,13 @@ from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.files.records import Also, Argv, Duration, Spelled, Word, Zone
 
 PATH = "protocols/schedules.yaml"
+MAX_RETRIES = 10
+
+
+def _parse_retries(written: str) -> int:
+    if written not in map(str, range(MAX_RETRIES + 1)):
+        raise ValueError(f"'{written[:80]}' is no number of further attempts. Write 0 to {MAX_RETRIES}.")
+    return int(written)
 
 
 class Job(NamedTuple):
@@ -29,6 +36,7 @@ class Job(NamedTuple):
     timeout: Duration | None = None
     timezone: Annotated[Zone, Also("tz")] = ""
     paused: bool = False
+    retries: Annotated[int, Spelled(_parse_retries)] = 0
     lines: dict[str, int] = {}  # no key of the file: the reader puts each key's line number here
 
     @property
@@ -165,6 +173,13 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
             yield error
         elif cron.matches_either_day(job.cron):
             message = "runs on days that match either day field. For the first Monday write '* * 1#1'."
+            yield Problem(PATH, job.lines.get("cron"), "warning", f"{name}: {message}")
+        elif cron.needs_both_days(job.cron):
+            _minute, _hour, day, _month, weekday = job.cron.split()
+            message = (
+                f"runs only on days that match both '{day}' (day of the month) and '{weekday}' (weekday), "
+                "since one starts with *. For the first and third Monday write '* * 1#1,1#3'."
+            )
             yield Problem(PATH, job.lines.get("cron"), "warning", f"{name}: {message}")
 
 

@@ -1,4 +1,4 @@
-"""A run that wants to start, and the reason why it may not."""
+"""What features tell the schedule: a run that wants to start, why it may not, and what one has spent."""
 
 from typing import Literal, NamedTuple
 
@@ -22,3 +22,10 @@ class Veto(NamedTuple):
 
     outcome: Literal["wait", "blocked", "skipped"]
     reason: str
+
+
+class Spent(NamedTuple):
+    """What is unknown is None, never zero."""
+
+    tokens: int | None = None
+    cost_usd: float | None = None

@@ -6,7 +6,16 @@ from typing import NamedTuple, TypedDict
 from zoneinfo import ZoneInfo
 
 from orgos.core.schedule import cron
-from orgos.core.schedule.events import JobMet, Outcome, RunEnded, RunEvent, RunStarted, SlotClaimed, SlotEnded
+from orgos.core.schedule.events import (
+    JobMet,
+    Outcome,
+    RunEnded,
+    RunEvent,
+    RunStarted,
+    RunStopped,
+    SlotClaimed,
+    SlotEnded,
+)
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 from orgos.files.errors import OrgosError
@@ -34,6 +43,7 @@ class Run(NamedTuple):
     cost_usd: float | None = None
     context_fill: float | None = None
     data: JsonObject = {}  # features' and runners' own fields, from both events
+    stopped_by: str = ""  # who has ordered it to stop
 
     @property
     def listed_at(self) -> float:
@@ -103,6 +113,10 @@ def lock_file(own: Path, run: str) -> Path:
     return folder(own, run) / "lock"
 
 
+def stop_file(own: Path, run: str) -> Path:
+    return folder(own, run) / "stop"
+
+
 def _fold_run(run: Run | None, event: RunEvent, key: str) -> Run:
     if run is None:
         run = Run(
@@ -117,6 +131,8 @@ def _fold_run(run: Run | None, event: RunEvent, key: str) -> Run:
         )
     if event.data:
         run = run._replace(data={**run.data, **event.data})
+    if isinstance(event, RunStopped):
+        return run._replace(stopped_by=run.stopped_by or event.actor)
     # A run that was given up for dead may yet report; no other ending is ever revised.
     if isinstance(event, RunEnded) and run.outcome in (None, "interrupted"):
         return _with_ending(run, event)
@@ -138,7 +154,7 @@ def _with_ending(run: Run, event: RunEnded) -> Run:
 
 RUNS: Topic[Run, RunEvent] = Topic(
     name="runs",
-    events=(RunStarted, RunEnded),
+    events=(RunStarted, RunStopped, RunEnded),
     keys=lambda event: [event.run],
     fold=_fold_run,
     live=lambda run: not run.outcome,
@@ -161,6 +177,9 @@ def _fold_slot(slot: Slot | None, event: _SlotEvent, key: str) -> Slot | None:
         return None
     if isinstance(event, SlotEnded):
         return slot._replace(outcome=slot.outcome or event.outcome)
+    if isinstance(event, RunStarted) and event.why != "schedule":
+        # Someone retries a run by hand. The slot ends anew, so that the brief and `emits` follow this attempt.
+        slot = slot._replace(outcome=None, machine=event.machine)
     by_id = {run.id: run for run in slot.runs}
     by_id[event.run] = _fold_run(by_id.get(event.run), event, event.run)
     return slot._replace(runs=tuple(by_id.values()))
@@ -168,7 +187,7 @@ def _fold_slot(slot: Slot | None, event: _SlotEvent, key: str) -> Slot | None:
 
 SLOTS: Topic[Slot, _SlotEvent] = Topic(
     name="slots",
-    events=(SlotClaimed, SlotEnded, RunStarted, RunEnded),
+    events=(SlotClaimed, SlotEnded, RunStarted, RunStopped, RunEnded),
     keys=_slot_keys,
     fold=_fold_slot,
     live=lambda slot: not slot.outcome,

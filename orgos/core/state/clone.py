@@ -55,7 +55,16 @@ def find_root(named: str | os.PathLike[str] | None = None) -> Path:
 def prepare(root: Path) -> None:
     """Make `.orgos/`, which ignores itself in git."""
     if not (root / OWN / ".gitignore").exists():
+        if not root.exists():  # a process that lives long must not make a new company at the old path
+            raise gone(root)
         write.create(root / OWN / ".gitignore", "*\n")
+
+
+def gone(root: Path) -> OrgosError:
+    return OrgosError(
+        f"the company's folder {root} was moved, replaced or deleted, so orgos stops. "
+        "Start it again where the company is now, and mend the path in its service or crontab."
+    )
 
 
 def name(root: Path) -> str:

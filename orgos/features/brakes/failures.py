@@ -8,7 +8,7 @@ from orgos.core.runner import runners
 from orgos.core.schedule import jobs
 from orgos.core.schedule.events import RunEnded, SlotEnded
 from orgos.core.schedule.requests import Request, Veto
-from orgos.core.schedule.runs import Run
+from orgos.core.schedule.runs import SLOTS, Run, slot_id
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.brakes.events import BrakeLifted, QuotaReport
@@ -81,7 +81,10 @@ def failing_jobs(snap: Snapshot) -> Iterator[Brake]:
     """A brake for each job that keeps failing, and has not been taken out of the file."""
     written = jobs.written(snap)
     for job, streak in snap.ledger.live(STREAKS).items():
-        if streak.slots >= MAX_FAILED_SLOTS and (written is None or job in written):
+        # A slot that is still open may yet succeed at a further attempt.
+        is_open = slot_id(job, streak.last_slot) in snap.ledger.live(SLOTS)
+        failed_slots = streak.slots - 1 if is_open else streak.slots
+        if failed_slots >= MAX_FAILED_SLOTS and (written is None or job in written):
             yield Brake(
                 kind="failing",
                 targets=(f"job:{job}",),

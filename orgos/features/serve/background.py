@@ -8,7 +8,6 @@ from orgos.core.company import Company
 from orgos.core.runner.feature import RunnerFeature
 from orgos.core.state.features import Fault
 from orgos.features.serve.log import Log
-from orgos.files.errors import OrgosError
 
 ROUND_SECONDS = 5  # between rounds
 _PATIENCE = 10  # seconds for which threads may hold up the start or the end of `serve`
@@ -68,11 +67,9 @@ class BackgroundWork:
         for method in (feature.before_tick, feature.after_tick):
             try:
                 method(self._company)
-            except OrgosError as error:
+            except Exception as error:
                 self._log.write_failure(error)
-            except Exception as bug:
-                self._log.write_failure(bug)
-                self._name_in_brief(Fault(feature.name, bug))
+                self._name_in_brief(Fault(feature.name, error))
 
     def _name_in_brief(self, fault: Fault) -> None:
         """Nobody reads a service's log until they know that something is wrong."""

@@ -8,16 +8,15 @@ from threading import Event, Thread
 
 from orgos.core.company import Company
 from orgos.core.runner import tick
-from orgos.core.schedule import dispatch
+from orgos.core.schedule import dispatch, pulse
 from orgos.core.signals import signal_files
-from orgos.core.state import clone
 from orgos.features.brakes.state import Brake, active_brakes
 from orgos.features.serve import timetable
 from orgos.features.serve.background import BackgroundWork, wait_for
 from orgos.features.serve.log import Log
-from orgos.features.serve.status import SERVE_LOCK
+from orgos.features.serve.sole import SoleServer
 from orgos.features.serve.watch import Watcher
-from orgos.files import lock
+from orgos.files import write
 from orgos.files.errors import OrgosError
 
 # Seconds between steps. The longest also bounds the delay after the machine has slept.
@@ -33,6 +32,7 @@ class Server:
         self.company = company
         self._log = Log(log)
         self._background = BackgroundWork(company, self._log)
+        self._sole = SoleServer(company)
         self._stop = Event()
         self._logged_brakes: set[str] = set()
         self._dashboard_error: Exception | None = None
@@ -61,6 +61,7 @@ class Server:
             while wait := watcher.unsettled:
                 time.sleep(wait)
             scheduler.changed.clear()  # before the step, so that a change during it brings another
+            self._sole.renew()
             wait = _WAIT_AFTER_FAILURE
             with self._log.surviving_failure():
                 wait = self._step(scheduler)
@@ -75,7 +76,7 @@ class Server:
             dispatch.step(tx, tx.now, scheduler.alive, scheduler.launch)
             upcoming = timetable.next_instant(tx)
             brakes = active_brakes(tx)
-        tick.mark_alive(self.company, "serve", tx.now)
+        pulse.note_tick(self.company, "serve", tx.now)
         self._log_changed_brakes(brakes)
         if not upcoming:
             return _LONGEST_WAIT
@@ -111,17 +112,13 @@ class Server:
 
     @contextmanager
     def _as_only_server(self) -> Iterator[None]:
-        clone.prepare(self.company.root)
-        # It waits a moment, since `orgos status` takes the lock to see whether it is held.
-        held = lock.acquire(self.company.own / SERVE_LOCK, 1)
-        if not held:
-            raise OrgosError("another 'orgos serve' is running for this company. See: orgos status")
-        with held:
+        with write.never_creating(self.company.root), self._sole:
             (self.company.root / signal_files.FOLDER).mkdir(exist_ok=True)
             try:
                 yield
             finally:
-                self._background.finish()
+                if self._sole.is_in_place():
+                    self._background.finish()
 
 
 def _collect_garbage() -> None:

@@ -7,7 +7,7 @@ from typing import Literal, TypedDict
 from orgos.core.reports import open_alerts, queue
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.runner import tick
-from orgos.core.schedule import due, runs
+from orgos.core.schedule import due, pulse, runs
 from orgos.core.schedule.runs import RUNS, SLOTS, Run
 from orgos.core.signals import inbox
 from orgos.core.state.roles import FOUNDER
@@ -19,8 +19,6 @@ from orgos.features.sync import SHARED, report
 from orgos.files import lock, text, times
 from orgos.files.errors import OrgosError
 
-SERVE_LOCK = "serve.lock"
-_LONGEST_SILENCE = 10 * times.MINUTE  # of a scheduler that is alive
 _NEXT_JOBS = 5
 _SECTION_LINES = 6
 _LINE_LENGTH = 140
@@ -93,18 +91,15 @@ def page(snap: Snapshot) -> str:
 
 
 def scheduler_state(snap: Snapshot) -> SchedulerState:
-    serving = lock.is_held(snap.clone.own / SERVE_LOCK)
-    try:
-        last_mode, written = text.read(snap.clone.own, tick.LAST_TICK_FILE).split()
-        last_tick = times.from_iso(written)
-    except (OrgosError, ValueError):
-        return SchedulerState(alive=serving, mode="serve" if serving else None, last_tick=None)
-    # A serve that hangs still holds its lock, and one that has stopped leaves a fresh tick behind.
-    is_fresh = snap.now - last_tick < _LONGEST_SILENCE
-    if serving:
-        return SchedulerState(alive=is_fresh, mode="serve", last_tick=snap.iso(last_tick))
-    ticking = is_fresh and last_mode == "tick"
-    return SchedulerState(alive=ticking, mode="tick" if ticking else None, last_tick=snap.iso(last_tick))
+    own = snap.clone.own
+    is_alive = pulse.is_running(own, snap.now)
+    last = pulse.last_tick(own)
+    state = SchedulerState(alive=is_alive, mode=None, last_tick=snap.iso(last.at) if last else None)
+    if lock.is_held(own / pulse.SERVE_LOCK):
+        state["mode"] = "serve"
+    elif is_alive:
+        state["mode"] = "tick"
+    return state
 
 
 def _next_jobs(snap: Snapshot) -> list[NextJob]:

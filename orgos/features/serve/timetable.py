@@ -2,9 +2,9 @@
 
 from typing import Literal, TypedDict
 
-from orgos.core.schedule import due, jobs
+from orgos.core.schedule import due, jobs, retries
 from orgos.core.schedule.jobs import Job
-from orgos.core.schedule.runs import JOBS
+from orgos.core.schedule.runs import JOBS, SLOTS
 from orgos.core.signals import routing
 from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
@@ -40,6 +40,7 @@ def next_instant(snap: Snapshot) -> float | None:
     instants = [
         routing.next_change(snap),
         *(standing.next for standing in snap.ledger.live(JOBS).values()),
+        *(retries.due_at(snap, slot) for slot in snap.ledger.live(SLOTS).values()),
         *(brake.until for brake in active_brakes(snap).values()),
         *(wake.not_before for wake in wakes.pending_wakes(snap)),
     ]

@@ -43,7 +43,8 @@ class Watcher:
             try:
                 self._watch()
             except (OSError, RuntimeError) as error:
-                self._log(f"cannot watch files ({error}), so looking every {_POLL_SECONDS} s instead")
+                if self._root.exists():  # or else the next step stops `serve`, and says why
+                    self._log(f"cannot watch files ({error}), so looking every {_POLL_SECONDS} s instead")
                 self._changed.set()
                 self._stop.wait(_POLL_SECONDS)
 

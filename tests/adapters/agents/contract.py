@@ -153,3 +153,24 @@ class Contract(OnABench):
         bench.orgos("tick")
         assert [run["outcome"] for run in bench.orgos("runs", "--role", "cto")] == ["interrupted"]
         assert bench.office.json("signal", "show", signal)["state"] == "open"
+
+    @pytest.mark.parametrize("how", ["stopped", "killed"])
+    def test_a_run_that_is_cut_short_keeps_its_cost_so_far(self, bench, how):
+        held = bench.workdir / "held"
+        bench.model.input_tokens = 20_000
+        bench.model.play("true", holding(held))
+        with bench.office.spawn("run", "cto", env=bench.env) as scheduler:
+            try:
+                until(lambda: lock.is_held(held))
+                if how == "stopped":
+                    stopped = bench.orgos("runs", "stop", "cto", "--as", "founder")
+                    assert stopped["reason"] == "stopped by founder"
+            finally:
+                scheduler.kill()
+        until(lambda: not bench.orgos("status")["running"] and not lock.is_held(held), seconds=60)
+        bench.orgos("tick")
+        (run,) = bench.orgos("runs", "--role", "cto")
+        assert run["outcome"] == "interrupted"
+        # A CLI may not yet have counted the call whose tool was still running.
+        assert 20_000 <= run["tokens"] <= 2 * (20_000 + OUTPUT_TOKENS)
+        assert 0.02 <= run["cost_usd"] <= 0.081

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from orgos.core.runner import logs, process
+from orgos.core.runner import logs, output
 from orgos.files import lock
 from tests.adapters.agents.contract import holding, until
 
@@ -38,7 +38,7 @@ def test_a_log_keeps_the_start_and_the_end_of_a_flood(office):
     log = office.json("runs", "show", office.json("run", "cto")["id"])["log"]
     assert log.startswith("first")
     assert log.rstrip().endswith("last")
-    assert len(log) < process.LOG_LIMIT + 100
+    assert len(log) < output.LOG_LIMIT + 100
 
 
 def test_the_oldest_logs_go_and_their_runs_stay(office, monkeypatch):

@@ -232,3 +232,26 @@ def test_an_entry_that_lacks_its_indent_is_named(office):
     office.append("company/company.yaml", "runners:\ndefault: {kind: claude}\n")
     said = office.run("check").out
     assert all(f"Indent it under '{home}:'" in said for home in ("jobs", "types", "runners"))
+
+
+def test_check_says_which_days_a_step_and_a_weekday_mean(office):
+    schedule(office, "odd: {cron: 0 9 */2 * 1, do: brief}", "plain: {cron: 0 9 */2 * *, do: brief}")
+    said = office.run("check").out
+    assert "odd: runs only on days that match both" in said
+    assert "plain" not in said
+    assert {row["job"]: row["next"][:10] for row in office.json("schedule")}["odd"] == "2026-04-13"
+    schedule(office, "j: {cron: '0 9 * * 1#1,1#3', do: brief}")
+    assert office.json("schedule")[0]["next"][:10] == "2026-04-20"
+
+
+@pytest.mark.parametrize("words", [("signal", "send", "--to", "cto", "--title", "Hi"), ("tell", "cto", "Hi")])
+def test_a_sender_is_told_when_no_scheduler_is_running(plant, words):
+    def said():
+        return "".join(plant.run(*words, "--as", "founder")[1:])
+
+    plant.jobs("daily: {cron: 0 15 * * *, role: cto}")
+    assert "no scheduler is running. Start one" in said()
+    plant.run("tick")
+    assert "scheduler" not in said()
+    plant.later(days=3)
+    assert "no scheduler is running (last tick 3d ago)" in said()

@@ -231,3 +231,8 @@ def test_a_service_names_the_secrets_that_it_leaves_out(office, monkeypatch):
     said = office.run("service", "crontab")
     assert name in said.err
     assert "dummy-value" not in said.out + said.err
+
+
+def test_a_refusal_in_a_features_background_work_is_named_in_the_brief_as_under_tick(office, monkeypatch):
+    serve_three_rounds(office, monkeypatch, Chores())
+    assert "part of its work was not done: the network is down" in office.run("brief").out
