@@ -19,7 +19,10 @@ from orgos.features.serve import status
 from orgos.files import text
 from orgos.files.errors import OrgosError, nearest
 
-HELP = "Write: 12 yes, 12 no too risky, 12 snooze 2d, @ROLE some words, brief, review, status, stop ROLE, pause or resume."
+HELP = (
+    "Write: 12 yes, 12 no too risky, 12 snooze 2d, @ROLE some words, brief, review, status, "
+    "stop ROLE, pause or resume."
+)
 _ITEMS_LISTED = 30
 _TITLE_OPENING = 40  # characters by which to tell that an outcome already names its item
 _COMMANDS = ("brief", "review", "status", "pause", "resume", "help", "start")  # Telegram opens with /start

@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 
 from tests.adapters.chat.service import FOUNDER_ID, STRANGER_ID, Service
+from tests.plant import eventually
 
 pytestmark = pytest.mark.parametrize("kind", ["telegram", "discord"])
 
@@ -159,3 +160,17 @@ def test_a_confirmation_says_who_got_what_and_when(chat, office, kind):
     office.send("cto", "Down", "--priority", "critical")
     chat.tick()
     assert "(message to cto)" in service.texts()[-1].replace("\\", "")
+
+
+def test_stop_ends_a_run_that_another_process_started(chat, office, kind):
+    service = chat.add(kind)
+    office.agent("open('began', 'w'); time.sleep(600)")
+    with office.spawn("run", "cto") as scheduler:
+        try:
+            eventually((office.root / "began").exists)
+            bare, idle, stopping = exchange(chat, service, "stop", "stop cmo", "orgos runs stop CTO")
+            assert scheduler.wait() == 1
+        finally:
+            scheduler.terminate()
+    assert "Nothing was stopped" in bare and "not running" in idle and "Stopping cto" in stopping
+    assert [run["reason"] for run in office.json("runs", "--role", "cto")] == ["stopped by founder"]

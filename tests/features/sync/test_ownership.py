@@ -7,6 +7,7 @@ import pytest
 from orgos.core.schedule.events import SlotClaimed
 from orgos.files import times
 from tests.fleet import Clone
+from tests.plant import eventually
 
 JOBS = "protocols/schedules.yaml"
 
@@ -190,3 +191,22 @@ def test_a_claim_counts_only_once_it_is_pushed(fleet):
     b.connect(True)
     a.act("cto", "task", "claim", key)
     assert "held by cto" in b.act("cpo", "task", "claim", key, code=1)["error"]["message"]
+
+
+def test_a_run_on_another_machine_is_stopped_once_both_have_synced(fleet):
+    fleet.a.agent("open('../began', 'w'); time.sleep(600)")
+    fleet.a.append("company/company.yaml", "sync_paths: [agent.py]\n")
+    a, b = fleet.start("b")
+    with a.spawn("run", "cto") as scheduler:
+        try:
+            eventually((a.root.parent / "began").exists)
+            a.sync()
+            b.sync()
+            assert "is on a, which stops it" in b.run("runs", "stop", "cto", "--as", "founder").out
+            b.sync()
+            a.sync()
+            a.run("tick")
+            assert scheduler.wait() == 1
+        finally:
+            scheduler.terminate()
+    assert [run["reason"] for run in a.json("runs", "--role", "cto")] == ["stopped by founder"]
