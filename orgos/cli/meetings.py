@@ -5,7 +5,7 @@ import os
 import click
 
 from orgos.cli.base import Call, complete_role, completing, group, say, table, text_or_stdin
-from orgos.cli.runs import stoppable
+from orgos.cli.running import stoppable
 from orgos.core.state.snapshot import command
 from orgos.features.meetings import attending, calling, record, showing, transcript
 from orgos.features.meetings.record import Meeting
