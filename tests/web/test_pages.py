@@ -158,3 +158,13 @@ def test_the_timeline_has_the_slots_that_ran_that_are_owed_and_that_are_to_come(
     office.later(hours=4)
     marks = re.findall(r'class="mark \w+" title="(.*?)"', web.page("/runs"))
     assert marks == ["09:00 ok", "12:00 owed", "15:00 planned"]
+
+
+def test_a_button_names_its_option_and_a_question_shows_under_the_decision(office, web):
+    options = ("--option", "From May", "--option", "Wait", "--recommend", "2")
+    office.act("cpo", "decision", "ask", "Charge from May?", "--door", "one-way", "--why", "Asked", *options)
+    page = web.page("/")
+    assert 'value="option 2">Approve option 2: Wait<' in page and 'value="yes"' not in page
+    assert "Rejects every option, and tells cpo not to go ahead." in page
+    assert "Asked cpo" in web.do("answer", n=1, verb="ask", text="Name the <cost>")
+    assert "Name the &lt;cost&gt;" in web.page("/")

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from orgos.core.boot import steps
 from orgos.core.reports.events import BoardSet
+from orgos.core.reports.feature import ReportFeature
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS, Signal
 from orgos.core.state import machines
@@ -58,11 +59,10 @@ def focus_age(snap: Snapshot, board: str) -> float | None:
 
 
 def for_boot(snap: Snapshot, board: str) -> str:
-    """The board with its focus's age, and without the lines of signals that have closed or expired since."""
+    """The board with its focus's age, and with what is pending as of now, however old the file's block is."""
     with suppress(OrgosError):  # broken markers do not stop a boot, and `check` names them
-        if pending := blocks.get(board, PENDING_BLOCK, PATH):
-            current = [line for line in pending.splitlines() if _is_current(snap, line)]
-            board = blocks.put(board, PENDING_BLOCK, "\n".join(current), PATH).strip()
+        if blocks.get(board, PENDING_BLOCK, PATH) is not None:
+            board = _with_pending(snap, board).strip()
     age = focus_age(snap, board)
     if age is None:
         return board
@@ -122,10 +122,11 @@ def _with_pending(snap: Snapshot, board: str) -> str:
 
 
 def _blockers(snap: Snapshot) -> list[str]:
-    from orgos.core.reports import open_alerts, queue  # here, so that a boot does not load them
+    from orgos.core.reports import open_alerts  # here, since only a board with this block needs it
 
-    # The founder's signals are listed as pending already.
-    waiting = [item for item in snap.memo(queue.waiting) if not item.is_signal]
+    # Not the whole queue: the founder's signals are listed as pending already, and a boot gives out no numbers.
+    items = snap.features.gather(ReportFeature, lambda feature: feature.queue_items(snap))
+    waiting = sorted(items, key=lambda item: (not item.irreversible, -item.blocks, item.since, item.id))
     failing = [alert for alert in open_alerts.gather(snap) if alert.kind in ("job", "role")]
     lines = [f"- Waits on the founder: {text.inline(item.title)} ({item.kind})" for item in waiting]
     return lines + [f"- Failing: {text.inline(alert.id)}" for alert in failing]
@@ -140,18 +141,8 @@ def _list(title: str, lines: list[str], *, total: int, room: int, see_more: str)
 
 
 def _signal_line(snap: Snapshot, signal: Signal) -> str:
-    """A line that ends in the signal's id, by which `_is_current` knows it."""
     dot = DOTS[signal.colour(snap.now)]
     who = text.inline(", ".join(inbox.waiting_on(snap, signal)), limit=60)
     title = text.inline(signal.title, limit=70)
     key = text.one_line(signal.id, limit=300)
     return f"- {dot} {who}: {title} ({signal.priority}, due {snap.when(signal.due)}) `{key}`"
-
-
-def _is_current(snap: Snapshot, line: str) -> bool:
-    """False for the line of a signal that is no longer open."""
-    key = re.search(r" `([^`]*)`$", line)
-    if not key:
-        return True
-    signal = inbox.get(snap, key[1])
-    return signal is not None and signal.state(snap.now) == "open"

@@ -17,7 +17,7 @@ from orgos.core.signals.events import SignalAnswered, SignalForwarded, SignalHan
 from orgos.core.signals.inbox import SignalJson
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.signals.reconcile import Reconciliation, numbered
-from orgos.core.state import faults
+from orgos.core.state import alerts, faults
 from orgos.core.state.alerts import Alert
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
@@ -236,7 +236,9 @@ def _expired(snap: Snapshot) -> list[Alert]:
         for signal in snap.memo(Reconciliation).signals.values()
         if not signal.end and signal.state(snap.now) == "expired"
     ]
-    return fresh + [alert for alert in open_alerts.gather(snap) if alert.kind == "expired"]
+    return alerts.newest_first(fresh) + [
+        alert for alert in open_alerts.gather(snap) if alert.kind == "expired"
+    ]
 
 
 def _failures(snap: Snapshot, since: Bookmark) -> Iterator[str]:

@@ -115,7 +115,9 @@ class Reconciliation:
             self.leftovers[path] = last
         elif new := self._resolve(Signal(id=free_id, path=path), file):
             team = self._snap.team
-            kind = SignalHandoff if new.cause or team.find(new.sender) in team.roles else SignalMet
+            is_from_role_or_rule = new.cause or team.find(new.sender) in team.roles
+            # One that arrives closed, as with `status: done`, hands nothing to anyone.
+            kind = SignalHandoff if is_from_role_or_rule and new.waiting else SignalMet
             self._add(kind(signal=free_id).replace(**lifecycle.changed_terms(None, new)))
 
     def _rename(self, old: Signal, new_id: str, path: str) -> None:

@@ -43,7 +43,7 @@ def turns(snap: Snapshot, decision: Decision) -> tuple[Turn, ...]:
     for signal in _thread(snap, decision):
         if signal.id in questions:
             found.append(Turn(speaker=FOUNDER, text=questions[signal.id]))
-        elif _is_answer(signal):
+        elif signal.type == "reply" or _is_answer(signal):
             found.append(Turn(speaker=signal.sender, text=inbox.body(snap, signal) or signal.title))
     return tuple(found)
 

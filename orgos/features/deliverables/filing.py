@@ -27,6 +27,7 @@ from orgos.files.queries import Where
 _STAGED = f"{FOLDER}/.staged"
 _SIGNAL_BODY_LENGTH = 6000  # characters of the document that its signal carries
 _ID_DIGEST_LENGTH = 6
+_REPEAT_WINDOW = 12 * times.HOUR
 _WORK_MISSING = (
     f"{WORK}: is missing, and your checklist judges the work itself. Name its file in the header, as "
     f"'work: post.md', or put it under '## {WORK}'. If nothing is to be published, write 'work: none'."
@@ -194,7 +195,7 @@ def _clear_dropped_alerts(tx: Transaction) -> None:
 
 def _accept_repeat(tx: Transaction, deliverable: Deliverable) -> Filed | None:
     """A repeat files and hands on nothing, but consumes a signal that it did not name before. None if it is new."""
-    earlier = tx.latest(DeliverableFiled, {DeliverableFiled.deliverable: _deliverable_id(tx, deliverable)})
+    earlier = _filed_before(tx, deliverable)
     if not earlier:
         return None
     filed = _as_filed(earlier)
@@ -218,6 +219,17 @@ def _accept_repeat(tx: Transaction, deliverable: Deliverable) -> Filed | None:
         )
         tx.record(event)
     return filed._replace(answers=signal.id)
+
+
+def _filed_before(tx: Transaction, deliverable: Deliverable) -> DeliverableFiled | None:
+    """The same document from today, from earlier in this run, or from a few hours before midnight."""
+    run = _actors_run(tx)
+    # Outside a run, the same words a day later are another day's report.
+    began = run.started if run else tx.now - _REPEAT_WINDOW
+    lately = Where(since=min(began, tx.midnight()))
+    name = _undated_id(tx, deliverable)
+    filings = tx.journal.select(DeliverableFiled, lately)
+    return next((filed for filed in filings if filed.deliverable.endswith(f"-{name}")), None)
 
 
 def _draft(tx: Transaction, title: str, body: str, deliverable_id: str) -> Draft:
@@ -253,15 +265,19 @@ def _as_filed(event: DeliverableFiled) -> Filed:
 
 
 def _deliverable_id(tx: Transaction, deliverable: Deliverable) -> str:
-    """The same document, from the same author in the same run and on the same day, always has the same id."""
+    day = times.show(tx.now, tx.zone, "%Y-%m-%d")
+    return f"{day}-{_undated_id(tx, deliverable)}"
+
+
+def _undated_id(tx: Transaction, deliverable: Deliverable) -> str:
+    """The same for the same document, from the same author in the same run."""
     run = _actors_run(tx)
     run_id = run.id if run else None
     # Without `answers`, so that one document may answer several signals and be filed once.
     written = deliverable.header._replace(answers="")
     digest = text.digest(f"{tx.actor} {run_id} {written} {deliverable.body}")
-    day = times.show(tx.now, tx.zone, "%Y-%m-%d")
     slug = text.slug(deliverable.title) or "deliverable"
-    return f"{day}-{slug}-{digest[:_ID_DIGEST_LENGTH]}"
+    return f"{slug}-{digest[:_ID_DIGEST_LENGTH]}"
 
 
 def _actors_run(tx: Transaction) -> Run | None:

@@ -174,3 +174,18 @@ def test_stop_ends_a_run_that_another_process_started(chat, office, kind):
             scheduler.terminate()
     assert "Nothing was stopped" in bare and "not running" in idle and "Stopping cto" in stopping
     assert [run["reason"] for run in office.json("runs", "--role", "cto")] == ["stopped by founder"]
+
+
+def test_a_decision_is_posted_with_its_options_and_again_with_the_answer_to_a_question(chat, office, kind):
+    service = chat.add(kind)
+    options = ("--option", "From May", "--option", "Wait", "--recommend", "2")
+    office.act("cpo", "decision", "ask", "Charge from May?", "--door", "one-way", "--why", "Asked", *options)
+    refused, asked = exchange(chat, service, "1 yes", "1 what would it cost?")
+    assert any("1 option 2: Approves option 2 (Wait), and tells cpo" in text for text in service.texts())
+    assert "unclear" in refused and "Asked cpo" in asked
+    before = len(service.posts)
+    office.act("cpo", "signal", "reply", next(iter(office.signals())), "Nothing at all")
+    (confirmed,) = exchange(chat, service, "1 option 1")
+    assert confirmed == "[1] Approved option 1 (From May) of: Charge from May? Told cpo."
+    answered, _ = service.texts()[before:]
+    assert answered.startswith("[1] Charge from May?") and "Nothing at all" in answered

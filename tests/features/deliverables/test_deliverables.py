@@ -153,3 +153,13 @@ def test_a_repeat_with_the_forgotten_answers_only_consumes_the_signal(office, as
     assert office.json("signal", "show", asked)["state"] == "done"
     assert len(list(office.root.glob("company/deliverables/*.md"))) == 1
     assert sorted(to for signal in office.signals().values() for to in signal["to"]) == told
+
+
+def test_a_repeat_after_midnight_is_filed_once_and_the_next_days_report_is_new(office):
+    office.at("2026-04-06T23:58:00")
+    filed = deliver(office)
+    office.later(minutes=5)
+    assert deliver(office) == filed
+    assert len(office.signals()) == len(office.events("deliverable.filed")) == 1
+    office.later(hours=23)
+    assert deliver(office)["id"] != filed["id"]

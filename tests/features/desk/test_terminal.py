@@ -137,3 +137,15 @@ def test_typed_words_and_keys_typed_ahead_settle_nothing(office, terminal):
     review.expect("Second")
     review.press("q")
     review.expect("2 items left.")
+
+
+def test_each_key_is_shown_with_its_effect_and_one_asks_a_question(office, terminal):
+    ask(office, "Drop the free plan?", *PLAN)
+    review = terminal("review", "--as", "founder")
+    review.expect("2  Approves option 2 (Cap it)")
+    review.press("y")
+    review.expect("Nothing was changed")
+    review.press("?")
+    review.line("Question:", "name the cost")
+    review.expect("Asked cpo")
+    review.expect("1 item left.")
