@@ -19,6 +19,7 @@ from orgos.features.garden.feature import Garden
 from orgos.features.gate.feature import Gate
 from orgos.features.goals.feature import Goals, GoalsKey
 from orgos.features.health.feature import Health
+from orgos.features.inbound.feature import Inbound
 from orgos.features.knowledge.feature import Knowledge
 from orgos.features.meetings.feature import Meetings
 from orgos.features.metrics.feature import Metrics
@@ -41,6 +42,7 @@ FEATURES: list[Feature] = [
     Health(),
     Garden(),
     Gate(),
+    Inbound(),
     Knowledge(),
     Meetings(),
     Metrics(),

@@ -20,7 +20,7 @@ _PORT = click.IntRange(min=0, max=65535)
 @command()
 @click.option("--dashboard", is_flag=True, help="Serve the dashboard too.")
 @click.option("--port", type=_PORT, metavar="N", help="The dashboard's port.")
-@click.option("--webhook-port", type=_PORT, metavar="N", help="Its port for GitHub.")
+@click.option("--webhook-port", type=_PORT, metavar="N", help="Its port for GitHub and inbound hooks.")
 def serve(call: Call, *, dashboard: bool, port: int | None, webhook_port: int | None) -> None:
     """Run the company until it is stopped.
 

@@ -23,7 +23,7 @@ _PORT_RANGE = click.IntRange(min=0, max=65535)
     "--port", type=_PORT_RANGE, metavar="N", help=f"By default {DEFAULT_PORT}; 0 takes any free one."
 )
 @click.option(
-    "--webhook-port", type=_PORT_RANGE, metavar="N", help="Also take GitHub's webhook, on this port."
+    "--webhook-port", type=_PORT_RANGE, metavar="N", help="Take GitHub's and inbound hooks on this port."
 )
 def dashboard(call: Call, *, port: int | None, webhook_port: int | None) -> None:
     """Serve the founder's dashboard on this machine, until Ctrl-C.
@@ -60,7 +60,7 @@ def serve(
     with server.listen(company, DEFAULT_PORT if port is None else port, webhook_port) as listening:
         show({"url": listening.url, "webhook": listening.webhook}, f"Dashboard: {listening.url}")
         if listening.webhook:
-            say(f"GitHub's webhook: {listening.webhook}")
+            say("\n".join(server.describe_webhooks(company, listening.webhook)))
         if stop:
             stop.wait()
         else:

@@ -11,13 +11,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import uvicorn
+from starlette.applications import Starlette
 from starlette.types import ASGIApp
 
 from orgos.adapters.github import poll
 from orgos.core.company import Company
+from orgos.features.inbound import receiving
+from orgos.features.inbound import settings as inbound
 from orgos.features.serve import WEBHOOK_SECRET
 from orgos.files.errors import OrgosError
-from orgos.web import changes, site, webhook
+from orgos.web import changes, hooks, site, webhook
 from orgos.web.guard import Guard
 
 HOST = "127.0.0.1"
@@ -35,7 +38,7 @@ def listen(company: Company, port: int, webhook_port: int | None = None) -> Iter
     """Serve on threads of its own until the block ends. Port 0 is any free one."""
     secret = os.environ.get(WEBHOOK_SECRET, "")
     if webhook_port is not None and not secret:
-        raise OrgosError(f"the webhook needs a secret. Set {WEBHOOK_SECRET} to the one that GitHub has.")
+        _require_inbound_hook(company)
     folders = _watched_folders(company)
     token = secrets.token_urlsafe(_TOKEN_BYTES)
     with ExitStack() as stack:
@@ -60,9 +63,31 @@ def _watched_folders(company: Company) -> list[Path]:
 def _serving_webhook(company: Company, port: int, secret: str) -> Iterator[str]:
     """Yields its URL."""
     with _bind(port, "--webhook-port") as listener:
-        app = webhook.build(secret, poll=partial(poll.now, company))
-        with _serving(app, listener):
+        routes = [hooks.route(company)]
+        if secret:
+            routes.append(webhook.route(secret, poll=partial(poll.now, company)))
+        with _serving(Starlette(routes=routes), listener):
             yield f"http://{HOST}:{_port_of(listener)}/github"
+
+
+def _require_inbound_hook(company: Company) -> None:
+    with company.read() as snap:
+        if inbound.written(snap) == {}:
+            remedy = f"Set {WEBHOOK_SECRET} to the one that GitHub has, or add 'inbound' to company.yaml."
+            raise OrgosError(f"the webhook needs a secret. {remedy}")
+
+
+def describe_webhooks(company: Company, github_url: str) -> list[str]:
+    """A line for each address that the webhook port takes."""
+    lines = [f"GitHub's webhook: {github_url}"] if os.environ.get(WEBHOOK_SECRET) else []
+    base = github_url.removesuffix("/github")
+    with company.read() as snap:
+        for name, hook in inbound.usable(snap).items():
+            line = f"Hook: {base}/hooks/{name}"
+            if not receiving.secret_of(hook):
+                line += f", which refuses every delivery, since {hook.secret_env} is not set"
+            lines.append(line)
+    return lines
 
 
 def _port_of(listener: socket.socket) -> int:

@@ -1,4 +1,4 @@
-"""GitHub's webhook. It has a port of its own, so that a tunnel to it reaches nothing else."""
+"""GitHub's webhook. It is on the webhook port, so that a tunnel to it does not reach the dashboard."""
 
 import hashlib
 import hmac
@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable
 from http import HTTPStatus
 
-from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
@@ -17,7 +16,7 @@ from orgos.web import guard
 _LARGEST_DELIVERY = 25 * MIB  # GitHub sends nothing larger
 
 
-def build(secret: str, poll: Callable[[], object]) -> Starlette:
+def route(secret: str, poll: Callable[[], object]) -> Route:
     """A signed delivery only makes `poll` run: nothing in it is believed, so a replay can do no harm."""
     poll_wanted = threading.Event()
 
@@ -42,4 +41,4 @@ def build(secret: str, poll: Callable[[], object]) -> Starlette:
         return PlainTextResponse("Polling.\n", HTTPStatus.ACCEPTED)
 
     threading.Thread(target=keep_polling, name="webhook poll", daemon=True).start()
-    return Starlette(routes=[Route("/github", deliver, methods=["POST"])])
+    return Route("/github", deliver, methods=["POST"])
