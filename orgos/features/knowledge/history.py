@@ -11,7 +11,7 @@ from orgos.files.events import Event, Line
 from orgos.files.queries import PRESENT, Mention, Where
 
 # Lines of every name are shown, so they are described by whichever of these keys they have.
-_SUBJECT_KEYS = ("signal", "task", "decision", "lesson", "run", "job", "path")
+_SUBJECT_KEYS = ("signal", "task", "decision", "lesson", "meeting", "hook", "run", "job", "path")
 _DETAIL_KEYS = ("outcome", "status", "to", "title", "added", "note", "reason", "text")
 _TASKS = "company/tasks"  # not imported, so that the history works without the tasks feature
 

@@ -39,9 +39,7 @@ class Meetings(Feature):
     @override
     def housekeep(self, tx: Transaction) -> None:
         if _has_met(tx):
-            from orgos.features.meetings import turns
-
-            turns.keep_house(tx)
+            _keep_house(tx)
 
     @override
     def built_in_jobs(self) -> Mapping[str, BuiltInJob]:
@@ -71,9 +69,7 @@ class Meetings(Feature):
 
     @override
     def after_step(self, tx: Transaction) -> None:
-        from orgos.features.meetings import turns
-
-        turns.keep_house(tx)
+        _keep_house(tx)
 
     @override
     def boot_tips(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Tip]:
@@ -115,6 +111,16 @@ def meeting_jobs(snap: Snapshot) -> list[str]:
 
 def _has_met(snap: Snapshot) -> bool:
     return (snap.root / FOLDER).exists()
+
+
+def _keep_house(tx: Transaction) -> None:
+    from orgos.features.meetings.record import MEETINGS
+
+    # Between meetings, a boot is spared the scheduler's and the brakes' imports.
+    if tx.ledger.live(MEETINGS):
+        from orgos.features.meetings import turns
+
+        turns.keep_house(tx)
 
 
 def _call_meeting(company: Company, run: Run) -> str:
