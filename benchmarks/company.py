@@ -29,8 +29,8 @@ def orgos(root: Path, *arguments: str) -> str:
     return subprocess.run([ORGOS, *arguments], cwd=root, check=True, capture_output=True, text=True).stdout
 
 
-def build(root: Path, signals: int = 1000, archived: int = 0) -> Path:
-    """Every signal is a hand-written file that the real commands meet, close and archive."""
+def furnish(root: Path) -> None:
+    """Its settings, context, roles and jobs."""
     rng = random.Random(1)
     write(root, "company/COMPANY-STATE.md", "\n".join(prose(rng, 10) for _ in range(20)))
     write(
@@ -58,6 +58,12 @@ def build(root: Path, signals: int = 1000, archived: int = 0) -> Path:
     ]
     write(root, "protocols/schedules.yaml", "jobs:\n" + "".join(f"  {job}\n" for job in jobs))
     write(root, "protocols/signals.yaml", "types:\n  demand: {to: product-0, sla: 24h}\n")
+
+
+def build(root: Path, signals: int = 1000, archived: int = 0) -> Path:
+    """Every signal is a hand-written file that the real commands meet, close and archive."""
+    furnish(root)
+    rng = random.Random(1)
     for number in range(archived + signals):
         closed = number < archived
         created = datetime.now(UTC) - timedelta(hours=rng.uniform(0, 24_000 if closed else 60))

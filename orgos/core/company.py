@@ -17,7 +17,9 @@ from orgos.files import lock, write
 from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError
 
-_READER_PATIENCE = 5  # seconds for which a reader waits for the lock
+# Seconds for which a reader waits for the lock: as long as a usual command holds it, or else for a cache to be built.
+_MOMENT = 0.1
+_READER_PATIENCE = 5
 _HOUSEKEEPING_ROUNDS = 10  # what one round records can leave work for the next, but never for ever
 _thread = threading.local()
 
@@ -27,8 +29,8 @@ class Company(Clone):
 
     @contextmanager
     def read(self) -> Iterator[Snapshot]:
-        """Changes nothing outside `.orgos/`. It works in memory where that is read-only or stays busy."""
-        with self._not_nested(), self.reader_lock() as cache_path, _opened(cache_path) as cache:
+        """Changes nothing outside `.orgos/`. Where that is busy or read-only, it works on a copy of the cache."""
+        with self._not_nested(), self.reader_cache() as opened, _saving(opened) as cache:
             snap = Snapshot(self, cache)
             yield snap
             faults.log(snap)
@@ -49,7 +51,17 @@ class Company(Clone):
             yield from _between_housekeeping(tx)
 
     @contextmanager
-    def reader_lock(self) -> Iterator[Path | None]:
+    def reader_cache(self) -> Iterator[Cache]:
+        """The cache under the lock, or else a copy of its last commit, or else an empty one. The caller closes it."""
+        with self.reader_lock(timeout=_MOMENT) as path:
+            if cache := Cache(path) if path else Cache.copy_of(self.own / "cache.db"):
+                yield cache
+                return
+        with self.reader_lock() as path:
+            yield Cache(path)
+
+    @contextmanager
+    def reader_lock(self, timeout: float = _READER_PATIENCE) -> Iterator[Path | None]:
         """Hold the lock and give the cache's path, or give None where the lock cannot be had."""
         with ExitStack() as stack:
             cache_path = None
@@ -57,14 +69,14 @@ class Company(Clone):
                 raise clone.gone(self.root)
             with suppress(OrgosError):
                 clone.prepare(self.root)
-                stack.enter_context(lock.hold(self.own / "lock", timeout=_READER_PATIENCE))
+                stack.enter_context(lock.hold(self.own / "lock", timeout))
                 cache_path = self.own / "cache.db"
             yield cache_path
 
     @contextmanager
     def _transaction(self) -> Iterator[Transaction]:
         clone.prepare(self.root)
-        with self._not_nested(), lock.hold(self.own / "lock"), _opened(self.own / "cache.db") as cache:
+        with self._not_nested(), lock.hold(self.own / "lock"), _saving(Cache(self.own / "cache.db")) as cache:
             yield Transaction(self, cache, housekeep)
 
     @contextmanager
@@ -120,9 +132,8 @@ def _between_housekeeping(tx: Transaction) -> Iterator[Transaction]:
 
 
 @contextmanager
-def _opened(path: Path | None) -> Iterator[Cache]:
+def _saving(cache: Cache) -> Iterator[Cache]:
     """The cache is saved unless something unforeseen was raised, which may have left it half changed."""
-    cache = Cache(path)
     sound = False
     try:
         yield cache

@@ -1,53 +1,34 @@
 """The one cache: a SQLite file that may be deleted at any time. Open it under the company's lock."""
 
-import io
-import pickle
 import sqlite3
-import zlib
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from orgos.files.code_stamps import install_stamp
+from orgos.files.shelves import Shelves
 
 T = TypeVar("T")
 
-# A shelf is one named value. `events` is the journal's index, and `mentions` says which events bear on a key.
+# It stands apart, since a rebuild is quicker without it.
+SUBJECT_INDEX = "CREATE INDEX events_by_subject ON events (subject, event, n) WHERE subject IS NOT NULL"
+# A shelf is one named value. `events` and `shapes` are the journal's index, which journal_index.py explains.
+# `mentions` says which events bear on a key.
 _SCHEMA = (
     "CREATE TABLE shelves (name TEXT PRIMARY KEY, crc INTEGER, data BLOB)",
-    "CREATE TABLE events (seq INTEGER PRIMARY KEY, id TEXT UNIQUE, n INTEGER, at REAL, event TEXT, line TEXT)",
-    "CREATE INDEX events_by_seq ON events (event)",
-    "CREATE INDEX events_by_n ON events (event, n)",
+    """CREATE TABLE events (
+        seq INTEGER PRIMARY KEY, id TEXT, n INTEGER, at REAL, event TEXT, shape INTEGER, subject TEXT,
+        file INTEGER, start INTEGER, size INTEGER, unwritten TEXT
+    )""",
+    "CREATE UNIQUE INDEX events_by_n ON events (event, n, id)",
     "CREATE INDEX events_by_at ON events (event, at)",
-    "CREATE INDEX events_in_time ON events (at)",
+    SUBJECT_INDEX,
+    "CREATE TABLE shapes (shape INTEGER PRIMARY KEY, event TEXT, keys TEXT, UNIQUE (event, keys))",
     "CREATE TABLE mentions (topic TEXT, key TEXT, seq INTEGER, PRIMARY KEY (topic, key, seq)) WITHOUT ROWID",
 )
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _PRIMARY_CODE = 0xFF  # the part of SQLite's error code that gives its kind
-
-
-def _record(kind: type[tuple[object, ...]], fields: tuple[object, ...]) -> tuple[object, ...]:
-    return tuple.__new__(kind, fields)
-
-
-class _RecordPickler(pickle.Pickler):
-    """Stores each NamedTuple as a call of `_record`."""
-
-    def reducer_override(self, obj: object) -> Any:
-        return (_record, (type(obj), tuple(obj))) if isinstance(obj, tuple) else NotImplemented
-
-
-class _RecordUnpickler(pickle.Unpickler):
-    """Loads orgos's own records and nothing else, so that a planted cache cannot run code."""
-
-    def find_class(self, module: str, name: str) -> Any:
-        if module == __name__ and name == "_record":
-            return tuple.__new__  # spares 10,000 records a Python call each, which is most of their time
-        kind = super().find_class(module, name) if module.startswith("orgos.") else None
-        if not (isinstance(kind, type) and issubclass(kind, tuple)):
-            raise pickle.UnpicklingError(name)
-        return kind
 
 
 class Cache:
@@ -59,10 +40,22 @@ class Cache:
         self._path = path
         self._values: dict[str, object] = {}
         self._changed: set[str] = set()
+        self._shelves = Shelves()
         try:
             self._open()
         except sqlite3.DatabaseError as error:
             self._start_over(error)
+
+    @classmethod
+    def copy_of(cls, path: Path) -> "Cache | None":
+        """A private copy of what was last committed there, which needs no lock. None if there is nothing to use."""
+        with suppress(sqlite3.DatabaseError):
+            copy = _committed(path)
+            cache = cls(None)
+            cache.db.close()
+            cache.db = copy
+            return cache
+        return None
 
     def attempt(self, work: Callable[[], T]) -> T:
         """Do `work`, and once more on an empty cache if this one fails under it."""
@@ -75,10 +68,7 @@ class Cache:
     def get(self, name: str) -> Any:
         """None where the value is missing or cannot be loaded."""
         if name not in self._values:
-            data = self.attempt(lambda: self._shelved(name))
-            self._values[name] = None
-            with suppress(pickle.UnpicklingError, ImportError, AttributeError, TypeError):
-                self._values[name] = _RecordUnpickler(io.BytesIO(data)).load() if data else None
+            self._values[name] = self.attempt(lambda: self._shelves.load(self.db, name))
         return self._values[name]
 
     def put(self, name: str, value: object) -> None:
@@ -86,47 +76,35 @@ class Cache:
         self._changed.add(name)
 
     def forget(self, prefix: str) -> None:
-        self.db.execute("DELETE FROM shelves WHERE name GLOB ?", (prefix + "*",))
+        self._shelves.forget(self.db, prefix)
         self._values = {name: value for name, value in self._values.items() if not name.startswith(prefix)}
         self._changed &= set(self._values)
 
     def detach(self) -> None:
-        """Go on in memory, leaving the file as it was. A rehearsal starts here."""
-        copy = sqlite3.connect(":memory:", isolation_level=None)
-        copy.deserialize(self.db.serialize())
-        self.db.close()
-        self.db = copy
+        """Go on in a private copy, leaving the file as it was. A rehearsal starts here, before any other use."""
+        path = self._path
+        if path is None:
+            return
+        self.close(save=False)
         self._path = None
+        try:
+            self.db = _committed(path)
+        except sqlite3.DatabaseError:
+            self._open()
 
     def close(self, *, save: bool) -> None:
         with suppress(sqlite3.DatabaseError):  # a cache that cannot be saved is only slower
             if save and self._path:
                 for name in self._changed:
-                    self._shelve(name)
+                    self._shelves.store(self.db, name, self._values[name])
                 self.db.execute("COMMIT")
         self.db.close()
-
-    def _shelve(self, name: str) -> None:
-        pickled = io.BytesIO()
-        _RecordPickler(pickled, pickle.HIGHEST_PROTOCOL).dump(self._values[name])
-        data = pickled.getvalue()
-        self.db.execute("REPLACE INTO shelves VALUES (?, ?, ?)", (name, zlib.crc32(data), data))
-
-    def _shelved(self, name: str) -> bytes | None:
-        """A value's bytes, if they are intact. Read as a blob, megabytes are copied once and not twice."""
-        row = self.db.execute("SELECT rowid, crc FROM shelves WHERE name = ?", (name,)).fetchone()
-        if not row:
-            return None
-        rowid, crc = row
-        with self.db.blobopen("shelves", "data", rowid, readonly=True) as blob:
-            data = blob.read()
-        return data if zlib.crc32(data) == crc else None
 
     def _open(self) -> None:
         self.db = sqlite3.connect(self._path or ":memory:", timeout=1, isolation_level=None)
         # One transaction for the whole command: one that dies leaves the cache as it was.
         self.db.execute("BEGIN IMMEDIATE")
-        version = install_stamp() >> 1  # SQLite keeps it in 31 bits and a sign
+        version = _version()
         written_by = self.db.execute("PRAGMA user_version").fetchone()[0]
         if not written_by:
             for statement in (*_SCHEMA, f"PRAGMA user_version = {version}"):
@@ -138,6 +116,7 @@ class Cache:
         """Replace a damaged file. One that is only busy, full or read-only is left alone."""
         self._values = {}
         self._changed = set()
+        self._shelves = Shelves()
         with suppress(AttributeError):  # it may never have connected
             self.db.close()
         # The error for another version has no code, and counts as damage.
@@ -149,3 +128,19 @@ class Cache:
                 return
         self._path = None
         self._open()
+
+
+def _version() -> int:
+    return install_stamp() >> 1  # SQLite keeps it in 31 bits and a sign
+
+
+def _committed(path: Path) -> sqlite3.Connection:
+    """A copy of the file's last commit. With no name, SQLite keeps a large one in a temporary file."""
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=1)) as source:
+        source.execute("BEGIN")  # the read below then holds off any commit until the copy is made
+        if source.execute("PRAGMA user_version").fetchone()[0] != _version():
+            raise sqlite3.DatabaseError("from another version")
+        copy = sqlite3.connect("", isolation_level=None)
+        source.backup(copy)
+    copy.execute("BEGIN")
+    return copy

@@ -125,11 +125,10 @@ class Documents:
             )
 
     def _cached(self, where: str, record: type[R]) -> dict[str, Document[R]]:
-        stamp, documents = self._cache.get(_shelf(where, record)) or (None, {})
-        return documents if stamp == code_stamp(record.__module__) else {}
+        return self._cache.get(_shelf(where, record)) or {}
 
     def _keep(self, where: str, record: type[R], documents: dict[str, Document[R]]) -> None:
-        self._cache.put(_shelf(where, record), (code_stamp(record.__module__), documents))
+        self._cache.put(_shelf(where, record), documents)
 
     def _missing(self, path: str, record: type[R]) -> Document[R]:
         misnamed = path.removesuffix(".yaml") + ".yml"
@@ -178,8 +177,8 @@ class Documents:
 
 
 def _shelf(where: str, record: type) -> str:
-    """Several records may read one file, and each has a shelf of its own in the cache."""
-    return f"files {record.__module__}.{record.__name__} {where}"
+    """Several records may read one file, and each has a shelf of its own for each version of its code."""
+    return f"files {record.__module__}.{record.__name__} {code_stamp(record.__module__)} {where}"
 
 
 def _refuse_garbled(content: str, path: str) -> None:

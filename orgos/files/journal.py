@@ -20,6 +20,9 @@ E = TypeVar("E", bound=Event)
 Kinds = type[E] | tuple[type[E], ...]
 EVERYWHERE = Where()
 _ID_BYTES = 8
+LAST_CHARACTER = "\U0010ffff"  # sorts after all that starts with a prefix
+_FIRST_STRETCH = 256  # lines that a search backward looks at first
+_STRETCH_GROWTH = 4
 
 
 class Journal:
@@ -40,7 +43,7 @@ class Journal:
     def select(self, kinds: Kinds[E], where: Where = EVERYWHERE, *, newest: int | None = None) -> list[E]:
         """Events of these kinds in their true order, or only the `newest` so many."""
         wanted = _as_tuple(kinds)
-        lines = self._lines(queries.condition(wanted, where), newest, by_index=not where.has_lower_bound)
+        lines = self._lines(wanted, where, newest)
         return [event for line in lines if (event := self.read(line, wanted))]
 
     def since(self, bookmark: Bookmark, kinds: Kinds[E], *, newest: int | None = None) -> list[E]:
@@ -65,7 +68,13 @@ class Journal:
 
     def lines(self, where: Where = EVERYWHERE, *, newest: int | None = None) -> list[Line]:
         """Lines of every name, as they are stored."""
-        return self._lines(queries.condition((), where), newest, by_index=True)
+        return self._lines((), where, newest)
+
+    def subjects(self, key: str, prefix: str = "") -> dict[str, int]:
+        """What the events named `KEY.*` are about, if it starts with `prefix`, and the `n` of its first event."""
+        query = "SELECT subject, min(n) FROM events WHERE subject BETWEEN ? AND ? AND +event GLOB ? GROUP BY subject"
+        values = (prefix, prefix + LAST_CHARACTER, f"{key}.*")
+        return self.cache.attempt(lambda: dict(self.db.execute(query, values)))
 
     def last_indexed(self) -> Line | None:
         """The line that this clone wrote or pulled last."""
@@ -88,10 +97,16 @@ class Journal:
 
     def stream(self, test: Sql) -> Iterator[Line]:
         """The lines that pass, unsorted and one at a time. It is for `files/` alone, as `db` is."""
-        rows = self.db.execute(
-            f"SELECT n, id, at, event, line, seq FROM events WHERE {test.text}", test.values
-        )
-        return (Line(n, key, at, name, json.loads(line), seq) for n, key, at, name, line, seq in rows)
+        query = f"SELECT n, id, at, event, seq, unwritten, file, start, size FROM events WHERE {test.text}"
+        for n, key, at, name, seq, unwritten, file, start, size in self.db.execute(query, test.values):
+            try:
+                data = json.loads(unwritten or self._index.read_line(file, start, size))
+                is_in_place = str(data["id"]) == key
+            except (OSError, ValueError, KeyError, TypeError):
+                is_in_place = False
+            if not is_in_place:
+                raise sqlite3.DatabaseError("a file was rewritten just now")  # so the cache starts over
+            yield Line(n, key, at, name, data, seq)
 
     def problems(self) -> list[Problem]:
         return self.cache.attempt(self._index.problems)
@@ -119,12 +134,32 @@ class Journal:
         write.append(self._root / path, lines)
         return path
 
-    def _lines(self, test: Sql, newest: int | None, *, by_index: bool) -> list[Line]:
+    def _lines(self, kinds: tuple[type[Event], ...], where: Where, newest: int | None) -> list[Line]:
+        test = queries.condition(kinds, where)
         if newest is None:
             return self._sorted(test)
-        # Walking back along the index on `n` is quick, unless a lower bound leaves few rows to sort.
-        order = "n DESC, id DESC" if by_index else "+n DESC, id DESC"
-        return self._sorted(Sql(f"{test.text} ORDER BY {order} LIMIT ?", (*test.values, newest)))
+        if where.has_lower_bound:
+            return self._newest(test, newest, order="+n")  # few rows are left, and sorting those is quicker
+        if len(kinds) == 1 and kinds[0].stored_name:
+            return self._newest(test, newest, order="n")  # one name's lines lie in order in the index
+        return self._search_backward(test, newest)
+
+    def _search_backward(self, test: Sql, wanted: int) -> list[Line]:
+        """The newest lines of several names, sought in ever longer stretches so that the old are seldom looked at."""
+        self.cache.attempt(self._index.connect)
+        found: list[Line] = []
+        top = self._index.highest_n
+        stretch = _FIRST_STRETCH
+        while top >= 0 and len(found) < wanted:
+            bottom = max(top - stretch, 0)
+            within = Sql(f"n BETWEEN ? AND ? AND {test.text}", (bottom, top, *test.values))
+            found = self._newest(within, wanted - len(found), order="+n") + found
+            top = bottom - 1
+            stretch *= _STRETCH_GROWTH
+        return found
+
+    def _newest(self, test: Sql, limit: int, order: str) -> list[Line]:
+        return self._sorted(Sql(f"{test.text} ORDER BY {order} DESC, id DESC LIMIT ?", (*test.values, limit)))
 
     def _sorted(self, test: Sql) -> list[Line]:
         return self.cache.attempt(lambda: sorted(self.stream(test)))

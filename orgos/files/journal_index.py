@@ -1,21 +1,22 @@
 """Keeping the cache's table of events in step with the journal's files."""
 
-import json
-import operator
+import os
 import sqlite3
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from orgos.files import folders, times, write
-from orgos.files.cache import Cache
+from orgos.files import folders, journal_rows, progress, write
+from orgos.files.cache import SUBJECT_INDEX, Cache
 from orgos.files.errors import OrgosError, Problem
 
 TOPIC_SHELVES = "topic "  # starts the name of all that is folded from the index
 PROBLEMS_KEPT = 20  # so that a ruined file does not flood `orgos check`
 _SHELF = "journal"
-_N_LIMIT = 2**62  # leaves room to count on in SQLite's integers
+_CHUNK = 1024 * 1024  # bytes that are indexed at once, which bounds a rebuild's memory
+_LONG_READ = 8 * _CHUNK  # with less to index than this, nobody has to wait
+_BLOCK = 16 * 1024  # bytes that are read for the sake of one line, whose neighbours are often wanted next
 _DAMAGED = "is not an event, and is skipped. A crash or a merge can leave such a line; mend or delete it."
 
 _Stamp = tuple[int, ...]  # changes whenever a file does; its size comes first
@@ -39,16 +40,24 @@ class JournalIndex:
         self._folder = folder
         self._cache = cache
         self._caught_up: sqlite3.Connection | None = None
-        self._files: dict[str, _Progress] = {}
-        self.highest_n = 0
+        self._files: dict[str, _Progress] = {}  # a file's position here is its number in the rows
+        self._blocks: dict[int, tuple[int, bytes]] = {}  # where each file was last read, and its bytes there
+        self._rows = journal_rows.RowWriter(cache.db)
+
+    @property
+    def highest_n(self) -> int:
+        return self._rows.highest_n
 
     def connect(self) -> sqlite3.Connection:
         """The index, brought up to date."""
+        db = self._cache.db
         # A cache that has started over has another connection, and is filled again.
-        if self._caught_up is not self._cache.db:
+        if self._caught_up is not db:
             self._catch_up()
-            self._caught_up = self._cache.db
-        return self._cache.db
+            db = self._cache.db
+            db.create_function("read_line", 3, self.read_line)
+            self._caught_up = db
+        return db
 
     def has_file(self, path: str) -> bool:
         return path in self._files
@@ -57,99 +66,135 @@ class JournalIndex:
         self.connect()
         return [
             Problem(path, line, "warning", _DAMAGED)
-            for path, progress in self._files.items()
-            for line in progress.damaged
+            for path, indexed in self._files.items()
+            for line in indexed.damaged
         ]
+
+    def read_line(self, file: int, start: int, size: int) -> str:
+        """The text that a row points at."""
+        first, block = self._blocks.get(file, (0, b""))
+        if start < first or start + size > first + len(block):
+            first = start - start % _BLOCK
+            path = list(self._files)[file]
+            with open(f"{self._root}/{path}", "rb", buffering=0) as opened:  # noqa: PTH123 - a Path is slower
+                block = os.pread(opened.fileno(), _BLOCK + size, first)
+            self._blocks[file] = (first, block)
+        return journal_rows.decode(block[start - first : start - first + size])
 
     def add(self, path: str | None, data: bytes) -> None:
         """Index what was just appended to that file, or to none, without reading the month again."""
         self.connect()
+        lines = data.splitlines(keepends=True)
         if path is None:
-            self._insert(data.splitlines())
+            self._rows.insert_unwritten(lines)
         else:
-            progress = self._files.get(path, _Progress())
-            stamp = _stamp(self._root / path)
-            if stamp[0] != progress.offset + len(data):
+            indexed = self._files.get(path, _Progress())
+            stamp = _stamp(f"{self._root}/{path}")
+            if stamp[0] != indexed.offset + len(data):
                 # The file has more than that, such as a line that was left torn.
                 self._catch_up()
                 return
-            self._files[path] = self._advance(progress, stamp, data)
+            self._files[path] = indexed._replace(stamp=stamp)
+            self._advance(path, lines)
         self._save()
 
     def _catch_up(self) -> None:
         saved = self._cache.get(_SHELF)
-        self._files, self.highest_n = saved or ({}, 0)
-        stamps = {path: _stamp(self._root / path) for path in folders.journal_files(self._root, self._folder)}
-        if saved and stamps == {path: progress.stamp for path, progress in self._files.items()}:
+        self._rows = journal_rows.RowWriter(self._cache.db)
+        self._files, self._rows.highest_n = saved or ({}, 0)
+        paths = folders.journal_files(self._root, self._folder)
+        stamps = {path: _stamp(f"{self._root}/{path}") for path in paths}
+        if saved and stamps == {path: indexed.stamp for path, indexed in self._files.items()}:
             return
-        none_is_gone = saved and self._files.keys() <= stamps.keys()
-        if not (none_is_gone and all(self._read_new_lines(path, stamp) for path, stamp in stamps.items())):
+        self._blocks = {}
+        self._cache.put(_SHELF, None)  # should a file be unreadable, the next command starts over too
+        if saved and self._has_only_grown(stamps):
+            self._read_new_lines(stamps)
+        else:
             self._rebuild(stamps)
         self._save()
 
+    def _has_only_grown(self, stamps: dict[str, _Stamp]) -> bool:
+        """Whether every line that is indexed is still where it was."""
+        for path, indexed in self._files.items():
+            if path not in stamps:
+                return False
+            if stamps[path] != indexed.stamp:
+                with write.failing("read", self._root / path), (self._root / path).open("rb") as file:
+                    if _checksum(file, indexed.offset) != indexed.crc:
+                        return False
+        return True
+
     def _rebuild(self, stamps: dict[str, _Stamp]) -> None:
         """Lines have gone or changed (a checkout, a hand edit), so nothing folded so far can be trusted."""
-        self._cache.put(_SHELF, None)  # should a file be unreadable, the next command starts over too
-        self._cache.db.execute("DELETE FROM events")
-        self._cache.db.execute("DELETE FROM mentions")
+        db = self._cache.db
+        for table in ("events", "shapes", "mentions"):
+            db.execute(f"DELETE FROM {table}")
         self._cache.forget(TOPIC_SHELVES)
         self._files = {}
-        self.highest_n = 0
-        for path, stamp in stamps.items():
-            self._read_new_lines(path, stamp)
+        self._rows = journal_rows.RowWriter(db)
+        db.execute("DROP INDEX events_by_subject")
+        try:
+            self._read_new_lines(stamps)
+        finally:
+            db.execute(SUBJECT_INDEX)
 
     def _save(self) -> None:
         self._cache.put(_SHELF, (self._files, self.highest_n))
 
-    def _read_new_lines(self, path: str, stamp: _Stamp) -> bool:
-        """False if the file's old lines have changed."""
-        progress = self._files.get(path, _Progress())
-        if progress.stamp == stamp:
-            return True
-        with write.failing("read", self._root / path):
-            data = (self._root / path).read_bytes()
-        if zlib.crc32(memoryview(data)[: progress.offset]) != progress.crc:
-            return False
-        self._files[path] = self._advance(progress, stamp, data[progress.offset :])
-        return True
+    def _read_new_lines(self, stamps: dict[str, _Stamp]) -> None:
+        total = sum(stamp[0] for stamp in stamps.values())
+        is_long = total - self._bytes_indexed() > _LONG_READ
+        with progress.line() as show:
 
-    def _advance(self, progress: _Progress, stamp: _Stamp, data: bytes) -> _Progress:
-        *lines, torn = data.split(b"\n")
-        damaged = self._insert(lines, first_number=progress.lines + 1)
-        self._insert([torn])  # it may lack only its newline; it is read again once it has one
-        whole_lines = data[: len(data) - len(torn)]
-        return _Progress(
-            stamp=stamp,
-            offset=progress.offset + len(whole_lines),
-            crc=zlib.crc32(whole_lines, progress.crc),
-            lines=progress.lines + len(lines),
-            damaged=(*progress.damaged, *damaged)[:PROBLEMS_KEPT],
+            def after_chunk() -> None:
+                if is_long:
+                    show(f"indexing the journal, {self._bytes_indexed() / total:.0%}")
+
+            for path, stamp in stamps.items():
+                indexed = self._files.get(path, _Progress())
+                if indexed.stamp != stamp:
+                    self._files[path] = indexed._replace(stamp=stamp)
+                    self._read_file(path, after_chunk)
+
+    def _bytes_indexed(self) -> int:
+        return sum(indexed.offset for indexed in self._files.values())
+
+    def _read_file(self, path: str, after_chunk: Callable[[], None]) -> None:
+        with write.failing("read", self._root / path), (self._root / path).open("rb") as file:
+            file.seek(self._files[path].offset)
+            while lines := file.readlines(_CHUNK):
+                self._advance(path, lines)
+                after_chunk()
+                if not lines[-1].endswith(b"\n"):
+                    break  # a writer may be adding its other half just now
+
+    def _advance(self, path: str, lines: list[bytes]) -> None:
+        indexed = self._files[path]
+        damaged = self._rows.insert(lines, file=list(self._files).index(path), start=indexed.offset)
+        # The last line may lack only its newline. It is read again once it has one.
+        whole = lines if lines[-1].endswith(b"\n") else lines[:-1]
+        data = b"".join(whole)
+        numbers = [indexed.lines + position + 1 for position in damaged if position < len(whole)]
+        self._files[path] = indexed._replace(
+            offset=indexed.offset + len(data),
+            crc=zlib.crc32(data, indexed.crc),
+            lines=indexed.lines + len(whole),
+            damaged=(*indexed.damaged, *numbers)[:PROBLEMS_KEPT],
         )
 
-    def _insert(self, lines: Iterable[bytes], first_number: int = 1) -> list[int]:
-        """Gives the numbers of the lines that are no events."""
-        rows = []
-        damaged = []
-        for number, raw in enumerate(lines, first_number):
-            try:
-                line = raw.decode("utf-8-sig")
-                event = json.loads(line)
-                n = operator.index(event["n"])
-                if not 0 <= n < _N_LIMIT:
-                    raise ValueError(n)
-                rows.append((str(event["id"]), n, times.from_iso(event["at"]), str(event["event"]), line))
-                self.highest_n = max(self.highest_n, n)
-            except (ValueError, KeyError, TypeError, RecursionError):
-                if raw.strip():
-                    damaged.append(number)
-        # A merge can repeat a line, and its id then counts once.
-        self._cache.db.executemany("INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?)", rows)
-        return damaged
+
+def _checksum(file: BinaryIO, length: int) -> int:
+    """Of the file's first bytes."""
+    crc = 0
+    while chunk := file.read(min(_CHUNK, length - file.tell())):
+        crc = zlib.crc32(chunk, crc)
+    return crc
 
 
-def _stamp(file: Path) -> _Stamp:
+def _stamp(file: str) -> _Stamp:
     try:
-        status = file.stat()
+        status = os.stat(file)  # noqa: PTH116 - a Path for each is slower
     except OSError as error:
-        raise OrgosError(f"cannot be read: {error.strerror}.", str(file)) from None
+        raise OrgosError(f"cannot be read: {error.strerror}.", file) from None
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino

@@ -1,20 +1,23 @@
 """State folded from the journal. What is live is kept ready in the cache; the rest is refolded on request."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Generic, NamedTuple, TypeVar
 
-from orgos.files import queries
+from orgos.files import progress, queries
 from orgos.files.code_stamps import code_stamp
 from orgos.files.events import Event, Line
-from orgos.files.journal import Journal
+from orgos.files.journal import LAST_CHARACTER, Journal
 from orgos.files.journal_index import PROBLEMS_KEPT, TOPIC_SHELVES
 from orgos.files.queries import Sql
 
 S = TypeVar("S")
 E = TypeVar("E", bound=Event)
 SKEW = 300  # an event further ahead of the clock than this is dated in the future
-_LAST_CHARACTER = "\U0010ffff"
+_BATCH = 20_000  # keys or mentions that a long fold holds in memory at once
+_RECENT = 5000  # lines of the journal's end, in which nothing is taken for settled unread
+_LONG_HISTORY = 32  # events, from which a state that is not live is worth keeping
+_RESTING_KEPT = 500  # such states of one topic
 # What a topic's functions raise on a line that was edited by hand. It is reported, and the rest are folded.
 _MALFORMED = (KeyError, IndexError, TypeError, ValueError, AttributeError)
 
@@ -31,9 +34,11 @@ class Topic(NamedTuple, Generic[S, E]):
     fold: Callable[[S | None, E, str], S | None]
     live: Callable[[S], bool] = lambda state: True
     timely: bool = False  # events dated in the future wait for their time
-    only_with: tuple[
-        object, ...
-    ] = ()  # fields of which an event needs one to matter, which spares reading the rest
+    # Fields of which an event needs one to matter, which spares reading the rest.
+    only_with: tuple[object, ...] = ()
+    # For a topic with a key for each signal, run or the like, and not `timely`: its usual events, of which the last
+    # leaves no live state. Each bears on its subject alone (journal_rows.py). A rebuild reads no such finished life.
+    usual_life: tuple[type[E], ...] = ()
 
 
 class _Cursor(NamedTuple):
@@ -45,6 +50,16 @@ class _Cursor(NamedTuple):
     newest: float = 0  # the latest time of the events folded
     deferred: float = math.inf  # the earliest event left for its time
     malformed: tuple[str, ...] = ()
+
+
+class _Batch(Generic[S]):
+    """What a fold has gathered, and has yet to store."""
+
+    def __init__(self, *, is_first: bool) -> None:
+        self.is_first = is_first  # every state so far is among `changed`
+        self.changed: dict[str, S] = {}
+        self.stale: dict[str, None] = {}  # the keys to refold from their first event, in the order met
+        self.mentions: list[tuple[str, str, int]] = []
 
 
 class Ledger:
@@ -60,15 +75,18 @@ class Ledger:
 
     def get(self, topic: Topic[S, E], key: str) -> S | None:
         """One state, live or not."""
-        return self._cache.attempt(lambda: self._catch_up(topic).get(key) or self._refold(topic, key))
+        return self._cache.attempt(lambda: self._catch_up(topic).get(key) or self._recall(topic, key))
 
     def keys(self, topic: Topic[S, E], prefix: str, limit: int = 10) -> list[str]:
         """Keys that start with `prefix`, live or not."""
-        query = "SELECT DISTINCT key FROM mentions WHERE topic = ? AND key >= ? AND key < ? LIMIT ?"
+        query = f"""
+            SELECT key FROM mentions WHERE topic = ?1 AND key >= ?2 AND key < ?3
+            UNION SELECT subject FROM events WHERE subject >= ?2 AND subject < ?3 AND +({_usual(topic)})
+            ORDER BY 1 LIMIT ?4"""
 
         def find() -> list[str]:
             self._catch_up(topic)
-            rows = self._journal.db.execute(query, (topic.name, prefix, prefix + _LAST_CHARACTER, limit))
+            rows = self._journal.db.execute(query, (topic.name, prefix, prefix + LAST_CHARACTER, limit))
             return [key for (key,) in rows]
 
         return self._cache.attempt(find)
@@ -85,7 +103,7 @@ class Ledger:
 
     def history(self, topic: Topic[S, E], since: float = 0) -> dict[str, S]:
         """Every state, folded afresh from the events at or after `since`. It costs time in proportion."""
-        test = Sql(f"at >= ? AND {_condition(topic)} ORDER BY n, id", (since,))
+        test = Sql(f"at >= ? AND {_condition(topic)} ORDER BY +n, id", (since,))
 
         def fold() -> dict[str, S]:
             states: dict[str, S] = {}
@@ -110,6 +128,7 @@ class Ledger:
             cursor = _Cursor(stamp=code_stamp(topic.fold.__module__))
             states = {}
             self._cache.put(shelf, states)
+            self._cache.put(_resting_shelf(topic), {})
         last_row = db.execute("SELECT coalesce(max(seq), 0) FROM events").fetchone()[0]
         if last_row != cursor.seq or not last_row:
             self._cache.put(f"{shelf} cursor", self._advance(topic, cursor, states)._replace(seq=last_row))
@@ -129,51 +148,133 @@ class Ledger:
         top = cursor.top
         newest = cursor.newest
         deferred = cursor.deferred
-        changed: dict[str, S | None] = {}
-        stale = set()
-        mentions = []
-        for line in self._lines_past(topic, cursor):
-            if line.at > horizon:
-                deferred = min(deferred, line.at)
-                continue
-            place = (line.n, line.id)
-            top = max(top, place)
-            newest = max(newest, line.at)
-            event, keys = self._read_with_keys(topic, line)
-            for key in keys:
-                mentions.append((topic.name, key, line.seq))
-                if cursor.seq and (key not in states or place < cursor.top):
-                    stale.add(key)  # it has a past that is not at hand, or a pull brought an earlier event
-                elif (state := self._apply(topic, changed.get(key, states.get(key)), event, key)) is not None:
-                    changed[key] = state
-        if mentions:
-            self._journal.db.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", mentions)
-            changed |= {key: self._refold(topic, key) for key in sorted(stale)}
-            self._keep_live(topic, states, changed)
+        batch: _Batch[S] = _Batch(is_first=not cursor.seq)
+        with progress.line() as show:
+            for line in self._lines_past(topic, cursor):
+                if line.at > horizon:
+                    deferred = min(deferred, line.at)
+                    continue
+                place = (line.n, line.id)
+                top = max(top, place)
+                newest = max(newest, line.at)
+                self._fold_line(topic, line, states, batch, is_late=place < cursor.top)
+                if len(batch.mentions) > _BATCH:
+                    self._store(topic, states, batch)
+                    show(f"reading the journal's {topic.name}, at line {line.n:,}")
+        self._finish(topic, states, batch)
         malformed = (*cursor.malformed, *sorted(self.malformed - malformed_before))[:PROBLEMS_KEPT]
         return cursor._replace(top=top, newest=newest, deferred=deferred, malformed=malformed)
 
-    def _keep_live(self, topic: Topic[S, E], states: dict[str, S], changed: dict[str, S | None]) -> None:
+    def _fold_line(
+        self, topic: Topic[S, E], line: Line, states: dict[str, S], batch: _Batch[S], *, is_late: bool
+    ) -> None:
+        """A line is late if a pull has brought it after later ones were folded."""
+        event, keys = self._read_with_keys(topic, line)
+        for key in keys:
+            if not any(
+                line.name == kind.stored_name for kind in topic.usual_life
+            ):  # those are found by their subject
+                batch.mentions.append((topic.name, key, line.seq))
+            if key in batch.stale:
+                continue
+            state = batch.changed.get(key, states.get(key))
+            if state is None:
+                state = self._resting(topic).get(key)
+            if is_late or (state is None and self._may_have_past(topic, key, batch)):
+                batch.stale[key] = None
+            elif (state := self._apply(topic, state, event, key)) is not None:
+                batch.changed[key] = state
+
+    def _may_have_past(self, topic: Topic[S, E], key: str, batch: _Batch[S]) -> bool:
+        """Whether a key with no state at hand may have earlier events."""
+        if topic.usual_life:
+            return True
+        if batch.is_first:
+            return False
+        query = "SELECT 1 FROM mentions WHERE topic = ? AND key = ? LIMIT 1"
+        return bool(self._journal.db.execute(query, (topic.name, key)).fetchall())
+
+    def _store(self, topic: Topic[S, E], states: dict[str, S], batch: _Batch[S]) -> None:
+        """Make room in the middle of a long fold."""
+        self._store_mentions(batch)
+        if len(batch.changed) > _BATCH:
+            self._keep(topic, states, batch.changed)
+            batch.changed.clear()
+            batch.is_first = False
+
+    def _store_mentions(self, batch: _Batch[S]) -> None:
+        self._journal.db.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", batch.mentions)
+        batch.mentions.clear()
+
+    def _finish(self, topic: Topic[S, E], states: dict[str, S], batch: _Batch[S]) -> None:
+        if batch.mentions:
+            self._store_mentions(batch)
+        self._keep(topic, states, batch.changed)
+        for key in batch.stale:
+            self._keep(topic, states, {key: self._refold(topic, key)})
+
+    def _keep(self, topic: Topic[S, E], states: dict[str, S], changed: Mapping[str, S | None]) -> None:
+        """Bring the live states up to date, and the resting ones."""
         for key, state in changed.items():
-            if state is not None and topic.live(state):
+            is_live = state is not None and topic.live(state)
+            # A state is never both, so that of a live key needs no look at the resting ones.
+            if key not in states and key in self._resting(topic):
+                self._rest(topic, key, None if is_live else state)
+            if state is not None and is_live:
                 states[key] = state
-            else:
-                states.pop(key, None)
-        self._cache.put(TOPIC_SHELVES + topic.name, states)
+            elif states.pop(key, None) is None:
+                continue
+            self._cache.put(TOPIC_SHELVES + topic.name, states)
+
+    def _resting(self, topic: Topic[S, E]) -> dict[str, S]:
+        """States that are not live, but would be slow to refold, such as that of a job which has never failed."""
+        return self._cache.get(_resting_shelf(topic)) or {}
+
+    def _rest(self, topic: Topic[S, E], key: str, state: S | None) -> None:
+        """Keep a resting state, or with None drop it. The one that has rested longest makes room."""
+        resting = self._resting(topic)
+        resting.pop(key, None)
+        if state is not None:
+            resting[key] = state
+        if len(resting) > _RESTING_KEPT:
+            del resting[next(iter(resting))]
+        self._cache.put(_resting_shelf(topic), resting)
+
+    def _recall(self, topic: Topic[S, E], key: str) -> S | None:
+        state = self._resting(topic).get(key)
+        return self._refold(topic, key) if state is None else state
 
     def _refold(self, topic: Topic[S, E], key: str) -> S | None:
         state = None
-        for line in self._lines_of(topic, key):
+        lines = self._lines_of(topic, key)
+        for line in lines:
             state = self._apply(topic, state, self._journal.read(line, topic.events), key)
+        if len(lines) >= _LONG_HISTORY and state is not None and not topic.live(state):
+            self._rest(topic, key, state)
         return state
 
     def _lines_past(self, topic: Topic[S, E], cursor: _Cursor) -> Iterator[Line]:
-        # The `+` keeps SQLite from walking the whole index on `n` for a few new rows.
-        return self._journal.stream(Sql(f"seq > ? AND {_condition(topic)} ORDER BY +n, id", (cursor.seq,)))
+        # Each `+` keeps SQLite off an index: the new rows are few, and lie at the table's end.
+        if cursor.seq:
+            return self._journal.stream(
+                Sql(f"seq > ? AND +({_condition(topic)}) ORDER BY +n, id", (cursor.seq,))
+            )
+        if not topic.usual_life:
+            return self._journal.stream(Sql(f"{_condition(topic)} ORDER BY +n, id"))
+        # Beside `max(n)`, SQLite gives the `event` of that very row.
+        unsettled = f"""
+            SELECT subject FROM events WHERE subject IS NOT NULL AND +({_usual(topic)})
+            GROUP BY subject HAVING max(n) > ? OR NOT {queries.named(topic.usual_life[-1:])}"""
+        is_wanted = f"NOT {_usual(topic)} OR subject IS NULL OR subject IN ({unsettled})"
+        last = self._journal.last_indexed()
+        recent = last.n - _RECENT if last else 0
+        return self._journal.stream(Sql(f"{_condition(topic)} AND ({is_wanted}) ORDER BY +n, id", (recent,)))
 
     def _lines_of(self, topic: Topic[S, E], key: str) -> list[Line]:
-        test = Sql("seq IN (SELECT seq FROM mentions WHERE topic = ? AND key = ?)", (topic.name, key))
-        return sorted(self._journal.stream(test))
+        rows = "SELECT seq FROM mentions WHERE topic = ?1 AND key = ?2"
+        if topic.usual_life:
+            rows += f" UNION ALL SELECT seq FROM events WHERE subject = ?2 AND +({_usual(topic)})"
+        return sorted(self._journal.stream(Sql(f"seq IN ({rows})", (topic.name, key))))
 
     def _read_with_keys(self, topic: Topic[S, E], line: Line) -> tuple[E | None, list[str]]:
         """The line's event, and the keys that it bears on."""
@@ -202,3 +303,11 @@ class Ledger:
 
 def _condition(topic: Topic[S, E]) -> str:
     return queries.for_topic(topic.events, topic.only_with)
+
+
+def _usual(topic: Topic[S, E]) -> str:
+    return queries.named(topic.usual_life)
+
+
+def _resting_shelf(topic: Topic[S, E]) -> str:
+    return f"{TOPIC_SHELVES}{topic.name} resting"

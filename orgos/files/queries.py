@@ -5,7 +5,10 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from orgos.files.events import Event
+from orgos.files.journal_rows import subject_key
 from orgos.files.stored import Field
+
+_LINE = "coalesce(unwritten, read_line(file, start, size))"  # costs a read, so other tests should come first
 
 
 class Bookmark(NamedTuple):
@@ -83,21 +86,25 @@ def condition(kinds: Collection[type[Event]], where: Where) -> Sql:
     }
     tests += [Sql(test, (bound,)) for test, bound in bounds.items() if bound is not None]
     for field, wanted in where.fields.items():
-        tests.append(_of_field(_as_field(field), wanted))
-    for value, keys in where.mentioning:
-        tests.append(Sql(f"? IN ({', '.join(map(_extract, keys))})", (value,)))
+        tests.append(_of_field(_as_field(field), wanted, kinds))
+    tests += map(_of_mention, where.mentioning)
     if where.nested_key:
-        tests.append(Sql(_mentions_key(where.nested_key)))
+        tests.append(Sql(f"""instr({_LINE}, '"{where.nested_key}"')"""))
     return _all_of(tests)
 
 
 def for_topic(kinds: Collection[type[Event]], only_with: Collection[object]) -> str:
-    """Lines of these kinds, less those that surely have none of the fields. With no fields, all of them."""
-    named = _of_kinds(kinds, past=None).text
+    """Lines of these kinds, less those that have none of the fields. With no fields, all of them."""
     if not only_with:
-        return named
-    tests = [_mentions_key(_as_field(field).key) for field in only_with]
-    return f"{named} AND ({' OR '.join(tests)})"
+        return _of_kinds(kinds, past=None).text
+    has_field = " OR ".join(_shape_has(_as_field(field).key) for field in only_with)
+    return _of_shapes(f"({_shape_is_of(kinds)}) AND ({has_field})")
+
+
+def named(kinds: Collection[type[Event]]) -> str:
+    """Lines with the names of these kinds."""
+    names = ", ".join(f"'{kind.stored_name}'" for kind in kinds if kind.stored_name)
+    return f"event IN ({names})"
 
 
 def _as_field(field: object) -> Field:
@@ -107,23 +114,29 @@ def _as_field(field: object) -> Field:
 
 
 def _of_kinds(kinds: Collection[type[Event]], past: Bookmark | None) -> Sql:
-    names = [f"'{kind.stored_name}'" for kind in kinds if kind.stored_name]
-    tests = [f"event IN ({', '.join(names)})"] if names else []
-    tests += [_mentions_key(kind.carried_key) for kind in kinds if kind.carried_key]
-    named = f"({' OR '.join(tests)})" if tests else "(1)"
+    # Every index starts with the name, so even a search for lines of any name lists them.
+    if not kinds:
+        test = "event IN (SELECT event FROM shapes)"
+    elif any(kind.carried_key for kind in kinds):
+        test = _of_shapes(_shape_is_of(kinds))
+    else:
+        test = named(kinds)
     if past is None:
-        return Sql(named)
+        return Sql(test)
     # The name stands on both sides, so that each can use its own index.
-    return Sql(f"({named} AND n > ?) OR ({named} AND at > ?)", (past.n, past.at))
+    return Sql(f"({test} AND n > ?) OR ({test} AND at > ?)", (past.n, past.at))
 
 
-def _of_field(field: Field, wanted: object) -> Sql:
+def _of_field(field: Field, wanted: object, kinds: Collection[type[Event]]) -> Sql:
+    is_subject = kinds and all(subject_key(kind.stored_name) == field.key for kind in kinds)
+    if is_subject and isinstance(wanted, str) and field.dump(wanted) == wanted:
+        return Sql("subject = ?", (wanted,))
     column = "id" if field.key == "id" else _extract(field.key)
     if isinstance(wanted, Not):
-        test = _of_field(field, wanted.test)
+        test = _of_field(field, wanted.test, kinds)
         return Sql(f"({test.text}) IS NOT TRUE", test.values)
     if isinstance(wanted, Present):
-        return Sql(f"{_mentions_key(field.key)} AND {column} IS NOT NULL")
+        return Sql(f"{column} IS NOT NULL")
     if isinstance(wanted, OneOf):
         # One parameter, since SQLite limits their number.
         return Sql(f"{column} IN (SELECT value FROM json_each(?))", (json.dumps(list(wanted.values)),))
@@ -132,13 +145,32 @@ def _of_field(field: Field, wanted: object) -> Sql:
     return Sql(f"{column} = ?", (field.dump(wanted),))
 
 
-def _mentions_key(key: str) -> str:
-    """Far cheaper than parsing the line, and never wrongly false."""
-    return f"""instr(line, '"{key}"')"""
+def _of_mention(mention: Mention) -> Sql:
+    # Where the key is the line's subject, the line need not be read.
+    columns = [
+        f"CASE WHEN event GLOB '{key}.*' THEN subject ELSE {_extract(key)} END" for key in mention.keys
+    ]
+    return Sql(f"? IN ({', '.join(columns)})", (mention.value,))
 
 
 def _extract(key: str) -> str:
-    return f"json_extract(line, '$.{key}')"
+    """The key's value. A line is read only if it has one."""
+    has_key = f"shape IN (SELECT shape FROM shapes WHERE {_shape_has(key)})"
+    return f"CASE WHEN {has_key} THEN json_extract({_LINE}, '$.{key}') END"
+
+
+def _of_shapes(test: str) -> str:
+    """Lines whose shapes pass the test."""
+    return f"(event IN (SELECT event FROM shapes WHERE {test}) AND shape IN (SELECT shape FROM shapes WHERE {test}))"
+
+
+def _shape_is_of(kinds: Collection[type[Event]]) -> str:
+    carrying = [_shape_has(kind.carried_key) for kind in kinds if kind.carried_key]
+    return " OR ".join([named(kinds), *carrying])
+
+
+def _shape_has(key: str) -> str:
+    return f"""instr(keys, '"{key}"')"""
 
 
 def _all_of(tests: list[Sql]) -> Sql:

@@ -158,6 +158,7 @@ RUNS: Topic[Run, RunEvent] = Topic(
     keys=lambda event: [event.run],
     fold=_fold_run,
     live=lambda run: not run.outcome,
+    usual_life=(RunStarted, RunEnded),
 )
 
 _SlotEvent = SlotClaimed | SlotEnded | RunEvent

@@ -8,6 +8,7 @@ from orgos.core.signals.events import (
     Consuming,
     SignalArchived,
     SignalClosed,
+    SignalConsumed,
     SignalEdited,
     SignalEscalated,
     SignalEvent,
@@ -282,6 +283,7 @@ SIGNALS: Topic[Signal, SignalEvent | Consuming] = Topic(
     keys=keys,
     fold=fold,
     live=_is_live,
+    usual_life=(SignalMet, SignalHandoff, SignalConsumed, SignalClosed, SignalExpired, SignalArchived),
 )
 
 # The ids of the signals that followed from one, by its id. Only `signal show` asks, so none is kept ready.

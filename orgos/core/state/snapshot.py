@@ -46,6 +46,10 @@ class Snapshot:
         self.now = clone.clock(self.zone)
         # That of the shell in which `command`'s results will be pasted. A run's is not its scheduler's.
         self.shell_environment: Mapping[str, str] = os.environ
+        # Read ahead of the journal, which a writer may lengthen under a reader that has no lock.
+        self._last_written = ""
+        with suppress(OrgosError):
+            self._last_written = text.read(clone.own, LAST_EVENT).strip()
         self._memo: dict[object, Any] = {}
         self._once: dict[object, Any] = {}
 
@@ -97,10 +101,8 @@ class Snapshot:
     @property
     def rewound(self) -> bool:
         """Whether the journal lacks the last event that this clone wrote, as after a git stash."""
-        with suppress(OrgosError):
-            last = text.read(self.clone.own, LAST_EVENT).strip()
-            return bool(last) and not self.journal.count(where=Where({Event.id: last}))
-        return False
+        last = self._last_written
+        return bool(last) and not self.journal.lines(Where({Event.id: last}), newest=1)
 
     def latest(self, kind: type[E], fields: Mapping[object, object] = {}) -> E | None:
         """The last such event, unless it is dated in the future: `latest(RunEnded, {RunEnded.role: "cto"})`."""

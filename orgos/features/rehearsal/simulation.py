@@ -21,7 +21,6 @@ from orgos.features.brakes.feature import Brakes
 from orgos.features.health.feature import Health
 from orgos.features.meetings import scheduled
 from orgos.features.meetings.feature import Meetings, meeting_jobs
-from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError
 
 T = TypeVar("T")
@@ -82,8 +81,7 @@ class Simulation(Transaction):
     """It stands for every machine, and for a runner where there is none yet. It holds no lock."""
 
     def __init__(self, company: Company) -> None:
-        with company.reader_lock() as path:
-            cache = Cache(path)
+        with company.reader_cache() as cache:
             cache.detach()  # nothing that is simulated may reach the real cache
             super().__init__(company, cache, housekeep)
             self.journal.last_indexed()  # indexes the journal, under the lock

@@ -41,7 +41,7 @@ class _TrialJournal(Journal):
         for entry in entries:
             # With no machine to write for, the journal only indexes the line.
             line_id = super().append(None, at, [entry])
-            self.unwritten += self.lines(Where({Event.id: line_id}))
+            self.unwritten += self.lines(Where({Event.id: line_id}), newest=1)
         return self.unwritten[-1].id
 
 
