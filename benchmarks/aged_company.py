@@ -96,6 +96,7 @@ def work_one_day(root: Path) -> Path:
     jobs = (root / "protocols/schedules.yaml").read_text()
     write(root, "protocols/schedules.yaml", re.sub(r"(role|department):", r"prompt: Go, \1:", jobs))
     _Day(root).work()
+    write(root, "protocols/schedules.yaml", jobs)
     shutil.rmtree(root / ".orgos")
     return root
 
@@ -122,6 +123,8 @@ class _Copier:
             new[str(number)] = str(number + first_n if is_n else number - days_back * times.DAY)
         lines = []
         for event, pieces in zip(self.events, self.pieces, strict=True):
+            if first_n and event["event"] == "job.met":
+                continue  # only on the first day
             words = list(pieces)
             words[1::2] = [new[word] for word in pieces[1::2]]
             lines.append("".join(words))

@@ -142,16 +142,16 @@ class Journal:
             return self._newest(test, newest, order="+n")  # few rows are left, and sorting those is quicker
         if len(kinds) == 1 and kinds[0].stored_name:
             return self._newest(test, newest, order="n")  # one name's lines lie in order in the index
-        return self._search_backward(test, newest)
+        return self._search_backward(test, newest, floor=max(int(where.after_n or 0), 0))
 
-    def _search_backward(self, test: Sql, wanted: int) -> list[Line]:
+    def _search_backward(self, test: Sql, wanted: int, floor: int) -> list[Line]:
         """The newest lines of several names, sought in ever longer stretches so that the old are seldom looked at."""
         self.cache.attempt(self._index.connect)
         found: list[Line] = []
         top = self._index.highest_n
         stretch = _FIRST_STRETCH
-        while top >= 0 and len(found) < wanted:
-            bottom = max(top - stretch, 0)
+        while top >= floor and len(found) < wanted:
+            bottom = max(top - stretch, floor)
             within = Sql(f"n BETWEEN ? AND ? AND {test.text}", (bottom, top, *test.values))
             found = self._newest(within, wanted - len(found), order="+n") + found
             top = bottom - 1

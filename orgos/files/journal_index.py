@@ -16,7 +16,7 @@ PROBLEMS_KEPT = 20  # so that a ruined file does not flood `orgos check`
 _SHELF = "journal"
 _CHUNK = 1024 * 1024  # bytes that are indexed at once, which bounds a rebuild's memory
 _LONG_READ = 8 * _CHUNK  # with less to index than this, nobody has to wait
-_BLOCK = 16 * 1024  # bytes that are read for the sake of one line, whose neighbours are often wanted next
+_BLOCK = 32 * 1024  # bytes that are read for the sake of one line, whose neighbours are often wanted next
 _DAMAGED = "is not an event, and is skipped. A crash or a merge can leave such a line; mend or delete it."
 
 _Stamp = tuple[int, ...]  # changes whenever a file does; its size comes first

@@ -8,11 +8,12 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.files import folders, records, text
 from orgos.files.errors import OrgosError, unknown
 from orgos.files.events import Event, Line
-from orgos.files.queries import PRESENT, Mention, Where
+from orgos.files.queries import Mention, Where
 
 # Lines of every name are shown, so they are described by whichever of these keys they have.
 _SUBJECT_KEYS = ("signal", "task", "decision", "lesson", "meeting", "hook", "run", "job", "path")
 _DETAIL_KEYS = ("outcome", "status", "to", "title", "added", "note", "reason", "text")
+_MET_TOGETHER = 1000  # lines: a file that names another as its cause may be met just ahead of it
 _TASKS = "company/tasks"  # not imported, so that the history works without the tasks feature
 
 
@@ -25,23 +26,25 @@ class Filters(NamedTuple):
     since: str = ""
 
 
-class _AboutTask(Event, carrying="task"):
-    task: object
-
-
 def lines(snap: Snapshot, filters: Filters, *, limit: int) -> list[Line]:
     """The last `limit` lines that pass every filter, oldest first."""
     mentions = []
+    beginnings = []
     if filters.role:
         mentions.append(Mention(_find_actor(snap, filters.role), keys=("actor", "role")))
     if filters.signal:
-        mentions.append(Mention(inbox.find(snap, filters.signal).id, keys=("signal", "cause", "thread")))
+        signal = inbox.find(snap, filters.signal).id
+        mentions.append(Mention(signal, keys=("signal", "cause", "thread")))
+        beginnings.append(_beginning(snap, "signal", signal))
     if filters.task:
-        mentions.append(Mention(_find_task(snap, filters.task), keys=("task", "cause")))
+        task = _find_task(snap, filters.task)
+        mentions.append(Mention(task, keys=("task", "cause")))
+        beginnings.append(_beginning(snap, "task", task))
     since = None
     if filters.since:
         since = records.convert(records.Deadline, filters.since, "since").back(snap.zone, snap.now)
-    return snap.journal.lines(Where(mentioning=mentions, since=since), newest=limit)
+    where = Where(mentioning=mentions, since=since, after_n=max(beginnings, default=None))
+    return snap.journal.lines(where, newest=limit)
 
 
 def narrow_to(snap: Snapshot, filters: Filters, name: str) -> Filters:
@@ -67,6 +70,11 @@ def describe(line: Line) -> str:
     return text.one_line(" · ".join(words), limit=160)
 
 
+def _beginning(snap: Snapshot, key: str, name: str) -> int:
+    """An `n` before which no line mentions this signal or task, so that the years before it are not searched."""
+    return snap.journal.subjects(key, prefix=name).get(name, 0) - _MET_TOGETHER
+
+
 def _as_words(value: object) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
@@ -80,9 +88,9 @@ def _find_actor(snap: Snapshot, name: str) -> str:
 
 def _find_task(snap: Snapshot, name: str) -> str:
     """The task that an id or its start means. The journal also knows those whose files are gone."""
-    known = {str(event.task) for event in snap.journal.select(_AboutTask, Where({_AboutTask.task: PRESENT}))}
+    known = set(snap.journal.subjects("task", prefix=name))
     known |= set(folders.stems(snap.root, _TASKS, ".md"))
     matches = [name] if name in known else [task for task in known if task.startswith(name)]
     if len(matches) != 1:
-        raise OrgosError(unknown("task", name, matches or known))
+        raise OrgosError(unknown("task", name, matches or {*known, *snap.journal.subjects("task")}))
     return matches[0]

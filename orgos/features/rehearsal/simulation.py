@@ -21,6 +21,8 @@ from orgos.features.brakes.feature import Brakes
 from orgos.features.health.feature import Health
 from orgos.features.meetings import scheduled
 from orgos.features.meetings.feature import Meetings, meeting_jobs
+from orgos.features.tasks.board import usable_board
+from orgos.features.tasks.feature import Tasks
 from orgos.files.errors import OrgosError
 
 T = TypeVar("T")
@@ -55,6 +57,22 @@ class _ReadOnly(Feature):
         return self._real.has_work(snap, role)
 
 
+class _StillTasks(_ReadOnly):
+    """Nobody moves a task in a rehearsal. So once no lease or delay is left to run out, the board is read no more."""
+
+    _busy_roles: set[str] | None = None
+
+    @override
+    def has_work(self, snap: Snapshot, role: str) -> bool:
+        if self._busy_roles is None:
+            board = usable_board(snap)
+            attempts = [task.attempts for task in board.tasks.values()] if board else []
+            if any(each.leases or each.not_before > snap.now for each in attempts):
+                return self._real.has_work(snap, role)
+            self._busy_roles = {each for each in snap.team.roles if self._real.has_work(snap, each)}
+        return role in self._busy_roles
+
+
 class _CalledAtOnce(Meetings):
     """A play carries out no built-in job, so here the start of the job's run calls its meeting."""
 
@@ -68,6 +86,8 @@ class _CalledAtOnce(Meetings):
 def _harmless(feature: Feature) -> Feature:
     if isinstance(feature, Meetings):
         return _CalledAtOnce()
+    if isinstance(feature, Tasks):
+        return _StillTasks(feature)
     # These two only record events, and what they would do is what a rehearsal is for.
     return feature if isinstance(feature, Brakes | Health) else _ReadOnly(feature)
 
