@@ -11,6 +11,7 @@ from orgos.core.built_in import BuiltIn
 from orgos.core.company import Company
 from orgos.core.feature import Feature
 from orgos.core.state import clone
+from orgos.features.away.feature import Away
 from orgos.features.brakes.feature import Brakes
 from orgos.features.decisions.feature import Decisions
 from orgos.features.deliverables.feature import Deliverables
@@ -51,6 +52,7 @@ FEATURES: list[Feature] = [
     WorkflowCheck(),
     Goals(),
     GoalsKey(),
+    Away(),  # after the others, so that the page on return has all that they have recorded
 ]
 
 

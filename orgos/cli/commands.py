@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     class Modules:
         from orgos.cli import (
             agents,
+            away,
             boot,
             brakes,
             brief,
@@ -55,6 +56,7 @@ SECTIONS: dict[str, dict[str, Callable[[], click.Command]]] = {
         "review": lambda: Modules.desk.review,
         "answer": lambda: Modules.desk.answer,
         "tell": lambda: Modules.desk.tell_,
+        "away": lambda: Modules.away.away,
         "status": lambda: Modules.serve.status_,
         "dashboard": lambda: Modules.web.dashboard,
     },

@@ -17,6 +17,7 @@ DECLARATIONS = ("feature", "extension")
 # Beside those, all that a company which uses no feature may import from `features/` and `adapters/`. Each module
 # costs every user 0.2 to 1 ms: before you add one, try an `applies` or a cheap guard in its `feature.py`.
 HOUSEKEEPING = """
+    away.absence
     chat.channels chat.events chat.settings knowledge.events knowledge.folders knowledge.lesson_changes
 """
 BOOT = """

@@ -5,7 +5,7 @@ from typing import Literal
 from orgos.core.signals.events import Sending
 from orgos.files.events import Event
 
-DropReason = Literal["removed", "settled", "rejected"]
+DropReason = Literal["removed", "settled", "rejected", "away"]
 
 
 class ChatOpened(Event, name="chat.opened"):

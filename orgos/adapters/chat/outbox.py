@@ -16,7 +16,7 @@ class Post(NamedTuple):
     about: str  # what it tells of; a channel is told of each thing once
     kind: str
     text: str = ""
-    urgent: bool = False  # quiet hours do not hold it
+    urgent: bool = False  # neither quiet hours nor the founder's absence hold it
     n: int = 0  # its place in the journal
     sent: int = 0  # how many of its characters have gone
     dropped: bool = False

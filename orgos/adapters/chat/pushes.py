@@ -17,6 +17,7 @@ from orgos.core.state import alerts
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
+from orgos.features.away import absence
 from orgos.features.meetings.events import MeetingEvent
 from orgos.features.tasks.events import TaskAdded, TaskChange, TaskClaimed, TaskMoved, TaskReleased
 from orgos.files import text, times
@@ -58,7 +59,20 @@ def obsolete_posts(snap: Snapshot) -> dict[Post, DropReason]:
             obsolete[post] = "removed"
         elif post.kind in _ASKING_KINDS and not post.sent and post.about not in still_asking:
             obsolete[post] = "settled"
+        elif _is_outdated_by_return(snap, post):
+            obsolete[post] = "away"
     return obsolete
+
+
+def _is_outdated_by_return(snap: Snapshot, post: Post) -> bool:
+    """Whether it was held while the founder was away, and is news that the page on their return replaces."""
+    away = absence.latest(snap)
+    if not away or post.urgent or post.sent or not away.first_event < post.n < away.last_event:
+        return False
+    if post.kind in ("signal", "escalation"):
+        signal = inbox.get(snap, post.about.removeprefix("signal "))
+        return signal is not None and bool(signal.end)
+    return post.kind in ("brief", "task")
 
 
 def update_outbox(tx: Transaction) -> None:

@@ -13,6 +13,7 @@ from orgos.adapters.chat.settings import Channel
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
+from orgos.features.away import absence
 from orgos.files import text
 
 SECONDS_PER_TICK = 30  # the rest waits for the next tick
@@ -28,7 +29,7 @@ class _Rejection(NamedTuple):
 
 
 def due_posts(snap: Snapshot, channel: str) -> list[Post]:
-    is_quiet = channels.in_quiet_hours(snap)
+    is_quiet = channels.in_quiet_hours(snap) or absence.unended(snap) is not None
     return [post for post in outbox.waiting(snap, channel) if post.urgent or not is_quiet]
 
 

@@ -1,0 +1,1 @@
+"""The founder's time off: their signals wait or go to a deputy, and one page gives the account of it."""

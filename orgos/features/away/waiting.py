@@ -1,0 +1,80 @@
+"""What becomes of the founder's signals meanwhile: their clocks stop, or a deputy gets them."""
+
+from collections.abc import Iterator
+
+from orgos.core.reports.feature import ReportFeature
+from orgos.core.signals import inbox
+from orgos.core.signals.events import SignalEdited, SignalForwarded
+from orgos.core.signals.lifecycle import Signal
+from orgos.core.signals.routing import ESCALATION
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.features.away import absence
+from orgos.features.away.absence import Absence, AwayLent, AwayPostponed
+from orgos.files import times
+from orgos.files.events import Event
+
+# An answer is of use only to the one who asked, and only the founder can lift a brake.
+_FOUNDERS_TYPES = ("reply", "brake")
+
+
+def postponements(snap: Snapshot, away: Absence) -> Iterator[Event]:
+    """Move each due time and expiry out by as long as the signal spends in the absence."""
+    for signal in inbox.pending(snap):
+        waiting = inbox.waiting_on(snap, signal)
+        is_founders = FOUNDER in waiting or signal.id in away.lent
+        # Terms without marks are provisional, and would be worked out again.
+        if signal.marks and (is_founders or signal.id in away.postponed):
+            yield from _postponement(away, signal, waits_on_founder_alone=waiting == [FOUNDER])
+
+
+def _postponement(away: Absence, signal: Signal, *, waits_on_founder_alone: bool) -> Iterator[Event]:
+    pause = times.to_millisecond(max(away.until - max(away.since, signal.start), 0))
+    # A signal has one due time for all its recipients, and the founder's absence excuses no role.
+    due_pause = pause if waits_on_founder_alone else 0
+    expiry_pause = pause if signal.expires else 0
+    due_moved, expiry_moved = away.postponed.get(signal.id, (0, 0))
+    if (due_pause, expiry_pause) == (due_moved, expiry_moved):
+        return
+    expires = signal.expires + expiry_pause - expiry_moved if signal.expires else None
+    yield SignalEdited(signal=signal.id, due=signal.due + due_pause - due_moved, expires=expires)
+    yield AwayPostponed(signal=signal.id, due=due_pause, expires=expiry_pause)
+
+
+def returns(snap: Snapshot, away: Absence) -> Iterator[SignalForwarded]:
+    """Give the founder back what still waits on a role that no longer stands in."""
+    for signal_id, lent_to in away.lent.items():
+        role = snap.team.follow(lent_to)
+        if role in (absence.deputy(snap), FOUNDER):
+            continue
+        signal = inbox.get(snap, signal_id)
+        if signal and not signal.end and lent_to in signal.waiting:
+            note = f"{role} no longer stands in."
+            yield SignalForwarded(
+                signal=signal.id, shares=(lent_to,), to=(FOUNDER,), title=signal.title, note=note
+            )
+
+
+def loans(snap: Snapshot, away: Absence) -> Iterator[Event]:
+    """Pass to the deputy the founder's signals. Decisions, held actions and proposals are not signals, and stay."""
+    deputy = absence.deputy(snap)
+    if not deputy:
+        return
+    # A type that the queue shows as a kind of its own asks for the founder's own verdict, or is private.
+    own_kinds = snap.features.gather(ReportFeature, lambda feature: feature.queue_signal_types())
+    note = f"It was for the founder, who is away until {snap.when(away.until)}."
+    for signal in inbox.open_for(snap, FOUNDER):
+        if signal.type in (*_FOUNDERS_TYPES, *own_kinds) or _is_party(snap, signal, deputy):
+            continue
+        shares = inbox.shares(snap, FOUNDER, signal.waiting)
+        yield AwayLent(signal=signal.id, deputy=deputy)
+        yield SignalForwarded(signal=signal.id, shares=shares, to=(deputy,), title=signal.title, note=note)
+
+
+def _is_party(snap: Snapshot, signal: Signal, deputy: str) -> bool:
+    """Whether the deputy sent it, has it anyway, has passed it back, or is the one of whom it complains."""
+    involved = [signal.sender, *(note.actor for note in signal.notes)]
+    if deputy in map(snap.team.find, involved) or inbox.shares(snap, deputy, signal.to):
+        return True
+    cause = inbox.get(snap, signal.cause) if signal.type == ESCALATION else None
+    return cause is not None and bool(inbox.shares(snap, deputy, cause.waiting))
