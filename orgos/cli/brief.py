@@ -71,19 +71,22 @@ def _alert_ids(snap: Snapshot) -> list[str]:
 
 @command()
 @click.argument("ids", nargs=-1, shell_complete=completing(_alert_ids))
-@click.option("--all", "everything", is_flag=True, help="Dismiss all of them.")
+@click.option("--all", "everything", is_flag=True, help="Dismiss all but the news.")
 def dismiss(call: Call, *, ids: tuple[str, ...], everything: bool) -> None:
-    """Take an expiry, a failing job or a warning out of the brief.
+    """Take an expiry, a job's failures, a warning or another line out of the brief.
 
-    A job comes back if it fails again.
+    A job comes back if it fails again. The id `news` takes all that only tells
+    of the time since the last brief, such as answers and handoffs.
 
     Example:
       orgos dismiss growth-daily
     """
+    from orgos.core.reports import dismissing
+
     if bool(ids) == everything:
         raise click.UsageError("Name what to dismiss, as the brief does, or pass --all.")
     with call.act() as tx:
-        dismissed = [alert.id for alert in open_alerts.dismiss(tx, ids)]
+        dismissed = dismissing.dismiss(tx, ids)
     names = ", ".join(dismissed) or "nothing"
     call.show({"dismissed": dismissed}, f"Dismissed {names}.")
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from orgos.core.reports import page
+from orgos.core.reports.entries import dismiss_command
 from orgos.core.reports.events import BriefSaved
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.reports.page import Rank, Section
@@ -34,13 +35,19 @@ _FIRST_BRIEF_EVENTS = 5000  # how far back a brief looks while none has ever bee
 _MOMENT = 0.001  # a bookmark leaves out its own instant
 HANDOFFS: tuple[type[SignalHandoff | SignalForwarded], ...] = (SignalHandoff, SignalForwarded)
 _RELEASE = "pipeline-done"
+NEWS = "news"  # the name by which all that happened since the last brief is dismissed
 _ALL_SIGNALS = "orgos signal list --all"
 
 
 def last_brief(snap: Snapshot) -> Bookmark:
     """Where in the journal the next morning brief begins."""
+    marks = []
     if saved := snap.latest(BriefSaved, {BriefSaved.kind: "morning"}):
-        return Bookmark(n=saved.n, at=saved.at)
+        marks.append(Bookmark(n=saved.n, at=saved.at))
+    if dismissal := alerts.line_dismissal(snap, NEWS):
+        marks.append(dismissal)
+    if marks:
+        return max(marks)
     newest = snap.journal.last_indexed()
     start = newest.n - _FIRST_BRIEF_EVENTS if newest else 0
     # An event is past a bookmark by its number or by its time. With no time, the number alone decides.
@@ -138,8 +145,11 @@ def failed_runs(snap: Snapshot, since: Bookmark) -> Iterator[Run]:
 
 
 def late_claims(snap: Snapshot, since: Bookmark) -> list[SlotClaimed]:
-    """The claims that passed over older slots."""
-    return snap.journal.select(SlotClaimed, Where({SlotClaimed.missed: PRESENT}, past=since))
+    """The claims that passed over older slots, except those of a job that the founder then dismissed."""
+    dismissals = snap.journal.since(since, AlertsDismissed)
+    dismissed_by = {key: dismissal.n for dismissal in dismissals for key in dismissal.troubles}
+    claims = snap.journal.select(SlotClaimed, Where({SlotClaimed.missed: PRESENT}, past=since))
+    return [claim for claim in claims if dismissed_by.get(alerts.stored_key("job", claim.job), 0) < claim.n]
 
 
 def missed_slots(snap: Snapshot, since: Bookmark) -> Iterator[str]:
@@ -147,11 +157,12 @@ def missed_slots(snap: Snapshot, since: Bookmark) -> Iterator[str]:
     by_job: dict[str, list[MissedSlots]] = {}
     for claim in late_claims(snap, since):
         if claim.missed:
-            by_job.setdefault(inline(claim.job), []).append(claim.missed)
+            by_job.setdefault(claim.job, []).append(claim.missed)
     for job, gaps in by_job.items():
         count = sum(gap.count for gap in gaps)
         over = "over " if count >= due.MAX_MISSED else ""
-        yield f"**{job}** missed {over}{text.count(count, 'slot')}, from {snap.when(gaps[0].first)}"
+        slots = text.count(count, "slot")
+        yield f"**{inline(job)}** missed {over}{slots}, from {snap.when(gaps[0].first)}. {dismiss_command(job)}"
 
 
 def _describe_handoff(event: SignalHandoff | SignalForwarded) -> str:
@@ -179,7 +190,7 @@ def _withdrawn(snap: Snapshot, since: Bookmark) -> Iterator[str]:
     journalled = snap.journal.since(since, SignalWithdrawn, newest=5000)
     # A brief that only reads has journalled nothing.
     fresh = [event for event in snap.memo(Reconciliation).events if isinstance(event, SignalWithdrawn)]
-    for event in journalled + fresh:
+    for event in journalled + sorted(fresh, key=lambda event: event.signal):
         signal = inbox.get(snap, event.signal)
         if signal and signal.end == "withdrawn":  # or else its file has come back
             yield f"Withdrawn, since its file is gone: {inline(event.title)} ({inline(event.signal)})"
@@ -190,10 +201,11 @@ def _cut_short(snap: Snapshot, since: Bookmark) -> Iterator[str]:
     by_hand = Where({SignalClosed.cut_short: PRESENT}, past=since)
     closings = snap.journal.select(SignalClosed, by_hand, newest=page.LINES)
     cut_short = [(closing.title, list(closing.cut_short or ())) for closing in closings]
-    for signal in snap.memo(Reconciliation).signals.values():
-        if signal.status and not signal.end:  # its file says so, and no command has journalled that yet
-            as_if_open = signal._replace(status="")
-            cut_short.append((signal.title, inbox.waiting_on(snap, as_if_open)))
+    # Their files say so, and no command has journalled that yet. They are sorted, as the cache has no order.
+    present = snap.memo(Reconciliation).signals.values()
+    for signal in sorted(signal for signal in present if signal.status and not signal.end):
+        as_if_open = signal._replace(status="")
+        cut_short.append((signal.title, inbox.waiting_on(snap, as_if_open)))
     for title, waiting in cut_short:
         if len(waiting) > 1:  # a sole recipient who marks the file done has handled it
             yield f"Closed by hand while {inline(', '.join(waiting))} were waiting: {inline(title)}"

@@ -18,6 +18,7 @@ from orgos.files.errors import OrgosError
 PATH = steps.BOARD
 LINES = 50  # every boot reads the board, so it is kept short
 STALE = 3 * times.DAY
+STALE_LINE = "board"  # the name by which the brief's line on a stale board is dismissed
 PENDING_BLOCK = "pending"
 FOCUS_BLOCK = "focus"
 _FOCUS_OVERHEAD = 3  # lines: the focus's heading, the stage, and a summary of what is pending

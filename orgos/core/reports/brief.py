@@ -168,7 +168,13 @@ def _handoff_json(event: SignalHandoff | SignalForwarded) -> HandoffJson:
 
 
 def _headline(snap: Snapshot, findings: Findings, from_features: list[str]) -> str:
-    colours = [signal.colour(snap.now) for signal in findings.overdue]
+    # A signal that the founder has snoozed has no line, so counting it would leave a figure with no remedy.
+    in_queue = {item.id for item in findings.waiting}
+    colours = [
+        signal.colour(snap.now)
+        for signal in findings.overdue
+        if signal.id in in_queue or inbox.waiting_on(snap, signal) != [FOUNDER]
+    ]
     facts = []
     if findings.waiting:
         facts.append(f"{len(findings.waiting)} for you")
@@ -249,7 +255,8 @@ def _failures(snap: Snapshot, since: Bookmark) -> Iterator[str]:
     last_failure = {run.job or run.role: run for run in activity.failed_runs(snap, since)}
     for name, run in last_failure.items():
         if name not in failing:
-            yield f"**{inline(name)}** ({snap.when(run.started)}) {run.outcome}, and has run well since."
+            what = f"**{inline(name)}** ({snap.when(run.started)}) {run.outcome}"
+            yield f"{what}, and has run well since. {entries.dismiss_command(name)}"
 
 
 def _failed_and_missed_runs(snap: Snapshot, since: Bookmark) -> list[Run]:
@@ -276,10 +283,18 @@ def _silent_scheduler(snap: Snapshot) -> Iterator[str]:
         yield f"**The scheduler is not running**: {inline(name)}{others} due since {snap.when(oldest)}. `orgos tick`"
 
 
-def _stale_board(snap: Snapshot) -> Iterator[str]:
+def stale_board_age(snap: Snapshot) -> float | None:
+    """Seconds since the board's focus was set, if that is too long ago and has not been dismissed."""
     problems = snap.memo(check.problems)
     if any(problem.path == board.PATH and problem.severity == "error" for problem in problems):
-        return  # it may not be readable, and is listed among the problems
+        return None  # it may not be readable, and is listed among the problems
     age = board.focus_age(snap, snap.docs.text(board.PATH, text.MIB))
-    if age and age > board.STALE:
-        yield f"The board's stage and priorities are stale: set {times.span(age)} ago. `orgos state set --help`"
+    if not age or age <= board.STALE:
+        return None
+    return None if alerts.is_line_dismissed(snap, board.STALE_LINE, since=snap.now - age) else age
+
+
+def _stale_board(snap: Snapshot) -> Iterator[str]:
+    if age := stale_board_age(snap):
+        actions = f"`orgos state set --stage TEXT` or {entries.dismiss_command(board.STALE_LINE)}"
+        yield f"The board's stage and priorities are stale: set {times.span(age)} ago. {actions}"

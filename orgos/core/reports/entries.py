@@ -34,10 +34,11 @@ def overdue_signal(snap: Snapshot, signal: Signal) -> str:
     waiting = inbox.waiting_on(snap, signal)
     head = f"{DOTS[signal.colour(snap.now)]} **{inline(signal.title)}**"
     facts = f"{inline(', '.join(waiting), limit=60)}, {times.span(snap.now - signal.due)} late"
+    close = _command("signal done", signal.id)
     if not snap.settings.runners:  # `orgos run` would only fail
-        return f"{head}: {facts}. {_command('signal show', signal.id)}"
+        return f"{head}: {facts}. {_command('signal show', signal.id)} or {close}"
     role = next(member for name in waiting if name != FOUNDER for member in snap.team.members(name))
-    return f"{head} ({inline(signal.id)}): {facts}. {_command('run', role)}"
+    return f"{head} ({inline(signal.id)}): {facts}. {_command('run', role)} or {close}"
 
 
 def expired_signal(snap: Snapshot, alert: Alert) -> str:
@@ -61,6 +62,10 @@ def warning(name: str, message: str) -> str:
 def file_problem(problem: Problem) -> str:
     line = inline(str(problem), limit=300)
     return f"⚠️ {line}" if problem.severity == "error" else line
+
+
+def dismiss_command(name: str) -> str:
+    return _command("dismiss", name)
 
 
 def _command(words: str, target: str) -> str:

@@ -46,6 +46,9 @@ class Section(NamedTuple):
     rank: Rank = Rank.NORMAL
     total: int = 0  # where `entries` are only the first
     headline: str = ""  # a few words for the page's summary, such as "2 goals off track"
+    dismissable: Sequence[
+        str
+    ] = ()  # names for `orgos dismiss`; `alerts.is_line_dismissed` then tells of each
 
     @property
     def more(self) -> str:

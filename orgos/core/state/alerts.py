@@ -9,10 +9,12 @@ from typing import Literal, NamedTuple
 from orgos.core.state.events import AlertRaised, AlertsDismissed
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.files.ledger import Topic
+from orgos.files.ledger import SKEW, Topic
+from orgos.files.queries import Bookmark
 
 # A signal that expired, a failing job, a role whose runs outside any job fail, or a plain message.
-AlertKind = Literal["expired", "job", "role", "flag"]
+# A "line" is never raised: the brief works it out afresh each time, and only its dismissal is journalled.
+AlertKind = Literal["expired", "job", "role", "flag", "line"]
 
 REWOUND = (
     "The journal was rewound (a git stash, checkout or reset?) and lacks events that this machine wrote. "
@@ -56,6 +58,17 @@ def raised(snap: Snapshot) -> dict[str, str]:
     return {alert.id: alert.text for alert in newest_first(snap.ledger.live(RAISED).values())}
 
 
+def line_dismissal(snap: Snapshot, name: str) -> Bookmark | None:
+    """When the founder last dismissed the brief's line of this name, which `Section.dismissable` offers."""
+    return snap.ledger.live(_DISMISSED_LINES).get(stored_key("line", name))
+
+
+def is_line_dismissed(snap: Snapshot, name: str, *, since: float) -> bool:
+    """`since` is when the line's cause arose, since a dismissal covers no later one."""
+    dismissal = line_dismissal(snap, name)
+    return dismissal is not None and since <= dismissal.at <= snap.now + SKEW
+
+
 def newest_first(alerts: Iterable[Alert]) -> list[Alert]:
     return sorted(alerts, key=lambda alert: (-alert.at, alert.id))
 
@@ -90,4 +103,10 @@ def _fold(old: Alert | None, event: AlertRaised | AlertsDismissed, key: str) -> 
 
 RAISED: Topic[Alert, AlertRaised | AlertsDismissed] = Topic(
     name="raised alerts", events=(AlertRaised, AlertsDismissed), keys=_keys, fold=_fold, live=Alert.is_open
+)
+_DISMISSED_LINES: Topic[Bookmark, AlertsDismissed] = Topic(
+    name="dismissed lines",
+    events=(AlertsDismissed,),
+    keys=lambda event: dismissed_keys(event, "line"),
+    fold=lambda old, event, key: Bookmark(n=event.n, at=event.at),
 )

@@ -6,7 +6,7 @@ from orgos.core.state import alerts
 from orgos.core.state.features import Fault
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.files import text, write
+from orgos.files import text, times, write
 from orgos.files.errors import OrgosError
 
 LOG = "faults.log"
@@ -15,7 +15,13 @@ _MESSAGE_LENGTH = 160
 
 def messages(snap: Snapshot) -> dict[str, str]:
     """What to say of each feature that has failed in this snapshot, by the key of its alert."""
-    return {_key(fault): _message(fault) for fault in snap.features.faults}
+    # A fault that recurs would be back at once. It is hidden only for a day, since its work is still not done.
+    yesterday = snap.now - times.DAY
+    return {
+        _key(fault): _message(fault)
+        for fault in snap.features.faults
+        if not alerts.is_line_dismissed(snap, _key(fault), since=yesterday)
+    }
 
 
 def raise_alerts(tx: Transaction) -> None:

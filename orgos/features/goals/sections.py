@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from orgos.core.reports.entries import code
+from orgos.core.reports.entries import code, dismiss_command
 from orgos.core.reports.page import Rank, Section
+from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.goals import standing, trend, views, wording
 from orgos.features.goals.events import GoalChanged, GoalChecked, GoalFilesSeen, State
 from orgos.features.goals.history import RECORDS, WELL
 from orgos.features.goals.standing import Goal
 from orgos.features.goals.views import GoalJson
-from orgos.files.queries import Bookmark
+from orgos.files import times
+from orgos.files.queries import Bookmark, Where
 from orgos.files.text import count, inline
 
 _DOTS: dict[State, str] = {
@@ -20,6 +22,7 @@ _DOTS: dict[State, str] = {
     "on-track": "🟢",
     "reached": "✅",
 }
+_DISMISSED_FOR = 7 * times.DAY
 _ALL = "orgos goal list"
 
 
@@ -30,12 +33,14 @@ def off_track(snap: Snapshot) -> list[GoalJson]:
 def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
     goals = list(standing.goals(snap).values())
     troubled = [goal for goal in goals if goal.state not in WELL or goal.error]
+    troubled = [goal for goal in troubled if not _is_dismissed(snap, goal)]
     yield Section(
         title="Goals off track",
         entries=[_trouble_entry(snap, goal) for goal in troubled],
         see_more=_ALL,
         rank=Rank.GOALS,
-        headline=_headline(goals),
+        headline=_headline(troubled),
+        dismissable=[_line_name(goal) for goal in troubled],
     )
     if line := _good_news(snap, since, [goal for goal in goals if goal.state in WELL]):
         yield Section(title="Goals", entries=[line], see_more=_ALL, rank=Rank.NORMAL)
@@ -64,7 +69,19 @@ def _trouble_entry(snap: Snapshot, goal: Goal) -> str:
     action = command("goal show", goal.id)
     if goal.state == "unmeasured" and not goal.header.measure:
         action = f"{command('goal report', goal.id)} VALUE"
-    return f"{entry} {code(action)}"
+    return f"{entry} {code(action)} or {dismiss_command(_line_name(goal))}"
+
+
+def _line_name(goal: Goal) -> str:
+    return f"goal-{goal.id}"
+
+
+def _is_dismissed(snap: Snapshot, goal: Goal) -> bool:
+    """A dismissal holds for a week, or until the goal's state changes."""
+    dismissal = alerts.line_dismissal(snap, _line_name(goal))
+    if not dismissal or snap.now - dismissal.at > _DISMISSED_FOR or goal.record.state != goal.state:
+        return False
+    return not snap.journal.count(GoalChanged, Where({GoalChanged.goal: goal.id}, past=dismissal))
 
 
 def _head(goal: Goal) -> str:

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from orgos.core.reports import page
+from orgos.core.reports.entries import dismiss_command
 from orgos.core.reports.page import Rank, Section
 from orgos.core.signals.signal_files import type_name
+from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import messages
 from orgos.features.tasks.board import Board, by_urgency, usable_board
@@ -20,14 +22,20 @@ def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
     board = usable_board(snap)
     if board is None:
         return
-    lost_ids = _lost_ids(snap, board, since)
-    entries = [
-        *_waiting_for_builds(snap, board),
-        *(f"The file of the open task {inline(task_id)} is gone" for task_id in lost_ids),
-        # Once such a task is routed, an alert says this instead.
-        *(inline(messages.skipped_qa(task)) for task in board.tasks.values() if board.skips_qa(task)),
-    ]
-    yield Section(title="Tasks", entries=entries, see_more="orgos task list", rank=Rank.STALLED)
+    # By the name that dismisses each line.
+    lines = dict(_waiting_for_builds(snap, board))
+    for task_id in _lost_ids(snap, board, since):
+        lines[f"gone-{task_id}"] = f"The file of the open task {inline(task_id)} is gone."
+    for task in filter(board.skips_qa, board.tasks.values()):
+        # Once such a task is routed, an alert of the same name says this instead.
+        lines[f"skipped-qa-{task.id}"] = inline(messages.skipped_qa(task), limit=300)
+    yield Section(
+        title="Tasks",
+        entries=[f"{line} {dismiss_command(name)}" for name, line in lines.items()],
+        see_more="orgos task list",
+        rank=Rank.STALLED,
+        dismissable=list(lines),
+    )
 
 
 def for_evening(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
@@ -57,21 +65,31 @@ def failure_signal_types(snap: Snapshot) -> Iterator[str]:
                 yield type_name(f"task-{state}")
 
 
-def _waiting_for_builds(snap: Snapshot, board: Board) -> Iterator[str]:
+def _waiting_for_builds(snap: Snapshot, board: Board) -> Iterator[tuple[str, str]]:
+    """The name and the line of each task that has waited too long."""
     submitted = (
         task for task in board.tasks.values() if board.workflow.acts_as(task.status) == "pr_submitted"
     )
     for task in by_urgency(submitted):
-        waited = snap.now - board.status_since(task)
-        if waited > _BUILD_PATIENCE:
+        submitted_at = board.status_since(task)
+        waited = snap.now - submitted_at
+        name = f"build-{task.id}"
+        if waited > _BUILD_PATIENCE and not alerts.is_line_dismissed(snap, name, since=submitted_at):
             title = inline(task.title)
-            yield f"**{title}** has had no build result for {times.span(waited)} ({inline(task.header.pr)})"
+            yield (
+                name,
+                f"**{title}** has had no build result for {times.span(waited)} ({inline(task.header.pr)}).",
+            )
 
 
 def _lost_ids(snap: Snapshot, board: Board, since: Bookmark) -> list[str]:
     """Open tasks whose files have gone since the last brief, whether or not the router has seen that yet."""
     recently = Where({TaskRemoved.open: True}, past=since)
-    recorded = {event.task for event in snap.journal.select(TaskRemoved, recently, newest=page.LINES)}
+    recorded = {
+        event.task
+        for event in snap.journal.select(TaskRemoved, recently, newest=page.LINES)
+        if not alerts.is_line_dismissed(snap, f"gone-{event.task}", since=event.at)
+    }
     lost = []
     for task_id in sorted(board.missing_ids):
         routed = board.routed[task_id]
