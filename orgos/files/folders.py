@@ -80,12 +80,16 @@ def stems(root: Path, folder: str, suffix: str, *, deep: bool = False) -> list[s
     return sorted(name.removesuffix(suffix) for name in names if name.endswith(suffix))
 
 
+def journal_machines(root: Path, folder: str) -> list[str]:
+    entries = _entries(root / folder)
+    return [entry.name for entry in entries if not entry.name.startswith(_HIDDEN) and entry.is_dir()]
+
+
 def journal_files(root: Path, folder: str) -> list[str]:
     """The path of each machine's months. A conflicted copy is among them: it may have events that no other has."""
-    machines = [entry.name for entry in _entries(root / folder) if not entry.name.startswith(_HIDDEN)]
     return sorted(
         f"{folder}/{machine}/{entry.name}"
-        for machine in machines
+        for machine in journal_machines(root, folder)
         for entry in _entries(root / folder / machine)
         if entry.name.endswith(".jsonl") and not entry.name.startswith((*_HIDDEN, "~")) and not entry.is_dir()
     )

@@ -6,9 +6,11 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from orgos.files.errors import OrgosError, nearest
+from orgos.files.text import escape_conflicts, unescape_conflicts
 
 LIMIT = 64 * 1024  # bytes
 _MAIL_LINES = 60  # of a file that are looked at for unfenced keys
+_OPENING_LINES = 10  # of a body, in which a line may have been meant as a key
 # Blank lines, and one comment or heading, may stand above a header.
 _LEAD = r"\s*+(?P<heading><!--[^\n]*-->\s*+|#{1,6}[^\S\n][^\n]*\n\s*+)?"
 # `To: cmo`, also as `- **To:** cmo` or with a full-width colon.
@@ -22,13 +24,24 @@ class Parts(NamedTuple):
     body: str
 
 
+class Field(NamedTuple):
+    """A line that looks like `Name: value`."""
+
+    line: int
+    name: str
+    value: str
+
+
 def key(written: str) -> str:
     """One spelling for `not_before`, `not-before`, `Not before` and `notBefore`."""
     return written.casefold().replace("_", "").replace("-", "").replace(" ", "")
 
 
-def split(text: str, path: str, mail_keys: Collection[str] = ()) -> Parts:
-    """Header and body. With `mail_keys`, unfenced lines such as `To: cmo` count as a header too."""
+def split(text: str, path: str, mail_keys: Collection[str] = (), *, keys: Collection[str] = ()) -> Parts:
+    """Header and body. With `mail_keys`, unfenced lines such as `To: cmo` count as a header too.
+
+    Below a heading `---` may be a rule. Given either kind of keys, it opens a header only if that has one of them.
+    """
     lead = re.match(_LEAD, text)
     assert lead
     heading = (lead["heading"] or "").strip()
@@ -37,8 +50,7 @@ def split(text: str, path: str, mail_keys: Collection[str] = ()) -> Parts:
     parts = None
     if opening := re.match(rf"(?:{_FENCE})[^\S\n]*\n", rest):
         below = rest[opening.end() :]
-        is_rule_under_title = heading and not re.match(r"(?:#[^\n]*\n|\s)*+[\w-]+[:：]", below)
-        if not is_rule_under_title:
+        if not heading or _is_header(below, mail_keys or keys):
             parts = _split_fenced(below, path, line)
     elif mail_keys:
         parts = _split_mail(rest, mail_keys, line)
@@ -46,7 +58,45 @@ def split(text: str, path: str, mail_keys: Collection[str] = ()) -> Parts:
         return Parts(header="", line=1, body=text.strip())
     if len(parts.header.encode(errors="replace")) > LIMIT:
         raise OrgosError("the header is over the limit of 64 KiB. Move the text below it.", path, parts.line)
-    return parts._replace(body=f"{heading}\n\n{parts.body.strip()}".strip())
+    body = f"{heading}\n\n{parts.body.strip()}".strip()
+    return parts._replace(body=unescape_conflicts(body))
+
+
+def fields_in(parts: Parts) -> list[Field]:
+    """The header's lines that set a key at its top level."""
+    lines = enumerate(parts.header.split("\n"), parts.line)
+    return [field for number, line in lines if line[:1].isalpha() and (field := _as_field(number, line))]
+
+
+def fields_below(text: str, body: str) -> list[Field]:
+    """The lines at the top of a file's body that look like keys, outside any quotation of code."""
+    fields = []
+    for line in body.split("\n", _OPENING_LINES)[:_OPENING_LINES]:
+        if line.startswith("```"):
+            break
+        if (field := _as_field(0, line)) and field.value:
+            # Counted from the end, since the header may have the same line.
+            fields.append(field._replace(line=text.count("\n", 0, text.rfind(line)) + 1))
+    return fields
+
+
+def _as_field(number: int, line: str) -> Field | None:
+    match = re.fullmatch(_MAIL_FIELD, line)
+    return Field(line=number, name=match[1], value=match[2].strip()) if match else None
+
+
+def _is_header(below_rule: str, keys: Collection[str]) -> bool:
+    if not re.match(r"(?:#[^\n]*\n|\s)*+[\w-]+[:：]", below_rule):
+        return False
+    if not keys:
+        return True
+    block = re.split(rf"(?m)^(?:{_FENCE})[^\S\n]*$", below_rule[:LIMIT], maxsplit=1)[0]
+    return any(_is_known(name, keys) for name in re.findall(r"(?m)^ *(\w[\w -]{0,30})[:：]", block))
+
+
+def _is_known(name: str, keys: Collection[str]) -> bool:
+    """A slip such as `prioirty` counts, so that it gets its warning."""
+    return key(name) in keys or nearest(key(name), keys, cutoff=0.85) is not None
 
 
 def _split_fenced(below: str, path: str, fence_line: int) -> Parts:
@@ -68,7 +118,7 @@ def _split_mail(text: str, keys: Collection[str], first_line: int) -> Parts | No
     for line in lines[:_MAIL_LINES]:
         field = re.fullmatch(_MAIL_FIELD, line)
         if field:
-            if key(field[1]) in keys or nearest(key(field[1]), keys, cutoff=0.85):
+            if _is_known(field[1], keys):
                 end = len(header) + 1
             elif header and not header[-1]:
                 break
@@ -88,7 +138,8 @@ def render(fields: Mapping[str, object], body: str) -> str:
     """A file with a header that reads back exactly. Empty values are left out."""
     written = {name: value for name, value in fields.items() if value not in (None, "", (), [], 0)}
     lines = "".join(f"{name}: {scalar(value)}\n" for name, value in written.items())
-    return f"---\n{lines}---\n{body.strip()}\n"
+    as_read = re.sub(r"\r\n?", "\n", body.strip())
+    return f"---\n{lines}---\n{escape_conflicts(as_read)}\n"
 
 
 def scalar(value: object, *, listed: bool = False) -> str:

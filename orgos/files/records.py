@@ -39,6 +39,7 @@ R = TypeVar("R")
 _WHOLE_FILE = "this"  # stands for a key's name where the value is the file itself
 _SHORT_KEY = 4  # letters, in which one slip makes a larger difference
 _QUOTED_LENGTH = 40  # of a value in a message
+_ANY_CHARACTER = "any character"
 _LARGEST_NUMBER = 1e15
 _WANTED = {bool: "yes or no", int: "a whole number, 0 or more", float: "a number, 0 or more, like 2.5"}
 
@@ -71,6 +72,7 @@ Time = Annotated[times.When, Spelled(times.parse_time)]
 Deadline = Annotated[times.When, Spelled(times.parse_deadline)]
 Expiry = Annotated[times.When, Spelled(times.parse_expiry)]
 Zone = Annotated[str, Spelled(times.parse_zone)]
+Prose = Annotated[str, _ANY_CHARACTER]  # is never part of a path or a command
 Word = Annotated[str, Spelled(str.casefold)]
 Argv = Annotated[tuple[str, ...], Spelled(_parse_command, shaped=True)]
 
@@ -90,7 +92,8 @@ class Source:
 
     def header(self, record: type[R], *, mail: bool = False) -> R:
         """Read a Markdown file's header, and set `body`."""
-        parts = header.split(self.text, self.path, spellings(cast(Any, record)) if mail else ())
+        keys = spellings(cast(Any, record))
+        parts = header.split(self.text, self.path, mail_keys=keys if mail else (), keys=keys)
         self.body = parts.body
         return self._parse(record, parts.header, parts.line, aliases=False)
 
@@ -109,6 +112,8 @@ class Source:
     def _read(self, hint: Any, node: "Node", name: str) -> Any:
         hint, marks = unwrap(hint)
         try:
+            if _ANY_CHARACTER not in marks:
+                _refuse_nul(node, deep=hint is Any or _spelled(marks) is not None)
             if spelled := _spelled(marks):
                 return spelled.convert(node.plain() if spelled.shaped else _text(node))
             if hint is Any:
@@ -181,7 +186,8 @@ class Source:
 
 def convert(hint: Any, text: str, name: str) -> Any:
     """Read one value, such as a command's option, as a key of that type would be read."""
-    spelled = _spelled(unwrap(hint)[1])
+    hint, marks = unwrap(hint)
+    spelled = _spelled(marks)
     try:
         return spelled.convert(text.strip()) if spelled else _scalar(hint, text.strip())
     except ValueError as error:
@@ -222,6 +228,18 @@ def _build(record: Any, values: dict[str, object]) -> Any:
     if hasattr(built, "validate"):
         built.validate()
     return built
+
+
+def _refuse_nul(node: "Node", *, deep: bool) -> None:
+    """No path, argument or variable can hold one. `deep` is for a value whose parts are not read one by one."""
+    pairs = node.pairs or []
+    if "\0" in (node.text or "") or any("\0" in name for name, _ in pairs):
+        raise ValueError("has a NUL character, which cannot be seen. Type the line again.")
+    for item in node.items or []:
+        _refuse_nul(item, deep=deep)
+    if deep:
+        for _, value in pairs:
+            _refuse_nul(value, deep=True)
 
 
 def _pairs(node: "Node") -> "list[tuple[str, Node]]":

@@ -44,6 +44,15 @@ def conflict_line(text: str) -> int | None:
     return None
 
 
+def escape_conflicts(text: str) -> str:
+    """Put a backslash before each marker that opens a conflict, so that a quoted one cannot pass for git's own."""
+    return re.sub(r"(?m)^(\\*<{7} )", r"\\\1", text) if "<<<<<<< " in text else text
+
+
+def unescape_conflicts(text: str) -> str:
+    return re.sub(r"(?m)^\\(\\*<{7} )", r"\1", text) if "<<<<<<< " in text else text
+
+
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 

@@ -33,6 +33,7 @@ _LAST_YEAR = 2200
 _WIDEST_OFFSET = timedelta(hours=14)
 _TIME_LENGTH = 200  # characters that are looked at
 _DURATION_PART = r"(\d{1,9}(?:\.\d{1,9})?)\s*([^\W\d]+)(?:\s*(?:,|and\b))*\s*"  # a count and its unit
+_ISO_DURATION = r"(?i)P([\d.]+[WD])*(T([\d.]+[HMS])+)?"
 _OFFSET = r"(?i)(?<=[\dm]) ?\(?(z|utc|gmt)? ?(?:([+-])(\d\d?):?([0-5]\d)?)?\)?$"
 _EXAMPLE = "Write it like 2026-04-05 or 2026-04-05 09:00."
 
@@ -102,7 +103,7 @@ def parse_duration(text: str) -> float:
         raise ValueError(
             f"'{text}' has no unit. Write {plain}m for minutes, {plain}h for hours or {plain}d for days."
         )
-    if re.fullmatch(r"(?i)P([\d.]+[WD])*(T([\d.]+[HMS])+)?", plain):
+    if re.fullmatch(_ISO_DURATION, plain):
         # ISO 8601: P1DT12H reads as 1d12h.
         plain = plain.lower().replace("p", "").replace("t", "")
     if re.fullmatch(r"[\d.]+ ?M", plain):
@@ -135,10 +136,20 @@ def parse_time(text: str) -> When:
 def parse_deadline(text: str) -> When:
     """A duration or a time."""
     has_date = re.search(r"\d{4}\D|\D\d{4}$|\d[-/.]\d+[-/.]\d", text)
-    is_count = re.fullmatch(r"\d+ ?[a-z]+", text)  # `1440m` has four digits too
-    if has_date and not is_count:
+    if has_date and not _counts_units(text):
         return parse_time(text)
     return When("duration", parse_duration(text))
+
+
+def _counts_units(text: str) -> bool:
+    """Whether it has the shape of a duration, in which four digits are no year: `1440m`, `1000h 30m`."""
+    plain = unicodedata.normalize("NFKC", text).strip().lower()
+    if re.fullmatch(_ISO_DURATION, plain):
+        return True
+    if not re.fullmatch(f"(?:{_DURATION_PART}){{1,5}}", plain):
+        return False
+    units = [unit for _, unit in re.findall(_DURATION_PART, plain)]
+    return len(units) == 1 or units[0] in _UNITS  # `2026年4月5日` has that shape too
 
 
 def parse_expiry(text: str) -> When:

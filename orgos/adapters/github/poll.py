@@ -1,6 +1,7 @@
 """Polling once a minute. No lock of the company's is held while GitHub is asked, and httpx is imported only then."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC
 from typing import TYPE_CHECKING
 
@@ -28,7 +29,7 @@ _FAILURES_NAMED = 3
 
 
 def when_due(company: Company) -> None:
-    with suppress(OrgosError, OSError):
+    with _alerting(company):
         if _is_due(company):
             # A poll that is under way elsewhere will do, so the tick does not wait for it.
             _poll_under_lock(company, lock_timeout=0)
@@ -36,8 +37,19 @@ def when_due(company: Company) -> None:
 
 def now(company: Company) -> None:
     """Poll at once, unless a rate limit forbids it. Call it outside the company's lock. It never raises."""
-    with suppress(OrgosError, OSError):
+    with _alerting(company):
         _poll_under_lock(company, lock_timeout=30)
+
+
+@contextmanager
+def _alerting(company: Company) -> Iterator[None]:
+    """A poll that fails on this machine stops nothing else, and is told like one that fails at GitHub."""
+    try:
+        yield
+    except (OrgosError, OSError) as error:
+        with suppress(OrgosError, OSError), company.write() as tx:  # the same cause may stop this too
+            if settings.load(tx) and not alerts.is_raised(tx, _ALERT):
+                alerts.raise_alert(tx, _ALERT, f"GitHub cannot be polled: {error}")
 
 
 def _is_due(company: Company) -> bool:

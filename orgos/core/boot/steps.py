@@ -11,11 +11,12 @@ from orgos.core.schedule.runs import Run
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.events import RoleBooted
-from orgos.core.state.roles import Role
+from orgos.core.state.roles import Header, Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import folders, header, text, times
 from orgos.files.errors import OrgosError
+from orgos.files.records import spellings
 
 BOARD = "company/COMPANY-STATE.md"
 PROTOCOL = "protocols/knowledge-base.md"
@@ -129,10 +130,15 @@ def read_required(snap: Snapshot, path: str, *, below_header: bool = False) -> t
     if not (snap.root / path).exists():
         raise OrgosError("is missing, and no role can boot without it. Create it; a few lines will do.", path)
     content = snap.docs.text(path, text.MIB)
-    body = header.split(content, path).body if below_header else content.strip()
+    body = header.split(content, path, keys=spellings(Header)).body if below_header else content.strip()
     if not body:
         raise OrgosError("is empty, which stops the boot. Write a few lines in it.", path)
     return body, {path: text.digest(content)}
+
+
+def empty_steps() -> list[Step]:
+    """The steps that every boot has, on which to try a template."""
+    return [_join_step(step, []) for step in BootStep]
 
 
 def optional_context(snap: Snapshot) -> list[str]:

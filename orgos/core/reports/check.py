@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from orgos.core.boot import reads, steps, templates
-from orgos.core.reports import board, page, strays
+from orgos.core.reports import board, page, role_lines, strays
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.runner import runners
 from orgos.core.schedule import jobs
@@ -103,6 +103,7 @@ def _role_problems(snap: Snapshot, role: Role, *, is_scheduled: bool) -> Iterato
     try:
         if not role.error:
             steps.read_required(snap, role.path, below_header=True)
+            yield from role_lines.problems(snap, role)
         if snap.configured and needs_runner:
             runners.find_runner(snap, role)
     except OrgosError as error:
@@ -197,7 +198,8 @@ def _journal_problems(snap: Snapshot) -> Iterator[Problem]:
 
 
 def _template_problems(snap: Snapshot) -> Iterator[Problem]:
-    step = steps.Step(n=1, name="", text="")
-    yield from templates.problems(snap, steps.TEMPLATE, title="", role="", purpose="", steps=[step])
+    yield from templates.problems(
+        snap, steps.TEMPLATE, title="", role="", purpose="", steps=steps.empty_steps()
+    )
     section = page.Section(title="", entries=[""])
     yield from templates.problems(snap, page.TEMPLATE, title="", summary="", sections=[section])

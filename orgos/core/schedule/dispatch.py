@@ -1,6 +1,7 @@
 """Acting on the schedule inside a transaction: reap, claim, start and end runs. Nothing is launched here."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple, TypedDict
@@ -202,7 +203,12 @@ def _tell_blocked(tx: Transaction, request: Request) -> None:
 
 def _without_root(snap: Snapshot, words: str) -> str:
     """Make paths relative: the journal is shared between machines, on which the company lies in different folders."""
-    return words.replace(f"{snap.root}/", "").replace(str(snap.root), ".")
+    if str(snap.root) not in words:
+        return words
+    # Only where a path starts with the whole root. `/x/acme-site` and `file:///x/acme/a` lead elsewhere without it.
+    root = r"(?<![^\s'\"`(\[<=])" + re.escape(str(snap.root))
+    inside = re.sub(rf"{root}/(?=[\w.])", "", words)
+    return re.sub(rf"(?m){root}(?=/|$|['\"`]|[:,)](?:\s|$))", ".", inside)
 
 
 def _new_run(snap: Snapshot, request: Request) -> Run:

@@ -12,6 +12,7 @@ from orgos.core.signals.events import (
     SignalHandoff,
     SignalMet,
     SignalRenamed,
+    SignalTerms,
     SignalWithdrawn,
 )
 from orgos.core.signals.lifecycle import SIGNALS, Signal
@@ -29,7 +30,7 @@ class Reconciliation:
         self.signals = dict(snap.ledger.live(SIGNALS))  # as they are once `events` are journalled
         self.events: list[SignalEvent] = []  # yet to be journalled, so they have no `at`
         self.unreadable: dict[str, Problem] = {}  # files that are not delivered, by path
-        self.leftovers: dict[str, Signal] = {}  # a second clone's copy of a follow-up that is closed
+        self.leftovers: dict[str, Signal] = {}  # a closed signal's file again, from a backup or a clone
         self._snap = snap
         self._unmatched = dict(signal_files.by_path(snap))  # the files that no known signal has claimed
 
@@ -113,12 +114,26 @@ class Reconciliation:
             self._edit(last, file)
         elif last and file.digest in last.copies:
             self.leftovers[path] = last
+        elif closed := self._restored(namesakes, file):
+            self.leftovers[path] = closed
         elif new := self._resolve(Signal(id=free_id, path=path), file):
             team = self._snap.team
             is_from_role_or_rule = new.cause or team.find(new.sender) in team.roles
             # One that arrives closed, as with `status: done`, hands nothing to anyone.
             kind = SignalHandoff if is_from_role_or_rule and new.waiting else SignalMet
             self._add(kind(signal=free_id).replace(**lifecycle.changed_terms(None, new)))
+
+    def _restored(self, namesakes: list[Signal], file: Document[Written]) -> Signal | None:
+        """The closed signal that once had this very text. With no `created`, the same text may be sent anew."""
+        if not namesakes or not file.need().header.created:
+            return None
+        for signal in namesakes:
+            if signal.end in ("done", "cancelled", "expired"):
+                # Each of its versions counts: the backup may be from before `status: done` was typed.
+                events = self._snap.ledger.events(SIGNALS, signal.id)
+                if any(isinstance(event, SignalTerms) and event.digest == file.digest for event in events):
+                    return signal
+        return None
 
     def _rename(self, old: Signal, new_id: str, path: str) -> None:
         event = SignalRenamed(signal=new_id, was=old.id, escalated=old.escalated, snoozed=dict(old.snoozed))

@@ -10,7 +10,9 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
 from orgos.files.documents import Document
 from orgos.files.errors import OrgosError
-from orgos.files.records import Also, Deadline, Expiry, Source, Spelled, Time
+from orgos.files.header import fields_below
+from orgos.files.header import key as key_of
+from orgos.files.records import Also, Deadline, Expiry, Prose, Source, Spelled, Time, convert, spellings
 
 FOLDER = "signals"
 TYPES = "protocols/signals.yaml"
@@ -25,6 +27,7 @@ _STATUSES = {
     "cancelled": "cancelled",
     "canceled": "cancelled",
 }
+_KEYS_ACTED_ON = ("type", "priority", "not_before", "sla", "expires", "status", "wake")
 _TIME_KEYS = ("created", "not_before", "sla", "expires")
 _KEYS_BLAMED_LATER = ("", "to", "done_by", "not_before")  # resolving a signal may need to name their lines
 # The first line that is no comment, fence or rule, without a heading's marks.
@@ -60,8 +63,8 @@ class Header(NamedTuple):
     to: Recipients = ()
     cc: Annotated[tuple[str, ...], Also("bcc")] = ()  # read only to say that it is not delivered
     priority: Priority = ""
-    sender: Annotated[str, Also("from")] = ""
-    title: Annotated[str, Also("subject")] = ""
+    sender: Annotated[Prose, Also("from")] = ""
+    title: Annotated[Prose, Also("subject")] = ""
     created: Annotated[Time | None, Also("date", "created_at")] = None
     not_before: Deadline | None = None
     sla: Annotated[Deadline | None, Also("due", "deadline", "sla_deadline")] = None
@@ -69,7 +72,7 @@ class Header(NamedTuple):
     status: Annotated[str, Spelled(_parse_status)] = ""
     done_by: tuple[str, ...] = ()
     wake: bool | None = None
-    key: str = ""
+    key: Prose = ""
     cause: str = ""
     thread: str = ""
     hops: int = 0
@@ -160,6 +163,8 @@ def read(source: Source) -> Written:
         source.report("warning", "no copy is delivered. Name every recipient in 'to'.", header.lines["cc"])
     if not header.to:
         _report_stray_recipient(source, opening)
+    if not header.cause:  # a follow-up only quotes its body
+        _report_stray_keys(source, header)
     header = header._replace(
         title=text.one_line(header.title or _title_in(opening, header.type), TITLE_LENGTH),
         sender=text.one_line(header.sender, limit=80),
@@ -174,6 +179,26 @@ def _report_stray_recipient(source: Source, opening: str) -> None:
         line = source.text.count("\n", 0, max(source.text.find(stray[0]), 0)) + 1
         message = f"'{shown}' is below other text, so it is not read. Move the keys to the top."
         source.report("warning", message, line)
+
+
+def _report_stray_keys(source: Source, header: Header) -> None:
+    """Such as a `Priority: critical` that a blank line has cut off from the header."""
+    for field in fields_below(source.text, source.body):
+        meant = spellings(Header).get(key_of(field.name), "")
+        if meant == "status" and header.sender:
+            continue  # they are reporting on their own work
+        if meant in _KEYS_ACTED_ON and meant not in header.lines and _would_count(meant, field.value):
+            shown = text.one_line(f"{field.name}: {field.value}", limit=40)
+            message = f"'{shown}' is below the header, so it is not read. Move it up to the other keys."
+            source.report("warning", message, field.line)
+
+
+def _would_count(key: str, value: str) -> bool:
+    """`Status: all is well` is prose."""
+    try:
+        return bool(convert(Header.__annotations__[key], value, key))
+    except OrgosError:
+        return False
 
 
 def _title_in(opening: str, default: str) -> str:

@@ -86,6 +86,12 @@ class DecisionRejected(DecisionVerdict, name="decision.rejected"):
     pass
 
 
+class DecisionDisputed(DecisionEvent, Sending, name="decision.disputed"):
+    """Clones gave it different verdicts. It tells the askers and the founder which one stands."""
+
+    verdicts: int  # how many different ones there were by then
+
+
 class DecisionRuled(Event, name="decision.ruled"):
     """The founder made, declined or ended a standing rule, for these askers of the question with this key."""
 

@@ -78,7 +78,8 @@ class _Check:
             for old in self._retired_notes.get(reached.pop(), ()):
                 if successor_of.pop(old, None):
                     reached.append(old)
-        for path in sorted(successor_of.keys() & self._retired_notes.keys()):
+        # A note whose header cannot be read may be in a circle too, and has its own error.
+        for path in sorted(successor_of.keys() & self._retired_notes.keys() & self._notes.keys()):
             self._report(
                 path,
                 f"is superseded by {successor_of[path]} in a circle, so each is left out of search and boots. "

@@ -123,6 +123,7 @@ class Exchange:
             if not self._remote.push(commit, self._seen):
                 return False
             self._pushed = True
+        self._remote.mark_shared(commit)
         self._send_heartbeat(commit)
         last_sync.save(self.company.own, self._last._replace(error="", failing_since=0, offline=False))
         return True
@@ -151,11 +152,13 @@ class Exchange:
         )
 
     def _catch_up(self) -> None:
+        shared = self._remote.note_shared()
         try:
             self._seen = self._remote.fetch()
         except OfflineError:
             self._commit_offline()
             raise
+        self._remote.refuse_if_rewritten(shared, self._seen.tip)
         pulled_paths: list[str] = []
         if self._seen.tip not in ("", self.git.find_commit("HEAD")):
             pulled_paths = self.merge_in(self._seen.tip)

@@ -11,7 +11,13 @@ from orgos.core.signals import signal_files
 from orgos.core.signals.events import MET, SignalClosed, SignalExpired
 from orgos.core.state.snapshot import JOURNAL
 from orgos.features.knowledge.folders import MEMORY
-from orgos.features.sync import conflicts, history, merge_text, validate_merge
+from orgos.features.sync import (
+    conflicts,
+    history,
+    merge_file,
+    merge_text,
+    validate_merge,
+)
 from orgos.features.sync.git import Blob, Change, Git
 from orgos.features.sync.merge_text import Rules, Side, Versions
 from orgos.files import documents
@@ -151,9 +157,7 @@ class Merge:
             self._keep_as_conflict(path, ours)
             return
         rules = Rules(markdown=path.endswith(".md"), log=path.startswith(_LOGS), later=self._later_side(path))
-        merged = merge_text.merge(self._git, versions, rules)
-        if validate_merge.is_broken(path, merged.text, versions):
-            merged = merge_text.Merged(versions.theirs, clean=False)
+        merged = merge_file.merge(self._git, path, versions, rules)
         # A change of mode, such as `chmod +x`, is kept from whichever side made it.
         mode = ours.mode if base and theirs.mode == base.mode else theirs.mode
         self.files[path] = self._git.store(merged.text.encode(), mode)

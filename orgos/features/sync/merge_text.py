@@ -76,7 +76,7 @@ def merge(git: Git, versions: Versions, rules: Rules) -> Merged:
 
 def merge_as_sets(versions: Versions) -> str:
     """Our lines without those that they removed, and then the ones that they added."""
-    base, ours, theirs = map(_split_lines, versions.map(_with_last_newline))
+    base, ours, theirs = map(split_lines, versions.map(with_last_newline))
     removed = set(base) - set(theirs)
     known = {*base, *ours}
     kept = [line for line in ours if line not in removed]
@@ -124,7 +124,7 @@ def _merge_lines(git: Git, versions: Versions, rules: Rules) -> Merged:
 def _merge_with_markers(git: Git, versions: Versions) -> str:
     with TemporaryDirectory(dir=git.root / clone.OWN) as folder:
         for name, version in versions._asdict().items():
-            Path(folder, name).write_bytes(_with_last_newline(version).encode())
+            Path(folder, name).write_bytes(with_last_newline(version).encode())
         files = (f"{folder}/{name}" for name in ("ours", "base", "theirs"))
         # `--diff3` adds the base's lines to each conflict, which `_resolve_conflict` needs.
         options = ("--stdout", "--diff3", f"--marker-size={_MARKER_WIDTH}")
@@ -154,7 +154,7 @@ def _join_additions(ours: str, theirs: str) -> str:
 
 def _merge_line_by_line(hunk: Versions) -> Merged:
     """Lines can be paired only where neither side has added or removed any."""
-    base, ours, theirs = map(_split_lines, hunk)
+    base, ours, theirs = map(split_lines, hunk)
     if not len(base) == len(ours) == len(theirs):
         return Merged(hunk.theirs, clean=False)
     lines = [Versions(*row) for row in zip(base, ours, theirs, strict=True)]
@@ -164,7 +164,7 @@ def _merge_line_by_line(hunk: Versions) -> Merged:
 
 def _common_opening(versions: Versions) -> str:
     """The lines that a log starts with on both sides, such as its title."""
-    pairs = zip(_split_lines(versions.ours), _split_lines(versions.theirs), strict=False)
+    pairs = zip(split_lines(versions.ours), split_lines(versions.theirs), strict=False)
     return "".join(line for line, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
@@ -186,7 +186,7 @@ def _lines_by_key(written: str) -> dict[str, str]:
     """A header's keys, each with its line and those that continue it."""
     entries: dict[str, str] = {}
     key = ""
-    for line in _split_lines(written):
+    for line in split_lines(written):
         if match := re.match(r"(\w[\w -]*):", line):
             key = header.key(match[1])
         entries[key] = entries.get(key, "") + line
@@ -229,10 +229,10 @@ def _with_block_contents(version: str, contents: dict[str, str]) -> str:
     return _BLOCK.sub(refill, version)
 
 
-def _split_lines(version: str) -> list[str]:
+def split_lines(version: str) -> list[str]:
     """At newlines alone, as git does. `str.splitlines` also splits at form feeds and Unicode's separators."""
     return re.findall(r"[^\n]*\n|[^\n]+", version)
 
 
-def _with_last_newline(version: str) -> str:
+def with_last_newline(version: str) -> str:
     return f"{version}\n" if version and not version.endswith("\n") else version

@@ -15,6 +15,7 @@ from orgos.files.git import UNFINISHED, GitError
 
 _BRANCHES = "refs/heads/"
 _BEATS = "refs/orgos/beats/"
+_SHARED = "refs/orgos/shared/"  # in this clone alone: its newest commit that the branch is known to have had
 _DOT = "%"  # stands for a dot in a machine's name, since no ref may have `..` in it, or end in `.lock`
 
 
@@ -39,6 +40,7 @@ class Remote:
         tracked = git.config.get(f"branch.{self.branch}.remote", "")
         self._is_tracked = tracked in remotes
         self._ref = _BRANCHES + self.branch
+        self._marked = ""  # the commit that is known to be under `_SHARED`
         if self._is_tracked:
             self.name = tracked
             self._ref = git.config.get(f"branch.{self.branch}.merge") or self._ref
@@ -82,6 +84,35 @@ class Remote:
             self.git.run("config", f"branch.{self.branch}.merge", self._ref)
             self._is_tracked = True
         return True
+
+    def note_shared(self) -> str:
+        """Remember and return this clone's newest commit that the remote has had, or "". Call it before a fetch.
+
+        git's own record of the remote's branch is not enough: any fetch replaces it, even after a forced push.
+        """
+        self._marked = self.git.find_commit(_SHARED + self.branch)
+        tracking = f"refs/remotes/{self.name}/{self._ref.removeprefix(_BRANCHES)}"
+        known = {self._marked, self.git.find_commit(tracking)} - {""}
+        if not known or not self.git.find_commit("HEAD"):
+            return ""
+        shared = self.git.run("merge-base", "HEAD", *sorted(known), ok=OR_NOT_FOUND)
+        if shared:
+            self.mark_shared(shared)
+        return shared
+
+    def mark_shared(self, commit: str) -> None:
+        if commit != self._marked:
+            self.git.run("update-ref", _SHARED + self.branch, commit)
+            self._marked = commit
+
+    def refuse_if_rewritten(self, shared: str, tip: str) -> None:
+        """A merge would bring back the commits that somebody has removed from the remote."""
+        if shared and tip not in ("", shared) and self.git.merge_base(shared, tip) != shared:
+            raise OrgosError(
+                f"the history of {self.branch} on {self.name} was rewritten, and a sync would undo that. Nothing "
+                "was pulled or pushed. To follow it, and keep this machine's newer work: "
+                "git pull --rebase --autostash. To undo it: git pull --no-rebase && git push"
+            )
 
     def replace_heartbeat(self, machine: str, beat: int, commit: str, seen: RemoteState) -> None:
         folder = _BEATS + machine.replace(".", _DOT)

@@ -89,7 +89,9 @@ def move(
     keys = _checked_keys(tx, {key: value for key, value in wanted.items() if value}, task.id)
     leases.require_free_or_held(tx, task, lease)
     if status == task.status and keys:
-        return _edit(tx, task, keys)
+        if report and (report.path or report.text):
+            raise OrgosError(f"{task.id} is {status} already, so it takes no report. Nothing was changed.")
+        return _edit(tx, task, keys, note)
     # Judged with the new keys, since the move itself may bring the pull request that it needs.
     require_allowed(board, task._replace(header=task.header.with_keys(keys)), status)
     if part == "done" and not note.strip():
@@ -121,12 +123,12 @@ def unblocked(board: Board, task: Task) -> list[Task]:
     return [other for other in graph.waiting_on(board, task.id) if not board.blockers(other)]
 
 
-def _edit(tx: Transaction, task: Task, keys: HeaderKeys) -> Task:
+def _edit(tx: Transaction, task: Task, keys: HeaderKeys, note: str = "") -> Task:
     if not keys:
         raise OrgosError("nothing to change. Name a key, as in --priority high.")
     if keys.get("pr") == "" and task.header.pr and tx.actor != FOUNDER:
         raise OrgosError(f"only the founder can take the pull request from {task.id}, since that skips QA.")
-    changes.apply(tx, task, TaskEdited(task=task.id), keys, actor=tx.actor)
+    changes.apply(tx, task, TaskEdited(task=task.id, note=checked_note(note)), keys, actor=tx.actor)
     return load_board(tx).tasks[task.id]
 
 

@@ -202,3 +202,16 @@ def test_no_agent_gets_a_token_of_its_own_name_even_beside_a_mistake(office, mon
     office.run("run", "cto")
     assert "for everyone" in office.read("env.txt")
     assert "for orgos alone" not in office.read("env.txt")
+
+
+def test_a_poll_that_fails_on_this_machine_is_told_until_one_works(team, hub):
+    key = submitted(team)
+    hub.push("a")
+    lock = team.root / ".orgos/github.lock"
+    lock.unlink(missing_ok=True)
+    lock.mkdir()
+    after_a_minute(team, key)
+    assert "GitHub cannot be polled" in team.run("brief").out
+    lock.rmdir()
+    after_a_minute(team, key)
+    assert "GitHub cannot be polled" not in team.run("brief").out
