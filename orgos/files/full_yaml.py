@@ -49,6 +49,8 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[str, int]:
     mark = error.context_mark if lacks_colon else error.problem_mark
     index = min(mark.line if mark else 0, len(lines) - 1)
     remedy = "Indent with spaces, not tabs." if "\t" in lines[index] else _REMEDY
+    if lines[index].startswith("```"):
+        remedy = "Remove the ``` lines that were pasted with it."
     return f"cannot be read here ({error.problem}). {remedy}", index
 
 

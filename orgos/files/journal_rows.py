@@ -38,6 +38,8 @@ class RowWriter:
         for position, (line, event) in enumerate(zip(lines, _parse(lines), strict=True)):
             size = len(line)
             try:
+                if b"\\u" in line:  # half a surrogate pair in any value could be neither cached nor shown
+                    json.dumps(event, ensure_ascii=False).encode()
                 rows.append(self._row(event, file, start, size))
             except _NO_EVENT:
                 if line.strip():

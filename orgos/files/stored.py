@@ -31,13 +31,22 @@ from typing import (
 )
 
 from orgos.files import times
+from orgos.files.errors import OrgosError
 
 JsonObject = Mapping[str, object]
 _REQUIRED = object()  # stands where a field has no default
 
 
-class MalformedError(ValueError):
-    """What is stored does not fit its record, as after an edit by hand."""
+class MalformedError(OrgosError, ValueError):
+    """What is stored does not fit its record, as after an edit by hand.
+
+    The journal skips such an event. A user meets this error only from the `data` that one carries for a feature.
+    """
+
+    def __init__(self, key: str) -> None:
+        super().__init__(
+            f"an event in the journal has a damaged '{key}'. Find its line, and mend or delete it."
+        )
 
 
 class Key(NamedTuple):

@@ -30,6 +30,7 @@ _UNITS = {
 _LONGEST_DURATION = 100 * 365 * DAY
 _FIRST_YEAR = 1971
 _LAST_YEAR = 2200
+_STORED_YEARS = range(1900, 9000)
 _WIDEST_OFFSET = timedelta(hours=14)
 _TIME_LENGTH = 200  # characters that are looked at
 _DURATION_PART = r"(\d{1,9}(?:\.\d{1,9})?)\s*([^\W\d]+)(?:\s*(?:,|and\b))*\s*"  # a count and its unit
@@ -211,7 +212,10 @@ def iso(at: float, zone: tzinfo = UTC) -> str:
 
 def from_iso(text: str) -> float:
     """Read a time that orgos itself wrote."""
-    return datetime.fromisoformat(text).timestamp()
+    moment = datetime.fromisoformat(text)
+    if moment.year not in _STORED_YEARS:
+        raise ValueError(text)  # at the ends of the calendar it could not be shown in every zone
+    return moment.timestamp()
 
 
 def show(at: float, zone: tzinfo, form: str = "%a %d %b %H:%M") -> str:

@@ -195,14 +195,26 @@ def test_a_nul_in_a_header_is_named(office, line):
     office.run("boot", "cpo")
 
 
-def test_a_number_where_a_list_belongs_in_the_journal_is_named(office):
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [("to", "5"), ("to", '["\\ud800"]'), ("hops", "NaN"), ("due", '"9999-12-31T23:59:59-12:00"')],
+)
+def test_a_damaged_value_in_the_journal_is_named_and_all_else_goes_on(office, field, value):
     office.send("cpo")
     (month,) = office.root.glob("company/journal/*/*.jsonl")
-    month.write_text(month.read_text().replace('"to": ["cpo"]', '"to": 5'))
+    month.write_text(month.read_text().removesuffix("}\n") + f', "{field}": {value}}}\n')
     shutil.rmtree(office.root / ".orgos")
-    assert "are skipped" in office.run("check").out
+    assert " skipped" in office.run("check").out
     assert "Hello" in office.run("boot", "cpo").out
     office.run("brief")
+
+
+def test_missed_slots_with_a_damaged_zone_are_still_listed(plant):
+    plant.jobs('hourly: {cron: "0 * * * *", role: cto}')
+    plant.ticks(2, hours=3)
+    (month,) = plant.root.glob("company/journal/*/*.jsonl")
+    month.write_text(month.read_text().replace('"zone": "UTC"', '"zone": "Nowhere"'))
+    assert "missed" in plant.run("runs").out
 
 
 def test_a_circle_through_an_unreadable_note_is_no_crash(office):

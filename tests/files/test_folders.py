@@ -65,7 +65,7 @@ def busy(office):
     office.write("company/library/prices.md", "---\ntype: research\ndate: 2026-04-01\n---\n# Zebra prices\n")
     office.write("protocols/schedules.yaml", "jobs: {}\n")
     office.write("roles/cpo.md", "---\nreads: [company/library]\n---\nYou decide.\n")
-    office.run("boot", "cpo")
+    office.act("cpo", "remember", "Stopped at the zebras")
     return [office.root / path for path in office.tree() if not path.endswith(".gitattributes")]
 
 

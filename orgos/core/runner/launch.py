@@ -19,7 +19,7 @@ from orgos.core.state.features import Features
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.files import write
+from orgos.files import paths, write
 from orgos.files.errors import OrgosError
 
 # A run is prepared under the company's lock, and this is what is left to do once that is released.
@@ -125,7 +125,7 @@ def _prompt(tx: Transaction, launch: Launch) -> str:
 def _workdir(snap: Snapshot, role: Role) -> Path:
     written = role.header.workdir
     workdir = snap.root / os.path.expanduser(written)  # noqa: PTH111 - Path raises for an unknown user
-    if not workdir.is_dir():
+    if not paths.is_folder(workdir):
         raise OrgosError(f"workdir: '{written}' is not a folder. Create it.", role.path)
     return workdir
 

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from orgos.core.schedule import cron
 from orgos.core.schedule.events import (
     JobMet,
+    MissedSlots,
     Outcome,
     RunEnded,
     RunEvent,
@@ -222,11 +223,19 @@ def missed_runs(claim: SlotClaimed) -> Iterator[Run]:
     """A row for each older slot that a claim passed over. The journal keeps only where they begin."""
     if not claim.missed:
         return
-    for slot in cron.after(claim.missed.cron, ZoneInfo(claim.missed.zone), claim.missed.first - 1):
+    for slot in _slots_from(claim.missed):
         if slot >= claim.slot:
             return
         key = slot_id(claim.job, slot)
         yield Run(id=key, job=claim.job, slot=slot, started=slot, ended=claim.at, outcome="missed")
+
+
+def _slots_from(missed: MissedSlots) -> Iterator[float]:
+    try:
+        yield from cron.after(missed.cron, ZoneInfo(missed.zone), missed.first - 1)
+    except (ValueError, KeyError, OSError):
+        # The line was edited, or this machine lacks the zone. The claim stands, and its first slot is known.
+        yield missed.first
 
 
 def history(snap: Snapshot, since: float = 0) -> list[Run]:

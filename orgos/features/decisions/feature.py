@@ -5,9 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
-from orgos.core.state.snapshot import JOURNAL
 from orgos.features.decisions.extension import DecisionFeature
-from orgos.files import folders
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -34,14 +32,6 @@ class Decisions(Feature, DecisionFeature):
         from orgos.features.decisions import doors
 
         yield FileKeys(doors.GATES, doors.Topics)
-
-    @override
-    def housekeep(self, tx: Transaction) -> None:
-        # It takes two clones to disagree, and each has a folder in the journal.
-        if (tx.root / "company/decisions").exists() and len(folders.journal_machines(tx.root, JOURNAL)) > 1:
-            from orgos.features.decisions import disputes
-
-            disputes.resolve(tx)
 
     @override
     def queue_items(self, snap: Snapshot) -> Iterable[Item]:

@@ -13,6 +13,7 @@ from orgos.features.knowledge.events import AGENT_RAN, MemoryAdded
 from orgos.features.knowledge.folders import MEMORY
 from orgos.files import text, times, write
 from orgos.files.errors import OrgosError
+from orgos.files.folders import is_users
 from orgos.files.queries import Where
 
 ENTRY_LIMIT = 4000  # characters
@@ -70,7 +71,7 @@ def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
     }
     for pattern, share in shares.items():
         for folder in folders:
-            names = sorted(file.name for file in (snap.root / folder).glob(pattern))
+            names = sorted(file.name for file in (snap.root / folder).glob(pattern) if is_users(file.name))
             for name in names:
                 yield _file_part(snap, f"{folder}/{name}", room=int(budget * share / len(names)))
 
