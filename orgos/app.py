@@ -24,6 +24,7 @@ from orgos.features.inbound.feature import Inbound
 from orgos.features.knowledge.feature import Knowledge
 from orgos.features.meetings.feature import Meetings
 from orgos.features.metrics.feature import Metrics
+from orgos.features.receipts.feature import Receipts
 from orgos.features.serve.feature import Serve
 from orgos.features.sync.feature import Sync
 from orgos.features.tasks.feature import Tasks, WorkflowCheck
@@ -31,6 +32,7 @@ from orgos.features.tasks.feature import Tasks, WorkflowCheck
 # They are asked in this order, which decides whose veto stands, and the order of a boot's parts and of events.
 FEATURES: list[Feature] = [
     Serve(),
+    Receipts(),  # early, so that an undo is finished before another feature reads its files
     Agents(),
     Chat(),
     GitHub(),

@@ -4,6 +4,7 @@ import click
 
 from orgos.cli import run_control
 from orgos.cli.base import Call, Listing, command, complete_role, table, text_or_stdin
+from orgos.cli.receipts import undo_
 from orgos.cli.running import show_result, stoppable
 from orgos.core.runner import logs, tick
 from orgos.core.schedule import runs
@@ -73,24 +74,36 @@ def runs_(call: Call, *, job: str | None, role: str | None, since: str | None) -
 
 @runs_.command()
 @click.argument("run_id", metavar="ID")
-def show(call: Call, run_id: str) -> None:
-    """Show one run and its log.
+@click.option("--diff", is_flag=True, help="Show the changes to its files line by line, in place of its log.")
+def show(call: Call, run_id: str, *, diff: bool) -> None:
+    """Show one run, its receipt and its log.
 
-    Logs stay in .orgos/, on the machine that made the run.
+    The receipt lists the files, commits, signals, tasks and decisions that the run changed. Logs and the copies
+    of files stay in .orgos/, on the machine that made the run.
 
     Example:
       orgos runs show cto-3fa9
     """
+    from orgos.features.receipts import receipt, showing
+
     with call.read() as snap:
         shown = tick.for_display(snap, runs.find(snap, run_id))
         log = logs.read_log(runs.folder(snap.clone.own, shown.id))
         fields = runs.as_json(snap, shown)
+        made = receipt.of_run(snap, shown)
+        receipt_json = receipt.as_json(snap, made)
+        receipt_words = showing.describe(snap, made)
+        changed_lines = showing.diff(snap, made) if diff else None
     facts = {**shown.data, **fields}
     lines = [f"{name}: {value}" for name, value in facts.items() if value is not None]
-    data = {**fields, "data": shown.data, "output": shown.output, "log": log}
-    call.show(data, "\n".join([*lines, "", log or shown.output]))
+    data = {**fields, "data": shown.data, "output": shown.output, "log": log, "receipt": receipt_json}
+    ending = log or shown.output
+    if changed_lines is not None:
+        data["diff"] = ending = changed_lines
+    call.show(data, "\n".join([*lines, "", receipt_words, "", ending]))
 
 
+runs_.add_command(undo_)
 runs_.add_command(run_control.stop)
 runs_.add_command(run_control.retry)
 

@@ -28,6 +28,28 @@ def replace(path: Path, text: str) -> None:
         staged.replace(path)
 
 
+def replace_bytes(path: Path, content: bytes, mode: int) -> None:
+    """Overwrite any file. The caller has seen what it holds, and kept that."""
+    with _staged(path, content) as staged:
+        staged.chmod(mode)
+        staged.replace(path)
+
+
+def replace_with_link(path: Path, target: str) -> None:
+    """The same, with a symbolic link."""
+    with _staged(path, b"") as staged:
+        staged.unlink()
+        staged.symlink_to(target)
+        staged.replace(path)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Remove the temporary files of writes that were killed. Call it under the lock."""
+    with suppress(OSError):
+        for staged in folder.glob(".orgos-*.tmp"):
+            staged.unlink()
+
+
 def edit(path: Path, change: Callable[[str], str]) -> bool:
     """Apply `change` to a person's file, again if they save meanwhile. False if nothing changed.
 
@@ -113,14 +135,14 @@ def failing(verb: str, path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _staged(path: Path, text: str) -> Iterator[Path]:
+def _staged(path: Path, text: str | bytes) -> Iterator[Path]:
     """A temporary file beside `path`, with the text safely on disk, for the caller to put in its place."""
     staged = path.with_name(f".orgos-{os.urandom(_NAME_BYTES).hex()}.tmp")
     with failing("write", path):
         make_folder(path.parent)
         try:
             with staged.open("xb") as file:
-                file.write(text.encode(errors="replace"))
+                file.write(text if isinstance(text, bytes) else text.encode(errors="replace"))
                 file.flush()
                 os.fsync(file.fileno())
             yield staged

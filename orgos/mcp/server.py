@@ -20,12 +20,13 @@ from orgos.files.errors import OrgosError, unknown
 from orgos.mcp.goals import GoalTools
 from orgos.mcp.knowledge import KnowledgeTools
 from orgos.mcp.meetings import MeetingTools
+from orgos.mcp.receipts import ReceiptTools
 from orgos.mcp.results import ResultTools
 from orgos.mcp.signals import SignalTools
 from orgos.mcp.tasks import TaskTools
 from orgos.mcp.toolset import is_read_only, tools_of
 
-_TOOLSETS = (SignalTools, TaskTools, KnowledgeTools, MeetingTools, ResultTools, GoalTools)
+_TOOLSETS = (SignalTools, TaskTools, KnowledgeTools, MeetingTools, ResultTools, GoalTools, ReceiptTools)
 _INSTRUCTIONS = (
     "You are {role} at {company}. Call `boot` first, unless your prompt is that briefing already. Where it names an "
     "orgos command, the tool of the same name does the same. Consume each signal that you handle. "

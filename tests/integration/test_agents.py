@@ -61,6 +61,18 @@ class RealCli(Contract):
         assert (bench.workdir / "data/new.csv").exists()
         assert [it["id"] != decision["id"] for it in bench.orgos("decision", "list")] == [True]
 
+    def test_its_receipt_names_its_edit_and_the_call_that_was_held(self, bench):
+        file = precious(bench)
+        run = bench.run("echo bob >> data/customers.csv", "rm -r data")
+        shown = bench.orgos("runs", "show", run["id"], "--diff")
+        changes = [(it["path"], it["change"]) for it in shown["receipt"]["files"]]
+        assert ("../my app/data/customers.csv", "changed") in changes
+        assert " ada\n+bob\n" in shown["diff"]
+        assert shown["receipt"]["held"] == [it["id"] for it in bench.orgos("decision", "list")] != []
+
+        bench.orgos("runs", "undo", run["id"], "--as", "founder")
+        assert (file.read_text(), bench.orgos("decision", "list")) == ("ada\n", [])
+
     def test_a_role_without_a_shell_works_through_its_mcp_servers(self, bench):
         script = bench.office.write("echo_server.py", ECHO_SERVER)
         bench.env["ECHO_NAME"] = "from-the-environment"

@@ -16,7 +16,7 @@ from orgos.core.signals.lifecycle import Signal
 from orgos.core.signals.reconcile import Reconciliation, numbered
 from orgos.core.signals.signal_files import FOLDER, Header
 from orgos.core.state.roles import FOUNDER
-from orgos.core.state.snapshot import command
+from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.files import documents, records, text, times
 from orgos.files.errors import OrgosError
@@ -113,7 +113,7 @@ def reopen(tx: Transaction, name: str, note: str = "") -> Signal:
     sla = max(signal.due - signal.start, times.HOUR)
     expires = tx.now + max(signal.expires - signal.start, sla) if signal.expires else None
     again = signal._replace(
-        path=_path_to_return_to(tx, signal), start=tx.now, due=tx.now + sla, expires=expires
+        path=path_to_return_to(tx, signal), start=tx.now, due=tx.now + sla, expires=expires
     )
     reopened = SignalReopened(signal=signal.id, note=checked_note(note))
     tx.record(reopened.replace(**lifecycle.changed_terms(signal, again)))
@@ -208,9 +208,9 @@ def _require_reopenable(tx: Transaction, signal: Signal) -> None:
         )
 
 
-def _path_to_return_to(tx: Transaction, signal: Signal) -> str:
+def path_to_return_to(snap: Snapshot, signal: Signal) -> str:
     """Its old path, unless another file has taken that while it lay in the archive."""
-    taken = signal_files.by_path(tx)
+    taken = signal_files.by_path(snap)
     if signal.archived and signal.path in taken:
         return next(path for path in numbered(f"{FOLDER}/{signal.id}.md") if path not in taken)
     return signal.path

@@ -97,7 +97,17 @@ def _next_in_chain(snap: Snapshot, signal: Signal, rules: Type) -> tuple[Draft, 
     if len(report) > _REPORT_LENGTH:
         report = f"{report[:_REPORT_LENGTH]}\n\n(Cut here. The cause has the rest.)"
     draft = Draft(title=signal.title, body=report, sender=HOUSEKEEPER).after(signal, "then")
-    return tuple(draft._replace(type=kind) for kind in rules.then)
+    return tuple(_unless_withdrawn(snap, draft._replace(type=kind)) for kind in rules.then)
+
+
+def _unless_withdrawn(snap: Snapshot, draft: Draft) -> Draft:
+    """A reopened signal closes with the same drafts, whose ids keep them from being sent twice.
+
+    But one that was withdrawn, as by an undo, is owed again, and so needs another id.
+    """
+    while (earlier := snap.ledger.get(SIGNALS, draft.id)) and earlier.end == "withdrawn":
+        draft = draft._replace(rule=f"{draft.rule} again")
+    return draft
 
 
 def _escalations(snap: Snapshot, signal: Signal) -> tuple[Draft, ...]:

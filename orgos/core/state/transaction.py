@@ -97,6 +97,12 @@ class Transaction(Snapshot):
         self.docs.confine(path)
         return write.edit(self.root / path, change)
 
+    def reread_files(self) -> None:
+        """Call it after changing files by other means, so that housekeeping goes round again and sees them."""
+        self._memo.clear()
+        self._once.clear()
+        self.changes += 1
+
     def housekeep(self) -> None:
         """Finish all that is owed: meet, close, expire, follow up, archive, and the features' own."""
         self._housekeeping(self)

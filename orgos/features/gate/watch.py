@@ -13,7 +13,7 @@ from orgos.core.company import Company
 from orgos.core.schedule import jobs, runs
 from orgos.core.schedule.runs import Run
 from orgos.core.state import alerts
-from orgos.core.state.snapshot import JOURNAL
+from orgos.core.state.snapshot import JOURNAL, command
 from orgos.core.state.transaction import Transaction
 from orgos.features.gate import protected, settings
 from orgos.features.gate.events import FileChange, GateChanged
@@ -32,6 +32,10 @@ class _Baseline(NamedTuple):
     areas: list[str]
     fingerprints: dict[str, int]
     journal: dict[str, list[int]]  # the length and checksum of each of its files
+
+
+def alert_name(run_id: str) -> str:
+    return f"protected-{run_id}"
 
 
 def take_baseline(tx: Transaction, run: Run) -> None:
@@ -56,7 +60,7 @@ def report_changes(tx: Transaction, run: Run) -> None:
         return
     if changes := _changes_since(baseline, tx.root):
         tx.record(GateChanged(run=run.id, role=run.role or None, files=changes))
-        alerts.raise_alert(tx, f"protected-{run.id}", _describe(changes, who=run.role or run.job))
+        alerts.raise_alert(tx, alert_name(run.id), _describe(changes, run))
     file.unlink()
 
 
@@ -109,11 +113,13 @@ def _changes_since(baseline: _Baseline, root: Path) -> dict[str, FileChange]:
     return changes
 
 
-def _describe(changes: dict[str, FileChange], who: str) -> str:
+def _describe(changes: dict[str, FileChange], run: Run) -> str:
     named = ", ".join(f"{path} ({how})" for path, how in list(changes.items())[:_MAX_NAMED])
     if len(changes) > _MAX_NAMED:
         named += f" and {len(changes) - _MAX_NAMED} more"
-    return f"Protected files changed while {who} ran: {named}."
+    # The brief cuts a long alert, and the command must survive that.
+    report = text.one_line(f"Protected files changed while {run.role or run.job} ran: {named}.", limit=220)
+    return f"{report} To take the run back: `{command('runs undo', run.id)}`."
 
 
 def _files(root: Path, areas: list[str]) -> list[str]:

@@ -11,6 +11,7 @@ from orgos.core.state import clone
 from orgos.core.state.transaction import Transaction
 from orgos.features.gate import watch
 from orgos.features.sync import (
+    arrivals,
     commits,
     conflicts,
     handover,
@@ -137,6 +138,7 @@ class Exchange:
             self.head = pulled.head
             if pulled.paths:
                 watch.accept_pulled(self.company, pulled.paths)
+                arrivals.note(tx, pulled.paths)
         self._pulled.update(pulled.paths)
         self._conflicts += pulled.copies
         return pulled.paths

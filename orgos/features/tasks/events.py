@@ -26,6 +26,13 @@ class Edit(Stored):
     keys: Annotated[HeaderKeys, Codec(load=_load_keys, dump=dict)]
 
 
+class Rejection(Stored):
+    """What QA last rejected. Both are empty if it has rejected nothing since a pass."""
+
+    report: str
+    build: str
+
+
 class Routing(Sending, Consuming):
     """The fields that the router adds to a change. It consumes the signal that told of the last move."""
 
@@ -65,6 +72,7 @@ class TaskArrival(TaskChange):
     fresh: bool | None = None  # its lost attempts are forgiven
     head: str | None = None  # the commit of its pull request that the new status speaks of
     build: str | None = None  # the id of that commit's build
+    rejection: Rejection | None = None  # given by an undo: as it was before the run
 
 
 class TaskAdded(TaskArrival, name="task.added"):

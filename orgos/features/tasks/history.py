@@ -133,6 +133,8 @@ def _after_change(routed: Routed, event: TaskChange) -> Routed:
 
 
 def _after_verdict(routed: Routed, event: TaskArrival) -> Routed:
+    if event.rejection:
+        return routed._replace(rejection_report=event.rejection.report, rejected_build=event.rejection.build)
     if event.verdict == "fail":
         report = event.report or "the task's own file"
         # The build is kept so that the same green build does not send the task back to QA.

@@ -1,0 +1,1 @@
+"""What each run did, and taking it back: receipts, `orgos runs undo`, and the report of unusual runs."""

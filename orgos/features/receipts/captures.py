@@ -1,0 +1,166 @@
+"""The captures of the company and the workdir around a run. They are listed in the run's folder."""
+
+import json
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from orgos.core.schedule import runs
+from orgos.core.state.clone import Clone
+from orgos.features.receipts import commits, folders
+from orgos.features.receipts.commits import Commit
+from orgos.features.receipts.folders import Capture
+from orgos.features.receipts.store import Difference, Store
+from orgos.files import write
+from orgos.files.errors import OrgosError
+from orgos.files.stored import Stored
+from orgos.files.text import MIB
+
+KEPT_RUNS = 500
+KEPT_BYTES = 512 * MIB
+PRUNE_AFTER_BYTES = 64 * MIB
+_FILE = "captures.json"
+
+
+class Watched(Stored):
+    """The company's folder, or a workdir that lies apart. Both paths are relative to the root."""
+
+    folder: str
+    top: str  # of its repository, or else the folder itself. The paths in its captures start here.
+    tips: tuple[str, ...] | None = None  # of that repository, before the run
+    before: Capture | None = None
+    after: Capture | None = None
+    failure: str = ""  # why a capture is missing
+    differences: tuple[Difference, ...] = ()
+    commits: tuple[Commit, ...] = ()
+
+    def from_root(self, root: Path, path: str) -> str:
+        """A path of its captures, as it is seen from the company's root."""
+        if self.top == ".":
+            return path
+        slash = "/" if path.endswith("/") else ""
+        return os.path.relpath(root.resolve() / self.top / path, root.resolve()) + slash
+
+
+class RunCaptures(Stored):
+    folders: tuple[Watched, ...]
+    ended: bool = False
+    late: bool = False  # the second captures were taken only when the run was found dead
+
+
+def read(clone: Clone, run_id: str) -> RunCaptures | None:
+    """None for a built-in job, a run of another machine, or one whose files were dropped."""
+    try:
+        return RunCaptures.load(json.loads(_file(clone, run_id).read_bytes()))
+    except (OSError, ValueError, AttributeError):
+        return None
+
+
+def take_before(clone: Clone, run_id: str, workdir: Path) -> None:
+    if not shutil.which("git"):
+        _save(clone, run_id, RunCaptures(folders=(_without_git(),), ended=True))
+        return
+    root = clone.root.resolve()
+    store = Store(clone.own)
+    with store.locked():
+        store.prepare()
+        watched = [_before(store, root, root)]
+        if not _includes(watched[0], root, workdir.resolve()):
+            watched.append(_before(store, root, workdir.resolve()))
+        # Still under the lock, or a pruning would not know that these trees are needed.
+        _save(clone, run_id, RunCaptures(folders=tuple(watched)))
+
+
+def take_after(clone: Clone, run_id: str, *, late: bool = False) -> None:
+    """It does nothing where they were taken already."""
+    taken = read(clone, run_id)
+    if taken is None or taken.ended:
+        return
+    store = Store(clone.own)
+    with store.locked():
+        watched = tuple(_after(store, clone.root.resolve(), each) for each in taken.folders)
+        _save(clone, run_id, RunCaptures(folders=watched, ended=True, late=late))
+
+
+def prune(clone: Clone) -> None:
+    """Once the store has grown enough, drop the copies that only the oldest runs need."""
+    store = Store(clone.own)
+    if store.growth < PRUNE_AFTER_BYTES:
+        return
+    with store.locked():
+        recorded = _newest_first(clone)
+        going = [taken for taken in recorded if not taken.ended]
+        kept = [taken for taken in recorded if taken.ended][:KEPT_RUNS]
+        try:
+            while store.keep_only(_trees([*going, *kept])) > KEPT_BYTES and len(kept) > 1:
+                del kept[len(kept) // 2 :]
+                store.drop_indexes()  # one may be of a workdir that no role has any more
+        except OrgosError:
+            store.drop_indexes()  # should one of them be damaged, the next pruning then gets through
+            raise
+
+
+def _before(store: Store, root: Path, folder: Path) -> Watched:
+    repository = folders.repository_of(folder)
+    top = repository or folder
+    watched = Watched(
+        folder=os.path.relpath(folder, root),
+        top=os.path.relpath(top, root),
+        tips=commits.tips(repository) if repository else None,
+    )
+    try:
+        return watched.replace(before=folders.capture(store, folder, top))
+    except (OrgosError, OSError) as error:  # the run goes ahead, and its receipt says why it lists no files
+        return watched.replace(failure=str(error))
+
+
+def _after(store: Store, root: Path, watched: Watched) -> Watched:
+    folder = (root / watched.folder).resolve()
+    top = (root / watched.top).resolve()
+    if watched.tips is not None:
+        watched = watched.replace(commits=commits.since(top, watched.tips))
+    if watched.before is None:
+        return watched
+    try:
+        after = folders.capture(store, folder, top)
+        return watched.replace(after=after, differences=tuple(store.compare(watched.before.tree, after.tree)))
+    except (OrgosError, OSError) as error:
+        return watched.replace(failure=str(error))
+
+
+def _includes(company: Watched, root: Path, workdir: Path) -> bool:
+    """Whether the company's capture has the workdir's files: it lies inside, and is no repository or ignored."""
+    if workdir == root:
+        return True
+    if company.before is None or not workdir.is_relative_to(root):
+        return False
+    inside = f"{workdir.relative_to(root)}/"
+    passed_over = (company.from_root(root, path) for path in company.before.uncopied if path.endswith("/"))
+    return not inside.startswith(tuple(passed_over)) and not (workdir / ".git").exists()
+
+
+def _without_git() -> Watched:
+    return Watched(folder=".", top=".", failure="git is not installed")
+
+
+def _newest_first(clone: Clone) -> list[RunCaptures]:
+    saved_at = {}
+    for file in clone.own.glob(f"runs/*/{_FILE}"):
+        with suppress(OSError):  # the logs may be being pruned
+            saved_at[file.parent.name] = file.stat().st_mtime_ns
+    run_ids = sorted(saved_at, key=saved_at.__getitem__, reverse=True)
+    return [taken for run_id in run_ids if (taken := read(clone, run_id))]
+
+
+def _trees(recorded: list[RunCaptures]) -> set[str]:
+    watched = [each for taken in recorded for each in taken.folders]
+    return {capture.tree for each in watched for capture in (each.before, each.after) if capture}
+
+
+def _file(clone: Clone, run_id: str) -> Path:
+    return runs.folder(clone.own, run_id) / _FILE
+
+
+def _save(clone: Clone, run_id: str, taken: RunCaptures) -> None:
+    write.replace(_file(clone, run_id), json.dumps(taken.dump()))

@@ -1,0 +1,146 @@
+"""The files that changed during a run, and for each, whether someone else may have changed it."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from orgos.core.schedule import runs
+from orgos.core.signals import inbox
+from orgos.core.signals.events import MET, SignalArchived
+from orgos.core.signals.signal_files import FOLDER as SIGNALS
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import HOUSEKEEPER
+from orgos.features.decisions.record import FOLDER as DECISIONS
+from orgos.features.gate import protected, settings
+from orgos.features.receipts import captures
+from orgos.features.receipts.captures import RunCaptures, Watched
+from orgos.features.receipts.store import Version
+from orgos.features.receipts.trail import Trail
+from orgos.features.sync import arrivals
+from orgos.features.tasks.task_files import FOLDER as TASKS
+
+_ARCHIVE = f"{SIGNALS}/archive/"
+_SENT_BY_COMMAND = re.compile(r"-[0-9a-f]{6}$")  # how `signal send` ends an id
+
+Kind = Literal["added", "changed", "removed"]
+
+
+class Change(NamedTuple):
+    path: str  # relative to the root, so a workdir's may start with ../
+    before: Version | None
+    after: Version | None
+    doubt: str = ""  # why it may not be the run's doing
+    possibly: tuple[str, ...] = ()  # the other runs whose doing it may be
+
+    @property
+    def kind(self) -> Kind:
+        if self.before is None:
+            return "added"
+        return "changed" if self.after else "removed"
+
+
+def during(snap: Snapshot, trail: Trail, taken: RunCaptures) -> list[Change]:
+    """By path, and without orgos's own filing of signals, which the journal tells better."""
+    changes = _without_filing(snap, trail, _copied_changes(snap, taken))
+    if not changes:
+        return []
+    doubts = _Doubts(snap, trail, taken)
+    return [doubts.mark(changes[path]) for path in sorted(changes)]
+
+
+def _passed_over(watched: Watched) -> tuple[set[str], tuple[str, ...]]:
+    """The files, and the folders, that either of its captures passed over."""
+    paths = {path for capture in (watched.before, watched.after) if capture for path in capture.uncopied}
+    return paths, tuple(path for path in paths if path.endswith("/"))
+
+
+def _copied_changes(snap: Snapshot, taken: RunCaptures) -> dict[str, Change]:
+    changes = {}
+    for watched in taken.folders:
+        files, folders = _passed_over(watched)
+        for difference in watched.differences:
+            # A file that only one capture passed over would look as if it had come or gone.
+            if difference.path not in files and not difference.path.startswith(folders):
+                path = watched.from_root(snap.root, difference.path)
+                changes[path] = Change(path=path, before=difference.before, after=difference.after)
+    return changes
+
+
+def _without_filing(snap: Snapshot, trail: Trail, changes: dict[str, Change]) -> dict[str, Change]:
+    """Drop the files of new signals, and the moves to the archive and back."""
+    for met in trail.during(*MET):
+        # One that names no sender, and that no command made, may be a file that the run wrote.
+        is_explained = trail.caused(met) or met.sender or _SENT_BY_COMMAND.search(met.signal)
+        if is_explained and met.path in changes and changes[met.path].kind == "added":
+            del changes[met.path]
+    for archived in trail.during(SignalArchived):
+        arrival = changes.pop(archived.path, None)
+        signal = inbox.get(snap, archived.signal)
+        departure = changes.pop(signal.path, None) if arrival and signal else None
+        if arrival and departure and departure.before != arrival.after:
+            changes[departure.path] = departure._replace(after=arrival.after)  # it was edited first
+    gone = [change for change in changes.values() if change.path.startswith(_ARCHIVE) and not change.after]
+    unarchived = {change.before.blob: change.path for change in gone if change.before}
+    for change in list(changes.values()):
+        is_new_signal = change.path.startswith(f"{SIGNALS}/") and change.before is None
+        if is_new_signal and change.after and change.after.blob in unarchived:
+            del changes[change.path]
+            del changes[unarchived.pop(change.after.blob)]
+    return changes
+
+
+class _Doubts:
+    """All that is known of who else was changing files."""
+
+    def __init__(self, snap: Snapshot, trail: Trail, taken: RunCaptures) -> None:
+        self._snap = snap
+        self._is_late = taken.late
+        self._others = {start.run: captures.read(snap.clone, start.run) for start in trail.overlapping}
+        self._changed_by = {key: _copied_changes(snap, each) for key, each in self._others.items() if each}
+        self._pulled = arrivals.during(runs.folder(snap.clone.own, trail.run.id))
+        self._written_by = dict(_paths_in_others_events(trail))
+        self._founders_areas = [*protected.FOUNDERS_AREAS, *settings.read_gates(snap).protect]
+
+    def mark(self, change: Change) -> Change:
+        possibly = tuple(run_id for run_id in self._others if self._may_have_changed(run_id, change.path))
+        return change._replace(possibly=possibly, doubt=self._reason(change.path, possibly))
+
+    def _reason(self, path: str, possibly: tuple[str, ...]) -> str:
+        root = str(self._snap.root)
+        if possibly:
+            return f"possibly the work of {' or '.join(possibly)}, which ran at the same time"
+        if path in self._pulled:
+            return "a sync brought it from another machine meanwhile"
+        if path in self._written_by:
+            return f"possibly the work of {self._written_by[path]}"
+        if any(protected.touches(f"{root}/{path}", root, area) for area in self._founders_areas):
+            return "possibly the founder's own edit, since the file is protected"
+        if self._is_late:
+            return "possibly a later edit, since the run was found dead only afterwards"
+        return ""
+
+    def _may_have_changed(self, run_id: str, path: str) -> bool:
+        taken = self._others[run_id]
+        if taken is None:
+            return path.startswith("company/")  # a built-in job, and those write nowhere else
+        folders = [watched.folder for watched in taken.folders if watched.after]
+        is_in_company = "." in folders and not path.startswith("../")
+        if is_in_company or path.startswith(tuple(f"{folder}/" for folder in folders)):
+            # Whatever changed while both were going is among the changes of both.
+            return path in self._changed_by[run_id]
+        return True
+
+
+def _paths_in_others_events(trail: Trail) -> Iterator[tuple[str, str]]:
+    """Each file that an event of the time is about, and whose event that is, unless it is the run's."""
+    for line in trail.meanwhile:
+        # These two only say that a signal's file changed, and not by whom.
+        if trail.caused(line) or line.name in ("signal.edited", "signal.renamed"):
+            continue
+        who = "someone else" if line.actor == HOUSEKEEPER else line.actor
+        if path := line.data.get("path"):
+            yield str(path), who
+        if task := line.data.get("task"):
+            yield f"{TASKS}/{task}.md", who
+        if decision := line.data.get("decision"):
+            yield f"{DECISIONS}/{decision}.md", who

@@ -1,0 +1,75 @@
+"""Which of a run's files an undo restores."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from orgos.core.state.snapshot import Snapshot
+from orgos.features.receipts import restoring
+from orgos.features.receipts.changes import Change, Kind
+from orgos.features.receipts.plan import Plan
+from orgos.features.receipts.receipt import Receipt
+from orgos.features.receipts.store import Difference, Store
+
+_HOW: dict[Kind, str] = {"added": "file removed", "changed": "file restored", "removed": "file brought back"}
+
+
+def add_files(plan: Plan, snap: Snapshot, receipt: Receipt, confirmed: Collection[str]) -> None:
+    """`confirmed` are the paths to restore even if they may be another's."""
+    root = snap.root.resolve()
+    store = Store(snap.clone.own)
+    wanted = []
+    for change in receipt.files:
+        if change.path in plan.settled_paths:
+            continue
+        try:
+            if _is_wanted(plan, root, store, change, is_confirmed=change.path in confirmed):
+                wanted.append(change)
+        except OSError as error:
+            plan.keep(change.path, f"it cannot be read: {error.strerror}")
+    leaving = {root / change.path for change in wanted if change.before is None}
+    for change in wanted:
+        if obstacle := _obstacle(root, change, leaving):
+            plan.keep(change.path, f"{os.path.relpath(obstacle, root)} is in its way now")
+        else:
+            plan.files.append(Difference(path=change.path, before=change.before, after=change.after))
+            plan.undo("file", change.path, _HOW[change.kind])
+
+
+def _is_wanted(plan: Plan, root: Path, store: Store, change: Change, *, is_confirmed: bool) -> bool:
+    """If it is not, and differs from how it was, the plan is told why."""
+    file = root / plan.returning_from.get(change.path, change.path)
+    now = None if restoring.is_behind_link(file) else restoring.version_now(file)
+    if now == change.before:
+        return False
+    if now != change.after:
+        since = "changed" if now else "removed or moved"
+        plan.keep(change.path, f"it has been {since} since the run")
+    elif change.before and not store.has(change.before.blob):
+        plan.keep(change.path, "its copy from before the run is no longer kept")
+    elif is_confirmed:
+        return True
+    elif plan.was_undone("file", change.path):
+        plan.keep(change.path, "it was undone before, and is as the run left it again")
+        plan.unconfirmed.append(change.path)
+    elif change.doubt and change.path not in plan.certain_paths:
+        plan.keep(change.path, change.doubt)
+        plan.unconfirmed.append(change.path)
+    else:
+        return True
+    return False
+
+
+def _obstacle(root: Path, change: Change, leaving: set[Path]) -> Path | None:
+    """A file or link where one of its folders was, or a file inside a folder that has taken its name."""
+    file = root / change.path
+    for folder in file.parents:
+        if folder == root or folder in leaving:
+            break
+        # Through a link, the change would reach a file that the run never touched.
+        if folder.is_symlink() or folder.is_file():
+            return folder
+    if change.before is None or file.is_symlink() or not file.is_dir():
+        return None
+    inside = (path for path in file.rglob("*") if path.is_symlink() or not path.is_dir())
+    return next((path for path in inside if path not in leaving), None)

@@ -1,0 +1,162 @@
+"""Changing the files for an undo. The list is saved first, so that after a crash the next command can finish."""
+
+import json
+import os
+import stat
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from orgos.core.signals.signal_files import FOLDER as SIGNALS
+from orgos.core.state import alerts
+from orgos.core.state.snapshot import Snapshot, command
+from orgos.core.state.transaction import Transaction
+from orgos.features.receipts import store
+from orgos.features.receipts.events import RunUndone
+from orgos.features.receipts.store import Difference, Store, Version
+from orgos.files import text, write
+from orgos.files.errors import OrgosError
+from orgos.files.queries import Where
+from orgos.files.stored import Stored
+
+_PENDING = "undoing.json"  # feature.py looks for this name, without importing this module
+_EXECUTABLE_BITS = 0o111
+_READABLE_BITS = 0o444
+_NEW_FILE_MODE = 0o644
+
+
+class Present(NamedTuple):
+    """A file as it is now."""
+
+    version: Version
+    content: bytes
+
+
+class _Pending(Stored):
+    run: str
+    earlier_undos: (
+        int  # of this run. Unless the journal has one more, the crash came before anything was done.
+    )
+    files: tuple[Difference, ...]  # each goes from its `after` to its `before`
+
+
+def read_present(file: Path) -> Present | None:
+    """None where there is no file or link by that name. Raises OSError if it cannot be read."""
+    try:
+        mode = file.lstat().st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if stat.S_ISLNK(mode):
+        content = os.fsencode(os.readlink(file))  # noqa: PTH115 - Path would tidy the target's spelling
+        return Present(Version(mode=store.LINK, blob=store.blob_id(content)), content)
+    if not stat.S_ISREG(mode):
+        return None
+    content = file.read_bytes()
+    git_mode = store.EXECUTABLE if mode & stat.S_IXUSR else store.PLAIN
+    return Present(Version(mode=git_mode, blob=store.blob_id(content)), content)
+
+
+def version_now(file: Path) -> Version | None:
+    present = read_present(file)
+    return present.version if present else None
+
+
+def is_behind_link(file: Path) -> bool:
+    """Whether one of its folders has become a link, through which the path leads to some other file."""
+    return os.path.realpath(file.parent) != os.path.normpath(file.parent)
+
+
+def replaced_folder(snap: Snapshot, run_id: str) -> Path:
+    """Where an undo keeps each file that it overwrites or removes."""
+    return snap.clone.own / "undone" / run_id
+
+
+def begin(tx: Transaction, run_id: str, files: list[Difference]) -> None:
+    """Call it just before the undo is journalled. Housekeeping then changes the files."""
+    pending = _Pending(run=run_id, earlier_undos=_count_undos(tx, run_id), files=tuple(files))
+    write.replace(tx.clone.own / _PENDING, json.dumps(pending.dump()))
+
+
+def finish(tx: Transaction) -> None:
+    """Each step looks at its file first, so it can be repeated, and never overwrites a change made since."""
+    pending_file = tx.clone.own / _PENDING
+    pending = _Pending.load(json.loads(pending_file.read_bytes()))
+    if _count_undos(tx, pending.run) > pending.earlier_undos:
+        failed = _restore_all(tx, pending)
+        tx.reread_files()
+        if failed:
+            named = text.one_line(", ".join(failed), limit=120)
+            message = f"An undo could not restore {named}. See: `{command('runs undo', pending.run)}`."
+            alerts.raise_alert(tx, f"undo-{pending.run}", message)
+    pending_file.unlink()
+
+
+def _count_undos(snap: Snapshot, run_id: str) -> int:
+    return snap.journal.count(RunUndone, Where({RunUndone.run: run_id}))
+
+
+def _restore_all(snap: Snapshot, pending: _Pending) -> list[str]:
+    """Gives the paths that could not be restored."""
+    root = snap.root.resolve()
+    contents = Store(snap.clone.own).read(each.before.blob for each in pending.files if each.before)
+    for folder in {(root / each.path).parent for each in pending.files}:
+        write.remove_leftovers(folder)
+    failed = []
+    # Removals come first, since a file that the run added may stand where a folder was, or the reverse.
+    for difference in sorted(pending.files, key=lambda each: each.before is not None):
+        try:
+            _restore(root, difference, contents, replaced_folder(snap, pending.run))
+        except (OrgosError, OSError, KeyError):
+            failed.append(difference.path)
+    return failed
+
+
+def _restore(root: Path, difference: Difference, contents: dict[str, bytes], replaced: Path) -> None:
+    file = root / difference.path
+    # `signals/` itself may be a link, and a signal in it is withdrawn all the same.
+    if is_behind_link(file) and not difference.path.startswith(f"{SIGNALS}/"):
+        raise OrgosError("lies behind a link.", difference.path)
+    present = read_present(file)
+    if (present.version if present else None) != difference.after:
+        return  # it was restored before a crash, or has been changed since
+    if present:
+        _keep(replaced, difference.path, present)
+    if difference.before is None:
+        file.unlink()
+        return
+    if present is None and file.is_dir():
+        _remove_empty_folders(file)
+    _put(file, Present(difference.before, contents[difference.before.blob]))
+
+
+def _keep(replaced: Path, path: str, present: Present) -> None:
+    """Under its own path, where a workdir's `..` is spelled `_up`, and beside any other version that is kept."""
+    replaced.mkdir(mode=0o700, parents=True, exist_ok=True)
+    first = replaced.joinpath(*("_up" if part == ".." else part for part in Path(path).parts))
+    for number in count(start=1):
+        copy = first if number == 1 else first.with_name(f"{first.name}.{number}")
+        if not os.path.lexists(copy):
+            _put(copy, present)
+        if version_now(copy) == present.version:
+            return
+
+
+def _put(file: Path, wanted: Present) -> None:
+    if wanted.version.mode == store.LINK:
+        write.replace_with_link(file, os.fsdecode(wanted.content))
+        return
+    # Git knows only whether a file is executable, so the rest comes from the file that is replaced.
+    mode = _NEW_FILE_MODE
+    with suppress(OSError):
+        if not file.is_symlink():
+            mode = stat.S_IMODE(file.stat().st_mode) & ~_EXECUTABLE_BITS
+    if wanted.version.mode == store.EXECUTABLE:
+        mode |= stat.S_IXUSR | (mode & _READABLE_BITS) >> 2  # whoever may read it may run it
+    write.replace_bytes(file, wanted.content, mode)
+
+
+def _remove_empty_folders(folder: Path) -> None:
+    """Raises OSError if it holds any file."""
+    for inner, _, _ in os.walk(folder, topdown=False):
+        Path(inner).rmdir()

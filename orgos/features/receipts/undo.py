@@ -1,0 +1,187 @@
+"""`orgos runs undo`: planning it, and carrying it out."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import TypedDict
+
+from orgos.core.runner import tick
+from orgos.core.schedule import dispatch, runs
+from orgos.core.schedule.events import RunStarted
+from orgos.core.schedule.runs import Run
+from orgos.core.signals.actions import checked_note
+from orgos.core.state import alerts
+from orgos.core.state.snapshot import Snapshot, command
+from orgos.core.state.transaction import Transaction
+from orgos.features.decisions import stale
+from orgos.features.gate import watch
+from orgos.features.gate.events import GateChanged
+from orgos.features.receipts import (
+    plan_decisions,
+    plan_files,
+    plan_signals,
+    plan_tasks,
+    receipt,
+    restoring,
+    unusual,
+)
+from orgos.features.receipts.events import RunUndone
+from orgos.features.receipts.plan import Kept, Plan, Undone
+from orgos.features.receipts.receipt import Receipt
+from orgos.features.receipts.showing import SHORT_COMMIT
+from orgos.files.errors import OrgosError, nearest
+from orgos.files.queries import Where
+
+
+class UndoJson(TypedDict):
+    run: str
+    undone: list[Undone]
+    kept: list[Kept]
+    unconfirmed: list[str]  # the kept files that naming them would restore
+    replaced: str | None  # the folder that has what was overwritten or removed
+    told: str | None  # the role that hears of it at its next boot
+
+
+def preview(
+    snap: Snapshot, name: str, *, files: Collection[str] = (), all_files: bool = False, note: str = ""
+) -> UndoJson:
+    """What `undo` would do. `files` are paths from the root, to restore even if they may be another's."""
+    made = receipt.of_run(snap, _find_ended(snap, name))
+    return _as_json(snap, made, _plan(snap, made, files, all_files=all_files), note)
+
+
+def undo(
+    tx: Transaction, name: str, *, files: Collection[str] = (), all_files: bool = False, note: str = ""
+) -> UndoJson:
+    """Take back what can be. One write to the journal decides it, and housekeeping then changes the files."""
+    tx.require_founder("undo a run")
+    kept_note = checked_note(note)
+    dispatch.reap(tx, lambda run: tick.is_alive(tx.clone, run))  # a run that died gets its second capture
+    made = receipt.of_run(tx, _find_ended(tx, name))
+    plan = _plan(tx, made, files, all_files=all_files)
+    if _is_news(made, plan, note):
+        restoring.begin(tx, made.run.id, plan.files)
+        tx.record(*plan.events, _undone_event(made.run, plan, kept_note))
+        tx.housekeep()
+        _own_up_to_failures(tx, plan)
+        _clear_alerts(tx, made, plan)
+        for decision in (*made.decisions, *made.held):
+            if decision.id in plan.names["decision"]:
+                stale.close_overdue_signals(tx, decision, roles=decision.askers)
+    return _as_json(tx, made, plan, note)
+
+
+def path_from_root(snap: Snapshot, typed: str) -> str:
+    """A path as a receipt has it. One that does not start with `./` or `/` is taken to be such already."""
+    if not typed.startswith(("./", "/")):
+        return os.path.normpath(typed)
+    file = Path(typed).absolute()
+    return os.path.relpath(file.parent.resolve() / file.name, snap.root.resolve())
+
+
+def _find_ended(snap: Snapshot, name: str) -> Run:
+    run = tick.for_display(snap, runs.find(snap, name))
+    if run.outcome is None:
+        raise OrgosError(f"{run.id} is still going. Stop it first: {command('runs stop', run.id)}")
+    return run
+
+
+def _plan(snap: Snapshot, made: Receipt, files: Collection[str], *, all_files: bool) -> Plan:
+    confirmed = _find_files(made, files)
+    plan = Plan(earlier=made.undos)
+    if all_files:
+        confirmed |= {change.path for change in made.files if not plan.was_undone("file", change.path)}
+    plan_tasks.add_tasks(plan, snap, made)
+    plan_signals.add_signals(plan, snap, made.trail)
+    plan_decisions.add_decisions(plan, made)
+    plan_files.add_files(plan, snap, made, confirmed)
+    _add_what_is_out_of_reach(plan, made)
+    return plan
+
+
+def _find_files(made: Receipt, names: Collection[str]) -> set[str]:
+    """The changed files that these paths name. A folder stands for all that are in it."""
+    changed = [change.path for change in made.files]
+    found = set()
+    for name in names:
+        matches = [path for path in changed if path == name or path.startswith(f"{name}/")]
+        if not matches:
+            near = nearest(name, changed)
+            hint = f" Did you mean {near!r}?" if near else ""
+            listing = command("runs show", made.run.id)
+            raise OrgosError(f"the receipt of {made.run.id} has no file {name!r}.{hint} See: {listing}")
+        found.update(matches)
+    return found
+
+
+def _add_what_is_out_of_reach(plan: Plan, made: Receipt) -> None:
+    for unseen in made.unseen:
+        if unseen["change"]:
+            plan.keep(unseen["path"], f"it was {unseen['change']}, but has no copy: {unseen['why']}")
+    for gap in made.gaps:
+        plan.keep("its files", gap)
+    for commit in made.commits:
+        plan.keep(
+            f"commit {commit['id'][:SHORT_COMMIT]}", f"history is never rewritten ({commit['subject']})"
+        )
+    for decision in made.passed:
+        plan.keep(decision.id, f"an approved call cannot be taken back ({decision.question.title})")
+    for start in made.trail.own(RunStarted):
+        plan.keep(start.run, f"a run that it started has its own undo: {command('runs undo', start.run)}")
+    plan.keep("anything outside", "orgos cannot know of a post, a push, a payment, or a file elsewhere")
+
+
+def _is_news(made: Receipt, plan: Plan, note: str) -> bool:
+    """Whether there is anything to journal. A note alone is, once."""
+    return bool(plan.undone) or (bool(note.strip()) and not made.undos)
+
+
+def _undone_event(run: Run, plan: Plan, note: str | None) -> RunUndone:
+    return RunUndone(
+        run=run.id,
+        role=run.role or None,
+        note=note,
+        files=tuple(plan.names["file"]),
+        reopened=tuple(plan.names["reopened"]),
+        withdrawn=tuple(plan.names["withdrawn"]),
+        tasks=tuple(plan.names["task"]),
+        decisions=tuple(plan.names["decision"]),
+    )
+
+
+def _own_up_to_failures(snap: Snapshot, plan: Plan) -> None:
+    """The plan said what would be done. Where the disk refused, the answer must not say that it was."""
+    root = snap.root.resolve()
+    for difference in plan.files:
+        if restoring.version_now(root / difference.path) != difference.before:
+            names = (difference.path, Path(difference.path).stem)  # a signal goes by its id
+            plan.undone = [entry for entry in plan.undone if entry["what"] not in names]
+            plan.keep(difference.path, "it could not be written. See to its folder, then name it with --file")
+            plan.unconfirmed.append(difference.path)
+
+
+def _clear_alerts(tx: Transaction, made: Receipt, plan: Plan) -> None:
+    """Those that the undo has answered. One that asks for a file which is still kept stays."""
+    run_id = made.run.id
+    if not plan.unconfirmed:
+        alerts.clear(tx, unusual.alert_name(run_id))
+    reports = tx.journal.select(GateChanged, Where({GateChanged.run: run_id}))
+    restored = {*plan.names["file"], *(path for earlier in made.undos for path in earlier.files)}
+    if all(restored.issuperset(report.files) for report in reports):
+        alerts.clear(tx, watch.alert_name(run_id))
+    for task_id in plan.names["task"]:
+        alerts.clear(tx, task_id)  # that the run left it unfinished
+
+
+def _as_json(snap: Snapshot, made: Receipt, plan: Plan, note: str) -> UndoJson:
+    replaced = restoring.replaced_folder(snap, made.run.id).relative_to(snap.root)
+    replaces_a_file = any(difference.after for difference in plan.files)
+    is_told = made.run.role and _is_news(made, plan, note)
+    return UndoJson(
+        run=made.run.id,
+        undone=plan.undone,
+        kept=plan.kept,
+        unconfirmed=plan.unconfirmed,
+        replaced=str(replaced) if replaces_a_file else None,
+        told=made.run.role if is_told else None,
+    )
