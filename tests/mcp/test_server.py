@@ -102,7 +102,15 @@ def test_the_tools_are_described_and_strict(office):
         tools = (await cto.client.list_tools()).tools
         assert all(len(tool.description) > 60 for tool in tools)
         reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
-        assert reading == {"signal_list", "task_list", "kb_search", "kb_read", "meeting_list", "goal_list"}
+        assert reading == {
+            "signal_list",
+            "task_list",
+            "kb_search",
+            "kb_read",
+            "meeting_list",
+            "goal_list",
+            "runs_show",
+        }
         assert "Did you mean 'body'" in await cto.refused("signal_send", to="cmo", title="Hi", bdy="Lost")
         assert "unknown argument 'as'" in await cto.refused("signal_done", **{"id": "x", "as": "founder"})
         assert "unknown tool" in await cto.refused("decision_approve", id="x")
@@ -187,5 +195,17 @@ def test_a_role_calls_speaks_in_and_ends_a_meeting(office):
         (listed,) = (await cto.json("meeting_list"))["meetings"]
         assert (listed["next"], listed["turns"][0]["role"]) == ("cmo", "cto")
         assert (await cto.json("meeting_end", id=key))["reason"] == "It was ended by cto."
+
+    drive(office, "cto", script)
+
+
+def test_a_role_reads_a_runs_receipt(office):
+    office.agent("open('plan.md', 'w').write('Ship it.\\n')")
+    run = office.json("run", "cpo")["id"]
+
+    async def script(cto):
+        shown = await cto.json("runs_show", id=run, diff=True)
+        assert shown["receipt"] == office.json("runs", "show", run)["receipt"]
+        assert "+++ b/plan.md\n@@ -0,0 +1 @@\n+Ship it.\n" in shown["diff"]
 
     drive(office, "cto", script)

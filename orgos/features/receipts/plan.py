@@ -3,7 +3,7 @@
 from typing import Literal, TypedDict
 
 from orgos.features.receipts.events import RunUndone
-from orgos.features.receipts.store import Difference
+from orgos.features.receipts.store import Difference, Version
 from orgos.files.events import Event
 
 Part = Literal["file", "reopened", "withdrawn", "task", "decision"]
@@ -39,6 +39,7 @@ class Plan:
         self.kept_signals: dict[str, str] = {}  # why, for those that belong to a task that is kept
         self.settled_paths: set[str] = set()  # files that were planned with their task or decision
         self.certain_paths: set[str] = set()  # files whose change the journal shows to be the run's
+        self.as_left: dict[str, Version] = {}  # files that orgos itself changed as the run ended
         self.returning_from: dict[str, str] = {}  # where a reopened signal's file is, by where it will be
 
         self._earlier: dict[Part, set[str]] = {

@@ -19,7 +19,8 @@ def add_files(plan: Plan, snap: Snapshot, receipt: Receipt, confirmed: Collectio
     root = snap.root.resolve()
     store = Store(snap.clone.own)
     wanted = []
-    for change in receipt.files:
+    for captured in receipt.files:
+        change = captured._replace(after=plan.as_left.get(captured.path, captured.after))
         if change.path in plan.settled_paths:
             continue
         try:

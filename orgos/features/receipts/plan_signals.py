@@ -89,7 +89,7 @@ def _give_back(plan: Plan, snap: Snapshot, trail: Trail, signal: Signal) -> None
     elif not snoozed:
         return  # it is open for them already
     if snoozed and not signal.end:
-        expires = _expiry_from_now(snap, before) or NEVER
+        expires = _expiry_from_now(snap, wanted) or NEVER
         plan.events.append(SignalSnoozed(signal=signal.id, shares=snoozed, until=snap.now, expires=expires))
     plan.undo("reopened", signal.id, f"signal open again for {', '.join(inbox.waiting_on(snap, wanted))}")
 
@@ -116,6 +116,8 @@ def _reason_to_keep(snap: Snapshot, signal: Signal, own: list[_LifeEvent], later
 def _without_the_run(signal: Signal, before: Signal, own: list[_LifeEvent]) -> Signal:
     """The signal as it is now, open, and less what the run did to it."""
     wanted = signal._replace(end="", status="")
+    if any(isinstance(event, SignalSnoozed) for event in own):
+        wanted = wanted._replace(expires=before.expires)  # a snooze moves it out
     if any(isinstance(event, SignalForwarded) for event in own):
         return wanted._replace(
             to=before.to, hops=before.hops, consumed=before.consumed, done_by=before.done_by

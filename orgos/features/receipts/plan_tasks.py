@@ -2,10 +2,9 @@
 
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.receipts import restoring
-from orgos.features.receipts.changes import Change
 from orgos.features.receipts.plan import Plan
 from orgos.features.receipts.receipt import Receipt
-from orgos.features.receipts.store import Store
+from orgos.features.receipts.store import Store, Version
 from orgos.features.receipts.trail import TaskStep
 from orgos.features.tasks import header_edits, task_files
 from orgos.features.tasks.board import Task, file_version, load_board
@@ -62,10 +61,12 @@ class _TaskUndo:
             self._plan_missing()
         elif why := self._later_change(task):
             self.keep(why)
-        elif self._before.status:
-            self._put_back(task)
         else:
-            self._remove(task)
+            self._allow_for_release(task)
+            if self._before.status:
+                self._put_back(task)
+            else:
+                self._remove(task)
 
     def keep(self, why: str) -> None:
         """Its file and its signals stay with it, or they would tell of a status that it does not have."""
@@ -95,6 +96,19 @@ class _TaskUndo:
         if not self._after.gone and self._before.status:
             self.keep("the file of this task has been removed since")
 
+    def _allow_for_release(self, task: Task) -> None:
+        """A task that the run still held was taken back after the second capture. That is no later change."""
+        last = self._steps[-1]
+        left = self._text_of(self._change.after) if self._change else None
+        if not (isinstance(last, TaskReleased) and last.edit and self._change and left):
+            return
+        header = documents.parse(left, task.path, task_files.read).need()
+        released = header_edits.set_keys(left, task.path, header, last.edit.keys)
+        version = restoring.version_now(self._snap.root / task.path)
+        if version and released == self._snap.docs.text(task.path):
+            self._plan.as_left[task.path] = version
+            self._change = self._change._replace(after=version)
+
     def _remove(self, task: Task) -> None:
         if self._change is None:
             self.keep("the run added this task, but no copy here shows that it is unchanged. Delete its file")
@@ -106,7 +120,7 @@ class _TaskUndo:
             self._plan.undo("task", self._id, "task removed")
 
     def _put_back(self, task: Task) -> None:
-        old_text = self._text_before(self._change)
+        old_text = self._text_of(self._change.before) if self._change else None
         keys = self._keys_to_restore(task, old_text)
         event = self._event(task)
         if keys:
@@ -159,13 +173,14 @@ class _TaskUndo:
         old["status"] = self._before.status
         return {key: old[key] for key in still_written if key in old and old[key] != now[key]}
 
-    def _text_before(self, change: Change | None) -> str | None:
-        if change is None or change.before is None:
+    def _text_of(self, version: Version | None) -> str | None:
+        """As the board would read it."""
+        if version is None:
             return None
-        content = Store(self._snap.clone.own).read([change.before.blob]).get(change.before.blob)
-        return (
-            None if content is None else content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-        )
+        content = Store(self._snap.clone.own).read([version.blob]).get(version.blob)
+        if content is None:
+            return None
+        return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
     def _settle_file(self) -> None:
         if self._change:

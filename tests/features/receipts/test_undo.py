@@ -97,7 +97,13 @@ def test_a_task_that_the_run_died_holding_is_ready_again(shop):
     task = shop.json("task", "add", "Build")["id"]
     shop.founder("task", "move", task, "approved")
     before = shop.json("task", "ready")
-    shop.undo(shop.perform(lambda: shop.do("task", "claim", task)))
+
+    def work():
+        shop.do("task", "claim", task)
+        shop.append(f"company/tasks/{task}.md", "Half a thought")
+
+    assert shop.undo(shop.perform(work))[1] == {}
+    assert "Half" not in shop.read(f"company/tasks/{task}.md")
     assert shop.json("task", "ready") == before
     assert "unfinished" not in shop.run("brief").out
 
