@@ -56,7 +56,7 @@ def undo(
     """Take back what can be. One write to the journal decides it, and housekeeping then changes the files."""
     tx.require_founder("undo a run")
     kept_note = checked_note(note)
-    dispatch.reap(tx, lambda run: tick.is_alive(tx.clone, run))  # a run that died gets its second capture
+    dispatch.reap(tx, lambda run: _goes_on(tx, run))  # a run that died gets its second capture
     made = receipt.of_run(tx, _find_ended(tx, name))
     plan = _plan(tx, made, files, all_files=all_files)
     if _is_news(made, plan, note):
@@ -77,6 +77,13 @@ def path_from_root(snap: Snapshot, typed: str) -> str:
         return os.path.normpath(typed)
     file = Path(typed).absolute()
     return os.path.relpath(file.parent.resolve() / file.name, snap.root.resolve())
+
+
+def _goes_on(snap: Snapshot, run: Run) -> bool:
+    if tick.is_alive(snap.clone, run):
+        return True
+    tick.end_orphan(snap.clone, run)  # or its agent would go on changing files after the undo
+    return False
 
 
 def _find_ended(snap: Snapshot, name: str) -> Run:
