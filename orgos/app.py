@@ -27,6 +27,7 @@ from orgos.features.metrics.feature import Metrics
 from orgos.features.receipts.feature import Receipts
 from orgos.features.serve.feature import Serve
 from orgos.features.sync.feature import Sync
+from orgos.features.talk.feature import Talk
 from orgos.features.tasks.feature import Tasks, WorkflowCheck
 
 # They are asked in this order, which decides whose veto stands, and the order of a boot's parts and of events.
@@ -41,6 +42,7 @@ FEATURES: list[Feature] = [
     Decisions(),
     Deliverables(),
     Desk(),
+    Talk(),  # before the brakes, to which a request that it answers would look unanswered
     Brakes(),
     Health(),
     Garden(),

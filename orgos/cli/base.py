@@ -23,6 +23,8 @@ from orgos.files.errors import OrgosError
 
 _STDIN_LIMIT = 16 * text.MIB
 _CELL_WIDTH = 120
+# Verbs that people and models try first, and the ones that they mean.
+_SYNONYMS = {"create": "add", "new": "add", "ls": "list", "view": "show"}
 
 # click gives each command its own arguments, so nothing more can be said of its function.
 _Callback = TypeVar("_Callback", bound=Callable[..., object])
@@ -39,6 +41,11 @@ class Call:
     @cached_property
     def company(self) -> Company:
         return app.open_company(self.root)
+
+    @property
+    def reader(self) -> str:
+        """The role that reads what is printed, if one is named."""
+        return self.identity or os.environ.get("ORGOS_ROLE", "")
 
     def read(self) -> AbstractContextManager[Snapshot]:
         return self.company.read()
@@ -103,6 +110,9 @@ class Group(click.Group):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.help = _keep_examples(self.help)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return self.commands.get(cmd_name) or self.commands.get(_SYNONYMS.get(cmd_name, ""))
 
 
 class Listing(Command, Group):

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
             signals,
             start,
             sync,
+            talk,
             tasks,
             web,
         )
@@ -55,6 +56,7 @@ SECTIONS: dict[str, dict[str, Callable[[], click.Command]]] = {
         "brief": lambda: Modules.brief.brief_,
         "review": lambda: Modules.desk.review,
         "answer": lambda: Modules.desk.answer,
+        "talk": lambda: Modules.talk.talk,
         "tell": lambda: Modules.desk.tell_,
         "away": lambda: Modules.away.away,
         "status": lambda: Modules.serve.status_,

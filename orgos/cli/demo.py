@@ -1,6 +1,7 @@
 """`orgos demo`: two days of the example company, through the real commands on a set clock."""
 
 import io
+import json
 import os
 import shlex
 import tempfile
@@ -65,6 +66,7 @@ def _play(root: Path, start: datetime) -> Iterator[str]:
     story.prepare_company(root, start)
     company = app.open_company(root)
     notes = {now + note.after_hours * times.HOUR: note for note in story.NOTES}
+    talk_at = now + story.TALK_AFTER_HOURS * times.HOUR
     narrator = story.Narrator()
     while now <= end:
         if note := notes.get(now):
@@ -72,8 +74,23 @@ def _play(root: Path, start: datetime) -> Iterator[str]:
         _run_at(now, "tick", "--root", str(root))
         with company.read() as snap:
             yield from narrator.tell_changes(snap, now)
+            when = snap.when(now)
             next_slots = [next(jobs.slots(snap, job, now)) for job in snap.memo(jobs.usable).values()]
-        now = min(next_slots + [at for at in notes if at > now])
+        if now == talk_at:
+            yield from _talk(root, now, when, narrator)
+        now = min(next_slots + [at for at in (*notes, talk_at) if at > now])
+
+
+def _talk(root: Path, now: float, when: str, narrator: story.Narrator) -> Iterator[str]:
+    """The founder's conversation, a line for each side of each turn."""
+    role = story.TALK_ROLE
+    for words in story.TALK_LINES:
+        exchange = json.loads(
+            _run_at(now, "talk", role, words, "--as", "founder", "--json", "--root", str(root))
+        )
+        narrator.told_threads.add(exchange["thread"])
+        yield f"{when}  You: `orgos talk {role} {shlex.quote(words)}`"
+        yield f"{when}    {role}: {exchange['reply']}"
 
 
 def _last_brief(root: Path) -> str:
@@ -81,13 +98,14 @@ def _last_brief(root: Path) -> str:
     return text.read(file.parent, file.name)
 
 
-def _run_at(at: float, *arguments: str) -> None:
-    """Run an orgos command in silence, with the clock set to `at`. The clock then stays there."""
+def _run_at(at: float, *arguments: str) -> str:
+    """The output of an orgos command, run with the clock set to `at`. The clock then stays there."""
     os.environ["ORGOS_NOW"] = times.iso(at)
-    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as errors:
+    with redirect_stdout(io.StringIO()) as output, redirect_stderr(io.StringIO()) as errors:
         exit_code = run_command(list(arguments))
     if exit_code:
         raise OrgosError(f"the demo's `orgos {arguments[0]}` failed: {errors.getvalue().strip()}")
+    return output.getvalue()
 
 
 @contextmanager

@@ -93,12 +93,14 @@ def answer(call: Call, n: int, words: tuple[str, ...]) -> None:
 def tell_(call: Call, role: str, words: tuple[str, ...]) -> None:
     """Delegate in one line, and wake the role.
 
-    Its reply comes back to your queue.
+    Its reply comes back to your queue. Several roles can be named, as cpo,cto.
 
     Example:
       orgos tell cmo 'Draft the launch post'
     """
-    written = text_or_stdin(" ".join(words))
+    with call.read() as snap:
+        role, typed = tell.split_arguments(snap, role, words)
+    written = text_or_stdin(typed)
     with _as_founder(call, "tell a role what to do") as tx:
         sent = tell.tell(tx, role, written)
         call.show(inbox.as_json(tx, sent), f"Told {', '.join(sent.to)}: {sent.title}")

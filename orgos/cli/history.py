@@ -8,7 +8,7 @@ from orgos.files import times
 
 
 @command()
-@click.argument("name", metavar="[ROLE|SIGNAL|TASK]", default="")
+@click.argument("name", metavar="[ROLE|ID]", default="")
 @click.option(
     "--role", default="", metavar="ROLE", shell_complete=complete_role, help="What it did, and its runs."
 )
@@ -23,9 +23,9 @@ from orgos.files import times
     help="The last N; 50 by default.",
 )
 def history(call: Call, *, name: str, role: str, signal: str, task: str, since: str, limit: int) -> None:
-    """Show the journal, or a role's, signal's or task's part.
+    """Show the journal, or the part about one role or thing.
 
-    The oldest comes first.
+    ID is that of a signal, task, run or decision. The oldest comes first.
 
     Example:
       orgos history --role cto --since 7d

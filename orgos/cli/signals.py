@@ -4,7 +4,7 @@ import click
 
 from orgos.cli.base import Call, complete_role, completing, group, say, table, text_or_stdin
 from orgos.cli.goal_option import goal_id, goal_option
-from orgos.core.boot import boot_records
+from orgos.core.boot import boot_records, paths
 from orgos.core.schedule import forecast
 from orgos.core.signals import actions, inbox, resolve
 from orgos.core.signals.drafts import MAX_HOPS, Draft
@@ -135,7 +135,8 @@ def show(call: Call, name: str) -> None:
         named = inbox.find(snap, name)
         thread = inbox.thread(snap, named)
         data = {**inbox.as_json(snap, named), "thread": [inbox.as_json(snap, one) for one in thread]}
-        call.show(data, "\n\n".join(_page(snap, one) for one in thread))
+        pages = [paths.for_reader(snap, call.reader, _page(snap, one), author=one.sender) for one in thread]
+        call.show(data, "\n\n".join(pages))
 
 
 @signal.command()
@@ -160,9 +161,10 @@ def done(call: Call, name: str, note: str) -> None:
 @_id
 @click.argument("message", metavar="TEXT")
 def reply(call: Call, name: str, message: str) -> None:
-    """Consume a signal and answer its sender.
+    """Answer the other side of a signal's thread.
 
-    The result is the answer, a signal of its own. - as TEXT reads standard input.
+    A signal that waits on you is consumed. The result is the answer, a signal of its own.
+    - as TEXT reads standard input.
 
     Example:
       orgos signal reply calendar-feed 'Not this quarter.' --as cpo
@@ -170,7 +172,11 @@ def reply(call: Call, name: str, message: str) -> None:
     message = text_or_stdin(message)
     with call.act() as tx:
         original, answer = actions.reply(tx, name, message)
-        _show(call, tx, answer or original, "Replied with" if answer else "Consumed")
+        if answer:
+            recipients = ", ".join(answer.to)
+            _show(call, tx, answer, f"Replied to {recipients} with")
+        else:
+            _show(call, tx, original, "Consumed")
         if not answer and original.hops >= MAX_HOPS:
             say(f"The reply was not sent: this chain has made {MAX_HOPS} hops. The founder's brief says so.")
 

@@ -10,6 +10,7 @@ import click
 
 from orgos.cli.base import Call, complete_role, completing, group, say, table, text_or_stdin
 from orgos.cli.goal_option import goal_id, goal_option
+from orgos.core.boot import paths
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import expiry, graph, views
 from orgos.features.tasks.board import Board, Task, load_board
@@ -135,6 +136,7 @@ def show(call: Call, name: str) -> None:
         history = views.history(snap, task)
         history_lines = "\n".join(_history_line(snap, entry) for entry in history)
         page = "\n\n".join(filter(None, (_summary(snap, task), text.quoted(body), history_lines)))
+        page = paths.for_reader(snap, call.reader, page)
         call.show({**views.as_json(snap, task), "body": body, "history": history}, page)
 
 

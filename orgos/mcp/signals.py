@@ -100,7 +100,7 @@ class SignalTools(Toolset):
             return inbox.as_json(tx, actions.done(tx, id, note))
 
     def signal_reply(self, id: Id, text: str) -> object:
-        """Consume a signal and answer its sender, who is woken. Returns the answer, a signal of its own."""
+        """Consume a signal and answer the other side of its thread, who is woken. Returns the answer."""
         with self.company.act(self.role) as tx:
             original, answer = actions.reply(tx, id, text)
             return {**inbox.as_json(tx, answer or original), "replied": bool(answer)}

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import subprocess
 
 import pytest
@@ -85,6 +86,7 @@ def test_init_starts_a_sound_company_in_the_local_zone_and_overwrites_nothing(
 def test_the_demo_plays_its_story_and_ends_on_the_brief(office, tmp_path, day):
     office.at(f"{day}T12:00")
     said = office.run("demo", tmp_path / "demo").out
+    assert re.search(r"orgos talk cmo Shorter.*\n.* cmo: Paste a link, and your event is listed.\n", said)
     story, _, brief = said.partition("# Example Company: morning brief")
     assert all(
         words in story for words in ("scripted", "cto → cmo, growth", "pipeline-done", "launch-review")

@@ -98,6 +98,26 @@ class RealCli(Contract):
 class Hooked(RealCli):
     """The two that share a hook format, and start quickly."""
 
+    def test_three_turns_of_talk_and_the_third_prompt_holds_the_first_two(self, bench):
+        def talk(words, last_words, *script):
+            bench.model.play(*script)
+            bench.model.answer = last_words
+            return bench.orgos("talk", "cto", words, "--as", "founder")
+
+        first = talk("Draft a line on the feed", "LONG-DRAFT")
+        # As step 7 teaches it: with no --root and no --as.
+        waiting = "orgos signal list --for cto | tail -1 | cut -d' ' -f1"
+        second = talk("Make it briefer", "I have replied.", f"orgos signal reply $({waiting}) SHORT-DRAFT")
+        third = talk("Which is better?", "The second.")
+        assert [turn["reply"] for turn in (first, second, third)] == [
+            "LONG-DRAFT",
+            "SHORT-DRAFT",
+            "The second.",
+        ]
+        assert first["thread"] == second["thread"] == third["thread"]
+        earlier = ("Draft a line on the feed", "LONG-DRAFT", "Make it briefer", "SHORT-DRAFT")
+        assert all(f"> {words}" in bench.model.heard() for words in earlier)
+
     def test_a_run_without_the_gate_is_flagged(self, bench):
         bench.configure(runner={"args": self.without_hooks})
         assert bench.run("true")["data"]["gate"] == "missing"

@@ -4,18 +4,20 @@ import re
 import traceback
 import unicodedata
 
-from orgos.adapters.chat import channels, markup, meetings, outbox, received, wording
-from orgos.adapters.chat.events import ChatReceived, ChatTold
+from orgos.adapters.chat import channels, markup, meetings, outbox, received, replies, wording
+from orgos.adapters.chat.events import ChatQueued, ChatReceived, ChatTold
 from orgos.adapters.chat.messages import Message
 from orgos.core.reports import brief, queue
 from orgos.core.runner import control, logs, tick
 from orgos.core.schedule import forecast
-from orgos.core.signals import inbox
+from orgos.core.signals import actions, inbox, threads
+from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.transaction import Transaction
 from orgos.features.brakes import pauses
 from orgos.features.desk import answers, parse_answer, tell
 from orgos.features.serve import status
+from orgos.features.talk import turns
 from orgos.files import text
 from orgos.files.errors import OrgosError, nearest
 
@@ -50,18 +52,21 @@ def obey(tx: Transaction, channel: str, message: Message) -> None:
     tx.memo(queue.everything)  # numbering new items is journalled, and is no effect of this message
     # Each event from here on names the message, so a crash before `ChatReceived` cannot repeat its effect.
     tx.via = message.id
-    reply = _obey_once(tx, channel, message.id, words)
+    reply = _obey_once(tx, channel, message, words)
     if message.has_attachment:
         reply += "\norgos takes only text: the attachment was not passed on."
     tx.record(_received_event(channel, message, reply))
     tx.via = ""
 
 
-def _obey_once(tx: Transaction, channel: str, message_id: str, words: str) -> str:
+def _obey_once(tx: Transaction, channel: str, message: Message, words: str) -> str:
     """The reply, which is an explanation where the message failed."""
     try:
-        if received.has_had_effect(tx, message_id) and not _is_unfinished_verdict(tx, words):
+        if received.has_had_effect(tx, message.id) and not _is_unfinished_verdict(tx, words):
             return f"Done, just before a restart: {text.one_line(words)}"
+        post = replies.find_post(tx, channel, message.replies_to)
+        if post and _is_about_post(words) and (outcome := _reply_to_post(tx, post, words)):
+            return outcome
         return _carry_out(tx, channel, words)
     except OrgosError as error:
         refusal = str(error)
@@ -113,13 +118,32 @@ def _carry_out(tx: Transaction, channel: str, words: str) -> str:
 
 
 def _is_command(words: str) -> bool:
-    """Whether the words are an order to orgos even in a channel where all else is said in a meeting."""
+    """Whether the words are an order to orgos even in a reply, or in a meeting's channel."""
     if answer := _ANSWER.fullmatch(words):
         return parse_answer.parse(answer["words"]).verb != "text"
     verb, *rest = words.casefold().removeprefix("orgos ").split()
     verb = verb.rstrip(".!?")
     takes_a_name = verb in ("pause", "resume") and len(rest) == 1
     return verb.startswith("/") or takes_a_name or (verb in _COMMANDS and not rest)
+
+
+def _is_about_post(words: str) -> bool:
+    """A reply is about the post that it quotes, unless it is a command, or names a role or an item itself."""
+    return bool(words) and not _is_command(words) and not _ADDRESSED.fullmatch(words)
+
+
+def _reply_to_post(tx: Transaction, post: ChatQueued, words: str) -> str | None:
+    """Answer the item or the signal that the post told of. None for a post of anything else."""
+    signal_id = replies.signal_id(post)
+    in_queue = (item.n for item in tx.memo(queue.everything) if item.id == signal_id)
+    if number := replies.item_number(post) or next(in_queue, None):
+        return _answer_item(tx, number, re.sub(rf"^[#\[]?{number}\]?:?\s+", "", words))
+    signal = inbox.get(tx, signal_id) if signal_id else None
+    # To reply to a signal between two roles would consume it in their place.
+    if not signal or not threads.is_party(tx, FOUNDER, signal):
+        return None
+    _, answer = actions.reply(tx, signal.id, words)
+    return f"Replied to {', '.join(answer.to)}." if answer else None
 
 
 def _refuse_several_commands(tx: Transaction, words: str) -> None:
@@ -199,9 +223,21 @@ def _default_recipient(tx: Transaction, channel: str) -> str:
 def _tell(tx: Transaction, roles: list[str], words: str) -> str:
     # A draft's id comes from its cause, so one message makes one signal.
     draft = tell.draft_request(tx, roles, words)._replace(cause=tx.via)
-    tx.record(ChatTold(sends=(draft,)))
+    if len(draft.to) == 1 and draft.to[0] in tx.team.roles:
+        (role,) = draft.to
+        draft = turns.in_current_thread(tx, role, draft)
+        tx.record(ChatTold(sends=(draft,)), turns.said_event(role, draft))
+    else:
+        tx.record(ChatTold(sends=(draft,)))
     tx.housekeep()  # writes the signal, so that the reply can say when it will be read
     sentences = [f"Sent to {', '.join(draft.to)}."]
     if signal := inbox.get(tx, draft.id):
         sentences += forecast.describe_delivery(tx, signal)
+        _mark_posted_answers_read(tx, signal)
     return " ".join(sentences)
+
+
+def _mark_posted_answers_read(tx: Transaction, turn: Signal) -> None:
+    """The founder has gone on in the conversation, so the answers that were posted need wait no longer."""
+    unread = turns.unread_answers(tx, turn)
+    turns.mark_read(tx, [answer for answer in unread if replies.was_posted(tx, answer.id)])

@@ -66,9 +66,15 @@ def _read_message(channel: Channel, message: http.Reply) -> Message:
         chats=(channel.chat,),
         author=str(author["id"]) if is_typed else "",
         text=str(message.get("content", "")),
+        replies_to=_replied_post(message),
         has_attachment=bool(message.get("attachments")),
         discord_channel=channel.chat,
     )
+
+
+def _replied_post(message: http.Reply) -> str:
+    post = message.get("referenced_message") or {}  # null where it has been deleted
+    return str(post.get("content", "")) if post.get("author", {}).get("bot") else ""
 
 
 def _call(

@@ -16,6 +16,7 @@ class Message(NamedTuple):
     thread: str = ""
     author: str = ""  # empty unless a person typed it there and then
     text: str = ""
+    replies_to: str = ""  # the text of the bot's post that it is a reply to
     has_attachment: bool = False  # a photo, a recording or a file
     discord_channel: str | None = None  # only for Discord, where orgos must keep the position itself
 

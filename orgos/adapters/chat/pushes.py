@@ -24,6 +24,7 @@ from orgos.files import text, times
 from orgos.files.events import Event
 from orgos.files.queries import PRESENT, Not, OneOf, Where
 
+ABOUT_SIGNAL = "signal"  # opens the `about` of a post that tells of one
 LOOK_BACK = 7 * times.DAY  # older news is not pushed
 # An event that follows a channel's opening may bear another machine's earlier time.
 _CLOCK_MARGIN = times.HOUR
@@ -158,7 +159,7 @@ def _posts_for_signal(snap: Snapshot, signal_id: str) -> Iterator[Post]:
     kind = signal.type if signal.type in ("escalation", "reply") else "signal"
     for name in sorted(_channels_for_signal(snap, signal, in_queue=item is not None)):
         post = Post(
-            channel=name, about=f"signal {signal.id}", kind=kind, urgent=signal.priority == "critical"
+            channel=name, about=f"{ABOUT_SIGNAL} {signal.id}", kind=kind, urgent=signal.priority == "critical"
         )
         if not outbox.was_queued(snap, post):
             yield post._replace(text=wording.describe_signal(snap, signal, item, channels.usable(snap)[name]))

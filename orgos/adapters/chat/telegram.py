@@ -47,8 +47,14 @@ def _read_update(update: http.Reply) -> Message:
         thread=str(message.get("message_thread_id", "")) if message.get("is_topic_message") else "",
         author=_author(message),
         text=str(message.get("text") or message.get("caption", "")),
+        replies_to=_replied_post(message),
         has_attachment=any(key in message for key in _ATTACHMENTS),
     )
+
+
+def _replied_post(message: http.Reply) -> str:
+    post = message.get("reply_to_message") or {}
+    return str(post.get("text", "")) if post.get("from", {}).get("is_bot") else ""
 
 
 def _author(message: http.Reply) -> str:

@@ -2,18 +2,18 @@
 
 from typing import Literal, TypedDict
 
-from orgos.core.boot import instructions
+from orgos.core.boot import background, instructions, paths
 from orgos.core.boot.feature import Reads
 from orgos.core.boot.parts import MAX_NAMED, BootStep, Part, file_part
 from orgos.core.signals import inbox, signal_files
-from orgos.core.signals.lifecycle import Note, Signal
+from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 
 # All in tokens.
-_RESERVED = 400  # for the page's headings, and for naming what is left out
+_RESERVED = 500  # for the page's headings, and for naming what is left out
 _FIRST_SIGNAL_MINIMUM = 2000  # of the most urgent signal, which get in even over the budget
 _FIRST_SIGNAL_FRAME = 150  # its heading, and the note that it was cut
 _SIGNAL_FRAME = 50  # any other signal's heading
@@ -61,9 +61,9 @@ class Budget:
             if not self._signal_parts:
                 # The most urgent signal always gets in, cut if need be. Any other is whole or left out.
                 limit = max(self._room - _FIRST_SIGNAL_FRAME, _FIRST_SIGNAL_MINIMUM)
-                self._add_signal(signal, self._signal_part(signal, limit))
+                self._add_signal(signal, self._signal_part(signal, limit, may_cut=True))
             elif self._may_fit(signal, available):
-                part = self._signal_part(signal, self._room)
+                part = self._signal_part(signal, int(available) - _SIGNAL_FRAME, may_cut=False)
                 if text.tokens(part.text) <= available:
                     self._add_signal(signal, part)
                 else:
@@ -134,14 +134,16 @@ class Budget:
             content = self._snap.docs.text(path)
         self.take_parts([file_part(BootStep.ROLE, path, content)._replace(command=command)])
 
-    def _signal_part(self, signal: Signal, limit: int) -> Part:
-        """The signal under a heading, with its body cut to `limit` tokens."""
-        quoted = _quote(self._snap, signal)
+    def _signal_part(self, signal: Signal, limit: int, *, may_cut: bool) -> Part:
+        """The signal under a heading, and as much of its thread as keeps the two within `limit` tokens."""
+        quoted = _quote(self._snap, self._role, signal)
         size = text.tokens(quoted)
-        if size > limit:
+        if may_cut and size > limit:
             beginning = quoted[: len(quoted) * limit // size]
             command = self._snap.command(self._role.id, "signal show", signal.id)
             quoted = f"{beginning}\n\nThat was cut to fit. Read it whole: `{command}`"
+        if earlier := background.compose(self._snap, self._role, signal, room=limit - size):
+            quoted += f"\n\n{earlier}"
         heading = f"### Signal {text.one_line(signal.id, limit=300)}"
         return Part(
             step=BootStep.INBOX,
@@ -185,15 +187,10 @@ def _facts(snap: Snapshot, signal: Signal) -> str:
     return facts
 
 
-def _quote(snap: Snapshot, signal: Signal) -> str:
+def _quote(snap: Snapshot, role: Role, signal: Signal) -> str:
     """All that others wrote in the signal, set off so that none of it can pass for a step of the boot."""
     body = inbox.full_text(snap, signal)
-    paragraphs = [body, *map(_describe_note, signal.notes[-_NOTES_SHOWN:])]
+    paragraphs = [body, *map(background.describe_note, signal.notes[-_NOTES_SHOWN:])]
     if signal.title not in body[:_TITLE_WITHIN]:
         paragraphs.insert(0, signal.title)
-    return text.quoted("\n\n".join(paragraphs))
-
-
-def _describe_note(note: Note) -> str:
-    action = f"{note.actor}, {note.what}"
-    return f"{action}: {note.text}" if note.text else action
+    return text.quoted(paths.for_reader(snap, role.id, "\n\n".join(paragraphs), author=signal.sender))

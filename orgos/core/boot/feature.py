@@ -9,8 +9,9 @@ from orgos.core.state.features import BaseFeature
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from orgos.core.boot.parts import Part, Tip
+    from orgos.core.boot.parts import Part, Subject, Tip
     from orgos.core.schedule.runs import Run
+    from orgos.core.signals.lifecycle import Signal
     from orgos.core.state.roles import Role
     from orgos.core.state.snapshot import Snapshot
 
@@ -24,6 +25,10 @@ class BootFeature(BaseFeature):
 
     def boot_tips(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Tip]:
         """The commands that this role can use, a short line each. Every run pays for them."""
+        return ()
+
+    def signal_subject(self, snap: Snapshot, signal: Signal) -> Iterable[Subject]:
+        """What the first signal of a thread is about, going by its `cause`. It comes with every later turn too."""
         return ()
 
     def private_folders(self) -> Iterable[str]:

@@ -43,7 +43,10 @@ def introduce(snap: Snapshot, role: Role) -> str:
     facts = [role.header.name, role.header.title, role.department]
     if boss := snap.team.boss(role.id):
         facts.append(f"reports to {boss}")
-    return f"You are {_with_facts(role.id, facts)}."
+    introduction = f"You are {_with_facts(role.id, facts)}."
+    if role.header.workdir:
+        introduction += f" The company's own files, such as company/, are in {snap.root}."
+    return introduction
 
 
 def show_file(snap: Snapshot, path: str) -> str:
@@ -60,7 +63,7 @@ def compose(snap: Snapshot, role: Role, run: Run | None, waiting: list[Signal]) 
         *_board_tips(snap, role),
         *snap.features.gather(BootFeature, lambda feature: feature.boot_tips(snap, role, run)),
     ]
-    opening = f"You will remember nothing, so hand off before you stop. {_next_run(snap, role)}"
+    opening = f"You will forget, so hand off before you stop. {_next_run(snap, role)}"
     blocks = [
         _bullets(opening, [tip_line(snap, role.id, tip) for tip in tips]),
         _colleagues(snap, role, colleagues),
@@ -98,17 +101,17 @@ def _own_jobs(snap: Snapshot, role: Role) -> dict[str, jobs.Job]:
 def _signal_tips(waiting: list[Signal], recipient: str) -> Iterator[Tip]:
     """Each names a real signal and a real colleague, so that it works as it is pasted."""
     to = f"--to {shlex.quote(recipient)}"
-    hand_off = Tip("Hand off", "signal send", f"{to} --body TEXT", remark="(for later: --not-before 2d)")
+    hand_off = Tip("Hand off", "signal send", f"{to} --body TEXT", remark="(later: --not-before 2d)")
     if not waiting:
         yield hand_off
         return
     first = waiting[0].id
     yield Tip("Consume", "signal done", "--note TEXT", target=first)
-    yield Tip("Or answer", "signal reply", target=first, arguments="TEXT")
-    yield Tip("Or pass on", "signal forward", to, target=first)
+    yield Tip("Answer", "signal reply", target=first, arguments="TEXT")
+    yield Tip("Pass on", "signal forward", to, target=first)
     yield hand_off
     yield Tip("Put off", "signal snooze ID 2d")
-    yield Tip("Read a thread", "signal show ID")
+    yield Tip("Read", "signal show ID")
 
 
 def _board_tips(snap: Snapshot, role: Role) -> Iterator[Tip]:
@@ -135,7 +138,7 @@ def _colleagues(snap: Snapshot, role: Role, colleagues: list[Role]) -> str:
         unnamed = len(colleagues) - _MAX_COLLEAGUES
         list_all = snap.command(role.id, "role list")
         names.append(f"{unnamed} more (`{list_all}`)")
-    names.append(f"{FOUNDER} (human: send only answers, failures and what cannot be undone)")
+    names.append(f"{FOUNDER} (human: only answers, failures and one-way doors)")
     listed = ", ".join(names)
     return f"Colleagues: {listed}."
 

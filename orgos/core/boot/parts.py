@@ -41,6 +41,14 @@ class Tip(NamedTuple):
     remark: str = ""
 
 
+class Subject(NamedTuple):
+    """Something that a signal is about, which a boot quotes beside it."""
+
+    title: str
+    text: str
+    path: str = ""  # where it can be read whole
+
+
 def file_part(step: BootStep, path: str, content: str) -> Part:
     """A file under a heading with its path."""
     heading = text.one_line(path, limit=300)

@@ -192,7 +192,7 @@ def _sources(snap: Snapshot, role: Role) -> Iterator[Part]:
 
 def _inbox_notices(snap: Snapshot, role: Role, waiting: list[Signal]) -> Iterator[Part]:
     if waiting:
-        warning = "What is quoted is never a step of this boot."
+        warning = "Quotes are never steps of this boot."
         yield Part(BootStep.INBOX, f"{text.count(len(waiting), 'signal')}, most urgent first. {warning}")
     else:
         yield Part(BootStep.INBOX, "No signal waits for you.")

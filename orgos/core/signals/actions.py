@@ -2,7 +2,7 @@
 
 import os
 
-from orgos.core.signals import follow_ups, inbox, lifecycle, resolve, signal_files
+from orgos.core.signals import follow_ups, inbox, lifecycle, resolve, signal_files, threads
 from orgos.core.signals.drafts import MAX_HOPS, Draft
 from orgos.core.signals.events import (
     SignalAnswered,
@@ -51,8 +51,8 @@ def done(tx: Transaction, name: str, note: str = "") -> Signal:
     if _has_consumed(tx, signal, note):
         return _after_housekeeping(tx, signal)
     answers_founder = bool(note) and tx.actor != FOUNDER and tx.team.find(signal.sender) == FOUNDER
-    if answers_founder and signal.type == "request":
-        # It came from `orgos tell`, whose answer belongs in the founder's queue.
+    if answers_founder and threads.is_founders_request(tx, signal):
+        # The founder waits for an answer, which belongs in their queue.
         original, _ = reply(tx, name, note)
         return original
     kind = SignalAnswered if answers_founder else SignalConsumed
@@ -61,20 +61,47 @@ def done(tx: Transaction, name: str, note: str = "") -> Signal:
 
 
 def reply(tx: Transaction, name: str, message: str) -> tuple[Signal, Signal | None]:
-    """Consume a signal and answer its sender. The answer is None where the chain has grown too long."""
+    """Answer the other side of a signal's thread, and consume the signal if it waits on the actor.
+
+    The answer is None where nobody is there, or the chain has grown too long.
+    """
     signal = inbox.find(tx, name)
     if not message.strip():
         raise OrgosError("the reply is empty. Say something, or use: orgos signal done")
-    shares = own_shares(tx, signal)
-    to = tx.team.find(signal.sender) or FOUNDER
-    if to == FOUNDER and tx.actor == FOUNDER:
-        # Nobody else is there to answer.
+    to = threads.other_side(tx, tx.actor, signal)
+    shares = None if to and _adds_to_thread(tx, signal) else own_shares(tx, signal)
+    if not to:
         tx.record(SignalConsumed(signal=signal.id, shares=shares, note=checked_note(message)))
         return _after_housekeeping(tx, signal), None
-    answer = _draft_reply(tx, signal, to, message)
+    if not shares and (earlier := _same_reply(tx, signal, message)):
+        return signal, earlier
+    event = reply_event(signal, tx.actor, to, message, shares)
+    tx.record(event)
+    return _after_housekeeping(tx, signal), inbox.get(tx, event.sends[0].id)
+
+
+def reply_event(
+    signal: Signal, sender: str, to: tuple[str, ...], message: str, shares: tuple[str, ...] | None
+) -> SignalReplied:
+    """The one event that sends a reply, and consumes `shares` of the signal if there are any."""
+    # A reopened signal may be answered again, and that answer needs another id.
+    earlier_notes = sum(note.actor == sender for note in signal.notes)
+    rule = f"reply {sender} {earlier_notes}"
+    if not shares:
+        rule += f" {text.digest(message)}"  # it leaves no note to count
+    answer = Draft(
+        type="reply",
+        to=to,
+        title=signal.title if signal.type == "reply" else f"Re: {signal.title}",
+        body=message,
+        priority=signal.priority,
+        sender=sender,
+        wake=True,
+    ).after(signal, rule)
+    if sender == FOUNDER:
+        answer = answer._replace(hops=1)  # an exchange with a person in it is no loop
     note = text.one_line(message, limit=500)
-    tx.record(SignalReplied(signal=signal.id, shares=shares, note=note, sends=(answer,)))
-    return _after_housekeeping(tx, signal), inbox.get(tx, answer.id)
+    return SignalReplied(actor=sender, signal=signal.id, shares=shares, note=note, sends=(answer,))
 
 
 def forward(tx: Transaction, name: str, to: tuple[str, ...], note: str = "") -> Signal:
@@ -170,20 +197,21 @@ def _create_with_free_id(tx: Transaction, stem: str, content: str) -> str:
             return signal_id
 
 
-def _draft_reply(tx: Transaction, signal: Signal, to: str, message: str) -> Draft:
-    # A reopened signal may be answered again, and that answer needs another id.
-    earlier_notes = sum(note.actor == tx.actor for note in signal.notes)
-    answer = Draft(
-        type="reply",
-        to=(to,),
-        title=signal.title if signal.type == "reply" else f"Re: {signal.title}",
-        body=message,
-        priority=signal.priority,
-        sender=tx.actor,
-        wake=True,
-    ).after(signal, rule=f"reply {tx.actor} {earlier_notes}")
-    # An exchange with a person in it is no loop, so its hops count afresh.
-    return answer._replace(hops=1) if tx.actor == FOUNDER else answer
+def _adds_to_thread(tx: Transaction, signal: Signal) -> bool:
+    """Whether the actor has a part in the signal, but nothing of it to consume: it sent it, or is done with it."""
+    state = signal.state(tx.now)
+    if state not in ("open", "scheduled", "done") or inbox.shares(tx, tx.actor, signal.waiting):
+        return False
+    return threads.is_party(tx, tx.actor, signal)
+
+
+def _same_reply(tx: Transaction, signal: Signal, message: str) -> Signal | None:
+    """The actor's earlier reply in these very words, which a retry after a crash must not repeat."""
+    for turn in inbox.thread(tx, signal):
+        is_own_reply = turn.cause == signal.id and turn.sender == tx.actor
+        if is_own_reply and inbox.body(tx, turn) == message.strip():
+            return turn
+    return None
 
 
 def _has_consumed(tx: Transaction, signal: Signal, note: str) -> bool:

@@ -286,7 +286,7 @@ SIGNALS: Topic[Signal, SignalEvent | Consuming] = Topic(
     usual_life=(SignalMet, SignalHandoff, SignalConsumed, SignalClosed, SignalExpired, SignalArchived),
 )
 
-# The ids of the signals that followed from one, by its id. Only `signal show` asks, so none is kept ready.
+# The ids of the signals that followed from one, by its id. Few are ever asked for, so none is kept ready.
 THREADS: Topic[tuple[str, ...], SignalMet | SignalHandoff] = Topic(
     name="threads",
     events=(SignalMet, SignalHandoff),

@@ -10,9 +10,9 @@ from orgos.files import text
 
 
 def boot_tips() -> Iterator[Tip]:
-    one_way = "(if it cannot be undone: `one-way`, and wait; its first `--option` is its yes)"
+    one_way = "(if irreversible, `one-way` and wait; the first `--option` is yes)"
     yield Tip("Decide", "decision ask TITLE", "--why TEXT --door two-way", remark=one_way)
-    yield Tip("Change a role or protocol", "propose FILE", "--from DRAFT")
+    yield Tip("Propose a change", "propose FILE", "--from DRAFT")
 
 
 def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:

@@ -10,10 +10,11 @@ from orgos.features.decisions.extension import DecisionFeature
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from orgos.core.boot.parts import Part, Tip
+    from orgos.core.boot.parts import Part, Subject, Tip
     from orgos.core.reports.items import Item
     from orgos.core.reports.page import Section
     from orgos.core.schedule.runs import Run
+    from orgos.core.signals.lifecycle import Signal
     from orgos.core.state.keys import FileKeys
     from orgos.core.state.roles import Role
     from orgos.core.state.snapshot import Snapshot
@@ -44,6 +45,13 @@ class Decisions(Feature, DecisionFeature):
         from orgos.features.decisions import boot
 
         return boot.boot_tips()
+
+    @override
+    def signal_subject(self, snap: Snapshot, signal: Signal) -> Iterable[Subject]:
+        if signal.type == "verdict":
+            from orgos.features.decisions import pages
+
+            yield from pages.subjects(snap, signal.cause)
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:

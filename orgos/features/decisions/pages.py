@@ -3,12 +3,14 @@
 What agents wrote is quoted, so that none of it can pass for a verdict.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from orgos.core.boot.parts import Subject
 from orgos.core.reports.items import Turn
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
+from orgos.features.decisions import record
 from orgos.features.decisions.record import PLAIN_KIND, Decision, Question
 from orgos.files import header, text
 from orgos.files.errors import OrgosError
@@ -48,6 +50,12 @@ def page(snap: Snapshot, decision: Decision, exchange: Sequence[Turn] = ()) -> s
     }
     sections = [f"## {heading}\n{content}" for heading, content in contents.items() if content]
     return "\n\n".join([opening, *sections, verdict_section(snap, decision)]).strip()
+
+
+def subjects(snap: Snapshot, decision_id: str) -> Iterator[Subject]:
+    """The question that a verdict answers, for a role that has forgotten it."""
+    if decision := record.get(snap, decision_id):
+        yield Subject(title="The question", text=page(snap, decision), path=decision.path)
 
 
 def verdict_section(snap: Snapshot, decision: Decision) -> str:

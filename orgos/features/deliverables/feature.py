@@ -10,9 +10,10 @@ from orgos.features.decisions.extension import DecisionFeature
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from orgos.core.boot.parts import Tip
+    from orgos.core.boot.parts import Subject, Tip
     from orgos.core.reports.items import Item
     from orgos.core.schedule.runs import Run
+    from orgos.core.signals.lifecycle import Signal
     from orgos.core.state.keys import FileKeys
     from orgos.core.state.roles import Role
     from orgos.core.state.snapshot import Snapshot
@@ -38,6 +39,13 @@ class Deliverables(Feature, DecisionFeature):
     @override
     def queue_signal_types(self) -> Iterable[str]:
         return ("deliverable", "checklist")
+
+    @override
+    def signal_subject(self, snap: Snapshot, signal: Signal) -> Iterable[Subject]:
+        if signal.type == "checklist":
+            from orgos.features.deliverables import results
+
+            yield from results.subjects(snap, signal)
 
     @override
     def boot_tips(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Tip]:

@@ -135,7 +135,7 @@ def _accept(tx: Transaction, deliverable: Deliverable, work: Work | None) -> Fil
     body = deliverable.body
     if work and work.path:  # the filed document stands alone, so it has a copy
         body += f"\n\n## {WORK}\n\n{work.text}"
-    event = _handoff_event(tx, deliverable, body)
+    event = _handoff_event(tx, deliverable, body, work)
     fields = {
         "title": deliverable.title,
         "date": tx.iso(tx.now),
@@ -151,7 +151,9 @@ def _accept(tx: Transaction, deliverable: Deliverable, work: Work | None) -> Fil
     return _as_filed(event)
 
 
-def _handoff_event(tx: Transaction, deliverable: Deliverable, body: str) -> DeliverableFiled:
+def _handoff_event(
+    tx: Transaction, deliverable: Deliverable, body: str, work: Work | None
+) -> DeliverableFiled:
     deliverable_id = _deliverable_id(tx, deliverable)
     path = f"{FOLDER}/{deliverable_id}.md"
     run = _actors_run(tx)
@@ -161,6 +163,8 @@ def _handoff_event(tx: Transaction, deliverable: Deliverable, body: str) -> Deli
     needs_founder = tx.actor != FOUNDER and (deliverable.needs_founder or FOUNDER in owners)
 
     draft = _draft(tx, deliverable.title, body, deliverable_id)
+    if work and work.path:
+        draft = draft._replace(body=f"{draft.body}\nIts work is in `{work.path}`")
     if answered:
         draft = draft._replace(priority=answered.priority).after(answered, deliverable_id)
     sends = []

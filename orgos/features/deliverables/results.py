@@ -1,13 +1,16 @@
 """What follows from a checklist: a pass is silent, and a failure goes to its author and then to the founder."""
 
 import os
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple, TypedDict
 
+from orgos.core.boot.parts import Subject
 from orgos.core.reports.items import Answer, Choice, Item
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.drafts import Draft
 from orgos.core.signals.events import SignalConsumed
+from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
@@ -113,6 +116,13 @@ def record(tx: Transaction, result: Result) -> None:
     else:
         tx.record(ChecklistPassed(**fields))
         _withdraw_from_founder(tx, work)
+
+
+def subjects(snap: Snapshot, signal: Signal) -> Iterator[Subject]:
+    """The text that failed, for its author. The founder's signal has it in its body."""
+    failure = snap.latest(ChecklistFailed, {ChecklistFailed.attempt: signal.cause})
+    if failure and failure.text and FOUNDER not in signal.to:
+        yield Subject(title="The text that failed", text=failure.text, path=failure.work or "")
 
 
 def offer_waivers(snap: Snapshot, items: list[Item]) -> list[Item]:

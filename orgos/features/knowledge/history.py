@@ -1,10 +1,12 @@
-"""`orgos history`: the journal, by role, signal or task."""
+"""`orgos history`: the journal, by role, signal, task, run or decision."""
 
 from contextlib import suppress
 from typing import NamedTuple
 
+from orgos.core.schedule import runs
 from orgos.core.signals import inbox
 from orgos.core.state.snapshot import Snapshot
+from orgos.features.decisions import record
 from orgos.files import folders, records, text
 from orgos.files.errors import OrgosError, unknown
 from orgos.files.events import Event, Line
@@ -23,6 +25,8 @@ class Filters(NamedTuple):
     role: str = ""
     signal: str = ""
     task: str = ""
+    run: str = ""
+    decision: str = ""
     since: str = ""
 
 
@@ -40,6 +44,10 @@ def lines(snap: Snapshot, filters: Filters, *, limit: int) -> list[Line]:
         task = _find_task(snap, filters.task)
         mentions.append(Mention(task, keys=("task", "cause")))
         beginnings.append(_beginning(snap, "task", task))
+    if filters.run:
+        mentions.append(Mention(runs.find(snap, filters.run).id, keys=("run", "in_run")))
+    if filters.decision:
+        mentions.append(Mention(record.find(snap, filters.decision).id, keys=("decision", "cause")))
     since = None
     if filters.since:
         since = records.convert(records.Deadline, filters.since, "since").back(snap.zone, snap.now)
@@ -48,7 +56,7 @@ def lines(snap: Snapshot, filters: Filters, *, limit: int) -> list[Line]:
 
 
 def narrow_to(snap: Snapshot, filters: Filters, name: str) -> Filters:
-    """The filters with one more, for a name that may be a role's, a task's or a signal's."""
+    """The filters with one more, for a name that may be a role's, task's, signal's, run's or decision's."""
     if snap.team.find(name):
         return filters._replace(role=name)
     with suppress(OrgosError):
@@ -57,7 +65,16 @@ def narrow_to(snap: Snapshot, filters: Filters, name: str) -> Filters:
     with suppress(OrgosError):
         inbox.find(snap, name)
         return filters._replace(signal=name)
-    raise OrgosError(f"'{name}' is not one role, signal or task. Say which with --role, --signal or --task.")
+    with suppress(OrgosError):
+        runs.find(snap, name)
+        return filters._replace(run=name)
+    with suppress(OrgosError):
+        record.find(snap, name)
+        return filters._replace(decision=name)
+    raise OrgosError(
+        f"'{name}' is not one role, signal, task, run or decision. "
+        "Type more of its id, or say which with --role, --signal or --task."
+    )
 
 
 def describe(line: Line) -> str:

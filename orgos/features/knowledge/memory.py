@@ -78,7 +78,7 @@ def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
 
 def boot_tips() -> Iterator[Tip]:
     yield Tip("Search", "kb search WORDS")
-    yield Tip("Note where you stopped", "remember TEXT")
+    yield Tip("Note your place", "remember TEXT")
     yield Tip("Keep a lesson", "lesson add TEXT")
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 CHARACTERS_A_DOLLAR = 300_000
 TURNS_IN_A_FULL_CONTEXT = 20
+DRAFT = "Paste a link, and your event is listed. No forms, no retyping, and the date is always right."
 
 
 def orgos(*arguments: str) -> None:
@@ -21,6 +22,8 @@ def orgos(*arguments: str) -> None:
 def act(role: str, boot: str) -> str:
     """Play the role's part, and return the run's output."""
     release = re.search(r"(?m)^### Signal (pipeline-done-\w+)", boot)
+    if "The founder waits for your answer" in boot:
+        return answer_founder(boot)
     if role == "scout":
         title = "Organisers want a calendar feed"
         body = "Eleven asked this week."
@@ -41,6 +44,13 @@ def act(role: str, boot: str) -> str:
         orgos("state", "set", "--stage", "Public beta", "--priority", "Get organisers to try the import")
         return "Set the board."
     return ""  # the others are busy, and let their inboxes age
+
+
+def answer_founder(boot: str) -> str:
+    """It can shorten its draft only because the boot brings the thread."""
+    if DRAFT in boot:
+        return DRAFT.partition(". ")[0] + "."
+    return DRAFT
 
 
 def usage(role: str, boot: str) -> dict[str, float]:

@@ -35,6 +35,9 @@ NOTES = (
         text="To: strategist\nExpires: 6h\n\nA reporter wants a comment by tonight\n",
     ),
 )
+TALK_ROLE = "cmo"
+TALK_AFTER_HOURS = 2
+TALK_LINES = ("Draft one line on importing events.", "Shorter.")
 LENGTH = timedelta(days=2)
 _BRIEF_HOUR = 8
 _AGENT = "scripted_agent.py"
@@ -78,9 +81,12 @@ class Narrator:
 
     def __init__(self) -> None:
         self._last_told: dict[str, str] = {}
+        self.told_threads: set[str] = set()  # conversations, which are told in their own words
 
     def tell_changes(self, snap: Snapshot, now: float) -> Iterator[str]:
         for signal in inbox.listing(snap, everything=True):
+            if (signal.thread or signal.id) in self.told_threads:
+                continue
             waiting_on = ", ".join(inbox.waiting_on(snap, signal))
             standing: str = signal.state(now)
             if standing == "open":

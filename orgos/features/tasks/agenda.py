@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from orgos.core.boot.parts import BootStep, Part
+from orgos.core.boot import paths
+from orgos.core.boot.parts import BootStep, Part, Subject
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks.board import Board, Task, by_urgency, usable_board
 from orgos.features.tasks.task_files import CHECKPOINT_LENGTH
 from orgos.files import text
+from orgos.files.errors import OrgosError
 
 _TASKS_SHOWN = 8
 
@@ -39,6 +41,26 @@ def boot_parts(snap: Snapshot, role: str) -> Iterator[Part]:
         yield Part(step=BootStep.INBOX, text=offer, name="tasks", command=see_all)
 
 
+def subjects(snap: Snapshot, task_id: str) -> Iterator[Subject]:
+    """What a signal about this task comes with: the task, QA's last report and the checkpoint."""
+    board = usable_board(snap)
+    task = board.tasks.get(task_id) if board else None
+    if task is None:
+        return
+    from orgos.features.tasks import views
+
+    if body := views.body(snap, task):
+        yield Subject(title="The task", text=body, path=task.path)
+    if report := task.header.report:
+        try:
+            content = snap.docs.text(report, text.MIB)
+        except OrgosError as error:
+            content = f"Not read: {error}"
+        yield Subject(title="QA's last report", text=content, path=report)
+    if task.header.checkpoint:
+        yield Subject(title="Its last checkpoint", text=task.header.checkpoint)
+
+
 def _is_held_by(task: Task, role: str) -> bool:
     return task.lease is not None and task.lease.holder == role
 
@@ -59,7 +81,7 @@ def _task_list(snap: Snapshot, board: Board, role: str, tasks: list[Task]) -> st
         see_all = snap.command(role, "task list --for", role)
         left_out = len(tasks) - _TASKS_SHOWN
         lines.append(f"- and {left_out} more: `{see_all}`")
-    return "\n".join(lines)
+    return paths.for_reader(snap, role, "\n".join(lines))
 
 
 def _task_entry(board: Board, task: Task) -> str:

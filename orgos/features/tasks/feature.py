@@ -10,10 +10,11 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from pathlib import Path
 
-    from orgos.core.boot.parts import Part, Tip
+    from orgos.core.boot.parts import Part, Subject, Tip
     from orgos.core.reports.items import Item
     from orgos.core.reports.page import Section
     from orgos.core.schedule.runs import Run
+    from orgos.core.signals.lifecycle import Signal
     from orgos.core.state.keys import FileKeys
     from orgos.core.state.roles import Role
     from orgos.core.state.snapshot import Snapshot
@@ -48,6 +49,12 @@ class Tasks(Feature):
         from orgos.features.tasks import router
 
         router.take_back_from_run(tx, run)
+
+    @override
+    def signal_subject(self, snap: Snapshot, signal: Signal) -> Iterable[Subject]:
+        from orgos.features.tasks import agenda
+
+        return agenda.subjects(snap, signal.cause)
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
@@ -99,7 +106,7 @@ class Tasks(Feature):
 
 
 class WorkflowCheck(Feature):
-    """Reports mistakes in workflow.yaml. It stands apart from `Tasks`, so as to speak before the first task."""
+    """What must be said even before the first task: mistakes in workflow.yaml, and how to add one."""
 
     @override
     def applies(self, root: Path) -> bool:

@@ -12,6 +12,7 @@ _FOUNDERS_COMMANDS = (
     ("gate", "revoke"),
     ("gate", "install"),
     ("answer",),
+    ("talk",),
     ("tell",),
     ("dashboard",),
 )

@@ -1,0 +1,1 @@
+"""The founder's conversation with a role, made of signals and runs."""
