@@ -135,7 +135,7 @@ class _Copier:
         return "".join(lines), new
 
 
-def age(day: Path, root: Path, days: int, *, keep_closed_tasks: bool = False) -> Path:
+def age(day: Path, root: Path, days: int) -> Path:
     """The company after so many days like that one, with the same open work whatever their number."""
     shutil.copytree(day, root)
     (journal,) = root.glob("company/journal/*/*.jsonl")
@@ -143,16 +143,21 @@ def age(day: Path, root: Path, days: int, *, keep_closed_tasks: bool = False) ->
     journal.unlink()
     tasks = {file.stem: file.read_text() for file in root.glob("company/tasks/*.md")}
     shutil.rmtree(root / "company/tasks")
-    folder = "company/tasks" if keep_closed_tasks else "company/tasks/archive"
     for number in range(days):
         days_back = days - 1 - number
         lines, new = copier.copy(days_back, first_n=number * len(copier.events))
         with journal.with_name(f"{LAST_DAY - timedelta(days_back):%Y-%m}.jsonl").open("a") as file:
             file.write(lines)
         for task, content in tasks.items():
-            write(root, f"{folder}/{new[task]}.md", content)
+            write(root, f"company/tasks/archive/{new[task]}.md", content)
     _add_open_work(root)
     return root
+
+
+def leave_closed_tasks(root: Path) -> None:
+    """Put the closed tasks back among the open ones, as if nobody had ever tidied the folder."""
+    for file in root.glob("company/tasks/archive/*.md"):
+        file.rename(root / "company/tasks" / file.name)
 
 
 def _add_open_work(root: Path) -> None:

@@ -58,7 +58,7 @@ def measure(root, notes, qmd):
         programs["qmd"] = index, [qmd, "search", "--json", "-n", "10"]
     print(f"| {notes:,} notes; times `python -c pass` | Target | {' | '.join(programs)} |")
     print("|---|--:|" + "--:|" * len(programs))
-    first = (f"{timing.once(index, root)[0]:.1f} s" for index, _ in programs.values())
+    first = (f"{timing.once(index, root).seconds:.1f} s" for index, _ in programs.values())
     print(f"| First index | 8 s | {' | '.join(first)} |")
     for name, ranks in {
         "A rare word": [5000],

@@ -22,8 +22,14 @@ class Timing(NamedTuple):
         return f"{self.multiple:6.1f}x {self.milliseconds:7.0f} ms {self.megabytes:5.0f} MB"
 
 
-def once(argv: Sequence[str], cwd: Path, stdin: bytes = b"") -> tuple[float, float]:
-    """Seconds and peak megabytes of one run, which must succeed."""
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float  # at the peak
+    cpu_seconds: float
+
+
+def once(argv: Sequence[str], cwd: Path, stdin: bytes = b"") -> Usage:
+    """One run, which must succeed."""
     began = time.perf_counter()
     with subprocess.Popen(
         argv, cwd=cwd, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
@@ -35,7 +41,16 @@ def once(argv: Sequence[str], cwd: Path, stdin: bytes = b"") -> tuple[float, flo
         errors = child.stderr.read()
         _, status, usage = os.wait4(child.pid, 0)
     assert status == 0, errors.decode()
-    return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return Usage(
+        seconds=time.perf_counter() - began,
+        megabytes=usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
+        cpu_seconds=usage.ru_utime + usage.ru_stime,
+    )
+
+
+def compile_orgos() -> None:
+    """As an install would, whatever PYTHONDONTWRITEBYTECODE says."""
+    compileall.compile_dir(Path(orgos.__file__).parent, quiet=1)
 
 
 def measure(
@@ -46,17 +61,18 @@ def measure(
     stdin: bytes = b"",
 ) -> Timing:
     """Medians, after one run to warm up. `before` is called ahead of each run, and is not timed."""
-    compileall.compile_dir(Path(orgos.__file__).parent, quiet=1)
+    compile_orgos()
     once(argv, cwd, stdin)
-    pairs = []
+    floors = []
+    usages = []
     for _ in range(runs):
         before()
-        pairs.append((once([sys.executable, "-c", "pass"], cwd)[0], *once(argv, cwd, stdin)))
-    _, seconds, megabytes = map(statistics.median, zip(*pairs, strict=True))
-    return Timing(statistics.median(took / floor for floor, took, _ in pairs), seconds * 1000, megabytes)
-
-
-def compare(argv: Sequence[str], first: Path, second: Path, runs: int = 21) -> float:
-    """How many times as long a command takes in the second company as in the first."""
-    once(argv, second)
-    return statistics.median(once(argv, second)[0] / once(argv, first)[0] for _ in range(runs))
+        floors.append(once([sys.executable, "-c", "pass"], cwd).seconds)
+        usages.append(once(argv, cwd, stdin))
+    return Timing(
+        multiple=statistics.median(
+            usage.seconds / floor for usage, floor in zip(usages, floors, strict=True)
+        ),
+        milliseconds=statistics.median(usage.seconds for usage in usages) * 1000,
+        megabytes=statistics.median(usage.megabytes for usage in usages),
+    )

@@ -90,7 +90,7 @@ class Documents:
         read = read or (lambda source: source.header(record))
         documents = {}
         changed = False
-        for path, entry in folders.listing(self.root, folder, deep=deep, skip=skip):
+        for path, entry in folders.listing(self.root, folder, deep=deep, skip=skip, known=known):
             old = known.get(path)
             try:
                 status = entry.stat()

@@ -6,7 +6,7 @@ A conflicted copy holds somebody's work, so `orgos check` names it, but it is ne
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 # The patterns are compiled only when a name calls for them, which most companies' names never do.
@@ -60,18 +60,22 @@ def is_readme(name: str) -> bool:
     return name[0] in "Rr" and name.partition(".")[0].lower() == "readme"
 
 
-def listing(root: Path, folder: str, *, deep: bool, skip: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+def listing(
+    root: Path, folder: str, *, deep: bool, skip: str = "", known: Container[str] = ()
+) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """The user's files in a folder with their paths, without READMEs and the entry named `skip`.
 
     Each is good only until the next: it is stat-ed through the open folder, which spares a walk from the root.
+    The `known` paths were listed before, so their names need no second look.
     """
     for entry in _entries(root / folder):
         name = entry.name
-        if is_users(name) and not is_readme(name) and name != skip:
+        path = f"{folder}/{name}"
+        if path in known or (name != skip and is_users(name) and not is_readme(name)):
             if deep and entry.is_dir(follow_symlinks=False):
-                yield from listing(root, f"{folder}/{name}", deep=True)
+                yield from listing(root, path, deep=True, known=known)
             else:
-                yield f"{folder}/{name}", entry
+                yield path, entry
 
 
 def stems(root: Path, folder: str, suffix: str, *, deep: bool = False) -> list[str]:
@@ -109,7 +113,8 @@ def strays(root: Path, folder: str, *, skip: str) -> Iterator[str]:
 
 def _is_plain(name: str) -> bool:
     """True of nearly every name, which spares an inbox of thousands the patterns."""
-    is_lower_case = name.endswith(".md") and name.islower() and name[0] != "~"
+    is_usual = name.endswith((".md", ".yaml", ".jsonl")) or "." not in name
+    is_lower_case = is_usual and name.islower() and name[0] != "~" and name[-1] != "~" and "___" not in name
     return is_lower_case and "(" not in name and "conflict" not in name
 
 

@@ -70,6 +70,12 @@ class Journal:
         """Lines of every name, as they are stored."""
         return self._lines((), where, newest)
 
+    def has_any(self, prefix: str) -> bool:
+        """Whether any event's name starts so, as with `brake.`. It lets a feature that is not in use import nothing."""
+        query = "SELECT 1 FROM shapes WHERE event BETWEEN ? AND ? LIMIT 1"
+        values = (prefix, prefix + LAST_CHARACTER)
+        return bool(self.cache.attempt(lambda: self.db.execute(query, values).fetchall()))
+
     def subjects(self, key: str, prefix: str = "") -> dict[str, int]:
         """What the events named `KEY.*` are about, if it starts with `prefix`, and the `n` of its first event."""
         query = "SELECT subject, min(n) FROM events WHERE subject BETWEEN ? AND ? AND +event GLOB ? GROUP BY subject"

@@ -103,10 +103,11 @@ class Team:
         if _normalised(name) not in self._departments:
             raise OrgosError(unknown("department", name, self.departments))
         members = self.departments[self._departments[_normalised(name)]]
+        chains = {member: self.chain(member) for member in members}
 
         def rank(member: str) -> tuple[int, int]:
-            above = sum(boss in members for boss in self.chain(member))
-            below = sum(member in self.chain(other) for other in members)
+            above = sum(boss in members for boss in chains[member])
+            below = sum(member in chain for chain in chains.values())
             return above, -below
 
         return sorted(members, key=rank)

@@ -49,12 +49,16 @@ class Brakes(Feature):
 
     @override
     def queue_items(self, snap: Snapshot) -> Iterable[Item]:
+        if not snap.journal.has_any("brake."):
+            return ()
         from orgos.features.brakes import queue
 
         return queue.queue_items(snap)
 
     @override
     def arrange_queue(self, snap: Snapshot, items: list[Item]) -> list[Item]:
+        if not snap.journal.has_any("brake."):
+            return items
         from orgos.features.brakes import queue
 
         return queue.drop_notices(snap, items)

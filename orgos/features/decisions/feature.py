@@ -36,9 +36,10 @@ class Decisions(Feature, DecisionFeature):
 
     @override
     def queue_items(self, snap: Snapshot) -> Iterable[Item]:
-        from orgos.features.decisions import showing
+        if snap.journal.has_any("decision."):
+            from orgos.features.decisions import showing
 
-        yield from showing.queue_items(snap)
+            yield from showing.queue_items(snap)
 
     @override
     def boot_tips(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Tip]:

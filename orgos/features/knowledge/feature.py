@@ -73,21 +73,27 @@ class Knowledge(Feature, DecisionFeature):
 
     @override
     def queue_items(self, snap: Snapshot) -> Iterable[Item]:
+        from orgos.features.knowledge.folders import KERNEL
+
+        if not (snap.root / KERNEL).exists() and not snap.journal.has_any("kernel."):
+            return ()
         from orgos.features.knowledge import unsealed
 
         return unsealed.queue_items(snap)
 
     @override
     def brief_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
-        from orgos.features.knowledge import lessons
+        if snap.journal.has_any("lesson."):
+            from orgos.features.knowledge import lessons
 
-        yield lessons.brief_section(snap, since)
+            yield lessons.brief_section(snap, since)
 
     @override
     def housekeep(self, tx: Transaction) -> None:
-        from orgos.features.knowledge import lesson_changes
+        if tx.journal.has_any("lesson."):
+            from orgos.features.knowledge import lesson_changes
 
-        lesson_changes.commit_owed(tx)
+            lesson_changes.commit_owed(tx)
 
     @override
     def approval_outcome(self, snap: Snapshot, question: Question) -> str:
