@@ -282,7 +282,7 @@ class Ledger:
         if event is None:
             return None, []
         try:
-            return event, list(topic.keys(event))
+            return event, list(dict.fromkeys(topic.keys(event)))  # once each, as a refold would have it
         except _MALFORMED:
             self.malformed.add(line.id)
             return None, []

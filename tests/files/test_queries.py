@@ -107,3 +107,12 @@ def test_a_topic_reads_each_line_once_and_only_those_that_can_matter(journal, mo
     counts = Ledger(journal, now=lambda: 0).live(topic)
     assert counts == {"pen": 2, "cto": 1, "ink": 1, "o'neil": 1, "desk": 1}
     assert read == [1, 2, 5]
+
+
+@pytest.mark.parametrize("newest", [1, 3, 700])
+def test_the_newest_of_several_names_are_found_however_far_back(journal, newest):
+    journal.append("laptop", 500, [{"event": "other"}] * 2000)
+    journal.append("laptop", 600, [Sold(item="lamp").entry()])
+    everything = journal.select((Bought, Sold))
+    assert len(everything) == 6
+    assert journal.select((Bought, Sold), newest=newest) == everything[-newest:]

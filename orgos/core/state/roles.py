@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Annotated, NamedTuple
 
 from orgos.core.state.priorities import parse_wake
@@ -102,7 +103,13 @@ class Team:
         """A department's roles, its lead first."""
         if _normalised(name) not in self._departments:
             raise OrgosError(unknown("department", name, self.departments))
-        members = self.departments[self._departments[_normalised(name)]]
+        return list(self._lead_first[self._departments[_normalised(name)]])
+
+    @cached_property
+    def _lead_first(self) -> dict[str, list[str]]:
+        return {name: self._by_rank(members) for name, members in self.departments.items()}
+
+    def _by_rank(self, members: list[str]) -> list[str]:
         chains = {member: self.chain(member) for member in members}
 
         def rank(member: str) -> tuple[int, int]:

@@ -123,6 +123,9 @@ def _fold(old: Account | None, event: RunStarted | RunEnded, key: str) -> Accoun
 
 def _totals_with(account: Account, date: str, tally: Tally) -> dict[str, Tally]:
     """The account's totals with one more run on that date, and without the oldest days."""
+    if date in account.totals:  # no day drops out, so the rest need not be added up again
+        periods = (date, month_of(date), "")
+        return account.totals | {period: _add_up([account.total(period), tally]) for period in periods}
     totals = account.totals | {date: _add_up([account.total(date), tally])}
     dates = sorted(period for period in totals if len(period) == len(date))[-_DAYS_KEPT:]
     kept = {date: totals[date] for date in dates}

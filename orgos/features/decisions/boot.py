@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from orgos.core.boot.parts import MAX_NAMED, BootStep, Part, Tip
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.decisions import record
 from orgos.files import text
 
 
@@ -16,6 +15,10 @@ def boot_tips() -> Iterator[Tip]:
 
 
 def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
+    if not snap.journal.has_any("decision."):
+        return
+    from orgos.features.decisions import record  # here, so that a company with no decision does not load it
+
     if waiting := [decision for decision in record.waiting(snap) if role.id in decision.askers]:
         how_many = text.count(len(waiting), "decision")
         lines = [f"The founder has yet to settle {how_many} of yours. Do not go ahead with:"]
