@@ -15,22 +15,22 @@ HEAVY = {
 # Every command imports these files of each feature.
 DECLARATIONS = ("feature", "extension")
 # Beside those, all that a company which uses no feature may import from `features/` and `adapters/`. Each module
-# costs every user 0.2 to 1 ms: before you add one, try an `applies` or a cheap guard in its `feature.py`.
+# costs every user 0.2 to 1 ms: before you add one, try an `applies` or `journal.has_any` in its `feature.py`.
 HOUSEKEEPING = """
     away.absence
-    chat.channels chat.events chat.settings knowledge.events knowledge.folders knowledge.lesson_changes
+    chat.channels chat.events chat.settings knowledge.events knowledge.folders
 """
 BOOT = """
-    decisions.boot decisions.events decisions.record deliverables.requirements knowledge.memory
+    decisions.boot deliverables.requirements knowledge.memory receipts.boot receipts.events
 """
 SEND = """
     brakes.broken_files brakes.budgets brakes.events brakes.failures brakes.guard brakes.limits brakes.loops
-    brakes.spend brakes.state brakes.storms brakes.wakes health.events health.heartbeat
+    brakes.spend brakes.state brakes.storms brakes.wakes health.events health.heartbeat sync.cluster
 """
 BRIEF = """
     agents.checks agents.harness agents.kinds agents.limits agents.options agents.skills
-    brakes.events brakes.limits brakes.pauses brakes.queue brakes.state
-    decisions.doors decisions.events decisions.pages decisions.record decisions.showing
+    brakes.limits
+    decisions.doors
     deliverables.requirements desk.events desk.numbers garden.settings
     gate.call_site gate.changes gate.policy gate.protected gate.repository gate.rules gate.rules.phrases
     gate.settings gate.shell gate.shell.command
