@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from orgos.core.reports.items import Answer, Choice
-from orgos.core.signals import actions, inbox, resolve
+from orgos.core.signals import actions, inbox, resolve, threads
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
@@ -47,9 +47,8 @@ def _choices(role: str, what_follows: str) -> tuple[Choice, ...]:
 
 
 def _reply_recipient(snap: Snapshot, signal: Signal) -> str:
-    """The role that a reply would go to, or ""."""
-    sender = snap.team.find(signal.sender)
-    return sender if sender and sender != FOUNDER else ""
+    """Whom a reply would go to, or ""."""
+    return ", ".join(threads.other_side(snap, FOUNDER, signal))
 
 
 def _what_follows(snap: Snapshot, signal: Signal) -> str:

@@ -33,7 +33,7 @@ def ask(tx: Transaction, decision: Decision, words: str) -> str:
     sentences = [f"Asked {names}. Nothing is decided, and the answer will show under this item."]
     if signal := inbox.get(tx, draft.id):
         sentences += forecast.describe_delivery(tx, signal)
-    return " ".join(sentences)
+    return "\n".join(sentences)
 
 
 def turns(snap: Snapshot, decision: Decision) -> tuple[Turn, ...]:
