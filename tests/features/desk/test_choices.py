@@ -43,7 +43,7 @@ def test_the_option_is_named_where_it_is_offered_and_where_it_is_confirmed(offic
     assert answer(office, 1, "option 2")["message"] == confirmation
     (verdict,) = office.signals().values()
     assert verdict["title"] == f"Approved option 2 of: {SPONSORS}"
-    assert "first `--option` is its yes" in office.run("boot", "cpo").out
+    assert "first `--option` is yes" in office.run("boot", "cpo").out
 
 
 def test_a_role_that_has_left_is_neither_promised_a_verdict_nor_said_to_have_one(office):
