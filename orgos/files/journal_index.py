@@ -18,6 +18,7 @@ _CHUNK = 1024 * 1024  # bytes that are indexed at once, which bounds a rebuild's
 _REBUILD_MEMORY = 64 * 1024  # KiB for SQLite's pages, which the folds that follow read again
 _LONG_READ = 8 * _CHUNK  # with less to index than this, nobody has to wait
 _BLOCK = 32 * 1024  # bytes that are read for the sake of one line, whose neighbours are often wanted next
+_PLACE_COLUMNS = 3  # file, start and size
 _DAMAGED = "is not an event, and is skipped. A crash or a merge can leave such a line; mend or delete it."
 
 _Stamp = tuple[int, ...]  # changes whenever a file does; its size comes first
@@ -56,7 +57,7 @@ class JournalIndex:
         if self._caught_up is not db:
             self._catch_up()
             db = self._cache.db
-            db.create_function("read_line", 3, self.read_line)
+            db.create_function("read_line", _PLACE_COLUMNS, self.read_line)
             self._caught_up = db
         return db
 

@@ -30,7 +30,7 @@ SEND = """
 BRIEF = """
     agents.checks agents.harness agents.kinds agents.limits agents.options agents.skills
     brakes.limits
-    decisions.doors
+    decisions.doors decisions.events decisions.record
     deliverables.requirements desk.events desk.numbers garden.settings
     gate.call_site gate.changes gate.policy gate.protected gate.repository gate.rules gate.rules.phrases
     gate.settings gate.shell gate.shell.command
