@@ -82,7 +82,7 @@ class RowWriter:
 def _parse(lines: Sequence[bytes]) -> list[object]:
     """Each line's JSON, or None. Read as one list, sound lines take half the time."""
     try:
-        values: list[object] = json.loads((b"[" + b",".join(lines) + b"]").decode())
+        values: list[object] = json.loads((b"[" + b",".join(lines) + b"]").decode(), parse_constant=_refuse)
     except _NO_EVENT:
         values = []
     return values if len(values) == len(lines) else [_parse_one(line) for line in lines]
@@ -90,9 +90,14 @@ def _parse(lines: Sequence[bytes]) -> list[object]:
 
 def _parse_one(line: bytes) -> object:
     try:
-        return json.loads(decode(line))
+        return json.loads(decode(line), parse_constant=_refuse)
     except _NO_EVENT:
         return None
+
+
+def _refuse(constant: str) -> object:
+    """Python reads NaN and Infinity, but they are no JSON, and SQLite would fail every query on the line."""
+    raise ValueError(constant)
 
 
 def decode(line: bytes) -> str:

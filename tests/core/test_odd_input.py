@@ -197,7 +197,7 @@ def test_a_nul_in_a_header_is_named(office, line):
 
 @pytest.mark.parametrize(
     ("field", "value"),
-    [("to", "5"), ("to", '["\\ud800"]'), ("hops", "NaN"), ("due", '"9999-12-31T23:59:59-12:00"')],
+    [("to", "5"), ("to", '["\\ud800"]'), ("extra", "NaN"), ("due", '"9999-12-31T23:59:59-12:00"')],
 )
 def test_a_damaged_value_in_the_journal_is_named_and_all_else_goes_on(office, field, value):
     office.send("cpo")
