@@ -21,6 +21,7 @@ OTHER_FOLDERS = (
     "features/gate/",  # all that a command would touch
     "features/health/readings.py",  # /proc
     "features/knowledge/transcripts.py",  # agents' sessions
+    "features/receipts/",  # .orgos/, and all that an undo would overwrite
     "files/",
     "web/warm_signals.py",  # only whether anything has changed
 )
