@@ -4,7 +4,7 @@ A layer of the core may not import the layers above it, so each declares and doc
 
     state/feature.py       file_keys, start_company, housekeep, cluster
     schedule/feature.py    built_in_jobs, job_prompts, is_paused, has_work, requests, request_for_signal, veto,
-                           run_blocked, run_data, run_started, spent_so_far, run_ended, after_step
+                           describe_founder, run_blocked, run_data, run_started, spent_so_far, run_ended, after_step
     boot/feature.py        boot_parts, boot_tips, signal_subject, private_folders, choose_reads, update_board
     runner/feature.py      runner_kinds, secrets, time_limit, before_run, after_run, before_tick, after_tick
     reports/feature.py     problems, brief_sections, evening_sections, period_sections, shipped, brief_data,

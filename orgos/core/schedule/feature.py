@@ -52,6 +52,10 @@ class ScheduleFeature(BaseFeature):
         """What it would request to start the role for an urgent signal. It tells a sender what to expect."""
         return None
 
+    def describe_founder(self, snap: Snapshot) -> str:
+        """What to tell someone who sends the founder a signal, where it will not simply be in the next brief."""
+        return ""
+
     def veto(self, snap: Snapshot, request: Request) -> Veto | None:
         """Why this run must not start. The first veto stands, and a veto that fails starts no run."""
         return None

@@ -58,7 +58,8 @@ def _has_scheduler(snap: Snapshot, role: Role) -> bool:
 def _describe_recipient(snap: Snapshot, signal: Signal, recipient: str) -> str:
     members = [snap.team.roles[member] for member in snap.team.members(recipient) if member != FOUNDER]
     if not members:
-        return "The founder sees it in the next brief."
+        sentences = snap.features.each(ScheduleFeature, lambda feature: feature.describe_founder(snap))
+        return " ".join(filter(None, sentences)) or "The founder sees it in the next brief."
     requests = [_request_for_signal(snap, role) or Request(role=role.id) for role in members]
     vetoes = [due.veto_of_features(snap, request) for request in requests]
     # Any member of a department can take the signal, so it waits only if none can run.

@@ -39,6 +39,17 @@ class Away(Feature):
             yield Part(step=BootStep.WORK, text=wording.for_role(snap, role.id), required=True)
 
     @override
+    def describe_founder(self, snap: Snapshot) -> str:
+        from orgos.features.away import absence
+
+        away = absence.current(snap)
+        if not away:
+            return ""
+        from orgos.features.away import wording
+
+        return wording.for_sender(snap, away)
+
+    @override
     def brief_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
         from orgos.features.away import absence
 

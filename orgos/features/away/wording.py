@@ -8,7 +8,7 @@ from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.away import absence
-from orgos.features.away.absence import AwayLent
+from orgos.features.away.absence import Absence, AwayLent
 from orgos.files import times
 from orgos.files.queries import Bookmark
 from orgos.files.text import inline
@@ -26,6 +26,14 @@ def for_role(snap: Snapshot, role: str) -> str:
     if deputy:
         return f"{opening} {deputy} gets their signals. Decisions wait."
     return f"{opening} Signals and decisions for them wait."
+
+
+def for_sender(snap: Snapshot, away: Absence) -> str:
+    """What becomes of a signal to the founder."""
+    opening = f"The founder is away until {snap.when(away.until)}."
+    if deputy := absence.deputy(snap):
+        return f"{opening} It goes to {deputy}, unless it is from or for {deputy} already, or is an answer."
+    return f"{opening} It waits for them, and does not turn late."
 
 
 def for_founder(snap: Snapshot) -> str:

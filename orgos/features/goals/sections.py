@@ -130,4 +130,7 @@ def _kept(snap: Snapshot, since: Bookmark, goal: Goal) -> str:
     # Several files may come for one due time, so it is the due times that are counted.
     met = {event.owed for event in events if isinstance(event, GoalFilesSeen)}
     met = met or {event.owed for event in events if isinstance(event, GoalChecked) and not event.error}
-    return f"kept {count(len(met), 'time')}; {wording.progress(snap, goal)}"
+    words = f"kept {count(len(met), 'time')}"
+    if lapses := sum(isinstance(event, GoalChanged) and event.state == "missed" for event in events):
+        words += f", with {count(lapses, 'lapse')}"
+    return f"{words}; {wording.progress(snap, goal)}"

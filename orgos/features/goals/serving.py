@@ -71,11 +71,9 @@ def _work_done(snap: Snapshot, since: float, ids: set[str], tasks: list[Task]) -
     of_tasks = Where({TaskChange.task: OneOf([task.id for task in tasks])}, since=since)
     yield from snap.journal.select((TaskClaimed, TaskMoved), of_tasks)
     for consuming in snap.journal.select(Consuming, Where(since=since)):
-        signal = (
-            inbox.get(snap, consuming.signal or "")
-            if snap.team.find(consuming.actor) in snap.team.roles
-            else None
-        )
+        if snap.team.find(consuming.actor) not in snap.team.roles:
+            continue  # only a role has runs
+        signal = inbox.get(snap, consuming.signal or "")
         if signal and _goal_of(snap, signal) in ids:
             yield consuming
 

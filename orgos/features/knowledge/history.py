@@ -13,8 +13,20 @@ from orgos.files.events import Event, Line
 from orgos.files.queries import Mention, Where
 
 # Lines of every name are shown, so they are described by whichever of these keys they have.
-_SUBJECT_KEYS = ("signal", "task", "decision", "lesson", "meeting", "hook", "run", "job", "path")
-_DETAIL_KEYS = ("outcome", "status", "to", "title", "added", "note", "reason", "text")
+_SUBJECT_KEYS = ("signal", "task", "decision", "lesson", "meeting", "goal", "hook", "run", "job", "path")
+_DETAIL_KEYS = (
+    "outcome",
+    "status",
+    "state",
+    "value",
+    "error",
+    "to",
+    "title",
+    "added",
+    "note",
+    "reason",
+    "text",
+)
 _MET_TOGETHER = 1000  # lines: a file that names another as its cause may be met just ahead of it
 _TASKS = "company/tasks"  # not imported, so that the history works without the tasks feature
 

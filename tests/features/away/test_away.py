@@ -24,6 +24,10 @@ def test_every_role_is_told_until_the_return(office):
         "The founder is away until Thu 16 Apr 09:00. cpo gets their signals" in office.run("boot", "cto").out
     )
     assert "You get their signals" in office.run("boot", "cpo").out
+    assert (
+        "It goes to cpo"
+        in office.run("signal", "send", "--to", "founder", "--title", "Hi", "--as", "cto").err
+    )
     office.later(days=10)
     assert "is away" not in office.run("boot", "cto").out
 
