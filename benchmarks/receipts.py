@@ -1,10 +1,11 @@
 """What a receipt adds to a run in a company of 10,000 files: python -m benchmarks.receipts [--runs N]
 
-The wake is measured as in `benchmarks.serve`, so it needs Linux.
+It reads /proc, so it needs Linux.
 """
 
 import argparse
 import compileall
+import os
 import random
 import resource
 import statistics
@@ -17,7 +18,7 @@ from typing import NamedTuple
 
 import orgos
 from benchmarks import serve
-from benchmarks.company import ROLES, build, prose, write
+from benchmarks.company import ORGOS, ROLES, build, prose, write
 
 FILES = 10_000
 # It changes a file, adds one, and removes the one that it added last time.
@@ -30,6 +31,9 @@ WITHOUT = "app.FEATURES[:] = [each for each in app.FEATURES if each.name != 'rec
 class Cost(NamedTuple):
     cpu: float  # milliseconds, with those of git and the agent
     wall: float
+
+    def __str__(self) -> str:
+        return f"{self.cpu:5.0f} ms of CPU, {self.wall:5.0f} ms by the clock"
 
 
 def run_once(root: Path, program: str) -> Cost:
@@ -65,6 +69,36 @@ def fill(root: Path) -> None:
     time.sleep(2.1)  # git, like orgos, reads a file again while it is very new
 
 
+def wakes(root: Path, count: int) -> Cost:
+    """Medians: the clock from saving a signal to the agent's first act, and the CPU that `serve` used meanwhile."""
+    # The agent notes the times of `serve`, which include those of the git processes that it has waited for.
+    write(root, "agent.sh", f'cat "/proc/$(cat serve.pid)/stat" > serve.stat\n{serve.AGENT}')
+    write(root, "protocols/schedules.yaml", "jobs: {}\n")
+    costs = []
+    with subprocess.Popen([ORGOS, "serve"], cwd=root, stderr=subprocess.DEVNULL) as server:
+        try:
+            write(root, "serve.pid", str(server.pid))
+            time.sleep(5)
+            for role in ROLES[:count]:
+                before = cpu_in(Path(f"/proc/{server.pid}/stat"))
+                seconds = serve.wake(root, role)
+                costs.append(Cost(cpu=cpu_in(root / "serve.stat") - before, wall=1000 * seconds))
+        finally:
+            server.terminate()
+    return median(costs)
+
+
+def cpu_in(stat: Path) -> float:
+    """Milliseconds of a process and its ended children, from its line in /proc."""
+    fields = stat.read_text().rpartition(") ")[2].split()
+    return 1000 * sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
+def median(costs: list[Cost]) -> Cost:
+    cpu = statistics.median(cost.cpu for cost in costs)
+    return Cost(cpu=cpu, wall=statistics.median(cost.wall for cost in costs))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=21)
@@ -73,13 +107,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = build(Path(folder, "large"))
         fill(root)
-        first = added_by_receipt(root)
-        print(f"first run adds {first.cpu:5.0f} ms of CPU, {first.wall:5.0f} ms by the clock")
-        costs = [added_by_receipt(root) for _ in range(options.runs)]
-        cpu = statistics.median(cost.cpu for cost in costs)
-        wall = statistics.median(cost.wall for cost in costs)
-        print(f"a receipt adds {cpu:5.0f} ms of CPU, {wall:5.0f} ms by the clock")
-        serve.serving(root, wakes=options.runs, seconds=1)
+        print(f"the first receipt adds {added_by_receipt(root)}")
+        print(f"a later one adds       {median([added_by_receipt(root) for _ in range(options.runs)])}")
+        print(f"a wake takes           {wakes(root, options.runs)}")
 
 
 if __name__ == "__main__":

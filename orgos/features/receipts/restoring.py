@@ -15,6 +15,7 @@ from orgos.core.state.transaction import Transaction
 from orgos.features.receipts import store
 from orgos.features.receipts.events import RunUndone
 from orgos.features.receipts.store import Difference, Store, Version
+from orgos.features.tasks import router, task_files
 from orgos.files import text, write
 from orgos.files.errors import OrgosError
 from orgos.files.queries import Where
@@ -85,11 +86,20 @@ def finish(tx: Transaction) -> None:
     if _count_undos(tx, pending.run) > pending.earlier_undos:
         failed = _restore_all(tx, pending)
         tx.reread_files()
+        _finish_tasks(tx)
         if failed:
             named = text.one_line(", ".join(failed), limit=120)
             message = f"An undo could not restore {named}. See: `{command('runs undo', pending.run)}`."
             alerts.raise_alert(tx, f"undo-{pending.run}", message)
     pending_file.unlink()
+
+
+def _finish_tasks(tx: Transaction) -> None:
+    """Have the router write the keys that were put back now, while a crash would still be tidied up after."""
+    folder = tx.root / task_files.FOLDER
+    if folder.is_dir():
+        write.remove_leftovers(folder)
+        router.route(tx)
 
 
 def _count_undos(snap: Snapshot, run_id: str) -> int:

@@ -86,7 +86,7 @@ class Store:
         """Make the repository, if there is none. By hand, which spares a process and the user's templates."""
         if (self.path / "HEAD").exists():
             return
-        self.path.chmod(0o700)  # it has copies of files that others may not be allowed to read
+        self.path.chmod(mode=0o700)  # it has copies of files that others may not be allowed to read
         for name in ("objects", "refs", "indexes"):
             (self.path / name).mkdir(exist_ok=True)
         ignores_case = (self.path / "OBJECTS").exists()

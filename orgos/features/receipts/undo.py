@@ -168,9 +168,9 @@ def _own_up_to_failures(snap: Snapshot, plan: Plan) -> None:
 
 
 def _clear_alerts(tx: Transaction, made: Receipt, plan: Plan) -> None:
-    """Those that the undo has answered. One that asks for a file which is still kept stays."""
+    """Those that the undo has answered. One about files that are still kept stays."""
     run_id = made.run.id
-    if not plan.unconfirmed:
+    if len(plan.unconfirmed) < unusual.MANY_REMOVED:
         alerts.clear(tx, unusual.alert_name(run_id))
     reports = tx.journal.select(GateChanged, Where({GateChanged.run: run_id}))
     restored = {*plan.names["file"], *(path for earlier in made.undos for path in earlier.files)}

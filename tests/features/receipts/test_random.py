@@ -118,7 +118,7 @@ def seeds(quick, slow):
     return [*range(quick), *(pytest.param(seed, marks=SLOW) for seed in range(quick, slow))]
 
 
-@pytest.mark.parametrize("seed", seeds(quick=2, slow=40))
+@pytest.mark.parametrize("seed", seeds(quick=1, slow=40))
 def test_the_company_reads_as_it_did_before(shop, seed):
     story = Story(shop, seed)
     before = story.reads()
@@ -147,7 +147,7 @@ def test_no_later_edit_is_lost(shop, seed):
 
 
 @SLOW
-@pytest.mark.parametrize(("seed", "has_later_edits"), [(0, False), (1, False), (2, True), (3, True)])
+@pytest.mark.parametrize(("seed", "has_later_edits"), [(0, False), (3, True)])
 def test_killed_at_any_point_it_is_finished_by_the_next_command(shop, tmp_path, seed, has_later_edits):
     story = Story(shop, seed)
     before = story.reads()

@@ -2,11 +2,15 @@
 
 import shutil
 
+import pytest
+
 from orgos.core.schedule.dispatch import Result
 from orgos.features.receipts import captures, folders
+from tests.fleet import Fleet
 from tests.plant import eventually
 
 
+@pytest.mark.slow
 def test_a_real_agents_files_signals_tasks_and_questions(office):
     office.write("notes/old.md", "one\ntwo\n")
     office.write("notes/gone.md", "bye\n")
@@ -127,6 +131,7 @@ def test_a_file_that_changed_while_two_ran_is_possibly_the_others(shop):
     assert shop.undo(run, "--file", "theirs.md")[0] == {"theirs.md"}
 
 
+@pytest.mark.slow
 def test_what_others_send_meanwhile_is_not_the_runs(office):
     office.agent("""
         open("ready", "w").close()
@@ -144,6 +149,7 @@ def test_what_others_send_meanwhile_is_not_the_runs(office):
     assert sent in office.signals()
 
 
+@pytest.mark.slow
 def test_a_run_that_died_with_its_scheduler_is_captured_late(office):
     office.agent("""
         open("half.md", "w").close()
@@ -229,3 +235,56 @@ def test_a_run_that_costs_several_times_the_usual_is_in_the_brief(shop):
     assert "runs undo" not in shop.run("brief").out
     shop.perform(lambda: Result("ok", cost_usd=2))
     assert "cost $2.00, against its usual $0.30" in shop.run("brief").out
+
+
+def test_a_jobs_command_that_rewrites_many_files_each_time_is_reported_once(shop):
+    shop.write("build.sh", 'for n in $(seq 25); do echo "$ORGOS_RUN" > "site/$n.html"; done\n')
+    for number in range(1, 26):
+        shop.write(f"site/{number}.html", "old")
+    shop.jobs("site: {cron: '0 * * * *', command: [sh, build.sh]}")
+    shop.ticks(3, hours=1)
+    assert shop.outcomes().count("ok") > 1
+    assert shop.run("brief").out.count("rewrote 25 files") == 1
+
+
+def test_what_a_job_emits_is_its_runs(shop):
+    shop.write("protocols/signals.yaml", "types:\n  built: {to: cmo}\n")
+    shop.jobs("site: {cron: '0 * * * *', command: [echo, hi], emits: built}")
+    (run,) = shop.json("tick")["runs"]
+    assert shop.receipt(run["id"])["sent"] == list(shop.signals()) != []
+    shop.undo(run["id"])
+    assert shop.signals() == {}
+
+
+@pytest.mark.slow
+def test_across_two_clones(tmp_path, monkeypatch):
+    fleet = Fleet(tmp_path, monkeypatch)
+    waiting = fleet.a.send("cto")
+    fleet.a.agent(f"""
+        orgos("signal", "done", "{waiting}")
+        open("company/made.md", "w").close()
+        while not os.path.exists("company/pulled.md"):
+            time.sleep(0.02)
+    """)
+    fleet.a.git("add", "agent.py")
+    fleet.a.git("commit", "-m", "Add the agent")
+    a, b = fleet.start("b")
+    with a.spawn("run", "cto"):
+        eventually((a.root / "company/made.md").exists)
+        b.write("company/pulled.md", "From b.")
+        b.sync()
+        a.sync()
+    fleet.converge()
+    assert "the files are known on a" in b.run("runs", "show", "cto").out
+    assert [entry["what"] for entry in b.act("founder", "runs", "undo", "cto")["undone"]] == [waiting]
+    fleet.converge()
+    assert "undid your run" in a.run("boot", "cto").out
+
+    result = a.act("founder", "runs", "undo", "cto")
+    assert ([entry["what"] for entry in result["undone"]], result["unconfirmed"]) == (
+        ["company/made.md"],
+        ["company/pulled.md"],
+    )
+    fleet.converge()
+    assert list(a.signals()) == list(b.signals()) == [waiting]
+    assert not (b.root / "company/made.md").exists()
