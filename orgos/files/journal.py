@@ -58,6 +58,8 @@ class Journal:
         """With no kinds, lines of every name."""
         test = queries.condition(_as_tuple(kinds), where)
         query = f"SELECT count(*) FROM events WHERE {test.text}"
+        if not kinds and where == EVERYWHERE:
+            query = "SELECT coalesce(max(seq), 0) FROM events"  # rows are numbered without gaps
         return int(self.cache.attempt(lambda: self.db.execute(query, test.values).fetchone()[0]))
 
     def ids(self, kinds: Kinds[Event], where: Where = EVERYWHERE) -> list[str]:

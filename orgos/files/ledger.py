@@ -1,6 +1,7 @@
 """State folded from the journal. What is live is kept ready in the cache; the rest is refolded on request."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Generic, NamedTuple, TypeVar
 
@@ -58,6 +59,7 @@ class _Batch(Generic[S]):
     def __init__(self, *, is_first: bool) -> None:
         self.is_first = is_first  # every state so far is among `changed`
         self.changed: dict[str, S] = {}
+        self.lengths: Counter[str] = Counter()  # how many events each of those has taken in
         self.stale: dict[str, None] = {}  # the keys to refold from their first event, in the order met
         self.mentions: list[tuple[str, str, int]] = []
 
@@ -184,6 +186,7 @@ class Ledger:
                 batch.stale[key] = None
             elif (state := self._apply(topic, state, event, key)) is not None:
                 batch.changed[key] = state
+                batch.lengths[key] += 1
 
     def _may_have_past(self, topic: Topic[S, E], key: str, batch: _Batch[S]) -> bool:
         """Whether a key with no state at hand may have earlier events."""
@@ -198,18 +201,25 @@ class Ledger:
         """Make room in the middle of a long fold."""
         self._store_mentions(batch)
         if len(batch.changed) > _BATCH:
-            self._keep(topic, states, batch.changed)
-            batch.changed.clear()
+            self._store_states(topic, states, batch)
             batch.is_first = False
 
     def _store_mentions(self, batch: _Batch[S]) -> None:
         self._journal.db.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", batch.mentions)
         batch.mentions.clear()
 
+    def _store_states(self, topic: Topic[S, E], states: dict[str, S], batch: _Batch[S]) -> None:
+        self._keep(topic, states, batch.changed)
+        for key, length in batch.lengths.items():
+            if length >= _LONG_HISTORY and key not in states:
+                self._rest(topic, key, batch.changed[key])
+        batch.changed.clear()
+        batch.lengths.clear()
+
     def _finish(self, topic: Topic[S, E], states: dict[str, S], batch: _Batch[S]) -> None:
         if batch.mentions:
             self._store_mentions(batch)
-        self._keep(topic, states, batch.changed)
+        self._store_states(topic, states, batch)
         for key in batch.stale:
             self._keep(topic, states, {key: self._refold(topic, key)})
 
