@@ -1,9 +1,9 @@
-"""What a signal arrives with: the turns of its thread before it, and what the thread is about."""
+"""What a signal arrives with: the other turns of its thread, and what the thread is about."""
 
 from orgos.core.boot import paths
 from orgos.core.boot.feature import BootFeature
 from orgos.core.boot.parts import MAX_NAMED
-from orgos.core.signals import inbox, threads
+from orgos.core.signals import inbox, routing, threads
 from orgos.core.signals.lifecycle import Note, Signal
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
@@ -22,13 +22,13 @@ def compose(snap: Snapshot, role: Role, signal: Signal, room: int) -> str:
     room -= _NOTICE
     subject = _subject(snap, role, signal, room=min(room, int(role.header.boot_tokens * _SUBJECT_SHARE)))
     room -= text.tokens(subject)
-    turns = _earlier_turns(snap, role, signal)
+    turns = _other_turns(snap, role, signal)
     shown = _passages_that_fit(snap, role, signal, turns, room)
     paragraphs = [shown[turn.id] for turn in turns if shown.get(turn.id)]
     if cut := [turn for turn in turns if turn.id not in shown]:
         paragraphs.append(_cut_notice(snap, role, signal, cut))
     if paragraphs:
-        paragraphs.insert(0, "Before it in this thread, oldest first:")
+        paragraphs.insert(0, "The rest of its thread, oldest first:")
     return "\n\n".join(filter(None, [subject, *paragraphs]))
 
 
@@ -58,16 +58,27 @@ def _subject(snap: Snapshot, role: Role, signal: Signal, room: int) -> str:
     return "\n\n".join(paragraphs)
 
 
-def _earlier_turns(snap: Snapshot, role: Role, signal: Signal) -> list[Signal]:
-    """Those that led to the signal, and those that the role had a part in. What others said aside is not its own."""
+def _other_turns(snap: Snapshot, role: Role, signal: Signal) -> list[Signal]:
+    """Those that led to the signal, and those that the role had a part in. What others said aside is not its own.
+
+    Some may be later than the signal, such as the answer that the role was writing when it came.
+    """
+    if not signal.thread:
+        return []
     turns = []
     cause = signal.cause
-    for turn in reversed(threads.before(snap, signal)):
-        if turn.id == cause:
+    for turn in reversed(inbox.thread(snap, signal)):
+        led_to_it = turn.id in (cause, signal.thread)
+        if led_to_it:
             cause = turn.cause
-        elif turn.id != signal.thread and not threads.is_party(snap, role.id, turn):
-            continue
-        turns.append(turn)
+        # orgos writes these in the role's name, which never said them.
+        is_own_escalation = turn.type == routing.ESCALATION and turn.sender == role.id
+        if (
+            turn.id != signal.id
+            and not is_own_escalation
+            and (led_to_it or threads.is_party(snap, role.id, turn))
+        ):
+            turns.append(turn)
     return turns[::-1]
 
 
@@ -115,7 +126,8 @@ def _describe_turn(snap: Snapshot, role: Role, signal: Signal, turn: Signal, not
     if not turn.thread and turn.title.removesuffix("…") not in body:
         paragraphs.insert(0, turn.title)
     words = paths.for_reader(snap, role.id, "\n\n".join(paragraphs), author=turn.sender)
-    return f"{heading}:\n{text.quoted(words or turn.title)}"
+    quoted = text.quoted(words or turn.title)
+    return f"{heading}:\n{quoted}"
 
 
 def _cut_notice(snap: Snapshot, role: Role, signal: Signal, cut: list[Signal]) -> str:

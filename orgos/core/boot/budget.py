@@ -43,6 +43,7 @@ class Budget:
         self._waiting = waiting  # the most urgent first
         self._parts = list(fixed)
         self._signal_parts: dict[str, Part] = {}
+        self._thread_shown_under: dict[str, str] = {}  # the id of a signal, by that of its thread
         self._left_out: list[Part] = []
         self._room = (
             role.header.boot_tokens - _RESERVED - spent - sum(text.tokens(part.text) for part in fixed)
@@ -115,6 +116,8 @@ class Budget:
 
     def _add_signal(self, signal: Signal, part: Part) -> None:
         self._signal_parts[signal.id] = part
+        if signal.thread:
+            self._thread_shown_under.setdefault(signal.thread, signal.id)
         self._room -= text.tokens(part.text)
 
     def _may_fit(self, signal: Signal, available: float) -> bool:
@@ -142,14 +145,20 @@ class Budget:
             beginning = quoted[: len(quoted) * limit // size]
             command = self._snap.command(self._role.id, "signal show", signal.id)
             quoted = f"{beginning}\n\nThat was cut to fit. Read it whole: `{command}`"
-        if earlier := background.compose(self._snap, self._role, signal, room=limit - size):
-            quoted += f"\n\n{earlier}"
+        if thread := self._background(signal, room=limit - size):
+            quoted += f"\n\n{thread}"
         heading = f"### Signal {text.one_line(signal.id, limit=300)}"
         return Part(
             step=BootStep.INBOX,
             text=f"{heading}\n{_facts(self._snap, signal)}\n\n{quoted}",
             inputs={signal.path: signal.digest},
         )
+
+    def _background(self, signal: Signal, room: int) -> str:
+        """A thread is given once, however many of its signals wait."""
+        if first_shown := self._thread_shown_under.get(signal.thread):
+            return f"Its thread is under {text.one_line(first_shown, limit=300)}."
+        return background.compose(self._snap, self._role, signal, room)
 
     def _signals_notice(self, unshown: list[Signal]) -> Part:
         names = [

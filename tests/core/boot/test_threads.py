@@ -65,6 +65,19 @@ def test_a_reply_to_ones_own_or_a_closed_signal_goes_on_and_consumes_nothing(off
     assert "done already" in office.refused("signal", "reply", request, "Me too", "--as", "cmo")
 
 
+def test_a_thread_is_given_once_with_the_answer_that_crossed_the_signal(office):
+    request = ask(office)
+    for words in ("Also this", "And that"):
+        reply(office, "founder", request, words)
+    reply(office, "cto", request, "THE-DRAFT")
+    step = inbox_step(office, "cto")
+    assert [step.count(words) for words in ("> FIRST-REQUEST", "THE-DRAFT", "Its thread is under")] == [
+        1,
+        1,
+        1,
+    ]
+
+
 def test_a_note_on_the_founders_reply_is_an_answer_too(office):
     again = reply(office, "founder", reply(office, "cto", ask(office), "Draft"), "shorter")
     office.act("cto", "signal", "done", again, "--note", "SHORT")

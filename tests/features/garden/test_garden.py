@@ -67,7 +67,8 @@ def test_a_garden_from_the_week_to_the_one_document(office):
         assert words in given
     assert "Long ago" not in given
     assert "Winter" not in given
-    assert [item["kind"] for item in office.json("review")] == ["garden"]
+    # The analyst, who was told something, has left it unanswered.
+    assert [item["kind"] for item in office.json("review")] == ["escalation", "garden"]
     assert office.read("company/briefs/2026-04-09-garden.md") == (
         "# Memory Garden, 2026-04-09: 1 challenge\n\n## cpo\n\n> Simple over complex.\n\n"
         "**Complex over simple** (company/context/identity.md): Seen by cpo\n\n"

@@ -88,6 +88,7 @@ def test_an_unanswered_turn_stays_open_and_the_founder_is_told_until_it_is_answe
     plant.run("tick")
     assert queue(plant) == ["Re: Draft a post"]
     assert "> LATE-DRAFT" in plant.run("talk", "cto", "There?", "--as", "founder").err
+    assert "gave you no answer" not in plant.boots[-1]
     assert queue(plant) == []
 
 
