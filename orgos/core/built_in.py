@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from orgos.core.schedule.runs import Run
     from orgos.core.state.keys import FileKeys
     from orgos.core.state.snapshot import Snapshot
+    from orgos.core.state.transaction import Transaction
     from orgos.files.errors import Problem
+    from orgos.files.events import Event
+    from orgos.files.queries import Where
 
 
 class BuiltIn(Feature):
@@ -35,6 +38,17 @@ class BuiltIn(Feature):
         yield FileKeys(keys.SIGNAL_TYPES, signal_files.Types)
         yield FileKeys(keys.ROLE, roles.Header)
         yield FileKeys(keys.SIGNAL, signal_files.Header)
+
+    @override
+    def take_back(self, tx: Transaction, ahead: Where) -> Iterable[Event]:
+        from orgos.core.reports.events import BriefSaved
+        from orgos.core.schedule.events import JobMet
+        from orgos.core.state import clock
+
+        yield from tx.journal.select(JobMet, ahead)  # each job is met again, and owes slots from now
+        for saved in tx.journal.select(BriefSaved, ahead):
+            clock.set_aside(tx, saved.path)
+            yield saved
 
     @override
     def built_in_jobs(self) -> Mapping[str, BuiltInJob]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from orgos.core.signals import routing
-from orgos.core.state import alerts, clone, faults
+from orgos.core.signals import routing, signal_files
+from orgos.core.state import alerts, clock, clone, faults
 from orgos.core.state.clone import Clone
 from orgos.core.state.events import JournalRewound
 from orgos.core.state.feature import StateFeature
@@ -16,6 +16,7 @@ from orgos.core.state.transaction import Transaction
 from orgos.files import lock, write
 from orgos.files.cache import Cache
 from orgos.files.errors import OrgosError
+from orgos.files.queries import Where
 
 # Seconds for which a reader waits for the lock: as long as a usual command holds it, or else for a cache to be built.
 _MOMENT = 0.1
@@ -32,6 +33,8 @@ class Company(Clone):
         """Changes nothing outside `.orgos/`. Where that is busy or read-only, it works on a copy of the cache."""
         with self._not_nested(), self.reader_cache() as opened, _saving(opened) as cache:
             snap = Snapshot(self, cache)
+            if ahead := clock.wrongly_dated(snap):
+                snap = _as_if_corrected(self, cache, ahead)
             yield snap
             faults.log(snap)
 
@@ -117,6 +120,11 @@ def _between_housekeeping(tx: Transaction) -> Iterator[Transaction]:
         tx.record(JournalRewound(machine=tx.clone.machine))
         alerts.raise_alert(tx, "journal", alerts.REWOUND)
     try:
+        # Before housekeeping, which would otherwise build on what a wrong clock has done.
+        if ahead := clock.wrongly_dated(tx):
+            _correct_clock(tx, ahead)
+        else:
+            clock.note_jump(tx)
         tx.housekeep()
         # Only from here on: what was owed already is not the run's doing.
         tx.in_run = getattr(_thread, "run_id", os.environ.get("ORGOS_RUN", ""))
@@ -129,6 +137,34 @@ def _between_housekeeping(tx: Transaction) -> Iterator[Transaction]:
     finally:
         if tx.last_event:
             write.replace(tx.clone.own / LAST_EVENT, tx.last_event)
+
+
+def _correct_clock(tx: Transaction, ahead: Where) -> None:
+    from orgos.core.signals import wrong_clock
+
+    wrong_clock.correct(tx, ahead)
+
+
+class _InMemory(Transaction):
+    """Its events reach only the index, and it moves no file."""
+
+    def journal_name(self) -> None:
+        return None
+
+    def move(self, source: str, target: str) -> bool:
+        return True
+
+
+def _as_if_corrected(company: Company, cache: Cache, ahead: Where) -> Snapshot:
+    """A reader sees the company as the next writing command will leave it."""
+    cache.detach()
+    tx = _InMemory(company, cache, housekeep)
+    _correct_clock(tx, ahead)
+    snap = Snapshot(company, cache)
+    files = signal_files.by_path(snap)
+    for set_aside in files.keys() - signal_files.by_path(tx).keys():
+        del files[set_aside]
+    return snap
 
 
 @contextmanager

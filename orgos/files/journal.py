@@ -62,6 +62,13 @@ class Journal:
             query = "SELECT coalesce(max(seq), 0) FROM events"  # rows are numbered without gaps
         return int(self.cache.attempt(lambda: self.db.execute(query, test.values).fetchone()[0]))
 
+    def span(self, where: Where) -> tuple[float, float]:
+        """The earliest and the latest time of such lines, of which there must be one."""
+        test = queries.condition((), where)
+        query = f"SELECT min(at), max(at) FROM events WHERE {test.text}"
+        earliest, latest = self.cache.attempt(lambda: self.db.execute(query, test.values).fetchone())
+        return earliest, latest
+
     def ids(self, kinds: Kinds[Event], where: Where = EVERYWHERE) -> list[str]:
         """The ids alone, which spares reading the lines."""
         test = queries.condition(_as_tuple(kinds), where)

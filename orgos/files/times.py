@@ -224,6 +224,7 @@ def show(at: float, zone: tzinfo, form: str = "%a %d %b %H:%M") -> str:
 
 def span(seconds: float) -> str:
     """A length of time, rounded down for a reader: 45m, 30h, 3d."""
+    seconds = max(seconds, 0)  # an age is negative where the clock has been set back
     if seconds < MINUTE:
         return f"{seconds:.0f}s"
     if seconds < HOUR:

@@ -210,7 +210,11 @@ def trouble_sections(snap: Snapshot, since: Bookmark, findings: Findings) -> Ite
     yield section("Problems in files", findings.problems, entries.file_problem, "orgos check", Rank.TO_CHECK)
 
     notices = [entries.warning(name, message) for name, message in findings.warnings.items()]
-    notices += [*_stale_board(snap), *activity.left_unhandled(snap, since)]
+    notices += [
+        *activity.clock_changes(snap, since),
+        *_stale_board(snap),
+        *activity.left_unhandled(snap, since),
+    ]
     yield Section("Worth knowing", notices, see_more="orgos history", rank=Rank.NOTICES)
 
 

@@ -9,7 +9,7 @@ from orgos.core.schedule.failures import FAILURES
 from orgos.core.schedule.feature import ScheduleFeature
 from orgos.core.schedule.jobs import Job
 from orgos.core.schedule.requests import Request, Veto
-from orgos.core.schedule.runs import JOBS, RUNS, SLOTS, JobState, Run, Slot, slot_id
+from orgos.core.schedule.runs import FURTHEST_CLAIMS, JOBS, RUNS, SLOTS, JobState, Run, Slot, slot_id
 from orgos.core.signals import inbox
 from orgos.core.signals.drafts import Draft
 from orgos.core.state import machines
@@ -75,7 +75,9 @@ def slot_claims(snap: Snapshot, until: float) -> Iterator[SlotClaimed]:
         oldest = owed_from(snap, name, job)
         limit = snap.now if job.built_in else min(until, snap.now)
         if oldest is not None and oldest <= limit and machines.is_here(snap, jobs.owner(snap, name, job)):
-            yield _claim(snap, name, job, oldest=oldest, limit=limit)
+            claim = _claim(snap, name, job, oldest=oldest, limit=limit)
+            if not _was_claimed(snap, name, claim.slot):
+                yield claim
 
 
 def _claim(snap: Snapshot, name: str, job: Job, *, oldest: float, limit: float) -> SlotClaimed:
@@ -98,12 +100,31 @@ def _claim(snap: Snapshot, name: str, job: Job, *, oldest: float, limit: float) 
 
 def owed_from(snap: Snapshot, name: str, job: Job) -> float | None:
     """A job's oldest slot that has no outcome, which may lie ahead. None if it is paused or no tick has met it."""
-    oldest = snap.ledger.live(JOBS).get(name, JobState()).next
-    rewound_at = snap.memo(_rewound_at)
-    if oldest is not None and oldest <= rewound_at:
-        # The events that a rewind lost may have run these slots, and none may run twice.
-        return next(jobs.slots(snap, job, rewound_at))
+    state = snap.ledger.live(JOBS).get(name, JobState())
+    oldest = state.next
+    if oldest is None:
+        return None
+    # The events that a rewind lost may have run slots until then, and none may run twice.
+    settled_until = max(state.last, snap.memo(_rewound_at))
+    if oldest <= settled_until:
+        oldest = next(jobs.slots(snap, job, settled_until))
+    has_clock_gone_back = oldest <= snap.ledger.live(FURTHEST_CLAIMS).get(name, 0)
+    if has_clock_gone_back and oldest <= snap.now:
+        return _first_unclaimed(snap, name, job, oldest)
     return oldest
+
+
+def _first_unclaimed(snap: Snapshot, name: str, job: Job, oldest: float) -> float:
+    """Where a clock that was ahead has been through these slots before."""
+    newest = cron.latest(job.cron, jobs.zone(snap, job), snap.now)
+    start = newest if _was_claimed(snap, name, newest) else oldest  # a claim stands for the older slots too
+    return next(slot for slot in jobs.slots(snap, job, start - 1) if not _was_claimed(snap, name, slot))
+
+
+def _was_claimed(snap: Snapshot, job: str, slot: float) -> bool:
+    if slot > snap.ledger.live(FURTHEST_CLAIMS).get(job, 0):
+        return False
+    return snap.ledger.get(SLOTS, slot_id(job, slot)) is not None
 
 
 def _rewound_at(snap: Snapshot) -> float:

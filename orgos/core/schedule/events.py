@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from orgos.core.signals.events import Sending
 from orgos.files.events import Event
+from orgos.files.ledger import SKEW
 from orgos.files.stored import Instant, Key, Stored
 
 Outcome = Literal["ok", "failed", "timeout", "interrupted", "blocked", "skipped", "missed"]
@@ -32,6 +33,11 @@ class SlotClaimed(Event, name="slot.claimed"):
     machine: str
     next: Instant | None = None
     missed: MissedSlots | None = None  # older slots, which this one stands for
+
+    @property
+    def is_premature(self) -> bool:
+        """Whether a wrong clock made it, and it has been dated anew. It then stands for its own slot alone."""
+        return self.slot > self.at + SKEW
 
 
 class SlotEnded(Sending, name="slot.ended"):

@@ -20,7 +20,7 @@ from orgos.core.schedule.events import (
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 from orgos.files.errors import OrgosError
-from orgos.files.ledger import Topic
+from orgos.files.ledger import SKEW, Topic
 from orgos.files.queries import PRESENT, Where
 from orgos.files.stored import JsonObject
 
@@ -193,23 +193,34 @@ SLOTS: Topic[Slot, _SlotEvent] = Topic(
     keys=_slot_keys,
     fold=_fold_slot,
     live=lambda slot: not slot.outcome,
-    timely=True,
+)
+
+# The latest slot that each job has ever claimed, whatever the clock said then.
+FURTHEST_CLAIMS: Topic[float, SlotClaimed] = Topic(
+    name="furthest claims",
+    events=(SlotClaimed,),
+    keys=lambda claim: [claim.job],
+    fold=lambda furthest, claim, _: max(furthest or 0, claim.slot),
 )
 
 
 def _fold_job(old: JobState | None, event: JobMet | SlotClaimed, key: str) -> JobState:
     state = old or JobState()
     if isinstance(event, JobMet):
+        if event.terms and event.terms == state.terms:
+            return state  # it was met again only because a clock that was behind hid the first meeting
         removal = None
         if not event.terms:
             removal = Removal(at=event.at, terms=state.terms, owed_from=state.next)
         return state._replace(terms=event.terms, next=event.next, removal=removal)
+    if event.is_premature:
+        return state
     if event.slot <= state.last:
         return state  # another clone's claim of an older slot must not make newer ones owed again
     return state._replace(next=event.next, last=event.slot)
 
 
-# `timely`, here and for slots: a claim dated in the future by a wrong clock must not silence its job.
+# `timely`: a claim dated in the future by a wrong clock must not silence its job. `SLOTS` keeps it from running twice.
 JOBS: Topic[JobState, JobMet | SlotClaimed] = Topic(
     name="jobs",
     events=(JobMet, SlotClaimed),
@@ -221,7 +232,7 @@ JOBS: Topic[JobState, JobMet | SlotClaimed] = Topic(
 
 def missed_runs(claim: SlotClaimed) -> Iterator[Run]:
     """A row for each older slot that a claim passed over. The journal keeps only where they begin."""
-    if not claim.missed:
+    if not claim.missed or claim.is_premature:
         return
     for slot in _slots_from(claim.missed):
         if slot >= claim.slot:
@@ -240,10 +251,14 @@ def _slots_from(missed: MissedSlots) -> Iterator[float]:
 
 def history(snap: Snapshot, since: float = 0) -> list[Run]:
     """A row for each run and each missed slot, oldest first."""
-    claims = snap.journal.select(SlotClaimed, Where({SlotClaimed.missed: PRESENT}, since=since))
-    rows = [run for claim in claims for run in missed_runs(claim)]
-    rows += snap.ledger.history(RUNS, since).values()
-    return sorted(rows, key=lambda run: run.listed_at)
+    late = Where({SlotClaimed.missed: PRESENT}, since=since, until=snap.now + SKEW)
+    made = list(snap.ledger.history(RUNS, since).values())
+    # After the clock was set back, a slot that was passed over may be passed over again, or may run after all.
+    missed = {run.id: run for claim in snap.journal.select(SlotClaimed, late) for run in missed_runs(claim)}
+    if missed:
+        for run in made:
+            missed.pop(slot_id(run.job, run.slot or 0), None)
+    return sorted([*missed.values(), *made], key=lambda run: run.listed_at)
 
 
 def find(snap: Snapshot, name: str) -> Run:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from orgos.files.events import Event
+from orgos.files.stored import Instant
 
 
 class RoleBooted(Event, name="role.booted"):
@@ -16,6 +17,12 @@ class RoleBooted(Event, name="role.booted"):
 
 class JournalRewound(Event, name="journal.rewound"):
     machine: str
+
+
+class ClockJumped(Event, name="clock.jumped"):
+    """By its clock, this clone had written nothing for months."""
+
+    since: Instant
 
 
 class AlertRaised(Event, name="trouble.raised"):

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from orgos.core.state.keys import FileKeys
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
+    from orgos.files.events import Event
+    from orgos.files.queries import Where
 
 
 class StateFeature(BaseFeature):
@@ -23,6 +25,13 @@ class StateFeature(BaseFeature):
 
     def housekeep(self, tx: "Transaction") -> None:
         """Record whatever is owed. Every writing command calls it, again and again until it records nothing."""
+
+    def take_back(self, tx: "Transaction", ahead: "Where") -> "Iterable[Event]":
+        """A clock that was far ahead is put right: those of its events `ahead` that came only of time passing.
+
+        They become void. Record nothing here, and change files only through `clock.set_aside`.
+        """
+        return ()
 
     def cluster(self, snap: "Snapshot") -> "Cluster | None":
         """The company's machines, where there are several. The first feature that answers decides."""

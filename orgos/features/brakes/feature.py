@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
     from orgos.files.errors import Problem
+    from orgos.files.events import Event
+    from orgos.files.queries import Where
     from orgos.files.stored import JsonObject
 
 
@@ -28,6 +30,13 @@ class Brakes(Feature):
 
         yield FileKeys(keys.COMPANY, limits.CompanyKeys)
         yield FileKeys(keys.ROLE, limits.RoleKeys)
+
+    @override
+    def take_back(self, tx: Transaction, ahead: Where) -> Iterable[Event]:
+        from orgos.features.brakes.events import BrakeApplied
+
+        # One that ends by the wrong clock would hold for as long as that was ahead.
+        return [applied for applied in tx.journal.select(BrakeApplied, ahead) if applied.until]
 
     @override
     def request_for_signal(self, role: str) -> Request | None:

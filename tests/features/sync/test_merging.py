@@ -167,3 +167,16 @@ def test_two_briefs_of_one_day_are_both_kept(fleet, pair):
         clone.run("brief", "--save")
     fleet.converge()
     assert (len(list((a.root / "company/briefs").iterdir())), told(a)) == (2, [])
+
+
+def test_what_a_clock_a_year_ahead_has_expired_comes_back_on_every_clone(fleet, pair):
+    a, b = pair
+    key = a.send("cto", "Fresh")
+    a.skew = 365 * 86400
+    a.run("tick")
+    fleet.converge()
+    assert b.signals() == {}
+    a.skew = 0
+    a.run("tick")
+    fleet.converge()
+    assert (list(b.signals()), b.json("brief")["expired_unhandled"]) == ([key], [])

@@ -38,16 +38,25 @@ export default {
       }
     });
     if (!context) return;
+    const known = {};
+    const save = (facts) => writeFileSync(context, JSON.stringify(Object.assign(known, facts)));
 
     // The gate's mark is left from a hook, because a plugin that has loaded may still never be called.
     api.on("before_agent_run", async () => {
       await objection(guards.at(-1), { hook_event_name: "SessionStart" });
       return { outcome: "pass" };
     });
+    // `llm_output` comes only at the end of a turn, so one that is stopped is counted from its messages.
+    const soFar = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+    api.on("before_message_write", ({ message }) => {
+      if (message?.role !== "assistant" || !message.usage) return;
+      for (const key of Object.keys(soFar)) soFar[key] += message.usage[key] ?? 0;
+      save({ usage: soFar });
+    });
     api.on("llm_output", ({ lastAssistant, contextTokenBudget, usage }) => {
       const { input = 0, cacheRead = 0, cacheWrite = 0 } = lastAssistant?.usage ?? {};
       const used = input + cacheRead + cacheWrite;
-      writeFileSync(context, JSON.stringify({ used, window: contextTokenBudget, usage }));
+      save({ used, window: contextTokenBudget, usage: usage ?? soFar });
     });
   },
 };
