@@ -31,10 +31,12 @@ class Company(Clone):
     @contextmanager
     def read(self) -> Iterator[Snapshot]:
         """Changes nothing outside `.orgos/`. Where that is busy or read-only, it works on a copy of the cache."""
-        with self._not_nested(), self.reader_cache() as opened, _saving(opened) as cache:
-            snap = Snapshot(self, cache)
+        with self._not_nested(), self.reader_cache() as opened, ExitStack() as caches:
+            snap = Snapshot(self, caches.enter_context(_saving(opened)))
             if ahead := clock.wrongly_dated(snap):
-                snap = _as_if_corrected(self, cache, ahead)
+                caches.close()  # so that the copy has all that was just indexed
+                private = Cache.copy_of(self.own / "cache.db") or Cache(None)
+                snap = _as_if_corrected(self, caches.enter_context(_saving(private)), ahead)
             yield snap
             faults.log(snap)
 
@@ -156,8 +158,7 @@ class _InMemory(Transaction):
 
 
 def _as_if_corrected(company: Company, cache: Cache, ahead: Where) -> Snapshot:
-    """A reader sees the company as the next writing command will leave it."""
-    cache.detach()
+    """A reader sees the company as the next writing command will leave it. `cache` must be a private one."""
     tx = _InMemory(company, cache, housekeep)
     _correct_clock(tx, ahead)
     snap = Snapshot(company, cache)

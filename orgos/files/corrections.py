@@ -4,10 +4,18 @@ import json
 import sqlite3
 
 from orgos.files import times
-from orgos.files.events import Event, Line
+from orgos.files.events import Event
 from orgos.files.stored import Instant, MalformedError
 
 _VOID = "clock.void"  # what the index calls an event that no longer counts
+_NAMED = "event IN (SELECT event FROM shapes) AND at > :at AND id IN (SELECT value FROM json_each(:ids))"
+# Its other keys go, since one such as `sends` has its effect under any name.
+_MAKE_VOID = f"""
+    UPDATE OR REPLACE events SET
+        at = :at, event = :void, subject = NULL, shape = (SELECT shape FROM shapes WHERE event = :void),
+        unwritten = json_object('id', id, 'n', n, 'at', :iso, 'event', :void, 'actor', 'orgos', 'was', event)
+    WHERE {_NAMED}
+"""
 
 
 class ClockCorrected(Event, name="clock.corrected"):
@@ -18,29 +26,15 @@ class ClockCorrected(Event, name="clock.corrected"):
     redate: tuple[str, ...] = ()  # ids of the rest, which count as having happened now
 
 
-def apply_all(db: sqlite3.Connection) -> bool:
-    """Bring the index in line with every correction in it. True if that changed any event."""
+def apply(db: sqlite3.Connection, line: str, at: float) -> bool:
+    """Bring the index in line with a correction that was made at that time. True if any event changed."""
+    try:
+        correction = ClockCorrected.load({**json.loads(line), "at": at})
+    except (MalformedError, ValueError):
+        return False
+    db.execute("INSERT OR IGNORE INTO shapes VALUES (NULL, ?, '[]')", (_VOID,))
     before = db.total_changes
-    query = "SELECT n, id, at, event, line FROM events WHERE event = ? ORDER BY n, id"
-    for n, key, at, name, line in db.execute(query, (ClockCorrected.stored_name,)).fetchall():
-        try:
-            correction = ClockCorrected.from_line(Line(n=n, id=key, at=at, name=name, data=json.loads(line)))
-        except MalformedError:
-            continue
-        _apply(db, correction)
+    values = {"at": at, "iso": times.iso(at), "void": _VOID}
+    db.execute(_MAKE_VOID, {**values, "ids": json.dumps(correction.void)})
+    db.execute(f"UPDATE events SET at = :at WHERE {_NAMED}", {**values, "ids": json.dumps(correction.redate)})
     return db.total_changes != before
-
-
-def _apply(db: sqlite3.Connection, correction: ClockCorrected) -> None:
-    among = "id IN (SELECT value FROM json_each(:ids))"
-    values = {"at": correction.at, "iso": times.iso(correction.at), "void": _VOID}
-    # All its other keys go, since a key such as `sends` has its effect under any name.
-    emptied = "json_object('id', id, 'n', n, 'at', :iso, 'event', :void, 'actor', 'orgos', 'was', event)"
-    db.execute(
-        f"UPDATE events SET at = :at, event = :void, line = {emptied} WHERE {among} AND event != :void",
-        {**values, "ids": json.dumps(correction.void)},
-    )
-    db.execute(
-        f"UPDATE events SET at = :at, line = json_set(line, '$.at', :iso) WHERE {among} AND +at > :at",
-        {**values, "ids": json.dumps(correction.redate)},
-    )

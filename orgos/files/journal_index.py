@@ -14,6 +14,7 @@ from orgos.files.errors import OrgosError, Problem
 TOPIC_SHELVES = "topic "  # starts the name of all that is folded from the index
 PROBLEMS_KEPT = 20  # so that a ruined file does not flood `orgos check`
 _SHELF = "journal"
+_CORRECTION = "clock.corrected"  # hardly any journal has one, so its module is imported only then
 _CHUNK = 1024 * 1024  # bytes that are indexed at once, which bounds a rebuild's memory
 _REBUILD_MEMORY = 64 * 1024  # KiB for SQLite's pages, which the folds that follow read again
 _LONG_READ = 8 * _CHUNK  # with less to index than this, nobody has to wait
@@ -98,6 +99,8 @@ class JournalIndex:
                 return
             self._files[path] = indexed._replace(stamp=stamp)
             self._advance(path, lines)
+        if _CORRECTION.encode() in data:
+            self._apply_corrections()
         self._save()
 
     def _catch_up(self) -> None:
@@ -114,7 +117,17 @@ class JournalIndex:
             self._read_new_lines(stamps)
         else:
             self._rebuild(stamps)
+        self._apply_corrections()  # last, since what they name may be in any file
         self._save()
+
+    def _apply_corrections(self) -> None:
+        db = self._cache.db
+        query = "SELECT at, unwritten, file, start, size FROM events WHERE event = ? ORDER BY n, id"
+        for at, unwritten, file, start, size in db.execute(query, (_CORRECTION,)).fetchall():
+            from orgos.files import corrections
+
+            if corrections.apply(db, unwritten or self.read_line(file, start, size), at):
+                self._cache.forget(TOPIC_SHELVES)
 
     def _has_only_grown(self, stamps: dict[str, _Stamp]) -> bool:
         """Whether every line that is indexed is still where it was."""

@@ -11,12 +11,10 @@ from weakref import WeakKeyDictionary
 from orgos.adapters.temporal import options
 from orgos.core.company import Company
 from orgos.core.schedule import due
-from orgos.core.schedule.events import SlotEnded
 from orgos.core.state.transaction import Transaction
 from orgos.features.sync import ownership, settings, ticks
 from orgos.files import write
 from orgos.files.errors import OrgosError
-from orgos.files.queries import Where
 
 T = TypeVar("T")
 _ASK_AGAIN_AFTER = 15  # seconds after which `serve` asks again about slots that are still open
@@ -107,8 +105,6 @@ def _end_orphaned_slots(tx: Transaction, endings: Mapping[str, str]) -> None:
     from orgos.features.sync import handover
 
     for slot in options.open_slots(tx):
-        # An ending that a faster clock has dated in the future is not in the ledger yet.
-        ended_ahead = Where({SlotEnded.job: slot.job}, later_than=tx.now)
-        if slot.id in endings and not tx.journal.count(SlotEnded, ended_ahead):
+        if slot.id in endings:
             reason = f"its workflow was {endings[slot.id]} before the slot had ended"
             handover.interrupt_slot(tx, slot, reason)

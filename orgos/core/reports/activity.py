@@ -24,10 +24,12 @@ from orgos.core.signals.events import (
 from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.signals.routing import ESCALATION
 from orgos.core.state import alerts
-from orgos.core.state.events import AlertsDismissed
+from orgos.core.state.events import AlertsDismissed, ClockJumped
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
-from orgos.files import text
+from orgos.files import text, times
+from orgos.files.corrections import ClockCorrected
+from orgos.files.ledger import SKEW
 from orgos.files.queries import PRESENT, Bookmark, OneOf, Where
 from orgos.files.text import inline
 
@@ -148,8 +150,32 @@ def late_claims(snap: Snapshot, since: Bookmark) -> list[SlotClaimed]:
     """The claims that passed over older slots, except those of a job that the founder then dismissed."""
     dismissals = snap.journal.since(since, AlertsDismissed)
     dismissed_by = {key: dismissal.n for dismissal in dismissals for key in dismissal.troubles}
-    claims = snap.journal.select(SlotClaimed, Where({SlotClaimed.missed: PRESENT}, past=since))
+    late = Where({SlotClaimed.missed: PRESENT}, past=since, until=snap.now + SKEW)
+    claims = [claim for claim in snap.journal.select(SlotClaimed, late) if not _had_wrong_clock(snap, claim)]
     return [claim for claim in claims if dismissed_by.get(alerts.stored_key("job", claim.job), 0) < claim.n]
+
+
+def _had_wrong_clock(snap: Snapshot, claim: SlotClaimed) -> bool:
+    """Whether the clock was set back after it, so that its job goes through the same slots again."""
+    if claim.is_premature or not claim.missed:
+        return claim.is_premature
+    again = Where(
+        {SlotClaimed.job: claim.job}, after_n=claim.n, since=claim.missed.first, until=claim.slot - 1
+    )
+    return snap.journal.count(SlotClaimed, again) > 0
+
+
+def clock_changes(snap: Snapshot, since: Bookmark) -> Iterator[str]:
+    for jump in snap.journal.since(since, ClockJumped, newest=1):
+        yield (
+            f"Nothing happened here for {times.span(jump.at - jump.since)}, after {snap.when(jump.since)}. "
+            "If the clock is wrong, put it right: orgos then takes back what expired or was missed."
+        )
+    for correction in snap.journal.since(since, ClockCorrected, newest=1):
+        yield (
+            f"The clock said {snap.when(correction.wrong)}, and has been put right. "
+            "What expired or was missed by it is taken back. Runs that it started have happened."
+        )
 
 
 def missed_slots(snap: Snapshot, since: Bookmark) -> Iterator[str]:

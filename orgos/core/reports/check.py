@@ -187,7 +187,9 @@ def _journal_problems(snap: Snapshot) -> Iterator[Problem]:
     yield from snap.journal.problems()
     if ahead := snap.journal.count(where=Where(later_than=snap.now + SKEW)):
         events = text.count(ahead, "event")
-        message = f"{events} dated in the future, so a clock is or was wrong. No slot runs twice for it. Check the clocks."
+        message = (
+            f"{events} dated in the future, which count as no boot and repeat no slot. Check the clocks."
+        )
         yield Problem(JOURNAL, None, "warning", message)
     if snap.ledger.malformed:
         ids = ", ".join(sorted(snap.ledger.malformed)[:_MAX_NAMED_EVENTS])

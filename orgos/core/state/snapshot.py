@@ -17,7 +17,7 @@ from orgos.files import paths, text, times
 from orgos.files.cache import Cache
 from orgos.files.documents import Document, Documents
 from orgos.files.errors import OrgosError
-from orgos.files.events import Event, Line
+from orgos.files.events import Event
 from orgos.files.journal import Journal
 from orgos.files.ledger import SKEW, Ledger
 from orgos.files.queries import Where
@@ -103,13 +103,6 @@ class Snapshot:
         """Whether the journal lacks the last event that this clone wrote, as after a git stash."""
         last = self._last_written
         return bool(last) and not self.journal.lines(Where({Event.id: last}), newest=1)
-
-    def last_own_line(self) -> Line | None:
-        """The last event that this clone wrote, where it knows that."""
-        with suppress(OrgosError):
-            last = text.read(self.clone.own, LAST_EVENT).strip()
-            return next(iter(self.journal.lines(Where({Event.id: last}))), None)
-        return None
 
     def latest(self, kind: type[E], fields: Mapping[object, object] = {}) -> E | None:
         """The last such event, unless it is dated in the future: `latest(RunEnded, {RunEnded.role: "cto"})`."""

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from orgos.core.state.roles import Role
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
-    from orgos.files.queries import Bookmark
+    from orgos.files.events import Event
+    from orgos.files.queries import Bookmark, Where
 
 
 class Away(Feature):
@@ -27,6 +28,12 @@ class Away(Feature):
             from orgos.features.away import leaving
 
             leaving.housekeep(tx, away)
+
+    @override
+    def take_back(self, tx: Transaction, ahead: Where) -> Iterable[Event]:
+        from orgos.features.away.absence import AwayEnded
+
+        return tx.journal.select(AwayEnded, ahead)
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:

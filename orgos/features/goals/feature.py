@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
     from orgos.files.errors import Problem
-    from orgos.files.queries import Bookmark
+    from orgos.files.events import Event
+    from orgos.files.queries import Bookmark, Where
     from orgos.files.stored import JsonObject
 
 
@@ -45,6 +46,13 @@ class Goals(Feature):
         from orgos.features.goals import tracking
 
         tracking.record_changes(tx)
+
+    @override
+    def take_back(self, tx: Transaction, ahead: Where) -> Iterable[Event]:
+        from orgos.features.goals.events import GoalChanged, GoalChecked, GoalFilesSeen, GoalMet
+
+        # Its state is worked out again, and its evidence looked at again, by the right time.
+        return tx.journal.select((GoalChanged, GoalChecked, GoalFilesSeen, GoalMet), ahead)
 
     @override
     def before_tick(self, company: Company) -> None:

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
 from orgos.features.doctor.extension import DoctorFeature
-from orgos.features.sync import is_shared
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from orgos.core.company import Company
     from orgos.core.reports.page import Section
-    from orgos.core.schedule.requests import Request, Veto
     from orgos.core.state.cluster import Cluster
     from orgos.core.state.keys import FileKeys
     from orgos.core.state.snapshot import Snapshot
@@ -49,14 +47,6 @@ class Sync(Feature, DoctorFeature):
         from orgos.features.sync import ticks
 
         ticks.sync_if_changed(company)
-
-    @override
-    def veto(self, snap: Snapshot, request: Request) -> Veto | None:
-        if not is_shared(snap.root):
-            return None
-        from orgos.features.sync import ownership
-
-        return ownership.veto_if_run_elsewhere(snap, request)
 
     @override
     def failure_signal_types(self, snap: Snapshot) -> Iterable[str]:

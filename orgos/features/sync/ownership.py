@@ -8,13 +8,10 @@ different versions of the files never both act on it.
 from typing import NamedTuple
 
 from orgos.core.schedule import jobs
-from orgos.core.schedule.events import RunStarted
-from orgos.core.schedule.requests import Request, Veto
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.sync import is_shared, settings
 from orgos.features.sync.events import DutyMoved
 from orgos.files.ledger import Topic
-from orgos.files.queries import Where
 
 PRIMARY = "primary"
 JOB = "job:"
@@ -112,17 +109,6 @@ def queue_machine(snap: Snapshot, name: str) -> str:
     if _pinned_machine(snap, job) or is_built_in:
         return intended_machine(snap, JOB + name)
     return ""
-
-
-def veto_if_run_elsewhere(snap: Snapshot, request: Request) -> Veto | None:
-    """A slot that a machine with a faster clock has run looks unclaimed here, since its events lie in the future."""
-    if request.slot is None or request.attempt > 1:
-        return None
-    ahead = Where({RunStarted.slot: request.slot}, later_than=snap.now)
-    for started in snap.journal.select(RunStarted, ahead):
-        if (started.job or "", started.role or "") == (request.job, request.role):
-            return Veto(outcome="skipped", reason=f"{started.machine} has run it")
-    return None
 
 
 def _pinned_machine(snap: Snapshot, job: jobs.Job) -> str:

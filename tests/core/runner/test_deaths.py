@@ -62,7 +62,7 @@ def claude_like(office, source):
     office.append("company/company.yaml", f"runners:\n  default: {runner}\n")
 
 
-@pytest.mark.parametrize("scheduler_dies", [False, True])
+@pytest.mark.parametrize("scheduler_dies", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_the_agent_of_a_killed_supervisor_is_ended_before_its_role_runs_again(office, held, scheduler_dies):
     with office.spawn("run", "cto") as scheduler:
         pid = supervisor_of_the_agent(office)
@@ -102,7 +102,11 @@ def test_what_a_cli_reports_after_its_scheduler_was_killed_is_kept_without_its_w
 
 
 @pytest.mark.parametrize(
-    ("then", "outcome"), [("", "ok"), ("""print('{"type": "user"}', flush=True)""", "timeout")]
+    ("then", "outcome"),
+    [
+        ("", "ok"),
+        pytest.param("""print('{"type": "user"}', flush=True)""", "timeout", marks=pytest.mark.slow),
+    ],
 )
 def test_a_cli_that_has_printed_its_result_and_does_not_exit_is_ok(office, monkeypatch, then, outcome):
     monkeypatch.setattr(process, "GRACE_AFTER_RESULT", 0.3)
@@ -114,7 +118,7 @@ def test_a_cli_that_has_printed_its_result_and_does_not_exit_is_ok(office, monke
         assert run["cost_usd"] == 0.5
 
 
-@pytest.mark.parametrize("command", ["serve", "tick"])
+@pytest.mark.parametrize("command", ["serve", pytest.param("tick", marks=pytest.mark.slow)])
 def test_a_scheduler_whose_folder_is_moved_stops_and_makes_no_new_company(office, held, tmp_path, command):
     office.write("protocols/schedules.yaml", "jobs:\n  j: {cron: 0 9 * * *, role: cto, prompt: Go.}\n")
     with office.spawn(command) as scheduler:

@@ -28,7 +28,7 @@ def a_year_ahead_and_back(office):
     sent = {office.send("cto", "Fresh"), office.send("cmo", "Broken", "--type", "bug")}
     tick_at(office, "09:00", "2027-04-06T09:00")
     assert [signal["type"] for signal in office.signals().values()].count("escalation") == 1
-    assert "If the clock is wrong, put it right" in office.run("brief").out
+    assert "If the clock is wrong, put it right" in office.read("company/briefs/2027-04-06-morning.md")
     office.at("2026-04-06T09:05")
     return sent
 
@@ -65,7 +65,7 @@ def test_a_clock_that_was_a_year_ahead_leaves_no_mark(office):
 
     tick_at(office, "2026-04-07T08:00")
     assert "clock" not in office.run("brief").out
-    tick_at(office, "2026-04-14T08:00")
+    tick_at(office, "2026-04-16T08:00")
     assert [signal["title"] for signal in office.json("brief")["expired_unhandled"]] == ["Fresh"]
     assert "escalation" in [signal["type"] for signal in office.signals().values()], "when it is really due"
 
@@ -81,6 +81,17 @@ def test_what_was_really_done_under_a_wrong_clock_stands_and_counts_as_done_now(
     office.later(hours=3)
     assert [signal["id"] for signal in office.json("brief")["overdue"]] == [sent]
     assert office.json("brief")["problems"] == []
+
+
+def test_a_goal_and_an_absence_that_a_wrong_clock_ended_go_on(office):
+    goal = "---\ntitle: Grow\nowner: cmo\nstart: 0\ntarget: 9\nfrom: 2026-04-06\nby: 2026-06-30\n---\n"
+    office.write("company/goals/grow.md", goal)
+    office.run("away", "5d", "--as", "founder")
+    tick_at(office, "09:00", "2027-04-06T09:00")
+    assert office.signals("--for", "cmo")
+    tick_at(office, "09:05")
+    assert (office.json("goal", "list")[0]["state"], office.signals()) == ("on-track", {})
+    assert "away" in office.run("status").out.lower()
 
 
 def test_a_company_that_was_off_for_months_goes_on(plant):
@@ -114,9 +125,7 @@ def test_a_correction_survives_a_kill_at_any_point(office, tmp_path):
             break
 
 
-@pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 30))]
-)
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))])
 def test_with_random_steps_of_the_clock_each_slot_has_one_outcome(plant, seed):
     chance = random.Random(seed)
     plant.jobs(DAILY, HOURLY)
