@@ -109,6 +109,8 @@ def _repeat_in_slot(snap: Snapshot, run: Run, at: float, request: Request) -> Re
 
 
 def _find_running(snap: Snapshot, name: str) -> Run:
+    if not name:
+        raise OrgosError("name the run to stop, or its role or job. See: orgos status")
     running = snap.ledger.live(RUNS).values()
     role = snap.team.find(name)
     # A run that is going comes first, since a role's older runs have ids that begin in the same way.
@@ -116,7 +118,7 @@ def _find_running(snap: Snapshot, name: str) -> Run:
     is_role_or_job = role in snap.team.roles or name in snap.memo(jobs.usable)
     if not matches and is_role_or_job:
         raise OrgosError(f"{name} is not running, so nothing was stopped.")
-    matches = matches or [run for run in running if name and run.id.startswith(name)]
+    matches = matches or [run for run in running if run.id.startswith(name)]
     return matches[0] if len(matches) == 1 else runs.find(snap, name)
 
 

@@ -16,12 +16,23 @@ if TYPE_CHECKING:
     from orgos.core.schedule.runs import Run
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
+    from orgos.files.events import Event
+    from orgos.files.queries import Where
 
 
 class Desk(Feature):
     @override
     def built_in_jobs(self) -> Mapping[str, BuiltInJob]:
         return {ATTENTION: _attention_job}
+
+    @override
+    def take_back(self, tx: Transaction, ahead: Where) -> Iterable[Event]:
+        from orgos.core.state import clock
+        from orgos.features.desk.events import AttentionReported
+
+        for report in tx.journal.select(AttentionReported, ahead):  # of a week that never was
+            clock.set_aside(tx, report.path)
+            yield report
 
     @override
     def queue_signal_types(self) -> Iterable[str]:
