@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
-from orgos.web import markdown
+from orgos.web import forms, markdown
 from orgos.web.address import Address, link
 
 _DAYS_NAMED_BY_WEEKDAY = 5  # before and after today
@@ -96,6 +96,7 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(link=link, count=text.count)
     environment.filters.update(
         span=times.span,
+        fingerprint=forms.fingerprint,
         short=_short_number,
         dollars=_dollars,
         untitled=_without_title,

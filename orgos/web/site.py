@@ -19,6 +19,7 @@ from orgos.files.errors import OrgosError
 from orgos.web import actions, guard, markdown, rendering
 from orgos.web.address import Address
 from orgos.web.changes import Changes
+from orgos.web.forms import Done, Form, OutdatedError, UsedKeys
 from orgos.web.pages import board, file, knowledge, runs, signals, team, today
 from orgos.web.rendering import Page
 
@@ -38,7 +39,7 @@ def build(company: Company, changes: Changes) -> Starlette:
     return Starlette(
         routes=[
             *(Route(path, partial(_get_page, company, changes)) for path in PAGES),
-            Route("/do/{action}", partial(_post_action, company), methods=["POST"]),
+            Route("/do/{action}", partial(_post_action, company, UsedKeys()), methods=["POST"]),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ]
     )
@@ -72,7 +73,7 @@ def _image(root: Path, path: str) -> FileResponse | None:
     return None
 
 
-async def _post_action(company: Company, request: Request) -> Response:
+async def _post_action(company: Company, used: UsedKeys, request: Request) -> Response:
     """The answer is one sentence, whether it says what was done or why not."""
     body = await guard.read_body(request, _LARGEST_FORM)
     action = actions.ACTIONS.get(request.path_params["action"])
@@ -83,11 +84,19 @@ async def _post_action(company: Company, request: Request) -> Response:
     if body is None:
         message = "That is over the limit of 1 MiB. Put it in a file, and name that."
         return _sentence(message, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
-    form = actions.Form(parse_qsl(body.decode(errors="replace")))
+    form = Form(parse_qsl(body.decode(errors="replace")))
     try:
-        return _sentence(await run_in_threadpool(action, company, form), HTTPStatus.OK)
+        with used.use(form):
+            done = await run_in_threadpool(action, company, form)
+    except OutdatedError as error:
+        return _sentence(str(error), HTTPStatus.CONFLICT)
     except OrgosError as error:
         return _sentence(str(error), HTTPStatus.BAD_REQUEST)
+    if not isinstance(done, Done):
+        return _sentence(done, HTTPStatus.OK)
+    response = _sentence(done.message, HTTPStatus.OK)
+    response.headers["location"] = done.go_to
+    return response
 
 
 def _sentence(message: str, status: HTTPStatus) -> Response:

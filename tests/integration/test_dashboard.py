@@ -1,44 +1,17 @@
 """The dashboard in real Chromium."""
 
-import os
-import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.web.served import ASK, served
+from tests.integration.browser import expect
+from tests.web.served import ASK
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=60_000)
 pytestmark = pytest.mark.integration
 PAGES = ("/", "/team", "/board", "/signals", "/runs", "/knowledge")
 HOSTILE = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None)
-    assert program, "run tests/integration/install-chromium.sh"
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=["--disable-background-networking"])
-
-
-@pytest.fixture
-def page(office, browser):
-    """On Today. Any script error, and any request beyond loopback, fails the test."""
-    with served(office) as web, browser.new_context(base_url=str(web.base_url)) as context:
-        page = context.new_page()
-        faults = []
-        page.set_default_timeout(60_000)
-        page.on("pageerror", faults.append)
-        page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
-        page.goto(web.link)
-        yield page
-        assert not faults
 
 
 def test_approving_a_decision_sends_its_asker_a_signal(office, page):
