@@ -16,7 +16,6 @@ PROBLEMS_KEPT = 20  # so that a ruined file does not flood `orgos check`
 _SHELF = "journal"
 _CORRECTION = "clock.corrected"  # hardly any journal has one, so its module is imported only then
 _CHUNK = 1024 * 1024  # bytes that are indexed at once, which bounds a rebuild's memory
-_REBUILD_MEMORY = 64 * 1024  # KiB for SQLite's pages, which the folds that follow read again
 _LONG_READ = 8 * _CHUNK  # with less to index than this, nobody has to wait
 _BLOCK = 32 * 1024  # bytes that are read for the sake of one line, whose neighbours are often wanted next
 _PLACE_COLUMNS = 3  # file, start and size
@@ -148,7 +147,6 @@ class JournalIndex:
         self._cache.forget(TOPIC_SHELVES)
         self._files = {}
         self._rows = journal_rows.RowWriter(db)
-        db.execute(f"PRAGMA cache_size = -{_REBUILD_MEMORY}")
         db.execute("DROP INDEX events_by_subject")
         try:
             self._read_new_lines(stamps)

@@ -18,7 +18,7 @@ DECLARATIONS = ("feature", "extension")
 # costs every user 0.2 to 1 ms: before you add one, try an `applies` or `journal.has_any` in its `feature.py`.
 HOUSEKEEPING = """
     away.absence
-    chat.channels chat.events chat.settings knowledge.events knowledge.folders
+    knowledge.events knowledge.folders
 """
 BOOT = """
     decisions.boot deliverables.requirements knowledge.memory receipts.boot receipts.events
@@ -31,7 +31,7 @@ BRIEF = """
     agents.checks agents.harness agents.kinds agents.limits agents.options agents.skills
     brakes.limits
     decisions.doors decisions.events decisions.record
-    deliverables.requirements desk.events desk.numbers garden.settings
+    chat.channels chat.events chat.settings deliverables.requirements desk.events desk.numbers garden.settings
     gate.call_site gate.changes gate.policy gate.protected gate.repository gate.rules gate.rules.phrases
     gate.settings gate.shell gate.shell.command
     health.events health.heartbeat health.readings health.thresholds

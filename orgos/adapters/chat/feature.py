@@ -31,7 +31,7 @@ class Chat(Feature, DoctorFeature):
 
     @override
     def housekeep(self, tx: Transaction) -> None:
-        if _has_settings(tx.root):
+        if _may_have_channels(tx.root):
             from orgos.adapters.chat import channels
 
             channels.record_new(tx)
@@ -72,3 +72,11 @@ class Chat(Feature, DoctorFeature):
 
 def _has_settings(root: Path) -> bool:
     return (root / "company/company.yaml").exists()
+
+
+def _may_have_channels(root: Path) -> bool:
+    """A glance at the file, so that a company with no channel does not import what reads them."""
+    try:
+        return b"channel" in (root / "company/company.yaml").read_bytes().lower()
+    except OSError:
+        return False  # `check` names a file that cannot be read
