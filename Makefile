@@ -38,7 +38,7 @@ lint: $(VENV)/.dev
 docs: $(VENV)/.dev
 	$(BIN)/python -m tests.reference > docs/commands.md
 
-# Under five minutes. `make bench LARGE=1` adds the largest sizes, and takes far longer.
+# A few minutes. `make bench LARGE=1` adds the largest sizes, and takes far longer.
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.core
 	$(BIN)/python -m benchmarks.gate
@@ -47,7 +47,7 @@ bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.serve $(if $(LARGE),--idle 45 --wakes 21,--idle 15 --wakes 5)
 	$(BIN)/python -m benchmarks.search
 	$(BIN)/python -m benchmarks.tasks --sizes 1000 $(if $(LARGE),10000)
-	$(BIN)/python -m benchmarks.dashboard
+	$(BIN)/python -m benchmarks.dashboard --signals $(if $(LARGE),10000,1000)
 	$(BIN)/python -m benchmarks.sync --runs 3 --archived 0 $(if $(LARGE),10000) --machines 2 4 $(if $(LARGE),8)
 
 $(BIN)/pip:

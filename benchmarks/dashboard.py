@@ -1,5 +1,6 @@
-"""Each page of the dashboard with 10,000 open signals and 1,000 tasks: python -m benchmarks.dashboard"""
+"""Each page of the dashboard with many open signals and 1,000 tasks: python -m benchmarks.dashboard [--signals N]"""
 
+import argparse
 import json
 import random
 import statistics
@@ -20,7 +21,7 @@ from orgos.core.schedule.requests import Request
 
 LIMIT = 200  # milliseconds
 PAGES = (
-    *("/", "/team", "/board", "/board?task=t7", "/signals", "/signals?id=s9999", "/signals?show=closed"),
+    *("/", "/team", "/board", "/board?task=t7", "/signals", "/signals?id=s1500", "/signals?show=closed"),
     *("/runs", "/knowledge", "/knowledge?q=calendar+feed"),
 )
 STATES = ("new", "approved", "in_progress", "pr_submitted", "ci_failed", "qa_fail", "done", "done")
@@ -66,8 +67,11 @@ def milliseconds(client: httpx.Client, page: str) -> float:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--signals", type=int, default=10_000)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        root = build(Path(folder), signals=10_000, archived=1000)
+        root = build(Path(folder), signals=options.signals, archived=1000)
         furnish(root, tasks=1000)
         time.sleep(2.1)  # a file is trusted by its stamp only once it is two seconds old
         print(len(json.loads(orgos(root, "signal", "list", "--json"))), "open signals")
