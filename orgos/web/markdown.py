@@ -1,10 +1,7 @@
-"""Agents' Markdown as HTML that runs nothing, loads nothing remote, and names no file outside the company."""
+"""Agents' Markdown as HTML that runs nothing, loads nothing remote, and names no file that may not be shown."""
 
-import os
-import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from urllib.parse import unquote, urlencode, urlsplit
 
 import pygments
@@ -16,15 +13,10 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from orgos.files import text
+from orgos.web import markdown_rules, showable
+from orgos.web.address import link
+from orgos.web.showable import Showable
 
-# No SVG, which can carry a script.
-_IMAGE_TYPES = {
-    "png": "image/png",
-    "jpg": "image/jpeg",
-    "jpeg": "image/jpeg",
-    "gif": "image/gif",
-    "webp": "image/webp",
-}
 # In characters. Longer text is shown whole, but plain.
 LONGEST_RENDERED = 200_000
 _LONGEST_HIGHLIGHTED = 30_000
@@ -33,7 +25,7 @@ _PAGE_HEADING_LEVELS = 2  # h1 and h2 are the page's own
 _LOWEST_HEADING = 6
 
 
-def render(source: str, root: Path, path: str = "") -> Markup:
+def render(source: str, files: Showable, path: str = "") -> Markup:
     """`path` is where the text came from, which its links start from."""
     if len(source) > LONGEST_RENDERED:
         return render_code(source, language="")
@@ -42,9 +34,11 @@ def render(source: str, root: Path, path: str = "") -> Markup:
         if block.type in ("heading_open", "heading_close"):
             level = int(block.tag.removeprefix("h")) + _PAGE_HEADING_LEVELS
             block.tag = f"h{min(level, _LOWEST_HEADING)}"
+        elif block.type == "table_open":
+            block.attrs["tabindex"] = "0"  # a wide one scrolls, which the keyboard must be able to do
         elif block.children:
             _draw_checkbox(block.children[0])
-            block.children = list(_confined(block.children, root, folder=posixpath.dirname(path)))
+            block.children = list(_confined(block.children, files, path))
     return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
 
 
@@ -53,35 +47,23 @@ def render_code(source: str, language: str) -> Markup:
     return Markup("<pre><code>{}</code></pre>").format(highlighted or source)
 
 
-def showable_path(root: Path, path: str) -> str | None:
-    """The true path of a file that may be shown: in the company, and not hidden as `.git/` and `.env` are."""
-    with suppress(OSError, ValueError):
-        file = Path(os.path.realpath(root / path))
-        relative = file.relative_to(root)
-        if file.is_file() and not any(part.startswith(".") for part in relative.parts):
-            return relative.as_posix()
-    return None
-
-
-def image_type(path: str) -> str | None:
-    return _IMAGE_TYPES.get(path.rpartition(".")[2].lower())
-
-
 def _draw_checkbox(first: Token) -> None:
     for typed, box in _CHECKBOXES.items():
         if first.type == "text" and first.content.startswith(typed):
             first.content = box + first.content.removeprefix(typed)
 
 
-def _confined(tokens: list[Token], root: Path, folder: str) -> Iterator[Token]:
+def _confined(tokens: list[Token], files: Showable, path: str) -> Iterator[Token]:
     """A link that may not be followed becomes its words, and an image that may not be loaded its description."""
     href = None  # of the latest link
     for token in tokens:
         if token.type == "image":
-            yield _confined_image(token, root, folder)
+            yield _confined_image(token, files, path)
+        elif token.type == markdown_rules.WIKI_LINK:
+            yield from _wiki_link(token, path)
         elif token.type == "link_open":
             target = str(token.attrs["href"])
-            href = target if _is_remote(target) else _local_href(target, root, folder)
+            href = target if _is_remote(target) else _local_href(target, files, path)
             if href:
                 token.attrs = {"href": href, "rel": "noopener noreferrer"}
                 yield token
@@ -89,28 +71,42 @@ def _confined(tokens: list[Token], root: Path, folder: str) -> Iterator[Token]:
             yield token
 
 
-def _confined_image(image: Token, root: Path, folder: str) -> Token:
-    href = _local_href(str(image.attrs["src"]), root, folder)
-    if href and image_type(href):
+def _confined_image(image: Token, files: Showable, path: str) -> Token:
+    href = _local_href(str(image.attrs["src"]), files, path)
+    if href and showable.is_image(href):
         image.attrs["src"] = href
         return image
     description = f": {image.content}" if image.content else ""
-    return Token(type="text", tag="", nesting=0, content=f"[image not loaded{description}]")
+    return _words(f"[image not loaded{description}]")
+
+
+def _wiki_link(token: Token, path: str) -> Iterator[Token]:
+    """Its name is looked up only when it is followed, since that walks every vault."""
+    name = token.meta["name"]
+    href = link("/file", name=name, beside=path)
+    if token.meta["embeds"] and showable.is_image(name):
+        yield Token(type="image", tag="img", nesting=0, attrs={"src": href}, children=[_words(name)])
+        return
+    yield Token(type="link_open", tag="a", nesting=1, attrs={"href": href})
+    yield _words(token.content)
+    yield Token(type="link_close", tag="a", nesting=-1)
+
+
+def _words(content: str) -> Token:
+    return Token(type="text", tag="", nesting=0, content=content)
 
 
 def _is_remote(target: str) -> bool:
     return target.lower().startswith(("https://", "http://", "mailto:"))
 
 
-def _local_href(target: str, root: Path, folder: str) -> str | None:
+def _local_href(target: str, files: Showable, written_in: str) -> str | None:
     with suppress(ValueError):
         url = urlsplit(target)
         if url.scheme or url.netloc:
             return None
-        # Agents write paths from the file's folder and from the root alike.
-        for start in (folder, ""):
-            if path := showable_path(root, posixpath.join(start, unquote(url.path))):
-                return "/file?" + urlencode({"path": path})
+        if path := files.linked(unquote(url.path), written_in):
+            return "/file?" + urlencode({"path": path})
     return None
 
 
@@ -122,4 +118,6 @@ def _highlight(source: str, language: str, attributes: str = "") -> str:
     return ""
 
 
-_PARSER = MarkdownIt("js-default", {"html": False, "highlight": _highlight})
+_PARSER = MarkdownIt("js-default", {"html": False, "breaks": True, "highlight": _highlight})
+_PARSER.inline.ruler.before("link", markdown_rules.WIKI_LINK, markdown_rules.wiki_link)
+_PARSER.inline.ruler.at("emphasis", markdown_rules.wide_emphasis)

@@ -13,6 +13,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
 from orgos.web import forms, markdown
 from orgos.web.address import Address, link
+from orgos.web.showable import Showable
 
 _DAYS_NAMED_BY_WEEKDAY = 5  # before and after today
 LINE_LENGTH = 300
@@ -29,7 +30,7 @@ class Frame:
         self.company_name = snap.name
         self.now = snap.now
         self._zone = snap.zone
-        self._root = snap.root
+        self.files = Showable(snap.root, snap.vaults.values())
         self.today = datetime.fromtimestamp(snap.now, snap.zone).date()
 
     def clock(self) -> str:
@@ -49,7 +50,7 @@ class Frame:
         return times.show(at, self._zone, form)
 
     def markdown(self, source: str, path: str = "") -> Markup:
-        return markdown.render(source, self._root, path)
+        return markdown.render(source, self.files, path)
 
 
 class Page(NamedTuple):

@@ -9,14 +9,14 @@ from urllib.parse import parse_qsl
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from orgos.core.company import Company
 from orgos.files import text
 from orgos.files.errors import OrgosError
-from orgos.web import actions, guard, markdown, rendering
+from orgos.web import actions, guard, rendering
 from orgos.web.address import Address
 from orgos.web.changes import Changes
 from orgos.web.forms import Done, Form, OutdatedError, UsedKeys
@@ -55,22 +55,15 @@ async def _get_page(company: Company, changes: Changes, request: Request) -> Res
 
 
 def _draw(company: Company, here: Address, version: str) -> Response:
-    if here.path == "/file" and (image := _image(company.root, here["path"])):
-        return image
     try:
+        if here.path == "/file" and (attachment := file.attachment(company, here)):
+            return attachment
         page = PAGES[here.path](company, here)
     except OrgosError as error:
         # With no query, nothing was asked for that could be missing: the company itself cannot be read.
         status = HTTPStatus.NOT_FOUND if here.query else HTTPStatus.SERVICE_UNAVAILABLE
         return HTMLResponse(rendering.render_error(company.root.name, str(error), here, version), status)
     return HTMLResponse(rendering.render_page(page, here, version))
-
-
-def _image(root: Path, path: str) -> FileResponse | None:
-    media_type = markdown.image_type(path)
-    if media_type and (image := markdown.showable_path(root, path)):
-        return FileResponse(root / image, media_type=media_type)
-    return None
 
 
 async def _post_action(company: Company, used: UsedKeys, request: Request) -> Response:

@@ -3,6 +3,7 @@
 import pytest
 
 from orgos.web import markdown
+from orgos.web.showable import Showable
 
 
 @pytest.fixture
@@ -11,7 +12,7 @@ def render(office):
     office.write("company/qa/shot.svg", "<svg/>")
     office.write(".env", "KEY=private")
     (office.root / "company/qa/link.md").symlink_to(office.write("../outside.md", "private"))
-    return lambda source: markdown.render(source, office.root, "company/qa/report.md")
+    return lambda source: markdown.render(source, Showable(office.root), "company/qa/report.md")
 
 
 @pytest.mark.parametrize(

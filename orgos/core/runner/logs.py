@@ -12,6 +12,7 @@ from orgos.files import lock, write
 from orgos.files.errors import OrgosError
 from orgos.files.text import MIB
 
+LATEST = "latest"  # the file that follows a long output while its run goes on
 KEPT_RUNS = 2000
 KEPT_BYTES = 256 * MIB
 _SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|WEBHOOK(_URL)?)$", re.IGNORECASE)
@@ -91,7 +92,12 @@ def read_output(folder: Path) -> str | None:
 
 
 def read_log(folder: Path) -> str | None:
-    return _read(folder / "log")
+    log = _read(folder / "log")
+    if log is None:
+        return None
+    with suppress(FileNotFoundError):  # the run may end at this moment
+        log += _read(folder / LATEST) or ""
+    return log
 
 
 def _read(file: Path) -> str | None:

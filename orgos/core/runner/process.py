@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
-from orgos.core.runner import supervisor
+from orgos.core.runner import logs, supervisor
 from orgos.core.runner.output import Output, Stream
 from orgos.core.schedule.dispatch import Result
 from orgos.files import times, write
@@ -79,7 +79,8 @@ def run(program: Program, *, folder: Path, lock: BinaryIO, stop: threading.Event
             )
         with child:
             try:
-                return _Watch(program, folder, child, lifeline, stop).until_ended(stdout, Output(log))
+                output = Output(log, latest_file=folder / logs.LATEST)
+                return _Watch(program, folder, child, lifeline, stop).until_ended(stdout, output)
             finally:
                 lifeline.close()  # before leaving `with child`, which waits for the supervisor
 
@@ -133,6 +134,7 @@ class _Watch:
                 if not self._lifeline.closed:
                     self._end_if_due(output)
                 _read_ready(pipes, output)
+                output.write_latest()
             code = self._child.wait()
             if supervisor.end_orphan(str(self._folder), gently=True):
                 self._stopped = self._stopped or "orphaned"

@@ -74,6 +74,10 @@ class Catalog:
                 walk.stamps[path] = self._sealed_stamp(path, digest)
         return walk.stamps
 
+    def covers(self, path: str) -> bool:
+        """Whether the path lies in a layer or a vault."""
+        return any(path.startswith(f"{folder}/") or folder == "." for folder in self._folders.values())
+
     def load(self, path: str) -> Document | str:
         """The document, or why there is none."""
         layer = self._layer_of(path)

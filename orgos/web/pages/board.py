@@ -1,6 +1,5 @@
 """The board: tasks by column, and one task beside its proposal and QA report."""
 
-from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from orgos.core.company import Company
@@ -100,8 +99,8 @@ def _task_page(company: Company, here: Address) -> Page:
         )
     # A long document is slow to render, so the lock is let go first.
     values["papers"] = {
-        "Proposal": _paper(company.root, task.header.proposal),
-        "QA report": _paper(company.root, task.header.report),
+        "Proposal": _paper(company, task.header.proposal),
+        "QA report": _paper(company, task.header.report),
     }
     return Page("board.html", frame, values)
 
@@ -124,10 +123,10 @@ def _card(board: Board, task: Task) -> Card:
     )
 
 
-def _paper(root: Path, path: str) -> Paper:
+def _paper(company: Company, path: str) -> Paper:
     if not path:
         return Paper()
     try:
-        return Paper(document=file.read_document(root, path))
+        return Paper(document=file.read_document(company, path))
     except OrgosError as error:
         return Paper(fault=str(error))

@@ -19,6 +19,7 @@ from orgos.features.serve import status
 from orgos.web import markdown, warm_signals
 from orgos.web.address import Address, Paged, link
 from orgos.web.rendering import Frame, Page
+from orgos.web.showable import Showable
 
 _ITEMS_A_PAGE = 15
 _ANY_DOT = f"[{''.join(DOTS.values())}] "
@@ -77,13 +78,13 @@ def _entry(snap: Snapshot, item: Item) -> Entry:
     if signal:
         body = item.body or inbox.body(snap, signal)
         return Entry(item=item, facts=facts, body=body, href=link("/signals", id=signal.id))
-    path = markdown.showable_path(snap.root, item.path)
+    path = Showable(snap.root).true_path(item.path)
     return Entry(item=item, facts=facts, body=item.body, href=link("/file", path=path) if path else "")
 
 
 def _render_brief(root: Path, brief_text: str) -> Markup:
     """Without its title and its copy of the queue, which the page has beside it, and with a word for each dot."""
-    html = markdown.render(re.sub(f"{_BRIEF_TITLE}|{_BRIEF_QUEUE}", "", brief_text), root)
+    html = markdown.render(re.sub(f"{_BRIEF_TITLE}|{_BRIEF_QUEUE}", "", brief_text), Showable(root))
     for colour, dot in DOTS.items():
         html = html.replace(Markup(f"<li>{dot}"), Markup(f'<li><span class="chip {colour}">{colour}</span>'))
     return html
