@@ -2,9 +2,7 @@
 
 # This module's name is fixed: hooks, MCP settings, services and crontabs start it as `python -m orgos`.
 
-import atexit
 import gc
-import os
 import sys
 
 _OBJECTS_BEFORE_COLLECTION = 200_000
@@ -23,18 +21,9 @@ def main() -> int:
     sys.meta_path.insert(0, OwnModules())
     from orgos.cli.main import run
 
-    codes: list[int] = []
-    atexit.register(_skip_teardown, codes)  # first, so that it runs after every other handler and thread
-    codes.append(run(sys.argv[1:]))
-    return codes[0]
-
-
-def _skip_teardown(codes: list[int]) -> None:
-    """End the process, if the command came to its end. Python would free each module and record one by one."""
-    for code in codes:
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
-        os._exit(code)
+    code = run(sys.argv[1:])
+    gc.freeze()  # or the interpreter would free those records one by one on its way out
+    return code
 
 
 if __name__ == "__main__":

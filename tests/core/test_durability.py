@@ -39,6 +39,7 @@ def census(office):
     return Counter((signal["type"], signal["state"]) for signal in signals)
 
 
+@pytest.mark.slow
 def test_sixteen_processes_lose_and_duplicate_nothing(office):
     office.write("protocols/signals.yaml", ROUTES)
     office.write("signals/contested.md", "Type: job\n\nEveryone consumes this")
@@ -73,6 +74,7 @@ def test_sixteen_processes_lose_and_duplicate_nothing(office):
         ("boot cpo", 48, [{("job", "expired"): 1}]),
     ],
 )
+@pytest.mark.slow
 def test_after_a_kill_at_any_point_the_next_command_finishes_the_job(
     office, tmp_path, command, hours, results
 ):
@@ -92,6 +94,7 @@ def test_after_a_kill_at_any_point_the_next_command_finishes_the_job(
     assert point > 5
 
 
+@pytest.mark.slow
 def test_a_job_killed_at_any_point_emits_once_or_is_interrupted(office, tmp_path):
     office.write("protocols/signals.yaml", ROUTES)
     office.write(
@@ -186,6 +189,7 @@ class Person:
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_any_order_of_edits_keeps_each_signal_in_one_state_and_each_byte_as_written(office, seed):
     office.write("protocols/signals.yaml", ROUTES)
     person = Person(office, seed)

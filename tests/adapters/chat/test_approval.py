@@ -55,6 +55,7 @@ def test_a_held_command_is_approved_from_chat_and_runs_once(chat, office, kind, 
     assert len(office.events("decision.approved")) == len(office.events("chat.received")) == 1
 
 
+@pytest.mark.slow
 def test_with_a_kill_at_every_step_each_message_takes_effect_once(chat, office, kind):
     service = chat.add(kind)
     first = chat.decision("Raise prices")

@@ -23,6 +23,7 @@ def passed(office, hub):
     return key
 
 
+@pytest.mark.slow
 def test_one_task_from_new_to_done_with_a_restart_at_every_step(team, hub, channel):
     team.write("protocols/signals.yaml", "types:\n  pipeline-done: {to: cmo}\n")
     team.agent("open('launched', 'a')")

@@ -12,6 +12,8 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
+
 from orgos.core.schedule import dispatch
 from orgos.core.schedule.dispatch import Result
 from orgos.core.signals import actions, inbox
@@ -97,6 +99,7 @@ class Month:
         self.plant.write(f"signals/{name}.md", f"---\n{header}\n---\nAsk number {len(self.sent)}.\n")
 
 
+@pytest.mark.slow
 def test_a_month_with_kills_and_downtime(plant, monkeypatch):
     for file in (plant.root / "roles").rglob("*.md"):
         file.unlink()

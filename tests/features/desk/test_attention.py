@@ -4,6 +4,8 @@ import random
 from collections import Counter
 from datetime import timedelta
 
+import pytest
+
 from tests.features.decisions.test_decisions import ask
 from tests.features.deliverables.test_checklists import is_let_through
 from tests.features.deliverables.test_deliverables import REPORT
@@ -95,6 +97,7 @@ class Week:
         self.alone += 1
 
 
+@pytest.mark.slow
 def test_a_week_of_the_example_company_with_a_founder_who_answers_once_a_day(example):
     example.write("protocols/schedules.yaml", JOBS)
     week = Week(example)

@@ -69,6 +69,7 @@ def test_a_move_undone_by_hand_stays_undone(team):
     assert show(team, key)["status"] == "new"
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_point_of_a_move_leaves_all_of_it_or_none(team):
     point = 0
     finished = False
