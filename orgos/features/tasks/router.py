@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from orgos.core.state import alerts
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
-from orgos.features.tasks import expiry
+from orgos.features.tasks import expiry, unblocking
 from orgos.features.tasks.board import Board, Task, load_board, usable_board
 from orgos.features.tasks.events import HeaderKeys, TaskEdited, TaskReleased
 from orgos.files.errors import OrgosError
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def route(tx: Transaction, *, quiet: bool = False) -> None:
-    """Finish what a crash left, route what people changed by hand, and take back leases that ran out."""
+    """Finish what a crash left, route what people changed by hand, take back leases that ran out, and end waits."""
     board = usable_board(tx)
     if board is None:
         return
@@ -32,6 +32,7 @@ def route(tx: Transaction, *, quiet: bool = False) -> None:
     _route_hand_edits(tx, board, quiet=quiet)
     for task, release in board.lapsed:
         _take_back(tx, task, release)
+    unblocking.record_changes(tx, load_board(tx), quiet=quiet)
 
 
 def adopt(tx: Transaction) -> None:
