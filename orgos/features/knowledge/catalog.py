@@ -8,13 +8,13 @@ from typing import Annotated, NamedTuple
 
 from orgos.core.state.clone import OWN
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.knowledge import kernel, notes, references
+from orgos.features.knowledge import kernel, notes, properties, references
 from orgos.features.knowledge.folders import INBOX, KERNEL, LIBRARY, MEMORY
 from orgos.features.knowledge.search.index import UNKNOWN_STAMP, Document
 from orgos.features.knowledge.walk import Walk
 from orgos.files import documents, text, times
 from orgos.files.errors import OrgosError
-from orgos.files.records import Also, Source
+from orgos.files.records import Also, Source, spellings
 
 EXPORTS = f"{OWN}/exports"  # not in git: what was said to an agent does not belong there
 # Each layer's folder, by the name that `kb search --layer` takes.
@@ -31,6 +31,7 @@ FOLDERS = {
     "conversations": f"{EXPORTS}/conversations",
 }
 NOTE_LAYERS = ("inbox", "kernel", "library")  # whose files must have a note's header
+_HAND_WRITTEN_LAYERS = ("context", "memory")  # as a vault is; in the rest, orgos wrote the headers
 VAULT_PREFIX = "vault:"  # before a vault's name, it makes that vault's layer
 
 
@@ -43,6 +44,10 @@ class LooseHeader(NamedTuple):
     tags: tuple[str, ...] = ()
     valid_until: str = ""
     why: str = ""
+
+
+# An author is not among them: in a vault that is as often a book's as the note's.
+_SEARCHED_OTHERWISE = ("title", "date", "created", "tags", "validuntil", "why")
 
 
 class Catalog:
@@ -68,6 +73,7 @@ class Catalog:
             # Once sealed, the kernel is what the journal says, not what its folder holds.
             if layer != "kernel" or self._seals is None:
                 walk.add_folder(folder, is_vault=layer.startswith(VAULT_PREFIX))
+        walk.account_for_links()
         self.problems += walk.problems
         for path, digest in (self._seals or {}).items():
             if path.lower().endswith(text.MARKDOWN):
@@ -118,6 +124,7 @@ class Catalog:
         header = note.header
         if note.missing or not header.date:
             return f"its header has no {', '.join(note.missing)}."
+        others = properties.read(content, path, spellings(notes.Header))
         return Document(
             path=path,
             title=note.title,
@@ -129,6 +136,8 @@ class Catalog:
             expires=note.expires(self.zone),
             supersedes=header.supersedes,
             superseded=bool(header.superseded_by),
+            # Not in its text, by which a new note is judged to be the same as this one.
+            keywords=(*others.names, others.lines),
         )
 
     def _loose_document(self, path: str, layer: str, content: str) -> Document:
@@ -140,15 +149,20 @@ class Catalog:
         if layer == "memory":
             # Memory files are written with no header. The folder says whose they are.
             author = path.removeprefix(f"{MEMORY}/").partition("/")[0]
+        others = properties.read(content, path, _SEARCHED_OTHERWISE)
+        searched = notes.with_reason(body, header.why)
+        if parsed and (layer.startswith(VAULT_PREFIX) or layer in _HAND_WRITTEN_LAYERS):
+            searched = f"{searched}\n\n{others.lines}".strip()
         return Document(
             path=path,
             title=notes.choose_title(header.title, body, path),
             date=notes.day(written, self.zone),
-            text=notes.with_reason(body, header.why),
+            text=searched,
             layer=layer,
             author=author,
             tags=notes.split_tags(header.tags),
             expires=self._expiry(header.valid_until, written),
+            keywords=others.names,
         )
 
     def _written_at(self, path: str, in_header: str) -> float:

@@ -4,6 +4,7 @@ Every search walks every file, so this works on strings and descriptors, not on 
 """
 
 import os
+import stat
 import time
 from pathlib import Path
 
@@ -19,6 +20,9 @@ class Walk:
         self.stamps: dict[str, int] = {}
         self.problems: list[Problem] = []
         self._root = root
+        self._walked: set[tuple[int, int]] = set()  # each folder's device and inode
+        self._links: list[str] = []  # that were not followed
+        self._linked_files: list[str] = []  # in vaults
         # By the real clock, and not the company's, since it is compared with the files' times.
         self._fresh_from = time.time() - _FRESH_SECONDS
 
@@ -35,9 +39,30 @@ class Walk:
                 self._skip(folder, error.strerror)
             return
         try:
+            self._walked.add(_identity(os.fstat(descriptor)))
             self._add_entries(descriptor, prefix="" if folder == "." else f"{folder}/", is_vault=is_vault)
         finally:
             os.close(descriptor)
+
+    def account_for_links(self) -> None:
+        """Call it last. What a link leads to is searched once, under its own name, or else the link is named."""
+        for path in self._linked_files:
+            target = os.path.relpath(os.path.realpath(self._root / path), self._root)
+            if target != path and target in self.stamps:
+                self.stamps.pop(path, None)
+        for path in dict.fromkeys(self._links):
+            try:
+                status = (self._root / path).stat()
+            except OSError as error:
+                if not Path(path).suffix:  # perhaps a folder, on a disk that is not plugged in
+                    self._skip(path, error.strerror)
+                continue
+            if stat.S_ISDIR(status.st_mode) and _identity(status) not in self._walked:
+                target = os.path.realpath(self._root / path)
+                message = (
+                    f"is a link to {target}, which is not searched. Add that to 'vaults' in company.yaml."
+                )
+                self.problems.append(Problem(path, None, "warning", message))
 
     def _add_entries(self, descriptor: int, *, prefix: str, is_vault: bool) -> None:
         for entry in os.scandir(descriptor):
@@ -51,6 +76,10 @@ class Walk:
                     self.add_folder(prefix + name, is_vault=is_vault)
             elif name.lower().endswith(text.MARKDOWN) and (is_vault or not folders.is_readme(name)):
                 self._add_file(prefix + name, entry)
+                if is_vault and entry.is_symlink():
+                    self._linked_files.append(prefix + name)
+            elif entry.is_symlink() and name != "node_modules":
+                self._links.append(prefix + name)
 
     def _add_file(self, path: str, entry: os.DirEntry[str]) -> None:
         try:
@@ -66,3 +95,7 @@ class Walk:
 
     def _skip(self, path: str, reason: str | None) -> None:
         self.problems.append(Problem(path, None, "warning", f"cannot be read: {reason}."))
+
+
+def _identity(status: os.stat_result) -> tuple[int, int]:
+    return status.st_dev, status.st_ino

@@ -1,6 +1,7 @@
 """`kb search` over a company's files."""
 
 import os
+import re
 import shutil
 import sys
 import time
@@ -191,3 +192,46 @@ def test_without_the_extra_a_named_model_falls_back_to_keywords_and_says_so(offi
     assert "identity.md" in result.out
     assert "`semantic` extra" in result.err
     assert "`semantic` extra" in office.refused("kb", "search", "calendars", "--semantic")
+
+
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ("spring catalogue", "Spring Catalogue"),
+        ("lookbook", "Spring Catalogue"),
+        ("Quillfeather Press", "order"),
+        ("Marlowe", "order"),
+        ("vellum", "order"),
+        ("Zanzibar", "Zanzibar"),
+        ("heron", "2026-04-01-heron"),
+        ("egret", "2026-04-01-heron"),
+        ("Tidewater", "2026-04-01-heron"),
+    ],
+)
+def test_a_note_is_found_by_its_name_aliases_and_properties(office, query, name):
+    office.write(
+        "../vault/Spring Catalogue.md", "---\r\naliases:\r\n  - Lookbook\r\n---\r\n# Plans\r\nPrint it."
+    )
+    properties = 'supplier: "[[Quillfeather Press]]"\nauthor: [[Marlowe]]\nstock:\n- vellum\n'
+    office.write("../vault/order.md", f"---\n{properties}---")
+    office.write("../vault/Zanzibar.md", "")
+    note(office, "library/2026-04-01-heron", "# Birds\nThey wade.", aliases="[egret]", source="Tidewater")
+    office.append("company/company.yaml", "vaults: {notes: ../vault}\n")
+    assert found(office, query) == [name]
+    assert "Quillfeather Press" in office.json("kb", "search", "supplier")[0]["snippet"]
+
+
+def test_what_a_link_leads_to_is_searched_once_or_the_link_is_named(office, tmp_path):
+    office.write("../vault/deep/own.md", "apple")
+    office.write("../shared/theirs.md", "apple")
+    links = {"self": ".", "deep/up": "..", "again": "deep", "twin.md": "deep/own.md", "team": "../shared"}
+    for name, target in (links | {"usb": "../unplugged", "circle": "circle", "a.png": "gone.png"}).items():
+        (tmp_path / "vault" / name).symlink_to(target)
+    office.append("company/company.yaml", "vaults:\n  notes: ../vault\n")
+    assert found(office, "apple") == ["own"]
+    complaints = office.run("kb", "search", "apple").err
+    assert sorted(re.findall(r"vault/(\S+):", complaints)) == ["circle", "team", "usb"]
+    assert f"{tmp_path}/shared, which is not searched" in complaints
+    office.append("company/company.yaml", "# and\n  team: ../shared\n")
+    assert sorted(found(office, "apple")) == ["own", "theirs"]
+    assert "team" not in office.run("kb", "search", "apple").err

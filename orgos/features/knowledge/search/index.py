@@ -46,6 +46,7 @@ class Document(NamedTuple):
     expires: float | None = None
     supersedes: tuple[str, ...] = ()
     superseded: bool = False  # by its own header's word
+    keywords: tuple[str, ...] = ()  # such as its file's name: they count as its title does, and are not shown
 
 
 Loader = Callable[[str], Document | str]  # gives a path's document, or the reason why it has none
@@ -114,7 +115,7 @@ def _update(db: sqlite3.Connection, batch: list[str], stamps: Mapping[str, int],
 
 def _split(document: Document) -> _Words:
     return _Words(
-        heading=words(" ".join((document.title, *document.tags))),
+        heading=words(" ".join((document.title, *document.tags, *document.keywords))),
         parts=[(text, words(text)) for text in parts(document.text)],
     )
 
