@@ -62,7 +62,7 @@ def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
         for day in (today, yesterday)
         for file in sorted(workspace.glob(f"memory/{day}*.md"))
     ]
-    for name in (*_TEXTS, "MEMORY.md", *daily_notes):
+    for name in (*_TEXTS, "MEMORY.md", "memory/MEMORY.md", *daily_notes):
         if (workspace / name).exists():
             yield _file_part(workspace, name)
 

@@ -14,36 +14,56 @@ from orgos.files import text
 KIND = "openclaw"
 _TEXTS = ("IDENTITY.md", "SOUL.md", "AGENTS.md", "TOOLS.md")
 _MEMORY_FILES = r"(?i:MEMORY)\.md|USER\.md|HEARTBEAT\.md|memory/.*\.md"
+_WORKSPACE_FOLDERS = "memory|skills"
 _SKILL_FILES = r"skills/.+/SKILL\.md"
 _NAME_LINE = r"(?m)^[-* ]*Name:?[*: ]+([^\n_*(]+)$"  # of IDENTITY.md
 _LARGEST_MEMORY = 16 * text.MIB
 
 
 def read_workspace(path: Path, *, link: bool) -> Bundle:
-    # Named as its home would be, so that importing both gives one role.
-    bundle = Bundle(KIND, origin=path.parent.name if path.name.startswith("workspace") else path.name)
-    _add_role(bundle, settings={}, agent=openclaw_home.lone_agent(path), label="", link=link)
+    bundle = Bundle(KIND, origin=_origin_of_workspace(path))
+    _add_workspace(bundle, settings={}, agent=openclaw_home.lone_agent(path), label="", link=link)
     return bundle
 
 
 def read_home(home: Path, *, link: bool) -> Bundle:
-    bundle = Bundle(KIND, origin=home.name)
-    folder = Folder(home, bundle, only="skills")
+    is_workspace = openclaw_home.is_own_workspace(home)
+    bundle = Bundle(KIND, origin=_origin_of_workspace(home) if is_workspace else home.name)
+    folder = Folder(home, bundle, only=_WORKSPACE_FOLDERS if is_workspace else "skills")
     settings = _take_settings(folder, home)
     bundle.secrets.update(secrets.held_in([settings, openclaw_home.load_variables(home)]))
-    if not link:
-        folder.take_skills(_SKILL_FILES)
     agents = openclaw_home.roster(home, settings)
+    # The skills in a home that is an agent's workspace are that agent's own.
+    if not link and all(agent.workspace != home for agent in agents):
+        folder.take_skills(_SKILL_FILES)
     for agent in agents:
-        workspace = os.path.relpath(agent.workspace, home)
-        folder.claim(workspace.split("/")[0] + "/")  # its files are accounted for one by one
-        _add_role(bundle, settings, agent, label=f"{workspace}/", link=link)
+        if agent.id and agent.workspace == home:
+            _add_role(settings, agent, folder, link=link)
+        else:
+            workspace = os.path.relpath(agent.workspace, home)
+            folder.claim(workspace.split("/")[0] + "/")  # its files are accounted for one by one
+            _add_workspace(bundle, settings, agent, label=f"{workspace}/", link=link)
         openclaw_jobs.add_heartbeat(bundle, settings, agent)
     folder.claim("cron/")
     default_agent = next(agent for agent in agents if agent.is_default)
     openclaw_jobs.add_stored_jobs(bundle, home, default_agent.id)
+    if default_agent.workspace == home and len(agents) == 1 and not settings:
+        # The role is named after its folder, and its jobs know it by an id that only the lost roster had.
+        _give_jobs_to(bundle, default_agent.id)
     folder.skip_the_rest("is OpenClaw's own, or belongs to no agent of the roster.")
     return bundle
+
+
+def _origin_of_workspace(path: Path) -> str:
+    """As its home's would be, so that importing both gives one role."""
+    return path.parent.name if path.name.startswith("workspace") else path.name
+
+
+def _give_jobs_to(bundle: Bundle, role: str) -> None:
+    """Those of the main agent, or all if they are one agent's. Other agents' jobs are skipped by name."""
+    owners = {job.role for job in bundle.jobs} - {role}
+    owner = owners.pop() if len(owners) == 1 else openclaw_home.MAIN_AGENT
+    bundle.jobs[:] = [job._replace(role=role) if job.role == owner else job for job in bundle.jobs]
 
 
 def _take_settings(folder: Folder, home: Path) -> Object:
@@ -55,21 +75,26 @@ def _take_settings(folder: Folder, home: Path) -> Object:
     return {}
 
 
-def _add_role(bundle: Bundle, settings: Object, agent: Agent, *, label: str, link: bool) -> None:
+def _add_workspace(bundle: Bundle, settings: Object, agent: Agent, *, label: str, link: bool) -> None:
     if not agent.id:
         bundle.skip("role", "agent ", "has no id in the roster.")
         return
     if not agent.workspace.is_dir():
         bundle.skip("role", f"agent {agent.id}", f"its workspace {agent.workspace} is not here.")
         return
-    folder = Folder(agent.workspace, bundle, label=label, only="memory|skills")
+    folder = Folder(agent.workspace, bundle, label=label, only=_WORKSPACE_FOLDERS)
+    _add_role(settings, agent, folder, link=link)
+    folder.skip_the_rest("is not one of an agent's texts, memory or skills.")
+
+
+def _add_role(settings: Object, agent: Agent, folder: Folder, *, link: bool) -> None:
+    bundle = folder.bundle
     texts = {file.name: file.text for file in folder.take_files(_TEXTS)}
     role = _role_from_settings(bundle, settings, agent, identity_text=texts.get("IDENTITY.md", ""))
     if link:
         bundle.roles.append(_linked(role, agent, folder, texts))
     else:
         bundle.roles.append(_copied(role, agent, folder, texts))
-    folder.skip_the_rest("is not one of an agent's texts, memory or skills.")
 
 
 def _role_from_settings(bundle: Bundle, settings: Object, agent: Agent, identity_text: str) -> Role:
@@ -118,12 +143,18 @@ def _copied(role: Role, agent: Agent, folder: Folder, texts: dict[str, str]) -> 
     return role._replace(
         body=body.strip(),
         skills=tuple(skills),
-        memory=tuple(map(_as_memory_file, memory)),
+        memory=_as_memory_files(memory),
         reads=("USER.md",),
         other_sources=tuple(folder.label + path for path in texts),
     )
 
 
-def _as_memory_file(file: File) -> File:
-    """Named as it will be in the role's memory folder."""
-    return file._replace(name="MEMORY.md" if file.name == "memory.md" else file.name.removeprefix("memory/"))
+def _as_memory_files(files: list[File]) -> tuple[File, ...]:
+    """Named as they will be in the role's memory folder. Of two that would share a name, the inner keeps its path."""
+    by_name: dict[str, File] = {}
+    for file in sorted(files, key=lambda file: "/" in file.name):
+        name = file.name.removeprefix("memory/")
+        if name.casefold() == "memory.md":
+            name = "MEMORY.md"
+        by_name[file.name if name in by_name else name] = file
+    return tuple(file._replace(name=name) for name, file in by_name.items())

@@ -16,7 +16,15 @@ from orgos.files.errors import OrgosError
 SETTINGS_FILES = ("openclaw.json", "openclaw.json5", "clawdbot.json")
 JOBS_FILE = "cron/jobs.json"
 MAIN_AGENT = "main"
-_WORKSPACE_FILES = ("IDENTITY.md", "SOUL.md", "AGENTS.md", "USER.md", "HEARTBEAT.md", "MEMORY.md")
+_WORKSPACE_FILES = (
+    "IDENTITY.md",
+    "SOUL.md",
+    "AGENTS.md",
+    "USER.md",
+    "HEARTBEAT.md",
+    "MEMORY.md",
+    "memory/MEMORY.md",
+)
 _LARGEST_JSON = 16 * text.MIB
 _MAX_DEPTH = 40
 
@@ -37,7 +45,17 @@ def is_workspace(path: Path) -> bool:
 
 
 def is_home(path: Path) -> bool:
-    return any((path / name).is_file() for name in (*SETTINGS_FILES, JOBS_FILE)) or bool(_workspaces_in(path))
+    return has_settings(path) or (path / JOBS_FILE).is_file() or bool(_workspaces_in(path))
+
+
+def has_settings(home: Path) -> bool:
+    return any((home / name).is_file() for name in SETTINGS_FILES)
+
+
+def is_own_workspace(home: Path) -> bool:
+    """Whether an agent's texts lie beside the jobs or the settings, as in many a backup of a workspace."""
+    # Any repository around a workspace may have an AGENTS.md and a MEMORY.md of its own.
+    return (home / "SOUL.md").is_file() or (is_workspace(home) and not _workspaces_in(home))
 
 
 def load_json5(file: Path) -> object:
@@ -120,6 +138,8 @@ def listed_agents(settings: Object) -> list[Object]:
 def _unlisted_agents(home: Path, settings: Object) -> list[Object]:
     names_a_workspace = as_object(settings, "agents", "defaults").get("workspace")
     workspaces = [] if names_a_workspace else _workspaces_in(home)
+    if is_own_workspace(home) and not has_settings(home):
+        workspaces.insert(0, home)
     return [_entry_for(workspace) for workspace in workspaces] or [{"id": MAIN_AGENT}]
 
 
@@ -140,6 +160,8 @@ def _find_workspace(home: Path, settings: Object, entry: Object, *, is_default: 
     """The first place that holds one, else the first that is a folder, else where it should be."""
     written_paths = _workspace_paths(settings, entry, is_default=is_default)
     places = [place for written in written_paths for place in _places_for(home, written)]
+    if is_default and is_own_workspace(home):
+        places.append(home)
     folders = [place for place in places if place.is_dir()]
     return next(filter(is_workspace, folders), (folders or places)[0])
 

@@ -20,6 +20,12 @@ _FOLDERS_OF_OTHER_THINGS = ("commands", "skills", "output-styles", ".github")
 _MANUAL_STEM = (
     r"(?i:readme|licen[cs]e)([._-].*)?|CLAUDE|AGENTS|GEMINI|CONTRIBUTING|CHANGELOG|CODE_OF_CONDUCT|SECURITY"
 )
+_IN_FOLDER_OF_MANUALS = (
+    r"(?i)(^|/)(\d+[-_. ])?(docs?|guides?|tutorials?|how-?tos?|manuals?|handbook|wiki|notes|articles|_?posts|blog"
+    r"|references?|playbooks?|runbooks?|adrs?|rfcs?|memory)/"
+)
+_ADDRESSES_A_MODEL = r"(?im)^\W*(you are (an?|the|my|our)\b|you're (an?|the)\b|act as\b|your role\b|你是)"
+_OPENING_LENGTH = 1000  # characters
 # A colour is not carried over either, but nobody needs to be told.
 _UNREMARKED_KEYS = (
     "name title description tools allowedtools disallowedtools model skills mcpservers isolation license"
@@ -43,7 +49,7 @@ def read_folder(top: Path, without: Collection[Path] = ()) -> Bundle:
     licences = folder.take_licences()
     licence = f"see {IMPORTS_FOLDER}/{bundle.origin}/{licences[0].name}" if licences else ""
     pages = _take_pages(folder)
-    subagents = _find_subagents(top, pages)
+    subagents = _find_subagents(top, pages, has_other_teams=bool(without))
     for path, page in pages.items():
         if not (page.body or page["description"]):
             bundle.skip("role", path, "is empty.")
@@ -76,7 +82,7 @@ def _take_pages(folder: Folder) -> dict[str, Page]:
     return pages
 
 
-def _find_subagents(top: Path, pages: dict[str, Page]) -> set[str]:
+def _find_subagents(top: Path, pages: dict[str, Page], *, has_other_teams: bool) -> set[str]:
     """Those whose header says that they are one, and those that lie where one would."""
     declared = {
         path for path, page in pages.items() if page["name"] and (page["description"] or page["tools"])
@@ -89,11 +95,19 @@ def _find_subagents(top: Path, pages: dict[str, Page]) -> set[str]:
             f"{top.name}/{path}", _AGENT_FOLDERS
         ):
             return True
-        # A collection with no folder for its agents may keep them anywhere.
-        return not has_agent_folders and not _lies_in(path, ["docs"])
+        if has_agent_folders or re.search(_IN_FOLDER_OF_MANUALS, path):
+            return False
+        # A collection with no folder for its agents may keep them anywhere. But where the team is
+        # plainly elsewhere, a page must read like one.
+        team_is_elsewhere = has_other_teams or bool(declared)
+        return not team_is_elsewhere or _reads_like_a_role(pages[path])
 
     no_manuals = (path for path in pages if not re.fullmatch(_MANUAL_STEM, PurePosixPath(path).stem))
     return declared | set(filter(lies_among_subagents, no_manuals))
+
+
+def _reads_like_a_role(page: Page) -> bool:
+    return bool(page["tools"] or page["model"] or re.search(_ADDRESSES_A_MODEL, page.body[:_OPENING_LENGTH]))
 
 
 def _lies_in(path: str, folder_names: Collection[str]) -> bool:

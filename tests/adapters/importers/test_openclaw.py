@@ -233,3 +233,51 @@ def test_every_source_in_a_folder_is_imported_or_named_with_its_command(office, 
             office.run(*shlex.split(command))
     assert {"a", "main", "boss"} <= {role["id"] for role in office.json("role", "list")}
     assert "One" in everything(office) and everything(office).count("Be calm.") == 1
+
+
+BACKUP = {
+    "SOUL.md": "You are Juno.",
+    "memory/MEMORY.md": "- The printer is Quillfeather.",
+    "skills/post/SKILL.md": "Post it.",
+    "cron/jobs.json": json.dumps({"jobs": [job("digest", DAILY, agentId="main"), job("plain", DAILY)]}),
+}
+
+
+@pytest.mark.parametrize("options", [(), ("--link",)])
+@pytest.mark.parametrize(("settings", "role"), [({}, "juno"), ({"openclaw.json": "{}"}, "main")])
+def test_a_workspace_that_holds_its_own_jobs_is_one_role_with_its_memory(
+    office, source, settings, role, options
+):
+    folder = source("juno", BACKUP | settings)
+    result = office.json("import", folder, *options)
+    sources = [item["source"] for item in result["items"]]
+    assert (items(result, "skipped"), len(set(sources))) == ({}, len(sources))
+    boot = office.run("boot", role).out
+    assert ("You are Juno" in boot, "Quillfeather" in boot) == (True, True)
+    assert office.read("protocols/schedules.yaml").count(f"role: {role}") == 2
+    assert items(office.json("import", folder, *options), "imported") == {}
+    assert errors(office) == []
+
+
+def test_two_memories_of_one_name_are_both_kept(office, source):
+    office.run("import", source("juno", BACKUP | {"MEMORY.md": "- Outer."}))
+    assert "Outer" in office.read("company/memory/juno/MEMORY.md")
+    assert "Quillfeather" in office.read("company/memory/juno/memory/MEMORY.md")
+
+
+@pytest.mark.parametrize("subfolder", ["juno", "examples/juno", "workspace"])
+def test_the_guides_beside_a_workspace_are_no_roles(office, source, subfolder):
+    guides = {
+        "guides/setup.md": "# Setup\nYou are a few steps from done.",
+        "lessons/costs.md": "# Costs\nUse a small model.",
+        "FAQ.md": "# Questions",
+    }
+    folder = source("kit", guides | {f"{subfolder}/SOUL.md": "You are Juno."})
+    said = office.run("import", folder, code=None)
+    assert not any(name in path for name in ("setup", "costs", "faq") for path in office.tree())
+    assert f"orgos import {folder / subfolder}" in said.err or "roles/main.md" in said.out
+
+
+def test_guides_are_no_roles_in_a_collection_either(office, source):
+    files = {"Guides/setup.md": "# Setup", "sales/closer.md": "Close deals."}
+    assert list(items(office.json("import", source("kit", files)), "imported")) == ["sales/closer.md"]
