@@ -23,7 +23,6 @@ WELL = "HEARTBEAT_OK"
 _TRIM = r"""[\s*`_.,:!"'✅✓-]*"""
 _STOCK = rf"(?:all (?:is well|checked|clear|good){_TRIM})?"
 _ALL_WELL = re.compile(f"{_TRIM}{_STOCK}{WELL}{_TRIM}{_STOCK}", re.IGNORECASE)
-_HEADINGS_AND_COMMENTS = r"(?m)^\s*#.*|<!--[\s\S]*?-->"
 _CHECKLIST_BYTES = 64 * 1024
 
 
@@ -52,12 +51,13 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
     """No model is called for a checklist that has nothing on it."""
     if not _is_heartbeat(snap, request.job):
         return None
+    from orgos.features.health.checklist import is_empty
+
     try:
         checklist = read_checklist(snap, request.role)
     except OrgosError:
         return None  # the run itself reports a checklist that cannot be read
-    has_words = re.search(r"\w", re.sub(_HEADINGS_AND_COMMENTS, "", checklist))
-    return None if has_words else Veto("skipped", "its checklist is empty")
+    return Veto("skipped", "its checklist is empty") if is_empty(checklist) else None
 
 
 def report_if_amiss(tx: Transaction, run: Run) -> None:

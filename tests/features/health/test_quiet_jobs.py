@@ -86,3 +86,25 @@ def test_only_a_plain_all_is_well_is_silent(plant, answer):
     plant.work = lambda run: Result("ok", output=answer)
     plant.run("tick")
     assert [signal["to"] for signal in plant.signals().values()] == [["founder"]]
+
+
+@pytest.mark.parametrize(
+    ("checklist", "outcome"),
+    [
+        ("# Template\n\n```markdown\n# Keep this empty.\n```\n", "skipped"),
+        ("---\ntitle: Template\nread_when:\n  - Starting\n---\n# Checks\n~~~md\n# None\n~~~\n", "skipped"),
+        ("# Checks\n---\nsummary: None yet\n---\n%% later %%\n1.\ntasks: []\n", "skipped"),
+        ("Checks\n======\n## Related\n- [Heartbeat config](/gateway/config-agents)\n", "skipped"),
+        ("```markdown\n- Is the site up?\n```\n", "ok"),
+        ("```check the site```\n", "ok"),
+        ("---\n- Is the site up?\n---\n", "ok"),
+        ("---\ntasks:\n  - prompt: Is the site up?\n---\n", "ok"),
+        ("---\ntitle: Never closed\nIs the site up?\n", "ok"),
+        ("#12 must be merged by Friday\n", "ok"),
+    ],
+)
+def test_scaffolding_is_no_check_but_a_check_inside_it_is(plant, checklist, outcome):
+    plant.write("company/memory/cto/HEARTBEAT.md", checklist)
+    plant.jobs(BEAT)
+    plant.run("tick")
+    assert plant.outcomes() == [outcome]
