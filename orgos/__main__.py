@@ -5,10 +5,14 @@
 import gc
 import sys
 
+from orgos import _NOT_ON_WINDOWS
+
 _OBJECTS_BEFORE_COLLECTION = 200_000
 
 
 def main() -> int:
+    if sys.platform == "win32":
+        sys.exit(_NOT_ON_WINDOWS)
     # Loading thousands of cached records would set off a collection every few hundred.
     gc.set_threshold(_OBJECTS_BEFORE_COLLECTION)
     if sys.argv[1:3] == ["gate", "hook"] and "--help" not in sys.argv and "-h" not in sys.argv:

@@ -1,5 +1,6 @@
 """Running unattended: `orgos serve`, `service`, `schedule` and `status`."""
 
+import os
 import sys
 from contextlib import suppress
 from functools import partial
@@ -11,16 +12,19 @@ from orgos.cli.base import Call, command, say, table
 from orgos.cli.running import stoppable
 from orgos.core.schedule import jobs
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.serve import service, status, timetable
+from orgos.features.inbound import settings as inbound
+from orgos.features.serve import WEBHOOK_SECRET, service, status, timetable
 from orgos.files import times
+from orgos.files.errors import OrgosError
 
 _PORT = click.IntRange(min=0, max=65535)
+_USUAL_WEBHOOK_PORT = 8766
 
 
 @command()
 @click.option("--dashboard", is_flag=True, help="Serve the dashboard too.")
 @click.option("--port", type=_PORT, metavar="N", help="The dashboard's port.")
-@click.option("--webhook-port", type=_PORT, metavar="N", help="Its port for GitHub and inbound hooks.")
+@click.option("--webhook-port", type=_PORT, metavar="N", help="Take GitHub's and inbound hooks there.")
 def serve(call: Call, *, dashboard: bool, port: int | None, webhook_port: int | None) -> None:
     """Run the company until it is stopped.
 
@@ -32,10 +36,15 @@ def serve(call: Call, *, dashboard: bool, port: int | None, webhook_port: int | 
     """
     from orgos.features.serve.server import Server
 
-    if not dashboard and (port is not None or webhook_port is not None):
-        raise click.UsageError("a port is the dashboard's. Add --dashboard.")
+    if not dashboard and port is not None:
+        raise click.UsageError("--port is the dashboard's. Add --dashboard.")
+    listen = None
     if dashboard:
         extras.require("web", "the dashboard")
+        listen = partial(web.serve, call.company, port, webhook_port)
+    elif webhook_port is not None:
+        extras.require("web", "the webhook port")
+        listen = partial(web.serve_webhooks, call.company, webhook_port)
     with call.read() as snap:
         zone = snap.zone
 
@@ -44,29 +53,51 @@ def serve(call: Call, *, dashboard: bool, port: int | None, webhook_port: int | 
             say(f"{times.show(times.now(zone), zone, '%Y-%m-%d %H:%M:%S')} {message}")
 
     with suppress(KeyboardInterrupt), stoppable():
-        serve_pages = partial(web.serve, call.company, port, webhook_port)
-        Server(call.company, log).run(serve_pages if dashboard else None)
+        Server(call.company, log).run(listen)
     log("stopped")
 
 
 @command("service")
 @click.argument("kind", required=False, type=click.Choice(service.KINDS, case_sensitive=False))
-def service_(call: Call, kind: str | None) -> None:
+@click.option(
+    "--webhook-port",
+    type=click.IntRange(min=1, max=65535),
+    metavar="N",
+    help=f"Take GitHub's and inbound hooks there; {_USUAL_WEBHOOK_PORT} if the company has any.",
+)
+def service_(call: Call, kind: str | None, webhook_port: int | None) -> None:
     """Print a systemd unit, launchd plist or crontab line.
 
-    It names this Python, this company and this shell's PATH. The default is this system's service manager.
+    It names this Python, this company and this shell's PATH, proxies and agents' homes, but no secret. The
+    default is this system's service manager.
 
     Example:
       orgos service systemd > ~/.config/systemd/user/orgos-acme.service
     """
     if not kind:
         kind = "launchd" if sys.platform == "darwin" else "systemd"
-    file = service.render(kind, call.company.root)
-    call.show({"kind": kind, "text": file.text}, file.text)
-    say(file.how_to_install)
+    if service.is_cron(kind) and webhook_port is not None:
+        raise click.UsageError("a tick cannot listen on a port. Choose systemd or launchd.")
     with call.read() as snap:
-        if warning := service.secrets_warning(snap):
-            say(warning)
+        takes_hooks = bool(inbound.written(snap) or os.environ.get(WEBHOOK_SECRET))
+        if takes_hooks and not service.is_cron(kind):
+            webhook_port = webhook_port or _USUAL_WEBHOOK_PORT
+        file = service.render(kind, snap, webhook_port)
+    if webhook_port:
+        # Refused now, since a service that cannot listen would be started again and again.
+        extras.require("web", "the webhook port")
+        if not takes_hooks:
+            raise OrgosError(
+                f"the port would take nothing. Add 'inbound' to company.yaml, or set {WEBHOOK_SECRET}."
+            )
+    call.show({"kind": kind, "text": file.text}, file.text)
+    say("\n".join((file.how_to_install, *file.warnings)))
+    if webhook_port:
+        say(f"It takes hooks on 127.0.0.1:{webhook_port}. Point your tunnel there.")
+    elif takes_hooks:
+        say(
+            f"A tick takes no hooks. Keep this running too: orgos dashboard --webhook-port {_USUAL_WEBHOOK_PORT}"
+        )
 
 
 @command()

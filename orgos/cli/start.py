@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from orgos import app
-from orgos.cli.base import Call, command
+from orgos.cli.base import Call, command, say
 from orgos.core.state.feature import StateFeature
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import JOURNAL
@@ -47,6 +47,8 @@ def init_(call: Call, *, folder: Path, template: init.Template, name: str, timez
         "  orgos brief",
     ]
     call.show({"root": str(root), "written": files.written, "kept": files.kept}, "\n".join(lines))
+    if not timezone and (doubt := times.local_zone_doubt()):
+        say(f"{doubt} Mend 'timezone' in company/company.yaml.")
 
 
 def _start_company(root: Path, template: init.Template, *, name: str, zone: str) -> init.CopiedFiles:

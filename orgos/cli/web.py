@@ -65,3 +65,12 @@ def serve(
             stop.wait()
         else:
             listening.wait()
+
+
+def serve_webhooks(company: Company, port: int, stop: Event) -> None:
+    """The webhook port alone, until `stop`. So a service's log gets no link that acts as the founder."""
+    from orgos.web import server
+
+    with server.listen_for_webhooks(company, port) as github_url:
+        say("\n".join(server.describe_webhooks(company, github_url)))
+        stop.wait()

@@ -12,6 +12,7 @@ from orgos.files import text
 from orgos.files.errors import OrgosError
 
 TIMEOUT = 120  # seconds
+LEAST_VERSION = (2, 31)  # the first with `rev-parse --path-format`
 # What lies in git's folder while a merge or the like is under way.
 UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 # A git hook that calls orgos has these set, and they would redirect every command.
@@ -42,8 +43,22 @@ def raw(
     if child.returncode not in ok:
         # A URL may hold a token before its @.
         complaint = re.sub(r"(?m)^hint:.*|(?<=://)[^/\s]*@", "", (err or out).decode(errors="replace"))
-        raise GitError(f"git {verb}: {text.one_line(complaint, limit=400)}")
+        # Only now is the version asked for, so that a git which works costs no second process.
+        too_old = "" if verb == "version" else why_too_old()
+        raise GitError(f"git {verb}: {text.one_line(complaint, limit=400)} {too_old}".strip())
     return out
+
+
+def why_too_old() -> str:
+    """A sentence if the git on PATH is older than orgos needs, or else ""."""
+    try:
+        found = re.search(r"(\d+)\.(\d+)", git(Path("/"), "version"))
+    except OrgosError:
+        return ""  # whatever needs git says that it is missing
+    if not found or (int(found[1]), int(found[2])) >= LEAST_VERSION:
+        return ""
+    least = ".".join(map(str, LEAST_VERSION))
+    return f"orgos needs git {least} or later, and this is {found[0]}. Upgrade it."
 
 
 def git(folder: Path, *words: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:

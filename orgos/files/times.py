@@ -1,4 +1,4 @@
-"""The one clock, and times and durations as people write them. Owns dateutil.
+"""The one clock, and times and durations as people write them. Owns dateutil and tzlocal.
 
 An instant is a float of seconds since the epoch, so all arithmetic is elapsed time.
 """
@@ -7,6 +7,7 @@ import os
 import re
 import time
 import unicodedata
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
@@ -77,12 +78,28 @@ def to_millisecond(at: float) -> float:
 
 
 def local_zone_name() -> str:
-    for name in (os.environ.get("TZ", "").lstrip(":"), os.path.realpath("/etc/localtime")):
-        try:
-            return parse_zone(name.rpartition("zoneinfo/")[2])
-        except ValueError:
-            continue
+    """This machine's zone, or UTC where it has no name. `local_zone_doubt` says whether that is wrong."""
+    with suppress(ValueError):
+        return parse_zone(os.environ.get("TZ", "").lstrip(":"))
+    import logging
+
+    import tzlocal
+
+    logging.getLogger("tzlocal").setLevel(
+        logging.ERROR
+    )  # or each command would tell of a stale /etc/timezone
+    with suppress(ValueError, KeyError, OSError):
+        return parse_zone(tzlocal.get_localzone_name() or "")
     return "UTC"
+
+
+def local_zone_doubt() -> str:
+    """A sentence if this machine's clock disagrees with the zone that was found for it, or else ""."""
+    name = local_zone_name()
+    by_clock = datetime.now(UTC).astimezone()
+    if by_clock.utcoffset() == by_clock.astimezone(ZoneInfo(name)).utcoffset():
+        return ""
+    return f"This machine's clock is at UTC{by_clock:%z}, but its zone has no known name, so {name} is used."
 
 
 def parse_zone(text: str) -> str:

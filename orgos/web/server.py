@@ -36,16 +36,13 @@ class Listening(NamedTuple):
 @contextmanager
 def listen(company: Company, port: int, webhook_port: int | None = None) -> Iterator[Listening]:
     """Serve on threads of its own until the block ends. Port 0 is any free one."""
-    secret = os.environ.get(WEBHOOK_SECRET, "")
-    if webhook_port is not None and not secret:
-        _require_inbound_hook(company)
     folders = _watched_folders(company)
     token = secrets.token_urlsafe(_TOKEN_BYTES)
     with ExitStack() as stack:
         listener = stack.enter_context(_bind(port, "--port"))
         webhook_url = None
         if webhook_port is not None:
-            webhook_url = stack.enter_context(_serving_webhook(company, webhook_port, secret))
+            webhook_url = stack.enter_context(listen_for_webhooks(company, webhook_port))
         pages = site.build(company, stack.enter_context(changes.watching(folders)))
         thread = stack.enter_context(_serving(Guard(pages, token, _port_of(listener)), listener))
         url = f"http://{HOST}:{_port_of(listener)}/?token={token}"
@@ -60,8 +57,11 @@ def _watched_folders(company: Company) -> list[Path]:
 
 
 @contextmanager
-def _serving_webhook(company: Company, port: int, secret: str) -> Iterator[str]:
-    """Yields its URL."""
+def listen_for_webhooks(company: Company, port: int) -> Iterator[str]:
+    """Yields the URL of GitHub's."""
+    secret = os.environ.get(WEBHOOK_SECRET, "")
+    if not secret:
+        _require_inbound_hook(company)
     with _bind(port, "--webhook-port") as listener:
         routes = [hooks.route(company)]
         if secret:

@@ -63,12 +63,13 @@ def request(
     """The reply's JSON, or None where it has none. Raises `ServiceError` for anything but a 2xx."""
     import httpx
 
+    from orgos.adapters import network
+
     try:
         address = httpx.URL(url).copy_merge_params(query or {})
         response = _client().request(method, address, json=body, headers=headers)
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, OverflowError) as error:
-        # Its own message may quote the URL, and so the secret.
-        raise ServiceError(f"the service cannot be reached ({type(error).__name__}).") from None
+        raise ServiceError(f"the service cannot be reached ({network.reason(error)}).") from None
     reply = None
     with suppress(ValueError):
         reply = response.json()
@@ -113,9 +114,8 @@ def _remedy(channel: Channel, status: int, details: JsonObject) -> str:
 
 @cache
 def _client() -> "httpx.Client":
-    import httpx
+    from orgos.adapters import network
 
     for name in ("httpx", "httpcore"):
         logging.getLogger(name).setLevel(logging.WARNING)  # below that they log each URL
-    direct = dict.fromkeys(("all://127.0.0.1", "all://localhost"))  # a proxy cannot reach this machine
-    return httpx.Client(timeout=TIMEOUT, mounts=direct)
+    return network.client(timeout=TIMEOUT)

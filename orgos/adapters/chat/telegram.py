@@ -11,7 +11,7 @@ _ATTACHMENTS = ("voice", "audio", "photo", "document", "video", "video_note", "a
 
 def send(channel: Channel, part: Part) -> None:
     body: dict[str, object] = {
-        "chat_id": channel.address if channel.address.startswith("@") else int(channel.address),
+        "chat_id": _chat_id(channel),
         "text": part.text,
         "link_preview_options": {"is_disabled": True},
     }
@@ -32,6 +32,41 @@ def check_receiving(channel: Channel) -> None:
     """Raise if the bot would miss what the founder writes."""
     if _call(channel, "getWebhookInfo", {}).get("url"):
         raise http.ServiceError("the bot has a webhook, so it cannot be polled. Give orgos a bot of its own.")
+    # A person's id is positive, and in a private chat a bot gets everything.
+    if channel.address.startswith(("-", "@")):
+        _check_group(channel)
+
+
+def _check_group(channel: Channel) -> None:
+    if _call(channel, "getChat", {"chat_id": _chat_id(channel)})["type"] == "channel":
+        raise http.ServiceError(
+            "the chat is a Telegram channel, whose posts have no author. Use a group, or remove 'founder_id'."
+        )
+    bot = _call(channel, "getMe", {})
+    if (
+        not bot.get("can_read_all_group_messages")
+        and _member(channel, bot["id"])["status"] != "administrator"
+    ):
+        raise http.ServiceError(
+            "privacy mode hides what you write in the group from the bot. Make the bot an administrator there. "
+            "Or send @BotFather /setprivacy, choose Disable, and then remove the bot and add it again."
+        )
+    try:
+        founder = _member(channel, int(channel.founder_id))
+    except http.ServiceError:
+        return  # only an administrator is sure to be told of other members
+    if founder.get("is_anonymous"):
+        raise http.ServiceError(
+            "you write there in the group's name, which is no command. Turn off your Remain Anonymous right."
+        )
+
+
+def _member(channel: Channel, user_id: int) -> http.Reply:
+    return _call(channel, "getChatMember", {"chat_id": _chat_id(channel), "user_id": user_id})
+
+
+def _chat_id(channel: Channel) -> str | int:
+    return channel.address if channel.address.startswith("@") else int(channel.address)
 
 
 def _read_update(update: http.Reply) -> Message:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
+from orgos.adapters import network
 from orgos.adapters.github.settings import Settings
 from orgos.adapters.github.state import Response
 from orgos.files import times
@@ -106,7 +107,7 @@ class Client:
             answer = self._http.get(url, headers=headers)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise UnavailableError(
-                f"{self._github.api} cannot be reached ({type(error).__name__})."
+                f"{self._github.api} cannot be reached ({network.reason(error)})."
             ) from None
         if answer.headers.get("x-ratelimit-remaining") == "0":
             # At least a second, since the two clocks may differ and 0 would mean no limit.
@@ -148,7 +149,7 @@ class Client:
 
 def connect() -> httpx.Client:
     """A redirect, as after a renaming, is followed; httpx keeps the token from any other host."""
-    return httpx.Client(timeout=10, follow_redirects=True)
+    return network.client(timeout=10, follow_redirects=True)
 
 
 # These three take GitHub's JSON. `Client._get` catches what they raise where it is not as documented.

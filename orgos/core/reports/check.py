@@ -54,6 +54,10 @@ def _setting_problems(snap: Snapshot) -> Iterator[Problem]:
     yield from _recipient_problems(
         snap, "triage", (snap.settings.triage,), settings.PATH, lines.get("triage")
     )
+    if snap.configured and not snap.settings.timezone and (doubt := times.local_zone_doubt()):
+        yield Problem(
+            settings.PATH, None, "warning", f"{doubt} Add yours, such as 'timezone: Europe/Berlin'."
+        )
     for name, folder in snap.vaults.items():
         if not folder.is_dir():
             message = f"the vault '{name}' is not a folder here."

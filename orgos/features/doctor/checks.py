@@ -3,7 +3,7 @@
 from orgos.core.company import Company
 from orgos.core.reports import check
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.doctor import runners
+from orgos.features.doctor import machine, runners
 from orgos.features.doctor.extension import DoctorFeature
 from orgos.features.doctor.findings import Finding
 from orgos.files import text
@@ -13,7 +13,7 @@ _SUBJECT_ORDER = ("files", "scheduler", "runner", "gate", "channel", "git")
 
 def examine(company: Company) -> list[Finding]:
     with company.read() as snap:
-        findings = [_check_files(snap), *runners.check_runners(snap)]
+        findings = [_check_files(snap), *runners.check_runners(snap), *machine.check_machine(snap)]
         features = snap.features.listed
     # Outside the snapshot, since some checks start a program that opens the company itself.
     for feature in features:

@@ -19,5 +19,5 @@ def check_hooks(snap: Snapshot) -> Iterator[Finding]:
             remedy = "Make one with: openssl rand -hex 24"
             yield Finding(subject, "warning", f"{hook.secret_env} is short enough to guess. {remedy}")
         else:
-            listener = "orgos serve --dashboard --webhook-port N"
+            listener = "orgos serve --webhook-port N"
             yield Finding(subject, "ok", f"its secret is set. It takes /hooks/{name} under: {listener}")

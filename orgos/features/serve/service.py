@@ -1,6 +1,5 @@
 """A systemd unit, launchd plist or crontab line that keeps a company running."""
 
-import os
 import shlex
 import sys
 from pathlib import Path
@@ -8,54 +7,43 @@ from typing import NamedTuple
 
 from orgos.core.runner import launch
 from orgos.core.state.snapshot import Snapshot
+from orgos.features.doctor import macos
+from orgos.features.serve import variables
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
 KINDS = ("systemd", "launchd", "crontab", "cron")
 _LONGEST_CRON_LINE = 990  # cron cuts a longer command
-_CARRIED_VARIABLES = ("ORGOS_MACHINE", "TZ")
 
 
 class ServiceFile(NamedTuple):
     text: str
     how_to_install: str
+    warnings: tuple[str, ...] = ()  # on what works in this shell, and will not in the service
 
 
-def render(kind: str, root: Path) -> ServiceFile:
-    verb = "tick" if kind.startswith("cron") else "serve"
-    argv = [sys.executable, "-P", "-m", "orgos", verb, "--root", str(root)]
-    env = _environment()
+def is_cron(kind: str) -> bool:
+    return kind.startswith("cron")
+
+
+def render(kind: str, snap: Snapshot, webhook_port: int | None) -> ServiceFile:
+    verb = "tick" if is_cron(kind) else "serve"
+    argv = [sys.executable, "-P", "-m", "orgos", verb, "--root", str(snap.root)]
+    if webhook_port is not None:
+        argv += ["--webhook-port", str(webhook_port)]
+    secrets = launch.secrets(snap)
+    env = variables.carried(secrets)
     if not all(word.isprintable() for word in (*argv, *env.values())):
         raise OrgosError("a path holds a line break or a control character, which no service can. Rename it.")
-    company = text.slug(root.name) or "company"
+    company = text.slug(snap.root.name) or "company"
     if kind == "systemd":
-        return _systemd_unit(f"orgos-{company}", argv, env)
-    if kind == "launchd":
-        return _launchd_plist(f"orgos-{company}", argv, env)
-    return _crontab_line(argv, env)
-
-
-def secrets_warning(snap: Snapshot) -> str:
-    """A warning that names the secrets which this shell has and the service will lack, or ""."""
-    names = sorted({name for name in launch.secrets(snap) if os.environ.get(name)})
-    if not names:
-        return ""
-    return (
-        f"Set in this shell, but left out as secret: {', '.join(names)}. What needs them will not work until the\n"
-        "service has them too. See 'Secrets for a service' in docs/operations.md."
-    )
-
-
-def _environment() -> dict[str, str]:
-    """It carries this shell's PATH, since the system's own has no agent CLI."""
-    folders = [str(Path(sys.executable).parent), *os.get_exec_path(), "/usr/bin", "/bin"]
-    usable = [folder for folder in dict.fromkeys(folders) if _is_absolute_folder(folder)]
-    carried = {name: os.environ[name] for name in _CARRIED_VARIABLES if os.environ.get(name)}
-    return {"PATH": os.pathsep.join(usable), **carried}
-
-
-def _is_absolute_folder(path: str) -> bool:
-    return Path(path).is_absolute() and os.path.isdir(path)  # noqa: PTH112 - Path raises where it may not look
+        file = _systemd_unit(f"orgos-{company}", argv, env)
+    elif kind == "launchd":
+        file = _launchd_plist(f"orgos-{company}", argv, env)
+    else:
+        file = _crontab_line(argv, env)
+    lacking = variables.warnings(secrets, under_launchd=kind == "launchd")
+    return file._replace(warnings=(*file.warnings, *lacking, *macos.warnings(snap)))
 
 
 def _systemd_unit(name: str, argv: list[str], env: dict[str, str]) -> ServiceFile:
@@ -73,6 +61,7 @@ def _systemd_unit(name: str, argv: list[str], env: dict[str, str]) -> ServiceFil
         "Restart=always",
         "RestartSec=10",
         "KillMode=mixed",  # only serve is told to stop, so that it can stop its agents and journal their runs
+        "OOMPolicy=continue",  # by default, one agent that runs out of memory stops the whole unit
         "",
         "[Install]",
         "WantedBy=default.target",
@@ -98,6 +87,7 @@ def _launchd_plist(name: str, argv: list[str], env: dict[str, str]) -> ServiceFi
         "EnvironmentVariables": env,
         "KeepAlive": True,
         "RunAtLoad": True,
+        "ProcessType": "Interactive",  # any other type, or none, throttles the agents' processor and disk
         "StandardErrorPath": str(Path.home() / f"Library/Logs/{name}.log"),
     }
     file = f"~/Library/LaunchAgents/{name}.plist"
@@ -106,9 +96,19 @@ def _launchd_plist(name: str, argv: list[str], env: dict[str, str]) -> ServiceFi
 
 
 def _crontab_line(argv: list[str], env: dict[str, str]) -> ServiceFile:
-    assignments = " ".join(f"{key}={shlex.quote(value)}" for key, value in env.items())
-    line = f"* * * * * {assignments} {shlex.join(argv)} >/dev/null"
-    line = line.replace("%", "\\%")  # cron reads a bare one as a line break
+    how_to_install = "Add it with: crontab -e"
+    line = _every_minute(argv, env)
+    if len(line) <= _LONGEST_CRON_LINE:
+        return ServiceFile(line, how_to_install)
+    essential = {name: value for name, value in env.items() if name in variables.ESSENTIAL}
+    line = _every_minute(argv, essential)
     if len(line) > _LONGEST_CRON_LINE:
         raise OrgosError("PATH is too long for a line of a crontab. Run this again with a shorter PATH.")
-    return ServiceFile(line, "Add it with: crontab -e")
+    left_out = sorted(env.keys() - essential.keys())
+    return ServiceFile(line, how_to_install, warnings=(variables.too_long_warning(left_out),))
+
+
+def _every_minute(argv: list[str], env: dict[str, str]) -> str:
+    assignments = " ".join(f"{key}={shlex.quote(value)}" for key, value in env.items())
+    line = f"* * * * * {assignments} {shlex.join(argv)} >/dev/null"
+    return line.replace("%", "\\%")  # cron reads a bare one as a line break

@@ -8,6 +8,7 @@ from itertools import count
 from urllib.parse import parse_qsl, urlsplit
 
 TOKEN = "7000001:dummy-secret-token"
+BOT_ID = 7000001
 FOUNDER_ID = 42
 STRANGER_ID = 666
 KINDS = ("telegram", "discord", "discord-webhook", "slack", "webhook")
@@ -28,6 +29,9 @@ class Service(ThreadingHTTPServer):
         self.ids = count(start=1000)
         self.flags = 1 << 19
         self.webhook = ""
+        self.privacy_mode = False
+        self.chat_type = "supergroup"
+        self.members = {}  # by id, where one is no plain member
         self.refuse = None
         self.open = threading.Event()  # cleared, it hangs
         self.open.set()
@@ -82,6 +86,13 @@ class Service(ThreadingHTTPServer):
             )
         if method == "getWebhookInfo":
             return 200, {"ok": True, "result": {"url": self.webhook}}
+        about = {
+            "getMe": {"id": BOT_ID, "is_bot": True, "can_read_all_group_messages": not self.privacy_mode},
+            "getChat": {"type": self.chat_type},
+            "getChatMember": self.members.get(body.get("user_id"), {"status": "member"}),
+        }
+        if method in about:
+            return 200, {"ok": True, "result": about[method]}
         if method != "getUpdates":
             return 401, {"ok": False, "error_code": 401, "description": "Unauthorized"}
         if self.webhook:

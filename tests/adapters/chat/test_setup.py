@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.adapters.chat.service import KINDS, TOKEN
+from tests.adapters.chat.service import BOT_ID, FOUNDER_ID, KINDS, TOKEN
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -65,3 +65,18 @@ def test_no_agent_gets_a_token_even_of_a_channel_with_a_mistake(chat, office, mo
     office.run("run", "cto")
     assert "ORGOS_ROLE" in office.read("env.txt")
     assert TOKEN not in office.read("env.txt")
+
+
+def test_a_telegram_group_that_hides_the_founders_answers_is_found_out(chat, office):
+    chat.add("telegram").privacy_mode = True
+    office.run("channel", "test")  # it hides nothing in a private chat
+    group = chat.add("telegram", "cto", chat=-100123)
+    office.run("channel", "test")
+    group.privacy_mode = True
+    assert "/setprivacy" in office.run("channel", "test", code=1).out
+    group.members[BOT_ID] = {"status": "administrator"}
+    office.run("channel", "test")
+    group.members[FOUNDER_ID] = {"status": "creator", "is_anonymous": True}
+    assert "Remain Anonymous" in office.run("channel", "test", code=1).out
+    group.chat_type = "channel"
+    assert "Use a group" in office.run("channel", "test", code=1).out
