@@ -29,11 +29,13 @@ from orgos.features.serve.feature import Serve
 from orgos.features.sync.feature import Sync
 from orgos.features.talk.feature import Talk
 from orgos.features.tasks.feature import Tasks, WorkflowCheck
+from orgos.features.team.feature import TeamChanges
 
 # They are asked in this order, which decides whose veto stands, and the order of a boot's parts and of events.
 FEATURES: list[Feature] = [
     Serve(),
     Receipts(),  # early, so that an undo is finished before another feature reads its files
+    TeamChanges(),  # likewise for a rename or a retirement
     Agents(),
     Chat(),
     GitHub(),

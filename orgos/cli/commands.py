@@ -40,6 +40,7 @@ if TYPE_CHECKING:
             sync,
             talk,
             tasks,
+            team,
             web,
         )
 
@@ -107,7 +108,7 @@ SECTIONS: dict[str, dict[str, Callable[[], click.Command]]] = {
         "seen": lambda: Modules.boot.seen,
         "attention": lambda: Modules.desk.attention_,
         "metrics": lambda: Modules.metrics.metrics,
-        "role": lambda: Modules.company.role,
+        "role": lambda: Modules.team.role,
     },
     "Connect": {
         "gate": lambda: Modules.gate.gate,

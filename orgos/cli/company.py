@@ -1,21 +1,10 @@
-"""`orgos check`, `orgos role` and `orgos completion`."""
-
-from typing import TypedDict
+"""`orgos check` and `orgos completion`."""
 
 import click
 
-from orgos.cli.base import Call, command, group, table
+from orgos.cli.base import Call, command
 from orgos.core.reports import check
 from orgos.files.text import count
-
-
-class RoleJson(TypedDict):
-    id: str
-    name: str
-    title: str | None
-    department: str | None
-    reports_to: str | None
-    path: str
 
 
 @command("check")
@@ -35,38 +24,6 @@ def check_(call: Call) -> None:
     total = f"{count(errors, 'error')}, {count(warnings, 'warning')}." if problems else "No problems."
     call.show({"problems": [problem.as_json() for problem in problems]}, "\n".join([*lines, total]))
     click.get_current_context().exit(1 if errors else 0)
-
-
-@group()
-def role() -> None:
-    """Look at the roles.
-
-    Example:
-      orgos role list
-    """
-
-
-@role.command("list")
-def list_(call: Call) -> None:
-    """List the roles, with their departments and whom they report to.
-
-    Example:
-      orgos role list --json
-    """
-    with call.read() as snap:
-        roles = [
-            RoleJson(
-                id=member.id,
-                name=member.name,
-                title=member.header.title or None,
-                department=member.department or None,
-                reports_to=snap.team.boss(member.id),
-                path=member.path,
-            )
-            for member in sorted(snap.team.roles.values())
-        ]
-    rows = [tuple(member.values()) for member in roles]
-    call.show(roles, table(tuple(RoleJson.__annotations__), rows, empty="No roles. Write one in roles/."))
 
 
 @command()

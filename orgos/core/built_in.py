@@ -66,9 +66,9 @@ class BuiltIn(Feature):
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
-        from orgos.core.runner import evidence
+        from orgos.core.runner import evidence, secrets
 
-        return evidence.problems(snap)
+        return [*evidence.problems(snap), *secrets.problems(snap)]
 
 
 def _run_command(assignment: Assignment) -> Result:

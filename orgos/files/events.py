@@ -1,8 +1,18 @@
 """What the journal holds: lines, and the typed events that they are read as."""
 
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from orgos.files.stored import Stored
+
+
+class Renamable:
+    """Marks a field that has an actor's id. It is read, and queried, as the id that the actor has today."""
+
+    def __init__(self, pattern: str = "") -> None:
+        self.pattern = pattern  # that finds the ids, where the field has more than an id
+
+
+ActorId = Annotated[str, Renamable()]
 
 
 class Event(Stored):
@@ -18,7 +28,7 @@ class Event(Stored):
     stored_name: ClassVar[str] = ""
     carried_key: ClassVar[str] = ""
 
-    actor: str = ""  # the transaction fills it in, unless it is given
+    actor: ActorId = ""  # the transaction fills it in, unless it is given
     via: str = ""  # the message from outside that was being obeyed
     in_run: str = ""  # the id of the run that caused it
     # The journal gives these three, so only an event that was read has them.

@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +14,7 @@ from orgos.files.errors import Problem
 from orgos.files.events import Event, Line
 from orgos.files.journal_index import JournalIndex
 from orgos.files.queries import Bookmark, Sql, Where
+from orgos.files.renames import Renames
 from orgos.files.stored import JsonObject, MalformedError
 
 E = TypeVar("E", bound=Event)
@@ -28,17 +29,25 @@ _STRETCH_GROWTH = 4
 class Journal:
     """The files under `root/folder`, asked through their index in the cache."""
 
-    def __init__(self, root: Path, folder: str, cache: Cache) -> None:
+    def __init__(
+        self, root: Path, folder: str, cache: Cache, current_name: Callable[[str], str] = str
+    ) -> None:
         self._root = root
         self._folder = folder
         self._index = JournalIndex(root, folder, cache)
         self.cache = cache
+        self.renames = Renames(cache, current_name)
+        self._prepared: sqlite3.Connection | None = None
         self.malformed: set[str] = set()  # ids of the lines that did not fit their events
 
     @property
     def db(self) -> sqlite3.Connection:
         """The index, brought up to date. Only `files/` may use it, and only inside `cache.attempt`."""
-        return self._index.connect()
+        db = self._index.connect()
+        if db is not self._prepared:
+            db.create_function("renamed", narg=2, func=self.renames.for_query)
+            self._prepared = db
+        return db
 
     def select(self, kinds: Kinds[E], where: Where = EVERYWHERE, *, newest: int | None = None) -> list[E]:
         """Events of these kinds in their true order, or only the `newest` so many."""
@@ -104,11 +113,15 @@ class Journal:
                 break
             if candidate.carried_key and candidate.carried_key in line.data:
                 kind = candidate
+        if kind is None:
+            return None
         try:
-            return kind.from_line(line) if kind else None
+            event = kind.from_line(line)
         except MalformedError:
             self.malformed.add(line.id)
             return None
+        self.renames.apply(event)
+        return event
 
     def stream(self, test: Sql) -> Iterator[Line]:
         """The lines that pass, unsorted and one at a time. It is for `files/` alone, as `db` is."""

@@ -121,6 +121,7 @@ class Ledger:
     def _catch_up(self, topic: Topic[S, E]) -> dict[str, S]:
         """Fold the lines that are new since the last call, and give the live states."""
         db = self._journal.db  # first, since bringing the index up to date may empty the shelves
+        self._journal.renames.check()  # and so may this
         shelf = TOPIC_SHELVES + topic.name
         # The cursor has a shelf of its own, so that moving it does not write all the states again.
         cursor: _Cursor | None = self._cache.get(f"{shelf} cursor")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from orgos.files.events import Event
 from orgos.files.journal_rows import subject_key
+from orgos.files.renames import renamable
 from orgos.files.stored import Field
 
 _LINE = "coalesce(unwritten, read_line(file, start, size))"  # costs a read, so other tests should come first
@@ -38,6 +39,7 @@ class Mention(NamedTuple):
 
     value: str
     keys: Collection[str]
+    is_actor: bool = False  # then its earlier ids count too
 
 
 class Where(NamedTuple):
@@ -129,9 +131,12 @@ def _of_kinds(kinds: Collection[type[Event]], past: Bookmark | None) -> Sql:
 
 def _of_field(field: Field, wanted: object, kinds: Collection[type[Event]]) -> Sql:
     is_subject = kinds and all(subject_key(kind.stored_name) == field.key for kind in kinds)
-    if is_subject and isinstance(wanted, str) and field.dump(wanted) == wanted:
+    mark = renamable(field.hint)
+    if is_subject and not mark and isinstance(wanted, str) and field.dump(wanted) == wanted:
         return Sql("subject = ?", (wanted,))
     column = "id" if field.key == "id" else _extract(field.key)
+    if mark:
+        column = f"renamed({column}, '{mark.pattern}')"
     if isinstance(wanted, Not):
         test = _of_field(field, wanted.test, kinds)
         return Sql(f"({test.text}) IS NOT TRUE", test.values)
@@ -150,6 +155,8 @@ def _of_mention(mention: Mention) -> Sql:
     columns = [
         f"CASE WHEN event GLOB '{key}.*' THEN subject ELSE {_extract(key)} END" for key in mention.keys
     ]
+    if mention.is_actor:
+        columns = [f"renamed({column}, '')" for column in columns]
     return Sql(f"? IN ({', '.join(columns)})", (mention.value,))
 
 

@@ -15,7 +15,7 @@ Just the fields that were given are stored, less those that are None. One that i
 """
 
 import types
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import (
     Annotated,
@@ -109,6 +109,10 @@ class Stored:
     def __repr__(self) -> str:
         fields = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
         return f"{type(self).__name__}({fields})"
+
+    @classmethod
+    def fields(cls) -> Iterable[Field]:
+        return cls._fields.values()
 
     @classmethod
     def load(cls, data: JsonObject) -> Self:

@@ -24,9 +24,19 @@ from orgos.mcp.receipts import ReceiptTools
 from orgos.mcp.results import ResultTools
 from orgos.mcp.signals import SignalTools
 from orgos.mcp.tasks import TaskTools
+from orgos.mcp.team import TeamTools
 from orgos.mcp.toolset import is_read_only, tools_of
 
-_TOOLSETS = (SignalTools, TaskTools, KnowledgeTools, MeetingTools, ResultTools, GoalTools, ReceiptTools)
+_TOOLSETS = (
+    SignalTools,
+    TaskTools,
+    KnowledgeTools,
+    MeetingTools,
+    ResultTools,
+    GoalTools,
+    TeamTools,
+    ReceiptTools,
+)
 _INSTRUCTIONS = (
     "You are {role} at {company}. Call `boot` first, unless your prompt is that briefing already. Where it names an "
     "orgos command, the tool of the same name does the same. Consume each signal that you handle. "

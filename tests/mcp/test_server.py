@@ -110,6 +110,7 @@ def test_the_tools_are_described_and_strict(office):
             "meeting_list",
             "goal_list",
             "runs_show",
+            "role_show",
         }
         assert "Did you mean 'body'" in await cto.refused("signal_send", to="cmo", title="Hi", bdy="Lost")
         assert "unknown argument 'as'" in await cto.refused("signal_done", **{"id": "x", "as": "founder"})

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from orgos.files.events import Event
+from orgos.files.events import ActorId, Event
 from orgos.files.stored import Instant, Stored
 
 GateState = Literal["loaded", "missing"]
@@ -11,14 +11,14 @@ ConversationState = Literal["kept", "reset"]
 
 
 class ConversationReset(Event, name="conversation.reset"):
-    role: str | None = None  # None for an agent of OpenClaw's that is no role
+    role: ActorId | None = None  # None for an agent of OpenClaw's that is no role
     key: str | None = None  # of one of OpenClaw's own conversations
 
 
 class ConversationRead(Event, name="conversation.read"):
     """The `openclaw-context` job saw how full a role's own conversation in OpenClaw is."""
 
-    role: str
+    role: ActorId
     context_fill: float
 
 

@@ -3,6 +3,7 @@
 import re
 from typing import Annotated, Literal, NamedTuple
 
+from orgos.core.state.roles import NAMES_ROLE
 from orgos.files.records import Also, Spelled
 
 Kind = Literal["telegram", "discord", "discord-webhook", "slack", "webhook"]
@@ -84,7 +85,7 @@ def _parse_clock_time(hour_digits: str, minute_digits: str | None, am_or_pm: str
 
 class Channel(NamedTuple):
     kind: Annotated[Kind, Also("type")]
-    serves: Annotated[tuple[str, ...], Also("for", "roles", "role", "department")] = ()
+    serves: Annotated[tuple[str, ...], Also("for", "roles", "role", "department"), NAMES_ROLE] = ()
     chat: Annotated[str, Spelled(_parse_chat), Also("chat_id", "channel", "channel_id")] = ""
     thread: Annotated[str, Spelled(_parse_id), Also("thread_id", "topic")] = ""
     founder_id: Annotated[str, Spelled(_parse_id), Also("founder", "user_id", "user")] = ""

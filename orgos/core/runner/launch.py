@@ -9,7 +9,7 @@ from pathlib import Path
 
 from orgos.core.boot import steps
 from orgos.core.company import Company, on_behalf_of
-from orgos.core.runner import expects, logs, process, runners, stopping
+from orgos.core.runner import expects, logs, process, runners, secrets, stopping
 from orgos.core.runner.assignment import Assignment, Launch
 from orgos.core.runner.feature import RunnerFeature
 from orgos.core.schedule import jobs
@@ -44,14 +44,10 @@ def execute(launch: Launch) -> Result:
 
 def _prepare_and_work(launch: Launch) -> Result:
     with launch.company.write() as tx:
+        secrets.keep_out_of_logs(tx)
         work = _prepare_role(tx, launch) if launch.run.role else _prepare_job(tx, launch)
     # The work may take long, and takes the company's lock itself when it needs it.
     return work()
-
-
-def secrets(snap: Snapshot) -> set[str]:
-    """The variables that no agent is given. A feature that cannot name its own stops the run."""
-    return {name for feature in snap.features.applicable(RunnerFeature) for name in feature.secrets(snap)}
 
 
 def ask_features_unlocked(company: Company, work: Callable[[RunnerFeature], None]) -> None:
@@ -70,6 +66,7 @@ def _prepare_role(tx: Transaction, launch: Launch) -> _Work:
     tx.shell_environment = env
     role = tx.team.role(run.role)
     runner_name, runner = runners.find_runner(tx, role)
+    secrets.alert_if_missing(tx, role)
     boot = steps.boot(tx, role.id, run, _prompt(tx, launch))
     assignment = Assignment(
         launch=launch,
@@ -138,15 +135,20 @@ def _time_allowed(snap: Snapshot, run: Run) -> float:
 
 
 def _environment(snap: Snapshot, run: Run) -> dict[str, str]:
-    hidden = {"ORGOS_ROLE"}  # that of a role which called `orgos tick` is not this run's
+    hidden = {
+        "ORGOS_ROLE",
+        logs.NAMED_SECRETS,
+    }  # those of a role which called `orgos tick` are not this run's
     if run.role:  # a job's command is the founder's own, and keeps them
-        hidden |= secrets(snap)
+        hidden |= secrets.hidden_from(snap, snap.team.role(run.role))
     env = {name: value for name, value in os.environ.items() if name not in hidden}
     env["PATH"] = search_path()
     env["ORGOS_ROOT"] = str(snap.root)
     env["ORGOS_RUN"] = run.id
     if run.role:
         env["ORGOS_ROLE"] = run.role
+    if named := sorted(secrets.of_roles(snap).intersection(env)):
+        env[logs.NAMED_SECRETS] = " ".join(named)
     return env
 
 

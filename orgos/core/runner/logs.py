@@ -3,7 +3,7 @@
 import json
 import os
 import re
-import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,10 @@ KEPT_RUNS = 2000
 KEPT_BYTES = 256 * MIB
 _SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|WEBHOOK(_URL)?)$", re.IGNORECASE)
 _SHORTEST_SECRET = 8  # a shorter value, such as "true", would be found in ordinary text
+NAMED_SECRETS = (
+    "ORGOS_SECRETS"  # the variable in which a run's own orgos commands find the names that roles give
+)
+_named: set[str] = set()
 
 
 class _RunFolder(NamedTuple):
@@ -62,11 +66,21 @@ def redacted(text: str) -> str:
     return text
 
 
+def add_secrets(names: Iterable[str]) -> None:
+    """From now on this process takes these variables for secrets, whatever they are called."""
+    _named.update(names)
+
+
+def named_secrets() -> set[str]:
+    return _named.union(os.environ.get(NAMED_SECRETS, "").split())
+
+
 def _secrets() -> dict[str, str]:
     """Each variable's name, by its value. The longest come first, since one may contain another."""
     names = {}
+    named = named_secrets()
     for name, value in os.environ.items():
-        if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
+        if len(value) >= _SHORTEST_SECRET and (name in named or _SECRET_NAME.search(name)):
             names[value] = name
             names[json.dumps(value)[1:-1]] = name  # as an agent CLI's stream of JSON spells it
     return {value: names[value] for value in sorted(names, key=len, reverse=True)}
@@ -105,6 +119,8 @@ def _read(file: Path) -> str | None:
 
 
 def _prune(runs: Path) -> None:
+    import shutil  # `orgos check` and the brief import this file, and prune nothing
+
     folders = []
     for entry in os.scandir(runs):
         with suppress(OSError):  # another run may be pruning too

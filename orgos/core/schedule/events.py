@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from orgos.core.signals.events import Sending
-from orgos.files.events import Event
+from orgos.files.events import ActorId, Event
 from orgos.files.ledger import SKEW
 from orgos.files.stored import Instant, Key, Stored
 
@@ -29,7 +29,7 @@ class MissedSlots(Stored):
 class SlotClaimed(Event, name="slot.claimed"):
     job: str
     slot: Instant
-    roles: tuple[str, ...]  # ("",) for a command or a built-in job
+    roles: tuple[ActorId, ...]  # ("",) for a command or a built-in job
     machine: str
     next: Instant | None = None
     missed: MissedSlots | None = None  # older slots, which this one stands for
@@ -54,7 +54,7 @@ class RunEvent(Event):
     run: str
     job: str | None = None
     slot: Instant | None = None
-    role: str | None = None
+    role: ActorId | None = None
     attempt: int = 1
     why: str = "schedule"
     machine: str = ""

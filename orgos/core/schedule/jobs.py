@@ -8,6 +8,7 @@ from orgos.core.schedule import cron
 from orgos.core.schedule.feature import BuiltInJob, JobPrompt, ScheduleFeature
 from orgos.core.signals.signal_files import TypeName
 from orgos.core.state import machines
+from orgos.core.state.roles import NAMES_DEPARTMENT, NAMES_ROLE
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.code_stamps import code_stamp
 from orgos.files.documents import Document
@@ -27,8 +28,8 @@ def _parse_retries(written: str) -> int:
 class Job(NamedTuple):
     cron: Annotated[str, Spelled(cron.parse), Also("schedule")]
     do: Word = ""
-    role: Annotated[tuple[str, ...], Also("roles")] = ()
-    department: str = ""
+    role: Annotated[tuple[str, ...], Also("roles"), NAMES_ROLE] = ()
+    department: Annotated[str, NAMES_DEPARTMENT] = ""
     prompt: str = ""
     command: Argv = ()
     emits: tuple[TypeName, ...] = ()

@@ -6,6 +6,7 @@ import zlib
 from typing import Annotated, Any, NamedTuple
 
 from orgos.core.state.priorities import PRIORITIES, parse_priority
+from orgos.core.state.roles import NAMES_ROLE
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
 from orgos.files.documents import Document
@@ -98,14 +99,14 @@ class Type(NamedTuple):
     """The rules of one type, in signals.yaml."""
 
     description: str = ""
-    to: Recipients = ()
+    to: Annotated[Recipients, NAMES_ROLE] = ()
     priority: Priority = ""
     sla: Annotated[
         dict[str, times.When], Spelled(_sla_by_priority, shaped=True), Also("due", "deadline")
     ] = {}
     expires: _Expires = None
     then: tuple[TypeName, ...] = ()
-    escalate_to: tuple[str, ...] = ()
+    escalate_to: Annotated[tuple[str, ...], NAMES_ROLE] = ()
     wake: bool = False
     lines: dict[str, int] = {}
 

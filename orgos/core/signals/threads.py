@@ -47,7 +47,7 @@ def is_founders_request(snap: Snapshot, signal: Signal) -> bool:
 
 
 def _other_side_of_turn(snap: Snapshot, person: str, turn: Signal) -> tuple[str, ...]:
-    sender = snap.team.find(turn.sender)
+    sender = snap.team.find_or_heir(turn.sender)
     if sender == person:
         recipients = dict.fromkeys(map(snap.team.follow, turn.to))
         return tuple(recipient for recipient in recipients if recipient != person)

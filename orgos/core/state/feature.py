@@ -17,8 +17,18 @@ if TYPE_CHECKING:
 
 class StateFeature(BaseFeature):
     def file_keys(self) -> "Iterable[FileKeys]":
-        """The records with which it reads the files that people write. `orgos schema` is made of them."""
+        """The records with which it reads the files that people write. `orgos schema` is made of them.
+
+        Mark each key that names a role with `roles.NAMES_ROLE`, so that it follows a rename or a retirement.
+        """
         return ()
+
+    def finished_files(self, snap: "Snapshot") -> "Iterable[str]":
+        """Those of its files that only tell of the past, such as closed tasks. They go on naming a role as it was."""
+        return ()
+
+    def role_retired(self, tx: "Transaction", role: str) -> None:
+        """Let go of what the role holds. The keys that named it name its heir by now. After a crash it comes again."""
 
     def start_company(self, tx: "Transaction") -> None:
         """Act once, as the founder, after `orgos init`."""

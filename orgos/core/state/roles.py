@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Annotated, NamedTuple
 
@@ -14,23 +14,43 @@ from orgos.files.records import Also, Duration, Spelled, Word
 FOLDER = "roles"
 FOUNDER = "founder"
 EVERYONE = "all"
+HOUSEKEEPER = "orgos"
+# Marks for the keys of any record in `file_keys`, which `orgos role rename` and `retire` then keep true.
+NAMES_ROLE = "names a role"  # or several, or their departments
+NAMES_DEPARTMENT = "names a department"  # in place of a key `role`
+NAMES_PATH = "names a path"
 _NAME_LENGTH = 500  # characters that are searched for several names
+
+
+def is_needed_by_all(variable: str) -> bool:
+    return variable in ("PATH", "HOME", "ORGOS_ROOT", "ORGOS_ROLE", "ORGOS_RUN")
+
+
+def _parse_secret(written: str) -> str:
+    """The message never repeats what was written, which may be the secret itself."""
+    match = re.fullmatch(r"\$?\{?([A-Za-z_][A-Za-z0-9_]{0,63})\}?", written)
+    if not match:
+        raise ValueError("takes names of variables, like [STRIPE_KEY, DB_URL], and never their values.")
+    if is_needed_by_all(match[1]):
+        raise ValueError(f"every role needs {match[1]}. Take it out.")
+    return match[1]
 
 
 class Header(NamedTuple):
     name: str = ""
     title: str = ""
     department: Word = ""
-    reports_to: str = ""
+    reports_to: Annotated[str, NAMES_ROLE] = ""
     aliases: Annotated[tuple[str, ...], Also("alias")] = ()
-    reads: tuple[str, ...] = ()
+    reads: Annotated[tuple[str, ...], NAMES_PATH] = ()
     runner: str = ""
     model: str = ""
-    workdir: str = ""
+    workdir: Annotated[str, NAMES_PATH] = ""
     machine: str = ""
     wake: Annotated[str, Spelled(parse_wake)] = "critical"
     timeout: Duration | None = None
     boot_tokens: int = 12_000
+    secrets: Annotated[tuple[Annotated[str, Spelled(_parse_secret)], ...], Also("secret")] = ()
     lines: dict[str, int] = {}
 
 
@@ -49,9 +69,15 @@ class Role(NamedTuple):
 
 
 class Team:
-    """The roles, and every name by which one of them, a department or the founder can be addressed."""
+    """The roles, and every name by which one of them, a department or the founder can be addressed.
 
-    def __init__(self, files: dict[str, Document[Header]]) -> None:
+    `heir_of` tells who took over from a retired role. It is asked only about a name that means nobody today.
+    """
+
+    def __init__(
+        self, files: dict[str, Document[Header]], heir_of: Callable[[str], str | None] = lambda _: None
+    ) -> None:
+        self._heir_of = heir_of
         self.roles: dict[str, Role] = {}
         self._problems = [problem for file in files.values() for problem in file.problems]
         for path, file in sorted(files.items()):
@@ -62,7 +88,7 @@ class Team:
             if role.department:
                 self.departments.setdefault(role.department, []).append(role.id)
         self._people = _people_by_name(self.roles.values())
-        self._departments = {_normalised(name): name for name in self.departments}
+        self._departments = {normalised(name): name for name in self.departments}
         self._followed = {name: name for name in (FOUNDER, *self.roles, *self.departments)}
 
     def person(self, name: str) -> str:
@@ -85,14 +111,22 @@ class Team:
         matches = self._matches(name)
         return matches[0] if len(matches) == 1 else None
 
+    def find_or_heir(self, name: str) -> str | None:
+        """As `find`, or else whoever has the work of the retired role of that name."""
+        return self.find(name) or self._heir_of(name)
+
+    def current_id(self, stored: str) -> str:
+        """The id of today for one in the journal. A renamed role has its earlier ids as aliases."""
+        return stored if stored == HOUSEKEEPER else self.find(stored) or stored
+
     def recipients(self, names: Iterable[str]) -> tuple[str, ...]:
         """Ids of roles and departments, or the founder, with `all` spelled out."""
         return tuple(dict.fromkeys(recipient for name in names for recipient in self._recipient(name)))
 
     def follow(self, share: str) -> str:
-        """Who answers today for a recipient of the past: itself, its new name, or else the founder."""
+        """Who answers today for a recipient of the past: itself, its new name, its heir, or else the founder."""
         if share not in self._followed:
-            self._followed[share] = self.find(share) or FOUNDER
+            self._followed[share] = self.find_or_heir(share) or FOUNDER
         return self._followed[share]
 
     def members(self, recipient: str) -> list[str]:
@@ -101,9 +135,9 @@ class Team:
 
     def department(self, name: str) -> list[str]:
         """A department's roles, its lead first."""
-        if _normalised(name) not in self._departments:
+        if normalised(name) not in self._departments:
             raise OrgosError(unknown("department", name, self.departments))
-        return list(self._lead_first[self._departments[_normalised(name)]])
+        return list(self._lead_first[self._departments[normalised(name)]])
 
     @cached_property
     def _lead_first(self) -> dict[str, list[str]]:
@@ -169,10 +203,10 @@ class Team:
             )
 
     def _matches(self, name: str) -> list[str]:
-        return [name] if name in self.roles else self._people.get(_normalised(name), [])
+        return [name] if name in self.roles else self._people.get(normalised(name), [])
 
     def _recipient(self, name: str) -> list[str]:
-        spelling = _normalised(name)
+        spelling = normalised(name)
         if spelling == EVERYONE and self.roles:
             return list(self.roles)
         if spelling in self._people:
@@ -181,8 +215,10 @@ class Team:
             return [self._departments[spelling]]
         # Several names with no comma between them: `@cpo @cto`, `cpo and cto`.
         parts = [part for part in re.split(r"[\s&+/]+", name[:_NAME_LENGTH]) if part not in ("", "and")]
-        if len(parts) > 1 and all(_normalised(part) in self._people | self._departments for part in parts):
+        if len(parts) > 1 and all(normalised(part) in self._people | self._departments for part in parts):
             return list(self.recipients(parts))
+        if heir := self._heir_of(name):
+            return [heir]
         raise OrgosError(unknown("recipient", name, (*self.roles, *self.departments, FOUNDER, EVERYONE)))
 
 
@@ -192,13 +228,13 @@ def _people_by_name(roles: Iterable[Role]) -> dict[str, list[str]]:
     aliases: dict[str, list[str]] = {}
     names: dict[str, list[str]] = {}
     for role in roles:
-        ids.setdefault(_normalised(role.id), []).append(role.id)
-        names.setdefault(_normalised(role.name), []).append(role.id)
-        for alias in set(map(_normalised, role.header.aliases)):
+        ids.setdefault(normalised(role.id), []).append(role.id)
+        names.setdefault(normalised(role.name), []).append(role.id)
+        for alias in set(map(normalised, role.header.aliases)):
             aliases.setdefault(alias, []).append(role.id)
     return names | aliases | ids
 
 
-def _normalised(name: str) -> str:
+def normalised(name: str) -> str:
     """One spelling for `growth-lead`, `Growth Lead` and `@growth_lead`."""
     return "-".join(unicodedata.normalize("NFKC", name).casefold().strip("@`* ").replace("_", " ").split())

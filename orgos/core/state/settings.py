@@ -2,6 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
+from orgos.core.state.roles import NAMES_ROLE
 from orgos.files.documents import Document, Documents
 from orgos.files.errors import OrgosError
 from orgos.files.records import Also, Argv, Word, Zone
@@ -28,7 +29,7 @@ class Settings(NamedTuple):
     timezone: Annotated[Zone, Also("tz", "zone")] = ""
     runners: dict[str, Runner | None] = {}
     vaults: dict[str, str] = {}
-    triage: str = ""
+    triage: Annotated[str, NAMES_ROLE] = ""
     primary: str = ""
     concurrency: int = 4  # agents at once, in the whole company
     lines: dict[str, int] = {}

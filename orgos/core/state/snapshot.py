@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from orgos.core.state import roles, settings
 from orgos.core.state.clone import Clone, find_root
-from orgos.core.state.features import Features
+from orgos.core.state.features import BaseFeature, Features
 from orgos.files import paths, text, times
 from orgos.files.cache import Cache
 from orgos.files.documents import Document, Documents
@@ -36,7 +36,7 @@ class Snapshot:
         self.features = Features(clone.root, clone.features)
         self.cache = cache
         self.docs = Documents(self.root, cache, lambda: list(self.vaults.values()))
-        self.journal = Journal(self.root, JOURNAL, cache)
+        self.journal = Journal(self.root, JOURNAL, cache, self._current_id)
         self.ledger = Ledger(self.journal, lambda: self.now)
         self.settings_file = settings.load(self.docs)
         # While the file cannot be read, `configured` is false, and what depends on it must wait.
@@ -83,7 +83,14 @@ class Snapshot:
 
     @cached_property
     def team(self) -> roles.Team:
-        return roles.Team(self.docs.folder(roles.FOLDER, roles.Header))
+        return roles.Team(self.docs.folder(roles.FOLDER, roles.Header), self._heir_of)
+
+    def _current_id(self, stored: str) -> str:
+        return self.team.current_id(stored)
+
+    def _heir_of(self, name: str) -> str | None:
+        heirs = self.features.each(Succession, lambda feature: feature.heir_of(self, name))
+        return next(filter(None, heirs), None)
 
     @cached_property
     def vaults(self) -> dict[str, Path]:
@@ -143,6 +150,14 @@ class Snapshot:
 
     def iso(self, at: float | None) -> str | None:
         return None if at is None else times.iso(at, self.zone)
+
+
+class Succession(BaseFeature):
+    """What a feature that retires roles inherits, beside `Feature`."""
+
+    def heir_of(self, snap: Snapshot, name: str) -> str | None:
+        """The role that has, today, the work of the retired role of this name."""
+        return None
 
 
 def command(words: str, target: str = "", options: str = "") -> str:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 
+from orgos.core.state import roles
 from orgos.core.state.clone import Clone
 from orgos.core.state.events import RoleBooted
 from orgos.core.state.roles import FOUNDER
@@ -15,7 +16,7 @@ from orgos.files.ledger import SKEW
 from orgos.files.queries import Where
 
 BOOT_HOURS = 12
-HOUSEKEEPER = "orgos"
+HOUSEKEEPER = roles.HOUSEKEEPER
 
 
 class Transaction(Snapshot):
@@ -101,6 +102,9 @@ class Transaction(Snapshot):
         """Call it after changing files by other means, so that housekeeping goes round again and sees them."""
         self._memo.clear()
         self._once.clear()
+        vars(self).pop("team", None)
+        self.actor = self.team.current_id(self.actor)
+        self.journal.renames.is_checked = False
         self.changes += 1
 
     def housekeep(self) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
-from orgos.files.events import Event
+from orgos.files.events import ActorId, Event
 from orgos.files.ledger import Topic
 from orgos.files.stored import Instant
 
@@ -17,7 +17,7 @@ class AwaySet(Event, name="away.set"):
     """The founder leaves, or changes the terms of an absence that has not ended."""
 
     until: Instant
-    deputy: str | None = None
+    deputy: ActorId | None = None
 
 
 class AwayPostponed(Event, name="away.postponed"):
@@ -32,7 +32,7 @@ class AwayLent(Event, name="away.lent"):
     """A signal for the founder goes to the deputy, by a `signal.forwarded` beside it."""
 
     signal: str
-    deputy: str
+    deputy: ActorId
 
 
 class AwayEnded(Event, name="away.ended"):
@@ -91,7 +91,7 @@ def current(snap: Snapshot) -> Absence | None:
 
 
 def deputy(snap: Snapshot) -> str | None:
-    """The role that stands in now, by the id that it has today."""
+    """The role that stands in now, or its heir if it was retired meanwhile."""
     absence = current(snap)
-    role = snap.team.find(absence.deputy) if absence else None
+    role = snap.team.find_or_heir(absence.deputy) if absence else None
     return None if role == FOUNDER else role

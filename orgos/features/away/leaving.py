@@ -60,7 +60,7 @@ def housekeep(tx: Transaction, away: Absence) -> None:
 def as_json(snap: Snapshot, away: Absence | None) -> AwayJson:
     if not away:
         return AwayJson(since=None, until=None, deputy=None)
-    deputy = snap.team.find(away.deputy)
+    deputy = snap.team.find_or_heir(away.deputy)
     return AwayJson(since=snap.iso(away.since), until=snap.iso(away.until), deputy=deputy)
 
 

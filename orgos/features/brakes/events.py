@@ -1,20 +1,21 @@
 """The events of brakes and wakes, and the fields that the brakes keep with a run."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from orgos.core.signals.events import Consuming, Sending
-from orgos.files.events import Event
+from orgos.files.events import ActorId, Event, Renamable
 from orgos.files.stored import Instant, Stored
 
 BrakeKind = Literal["pause", "budget", "wake", "loop", "storm", "failing", "quota", "file"]
+_Targets = Annotated[str, Renamable(pattern="(?<=role:)[^+]+")]  # as in `loop:role:cmo+role:cto`
 
 
 class BrakeApplied(Sending, name="brake.applied"):
     """It sends the founder a notice, unless the brake is a pause or only takes a new end."""
 
-    brake: str
+    brake: _Targets
     kind: BrakeKind
-    targets: tuple[str, ...]
+    targets: tuple[_Targets, ...]
     text: str
     remedy: str | None = None
     until: Instant | None = None
@@ -23,16 +24,16 @@ class BrakeApplied(Sending, name="brake.applied"):
 class BrakeLifted(Consuming, name="brake.lifted"):
     """It consumes the brake's notice, if that is still open."""
 
-    brake: str
+    brake: _Targets
     kind: BrakeKind | None = None
-    targets: tuple[str, ...] = ()
+    targets: tuple[_Targets, ...] = ()
     resumed: bool | None = None  # by the founder, and not by itself
 
 
 class WakeUnanswered(Event, name="wake.unanswered"):
     """A run had signals that wake its role, and consumed nothing."""
 
-    role: str
+    role: ActorId
     run: str = ""
     signals: tuple[str, ...]
     woken: bool | None = None  # the run was started for them

@@ -39,6 +39,14 @@ class Brakes(Feature):
         return [applied for applied in tx.journal.select(BrakeApplied, ahead) if applied.until]
 
     @override
+    def role_retired(self, tx: Transaction, role: str) -> None:
+        from orgos.features.brakes import state
+
+        for brake in list(state.active_brakes(tx).values()):
+            if f"role:{role}" in brake.targets:
+                state.lift_brake(tx, brake)
+
+    @override
     def request_for_signal(self, role: str) -> Request | None:
         from orgos.core.schedule.requests import Request
 

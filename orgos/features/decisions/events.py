@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from orgos.core.signals.events import Sending
-from orgos.files.events import Event
+from orgos.files.events import ActorId, Event
 from orgos.files.stored import Instant
 
 RuleState = Literal["standing", "declined", "revoked"]
@@ -17,7 +17,7 @@ class DecisionEvent(Event):
 class DecisionAsked(DecisionEvent, name="decision.asked"):
     """From `title` on, the fields are those of `Question`. A field that is empty or false is not stored."""
 
-    asker: str = ""
+    asker: ActorId = ""
     remarks: tuple[str, ...] = ()
     by_rule: bool = False  # a standing rule approved it at once
     title: str = ""
@@ -42,7 +42,7 @@ class DecisionAsked(DecisionEvent, name="decision.asked"):
 class DecisionJoined(DecisionEvent, name="decision.joined"):
     """A question that was waiting has been asked again, by another role or for another reason."""
 
-    asker: str | None = None
+    asker: ActorId | None = None
     remarks: tuple[str, ...] | None = None
     needed_by: Instant | None = None
 
@@ -62,7 +62,7 @@ class DecisionOverdue(DecisionEvent, Sending, name="decision.overdue"):
 class DecisionWithdrawn(DecisionEvent, name="decision.withdrawn"):
     """The actor no longer asks it. It waits on while any other asker is left."""
 
-    asker: str  # the actor, under the name that it had when it asked
+    asker: ActorId
     title: str = ""
     note: str | None = None
 
@@ -72,7 +72,7 @@ class DecisionVerdict(DecisionEvent, Sending):
 
     title: str = ""
     key: str = ""
-    askers: tuple[str, ...] = ()
+    askers: tuple[ActorId, ...] = ()
     option: int | None = None  # counted from 1
     note: str | None = None
     always: bool | None = None
@@ -96,6 +96,6 @@ class DecisionRuled(Event, name="decision.ruled"):
     """The founder made, declined or ended a standing rule, for these askers of the question with this key."""
 
     key: str
-    askers: tuple[str, ...] = ()
+    askers: tuple[ActorId, ...] = ()
     title: str = ""
     rule: RuleState

@@ -171,8 +171,8 @@ def find(snap: Snapshot, name: str) -> Decision:
 
 
 def roles_to_tell(snap: Snapshot, decision: Decision) -> tuple[str, ...]:
-    """Its askers, under today's names and without any that has left since."""
-    return tuple(dict.fromkeys(role for asker in decision.askers if (role := snap.team.find(asker))))
+    """Its askers, or their heirs, without any whose file was deleted."""
+    return tuple(dict.fromkeys(role for asker in decision.askers if (role := snap.team.find_or_heir(asker))))
 
 
 def as_json(snap: Snapshot, decision: Decision) -> DecisionJson:

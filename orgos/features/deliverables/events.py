@@ -1,7 +1,7 @@
 """The events of deliverables and of checklists."""
 
 from orgos.core.signals.events import Consuming, Sending
-from orgos.files.events import Event
+from orgos.files.events import ActorId, Event
 
 
 class DeliverableFiled(Sending, Consuming, name="deliverable.filed"):
@@ -24,7 +24,7 @@ class DeliverableAnswered(Sending, Consuming, name="deliverable.answered"):
 class ChecklistResult(Consuming):
     """What became of one text under a role's checklist."""
 
-    role: str
+    role: ActorId
     checklist: str = ""
     digest: str = ""  # of the text
     text: str | None = None  # unless it is too long to keep
@@ -50,6 +50,6 @@ class ChecklistWaived(ChecklistResult, Sending, name="checklist.waived"):
 class ChecklistCleared(Event, name="checklist.cleared"):
     """The gate has let a text that passed be published. It does so once."""
 
-    role: str
+    role: ActorId
     digest: str
     rule: str

@@ -193,8 +193,11 @@ def _clear_dropped_alerts(tx: Transaction) -> None:
     run = _actors_run(tx)
     every_job = ["", *(tx.memo(jobs.written) or ())]  # "" stands for runs outside any job
     made_up_for = [run.job] if run and run.job else every_job
-    for job in made_up_for:
-        alerts.clear(tx, requirements.dropped_alert_name(tx.actor, job))
+    role = tx.team.roles.get(tx.actor)
+    earlier_ids = role.header.aliases if role else ()  # an alert keeps its name when the role is renamed
+    for name in (tx.actor, *earlier_ids):
+        for job in made_up_for:
+            alerts.clear(tx, requirements.dropped_alert_name(name, job))
 
 
 def _accept_repeat(tx: Transaction, deliverable: Deliverable) -> Filed | None:

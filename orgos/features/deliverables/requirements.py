@@ -1,5 +1,6 @@
 """Who owes a deliverable, and which checklist judges whom. Every boot imports this."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Annotated, NamedTuple
@@ -8,11 +9,13 @@ from orgos.core.boot.parts import Tip
 from orgos.core.schedule import jobs
 from orgos.core.schedule.runs import Run
 from orgos.core.state import alerts
+from orgos.core.state.events import AlertRaised
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import folders, text
 from orgos.files.documents import Document
 from orgos.files.errors import Problem, unknown
+from orgos.files.queries import Where
 from orgos.files.records import Spelled
 
 CHECKLISTS = "protocols/checklists"
@@ -79,6 +82,13 @@ def alert_if_dropped(tx: Transaction, run: Run) -> None:
         what = f"{run.role} ended {job} on {tx.when(run.started)} without its deliverable"
         message = f"Dropped ball: {what} (orgos runs show {run.id})."
         alerts.raise_alert(tx, dropped_alert_name(run.role, run.job), message)
+
+
+def dropped_runs(snap: Snapshot, since: float) -> set[str]:
+    """The ids of the runs that were reported as dropped balls. The alert's text is the only record of each."""
+    raised = snap.journal.select(AlertRaised, Where(since=since))
+    matches = (re.fullmatch(r"Dropped ball: .* \(orgos runs show (.+)\)\.", alert.text) for alert in raised)
+    return {match[1] for match in matches if match}
 
 
 def dropped_alert_name(role: str, job: str) -> str:

@@ -13,6 +13,8 @@ from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.decisions import record
 from orgos.features.desk import ATTENTION
+from orgos.features.desk.costliest import CostliestRole
+from orgos.features.desk.extension import AttentionFeature
 from orgos.files import times
 from orgos.files.queries import Where
 
@@ -40,6 +42,7 @@ class Report(NamedTuple):
     interruptions: dict[str, int]  # by role, the most first
     hours_waited: dict[str, float]  # by role
     unconsumed: list[UnconsumedJob]
+    costliest: CostliestRole | None
 
 
 def measure(snap: Snapshot, days: int = 7) -> Report:
@@ -55,8 +58,8 @@ def measure(snap: Snapshot, days: int = 7) -> Report:
     escalated = {signal.cause for signal in signals if signal.type == "escalation" and FOUNDER in signal.to}
     unaided = [signal for signal in finished if signal.id not in escalated and not _involved_founder(signal)]
 
-    waits = [wait for signal in signals if (wait := _wait_on_founder(snap, signal))]
-    waits += [Wait(role=decision.asker, start=decision.asked, end=decision.settled) for decision in decisions]
+    waits = waits_since(snap, since)
+    costliest = snap.features.each(AttentionFeature, lambda feature: feature.costliest_role(snap, since))
     interruptions = Counter(wait.role for wait in waits if since < wait.start <= snap.now)
     return Report(
         since=since,
@@ -66,7 +69,20 @@ def measure(snap: Snapshot, days: int = 7) -> Report:
         interruptions=dict(interruptions.most_common()),
         hours_waited=_hours_by_role(waits, since, snap.now),
         unconsumed=list(_unconsumed_jobs(snap, all_signals, since)),
+        costliest=next(filter(None, costliest), None),
     )
+
+
+def waits_since(snap: Snapshot, since: float) -> list[Wait]:
+    """All that has waited on the founder at any time since then, and perhaps some that is older."""
+    signals = [
+        signal for signal in _signals_open_since(snap, since).values() if not _founder_asked_for(snap, signal)
+    ]
+    decisions = filter(_needed_founder, record.history(snap))
+    waits = [wait for signal in signals if (wait := _wait_on_founder(snap, signal))]
+    return waits + [
+        Wait(role=decision.asker, start=decision.asked, end=decision.settled) for decision in decisions
+    ]
 
 
 def _signals_open_since(snap: Snapshot, since: float) -> dict[str, Signal]:

@@ -13,7 +13,7 @@ from orgos.core.signals.reconcile import numbered
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import HOUSEKEEPER
-from orgos.features.desk import ATTENTION, RULE, attention
+from orgos.features.desk import ATTENTION, RULE, attention, costliest
 from orgos.features.desk.attention import Report
 from orgos.features.desk.events import AttentionReported
 from orgos.files import times
@@ -38,6 +38,7 @@ class ReportJson(TypedDict):
     hours_waited_by_role: dict[str, float]
     unconsumed_jobs: Sequence[JsonObject]
     rules: Sequence[JsonObject]
+    costliest_role: costliest.CostliestRole | None
 
 
 def as_json(snap: Snapshot, report: Report) -> ReportJson:
@@ -51,6 +52,7 @@ def as_json(snap: Snapshot, report: Report) -> ReportJson:
         hours_waited_by_role={role: round(hours, ndigits=2) for role, hours in report.hours_waited.items()},
         unconsumed_jobs=[job._asdict() for job in report.unconsumed],
         rules=[queue.as_json(snap, item) for item in _proposed_rules(snap)],
+        costliest_role=report.costliest,
     )
 
 
@@ -59,7 +61,7 @@ def render(snap: Snapshot, report: Report) -> str:
     interruptions = count(sum(report.interruptions.values()), "interruption")
     hours = sum(report.hours_waited.values())
     summary = f"**{_headline(report)}.** {interruptions}, and work waited {hours:.1f} hours on you."
-    sections = [_rules_section(snap), _roles_section(report), _jobs_section(report)]
+    sections = [_rules_section(snap), _roles_section(report), _jobs_section(report), _cost_section(report)]
     return page.render(snap, title, summary, sections)
 
 
@@ -123,6 +125,11 @@ def _jobs_section(report: Report) -> Section:
     return Section(
         title="Jobs whose signals nobody consumed", entries=entries, see_more=_IN_FULL, rank=Rank.IMPORTANT
     )
+
+
+def _cost_section(report: Report) -> Section:
+    entries = [costliest.describe(report.costliest)] if report.costliest else []
+    return Section(title="Cost most for least", entries=entries, rank=Rank.RESULTS)
 
 
 def _proposed_rules(snap: Snapshot) -> list[Item]:

@@ -1,7 +1,7 @@
 """The events of a Memory Garden. A garden goes by the id of its job's slot."""
 
 from orgos.core.signals.events import Sending
-from orgos.files.events import Event
+from orgos.files.events import ActorId, Event
 
 
 class GardenOpened(Event, name="garden.opened"):
@@ -12,7 +12,7 @@ class GardenOpened(Event, name="garden.opened"):
 
 class GardenChallenged(Event, name="garden.challenged"):
     challenge: str  # its id
-    role: str
+    role: ActorId
     quote: str
     source: str  # the file that has the quoted line
     deviation: str

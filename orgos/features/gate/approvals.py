@@ -89,7 +89,8 @@ def _fold(held: _Held | None, event: _HeldEvent, decision_id: str) -> _Held | No
     if held:
         return held  # another clone asked the same, which must not open it again
     data = event.data
-    action = Action(role=str(data["role"]), command=str(data["command"]), folder=str(data["folder"]))
+    role = event.asker or str(data["role"])  # the first follows a rename
+    action = Action(role=role, command=str(data["command"]), folder=str(data["folder"]))
     return _Held(action=action, is_open=True)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from orgos.files.events import Event
+from orgos.files.events import ActorId, Event
 
 FileChange = Literal["added", "changed", "removed", "rewritten"]
 
@@ -23,5 +23,5 @@ class GateChanged(Event, name="gate.changed"):
     """Protected files changed while a run was going."""
 
     run: str
-    role: str | None = None
+    role: ActorId | None = None
     files: Mapping[str, FileChange] = {}

@@ -7,6 +7,7 @@ import shlex
 from pathlib import Path
 
 from orgos.core.company import Company
+from orgos.core.runner import logs
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking, record
 from orgos.features.decisions.record import Decision, Question
@@ -153,7 +154,9 @@ def _action_of(tx: Transaction, call: ToolCall) -> Action:
 
 def _without_secrets(written: str) -> str:
     """With each secret of the environment as its variable, because the command goes into files."""
+    named = logs.named_secrets()
     for name, value in os.environ.items():
-        if len(value) >= _MIN_SECRET and name.endswith(("TOKEN", "KEY", "SECRET", "PASSWORD")):
+        is_secret = name in named or name.endswith(("TOKEN", "KEY", "SECRET", "PASSWORD"))
+        if len(value) >= _MIN_SECRET and is_secret:
             written = written.replace(value, "${" + name + "}")
     return written.encode(errors="replace").decode()  # as the journal will have it

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 from orgos.core.state import roles
-from orgos.core.state.roles import Team
+from orgos.core.state.roles import NAMES_ROLE, Team
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.gate.policy import CHECK_SECONDS, DEFAULT_TIMEOUT, PATH, Policy, Rule, RuleAction
 from orgos.features.gate.rules import HoldingRule
@@ -37,7 +37,7 @@ class WrittenRule(NamedTuple):
     builtin: tuple[HoldingRule, ...] = ()
     writes: tuple[str, ...] = ()
     deletes: tuple[str, ...] = ()
-    roles: Annotated[tuple[Word, ...], Also("role")] = ()
+    roles: Annotated[tuple[Word, ...], Also("role"), NAMES_ROLE] = ()
     require: Annotated[Argv, Also("requires")] = ()
     timeout: Duration = DEFAULT_TIMEOUT
     why: Annotated[str, Also("description")] = ""

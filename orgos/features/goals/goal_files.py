@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 from orgos.core.runner.evidence import Expects
 from orgos.core.schedule import cron, jobs
 from orgos.core.state.keys import FileKind
-from orgos.core.state.roles import FOUNDER
+from orgos.core.state.roles import FOUNDER, NAMES_ROLE
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.goals import FOLDER, amounts
 from orgos.features.goals.amounts import Amount
@@ -43,7 +43,7 @@ class Measure(NamedTuple):
 
 class Header(NamedTuple):
     title: str = ""
-    owner: str = FOUNDER
+    owner: Annotated[str, NAMES_ROLE] = FOUNDER
     parent: Annotated[str, Spelled(bare_id)] = ""
     # A number to reach has these.
     start: _Amount | None = None

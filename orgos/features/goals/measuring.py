@@ -5,7 +5,7 @@ import threading
 from typing import BinaryIO, NamedTuple
 
 from orgos.core.company import Company
-from orgos.core.runner import launch, logs, process
+from orgos.core.runner import launch, logs, process, secrets
 from orgos.core.schedule import cron
 from orgos.core.schedule.dispatch import Result
 from orgos.core.schedule.feature import ScheduleFeature
@@ -51,6 +51,7 @@ def run_due_commands(company: Company) -> None:
 def _due_commands(snap: Snapshot) -> list[_Due]:
     if not machines.is_here(snap) or _is_paused(snap):
         return []
+    secrets.keep_out_of_logs(snap)
     env = {name: value for name, value in os.environ.items() if name not in ("ORGOS_ROLE", "ORGOS_RUN")}
     env |= {"PATH": launch.search_path(), "ORGOS_ROOT": str(snap.root)}
     commands = []

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from orgos.core.signals.events import Sending
+from orgos.files.events import ActorId
 from orgos.files.stored import Key
 
 Metric = Literal["disk", "load", "zombies", "memory"]
@@ -27,5 +28,5 @@ class HealthMeasured(Sending, name="health.measured"):
 class HeartbeatReported(Sending, name="heartbeat.reported"):
     """A heartbeat found something amiss."""
 
-    role: str
+    role: ActorId
     run: str

@@ -28,14 +28,16 @@ _CHECKLIST_BYTES = 64 * 1024
 
 def read_checklist(snap: Snapshot, role: str) -> str:
     """From the role's memory, or else its workdir."""
-    workdir = snap.team.role(role).header.workdir
-    in_workdir = Path(os.path.expanduser(workdir), CHECKLIST)  # noqa: PTH111 - Path raises for an unknown user
-    in_memory = f"{MEMORY}/{role}/{CHECKLIST}"
-    if (snap.root / in_memory).exists():
-        return snap.docs.text(in_memory, _CHECKLIST_BYTES)
+    header = snap.team.role(role).header
+    in_workdir = Path(os.path.expanduser(header.workdir), CHECKLIST)  # noqa: PTH111 - Path raises for an unknown user
+    # A role that was renamed by hand has its memory under an alias.
+    in_memory = [f"{MEMORY}/{owner}/{CHECKLIST}" for owner in (role, *header.aliases)]
+    for path in in_memory:
+        if (snap.root / path).exists():
+            return snap.docs.text(path, _CHECKLIST_BYTES)
     if (snap.root / in_workdir).exists():
         return text.read(snap.root, str(in_workdir), _CHECKLIST_BYTES)
-    raise OrgosError(f"{role} has no checklist for its heartbeat. Write {in_memory}.")
+    raise OrgosError(f"{role} has no checklist for its heartbeat. Write {in_memory[0]}.")
 
 
 def prompt(snap: Snapshot, run: Run) -> str:

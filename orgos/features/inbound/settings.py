@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from orgos.core.signals import resolve
 from orgos.core.signals.signal_files import Header, Priority, Recipients, TypeName
 from orgos.core.state import settings
+from orgos.core.state.roles import NAMES_ROLE
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import header
 from orgos.files.errors import OrgosError, Problem
@@ -35,7 +36,7 @@ def _parse_header_name(written: str) -> str:
 class Hook(NamedTuple):
     type: TypeName
     secret_env: Annotated[str, Spelled(_parse_variable), Also(*_VARIABLE_KEYS)]
-    to: Recipients = ()
+    to: Annotated[Recipients, NAMES_ROLE] = ()
     priority: Priority = ""
     per_hour: int = 60
     signature_header: Annotated[str, Spelled(_parse_header_name)] = ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from orgos.files.events import Event
+from orgos.files.events import ActorId, Event
 from orgos.files.queries import Not, OneOf
 
 # The test of a `RunEnded.outcome` that leaves out the runs in which no agent was started.
@@ -41,7 +41,7 @@ class MemoryAdded(Event, name="memory.added"):
 
 class LessonChanged(Event, name="lesson.changed"):
     lesson: str  # the id of this change
-    role: str
+    role: ActorId
     path: str = ""
     added: str | None = None
     removed: str | None = None
@@ -52,5 +52,5 @@ class LessonChanged(Event, name="lesson.changed"):
 
 class LessonCommitted(Event, name="lesson.committed"):
     lesson: str
-    role: str = ""
+    role: ActorId = ""
     commit: str | None = None  # absent if git ignores the file, or another commit took the change along

@@ -47,7 +47,7 @@ def lines(snap: Snapshot, filters: Filters, *, limit: int) -> list[Line]:
     mentions = []
     beginnings = []
     if filters.role:
-        mentions.append(Mention(_find_actor(snap, filters.role), keys=("actor", "role")))
+        mentions.append(Mention(_find_actor(snap, filters.role), keys=("actor", "role"), is_actor=True))
     if filters.signal:
         signal = inbox.find(snap, filters.signal).id
         mentions.append(Mention(signal, keys=("signal", "cause", "thread")))

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from orgos.core.signals.events import Sending
-from orgos.files.events import Event
+from orgos.files.events import ActorId, Event
 from orgos.files.stored import Stored
 
 # A member that is `absent` could not be started, and is not asked again.
@@ -16,19 +16,19 @@ class MeetingEvent(Event):
 
 class MeetingStarted(MeetingEvent, name="meeting.started"):
     title: str  # the topic
-    members: tuple[str, ...]
-    chair: str
+    members: tuple[ActorId, ...]
+    chair: ActorId
     rounds: int
-    caller: str  # who gets the conclusion
+    caller: ActorId  # who gets the conclusion
     job: str | None = None
 
 
 class TurnTaken(MeetingEvent, name="meeting.turn"):
     turn: int  # counted from 1
-    role: str
+    role: ActorId
     kind: TurnKind
     text: str = ""  # what was said, or why nothing was
-    mentions: tuple[str, ...] | None = None
+    mentions: tuple[ActorId, ...] | None = None
     run: str | None = None
 
 
@@ -36,7 +36,7 @@ class RemarkMade(MeetingEvent, name="meeting.said"):
     """Its actor spoke out of turn."""
 
     text: str
-    mentions: tuple[str, ...] | None = None
+    mentions: tuple[ActorId, ...] | None = None
 
 
 class MeetingStopped(MeetingEvent, name="meeting.stopped"):

@@ -136,12 +136,13 @@ def _opened(event: MeetingStarted) -> Meeting:
 
 def _with_speaker(meeting: Meeting, event: RunStarted) -> Meeting:
     data = TurnData.load(event.data or {})
+    member = event.role or data.member  # the first is read under today's id, as the members are
     speaker = Speaker(
-        run=event.run, member=data.member, concluding=bool(data.concluding), heard=len(meeting.turns)
+        run=event.run, member=member, concluding=bool(data.concluding), heard=len(meeting.turns)
     )
     return meeting._replace(
         speakers=(*meeting.speakers, speaker),
-        invited=tuple(member for member in meeting.invited if member != data.member),
+        invited=tuple(other for other in meeting.invited if other != member),
         stopped=meeting.stopped or data.concluding or "",
         moved=event.at,
     )

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from orgos.core.schedule import jobs, runs
 from orgos.core.schedule.requests import Request, Veto
 from orgos.core.schedule.runs import Run
-from orgos.core.state.roles import FOUNDER
+from orgos.core.state.roles import FOUNDER, NAMES_ROLE
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.meetings import WHY, calling, record
@@ -20,11 +20,11 @@ _ROLES_MISPLACED = "a meeting's members go under 'with'. Write 'with: [a, b]', a
 
 
 class JobKeys(NamedTuple):
-    members: Annotated[tuple[str, ...], Also("with")] = ()
+    members: Annotated[tuple[str, ...], Also("with"), NAMES_ROLE] = ()
     topic: str = ""
-    chair: str = ""
+    chair: Annotated[str, NAMES_ROLE] = ""
     rounds: int = calling.DEFAULT_ROUNDS
-    to: str = ""  # who gets the conclusion
+    to: Annotated[str, NAMES_ROLE] = ""  # who gets the conclusion
 
 
 class Schedules(NamedTuple):

@@ -1,13 +1,13 @@
 """What an undo journals of itself. Its changes to signals, tasks and decisions are their own events."""
 
-from orgos.files.events import Event
+from orgos.files.events import ActorId, Event
 
 
 class RunUndone(Event, name="run.undone"):
     """The founder took back these parts of a run. A later undo of the same run may take back more."""
 
     run: str
-    role: str | None = None
+    role: ActorId | None = None
     note: str | None = None
     files: tuple[str, ...] = ()
     reopened: tuple[str, ...] = ()  # signals, as are the withdrawn

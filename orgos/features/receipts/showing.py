@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Iterator
 
 from orgos.core.boot.feature import BootFeature
-from orgos.core.runner import logs
+from orgos.core.runner import logs, secrets
 from orgos.core.schedule.events import RunStarted
 from orgos.core.signals import inbox
 from orgos.core.signals.events import SignalForwarded, SignalReopened, SignalSnoozed
@@ -67,6 +67,7 @@ def diff(snap: Snapshot, receipt: Receipt) -> str:
         new_name = f"b/{name}" if change.after else "/dev/null"
         hunks = "(Its text is private.)\n" if change.path.startswith(private) else _hunks(change, contents)
         parts.append(f"--- {old_name}\n+++ {new_name}\n{hunks}")
+    secrets.keep_out_of_logs(snap)
     return logs.redacted("".join(parts))
 
 

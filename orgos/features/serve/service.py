@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from orgos.core.runner import launch
+from orgos.core.runner import secrets
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.doctor import macos
 from orgos.features.serve import variables
@@ -31,8 +31,8 @@ def render(kind: str, snap: Snapshot, webhook_port: int | None) -> ServiceFile:
     argv = [sys.executable, "-P", "-m", "orgos", verb, "--root", str(snap.root)]
     if webhook_port is not None:
         argv += ["--webhook-port", str(webhook_port)]
-    secrets = launch.secrets(snap)
-    env = variables.carried(secrets)
+    secret_names = secrets.of_features(snap) | secrets.of_roles(snap)
+    env = variables.carried(secret_names)
     if not all(word.isprintable() for word in (*argv, *env.values())):
         raise OrgosError("a path holds a line break or a control character, which no service can. Rename it.")
     company = text.slug(snap.root.name) or "company"
@@ -42,7 +42,7 @@ def render(kind: str, snap: Snapshot, webhook_port: int | None) -> ServiceFile:
         file = _launchd_plist(f"orgos-{company}", argv, env)
     else:
         file = _crontab_line(argv, env)
-    lacking = variables.warnings(secrets, under_launchd=kind == "launchd")
+    lacking = variables.warnings(secret_names, under_launchd=kind == "launchd")
     return file._replace(warnings=(*file.warnings, *lacking, *macos.warnings(snap)))
 
 

@@ -3,12 +3,12 @@
 from typing import Annotated
 
 from orgos.core.signals.events import Sending
-from orgos.files.events import Event
+from orgos.files.events import Event, Renamable
 from orgos.files.stored import Key
 
 
 class DutyMoved(Event, name="duty.moved"):
-    duty: str  # `primary`, `role:ID` or `job:NAME`
+    duty: Annotated[str, Renamable(pattern="(?<=^role:).+")]  # `primary`, `role:ID` or `job:NAME`
     previous: Annotated[str | None, Key("from")] = None  # its holder until now
     to: str
     despite: str | None = None  # the other machine that the files named at the time

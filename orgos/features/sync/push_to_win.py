@@ -32,8 +32,8 @@ _OR_NO_SUCH_FILE = (0, 128)  # exit codes of `git cat-file`
 class _TrialJournal(Journal):
     """New lines reach the index, where the trial reads them back, and `unwritten`, but no file."""
 
-    def __init__(self, root: Path, cache: Cache) -> None:
-        super().__init__(root, JOURNAL, cache)
+    def __init__(self, real: Journal, root: Path) -> None:
+        super().__init__(root, JOURNAL, real.cache, real.renames.current_name)
         self.unwritten: list[Line] = []
 
     @override
@@ -52,7 +52,7 @@ class Trial(Transaction):
 
     def __init__(self, company: Company, cache: Cache) -> None:
         super().__init__(company, cache, housekeep)
-        self.journal = _TrialJournal(self.root, cache)
+        self.journal = _TrialJournal(self.journal, self.root)
         self.ledger = Ledger(self.journal, lambda: self.now)
         self.files: dict[str, str] = {}
 

@@ -1,6 +1,7 @@
 """The events of a conversation. A role's answers are plain replies."""
 
 from orgos.core.signals.events import Sending
+from orgos.files.events import ActorId
 from orgos.files.stored import Stored
 
 
@@ -13,13 +14,13 @@ class TalkRun(Stored):
 class TalkSaid(Sending, name="talk.said"):
     """The founder takes a turn. It sends their request, unless the `chat.told` before it has."""
 
-    role: str
+    role: ActorId
     thread: str
 
 
 class TalkUnanswered(Sending, name="talk.unanswered"):
     """A run has left a request of the founder's open, and they are told."""
 
-    role: str
+    role: ActorId
     request: str
     run: str

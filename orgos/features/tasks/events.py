@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from orgos.core.signals.events import Consuming, Sending
-from orgos.files.events import Event
+from orgos.files.events import ActorId, Event
 from orgos.files.stored import Codec, Instant, JsonObject, Stored
 
 # Values for keys of a task's header. An empty one removes its key.
@@ -41,7 +41,7 @@ class Routing(Sending, Consuming):
     title: str | None = None
     pr: str | None = None
     reassigned: bool | None = None  # the status stays, and a new assignee is told in place of the old
-    assignee: str | None = None
+    assignee: ActorId | None = None
     told: tuple[str, ...] | None = None
     told_by: str | None = None  # the id of the signal that tells them
     edit: Edit | None = None
@@ -110,13 +110,13 @@ class TaskClaimed(TaskChange, LeaseTerms, name="task.claimed"):
 class TaskContested(TaskEvent, name="task.contested"):
     """A claim was refused, since another has the task."""
 
-    holder: str | None = None
+    holder: ActorId | None = None
 
 
 class TaskReleased(TaskChange, name="task.released"):
     lease: str
     how: Ending
-    holder: str | None = None
+    holder: ActorId | None = None
     not_before: Instant | None = None  # after a lost attempt: when the task comes back
     dead_letter: bool | None = None  # that attempt was its last
 

@@ -39,6 +39,19 @@ class Tasks(Feature):
         yield FileKeys(task_files.FILE_KIND, task_files.Header)
 
     @override
+    def finished_files(self, snap: Snapshot) -> Iterable[str]:
+        from orgos.features.tasks.board import load_board
+
+        board = load_board(snap)
+        return [task.path for task in board.tasks.values() if task.status in board.workflow.closed]
+
+    @override
+    def role_retired(self, tx: Transaction, role: str) -> None:
+        from orgos.features.tasks import router
+
+        router.take_back_from_role(tx, role)
+
+    @override
     def housekeep(self, tx: Transaction) -> None:
         from orgos.features.tasks import router
 

@@ -58,6 +58,19 @@ def take_back_from_run(tx: Transaction, run: "Run") -> None:
             alerts.raise_alert(tx, task.id, f"The task {task.id} ({task.title}) was left unfinished: {note}.")
 
 
+def take_back_from_role(tx: Transaction, role: str) -> None:
+    """End the leases of a role that retires, at no cost in attempts."""
+    route(tx)  # first, so that the new assignees are told
+    board = load_board(tx)
+    for task in board.tasks.values():
+        if task.lease and task.lease.holder == role:
+            note = f"{role} was retired"
+            release = expiry.release_event(
+                board.workflow.rules, task.attempts, how="released", at=tx.now, note=note
+            )
+            _take_back(tx, task, release)
+
+
 def _finish_edit(tx: Transaction, board: Board, task: Task, keys: HeaderKeys) -> None:
     """Write an edit that was journalled, and that a crash kept from the file."""
     from orgos.features.tasks import changes

@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 from orgos.core.signals.signal_files import Priority
 from orgos.core.state.keys import FileKind
+from orgos.core.state.roles import NAMES_ROLE
 from orgos.features.tasks.events import HeaderKeys
 from orgos.files import header, text
 from orgos.files.errors import OrgosError
@@ -79,7 +80,7 @@ class Header(NamedTuple):
     title: Annotated[str, Also("subject")] = ""
     status: Annotated[str, Spelled(state_name), Also("state")] = ""
     priority: Priority = "normal"
-    assignee: Annotated[str, Spelled(_parse_assignee, shaped=True), Also("assigned_to")] = ""
+    assignee: Annotated[str, Spelled(_parse_assignee, shaped=True), Also("assigned_to"), NAMES_ROLE] = ""
     depends_on: Annotated[
         tuple[str, ...],
         Spelled(_parse_ids, shaped=True),

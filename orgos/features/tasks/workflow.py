@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Annotated, Literal, NamedTuple
 
 from orgos.core.state.keys import FileKind
-from orgos.core.state.roles import FOUNDER
+from orgos.core.state.roles import FOUNDER, NAMES_ROLE
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks.events import Verdict
 from orgos.features.tasks.task_files import state_name
@@ -38,7 +38,9 @@ _VERDICTS: dict[str, Verdict] = {"qa_pass": "pass", "qa_fail": "fail"}
 class State(NamedTuple):
     column: str = ""
     to: Annotated[tuple[StateName, ...], Also("moves")] = ()  # the states that a command may move a task to
-    tell: Annotated[tuple[str, ...], Also("notify")] = ()  # who gets a signal when a task comes here
+    tell: Annotated[
+        tuple[str, ...], Also("notify"), NAMES_ROLE
+    ] = ()  # who gets a signal when a task comes here
     ready: bool = False  # a task here is offered as work to claim
     acts_as: ActsAs = ""
     lines: dict[str, int] = {}  # the line of each key, which the reader fills in for messages

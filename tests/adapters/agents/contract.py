@@ -81,6 +81,13 @@ class OnABench:
 
 
 class Contract(OnABench):
+    def test_its_shell_has_its_own_secrets_and_no_other_roles(self, bench):
+        bench.env |= {"SHOP_API_KEY": "the-cto-has-this", "BOOKS_URL": "the-cmo-has-this"}
+        bench.office.write("roles/cmo.md", "---\nsecrets: [BOOKS_URL]\n---\nYou announce it.\n")
+        bench.configure({"secrets": ["SHOP_API_KEY"]})
+        bench.run('echo "$SHOP_API_KEY,$BOOKS_URL" > given.txt')
+        assert (bench.workdir / "given.txt").read_text() == "the-cto-has-this,\n"
+
     def test_is_booted_consumes_a_signal_and_has_its_usage_recorded(self, bench):
         office = bench.office
         office.write("skills/haiku/SKILL.md", "---\nname: haiku\n---\nCount five, seven, five.\n")

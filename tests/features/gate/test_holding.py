@@ -65,6 +65,15 @@ def test_a_standing_rule_holds_until_the_founder_revokes_it(office, hook):
     assert hook(office, PUSH).code == 2
 
 
+def test_a_standing_rule_follows_a_rename_and_not_a_retirement(office, hook):
+    hook(office, PUSH)
+    approve(office, "--always")
+    office.act("founder", "role", "rename", "cto", "ada")
+    assert hook(office, PUSH, role="ada").code == 0
+    office.act("founder", "role", "retire", "ada", "--to", "cmo")
+    assert hook(office, PUSH, role="cmo").code == 2
+
+
 def test_a_rejected_command_is_not_asked_again_for_a_day(office, hook):
     hook(office, PUSH)
     office.act("founder", "decision", "reject", *waiting(office), "--note", "Use a new branch.")
