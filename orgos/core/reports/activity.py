@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 
 from orgos.core.reports import page
-from orgos.core.reports.entries import dismiss_command
+from orgos.core.reports.entries import dismissable
 from orgos.core.reports.events import BriefSaved
 from orgos.core.reports.feature import ReportFeature
-from orgos.core.reports.page import Rank, Section
+from orgos.core.reports.page import Entry, Rank, Remedy, Section, Subject
 from orgos.core.schedule import due, retries, runs
 from orgos.core.schedule.events import MissedSlots, RunEnded, SlotClaimed
 from orgos.core.schedule.failures import FAILURES
@@ -69,7 +69,7 @@ def answers(snap: Snapshot, since: Bookmark) -> Section:
         signal = inbox.get(snap, answer.signal or "")
         title = inline(signal.title) if signal else ""
         note = inline(answer.note or "", limit=200)
-        entries.append(f"{inline(answer.actor)} on **{title}**: {note}")
+        entries.append(_about_signal(answer.signal or "", f"{inline(answer.actor)} on **{title}**: {note}"))
     total = snap.journal.count(SignalAnswered, Where(past=since))
     return Section("Answers to you", entries, see_more=_ALL_SIGNALS, rank=Rank.ANSWERS, total=total)
 
@@ -79,7 +79,7 @@ def handoffs(snap: Snapshot, since: Bookmark) -> Section:
     entries = releases(snap, since)
     if others := _count_handoffs(snap, since) - len(entries):
         noun = "other handoff" if entries else "handoff"
-        entries.append(f"{text.count(others, noun)}: `{_ALL_SIGNALS}`")
+        entries.append(Entry(f"{text.count(others, noun)}:", f"`{_ALL_SIGNALS}`", subject=Subject("signals")))
     return Section("Handoffs", entries, see_more=_ALL_SIGNALS, rank=Rank.ACTIVITY)
 
 
@@ -188,7 +188,13 @@ def missed_slots(snap: Snapshot, since: Bookmark) -> Iterator[str]:
         count = sum(gap.count for gap in gaps)
         over = "over " if count >= due.MAX_MISSED else ""
         slots = text.count(count, "slot")
-        yield f"**{inline(job)}** missed {over}{slots}, from {snap.when(gaps[0].first)}. {dismiss_command(job)}"
+        words = f"**{inline(job)}** missed {over}{slots}, from {snap.when(gaps[0].first)}."
+        day = times.show(gaps[0].first, snap.zone, "%Y-%m-%d")
+        yield dismissable(words, job, Subject("runs", day))
+
+
+def _about_signal(signal_id: str, words: str) -> Entry:
+    return Entry(words, subject=Subject("signal", signal_id))
 
 
 def _describe_handoff(event: SignalHandoff | SignalForwarded) -> str:
@@ -200,7 +206,7 @@ def _describe_handoff(event: SignalHandoff | SignalForwarded) -> str:
     recipients = inline(", ".join(event.to or ()), limit=60)
     title = inline(event.title or "")
     line = f"{inline(sender)} → {recipients}: {title}"
-    return f"{line} ({inline(kind)})" if kind else line
+    return _about_signal(event.signal, f"{line} ({inline(kind)})" if kind else line)
 
 
 def _describe_closing(snap: Snapshot, closing: SignalClosed) -> str:
@@ -219,25 +225,28 @@ def _withdrawn(snap: Snapshot, since: Bookmark) -> Iterator[str]:
     for event in journalled + sorted(fresh, key=lambda event: event.signal):
         signal = inbox.get(snap, event.signal)
         if signal and signal.end == "withdrawn":  # or else its file has come back
-            yield f"Withdrawn, since its file is gone: {inline(event.title)} ({inline(event.signal)})"
+            words = f"Withdrawn, since its file is gone: {inline(event.title)} ({inline(event.signal)})"
+            yield _about_signal(event.signal, words)
 
 
 def _cut_short(snap: Snapshot, since: Bookmark) -> Iterator[str]:
     """A line for each signal that was closed by an edit of its file, while several recipients had a share."""
     by_hand = Where({SignalClosed.cut_short: PRESENT}, past=since)
     closings = snap.journal.select(SignalClosed, by_hand, newest=page.LINES)
-    cut_short = [(closing.title, list(closing.cut_short or ())) for closing in closings]
+    cut_short = [(closing.signal, closing.title, list(closing.cut_short or ())) for closing in closings]
     # Their files say so, and no command has journalled that yet. They are sorted, as the cache has no order.
     present = snap.memo(Reconciliation).signals.values()
     for signal in sorted(signal for signal in present if signal.status and not signal.end):
         as_if_open = signal._replace(status="")
-        cut_short.append((signal.title, inbox.waiting_on(snap, as_if_open)))
-    for title, waiting in cut_short:
+        cut_short.append((signal.id, signal.title, inbox.waiting_on(snap, as_if_open)))
+    for signal_id, title, waiting in cut_short:
         if len(waiting) > 1:  # a sole recipient who marks the file done has handled it
-            yield f"Closed by hand while {inline(', '.join(waiting))} were waiting: {inline(title)}"
+            words = f"Closed by hand while {inline(', '.join(waiting))} were waiting: {inline(title)}"
+            yield Entry(words, subject=Subject("signal", signal_id), remedies=[Remedy("reopen", signal_id)])
 
 
 def _snoozed_by_roles(snap: Snapshot, since: Bookmark) -> Iterator[str]:
     for snooze in snap.journal.since(since, SignalSnoozed, newest=page.LINES):
         if snooze.actor != FOUNDER:
-            yield f"{inline(snooze.actor)} snoozed until {snap.when(snooze.until)}: {inline(snooze.title)}"
+            words = f"{inline(snooze.actor)} snoozed until {snap.when(snooze.until)}: {inline(snooze.title)}"
+            yield _about_signal(snooze.signal, words)

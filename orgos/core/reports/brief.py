@@ -9,7 +9,7 @@ from orgos.core.reports import activity, board, check, entries, open_alerts, pag
 from orgos.core.reports.events import BriefSaved, PageKind
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.reports.items import Item
-from orgos.core.reports.page import Rank, Section
+from orgos.core.reports.page import Entry, Rank, Remedy, Section, Subject
 from orgos.core.schedule import due, jobs, runs
 from orgos.core.schedule.runs import Run, RunJson
 from orgos.core.signals import inbox
@@ -84,19 +84,31 @@ class Findings(NamedTuple):
     warnings: dict[str, str]
 
 
+class Outline(NamedTuple):
+    """A page before it is cut to its length. The queue is not among its sections."""
+
+    summary: str
+    sections: list[Section]
+
+
 def compose(snap: Snapshot) -> Brief:
+    summary, sections = outline(snap)
+    waiting = snap.memo(queue.waiting)
+    needs_you = section("Needs you", waiting, partial(entries.queue_item, snap), "orgos review", Rank.TOP)
+    title = f"{inline(snap.name)}: morning brief, {times.show(snap.now, snap.zone, '%A %d %B %Y, %H:%M')}"
+    return Brief(summary=summary, text=page.render(snap, title, summary, [needs_you, *sections]))
+
+
+def outline(snap: Snapshot) -> Outline:
     since = activity.last_brief(snap)
     from_features = snap.features.gather(ReportFeature, lambda feature: feature.brief_sections(snap, since))
     findings = find(snap, since)
     sections = [
-        section("Needs you", findings.waiting, partial(entries.queue_item, snap), "orgos review", Rank.TOP),
         *trouble_sections(snap, since, findings),
         activity.handoffs(snap, since),
         *from_features,
     ]
-    summary = summarise(snap, findings, from_features)
-    title = f"{inline(snap.name)}: morning brief, {times.show(snap.now, snap.zone, '%A %d %B %Y, %H:%M')}"
-    return Brief(summary=summary, text=page.render(snap, title, summary, sections))
+    return Outline(summary=summarise(snap, findings, from_features), sections=sections)
 
 
 def find(snap: Snapshot, since: Bookmark) -> Findings:
@@ -260,7 +272,7 @@ def _failures(snap: Snapshot, since: Bookmark) -> Iterator[str]:
     for name, run in last_failure.items():
         if name not in failing:
             what = f"**{inline(name)}** ({snap.when(run.started)}) {run.outcome}"
-            yield f"{what}, and has run well since. {entries.dismiss_command(name)}"
+            yield entries.dismissable(f"{what}, and has run well since.", name, Subject("run", run.id))
 
 
 def _failed_and_missed_runs(snap: Snapshot, since: Bookmark) -> list[Run]:
@@ -284,7 +296,8 @@ def _silent_scheduler(snap: Snapshot) -> Iterator[str]:
     if late:
         oldest, name = min(late)
         others = f" and {len(late) - 1} more" if len(late) > 1 else ""
-        yield f"**The scheduler is not running**: {inline(name)}{others} due since {snap.when(oldest)}. `orgos tick`"
+        words = f"**The scheduler is not running**: {inline(name)}{others} due since {snap.when(oldest)}."
+        yield Entry(words, "`orgos tick`", subject=Subject("runs"))
 
 
 def stale_board_age(snap: Snapshot) -> float | None:
@@ -300,5 +313,9 @@ def stale_board_age(snap: Snapshot) -> float | None:
 
 def _stale_board(snap: Snapshot) -> Iterator[str]:
     if age := stale_board_age(snap):
-        actions = f"`orgos state set --stage TEXT` or {entries.dismiss_command(board.STALE_LINE)}"
-        yield f"The board's stage and priorities are stale: set {times.span(age)} ago. {actions}"
+        yield Entry(
+            f"The board's stage and priorities are stale: set {times.span(age)} ago.",
+            f"`orgos state set --stage TEXT` or {entries.dismiss_command(board.STALE_LINE)}",
+            subject=Subject("file", board.PATH),
+            remedies=[Remedy("dismiss", board.STALE_LINE)],
+        )

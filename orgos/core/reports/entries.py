@@ -1,6 +1,7 @@
 """How the morning brief words each thing that it lists. Most entries end in the command that deals with it."""
 
 from orgos.core.reports.items import Item
+from orgos.core.reports.page import Entry, Remedy, Subject
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS, Signal
 from orgos.core.state.alerts import Alert
@@ -29,39 +30,61 @@ def queue_item(snap: Snapshot, item: Item) -> str:
     return "\n".join([head, *(f"  - {inline(line, limit=240)}" for line in detail)])
 
 
-def overdue_signal(snap: Snapshot, signal: Signal) -> str:
+def overdue_signal(snap: Snapshot, signal: Signal) -> Entry:
     """The entry of a late signal, which must wait on at least one role."""
     waiting = inbox.waiting_on(snap, signal)
     head = f"{DOTS[signal.colour(snap.now)]} **{inline(signal.title)}**"
     facts = f"{inline(', '.join(waiting), limit=60)}, {times.span(snap.now - signal.due)} late"
     close = _command("signal done", signal.id)
+    subject = Subject("signal", signal.id)
+    closing = Remedy("close", signal.id)
     if not snap.settings.runners:  # `orgos run` would only fail
-        return f"{head}: {facts}. {_command('signal show', signal.id)} or {close}"
+        commands = f"{_command('signal show', signal.id)} or {close}"
+        return Entry(f"{head}: {facts}.", commands, subject=subject, remedies=[closing])
     role = next(member for name in waiting if name != FOUNDER for member in snap.team.members(name))
-    return f"{head} ({inline(signal.id)}): {facts}. {_command('run', role)} or {close}"
+    return Entry(
+        f"{head} ({inline(signal.id)}): {facts}.",
+        f"{_command('run', role)} or {close}",
+        subject=subject,
+        remedies=[Remedy("run", role), closing],
+    )
 
 
-def expired_signal(snap: Snapshot, alert: Alert) -> str:
+def expired_signal(snap: Snapshot, alert: Alert) -> Entry:
     signal = inbox.get(snap, alert.id)
     who = inline(", ".join(inbox.waiting_on(snap, signal)), limit=60) if signal else "nobody"
-    actions = f"{_command('signal reopen', alert.id)} or {_command('dismiss', alert.id)}"
-    return f"**{inline(alert.text)}**: never handled by {who}. {actions}"
+    return Entry(
+        f"**{inline(alert.text)}**: never handled by {who}.",
+        f"{_command('signal reopen', alert.id)} or {_command('dismiss', alert.id)}",
+        subject=Subject("signal", alert.id),
+        remedies=[Remedy("reopen", alert.id), Remedy("dismiss", alert.id)],
+    )
 
 
-def failure(snap: Snapshot, alert: Alert) -> str:
+def failure(snap: Snapshot, alert: Alert) -> Entry:
     """The entry of a job or a role that is still failing."""
     again = f", {alert.times} times running" if alert.times > 1 else ""
-    actions = f"{_command('runs show', alert.run)} or {_command('dismiss', alert.id)}"
-    return f"**{inline(alert.id)}** ({snap.when(alert.at)}{again}) {inline(alert.text, limit=200)} {actions}"
+    return Entry(
+        f"**{inline(alert.id)}** ({snap.when(alert.at)}{again}) {inline(alert.text, limit=200)}",
+        f"{_command('runs show', alert.run)} or {_command('dismiss', alert.id)}",
+        subject=Subject("run", alert.run),
+        remedies=[Remedy("retry", alert.run), Remedy("dismiss", alert.id)],
+    )
 
 
-def warning(name: str, message: str) -> str:
-    return f"{inline(message, limit=300)} {_command('dismiss', name)}"
+def warning(name: str, message: str) -> Entry:
+    return dismissable(inline(message, limit=300), name)
 
 
-def file_problem(problem: Problem) -> str:
+def file_problem(problem: Problem) -> Entry:
     line = inline(str(problem), limit=300)
-    return f"⚠️ {line}" if problem.severity == "error" else line
+    words = f"⚠️ {line}" if problem.severity == "error" else line
+    return Entry(words, subject=Subject("file", problem.path))
+
+
+def dismissable(words: str, name: str, subject: Subject | None = None) -> Entry:
+    """An entry whose one remedy is to dismiss it by this name."""
+    return Entry(words, dismiss_command(name), subject=subject, remedies=[Remedy("dismiss", name)])
 
 
 def dismiss_command(name: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from orgos.core.boot import templates
 from orgos.core.state.snapshot import Snapshot
@@ -34,8 +34,52 @@ class Rank(IntEnum):
     ACTIVITY = 90
 
 
+SubjectKind = Literal["signal", "signals", "run", "runs", "role", "task", "goal", "meeting", "file", "period"]
+RemedyVerb = Literal["dismiss", "run", "retry", "close", "reopen", "revert", "come back"]
+
+
+class Subject(NamedTuple):
+    """What an entry is about. The id of a file is its path, of runs their day, and of a period its beginning."""
+
+    kind: SubjectKind
+    id: str = ""
+
+
+class Remedy(NamedTuple):
+    verb: RemedyVerb
+    target: str = ""
+
+
+class Entry(str):
+    """An entry's text, which ends in its commands, together with the parts from which a page makes links and buttons.
+
+    It is a string because users' templates print it.
+    """
+
+    __slots__ = ("remedies", "subject", "words")
+    words: str  # without the commands
+    subject: Subject | None
+    remedies: Sequence[Remedy]
+
+    def __new__(
+        cls,
+        words: str,
+        commands: str = "",
+        *,
+        subject: Subject | None = None,
+        remedies: Sequence[Remedy] = (),
+    ) -> Self:
+        entry = super().__new__(cls, f"{words} {commands}" if commands else words)
+        entry.words = words
+        entry.subject = subject
+        entry.remedies = remedies
+        return entry
+
+
 class Section(NamedTuple):
     """Each entry is one list item, which may run to several lines. Pass others' text through `text.inline`.
+
+    An entry that is an `Entry` gets a link and buttons on the dashboard.
 
     Users' templates read `title`, `entries`, `more`, `rank` and `total`.
     """

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from functools import partial
 
-from orgos.core.reports import activity, brief, entries, page, spending
-from orgos.core.reports.brief import Brief
+from orgos.core.reports import activity, brief, entries, page, queue, spending
+from orgos.core.reports.brief import Brief, Outline
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.reports.items import Item
-from orgos.core.reports.page import Rank, Section
+from orgos.core.reports.page import Entry, Rank, Section, Subject
 from orgos.core.schedule import runs
 from orgos.core.schedule.failures import FAILURES
 from orgos.core.schedule.runs import Run
@@ -20,20 +20,26 @@ _COSTLIEST = 3  # roles that the spend names
 
 def compose(snap: Snapshot, begins: float) -> Brief:
     """The page for the time from `begins` until now."""
+    summary, sections = outline(snap, begins)
+    waiting = snap.memo(queue.waiting)
+    needs_you = brief.section("Needs you", waiting, partial(_short_item, snap), "orgos review", Rank.TOP)
+    title = f"{inline(snap.name)}: from {snap.when(begins)} to {snap.when(snap.now)}"
+    words = page.render(snap, title, summary, [needs_you, *sections])
+    return Brief(summary=summary, text=words, since=activity.bookmark(begins))
+
+
+def outline(snap: Snapshot, begins: float) -> Outline:
     since = activity.bookmark(begins)
     from_features = snap.features.gather(ReportFeature, lambda feature: feature.period_sections(snap, since))
     shipped = _shipped(snap, since)
     findings = brief.find(snap, since)
     sections = [
-        brief.section("Needs you", findings.waiting, partial(_short_item, snap), "orgos review", Rank.TOP),
         shipped,
         *brief.trouble_sections(snap, since, findings),
         _spend(snap, begins),
         *from_features,
     ]
-    summary = brief.summarise(snap, findings, from_features)
-    title = f"{inline(snap.name)}: from {snap.when(begins)} to {snap.when(snap.now)}"
-    return Brief(summary=summary, text=page.render(snap, title, summary, sections), since=since)
+    return Outline(summary=brief.summarise(snap, findings, from_features), sections=sections)
 
 
 def _short_item(snap: Snapshot, item: Item) -> str:
@@ -57,7 +63,7 @@ def _spend(snap: Snapshot, begins: float) -> Section:
         line += f" {failed} failed."
     if costliest := _costliest_roles(snap, launched):
         line += f" Most by {costliest}."
-    return Section("Spend", [f"{line} `orgos costs`"], rank=Rank.UPCOMING)
+    return Section("Spend", [Entry(line, "`orgos costs`", subject=Subject("runs"))], rank=Rank.UPCOMING)
 
 
 def _costliest_roles(snap: Snapshot, launched: list[Run]) -> str:

@@ -14,7 +14,7 @@ from orgos.core.signals.events import (
 )
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.signals.reconcile import Reconciliation, numbered
-from orgos.core.signals.signal_files import FOLDER, Header
+from orgos.core.signals.signal_files import FOLDER, TITLE_LENGTH, Header
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
@@ -80,6 +80,20 @@ def reply(tx: Transaction, name: str, message: str) -> tuple[Signal, Signal | No
     return _after_housekeeping(tx, signal), inbox.get(tx, event.sends[0].id)
 
 
+def nudge(tx: Transaction, name: str, message: str) -> tuple[str, ...]:
+    """Send words to the others that a signal waits on, and wake them. It stays open. Gives their names."""
+    signal = inbox.find(tx, name)
+    own_shares(tx, signal)  # raises if it is not open
+    to = tuple(recipient for recipient in inbox.waiting_on(tx, signal) if recipient != tx.actor)
+    if not to:
+        raise OrgosError(f"{signal.id} waits on nobody but you.")
+    if not message.strip():
+        raise OrgosError("the message is empty. Say what you want done.")
+    tx.record(reply_event(signal, tx.actor, to, message, shares=None))
+    tx.housekeep()
+    return to
+
+
 def reply_event(
     signal: Signal, sender: str, to: tuple[str, ...], message: str, shares: tuple[str, ...] | None
 ) -> SignalReplied:
@@ -133,6 +147,17 @@ def snooze(tx: Transaction, name: str, until: str) -> Signal:
     return _after_housekeeping(tx, signal)
 
 
+def bring_back(tx: Transaction, name: str) -> Signal:
+    """End the snooze of every share now."""
+    signal = inbox.find(tx, name)
+    own_shares(tx, signal)  # raises if it is not open
+    asleep = tuple(share for share in signal.waiting if share not in signal.awake(tx.now))
+    if not asleep:
+        raise OrgosError(f"{signal.id} is not snoozed.")
+    tx.record(SignalSnoozed(signal=signal.id, shares=asleep, title=signal.title, until=tx.now, expires=None))
+    return _after_housekeeping(tx, signal)
+
+
 def reopen(tx: Transaction, name: str, note: str = "") -> Signal:
     """Open a closed or expired signal again for all its recipients, with its SLA and expiry counted from now."""
     signal = inbox.find(tx, name)
@@ -166,6 +191,11 @@ def own_shares(tx: Transaction, signal: Signal) -> tuple[str, ...]:
     return shares
 
 
+def is_title_cut(title: str) -> bool:
+    """Whether it is too long for a header. `send` then opens the body with the whole of it."""
+    return len(" ".join(title.split())) > TITLE_LENGTH
+
+
 def checked_note(note: str) -> str | None:
     """A note as the journal keeps it: None where it is empty."""
     if len(note) > NOTE_LIMIT:
@@ -182,6 +212,8 @@ def _completed(tx: Transaction, draft: Draft) -> Draft:
     if not tx.actor and tx.team.find(draft.sender) == FOUNDER:
         raise OrgosError("only the founder sends as the founder. Name the script or person who sends this.")
     kind = signal_files.type_name(draft.type) or "message"
+    if is_title_cut(draft.title):
+        draft = draft._replace(body=f"{draft.title.strip()}\n\n{draft.body}".rstrip())
     return draft._replace(
         type=kind,
         to=resolve.recipients(tx, Header(type=kind, to=draft.to)),

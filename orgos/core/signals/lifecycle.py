@@ -36,7 +36,7 @@ DOTS = {"green": "🟢", "yellow": "🟡", "red": "🔴"}
 class Note(NamedTuple):
     """Something that someone did with a signal."""
 
-    what: str  # done, forwarded to ..., snoozed or reopened
+    what: str  # done, forwarded to ..., snoozed, brought back or reopened
     actor: str
     at: float
     text: str
@@ -204,7 +204,7 @@ def _snoozed(signal: Signal, event: SignalSnoozed) -> Signal:
     signal = signal._replace(snoozed=tuple(comes_back.items()), title=event.title or signal.title)
     if event.expires is not None:
         signal = signal._replace(expires=None if event.expires == NEVER else event.expires)
-    return _noted(signal, "snoozed", event)
+    return _noted(signal, "snoozed" if event.until > event.at else "brought back", event)
 
 
 def _ended(signal: Signal, event: SignalClosed | SignalExpired | SignalWithdrawn) -> Signal:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from orgos.core.reports.page import Rank, Section
+from orgos.core.reports.page import Entry, Rank, Remedy, Section, Subject
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.roles import FOUNDER
@@ -66,12 +66,17 @@ def status_line(snap: Snapshot) -> str:
 def brief_sections(snap: Snapshot) -> Iterator[Section]:
     away = absence.latest(snap)
     if line := status_line(snap):
-        yield Section(title="Away", entries=[f"{line} `orgos away --end`"], rank=Rank.NOTICES)
+        entry = Entry(line, "`orgos away --end`", remedies=[Remedy("come back")])
+        yield Section(title="Away", entries=[entry], rank=Rank.NOTICES)
     elif away and snap.now < away.until + absence.WELCOME:
         left = times.show(away.since, snap.zone, "%Y-%m-%dT%H:%M")
         saved = f", or {inline(away.path)}" if away.path else ""
-        line = f"What happened while you were away: `orgos brief --since {left}`{saved}"
-        yield Section(title="Welcome back", entries=[line], rank=Rank.TOP)
+        entry = Entry(
+            "What happened while you were away:",
+            f"`orgos brief --since {left}`{saved}",
+            subject=Subject("period", left),
+        )
+        yield Section(title="Welcome back", entries=[entry], rank=Rank.TOP)
 
 
 def deputy_section(snap: Snapshot, since: Bookmark) -> Section:
@@ -81,7 +86,8 @@ def deputy_section(snap: Snapshot, since: Bookmark) -> Section:
     for signal_id, deputy in reversed(lent.items()):
         signal = inbox.get(snap, signal_id)
         if signal and FOUNDER not in inbox.waiting_on(snap, signal):
-            entries.append(_describe_handling(snap, signal, snap.team.find(deputy) or deputy))
+            words = _describe_handling(snap, signal, snap.team.find(deputy) or deputy)
+            entries.append(Entry(words, subject=Subject("signal", signal.id)))
     return Section("Handled by your deputy", entries, see_more="orgos signal list --all", rank=Rank.ANSWERS)
 
 

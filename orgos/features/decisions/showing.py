@@ -5,7 +5,7 @@ from functools import partial
 
 from orgos.core.reports import page
 from orgos.core.reports.items import Answer, Item
-from orgos.core.reports.page import Rank, Section
+from orgos.core.reports.page import Entry, Rank, Section, Subject
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import pages, record
@@ -35,7 +35,8 @@ def withdrawn_section(snap: Snapshot, since: Bookmark) -> Section:
         decision = record.get(snap, event.decision)
         if decision and decision.state == "withdrawn" and decision.asker == event.asker:
             entry = f"**{text.inline(event.title)}** ({text.inline(event.actor)})"
-            entries.append(f"{entry}: {text.inline(event.note, limit=200)}" if event.note else entry)
+            words = f"{entry}: {text.inline(event.note, limit=200)}" if event.note else entry
+            entries.append(Entry(words, subject=Subject("file", decision.path)))
     return Section(
         title="Withdrawn questions", entries=entries, see_more="orgos decision list --all", rank=Rank.NOTICES
     )
@@ -48,7 +49,8 @@ def two_way_section(snap: Snapshot, since: Bookmark) -> Section:
         if decision.state == "recorded":
             question = decision.question
             who = text.inline(decision.asker or "you")
-            entries.append(f"**{text.inline(question.title)}** ({who}): {text.inline(question.why)}")
+            words = f"**{text.inline(question.title)}** ({who}): {text.inline(question.why)}"
+            entries.append(Entry(words, subject=Subject("file", decision.path)))
     return Section(
         title="Two-way decisions", entries=entries, see_more="orgos decision list --all", rank=Rank.TO_CHECK
     )

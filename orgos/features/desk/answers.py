@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from orgos.core.reports import queue
-from orgos.core.reports.items import Item
+from orgos.core.reports.items import Answer, Item
 from orgos.core.signals import inbox
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -58,16 +58,31 @@ def answer(tx: Transaction, n: int, words: str) -> Answered:
     item = find_item(tx, n)
     parsed = parse_answer.parse(words)
     refuse_other_answers(tx, parsed.whole, answering=n)
-    if parsed.verb == "snooze":
-        return Answered(item=item, message=_snooze(tx, item, parsed.text))
-    if item.options:
+    if item.options and parsed.verb != "snooze":
         parsed = parse_answer.match_option(parsed, item.options)
     if item.kind == "decision":
         parsed = parse_answer.match_question(parsed)
-    message = item.apply_answer(tx, parsed)
+    return Answered(item=item, message=apply(tx, item, parsed))
+
+
+def apply(tx: Transaction, item: Item, given: Answer) -> str:
+    """Give an answer whose verb is certain, as a button's is, and say what was done. Its text is never parsed."""
+    tx.require_founder("answer the queue")
+    if given.verb == "snooze":
+        return _snooze(tx, item, given.text)
+    message = item.apply_answer(tx, given)
     tx.housekeep()
     queue.everything(tx)  # retires the number, so that it cannot answer the same thing's next turn
-    return Answered(item=item, message=message)
+    return message
+
+
+def bring_back(tx: Transaction, item: Item) -> None:
+    """End its snooze now."""
+    tx.require_founder("answer the queue")
+    if not item.snoozed:
+        raise OrgosError(f"item {item.n} is not snoozed.")
+    assert item.n is not None
+    tx.record(QueueSnoozed(number=item.n, until=tx.now))
 
 
 def refuse_other_answers(snap: Snapshot, words: str, answering: int | None = None) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from orgos.core.reports.entries import code, dismiss_command
-from orgos.core.reports.page import Rank, Section
+from orgos.core.reports.page import Entry, Rank, Remedy, Section, Subject
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.goals import standing, trend, views, wording
@@ -43,7 +43,9 @@ def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
         dismissable=[_line_name(goal) for goal in troubled],
     )
     if line := _good_news(snap, since, [goal for goal in goals if goal.state in WELL]):
-        yield Section(title="Goals", entries=[line], see_more=_ALL, rank=Rank.NORMAL)
+        yield Section(
+            title="Goals", entries=[Entry(line, subject=Subject("goal"))], see_more=_ALL, rank=Rank.NORMAL
+        )
 
 
 def for_period(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
@@ -69,7 +71,12 @@ def _trouble_entry(snap: Snapshot, goal: Goal) -> str:
     action = command("goal show", goal.id)
     if goal.state == "unmeasured" and not goal.header.measure:
         action = f"{command('goal report', goal.id)} VALUE"
-    return f"{entry} {code(action)} or {dismiss_command(_line_name(goal))}"
+    return Entry(
+        entry,
+        f"{code(action)} or {dismiss_command(_line_name(goal))}",
+        subject=Subject("goal", goal.id),
+        remedies=[Remedy("dismiss", _line_name(goal))],
+    )
 
 
 def _line_name(goal: Goal) -> str:
@@ -110,7 +117,9 @@ def _good_news(snap: Snapshot, since: Bookmark, well: list[Goal]) -> str:
 def _movement_entry(snap: Snapshot, since: Bookmark, goal: Goal) -> str:
     movement = _moved(snap, since, goal) if goal.line else _kept(snap, since, goal)
     entry = f"{_head(goal)}: {goal.state}, {inline(movement, limit=200)}."
-    return f"{entry} Its command fails ({inline(goal.error)})." if goal.error else entry
+    if goal.error:
+        entry += f" Its command fails ({inline(goal.error)})."
+    return Entry(entry, subject=Subject("goal", goal.id))
 
 
 def _moved(snap: Snapshot, since: Bookmark, goal: Goal) -> str:

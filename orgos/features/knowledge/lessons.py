@@ -69,7 +69,7 @@ def revert(tx: Transaction, name: str) -> Change:
 
 def brief_section(snap: Snapshot, since: Bookmark) -> "Section":
     """The changes that still stand, newest first, each with the command that undoes it."""
-    from orgos.core.reports.page import Rank, Section
+    from orgos.core.reports.page import Entry, Rank, Remedy, Section, Subject
 
     no_reverts = Where({LessonChanged.reverts: None}, past=since)
     entries = []
@@ -79,7 +79,13 @@ def brief_section(snap: Snapshot, since: Bookmark) -> "Section":
             what = text.inline(_describe(change), limit=300)
             role = text.inline(change.role)
             change_id = text.slug(change.id)
-            entries.append(f"**{role}**: {what} `orgos lesson revert {change_id}`")
+            entry = Entry(
+                f"**{role}**: {what}",
+                f"`orgos lesson revert {change_id}`",
+                subject=Subject("role", change.role),
+                remedies=[Remedy("revert", change.id)],
+            )
+            entries.append(entry)
     return Section(title="New lessons", entries=entries, see_more="orgos lesson list", rank=Rank.LEARNED)
 
 

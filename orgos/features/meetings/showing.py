@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from orgos.core.reports import page
-from orgos.core.reports.page import Rank, Section
+from orgos.core.reports.page import Entry, Rank, Section, Subject
 from orgos.core.schedule import due, jobs
 from orgos.core.schedule.requests import Request
 from orgos.core.state import machines
@@ -111,10 +111,12 @@ def describe_remark(meeting: Meeting) -> str:
 
 
 def open_lines(snap: Snapshot) -> list[str]:
-    return [
-        f"**{text.inline(meeting.topic)}** ({meeting.id}): {describe_progress(snap, meeting)}"
-        for meeting in record.open_meetings(snap)
-    ]
+    return [_entry(meeting, describe_progress(snap, meeting)) for meeting in record.open_meetings(snap)]
+
+
+def _entry(meeting: Meeting, news: str) -> Entry:
+    words = f"**{text.inline(meeting.topic)}** ({meeting.id}): {news}"
+    return Entry(words, subject=Subject("meeting", meeting.id))
 
 
 def brief_section(snap: Snapshot, since: Bookmark) -> Section:
@@ -125,7 +127,7 @@ def brief_section(snap: Snapshot, since: Bookmark) -> Section:
         meeting = record.find(snap, key)
         if meeting.ending and meeting.caller != FOUNDER:
             outcome = text.inline(meeting.ending.conclusion or meeting.ending.failure, limit=200)
-            entries.append(f"**{text.inline(meeting.topic)}** ({meeting.id}): {outcome}")
+            entries.append(_entry(meeting, outcome))
     return Section(title="Meetings", entries=entries, see_more="orgos meeting list", rank=Rank.NOTICES)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from orgos.core.reports import page
-from orgos.core.reports.entries import dismiss_command
-from orgos.core.reports.page import Rank, Section
+from orgos.core.reports.entries import dismissable
+from orgos.core.reports.page import Entry, Rank, Section, Subject
 from orgos.core.signals.signal_files import type_name
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot
@@ -25,13 +25,17 @@ def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
     # By the name that dismisses each line.
     lines = dict(_waiting_for_builds(snap, board))
     for task_id in _lost_ids(snap, board, since):
-        lines[f"gone-{task_id}"] = f"The file of the open task {inline(task_id)} is gone."
+        name = f"gone-{task_id}"
+        lines[name] = dismissable(f"The file of the open task {inline(task_id)} is gone.", name)
     for task in filter(board.skips_qa, board.tasks.values()):
         # Once such a task is routed, an alert of the same name says this instead.
-        lines[f"skipped-qa-{task.id}"] = inline(messages.skipped_qa(task), limit=300)
+        name = f"skipped-qa-{task.id}"
+        lines[name] = dismissable(
+            inline(messages.skipped_qa(task), limit=300), name, Subject("task", task.id)
+        )
     yield Section(
         title="Tasks",
-        entries=[f"{line} {dismiss_command(name)}" for name, line in lines.items()],
+        entries=list(lines.values()),
         see_more="orgos task list",
         rank=Rank.STALLED,
         dismissable=list(lines),
@@ -65,7 +69,7 @@ def failure_signal_types(snap: Snapshot) -> Iterator[str]:
                 yield type_name(f"task-{state}")
 
 
-def _waiting_for_builds(snap: Snapshot, board: Board) -> Iterator[tuple[str, str]]:
+def _waiting_for_builds(snap: Snapshot, board: Board) -> Iterator[tuple[str, Entry]]:
     """The name and the line of each task that has waited too long."""
     submitted = (
         task for task in board.tasks.values() if board.workflow.acts_as(task.status) == "pr_submitted"
@@ -76,10 +80,10 @@ def _waiting_for_builds(snap: Snapshot, board: Board) -> Iterator[tuple[str, str
         name = f"build-{task.id}"
         if waited > _BUILD_PATIENCE and not alerts.is_line_dismissed(snap, name, since=submitted_at):
             title = inline(task.title)
-            yield (
-                name,
-                f"**{title}** has had no build result for {times.span(waited)} ({inline(task.header.pr)}).",
+            words = (
+                f"**{title}** has had no build result for {times.span(waited)} ({inline(task.header.pr)})."
             )
+            yield name, dismissable(words, name, Subject("task", task.id))
 
 
 def _lost_ids(snap: Snapshot, board: Board, since: Bookmark) -> list[str]:
@@ -102,4 +106,5 @@ def _lost_ids(snap: Snapshot, board: Board, since: Bookmark) -> list[str]:
 def _done_entry(move: TaskMoved) -> str:
     title = move.title or move.task
     entry = f"**{inline(title)}** ({inline(move.actor)})"
-    return f"{entry}: {inline(move.note)}" if move.note else entry
+    words = f"{entry}: {inline(move.note)}" if move.note else entry
+    return Entry(words, subject=Subject("task", move.task))
