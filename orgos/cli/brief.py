@@ -53,12 +53,7 @@ def _compose(snap: Snapshot, kind: PageKind, since: str) -> brief.Brief:
         return evening.compose(snap)
     from orgos.core.reports import period
 
-    begins = records.convert(records.Deadline, since, "--since").back(snap.zone, snap.now)
-    if begins > snap.now:
-        raise OrgosError(
-            f"--since: '{since}' is in the future. Write a duration such as 2w, or an earlier time."
-        )
-    return period.compose(snap, max(begins, 0))
+    return period.compose(snap, period.beginning(snap, since))
 
 
 def _json_if_asked(call: Call, snap: Snapshot, page: brief.Brief) -> dict[str, object]:

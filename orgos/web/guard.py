@@ -6,8 +6,10 @@ from http import HTTPStatus
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from orgos.web import rendering
 
 # Any port, since a tunnel may have its own. A name that DNS could point here is not among them.
 _LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?")
@@ -48,7 +50,7 @@ class Guard:
         respond = refusal or self._app
         await respond(scope, receive, send_with_headers)
 
-    def _refusal(self, request: Request) -> PlainTextResponse | None:
+    def _refusal(self, request: Request) -> Response | None:
         host = request.headers.get("host", "").lower()
         if not _LOOPBACK.fullmatch(host):
             return PlainTextResponse(
@@ -59,7 +61,9 @@ class Guard:
                 "The dashboard takes no request from another origin.\n", HTTPStatus.FORBIDDEN
             )
         if not self._is_token(request.query_params.get("token", request.cookies.get(self._cookie))):
-            message = "Open the link that `orgos dashboard` printed when it started.\n"
+            if "text/html" in request.headers.get("accept", ""):
+                return HTMLResponse(rendering.render_locked(), HTTPStatus.UNAUTHORIZED)
+            message = "The dashboard has a new link. Run `orgos dashboard` in the company's folder, and open that.\n"
             return PlainTextResponse(message, HTTPStatus.UNAUTHORIZED)
         return None
 

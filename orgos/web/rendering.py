@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text, times
-from orgos.web import forms, markdown
+from orgos.web import forms, health, markdown
 from orgos.web.address import Address, link
 from orgos.web.showable import Showable
 
@@ -32,6 +32,12 @@ class Frame:
         self._zone = snap.zone
         self.files = Showable(snap.root, snap.vaults.values())
         self.today = datetime.fromtimestamp(snap.now, snap.zone).date()
+        self.health = health.read(snap)
+
+    def file_link(self, path: str) -> str:
+        """The address of a file's page, or "" if it cannot be shown."""
+        shown = self.files.true_path(path) if path else None
+        return link("/file", path=shown) if shown else ""
 
     def clock(self) -> str:
         return times.show(self.now, self._zone, "%a %d %b, %H:%M %Z")
@@ -68,6 +74,8 @@ def render_page(page: Page, here: Address, version: str) -> bytes:
         "company": frame.company_name,
         "now": frame.now,
         "clock": frame.clock(),
+        "health": frame.health,
+        "file_link": frame.file_link,
         "when": frame.when,
         "markdown": frame.markdown,
     }
@@ -77,7 +85,12 @@ def render_page(page: Page, here: Address, version: str) -> bytes:
 def render_error(company_name: str, message: str, here: Address, version: str) -> bytes:
     """It needs no snapshot, which may be what failed."""
     values = {"here": here, "version": version, "company": company_name, "clock": "", "message": message}
-    return _render("error.html", values)
+    return _render("error.html", {**values, "health": None})
+
+
+def render_locked() -> bytes:
+    """For a browser that does not have the token."""
+    return _render("locked.html", {})
 
 
 def _render(template: str, values: Mapping[str, object]) -> bytes:

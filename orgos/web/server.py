@@ -22,6 +22,7 @@ from orgos.features.serve import WEBHOOK_SECRET
 from orgos.files.errors import OrgosError
 from orgos.web import changes, hooks, site, webhook
 from orgos.web.guard import Guard
+from orgos.web.way_in import Running
 
 HOST = "127.0.0.1"
 _TOKEN_BYTES = 24
@@ -30,6 +31,7 @@ _TOKEN_BYTES = 24
 class Listening(NamedTuple):
     url: str  # with the token, which is in this process's memory and nowhere else
     webhook: str | None
+    running: Running
     wait: Callable[[], None]
 
 
@@ -45,8 +47,12 @@ def listen(company: Company, port: int, webhook_port: int | None = None) -> Iter
             webhook_url = stack.enter_context(listen_for_webhooks(company, webhook_port))
         pages = site.build(company, stack.enter_context(changes.watching(folders)))
         thread = stack.enter_context(_serving(Guard(pages, token, _port_of(listener)), listener))
-        url = f"http://{HOST}:{_port_of(listener)}/?token={token}"
-        yield Listening(url=url, webhook=webhook_url, wait=thread.join)
+        running = Running(port=_port_of(listener), token=token)
+        yield Listening(url=link_to(running), webhook=webhook_url, running=running, wait=thread.join)
+
+
+def link_to(running: Running) -> str:
+    return f"http://{HOST}:{running.port}/?token={running.token}"
 
 
 def _watched_folders(company: Company) -> list[Path]:

@@ -20,7 +20,7 @@ from orgos.web import actions, guard, rendering
 from orgos.web.address import Address
 from orgos.web.changes import Changes
 from orgos.web.forms import Done, Form, OutdatedError, UsedKeys
-from orgos.web.pages import board, file, knowledge, runs, signals, team, today
+from orgos.web.pages import board, file, knowledge, runs, signals, talk, team, today
 from orgos.web.rendering import Page
 
 PAGES: dict[str, Callable[[Company, Address], Page]] = {
@@ -30,6 +30,7 @@ PAGES: dict[str, Callable[[Company, Address], Page]] = {
     "/signals": signals.read_page,
     "/runs": runs.read_page,
     "/knowledge": knowledge.read_page,
+    "/talk": talk.read_page,
     "/file": file.read_page,
 }
 _LARGEST_FORM = 4 * text.MIB  # a signal of 1 MiB, percent-encoded

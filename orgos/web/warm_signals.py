@@ -1,5 +1,6 @@
 """Keeping the records of `signals/` between requests. With thousands open, loading them is half of a page's time."""
 
+import math
 import os
 import time
 from collections.abc import Iterator
@@ -11,23 +12,33 @@ from orgos.core.company import Company
 from orgos.core.signals import signal_files
 from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.signals.signal_files import FOLDER, Written
+from orgos.core.state import roles
 from orgos.core.state.snapshot import Snapshot
+from orgos.files import times
 from orgos.files.documents import Document
 from orgos.files.events import Line
 
 _SETTLING_NANOSECONDS = 2 * 10**9  # some file systems keep times no finer than this
+_LONGEST_DRIFT = 10 * times.MINUTE  # of an expiry that is shown before any writer has fixed it
 
 
-class _JournalStamp(NamedTuple):
-    lines: int
-    last: Line | None
+class _Basis(NamedTuple):
+    """All but the clock and `signals/` itself that signals' terms depend on. The files are there as digests."""
+
+    journal_lines: int
+    last_line: Line | None
+    settings: str
+    types: str
+    roles: dict[str, str]
 
 
 class _Kept(NamedTuple):
     folder_stamp: int
     files: dict[str, Document[Written]]
-    journal_stamp: _JournalStamp
+    basis: _Basis
     reconciliation: Reconciliation
+    made: float
+    holds_until: float
 
 
 _kept_by_root: dict[Path, _Kept] = {}
@@ -37,23 +48,51 @@ _kept_by_root: dict[Path, _Kept] = {}
 def read(company: Company) -> Iterator[Snapshot]:
     """As `company.read()`, for a page that needs the signals. Each file is still looked at every time."""
     with company.read() as snap:
-        folder_stamp = _stamp_folder(company.root / FOLDER)
-        journal_stamp = _JournalStamp(lines=snap.journal.count(), last=snap.journal.last_indexed())
-        kept = _kept_by_root.get(company.root)
-        if kept and kept.folder_stamp == folder_stamp:
-            snap.assume(signal_files.read_folder, kept.files)
-            # What no writer has journalled yet depends on the time and the roles too.
-            is_provisional = kept.reconciliation.events or kept.reconciliation.unreadable
-            if kept.journal_stamp == journal_stamp and not is_provisional:
-                snap.assume(Reconciliation, kept.reconciliation)
-        if folder_stamp is not None:
-            _kept_by_root[company.root] = _Kept(
-                folder_stamp=folder_stamp,
-                files=signal_files.by_path(snap),
-                journal_stamp=journal_stamp,
-                reconciliation=snap.memo(Reconciliation),
-            )
+        snap.memo(warm)
         yield snap
+
+
+def warm(snap: Snapshot) -> None:
+    """Give the snapshot what still holds of the last one's work. Call it through `snap.memo`."""
+    folder_stamp = _stamp_folder(snap.root / FOLDER)
+    if folder_stamp is None:
+        return
+    basis = _basis(snap)
+    kept = _kept_by_root.get(snap.root)
+    if kept and kept.folder_stamp == folder_stamp:
+        snap.assume(signal_files.read_folder, kept.files)
+        if kept.basis == basis and kept.made <= snap.now < kept.holds_until:
+            snap.assume(Reconciliation, kept.reconciliation)
+            return
+    reconciliation = snap.memo(Reconciliation)
+    _kept_by_root[snap.root] = _Kept(
+        folder_stamp=folder_stamp,
+        files=signal_files.by_path(snap),
+        basis=basis,
+        reconciliation=reconciliation,
+        made=snap.now,
+        holds_until=_holds_until(snap, reconciliation),
+    )
+
+
+def _basis(snap: Snapshot) -> _Basis:
+    role_files = snap.docs.folder(roles.FOLDER, roles.Header)
+    return _Basis(
+        journal_lines=snap.journal.count(),
+        last_line=snap.journal.last_indexed(),
+        settings=snap.settings_file.digest,
+        types=signal_files.types(snap).digest,
+        roles={path: file.digest for path, file in role_files.items()},
+    )
+
+
+def _holds_until(snap: Snapshot, reconciliation: Reconciliation) -> float:
+    """An undated signal expires counted from when a writer meets it, so until then its expiry moves with the clock."""
+    if not reconciliation.events and not reconciliation.unreadable:
+        return math.inf
+    provisional = (reconciliation.signals.get(event.signal) for event in reconciliation.events)
+    expiries = [signal.expires for signal in provisional if signal and signal.expires]
+    return min([snap.now + _LONGEST_DRIFT, *(expiry for expiry in expiries if expiry > snap.now)])
 
 
 def _stamp_folder(folder: Path) -> int | None:

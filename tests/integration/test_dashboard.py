@@ -17,6 +17,7 @@ HOSTILE = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 def test_approving_a_decision_sends_its_asker_a_signal(office, page):
     office.act("cpo", *ASK)
     page.get_by_placeholder("Add a note").fill("From May.")
+    page.once("dialog", lambda question: question.accept())
     page.get_by_role("button", name="Approve").click()
     expect(page.locator("#said")).to_contain_text("Told cpo")
     expect(page.locator("#queue")).to_contain_text("Nothing needs you")
@@ -50,7 +51,7 @@ def test_nothing_typed_is_lost_to_a_change_a_refusal_or_an_item_that_goes(office
     expect(page.locator(".gone")).to_be_visible()
     expect(words).to_have_value("Friday")
     page.get_by_label("To", exact=True).fill("nobody")
-    page.get_by_role("button", name="Send").click()
+    page.get_by_role("button", name="Send", exact=True).click()
     expect(page.locator("#said")).to_contain_text("unknown recipient")
     expect(page.get_by_label("Title")).to_have_value("Half a tit")
     expect(page.get_by_label("Priority")).to_have_value("high")

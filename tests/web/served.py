@@ -1,5 +1,7 @@
 """The real dashboard on a free port of loopback, with a client that has followed its link."""
 
+import html
+import re
 import time
 from contextlib import contextmanager
 
@@ -43,3 +45,10 @@ def until(condition):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return found
+
+
+def form_fields(page, form_id):
+    """The hidden fields of a form, as a browser would post them."""
+    form = re.search(rf'(?s)<form [^>]*id="{re.escape(form_id)}".*?</form>', page)[0]
+    hidden = re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', form)
+    return {name: html.unescape(value) for name, value in hidden}

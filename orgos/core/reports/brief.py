@@ -240,9 +240,9 @@ def section(
 
 def _overdue(snap: Snapshot) -> list[Signal]:
     """Red before yellow, then the most urgent first."""
-    late = (signal for signal in inbox.pending(snap) if signal.is_late(snap.now))
-    still_open = (signal for signal in late if signal.state(snap.now) == "open")
-    return sorted(inbox.by_urgency(still_open), key=lambda signal: signal.colour(snap.now) != "red")
+    return sorted(
+        inbox.by_urgency(snap.memo(inbox.overdue)), key=lambda signal: signal.colour(snap.now) != "red"
+    )
 
 
 def _warnings(snap: Snapshot) -> dict[str, str]:

@@ -12,10 +12,22 @@ from orgos.core.schedule import runs
 from orgos.core.schedule.failures import FAILURES
 from orgos.core.schedule.runs import Run
 from orgos.core.state.snapshot import Snapshot
+from orgos.files import records
+from orgos.files.errors import OrgosError
 from orgos.files.queries import Bookmark
 from orgos.files.text import inline
 
 _COSTLIEST = 3  # roles that the spend names
+
+
+def beginning(snap: Snapshot, since: str) -> float:
+    """The time that a duration before now, or a written time, means."""
+    begins = records.convert(records.Deadline, since, "--since").back(snap.zone, snap.now)
+    if begins > snap.now:
+        raise OrgosError(
+            f"--since: '{since}' is in the future. Write a duration such as 2w, or an earlier time."
+        )
+    return max(begins, 0)
 
 
 def compose(snap: Snapshot, begins: float) -> Brief:

@@ -30,7 +30,10 @@ def apply_answer(signal_id: str, tx: Transaction, answer: Answer) -> str:
 
 @lru_cache  # thousands of signals may wait, and they have few senders
 def _choices(role: str, what_follows: str) -> tuple[Choice, ...]:
-    done = Choice(verb="done", label="Done", effect=f"Closes it for you, with no reply.{what_follows}")
+    unless = f" unless you add a note for {role}" if role else ""
+    done = Choice(
+        verb="done", label="Done", effect=f"Closes it for you, with no reply{unless}.{what_follows}"
+    )
     if not role:
         effect = f"Closes it with your words as a note. No role sent it, so none gets a reply.{what_follows}"
         return done, Choice(verb="text", label="Close with note", effect=effect)

@@ -58,6 +58,12 @@ def pending(snap: Snapshot) -> list[Signal]:
     return list(snap.memo(_pending))
 
 
+def overdue(snap: Snapshot) -> list[Signal]:
+    """The open signals that are late, in no order. Get it with `snap.memo(overdue)`."""
+    now = snap.now
+    return [signal for signal in snap.memo(_pending) if signal.is_late(now) and signal.state(now) == "open"]
+
+
 def open_for(snap: Snapshot, person: str) -> list[Signal]:
     """What a role or the founder can act on now, most urgent first."""
     reconciled = snap.memo(Reconciliation)

@@ -1,25 +1,60 @@
 """Answering the founder's queue."""
 
+from typing import get_args
+
 from orgos.core.company import Company
+from orgos.core.reports.items import Answer, Item, Verb
+from orgos.core.signals import inbox
 from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.desk import answers
+from orgos.files import text
+from orgos.files.errors import OrgosError
 from orgos.web.forms import Action, Form
+
+_VERBS: dict[str, Verb] = {verb: verb for verb in get_args(Verb)}
+_MAX_OPTION_DIGITS = 4
+
+
+def item_state(snap: Snapshot, item: Item) -> object:
+    """What an answer relies on. It leaves out what moves with the clock, such as how long the item has waited."""
+    signal = inbox.get(snap, item.id) if item.is_signal else None
+    file_digest = signal.digest if signal else ""
+    labels = [choice.label for choice in item.choices]
+    return item.kind, item.id, item.title, item.options, item.body, labels, file_digest
 
 
 def answer(company: Company, form: Form) -> str:
+    """With no verb, the words are read as `orgos answer` reads them."""
     number = form.number("n")
     with company.act(FOUNDER) as tx:
-        return answers.answer(tx, number, _as_typed(verb=form["verb"], note=form["text"])).message
+        item = answers.find_item(tx, number)
+        form.require_unchanged(f"item {number}", item_state(tx, item))
+        if not form["verb"]:
+            return answers.answer(tx, number, form["text"]).message
+        return answers.apply(tx, item, button_answer(form["verb"], note=form["text"]))
 
 
-def _as_typed(verb: str, note: str) -> str:
-    """A button's verb and the words beside it, as they would be given to `orgos answer`."""
-    if not (verb and note):
-        return verb or note
-    if verb == "snooze":
-        return f"snooze {note}"
-    # The colon keeps a note such as "problem with the dates" from turning `no` into "no problem".
-    return f"{verb}: {note}"
+def button_answer(button: str, note: str) -> Answer:
+    """A button is a verdict, such as `no` or `option 2`, and the note beside it is only text."""
+    name, _, option = button.partition(" ")
+    verb = _VERBS.get(name)
+    is_numbered = option.isdecimal() and len(option) <= _MAX_OPTION_DIGITS
+    if verb is None or (verb == "option") != is_numbered:
+        raise OrgosError(f"'{text.one_line(button)}' is no answer. Reload the page.")
+    if verb in ("text", "ask"):
+        if not note:
+            raise OrgosError("nothing is written. Type your words, and press the button again.")
+        return Answer(verb=verb, text=note, whole=note)
+    whole = f"{button}: {note}" if note else button
+    return Answer(verb=verb, text=note, option=int(option) if is_numbered else None, whole=whole)
 
 
-ACTIONS: dict[str, Action] = {"answer": answer}
+def bring_back(company: Company, form: Form) -> str:
+    number = form.number("n")
+    with company.act(FOUNDER) as tx:
+        answers.bring_back(tx, answers.find_item(tx, number))
+    return f"Item {number} is in your queue again."
+
+
+ACTIONS: dict[str, Action] = {"answer": answer, "unsnooze-item": bring_back}

@@ -32,7 +32,7 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector(":popover-open")) return;
   const control = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
   if (key === "j" || key === "k") step(key === "j" ? 1 : -1);
-  else if (control?.matches("input")) control.focus();
+  else if (control?.matches("input, textarea")) control.focus();
   else if (control) control.click();
   else return;
   event.preventDefault();

@@ -27,7 +27,8 @@ async function post(form, submitter, body) {
   onceKeys.delete(form);
   say(words, answer.ok);
   if (!answer.ok) return;
-  clear(form);
+  // Such a button does not send the words beside it.
+  if (!submitter?.hasAttribute("data-keeps-typing")) clear(form);
   if (answer.headers.has("Location")) {
     sessionStorage.said = words;
     location.assign(answer.headers.get("Location"));

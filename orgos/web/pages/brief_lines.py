@@ -1,0 +1,132 @@
+"""The brief as Today shows it: each line with a link to its subject, and a button for each remedy."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, assert_never
+
+from orgos.core.reports.page import Entry, Remedy, Section, Subject
+from orgos.core.signals import inbox
+from orgos.core.signals.lifecycle import DOTS
+from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
+from orgos.files import text
+from orgos.web.actions.signals import signal_state
+from orgos.web.actions.today import absence_state
+from orgos.web.address import link
+from orgos.web.rendering import Frame
+
+_LINES_A_SECTION = 5
+_COLOURS = {dot: colour for colour, dot in DOTS.items()}
+
+
+class Button(NamedTuple):
+    label: str
+    effect: str  # what it will do, and to whom
+    action: str
+    fields: Mapping[str, str]
+    seen: object = None
+    asks_first: bool = False
+
+
+class Line(NamedTuple):
+    id: str
+    colour: str  # "" if it has none
+    words: str  # Markdown
+    href: str
+    buttons: list[Button]
+
+
+class Group(NamedTuple):
+    title: str
+    lines: list[Line]
+    left_out: int
+    can_unfold: bool  # or else only `see_more` has the rest
+    see_more: str
+
+
+def group(snap: Snapshot, frame: Frame, section: Section, *, is_unfolded: bool) -> Group:
+    shown = section.entries if is_unfolded else section.entries[:_LINES_A_SECTION]
+    return Group(
+        title=section.title,
+        lines=[_line(snap, frame, section, entry) for entry in shown],
+        left_out=max(section.total, len(section.entries)) - len(shown),
+        can_unfold=len(shown) < len(section.entries),
+        see_more=section.see_more,
+    )
+
+
+def _line(snap: Snapshot, frame: Frame, section: Section, written: str) -> Line:
+    entry = written if isinstance(written, Entry) else Entry(written)
+    # A colour needs a word beside it, so its dot becomes a chip.
+    dot, _, rest = entry.words.partition(" ")
+    colour = _COLOURS.get(dot, "")
+    # Its words change with the clock, and so name it only where nothing else does.
+    identity = (entry.subject, entry.remedies) if entry.remedies else entry.words
+    return Line(
+        id=text.digest(repr((section.title, identity))),
+        colour=colour,
+        words=(rest if colour else entry.words).removesuffix(":"),
+        href=_href(frame, entry.subject) if entry.subject else "",
+        buttons=[button for remedy in entry.remedies if (button := _button(snap, remedy))],
+    )
+
+
+def _href(frame: Frame, subject: Subject) -> str:
+    if subject.kind == "file":
+        return frame.file_link(subject.id)
+    if subject.kind == "goal":
+        return f"/#goal-{subject.id}" if subject.id else "/#goals"
+    if subject.kind == "period":
+        return link("/", since=subject.id) + "#brief"
+    path, parameter = {
+        "signal": ("/signals", "id"),
+        "signals": ("/signals", "show"),
+        "run": ("/runs", "run"),
+        "runs": ("/runs", "day"),
+        "role": ("/team", "role"),
+        "task": ("/board", "task"),
+        "meeting": ("/talk", "meeting"),
+    }[subject.kind]
+    return link(path, **{parameter: subject.id})
+
+
+def _button(snap: Snapshot, remedy: Remedy) -> Button | None:
+    target = remedy.target
+    match remedy.verb:
+        case "close" | "reopen":
+            return _signal_button(snap, remedy)
+        case "dismiss":
+            effect = "Takes this line out of the brief. Nobody is told."
+            return Button(label="Dismiss", effect=effect, action="dismiss", fields={"name": target})
+        case "run":
+            effect = f"Starts {target} now, on its whole inbox."
+            return Button(label=f"Run {target}", effect=effect, action="run", fields={"role": target})
+        case "retry":
+            return Button(
+                label="Retry", effect=f"Runs {target} again now.", action="retry", fields={"run": target}
+            )
+        case "revert":
+            effect = "Takes back this change to the role's lessons."
+            return Button(label="Revert", effect=effect, action="revert-lesson", fields={"lesson": target})
+        case "come back":
+            effect = "Ends your absence, and shows what happened."
+            return Button(
+                label="I am back", effect=effect, action="come-back", fields={}, seen=absence_state(snap)
+            )
+    assert_never(remedy.verb)
+
+
+def _signal_button(snap: Snapshot, remedy: Remedy) -> Button | None:
+    signal = inbox.get(snap, remedy.target)
+    if signal is None:
+        return None
+    fields = {"id": signal.id}
+    seen = signal_state(snap, signal)
+    if remedy.verb == "reopen":
+        effect = f"Opens it again for {', '.join(signal.to)}, with its clock from now."
+        return Button(label="Reopen", effect=effect, action="reopen", fields=fields, seen=seen)
+    waiting = inbox.waiting_on(snap, signal)
+    if FOUNDER in waiting:
+        return None  # it would close only their own share, which the queue offers
+    closed_for = ", ".join(waiting)
+    effect = f"Closes “{signal.title}” for {closed_for}. Nobody is told."
+    return Button(label="Close", effect=effect, action="done", fields=fields, seen=seen, asks_first=True)
