@@ -23,6 +23,7 @@ LIMIT = 200  # milliseconds
 PAGES = (
     *("/", "/team", "/board", "/board?task=t7", "/signals", "/signals?id=s1500", "/signals?show=closed"),
     *("/runs", "/knowledge", "/knowledge?q=calendar+feed"),
+    *("/signals?q=feed&colour=yellow", "/signals?show=closed&q=feed", "/talk", "/talk?role=product-0"),
 )
 STATES = ("new", "approved", "in_progress", "pr_submitted", "ci_failed", "qa_fail", "done", "done")
 

@@ -6,8 +6,6 @@ from orgos.cli.base import Call, command, completing, group, markdown, say
 from orgos.core.reports import board, brief, evening, open_alerts
 from orgos.core.reports.events import PageKind
 from orgos.core.state.snapshot import Snapshot
-from orgos.files import records
-from orgos.files.errors import OrgosError
 
 
 @command("brief")

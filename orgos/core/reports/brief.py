@@ -221,7 +221,7 @@ def trouble_sections(snap: Snapshot, since: Bookmark, findings: Findings) -> Ite
     )
     yield section("Problems in files", findings.problems, entries.file_problem, "orgos check", Rank.TO_CHECK)
 
-    notices = [entries.warning(name, message) for name, message in findings.warnings.items()]
+    notices: list[str] = [entries.warning(name, message) for name, message in findings.warnings.items()]
     notices += [
         *activity.clock_changes(snap, since),
         *_stale_board(snap),
