@@ -8,8 +8,8 @@ from pathlib import Path
 TOOLS = Path(__file__).parents[2] / ".tools" / "agents"
 WINDOW = 200_000
 
+# It names no model, so that Codex takes its default one, and offers the tools that users get.
 CODEX_CONFIG = """\
-model = "scripted"
 model_provider = "scripted"
 model_context_window = {window}
 check_for_update_on_startup = false
@@ -31,14 +31,16 @@ stream_max_retries = 0
 
 def environment(home: Path, url: str) -> dict[str, str]:
     """Fill `home` with each CLI's settings. Nothing is inherited, so no real key or login can be used."""
-    for folder in (".codex", ".openclaw", "tmp"):
+    for folder in (".codex", ".openclaw", ".config/opencode", "tmp"):
         (home / folder).mkdir(parents=True, exist_ok=True)
     (home / ".codex/config.toml").write_text(CODEX_CONFIG.format(url=url, window=WINDOW))
     (home / ".openclaw/openclaw.json").write_text(json.dumps(openclaw_config(url)))
+    (home / ".config/opencode/opencode.json").write_text(json.dumps(opencode_config(url)))
     programs = [
         Path(sys.executable).parent,
         TOOLS / "node_modules/.bin",
         TOOLS / "node/bin",
+        TOOLS.parent / "opencode/node_modules/.bin",
         "/usr/bin",
         "/bin",
     ]
@@ -62,6 +64,28 @@ def environment(home: Path, url: str) -> dict[str, str]:
         "CLAUDE_CODE_MAX_RETRIES": "0",
         "OPENCLAW_NO_AUTO_UPDATE": "1",
         "OPENCLAW_DISABLE_BONJOUR": "1",
+        "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "OPENCODE_DISABLE_AUTOCOMPACT": "1",
+        "npm_config_offline": "true",  # OpenCode would fetch a package for plugins
+    }
+
+
+def opencode_config(url: str) -> dict[str, object]:
+    """As docs/runners.md has it for a local model."""
+    model = {"limit": {"context": WINDOW, "output": 8000}}
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{url}/v1"},
+        "models": {"scripted": model, "second": model},
+    }
+    return {
+        "provider": {"local": provider},
+        "enabled_providers": ["local"],
+        "model": "local/scripted",
+        "agent": {
+            "title": {"disable": True}
+        },  # a request of its own, which the tests would have to leave out
     }
 
 

@@ -1,9 +1,10 @@
-"""A scripted model on loopback that speaks the wire formats of Claude Code, Codex and OpenClaw.
+"""A scripted model on loopback that speaks the wire formats of Claude Code, Codex, and the rest.
 
 The real CLIs do everything but think: the model's part is a list of tool calls, then a closing text.
 """
 
 import json
+import re
 import threading
 import uuid
 from collections.abc import Iterator
@@ -16,12 +17,16 @@ SHELLS = {
     "Bash": lambda line: {"command": line},
     "exec_command": lambda line: {"cmd": line, "yield_time_ms": 30_000},
     "exec": lambda line: {"command": line, "yieldMs": 120_000},
+    "bash": lambda line: {"command": line, "description": "Runs a command"},
+    "terminal": lambda line: {"command": line},
 }
+# Codex's own models call most tools from JavaScript, which they give to this one.
+CODE = "functions.exec"
 
 
 class Call(NamedTuple):
     tool: str
-    arguments: dict[str, Any]
+    arguments: dict[str, Any] | str  # text, for a tool that takes no JSON
 
 
 class Refusal(NamedTuple):
@@ -39,6 +44,7 @@ class Model(ThreadingHTTPServer):
         self.answer = "All done."
         self.input_tokens = 1000
         self.refusal: Refusal | None = None
+        self.subagent_script: tuple[str | Call, ...] = ()  # for Codex's
         self.play()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -57,17 +63,35 @@ class Model(ThreadingHTTPServer):
 
     def next_call(self, request: dict[str, Any]) -> tuple[str, Call] | None:
         text, tools = json.dumps(request), offered(request)
-        for number, step in enumerate(self.script):
-            if tools and (call_id := f"{self.mark}n{number}x") not in text:
-                if isinstance(step, str):
-                    shell = next((name for name in SHELLS if name in tools), "Bash")
-                    return call_id, Call(shell, SHELLS[shell](step))
-                return call_id, step
+        is_subagent = "x-openai-subagent" in request.get("client_metadata", {})
+        script, letter = (self.subagent_script, "s") if is_subagent else (self.script, "n")
+        for number, step in enumerate(script):
+            if tools and (call_id := f"{self.mark}{letter}{number}x") not in text:
+                return call_id, as_offered(step, tools)
         return None
 
 
+def as_offered(step: str | Call, tools: set[str]) -> Call:
+    """The call that takes this step, in the way that this CLI has its tools called."""
+    if isinstance(step, str):
+        shell = next((name for name in SHELLS if name in tools), "Bash")
+        step = Call(shell, SHELLS[shell](step))
+    if CODE not in tools or "." in step.tool:
+        return step
+    return code(f"text(await tools.{step.tool}({json.dumps(step.arguments)}))")
+
+
+def code(javascript: str) -> Call:
+    return Call(CODE, f'// @exec: {{"yield_time_ms": 120000}}\n{javascript}')
+
+
 def offered(request: dict[str, Any]) -> set[str]:
-    return {tool.get("function", tool).get("name") or tool["type"] for tool in request.get("tools", [])}
+    names = {tool.get("function", tool).get("name") or tool["type"] for tool in request.get("tools", [])}
+    for item in request.get("input", []):  # where Codex lists them for its own models
+        for group in item.get("tools", []):
+            names |= {f"{group['name']}.{tool['name']}" for tool in group.get("tools", [])}
+            names |= set(re.findall(r"declare const tools: \{ (\w+)\(", json.dumps(group)))
+    return names
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -130,6 +154,8 @@ def responses(model: Model, name: str, step: Step) -> Events:
         namespace, _, tool = step[1].tool.rpartition(".")
         arguments = json.dumps(step[1].arguments)
         item = {"type": "function_call", "call_id": step[0], "name": tool, "arguments": arguments}
+        if isinstance(step[1].arguments, str):
+            item = {"type": "custom_tool_call", "call_id": step[0], "name": tool, "input": step[1].arguments}
         if namespace:
             item["namespace"] = namespace
     else:

@@ -1,4 +1,4 @@
-"""The real, pinned Claude Code, Codex and OpenClaw, each against the scripted model."""
+"""The real, pinned Claude Code, Codex, OpenClaw and OpenCode, each against the scripted model."""
 
 import json
 import os
@@ -9,12 +9,14 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
 from orgos.files import lock, times
 from tests.adapters.agents.contract import Contract, holding, until
-from tests.integration.model_server import Call, Refusal
+from tests.integration.model_server import OUTPUT_TOKENS, Call, Refusal, code
 
 pytestmark = pytest.mark.integration
 
@@ -42,6 +44,13 @@ def cli(bench, *argv, given="Hello."):
 
 def precious(bench):
     return bench.office.write(f"{bench.workdir}/data/customers.csv", "ada\n")
+
+
+def runner_findings(bench):
+    out, _ = bench.office.spawn("doctor", "--json", env=bench.env).communicate()
+    return [
+        (it["status"], it["message"]) for it in json.loads(out)["checks"] if it["name"] == "runner default"
+    ]
 
 
 class RealCli(Contract):
@@ -89,7 +98,7 @@ class RealCli(Contract):
             Call(self.mcp_name.format("orgos", "signal_done"), {"id": waiting}),
         )
         assert not (bench.workdir / "forbidden").exists()
-        assert not bench.model.tools() & {"Bash", "exec", "exec_command"}
+        assert not bench.model.tools() & {"Bash", "bash", "exec", "exec_command"}
         assert "hi from-the-environment" in bench.model.heard()
         assert bench.office.json("signal", "show", waiting)["state"] == "done"
         assert "warnings" not in run["data"]
@@ -117,6 +126,23 @@ class Hooked(RealCli):
         assert first["thread"] == second["thread"] == third["thread"]
         earlier = ("Draft a line on the feed", "LONG-DRAFT", "Make it briefer", "SHORT-DRAFT")
         assert all(f"> {words}" in bench.model.heard() for words in earlier)
+
+    def test_a_lapsed_login_passes_the_run_to_the_fallback(self, bench):
+        bench.configure(runner={"fallback": "spare"})
+        settings = json.loads(bench.office.read("company/company.yaml"))
+        settings["runners"]["spare"] = {"command": ["echo", "Stood in."]}
+        bench.office.write("company/company.yaml", json.dumps(settings))
+        error = {"type": "authentication_error", "message": "Incorrect API key provided"}
+        bench.model.refusal = Refusal(401, {"type": "error", "error": error}, {})
+        assert bench.run()["output"] == "Stood in."
+        assert [brake["id"] for brake in bench.orgos("status")["brakes"]] == ["login:runner:default"]
+
+    def test_the_doctor_finds_that_it_is_not_logged_in(self, bench):
+        assert runner_findings(bench) == [("ok", ANY)]
+        del bench.env["ANTHROPIC_API_KEY"]
+        Path(bench.env["HOME"], ".codex/config.toml").write_text("")
+        ((status, message),) = runner_findings(bench)
+        assert (status, "is not logged in. Run: " in message) == ("error", True)
 
     def test_a_run_without_the_gate_is_flagged(self, bench):
         bench.configure(runner={"args": self.without_hooks})
@@ -216,7 +242,8 @@ class TestClaude(Hooked):
 
 class TestCodex(Hooked):
     kind, without_hooks, conversations = "codex", ["-c", "features.hooks=false"], ".codex/sessions"
-    mcp_name = "mcp__{}.{}"
+    mcp_name = "mcp__{}__{}"
+    spawn = Call("collaboration.spawn_agent", {"task_name": "helper", "message": "Help."})
 
     def by_hand(self, bench):
         trusted = f'projects={{{json.dumps(str(bench.workdir))}={{trust_level="trusted"}}}}'
@@ -227,6 +254,85 @@ class TestCodex(Hooked):
         reset = int(time.time()) + 30 * 3600
         bench.model.refusal = Refusal(429, {"error": {"type": "usage_limit_reached", "resets_at": reset}}, {})
         assert 0 <= times.from_iso(bench.run(code=1)["data"]["quota_until"]) - reset <= 60
+
+    def test_its_default_model_calls_tools_from_code_and_a_patch_meets_the_gate(self, bench):
+        patch = "*** Begin Patch\n*** Add File: {}\n+x\n*** End Patch"
+        paths = [bench.workdir / "a.md", bench.office.root / "roles/new.md"]
+        run = bench.run(*(Call("apply_patch", patch.format(path)) for path in paths))
+        assert run["data"]["model"].startswith("gpt-")
+        assert "functions.exec" in bench.model.tools()
+        assert [path.exists() for path in paths] == [True, False]
+
+    @pytest.mark.parametrize("tty", ["true", "false"])
+    def test_nothing_can_be_typed_into_a_running_shell(self, bench, tty):
+        file = precious(bench)
+        start = (
+            f'const shell = await tools.exec_command({{cmd: "sleep 1; sh", tty: {tty}, yield_time_ms: 250}})'
+        )
+        typed = 'await tools.write_stdin({session_id: shell.session_id, chars: "rm -r data\\n", yield_time_ms: 5000})'
+        bench.run(code(f"{start}; {typed}"))
+        assert file.exists()
+        assert ("TTY execution is disabled" if tty == "true" else "stdin is closed") in bench.model.heard()
+
+    @pytest.mark.parametrize("keys", [{"disallowed_tools": "spawn_agent"}, {"tools": "Bash"}])
+    def test_a_role_that_may_have_no_subagents_starts_none(self, bench, keys):
+        bench.configure(keys)
+        bench.run(self.spawn)
+        assert self.spawn.tool not in bench.model.tools()
+        assert len(list(Path(bench.env["HOME"]).glob(".codex/sessions/*/*/*/*"))) == 1
+
+    def test_a_subagent_meets_the_gate_and_its_tokens_are_counted(self, bench):
+        file = precious(bench)
+        bench.configure({"tools": "Bash, Task"})
+        bench.model.subagent_script = ("rm -r data",)
+        run = bench.run("true", self.spawn, Call("collaboration.wait_agent", {"timeout_ms": 120_000}))
+        assert (file.exists(), len(bench.orgos("decision", "list"))) == (True, 1)
+        assert len(bench.model.requests) == 6
+        assert run["tokens"] == 6 * (1000 + OUTPUT_TOKENS)
+
+    def test_a_role_with_no_shell_reads_and_searches_files(self, bench):
+        precious(bench)
+        bench.office.write(f"{bench.workdir}/plan.md", "Launch on Tuesday\n")
+        bench.configure({"tools": "Read, Grep"})
+        bench.run(
+            code("text(ALL_TOOLS.map(tool => tool.name))"),
+            Call("mcp__orgos_files__read", {"path": "plan.md"}),
+            Call("mcp__orgos_files__grep", {"pattern": "^ad"}),
+        )
+        assert "Launch on Tuesday" in bench.model.heard()
+        assert "data/customers.csv:1:ada" in bench.model.heard()
+        assert "mcp__orgos_files__find" not in bench.model.heard()
+        assert "orgos_files" in json.dumps(bench.model.requests[0]), "it is told that it has them"
+
+
+class TestOpenCode(RealCli):
+    kind, mcp_name = "acp", "{}_{}"
+
+    def test_it_is_told_why_an_action_was_held_and_goes_on(self, bench):
+        file = precious(bench)
+        elsewhere = Call("bash", {"command": "rm -r .", "workdir": str(file.parent), "description": "Tidy"})
+        run = bench.run(elsewhere, "touch afterwards")
+        (decision,) = bench.orgos("decision", "list")
+        assert f"Held for the founder as decision {decision['id']}" in bench.model.heard()
+        assert "my app/data" in bench.office.run("decision", "show", decision["id"]).out
+        assert (file.exists(), (bench.workdir / "afterwards").exists()) == (True, True)
+        assert (run["output"], "ungated" in run["data"]) == ("All done.", False)
+
+    def test_its_edits_meet_the_gate_whatever_its_own_settings_allow(self, bench):
+        bench.office.write(f"{bench.workdir}/opencode.json", '{"permission": {"edit": "allow"}}')
+        bench.configure({"model": "local/second"})
+        paths = [bench.workdir / "a.md", bench.office.root / "roles/new.md"]
+        run = bench.run(*(Call("write", {"filePath": str(path), "content": "x"}) for path in paths))
+        assert [path.exists() for path in paths] == [True, False]
+        assert (run["data"]["model"], bench.model.requests[0]["model"]) == ("local/second", "second")
+        assert "task" not in bench.model.tools()
+
+    def test_tools_that_ran_without_asking_are_told(self, bench):
+        allowing = {"agent": {"build": {"permission": {"bash": "allow"}}}}
+        bench.office.write(f"{bench.workdir}/opencode.json", json.dumps(allowing))
+        assert bench.run("touch unasked")["data"]["ungated"] == ["Bash"]
+        assert "tools that the gate never saw: Bash" in bench.office.run("brief").out
+        assert runner_findings(bench) == [("ok", ANY)]
 
 
 @contextmanager
@@ -246,6 +352,14 @@ def gateway(bench):
 
 class TestOpenClaw(RealCli):
     kind, mcp_name = "openclaw", "{}__{}"
+
+    def test_the_doctor_finds_that_it_has_no_login(self, bench):
+        assert runner_findings(bench) == [("ok", ANY)]
+        file = Path(bench.env["HOME"], ".openclaw/openclaw.json")
+        settings = json.loads(file.read_text())
+        settings["agents"]["defaults"]["model"]["primary"] = "openai/gpt-6-astra"
+        file.write_text(json.dumps(settings))
+        assert runner_findings(bench) == [("error", ANY)]
 
     def test_the_gateways_own_conversation_is_gated_read_and_reset(self, bench):
         office, model, file = bench.office, bench.model, precious(bench)

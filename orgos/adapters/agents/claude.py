@@ -74,7 +74,7 @@ def invocation(setup: Setup) -> Invocation:
     # dontAsk refuses what the settings do not allow. Nobody is there to ask, and root may use it too.
     argv = ["-p", "--output-format", "stream-json", "--verbose", "--permission-mode", "dontAsk"]
     argv += ["--settings", str(settings_file), "--mcp-config", str(servers_file), *_options(setup)]
-    servers = {name: _server(server) for name, server in setup.servers.items() if server}
+    servers = {name: server_entry(server) for name, server in setup.servers.items() if server}
     # A command may wait as long as the run may: `orgos run` returns only when the other role has finished.
     milliseconds = str(int(setup.timeout * 1000))
     return Invocation(
@@ -130,7 +130,7 @@ def _edits_under(folder: Path) -> str:
     return f"Edit(/{literal}/**)"
 
 
-def _server(server: Server) -> JsonObject:
+def server_entry(server: Server) -> JsonObject:
     if server.url:
         return {"type": "http", "url": server.url, "headers": server.headers}
     return {"command": server.command[0], "args": server.command[1:]}  # it inherits the environment

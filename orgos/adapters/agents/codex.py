@@ -1,18 +1,17 @@
-"""Codex: `codex exec`, its events, and the rollout file that holds the context's size."""
+"""Codex: `codex exec`, and its stream of events."""
 
 import json
-import os
-from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple, TypedDict
+from importlib.util import find_spec
+from typing import TypedDict
 
-from orgos.adapters.agents import harness, hooks
+from orgos.adapters.agents import codex_rollouts, harness, hooks
 from orgos.adapters.agents.harness import Invocation, Reading, Server, Setup, TokenCounts, Tokens
-from orgos.files import text
+from orgos.adapters.agents.limits import Limits
 from orgos.files.stored import JsonObject
 
 _TOKENS = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
-_ROLLOUT_TAIL = 4 * text.MIB
+_FILE_SERVER = "orgos_files"
+_FILE_TOOLS = ("read", "grep", "find")
 _SERVER_START_SECONDS = 60
 
 
@@ -34,30 +33,6 @@ class _Event(TypedDict, total=False):
     usage: TokenCounts
     error: _Failure
     message: str
-
-
-class _TokenInfo(TypedDict, total=False):
-    total_token_usage: TokenCounts
-    last_token_usage: TokenCounts
-    model_context_window: int
-
-
-class _Payload(TypedDict, total=False):
-    type: str
-    model: str
-    info: _TokenInfo | None
-
-
-class _RolloutLine(TypedDict, total=False):
-    type: str
-    payload: _Payload
-
-
-class _Rollout(NamedTuple):
-    """What only Codex's own record of the conversation has."""
-
-    model: str | None = None
-    counts: _TokenInfo = _TokenInfo()  # the latest
 
 
 def invocation(setup: Setup) -> Invocation:
@@ -90,6 +65,8 @@ def _settings(setup: Setup) -> JsonObject:
         "approval_policy": "never",
         "allow_login_shell": False,  # /etc/profile would replace the PATH that has `orgos` on it
         "features.hooks": True,
+        # What `write_stdin` types into a running shell passes no hook. With no terminal, it can type nothing.
+        "features.unified_exec_tty": False,
     }
     for name, value in setup.env.items():
         settings[f"shell_environment_policy.set.{name}"] = value
@@ -102,9 +79,20 @@ def _settings(setup: Setup) -> JsonObject:
         settings["web_search"] = "disabled"
     if not limits.permits("Bash"):
         settings["features.shell_tool"] = False
+        if file_server := _file_server(limits):
+            settings[f"mcp_servers.{_FILE_SERVER}"] = _server(file_server, setup)
     if not limits.permits("spawn_agent"):
         settings["features.multi_agent"] = False
+        settings["agents.enabled"] = False  # Codex's own models have subagents whatever that feature says
     return settings
+
+
+def _file_server(limits: Limits) -> Server | None:
+    """Codex reads files only through its shell, so a role with none is given other tools for it."""
+    tools = [tool for tool in _FILE_TOOLS if limits.permits(f"mcp__{_FILE_SERVER}__{tool}")]
+    if not tools or not find_spec("mcp"):
+        return None
+    return Server(command=(*hooks.PYTHON, "orgos.adapters.agents.file_tools", *tools))
 
 
 def _server(server: Server, setup: Setup) -> JsonObject:
@@ -138,16 +126,17 @@ def read(output: str, setup: Setup) -> Reading:
     items = [event["item"] for event in events if event.get("type") == "item.completed"]
     answers = [item["text"] for item in items if item.get("type") == "agent_message"]
     session = last_by_type.get("thread.started", _Event()).get("thread_id")
-    model, counts = _read_rollout(session) if session else _Rollout()
+    model, counts, subagents = codex_rollouts.read(session) if session else codex_rollouts.Rollout()
     # A turn that was cut short reports nothing, but the rollout has counted its calls.
     usage = last_by_type.get("turn.completed", _Event()).get("usage") or counts.get("total_token_usage")
+    spent = [_tokens(counted) for counted in (usage or {}, *subagents)]
     context_used = counts.get("last_token_usage", {}).get("total_tokens")
     return Reading(
         output=answers[-1] if answers else "",
         error=_error(last_by_type),
         model=model or setup.model,
         session=session,
-        tokens=_tokens(usage or {}),
+        tokens=harness.add_tokens([tokens for tokens in spent if tokens]),
         cumulative=True,
         context_fill=harness.context_fill(context_used, counts.get("model_context_window")),
     )
@@ -166,22 +155,3 @@ def _tokens(usage: TokenCounts) -> Tokens | None:
     counts = harness.read_tokens(usage, _TOKENS)  # Codex's input includes what was cached
     uncached = max(counts.input - counts.cache_read - counts.cache_write, 0)
     return counts._replace(input=uncached) if any(counts) else None
-
-
-def _read_rollout(session: str) -> _Rollout:
-    rollout = _Rollout()
-    for line in _last_rollout_lines(session):
-        payload = line.get("payload") or _Payload()
-        if line.get("type") == "turn_context":
-            rollout = rollout._replace(model=payload.get("model"))
-        elif payload.get("type") == "token_count":
-            rollout = rollout._replace(counts=payload.get("info") or rollout.counts)
-    return rollout
-
-
-def _last_rollout_lines(session: str) -> Iterator[_RolloutLine]:
-    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-    for path in home.glob(f"sessions/*/*/*/rollout-*{session}.jsonl"):
-        with path.open("rb") as file:
-            file.seek(max(path.stat().st_size - _ROLLOUT_TAIL, 0))
-            yield from harness.json_lines(file.read().decode(errors="replace"))

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from orgos.adapters.agents import hooks, install
 from orgos.adapters.agents.events import RunnerReport
-from orgos.adapters.agents.kinds import runner_kind
-from orgos.adapters.agents.run_alerts import GATE_REMEDY
+from orgos.adapters.agents.kinds import runner_kinds
+from orgos.adapters.agents.run_alerts import GATE_REMEDY, UNASKED_REMEDY
 from orgos.core.company import Company
 from orgos.core.schedule.events import RunEnded
 from orgos.core.state.snapshot import Snapshot
@@ -43,14 +43,17 @@ def _check_last_runs(snap: Snapshot) -> Iterator[Finding]:
         runner = snap.settings.runners.get(name)
         if not runner or runner.kind == "command":
             continue
-        if report.gate == "loaded":
+        if report.ungated:
+            message = f"was not asked about every tool in {run_id}, the last run of {name}. {UNASKED_REMEDY}"
+            yield Finding("gate", "warning", message)
+        elif report.gate == "loaded":
             yield Finding("gate", "ok", f"loaded in the last run of the runner {name}.")
         else:
             yield Finding("gate", "error", f"did not load in {run_id}, the last run of {name}. {GATE_REMEDY}")
 
 
 def _check_ungated_roles(snap: Snapshot) -> Iterator[Finding]:
-    ungated = sum(runner_kind(snap, role) == "command" for role in snap.team.roles.values())
+    ungated = sum("command" in runner_kinds(snap, role) for role in snap.team.roles.values())
     if ungated:
         message = "on a 'command' runner, which has no gate unless it calls `orgos gate hook` itself."
         yield Finding("gate", "warning", f"{text.count(ungated, 'role')} {message}")

@@ -30,7 +30,10 @@ class RunnerReport(Stored):
     usage: Mapping[str, int] | None = None  # tokens, by the fields of `Tokens`
     conversation: ConversationState | None = None
     gate: GateState | None = None  # None where the agent never started, or its runner has no gate
+    ungated: tuple[str, ...] | None = None  # the tools that an ACP agent ran without asking
     quota_until: Instant | None = None
+    logged_out: bool | None = None
+    refused: tuple[str, ...] | None = None  # the runners that had this run before `runner` took it over
     warnings: tuple[str, ...] | None = None
 
 

@@ -1,4 +1,4 @@
-"""Agents runs a role in Claude Code, Codex, OpenClaw or any command, with its tools, skills and conversation."""
+"""Agents runs a role in an agent's CLI or any command, with its tools, skills and conversation."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Agents(Feature, DoctorFeature):
     @override
     def runner_kinds(self) -> Mapping[str, RunnerKind]:
         # `command` stands in for the core's own, to give it prices, caps and conversations too.
-        return {"claude": _run_agent, "codex": _run_agent, "openclaw": _run_agent, "command": _run_agent}
+        return dict.fromkeys(("claude", "codex", "openclaw", "acp", "command"), _run_agent)
 
     @override
     def spent_so_far(self, snap: Snapshot, run: Run) -> Spent | None:
@@ -69,9 +69,9 @@ class Agents(Feature, DoctorFeature):
 
     @override
     def doctor_findings(self, company: Company) -> Iterable[Finding]:
-        from orgos.adapters.agents import doctor
+        from orgos.adapters.agents import doctor, logins
 
-        return doctor.check_gate(company)
+        return [*logins.check_logins(company), *doctor.check_gate(company)]
 
 
 def _openclaw_context_job(company: Company, run: Run) -> str:

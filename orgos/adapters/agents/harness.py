@@ -73,9 +73,12 @@ class Reading(NamedTuple):
     itemised: bool = True  # or else `tokens` is only a total, which cannot be priced
     cost_usd: float | None = None
     cumulative: bool = False  # tokens and cost include the conversation's earlier runs
+    cumulative_cost: bool = False  # only the cost does
     context_fill: float | None = None
     quota_until: float | None = None
+    logged_out: bool = False
     warnings: tuple[str, ...] = ()
+    ungated: tuple[str, ...] = ()  # the tool of each call that ran without asking the gate
 
 
 class AgentCli(Protocol):

@@ -17,6 +17,15 @@ def runner_kind(snap: Snapshot, role: Role) -> str | None:
     return runner.kind
 
 
+def runner_kinds(snap: Snapshot, role: Role) -> list[str]:
+    """That of the role's runner, and those of its fallbacks."""
+    try:
+        name, _ = runners.find_runner(snap, role)
+    except OrgosError:
+        return []
+    return list(dict.fromkeys(runner.kind for runner in runners.with_fallbacks(snap, name).values()))
+
+
 def openclaw_program(snap: Snapshot) -> tuple[str, ...] | None:
     """How OpenClaw is started, if a runner uses it."""
     for runner in snap.settings.runners.values():

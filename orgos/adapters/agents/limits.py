@@ -28,6 +28,22 @@ EQUIVALENTS = {
     "web_search": ("WebSearch",),
     "spawn_agent": ("Task", "Agent"),
     "sessions_spawn": ("Task", "Agent"),
+    # Codex gives a hook the name of a tool's group and its own, with nothing between them.
+    "collaborationspawn_agent": ("Task", "Agent", "spawn_agent"),
+    "collaborationfollowup_task": ("Task", "Agent", "spawn_agent"),
+    "collaborationsend_message": ("Task", "Agent", "spawn_agent"),
+    "collaborationwait_agent": ("Task", "Agent", "spawn_agent"),
+    "collaborationlist_agents": ("Task", "Agent", "spawn_agent"),
+    "collaborationinterrupt_agent": ("Task", "Agent", "spawn_agent"),
+    # Those of file_tools.py.
+    "mcp__orgos_files__read": ("Read",),
+    "mcp__orgos_files__grep": ("Grep",),
+    "mcp__orgos_files__find": ("Glob",),
+    # The kinds of call in the Agent Client Protocol.
+    "search_files": ("Grep", "Glob"),
+    "edit_file": ("Edit", "Write"),
+    "delete_file": ("Edit", "Write"),
+    "move_file": ("Edit", "Write"),
 }
 # These only find or load other tools, each of which is judged when it is called.
 FINDERS = ("ToolSearch", "tool_search", "tool_describe")
@@ -57,6 +73,10 @@ class Limits(NamedTuple):
         return Limits(allowed=allowed, denied=_whole_rules(self.denied))
 
 
+def refusal(tool: str) -> str:
+    return f"Your role may not use the tool {tool}. Do the work without it, or say so."
+
+
 def tool_of(rule: str) -> str:
     """`Bash`, of `Bash(git *)`."""
     return rule.partition("(")[0].strip()
@@ -81,5 +101,5 @@ def _covers(rule: str, tool: str) -> bool:
 if __name__ == "__main__":
     called = json.load(sys.stdin)["tool_name"]
     if not Limits(*json.loads(sys.argv[1])).permits(called):
-        print(f"Your role may not use the tool {called}. Do the work without it, or say so.", file=sys.stderr)
+        print(refusal(called), file=sys.stderr)
         sys.exit(_BLOCK)

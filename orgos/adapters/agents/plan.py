@@ -27,9 +27,13 @@ class Plan(NamedTuple):
     runner: RunnerKeys
     company: CompanyKeys
     fresh_conversation: Conversation
+    # A fallback has the run. The role's `model` and its conversation belong to its own runner.
+    stands_in: bool = False
 
     @property
     def resumes(self) -> bool:
+        if self.stands_in:
+            return False
         return self.runner.resume if self.role.resume is None else self.role.resume
 
     def price(self, *models: str | None) -> Price | None:
@@ -64,6 +68,7 @@ def make_setup(assignment: Assignment, plan: Plan, workdir: Path) -> Setup:
     servers = {} if kind == "command" else _servers(plan, orgos_server)
     # Codex's sandbox keeps .git read-only unless it is named, and then a role could not commit.
     git_folders = worktree.git_folders(workdir) if kind == "codex" else []
+    role_model = "" if plan.stands_in else role.header.model
     return Setup(
         program=assignment.runner.command or (kind,),
         arguments=plan.runner.args,
@@ -71,7 +76,7 @@ def make_setup(assignment: Assignment, plan: Plan, workdir: Path) -> Setup:
         prompt=launch.folder / "input",
         workdir=workdir,
         writable=(launch.company.root, *git_folders),
-        model=role.header.model or plan.runner.model or None,
+        model=role_model or plan.runner.model or None,
         timeout=assignment.timeout,
         max_usd=Reservation.load(launch.run.data).max_usd,
         gate=(*hooks.ORGOS, "gate", "hook", *identity, "--mark", str(launch.folder / GATE_MARK)),

@@ -9,6 +9,7 @@ from orgos.core.state.transaction import Transaction
 from orgos.files import text
 
 GATE_REMEDY = "Check the CLI's version, 'args' and hook settings."
+UNASKED_REMEDY = "Set its agent to ask before every tool call."
 _WARNINGS_LENGTH = 400
 
 
@@ -17,6 +18,10 @@ def raise_alerts(tx: Transaction, run: Run) -> None:
     if report.gate == "missing":
         message = f"The gate did not load in run {run.id}, so nothing that {run.role} did was checked."
         alerts.raise_alert(tx, f"ungated-{run.role}", f"{message} {GATE_REMEDY}")
+    if report.ungated:
+        tools = text.one_line(", ".join(report.ungated), _WARNINGS_LENGTH)
+        message = f"In run {run.id}, {run.role} used tools that the gate never saw: {tools}."
+        alerts.raise_alert(tx, f"unasked-{run.role}", f"{message} {UNASKED_REMEDY}")
     if report.warnings:
         warnings = text.one_line("; ".join(report.warnings), _WARNINGS_LENGTH)
         alerts.raise_alert(tx, f"runner-{run.role}", f"In run {run.id}, {warnings}")

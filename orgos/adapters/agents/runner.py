@@ -1,9 +1,10 @@
 """One run of a role, the same for every kind of runner."""
 
 import re
+from functools import partial
 from pathlib import Path
 
-from orgos.adapters.agents import context, conversations, harness, skills, worktree
+from orgos.adapters.agents import context, conversations, fallback, harness, skills, worktree
 from orgos.adapters.agents.conversations import Conversation
 from orgos.adapters.agents.events import ConversationState, GateState, RunnerReport
 from orgos.adapters.agents.harness import Setup, Tokens
@@ -44,8 +45,16 @@ def _run_in_worktree(assignment: Assignment, plan: Plan) -> Result:
 
 
 def _run_in(workdir: Path, assignment: Assignment, plan: Plan) -> Result:
-    agent_run = _AgentRun(assignment, plan, make_setup(assignment, plan, workdir))
-    return expects.enforce(assignment.launch, workdir, assignment.env, agent_run.carry_out)
+    def attempt(given: Assignment) -> Result:
+        """On the role's own runner, or on one that stands in for it."""
+        given_plan = plan
+        if given.runner_name != assignment.runner_name:
+            with given.launch.company.read() as snap:
+                given_plan = read_plan(snap, given)._replace(stands_in=True)
+        return _AgentRun(given, given_plan, make_setup(given, given_plan, workdir)).carry_out()
+
+    work = partial(fallback.carry_out, assignment, attempt)
+    return expects.enforce(assignment.launch, workdir, assignment.env, work)
 
 
 class _AgentRun:
@@ -69,7 +78,8 @@ class _AgentRun:
             return self._result([notes], state)
         work = self._work(conversation)
         if not self._plan.resumes:
-            conversations.forget(self._company, self._role)
+            if not self._plan.stands_in:
+                conversations.forget(self._company, self._role)
             return self._result([work], None)
         is_red = context.colour(work.reading.context_fill) == "red"
         if work.conversation.session and is_red and _can_go_on(work):
@@ -116,13 +126,16 @@ class _AgentRun:
         tokens = harness.add_tokens([reading.tokens for reading in readings if reading.tokens])
         costs = [reading.cost_usd for reading in readings if reading.cost_usd is not None]
         warnings = [*self._warnings, *(warning for reading in readings for warning in reading.warnings)]
+        ungated = [tool for reading in readings for tool in reading.ungated]
         report = RunnerReport(
             runner=self._assignment.runner_name,
             model=first.model or None,
             usage=tokens._asdict() if tokens and first.itemised else None,
             conversation=conversation,
             gate=self._gate_state(result, tokens),
+            ungated=tuple(dict.fromkeys(ungated)) or None,
             quota_until=readings[-1].quota_until or None,
+            logged_out=readings[-1].logged_out or None,
             warnings=tuple(dict.fromkeys(warnings)) or None,
         )
         return result._replace(
@@ -138,6 +151,8 @@ class _AgentRun:
         has_started = tokens is not None or result.outcome == "ok"
         if self._assignment.runner.kind == "command" or not has_started:
             return None
+        if self._assignment.runner.kind == "acp":
+            return "loaded"  # it is in our own client. What went round it is in `ungated`.
         return "loaded" if (self._setup.folder / GATE_MARK).exists() else "missing"
 
     def _reason(self, result: Result, cost: float) -> str:

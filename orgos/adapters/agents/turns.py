@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from orgos.adapters.agents import begun, claude, codex, command, conversations, harness, openclaw, quota
+from orgos.adapters.agents.acp import cli as acp
 from orgos.adapters.agents.conversations import Conversation
 from orgos.adapters.agents.harness import AgentCli, Invocation, Reading, Setup, Tokens
 from orgos.adapters.agents.plan import Plan, plan_of
 from orgos.core.runner import logs, process
 from orgos.core.runner.assignment import Assignment
-from orgos.core.runner.command import COST_DIGITS, USAGE_FILE
+from orgos.core.runner.command import USAGE_FILE
 from orgos.core.schedule import runs
 from orgos.core.schedule.dispatch import Result
 from orgos.core.schedule.requests import Spent
@@ -20,7 +21,13 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.files import write
 from orgos.files.errors import OrgosError
 
-_CLIS: Mapping[str, AgentCli] = {"claude": claude, "codex": codex, "openclaw": openclaw, "command": command}
+_CLIS: Mapping[str, AgentCli] = {
+    "claude": claude,
+    "codex": codex,
+    "openclaw": openclaw,
+    "acp": acp,
+    "command": command,
+}
 # Those of the run that handed this one down, which would pass for this one's.
 _OUTER_VARIABLES = ("CLAUDECODE", *command.VARIABLES)
 
@@ -42,7 +49,7 @@ def take_turn(assignment: Assignment, plan: Plan, setup: Setup, before: Conversa
     result = _judge(ended, reading, setup)
     if result.outcome == "failed" and not reading.quota_until:
         error = result.reason if reading.error else _printed_refusal(ended)
-        reading = reading._replace(quota_until=_quota_returns_at(assignment, error))
+        reading = _with_refusal(reading, assignment, error)
     return Turn(
         result=result,
         reading=_priced(_own_share(reading, before), plan, setup),
@@ -54,10 +61,12 @@ def spent_so_far(snap: Snapshot, run: Run) -> Spent | None:
     """What a turn had spent whose end nobody read, by its log and the files that it left."""
     folder = runs.folder(snap.clone.own, run.id)
     turn = begun.recall(folder)
+    handover = begun.recall_handover(folder)
     if turn is None or turn.before.kind not in _CLIS:
-        return None
+        return handover.spent if handover.logged else None
     setup = harness.setup_for_reading(folder, turn.model)
-    reading = _CLIS[turn.before.kind].read(logs.read_log(folder) or "", setup)
+    log = logs.read_log(folder) or ""
+    reading = _CLIS[turn.before.kind].read(log[handover.logged :], setup)
     own = _own_share(reading, turn.before)
     with suppress(OrgosError):  # without the prices, the tokens still count
         own = _priced(own, plan_of(snap, run.role, turn.runner, turn.before.kind), setup)
@@ -65,10 +74,8 @@ def spent_so_far(snap: Snapshot, run: Run) -> Spent | None:
     if kept.session and kept.session == turn.before.session:
         # Or the running total of its next turn would count this one again.
         conversations.keep(snap.clone, run.role, _continued(turn.before, reading))
-    return Spent(
-        tokens=sum(own.tokens) if own.tokens else None,
-        cost_usd=None if own.cost_usd is None else round(own.cost_usd, COST_DIGITS),
-    )
+    spent = Spent(tokens=sum(own.tokens) if own.tokens else None, cost_usd=own.cost_usd)
+    return begun.add_spent(handover.spent, spent)
 
 
 def _spawn(assignment: Assignment, setup: Setup, invocation: Invocation, prompt: str) -> process.Ended:
@@ -100,15 +107,24 @@ def _printed_refusal(ended: process.Ended) -> str:
     return quota.find_refusal(ended.stderr) or quota.find_refusal(ended.stdout)
 
 
-def _quota_returns_at(assignment: Assignment, error: str) -> float | None:
+def _with_refusal(reading: Reading, assignment: Assignment, error: str) -> Reading:
+    """Add until when the provider refuses, if that is what `error` says."""
     # A CLI prints times in the machine's zone, and not in the company's.
     local = datetime.now(UTC).astimezone().tzinfo
     assert local
-    return quota.returns_at(error, assignment.launch.company.clock(local), local)
+    now = assignment.launch.company.clock(local)
+    if returns_at := quota.returns_at(error, now, local):
+        return reading._replace(quota_until=returns_at)
+    # With nobody to stand in, a lapsed login fails each run, and the next after a login goes through at once.
+    if assignment.runner.fallback and quota.is_logged_out(error):
+        return reading._replace(quota_until=now + quota.WAIT_IF_LOGGED_OUT, logged_out=True)
+    return reading
 
 
 def _own_share(reading: Reading, before: Conversation) -> Reading:
     """Take earlier turns out of a running total. One that has fallen has started again from zero."""
+    if reading.cumulative_cost and reading.cost_usd and reading.cost_usd >= before.cost_usd:
+        return reading._replace(cost_usd=reading.cost_usd - before.cost_usd)
     if not (reading.cumulative and reading.tokens) or sum(reading.tokens) < sum(before.tokens):
         return reading
     tokens = Tokens(*(max(now - then, 0) for now, then in zip(reading.tokens, before.tokens, strict=True)))
@@ -120,6 +136,8 @@ def _continued(before: Conversation, reading: Reading) -> Conversation:
     after = before._replace(session=reading.session or before.session)
     if reading.cumulative and reading.tokens:
         return after._replace(tokens=tuple(reading.tokens), cost_usd=reading.cost_usd or 0)
+    if reading.cumulative_cost and reading.cost_usd:
+        return after._replace(cost_usd=reading.cost_usd)
     return after
 
 

@@ -38,6 +38,18 @@ def find_runner(snap: Snapshot, role: Role) -> tuple[str, settings.Runner]:
     return name, runner
 
 
+def with_fallbacks(snap: Snapshot, name: str) -> dict[str, settings.Runner]:
+    """This runner, its fallback, and so on, up to one that cannot be used. Two may name each other."""
+    chain: dict[str, settings.Runner] = {}
+    while name not in chain:
+        runner = snap.settings.runners.get(name)
+        if not runner or runner.kind not in snap.once(runner_kinds):
+            break
+        chain[name] = runner
+        name = runner.fallback
+    return chain
+
+
 def timeout_for(snap: Snapshot, job_name: str, role_id: str) -> float:
     """The job's timeout, or else the role's, or else the default."""
     job = snap.memo(jobs.usable).get(job_name)

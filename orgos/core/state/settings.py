@@ -14,6 +14,7 @@ FORMAT = 1
 class Runner(NamedTuple):
     kind: Word = "command"
     command: Argv = ()
+    fallback: str = ""  # the runner that stands in while this one is refused
     lines: dict[str, int] = {}
 
     def validate(self) -> None:
@@ -21,6 +22,8 @@ class Runner(NamedTuple):
             raise ValueError(
                 "has no 'command'. Add one, like [python3, agent.py], or a 'kind' such as claude."
             )
+        if self.kind == "acp" and not self.command:
+            raise ValueError("has no 'command'. Add the one that starts its agent, like [opencode, acp].")
 
 
 class Settings(NamedTuple):

@@ -6,7 +6,7 @@ from orgos.core.signals.events import Consuming, Sending
 from orgos.files.events import ActorId, Event, Renamable
 from orgos.files.stored import Instant, Stored
 
-BrakeKind = Literal["pause", "budget", "wake", "loop", "storm", "failing", "quota", "file"]
+BrakeKind = Literal["pause", "budget", "wake", "loop", "storm", "failing", "quota", "login", "file"]
 _Targets = Annotated[str, Renamable(pattern="(?<=role:)[^+]+")]  # as in `loop:role:cmo+role:cto`
 
 
@@ -65,3 +65,4 @@ class QuotaReport(Stored):
 
     runner: str | None = None
     quota_until: Instant | None = None
+    logged_out: bool | None = None  # it refuses for a lapsed login, and `quota_until` is the next try

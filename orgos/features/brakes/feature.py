@@ -123,11 +123,11 @@ class Brakes(Feature):
 
     @override
     def run_ended(self, tx: Transaction, run: Run) -> None:
-        from orgos.features.brakes import budgets, failures, wakes
+        from orgos.features.brakes import budgets, refusals, wakes
 
         budgets.report_overspending(tx, run)
         wakes.record_if_unanswered(tx, run)
-        failures.update_quota_brake(tx, run)
+        refusals.update_brakes(tx, run)
 
     @override
     def failure_signal_types(self, snap: Snapshot) -> Iterable[str]:

@@ -5,7 +5,7 @@ from orgos.core.schedule.requests import Request, Veto
 from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.features.brakes import broken_files, budgets, failures, loops, storms, wakes
+from orgos.features.brakes import broken_files, budgets, failures, loops, refusals, storms, wakes
 from orgos.features.brakes.state import ALL, find_brake, set_brakes
 from orgos.features.health import heartbeat
 
@@ -21,6 +21,7 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
         # Here, and not in its own feature: a heartbeat with nothing to do must not count as blocked by a budget.
         or heartbeat.veto(snap, request)
         or failures.veto(snap, request)
+        or refusals.veto(snap, request)
         or loops.veto(snap, request)
         or budgets.veto(snap, request)
     )
@@ -28,7 +29,7 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
 
 def update_brakes(tx: Transaction) -> None:
     budgets.lift_lapsed(tx)
-    failures.lift_lapsed(tx)
+    refusals.lift_lapsed(tx)
     storms.lift_lapsed(tx)
     set_brakes(tx, "failing", failures.failing_jobs(tx))
     set_brakes(tx, "wake", wakes.given_up_roles(tx))

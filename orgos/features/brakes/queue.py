@@ -20,7 +20,10 @@ def queue_items(snap: Snapshot) -> list[Item]:
 
 def drop_notices(snap: Snapshot, items: list[Item]) -> list[Item]:
     """The queue without the signals that told of a brake, since the brake itself is in it."""
-    notices = {brake.signal for brake in snap.ledger.live(BRAKES).values()}
+    active = active_brakes(snap)
+    # Between two tries a login's brake is not on, and its notice is then all that asks the founder to log in.
+    unlifted = snap.ledger.live(BRAKES).values()
+    notices = {brake.signal for brake in unlifted if brake.kind != "login" or brake.id in active}
     if not notices:
         return items
     return [item for item in items if item.kind != "signal" or item.id not in notices]

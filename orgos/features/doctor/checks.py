@@ -19,6 +19,11 @@ def examine(company: Company) -> list[Finding]:
     for feature in features:
         if isinstance(feature, DoctorFeature):
             findings += feature.doctor_findings(company)
+    # That a runner's program was found is no news once it turns out that it cannot work.
+    broken = {
+        finding.name for finding in findings if finding.subject == "runner" and finding.status == "error"
+    }
+    findings = [finding for finding in findings if finding.status != "ok" or finding.name not in broken]
     return sorted(findings, key=_rank)
 
 

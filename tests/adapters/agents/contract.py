@@ -47,6 +47,7 @@ class Bench:
                 "command": [sys.executable, str(Path(__file__).with_name("small_agent.py")), self.model.url]
             },
             "claude": {"model": "claude-haiku-4-5"},  # its window is the 200,000 that the others are given
+            "acp": {"command": ["opencode", "acp"]},
         }
         runners = {"default": {"kind": self.kind, "price": PRICE, **own.get(self.kind, {}), **(runner or {})}}
         self.office.write(

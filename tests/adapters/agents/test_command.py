@@ -182,6 +182,8 @@ def test_a_long_result_is_handed_back_whole(office):
         ("curl: (22) The requested URL returned error: 429", False),
         ("I could not finish the quota page.", False),
         ("You've hit your usage limit. Try again in 2 hours.", True),
+        ("5-hour limit reached ∙ resets 9pm", True),
+        ("Context limit reached", False),
         ("openai.RateLimitError: Error code: 429", True),
     ],
 )

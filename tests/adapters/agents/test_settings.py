@@ -24,6 +24,23 @@ NOW = times.from_iso("2026-04-06T09:00:00+00:00")
         ("Rate limit reached. Please try again in 3h. Visit the console to raise it.", "2026-04-06T12:00"),
         (f"Claude AI usage limit reached|{int(NOW) + 7200}", "2026-04-06T11:00"),
         ("Quota exceeded until 2026-04-07T00:00:00Z", "2026-04-07T00:00"),
+        ("5-hour limit reached ∙ resets 9pm", "2026-04-06T21:01"),
+        ("You're out of extra usage · resets 4pm (Europe/Lisbon)", "2026-04-06T15:01"),
+        ("You’re out of extra usage · resets Apr 9 at 4:30pm (Europe/Lisbon)", "2026-04-09T15:31"),
+        ("Weekly limit reached · resets 10am (Asia/Seoul) · /upgrade to Max", "2026-04-07T01:01"),
+        ("Opus weekly limit reached ∙ resets 9 Apr, 1pm", "2026-04-09T13:01"),
+        ("Weekly limit reached ∙ resets Mon 8am", "2026-04-13T08:01"),
+        ("Weekly limit reached ∙ resets Thursday at 8am", "2026-04-09T08:01"),
+        ("Session limit reached ∙ resets tomorrow at 11am", "2026-04-07T11:01"),
+        ("You've hit your limit · resets Apr 20", "2026-04-20T00:01"),
+        ("You've hit your limit · resets Apr 6, 8am", "2026-04-06T10:00"),
+        ("Limit reached · resets 14:00 (UTC)", "2026-04-06T14:01"),
+        ("Spending cap reached resets 11pm", "2026-04-06T23:01"),
+        ("Claude usage limit reached. Your limit will reset at 3pm (America/New_York).", "2026-04-06T19:01"),
+        ("Your quota will reset after 2h30m.", "2026-04-06T11:30"),
+        ("Context limit reached · /compact or /clear to continue", None),
+        ("You've hit your context limit", None),
+        ("Recursion limit reached", None),
         ("Credit balance is too low", "2026-04-06T10:00"),
         ("usage limit reached, resets 99:99", "2026-04-06T10:00"),
         ("429 Too Many Requests", "2026-04-06T09:10"),
@@ -34,6 +51,22 @@ NOW = times.from_iso("2026-04-06T09:00:00+00:00")
 )
 def test_when_a_quota_returns(error, expected):
     assert quota.returns_at(error, NOW, UTC) == (expected and times.from_iso(f"{expected}:00+00:00"))
+
+
+@pytest.mark.parametrize(
+    ("error", "expected"),
+    [
+        ("Not logged in · Please run /login", True),
+        ("Failed to authenticate. API Error: 401 OAuth token has expired.", True),
+        ("unexpected status 401 Unauthorized: Missing bearer", True),
+        ("Your access token could not be refreshed. Please log out and sign in again.", True),
+        ("Authentication required", True),
+        ("FAILED tests/test_api.py::test_login - 401 Unauthorized", False),
+        ("500 Internal Server Error", False),
+    ],
+)
+def test_a_lapsed_login_is_told_from_other_failures(error, expected):
+    assert quota.is_logged_out(error) == expected
 
 
 def limits(office, header):

@@ -1,0 +1,82 @@
+"""Brakes on a runner that its provider refuses, for a spent quota or a lapsed login, and who stands in."""
+
+from orgos.core.runner import runners
+from orgos.core.schedule.requests import Request, Veto
+from orgos.core.schedule.runs import Run
+from orgos.core.state.settings import Runner
+from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
+from orgos.features.brakes.events import BrakeKind, QuotaReport
+from orgos.features.brakes.state import BRAKES, Brake, apply_brake, find_brake, lift_brake, unlifted_brakes
+from orgos.files import text, times
+from orgos.files.errors import OrgosError
+
+_KINDS: tuple[BrakeKind, ...] = ("quota", "login")
+_REASON_LENGTH = 200
+
+
+def veto(snap: Snapshot, request: Request) -> Veto | None:
+    try:
+        name, _ = runners.find_runner(snap, snap.team.role(request.role))
+    except OrgosError:
+        return None  # the run itself reports a runner that cannot be found
+    brake = _brake_on(snap, name)
+    if brake is None or available_runners(snap, name):
+        return None
+    if len(runners.with_fallbacks(snap, name)) > 1:
+        return Veto("blocked", f"The runner {name} and its fallback are both paused. See: orgos status")
+    return Veto("blocked", brake.text)
+
+
+def available_runners(snap: Snapshot, name: str) -> dict[str, Runner]:
+    """This runner and then its fallbacks, without those that have a brake on."""
+    chain = runners.with_fallbacks(snap, name)
+    return {other: runner for other, runner in chain.items() if not _brake_on(snap, other)}
+
+
+def update_brakes(tx: Transaction, run: Run) -> None:
+    """A brake is kept past its end until a run gets through, so that a failed try tells nobody twice."""
+    report = QuotaReport.load(run.data)
+    if report.quota_until is not None:
+        brake_runner(tx, report, run.reason)
+    elif run.outcome == "ok":
+        for kind in _KINDS:
+            old = tx.ledger.live(BRAKES).get(Brake(kind=kind, targets=(f"runner:{report.runner}",)).id)
+            # A run that began before the brake's end proves nothing about the time after it.
+            if old and (old.until or 0) <= run.started:
+                lift_brake(tx, old)
+
+
+def brake_runner(tx: Transaction, report: QuotaReport, reason: str) -> None:
+    name = report.runner or ""
+    assert report.quota_until is not None
+    until = tx.when(report.quota_until)
+    if report.logged_out:
+        message = f"The runner {name} is not logged in. Log in to its CLI; it is tried again after {until}."
+    else:
+        message = f"The runner {name} is out of quota, and paused until {until}."
+    remedy = f"The provider said: {text.one_line(reason, _REASON_LENGTH)}"
+    if fallbacks := [other for other in available_runners(tx, name) if other != name]:
+        message += f" Its fallback, {fallbacks[0]}, takes its work."
+    else:
+        remedy = f"Its roles' signals wait. {remedy}"
+    brake = Brake(
+        kind="login" if report.logged_out else "quota",
+        targets=(f"runner:{name}",),
+        text=message,
+        remedy=remedy,
+        until=report.quota_until,
+    )
+    apply_brake(tx, brake)
+
+
+def lift_lapsed(tx: Transaction) -> None:
+    """Lift a quota's brake a day after its end, where no run has tried since. Time alone mends no login."""
+    for brake in unlifted_brakes(tx, "quota"):
+        if (brake.until or 0) + times.DAY <= tx.now:
+            lift_brake(tx, brake)
+
+
+def _brake_on(snap: Snapshot, runner: str) -> Brake | None:
+    brakes = (find_brake(snap, kind, f"runner:{runner}") for kind in _KINDS)
+    return next(filter(None, brakes), None)
