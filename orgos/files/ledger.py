@@ -35,7 +35,7 @@ class Topic(NamedTuple, Generic[S, E]):
     fold: Callable[[S | None, E, str], S | None]
     live: Callable[[S], bool] = lambda state: True
     timely: bool = False  # events dated in the future wait for their time
-    # Fields of which an event needs one to matter, which spares reading the rest.
+    # Fields of which an event needs one to matter, which spares reading the rest. A key nested in one does not count.
     only_with: tuple[object, ...] = ()
     # For a topic with a key for each signal, run or the like, and not `timely`: its usual events, of which the last
     # leaves no live state. Each bears on its subject alone (journal_rows.py). A rebuild reads no such finished life.

@@ -114,10 +114,10 @@ def _has_met(snap: Snapshot) -> bool:
 
 
 def _keep_house(tx: Transaction) -> None:
-    from orgos.features.meetings.record import MEETINGS
+    from orgos.features.meetings import record
 
     # Between meetings, a boot is spared the scheduler's and the brakes' imports.
-    if tx.ledger.live(MEETINGS):
+    if record.live_meetings(tx):
         from orgos.features.meetings import turns
 
         turns.keep_house(tx)

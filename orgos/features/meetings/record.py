@@ -210,13 +210,20 @@ MEETINGS: Topic[Meeting, MeetingEvent | RunStarted] = Topic(
     keys=_keys,
     fold=_fold,
     live=lambda meeting: not meeting.ending or meeting.filed < meeting.revision,
-    only_with=(MeetingEvent.meeting,),  # a turn's run has the same key in its data
 )
+
+
+def live_meetings(snap: Snapshot) -> dict[str, Meeting]:
+    """Those that are open, or whose transcript is behind."""
+    # The first fold reads the start of every run, which a company that has never met is spared.
+    if not snap.journal.select(MeetingStarted, newest=1):
+        return {}
+    return snap.ledger.live(MEETINGS)
 
 
 def open_meetings(snap: Snapshot) -> list[Meeting]:
     """Oldest first."""
-    going = (meeting for meeting in snap.ledger.live(MEETINGS).values() if not meeting.ending)
+    going = (meeting for meeting in live_meetings(snap).values() if not meeting.ending)
     return sorted(going, key=lambda meeting: (meeting.started, meeting.id))
 
 

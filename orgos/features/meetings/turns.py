@@ -15,7 +15,7 @@ from orgos.features.brakes.events import BrakeLifted
 from orgos.features.brakes.state import ALL, PAUSE_OF_ALL, find_brake
 from orgos.features.meetings import WHY, order, prompts, record, transcript
 from orgos.features.meetings.events import MeetingEnded, MeetingStopped, TurnData, TurnKind, TurnTaken
-from orgos.features.meetings.record import MEETINGS, Meeting
+from orgos.features.meetings.record import Meeting
 from orgos.files import text, times
 
 LONGEST_TURN = 8000  # characters
@@ -53,7 +53,7 @@ def record_result(tx: Transaction, run: Run) -> None:
 
 def keep_house(tx: Transaction) -> None:
     """Move each meeting past the turns that no run will take, and bring its transcript up to date."""
-    for key in list(tx.ledger.live(MEETINGS)):
+    for key in list(record.live_meetings(tx)):
         while _move_on(tx, record.find(tx, key)):
             pass
         # One machine writes the file, so that two never change the same lines.
