@@ -17,10 +17,13 @@ test: $(VENV)/.dev
 test-slow: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto -m slow
 
-# Real agent CLIs, Chromium and Temporal, installed into .tools/. It needs npm and micromamba.
+IN_FIREFOX = FIREFOX=$(abspath .tools/firefox/bin/firefox) PYTHONPATH=$(abspath .tools/firefox/python)
+
+# Real agent CLIs, Chromium, Firefox and Temporal, installed into .tools/. It needs npm and micromamba.
 test-integration: $(VENV)/.dev
 	for script in tests/integration/install-*.sh; do PATH="$(abspath $(BIN)):$$PATH" bash $$script || exit 1; done
 	$(BIN)/pytest -q -m integration
+	$(IN_FIREFOX) $(BIN)/pytest -q -m integration tests/integration/test_dashboard*.py
 
 # The lowest version of each dependency that pyproject.toml allows.
 test-lowest: $(VENV)/.dev

@@ -41,6 +41,14 @@ class Form:
             raise OrgosError(f"the form has no '{name}'. Fill it in, or reload the page.")
         return self[name]
 
+    def line(self, name: str, *, limit: int) -> str:
+        """For a field that is kept as one line, and would be cut at `limit` characters."""
+        if len(self[name]) > limit:
+            raise OrgosError(
+                f"the {name} has {len(self[name]):,} characters, and the limit is {limit:,}. Shorten it."
+            )
+        return self[name]
+
     def number(self, name: str) -> int:
         written = self.require(name)
         if not written.isdecimal() or len(written) > _MAX_DIGITS:

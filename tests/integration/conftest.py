@@ -10,6 +10,11 @@ import pytest
 def browser():
     from tests.integration.browser import playwright
 
+    if firefox := os.environ.get("FIREFOX"):
+        with playwright.sync_playwright() as driver:
+            # A stock Firefox, over WebDriver BiDi. See install-firefox.sh.
+            yield driver.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        return
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)
     assert program, "run tests/integration/install-chromium.sh"

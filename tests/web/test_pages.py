@@ -27,7 +27,7 @@ def test_a_bad_file_or_address_is_named_and_stops_nothing_else(office, web):
     office.write("roles/b.md", "---\nreports_to: a\n---\n")
     assert "signals/bad.md" in web.page("/signals")
     assert "sideways" in web.page("/board")
-    assert 'href="#role-b"' in web.page("/team")
+    assert 'class="person" href="/team?role=b"' in web.page("/team")
     for address in (
         "/signals?id=x",
         "/signals?for=x",

@@ -1,5 +1,6 @@
 """The scheduler: start what is due, each run on a thread of its own, and wait for them."""
 
+import atexit
 import math
 import threading
 from contextlib import ExitStack
@@ -40,13 +41,19 @@ class Scheduler:
 
     def __enter__(self) -> "Scheduler":
         self._exit.enter_context(write.never_creating(self.company.root))
+        # On a daemon thread, as the dashboard's runs are, the block is never left, and their cost would be lost.
+        atexit.register(self._stop_runs)
+        self._exit.callback(atexit.unregister, self._stop_runs)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop.set()
         with self._exit:
-            for thread in list(self._threads.values()):
-                thread.join()
+            self._stop_runs()
+
+    def _stop_runs(self) -> None:
+        self._stop.set()
+        for thread in list(self._threads.values()):
+            thread.join()
 
     @property
     def busy(self) -> bool:

@@ -16,7 +16,7 @@ from orgos.features.brakes.state import (
 from orgos.files import text
 from orgos.files.errors import OrgosError, unknown
 
-_REASON_LENGTH = 200
+REASON_LENGTH = 200
 
 
 def pause(tx: Transaction, name: str = "", reason: str = "") -> str:
@@ -26,7 +26,7 @@ def pause(tx: Transaction, name: str = "", reason: str = "") -> str:
     subject = "Everything" if target == ALL else f"The {target.replace(':', ' ', 1)}"
     if find_brake(tx, "pause", target):
         return f"{subject} is paused already."
-    ending = f": {text.one_line(reason, _REASON_LENGTH)}" if reason.strip() else "."
+    ending = f": {text.one_line(reason, REASON_LENGTH)}" if reason.strip() else "."
     apply_brake(tx, Brake(kind="pause", targets=(target,), text=f"{subject} is paused{ending}"))
     _record_changed_jobs(tx)
     return f"{subject} is paused."

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from orgos.core.boot.feature import BootFeature
 from orgos.core.runner import logs, secrets
@@ -23,29 +24,55 @@ _PATH_LIMIT = 500
 _DIFF_LINES = 20_000  # comparing more than this can take minutes
 
 
+class Line(NamedTuple):
+    """One entry of a receipt, with what it is about, if that can be opened."""
+
+    words: str
+    path: str = ""
+    signal: str = ""
+    task: str = ""
+    run: str = ""
+
+
 def describe(snap: Snapshot, receipt: Receipt) -> str:
+    titled = sections(snap, receipt).items()
+    paragraphs = [section(title, (line.words for line in lines)) for title, lines in titled]
+    return "\n".join([*paragraphs, *remarks(snap, receipt)])
+
+
+def sections(snap: Snapshot, receipt: Receipt) -> dict[str, list[Line]]:
+    """By title, without those that are empty."""
+    titled = _changes(snap, receipt) | {"Not copied": list(map(Line, _unseen_lines(receipt)))}
+    return {title: lines for title, lines in titled.items() if lines}
+
+
+def remarks(snap: Snapshot, receipt: Receipt) -> list[str]:
+    """The sentences that follow the sections."""
+    sentences = list(receipt.gaps)
+    if not sentences and not any(_changes(snap, receipt).values()):
+        sentences.append("No change was seen to any file, signal, task or decision.")
+    return sentences + [f"The founder undid it on {snap.when(undo.at)}." for undo in receipt.undos[-1:]]
+
+
+def _changes(snap: Snapshot, receipt: Receipt) -> dict[str, list[Line]]:
     trail = receipt.trail
-    sections = {
-        "Files": map(_file_line, receipt.files),
-        "Commits that appeared": map(_commit_line, receipt.commits),
+    titled: dict[str, Iterable[Line]] = {
+        "Files": (Line(_file_line(change), path=change.path) for change in receipt.files),
+        "Commits that appeared": (Line(_commit_line(commit)) for commit in receipt.commits),
         "Signals consumed": _signal_lines(snap, trail.consumed),
         "Signals sent": _signal_lines(snap, trail.sent),
         "Signals forwarded": _signal_lines(snap, (event.signal for event in trail.own(SignalForwarded))),
         "Signals snoozed": _signal_lines(snap, (event.signal for event in trail.own(SignalSnoozed))),
         "Signals reopened": _signal_lines(snap, (event.signal for event in trail.own(SignalReopened))),
-        "Tasks": (f"{task}: {_task_story(trail, task)}" for task in trail.tasks),
+        "Tasks": (Line(f"{task}: {_task_story(trail, task)}", task=task) for task in trail.tasks),
         "Decisions asked": map(_decision_line, receipt.decisions),
         "Calls that the gate held": map(_decision_line, receipt.held),
         "Calls let through on an approval": map(_decision_line, receipt.passed),
-        "Runs that it started, each with its own receipt": (event.run for event in trail.own(RunStarted)),
+        "Runs that it started, each with its own receipt": (
+            Line(event.run, run=event.run) for event in trail.own(RunStarted)
+        ),
     }
-    paragraphs = [section(title, lines) for title, lines in sections.items()]
-    if not any(paragraphs) and not receipt.gaps:
-        paragraphs.append("No change was seen to any file, signal, task or decision.")
-    paragraphs.append(section("Not copied", _unseen_lines(receipt)))
-    paragraphs += receipt.gaps
-    paragraphs += [f"The founder undid it on {snap.when(undo.at)}." for undo in receipt.undos[-1:]]
-    return "\n".join(filter(None, paragraphs))
+    return {title: list(lines) for title, lines in titled.items()}
 
 
 def section(title: str, lines: Iterable[str]) -> str:
@@ -106,14 +133,14 @@ def _commit_line(commit: CommitJson) -> str:
     return f"{commit['id'][:SHORT_COMMIT]}{place}: {commit['subject']} ({', '.join(commit['files'])})"
 
 
-def _signal_lines(snap: Snapshot, ids: Iterable[str]) -> Iterator[str]:
+def _signal_lines(snap: Snapshot, ids: Iterable[str]) -> Iterator[Line]:
     for signal_id in dict.fromkeys(ids):
         if signal := inbox.get(snap, signal_id):
-            yield f"{signal.id}, to {', '.join(signal.to)}: {signal.title}"
+            yield Line(f"{signal.id}, to {', '.join(signal.to)}: {signal.title}", signal=signal.id)
 
 
-def _decision_line(decision: Decision) -> str:
-    return f"{decision.id} ({decision.state}): {decision.question.title}"
+def _decision_line(decision: Decision) -> Line:
+    return Line(f"{decision.id} ({decision.state}): {decision.question.title}")
 
 
 def _task_story(trail: Trail, task: str) -> str:

@@ -17,7 +17,7 @@ from orgos.features.tasks.task_files import FOLDER, TITLE_LENGTH, Header
 from orgos.files import documents, header, records, text
 from orgos.files.errors import OrgosError
 
-_VALUE_LENGTH = 1000
+VALUE_LENGTH = 1000
 _ID_SLUG_LENGTH = 24
 _ID_RANDOM_BYTES = 3
 
@@ -216,7 +216,7 @@ def _checked_keys(tx: Transaction, wanted: Mapping[str, object], task_id: str = 
 
 
 def _checked_text(key: str, value: str) -> str:
-    line = text.one_line(value, TITLE_LENGTH if key == "title" else _VALUE_LENGTH)
+    line = text.one_line(value, TITLE_LENGTH if key == "title" else VALUE_LENGTH)
     if line and key in ("priority", "pr"):
         # By the reader's own rule for the key, so that a command takes just what a file may say.
         return str(records.convert(Header.__annotations__[key], line, key))

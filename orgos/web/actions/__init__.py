@@ -1,6 +1,7 @@
 """What the founder can do from a page. Each calls what the command of the same name calls, and says what it did."""
 
 from orgos.web.actions import queue, roles, signals, talk, today
+from orgos.web.actions import queue, roles, runs, signals, tasks
 from orgos.web.forms import Action
 
 # By the last part of the route, /do/NAME.
@@ -10,4 +11,6 @@ ACTIONS: dict[str, Action] = {
     **today.ACTIONS,
     **talk.ACTIONS,
     **roles.ACTIONS,
+    **runs.ACTIONS,
+    **tasks.ACTIONS,
 }

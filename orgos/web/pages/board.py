@@ -1,28 +1,24 @@
 """The board: tasks by column, and one task beside its proposal and QA report."""
 
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypedDict
 
 from orgos.core.company import Company
+from orgos.core.state.priorities import RANK
 from orgos.core.state.snapshot import Snapshot
+from orgos.features.goals import goal_files, standing
 from orgos.features.tasks import views
 from orgos.features.tasks.board import Board, Task, load_board
 from orgos.files import text, times
-from orgos.files.errors import OrgosError, Problem
+from orgos.files.errors import OrgosError, Problem, unknown
 from orgos.web.address import Address, Paged
-from orgos.web.pages import file
+from orgos.web.pages import file, task_card
+from orgos.web.pages.task_card import Card, Offer
 from orgos.web.rendering import Frame, Page
 
-_TONES = {"ci_failed": "red", "qa_fail": "red", "ci_passed": "green", "qa_pass": "green", "done": "green"}
 _CARDS_A_PAGE = 20
 _STEPS_A_PAGE = 20
-
-
-class Card(NamedTuple):
-    task: Task
-    assignee: str
-    changed_at: float
-    blockers: list[str]
-    tone: str  # red where it failed, green where it passed
+_UNASSIGNED = "-"  # in the address; no role can have this id
 
 
 class Step(NamedTuple):
@@ -39,12 +35,23 @@ class Paper(NamedTuple):
     fault: str = ""  # why it cannot be shown
 
 
+class Choices(NamedTuple):
+    """What the forms' lists offer."""
+
+    assignees: list[str]
+    goals: list[str]
+    priorities: list[str]
+
+
 class _BoardValues(TypedDict):
-    chosen: None
     columns: dict[str, Paged[Card]]
     total: int
+    matching: int
     unreadable: Paged[Problem]
-    roles: list[str]
+    choices: Choices
+    unassigned: str
+    moving: Card | None
+    offer: Offer | None
 
 
 class _TaskValues(TypedDict):
@@ -53,6 +60,8 @@ class _TaskValues(TypedDict):
     dependencies: list[str]
     steps: Paged[Step]
     papers: dict[str, Paper]
+    choices: Choices
+    offer: Offer
 
 
 def read_page(company: Company, here: Address) -> Page:
@@ -62,27 +71,67 @@ def read_page(company: Company, here: Address) -> Page:
 def _board_page(company: Company, here: Address) -> Page:
     with company.read() as snap:
         board = load_board(snap)
+        columns = _columns(snap, board, here)
+        moving = board.find(here["move"]) if here["move"] else None
         values = _BoardValues(
-            chosen=None,
-            columns=_columns(snap, board, here),
+            columns=columns,
             total=len(board.tasks),
+            matching=sum(column.total for column in columns.values()),
             unreadable=here.paged_problems(board.unreadable.values()),
-            roles=list(snap.team.roles),
+            choices=_choices(snap),
+            unassigned=_UNASSIGNED,
+            moving=task_card.card(board, moving) if moving else None,
+            offer=task_card.offer(board, moving, here["column"]) if moving else None,
         )
         return Page("board.html", Frame(snap), values)
 
 
 def _columns(snap: Snapshot, board: Board, here: Address) -> dict[str, Paged[Card]]:
-    role = snap.team.role(here["for"]).id if here["for"] else None
-    words = here["q"].casefold()
+    filters = list(_filters(snap, board, here))
     columns = {}
     for number, (name, tasks) in enumerate(board.columns().items()):
-        assigned = (task for task in tasks if not role or board.is_for(task, role))
-        matching = [task for task in assigned if words in f"{task.title} {task.id}".casefold()]
+        matching = [task for task in tasks if all(keeps(task) for keeps in filters)]
         slug = text.slug(name) or number  # a name in another script has none
         shown = here.paged(matching, _CARDS_A_PAGE, key=f"page-{slug}")
-        columns[name] = shown.map(lambda task: _card(board, task))
+        columns[name] = shown.map(lambda task: task_card.card(board, task))
     return columns
+
+
+def _filters(snap: Snapshot, board: Board, here: Address) -> Iterator[Callable[[Task], bool]]:
+    if words := here["q"].casefold():
+        yield lambda task: words in f"{task.title} {task.id}".casefold()
+    if here["for"] == _UNASSIGNED:
+        yield lambda task: not task.header.assignee
+    elif here["for"]:
+        names = snap.team.recipients([here["for"]])
+        roles = {role for name in names for role in snap.team.members(name)}
+        yield lambda task: not roles.isdisjoint(snap.team.members(board.assignee(task)))
+    if here["goal"]:
+        goals = _goal_and_those_below(snap, here["goal"])
+        yield lambda task: goal_files.bare_id(task.header.goal).casefold() in goals
+    if priority := here["priority"]:
+        if priority not in RANK:
+            raise OrgosError(unknown("priority", priority, RANK))
+        yield lambda task: task.header.priority == priority
+    if here["blocked"]:
+        yield lambda task: bool(task_card.blockers(board, task))
+
+
+def _goal_and_those_below(snap: Snapshot, name: str) -> set[str]:
+    wanted = standing.find(snap, name).id
+    return {
+        goal.id.casefold()
+        for goal in standing.goals(snap).values()
+        if wanted in (goal.id, *(above.id for above in standing.parents(snap, goal)))
+    }
+
+
+def _choices(snap: Snapshot) -> Choices:
+    return Choices(
+        assignees=list(dict.fromkeys([*sorted(snap.team.roles), *snap.team.departments])),
+        goals=list(standing.goals(snap)),
+        priorities=list(RANK),
+    )
 
 
 def _task_page(company: Company, here: Address) -> Page:
@@ -91,18 +140,20 @@ def _task_page(company: Company, here: Address) -> Page:
         board = load_board(snap)
         task = board.find(here["task"])
         values = _TaskValues(
-            chosen=_card(board, task),
+            chosen=task_card.card(board, task),
             body=views.body(snap, task),
             dependencies=list(board.dependencies(task)),
             steps=here.paged(_steps(snap, task), _STEPS_A_PAGE, key="steps"),
             papers={},
+            choices=_choices(snap),
+            offer=task_card.offer(board, task),
         )
     # A long document is slow to render, so the lock is let go first.
     values["papers"] = {
         "Proposal": _paper(company, task.header.proposal),
         "QA report": _paper(company, task.header.report),
     }
-    return Page("board.html", frame, values)
+    return Page("task.html", frame, values)
 
 
 def _steps(snap: Snapshot, task: Task) -> list[Step]:
@@ -111,16 +162,6 @@ def _steps(snap: Snapshot, task: Task) -> list[Step]:
         Step(at=times.from_iso(step["at"]), actor=step["actor"], what=step["what"], note=step["note"])
         for step in reversed(views.history(snap, task))
     ]
-
-
-def _card(board: Board, task: Task) -> Card:
-    return Card(
-        task=task,
-        assignee=board.assignee(task),
-        changed_at=board.status_since(task),
-        blockers=board.blockers(task),
-        tone=_TONES.get(board.workflow.acts_as(task.status), ""),
-    )
 
 
 def _paper(company: Company, path: str) -> Paper:

@@ -5,33 +5,29 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from itertools import islice, takewhile
-from pathlib import Path
-from typing import Literal, NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict
 
 from orgos.core.company import Company
-from orgos.core.runner import logs, tick
+from orgos.core.runner import tick
 from orgos.core.schedule import due, jobs, runs
 from orgos.core.schedule.runs import Run
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.brakes import spend
 from orgos.files import text
 from orgos.files.errors import OrgosError, Problem
 from orgos.web.address import Address, Paged
+from orgos.web.pages import costs, one_run
 from orgos.web.rendering import Frame, Page
 
-Measure = Literal["cost_usd", "tokens", "minutes", "runs"]
-_MEASURES: dict[Measure, str] = {"cost_usd": "Cost", "tokens": "Tokens", "minutes": "Minutes", "runs": "Runs"}
-_CHART_DAYS = 14
 _MOST_SLOTS_TO_COME = 100  # in one lane
-_LOG_BYTES = 200_000  # from its end
 _LANES_A_PAGE = 60
 _RUNS_A_PAGE = 15
 _AXIS_HOURS = (0, 3, 6, 9, 12, 15, 18, 21)
 _FIRST_YEAR = 1971
 _LAST_YEAR = 2200
 _ONE_DAY = timedelta(days=1)
-# Where marks share a place, the later in this order shows. Any other outcome shows over both.
-_DRAWING_ORDER = ("skipped", "ok")
+# Where marks share a place, the later in this order shows. Any other outcome shows over all of them.
+_DRAWING_ORDER = ("planned", "skipped", "ok", "running", "owed", "blocked", "missed")
+_FAILED = ("failed", "timeout", "interrupted")
 
 
 class Mark(NamedTuple):
@@ -41,22 +37,17 @@ class Mark(NamedTuple):
     run: Run | None = None
 
 
+class Tally(NamedTuple):
+    """How many of some runs went wrong, in each way."""
+
+    failed: int
+    missed: int
+
+
 class Lane(NamedTuple):
     name: str
     marks: list[Mark]
-
-
-class Chart(NamedTuple):
-    measure: Measure
-    days: list[date]
-    cells: dict[tuple[str, date], float]
-    by_role: dict[str, float]  # the costliest first
-    by_day: dict[date, float]
-
-
-class Log(NamedTuple):
-    text: str
-    is_cut: bool
+    tally: Tally
 
 
 class _Span(NamedTuple):
@@ -81,19 +72,25 @@ class _Values(TypedDict):
     position: Callable[[float], str]
     lanes: Paged[Lane]
     runs: Paged[Run]
-    chart: Chart
-    measures: dict[Measure, str]
-    chosen: Run | None
-    log: Log | None
+    total: int
+    tally: Tally
+    bad_days: dict[date, Tally]
+    chart: costs.Chart
+    measures: dict[costs.Measure, str]
+    detail: one_run.Detail | None
 
 
 def read_page(company: Company, here: Address) -> Page:
     with company.read() as snap:
         frame = Frame(snap)
         chosen = tick.for_display(snap, runs.find(snap, here["run"])) if here["run"] else None
-        day = _parse_day(here["day"]) if here["day"] else frame.today
+        day = _date(snap, chosen.started) if chosen else frame.today
+        if here["day"]:
+            day = _parse_day(here["day"])
         span = _Span(start=_instant(snap, day), end=_instant(snap, day + _ONE_DAY))
-        days_runs = _runs_in(snap, span)
+        recent_from = snap.midnight(1 - costs.DAYS)
+        history = [tick.for_display(snap, run) for run in runs.history(snap, min(span.start, recent_from))]
+        days_runs = [run for run in history if span.start <= run.started < span.end]
         values = _Values(
             day=day,
             today=frame.today,
@@ -103,14 +100,14 @@ def read_page(company: Company, here: Address) -> Page:
             hours=[(hour, _instant(snap, day, hour)) for hour in _AXIS_HOURS],
             position=span.position,
             lanes=here.paged(_lanes(snap, days_runs, span), _LANES_A_PAGE, key="lanes"),
-            runs=here.paged(sorted(days_runs, key=lambda run: -run.started), _RUNS_A_PAGE),
-            chart=_chart(snap, frame.today, wanted_measure=here["measure"]),
-            measures=_MEASURES,
-            chosen=chosen,
-            log=None,
+            runs=here.paged(_listed(days_runs, here["show"]), _RUNS_A_PAGE),
+            total=len(days_runs),
+            tally=_tally(days_runs),
+            bad_days=_bad_days(snap, [run for run in history if run.started >= recent_from]),
+            chart=costs.chart(snap, frame.today, wanted_measure=here["measure"]),
+            measures=costs.MEASURES,
+            detail=one_run.gather(snap, chosen, with_undo=bool(here["undo"])) if chosen else None,
         )
-    if chosen:
-        values["log"] = _read_log(runs.folder(company.own, chosen.id) / "log")
     log_is_growing = chosen is not None and not chosen.outcome
     return Page("runs.html", frame, values, changes_unwatched=log_is_growing)
 
@@ -133,26 +130,60 @@ def _instant(snap: Snapshot, day: date, hour: int = 0) -> float:
     return datetime.combine(day, time(hour), snap.zone).timestamp()
 
 
-def _runs_in(snap: Snapshot, span: _Span) -> list[Run]:
-    history = runs.history(snap, span.start)
-    return [tick.for_display(snap, run) for run in history if span.start <= run.started < span.end]
+def _date(snap: Snapshot, at: float) -> date:
+    return datetime.fromtimestamp(at, snap.zone).date()
+
+
+def _listed(days_runs: list[Run], show: str) -> list[Run]:
+    """The newest first."""
+    outcomes = {"failed": _FAILED, "missed": ("missed",)}.get(show)
+    shown = [run for run in days_runs if not outcomes or run.outcome in outcomes]
+    return sorted(shown, key=lambda run: -run.started)
+
+
+def _tally(some_runs: list[Run]) -> Tally:
+    return Tally(
+        failed=sum(run.outcome in _FAILED for run in some_runs),
+        missed=sum(run.outcome == "missed" for run in some_runs),
+    )
+
+
+def _bad_days(snap: Snapshot, recent: list[Run]) -> dict[date, Tally]:
+    """The days with a failed run or a missed slot, the latest first."""
+    by_day = defaultdict(list)
+    for run in recent:
+        if run.outcome in (*_FAILED, "missed"):
+            by_day[_date(snap, run.started)].append(run)
+    return {day: _tally(by_day[day]) for day in sorted(by_day, reverse=True)}
 
 
 def _lanes(snap: Snapshot, days_runs: list[Run], span: _Span) -> list[Lane]:
-    """A lane for each job, and for each other reason to run, in the order of their first marks."""
-    marks: dict[str, list[Mark]] = {}
-    for run in sorted(days_runs, key=_drawing_rank):
-        marks.setdefault(run.job or f"({run.why})", []).append(_run_mark(run, snap.now))
+    """A lane for each job, and for each other reason to run. Those with a failure or a missed slot come first."""
+    marks = defaultdict(list)
+    for run in days_runs:
+        marks[run.job or f"({run.why})"].append(_run_mark(run, snap.now))
     for name, job in snap.memo(jobs.usable).items():
         if not jobs.is_paused(snap, name, job):
             for mark in _slots_to_come(snap, name, job, span):
-                marks.setdefault(name, []).append(mark)
-    lanes = [Lane(name, its_marks) for name, its_marks in marks.items()]
-    return sorted(lanes, key=lambda lane: (min(mark.at for mark in lane.marks), lane.name))
+                marks[name].append(mark)
+    lanes = [
+        Lane(
+            name=name,
+            marks=sorted(own, key=_drawing_rank),
+            tally=_tally([mark.run for mark in own if mark.run]),
+        )
+        for name, own in marks.items()
+    ]
+    return sorted(lanes, key=_lane_order)
 
 
-def _drawing_rank(run: Run) -> int:
-    return _DRAWING_ORDER.index(run.outcome) if run.outcome in _DRAWING_ORDER else len(_DRAWING_ORDER)
+def _lane_order(lane: Lane) -> tuple[bool, bool, float, str]:
+    first_mark = min(mark.at for mark in lane.marks)
+    return not lane.tally.failed, not lane.tally.missed, first_mark, lane.name
+
+
+def _drawing_rank(mark: Mark) -> int:
+    return _DRAWING_ORDER.index(mark.outcome) if mark.outcome in _DRAWING_ORDER else len(_DRAWING_ORDER)
 
 
 def _run_mark(run: Run, now: float) -> Mark:
@@ -167,35 +198,3 @@ def _slots_to_come(snap: Snapshot, name: str, job: jobs.Job, span: _Span) -> Ite
     slots = jobs.slots(snap, job, max(after, span.start - 1))
     for at in islice(takewhile(lambda at: at < span.end, slots), _MOST_SLOTS_TO_COME):
         yield Mark(at=at, until=at, outcome="planned" if at > snap.now else "owed")
-
-
-def _chart(snap: Snapshot, today: date, wanted_measure: str) -> Chart:
-    """Of dollars, unless another measure is asked for or no runner reports them."""
-    days = [today - timedelta(days=ago) for ago in reversed(range(_CHART_DAYS))]
-    rows = spend.costs(snap, snap.midnight(1 - _CHART_DAYS))
-    has_no_dollars = rows and all(row["cost_usd"] is None for row in rows)
-    default: Measure = "runs" if has_no_dollars else "cost_usd"
-    measure = next((known for known in _MEASURES if known == wanted_measure), default)
-    cells: dict[tuple[str, date], float] = {}
-    for row in rows:
-        day = date.fromisoformat(row["day"])
-        amount = row[measure]
-        if amount is not None and day in days:
-            cells[row["role"], day] = amount
-    by_role: dict[str, float] = defaultdict(int)
-    by_day: dict[date, float] = defaultdict(int)
-    for (role, day), amount in cells.items():
-        by_role[role] += amount
-        by_day[day] += amount
-    costliest_first = dict(sorted(by_role.items(), key=lambda entry: -entry[1]))
-    return Chart(measure=measure, days=days, cells=cells, by_role=costliest_first, by_day=dict(by_day))
-
-
-def _read_log(file: Path) -> Log | None:
-    try:
-        with file.open("rb") as log:
-            skipped = log.seek(max(file.stat().st_size - _LOG_BYTES, 0))
-            tail = log.read(_LOG_BYTES).decode(errors="replace")
-    except (OSError, ValueError):
-        return None
-    return Log(text=text.printable(logs.redacted(tail)), is_cut=bool(skipped))

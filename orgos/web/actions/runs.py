@@ -1,0 +1,50 @@
+"""Stopping, retrying and undoing a run."""
+
+from functools import partial
+
+from orgos.core.company import Company
+from orgos.core.runner import control
+from orgos.core.schedule import runs
+from orgos.core.state.roles import FOUNDER
+from orgos.features.receipts import undo
+from orgos.files import text
+from orgos.web import background
+from orgos.web.address import link
+from orgos.web.forms import Action, Done, Form
+from orgos.web.pages import one_run
+
+
+def stop(company: Company, form: Form) -> str:
+    with company.read() as snap:
+        # By its id alone: `runs stop` also takes a role, whose run may be a later one by now.
+        run = runs.find(snap, form.require("run"))
+    stopped = control.stop(company, run.id, FOUNDER)
+    with company.read() as snap:
+        return control.describe_stop(snap, stopped)
+
+
+def retry(company: Company, form: Form) -> Done:
+    with company.read() as snap:
+        run = runs.find(snap, form.require("run"))
+        form.require_unchanged(f"The latest run of {run.role or run.job}", one_run.latest_like(snap, run))
+    work = partial(control.retry, company, run.id, FOUNDER)
+    started = background.start_run(company, work, role=run.role, job=run.job)
+    return Done(message=background.describe(started), go_to=link("/runs", run=started.id))
+
+
+def undo_run(company: Company, form: Form) -> Done:
+    name = form.require("run")
+    with company.act(FOUNDER) as tx:
+        form.require_unchanged("What would be undone", undo.preview(tx, name))
+        result = undo.undo(tx, name, files=form.values("file"), note=form["note"])
+    sentences = [f"Undid {text.count(len(result['undone']), 'change')} of {result['run']}."]
+    if result["unconfirmed"]:
+        sentences.append(f"Left as they are: {', '.join(result['unconfirmed'])}.")
+    if result["replaced"]:
+        sentences.append(f"What was overwritten or removed is kept in {result['replaced']}/.")
+    if result["told"]:
+        sentences.append(f"{result['told']} is told at its next boot.")
+    return Done(message=" ".join(sentences), go_to=link("/runs", run=result["run"]))
+
+
+ACTIONS: dict[str, Action] = {"stop": stop, "retry": retry, "undo": undo_run}

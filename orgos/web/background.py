@@ -1,0 +1,44 @@
+"""Starting a run from a page, which is answered at once while the run goes on."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+
+from orgos.core.company import Company
+from orgos.core.schedule.runs import RUNS, Run
+from orgos.files.errors import OrgosError
+
+_POLL_SECONDS = 0.2
+
+
+def start_run(company: Company, work: Callable[[], Run], *, role: str, job: str = "") -> Run:
+    """The run once it is journalled, or has ended well. `work` makes it, and waits for its end."""
+    running_before = _running(company, role, job)
+    ending = Future[Run]()
+
+    def run_to_its_end() -> None:
+        try:
+            ending.set_result(work())
+        except Exception as error:
+            ending.set_exception(error)
+
+    # No executor, whose threads would keep the dashboard from exiting. The run's scheduler stops it then.
+    threading.Thread(target=run_to_its_end, name=f"run {role or job}", daemon=True).start()
+    while not wait([ending], timeout=_POLL_SECONDS).done:
+        for run_id, run in _running(company, role, job).items():
+            if run_id not in running_before:
+                return run
+    ended = ending.result()
+    if ended.outcome != "ok":
+        reason = f": {ended.reason}" if ended.reason else ""
+        raise OrgosError(f"{ended.id}: {ended.outcome}{reason}")
+    return ended
+
+
+def describe(run: Run) -> str:
+    return f"{run.id}: {run.outcome}." if run.outcome else f"Started {run.id}."
+
+
+def _running(company: Company, role: str, job: str) -> dict[str, Run]:
+    with company.read() as snap:
+        return {run.id: run for run in snap.ledger.live(RUNS).values() if (run.role, run.job) == (role, job)}
