@@ -1,7 +1,6 @@
 """What the founder can do from a page. Each calls what the command of the same name calls, and says what it did."""
 
-from orgos.web.actions import queue, roles, signals, talk, today
-from orgos.web.actions import queue, roles, runs, signals, tasks
+from orgos.web.actions import queue, roles, runs, signals, talk, tasks, today
 from orgos.web.forms import Action
 
 # By the last part of the route, /do/NAME.

@@ -26,7 +26,7 @@ _FIRST_YEAR = 1971
 _LAST_YEAR = 2200
 _ONE_DAY = timedelta(days=1)
 # Where marks share a place, the later in this order shows. Any other outcome shows over all of them.
-_DRAWING_ORDER = ("planned", "skipped", "ok", "running", "owed", "blocked", "missed")
+_DRAWING_ORDER = ("skipped", "ok", "running", "owed", "planned", "blocked", "missed")
 _FAILED = ("failed", "timeout", "interrupted")
 
 
