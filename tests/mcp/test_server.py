@@ -200,6 +200,27 @@ def test_a_role_calls_speaks_in_and_ends_a_meeting(office):
     drive(office, "cto", script)
 
 
+def test_a_role_reports_on_its_goal_and_withdraws_its_question(office):
+    office.write(
+        "company/goals/organisers.md", "---\nowner: cmo\nstart: 100\ntarget: 500\nby: 2026-06-30\n---\n"
+    )
+    office.write("company/goals/uptime.md", "---\nowner: cto\nstart: 90\ntarget: 99\nby: 2026-06-30\n---\n")
+    office.run("boot", "cmo")
+
+    async def script(cmo):
+        assert (await cmo.json("goal_report", id="organisers", value=500))["state"] == "reached"
+        assert "cto" in await cmo.refused("goal_report", id="uptime", value="99")
+        listed = (await cmo.json("goal_list"))["goals"]
+        assert {goal["id"]: goal["value"] for goal in listed} == {"organisers": 500, "uptime": None}
+        assert (await cmo.json("goal_list", id="org"))["target"] == 500
+        asked = await cmo.json("decision_ask", title="Rename us?", door="one-way", why="A clash")
+        assert [item["id"] for item in office.json("review")] == [asked["id"]]
+        assert (await cmo.json("decision_withdraw", id=asked["id"], note="No clash"))["state"] == "withdrawn"
+
+    drive(office, "cmo", script)
+    assert office.json("review") == []
+
+
 def test_a_role_reads_a_runs_receipt(office):
     office.agent("open('plan.md', 'w').write('Ship it.\\n')")
     run = office.json("run", "cpo")["id"]

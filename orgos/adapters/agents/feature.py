@@ -10,6 +10,7 @@ from orgos.features.doctor.extension import DoctorFeature
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
+    from orgos.core.boot.parts import Tip
     from orgos.core.company import Company
     from orgos.core.runner.assignment import Assignment
     from orgos.core.runner.feature import RunnerKind
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from orgos.core.schedule.requests import Spent
     from orgos.core.schedule.runs import Run
     from orgos.core.state.keys import FileKeys
+    from orgos.core.state.roles import Role
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
     from orgos.features.doctor.findings import Finding
@@ -33,6 +35,18 @@ class Agents(Feature, DoctorFeature):
 
         yield FileKeys(keys.COMPANY, options.CompanyKeys)
         yield FileKeys(keys.ROLE, options.RoleKeys)
+
+    @override
+    def choose_tips(self, snap: Snapshot, role: Role, tips: list[Tip]) -> list[Tip]:
+        from orgos.adapters.agents import boot
+
+        return boot.choose_tips(snap, role, tips)
+
+    @override
+    def has_worktree(self, snap: Snapshot, role: Role) -> bool:
+        from orgos.adapters.agents import boot
+
+        return boot.has_worktree(snap, role)
 
     @override
     def built_in_jobs(self) -> Mapping[str, BuiltInJob]:

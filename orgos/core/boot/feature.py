@@ -27,6 +27,14 @@ class BootFeature(BaseFeature):
         """The commands that this role can use, a short line each. Every run pays for them."""
         return ()
 
+    def choose_tips(self, snap: Snapshot, role: Role, tips: list[Tip]) -> list[Tip]:
+        """The tips of a run's boot, less those that the role's agent could not follow."""
+        return tips
+
+    def has_worktree(self, snap: Snapshot, role: Role) -> bool:
+        """Whether the role's runs work in a checkout of their own, which has only what is committed."""
+        return False
+
     def signal_subject(self, snap: Snapshot, signal: Signal) -> Iterable[Subject]:
         """What the first signal of a thread is about, going by its `cause`. It comes with every later turn too."""
         return ()

@@ -7,6 +7,7 @@ import re
 import shlex
 from collections.abc import Iterator
 
+from orgos.core.boot import paths
 from orgos.core.boot.feature import BootFeature
 from orgos.core.boot.parts import Tip
 from orgos.core.schedule import jobs
@@ -44,7 +45,7 @@ def introduce(snap: Snapshot, role: Role) -> str:
     if boss := snap.team.boss(role.id):
         facts.append(f"reports to {boss}")
     introduction = f"You are {_with_facts(role.id, facts)}."
-    if role.header.workdir:
+    if role.header.workdir or paths.is_in_worktree(snap, role.id):
         introduction += f" The company's own files, such as company/, are in {snap.root}."
     return introduction
 
@@ -63,6 +64,10 @@ def compose(snap: Snapshot, role: Role, run: Run | None, waiting: list[Signal]) 
         *_board_tips(snap, role),
         *snap.features.gather(BootFeature, lambda feature: feature.boot_tips(snap, role, run)),
     ]
+    if run:  # a boot by hand is for a session that orgos does not limit
+        tips = snap.features.refine(
+            BootFeature, tips, lambda feature, old: feature.choose_tips(snap, role, old)
+        )
     opening = f"You will forget, so hand off before you stop. {_next_run(snap, role)}"
     blocks = [
         _bullets(opening, [tip_line(snap, role.id, tip) for tip in tips]),
@@ -74,6 +79,8 @@ def compose(snap: Snapshot, role: Role, run: Run | None, waiting: list[Signal]) 
 
 
 def tip_line(snap: Snapshot, role: str, tip: Tip) -> str:
+    if tip.as_tool:
+        return f"{tip.purpose}: the orgos tool `{tip.tool}`"
     command = snap.command(role, tip.words, tip.target, tip.options)
     if tip.arguments:
         command += f" {tip.arguments}"
@@ -101,17 +108,19 @@ def _own_jobs(snap: Snapshot, role: Role) -> dict[str, jobs.Job]:
 def _signal_tips(waiting: list[Signal], recipient: str) -> Iterator[Tip]:
     """Each names a real signal and a real colleague, so that it works as it is pasted."""
     to = f"--to {shlex.quote(recipient)}"
-    hand_off = Tip("Hand off", "signal send", f"{to} --body TEXT", remark="(later: --not-before 2d)")
+    hand_off = Tip(
+        "Hand off", "signal send", f"{to} --body TEXT", remark="(later: --not-before 2d)", tool="signal_send"
+    )
     if not waiting:
         yield hand_off
         return
     first = waiting[0].id
-    yield Tip("Consume", "signal done", "--note TEXT", target=first)
-    yield Tip("Answer", "signal reply", target=first, arguments="TEXT")
-    yield Tip("Pass on", "signal forward", to, target=first)
+    yield Tip("Consume", "signal done", "--note TEXT", target=first, tool="signal_done")
+    yield Tip("Answer", "signal reply", target=first, arguments="TEXT", tool="signal_reply")
+    yield Tip("Pass on", "signal forward", to, target=first, tool="signal_forward")
     yield hand_off
     yield Tip("Put off", "signal snooze ID 2d")
-    yield Tip("Read", "signal show ID")
+    yield Tip("Read", "signal show ID", tool="signal_list")
 
 
 def _board_tips(snap: Snapshot, role: Role) -> Iterator[Tip]:

@@ -39,6 +39,8 @@ class Tip(NamedTuple):
     target: str = ""  # an id, which is quoted
     arguments: str = ""  # that must follow the target
     remark: str = ""
+    tool: str = ""  # the MCP tool that does the same, if there is one
+    as_tool: bool = False  # it names that tool in place of the command
 
 
 class Subject(NamedTuple):

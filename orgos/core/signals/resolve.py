@@ -31,9 +31,10 @@ def resolve_signal(snap: Snapshot, known: Signal, header: Header, mtime: float) 
     return _Terms(snap, known, header).resolve(mtime)
 
 
-def default_expiry(to: tuple[str, ...], sla_seconds: float) -> When:
-    """A signal to the founder waits for ever, since nobody else can take it over."""
-    if FOUNDER in to:
+def default_expiry(snap: Snapshot, header: Header, to: tuple[str, ...], sla_seconds: float) -> When:
+    """What waits on the founder never expires, since nobody else can take it over. Nor does what they ask."""
+    is_founders_word = header.type in ("request", "reply") and snap.team.find(header.sender) == FOUNDER
+    if FOUNDER in to or is_founders_word:
         return When("never")
     return When("duration", max(MIN_LIFETIME, SLAS_BEFORE_EXPIRY * sla_seconds))
 
@@ -119,7 +120,7 @@ class _Terms:
         if "expires" in self._kept:
             return self._known.expires
         header = self._header
-        expiry = header.expires or self._rules.expires or default_expiry(to, due - start)
+        expiry = header.expires or self._rules.expires or default_expiry(self._snap, header, to, due - start)
         # Nothing expires on a guess.
         is_certain = self._snap.configured and (self._is_final or header.expires)
         if expiry.kind == "never" or not is_certain:

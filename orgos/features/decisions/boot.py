@@ -10,7 +10,9 @@ from orgos.files import text
 
 def boot_tips() -> Iterator[Tip]:
     one_way = "(if irreversible, `one-way` and wait; the first `--option` is yes)"
-    yield Tip("Decide", "decision ask TITLE", "--why TEXT --door two-way", remark=one_way)
+    yield Tip(
+        "Decide", "decision ask TITLE", "--why TEXT --door two-way", remark=one_way, tool="decision_ask"
+    )
     yield Tip("Propose a change", "propose FILE", "--from DRAFT")
 
 

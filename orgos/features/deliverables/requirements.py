@@ -65,7 +65,7 @@ def boot_tips(snap: Snapshot, role: str, run: Run | None) -> Iterator[Tip]:
     """How to deliver, and what the role's work must pass."""
     is_owed = _owes_deliverable(snap, role, job=run.job if run else "")
     purpose = "You must end with a deliverable" if is_owed else "Hand in work"
-    yield Tip(purpose, "deliver FILE", remark="(`--template` prints one)")
+    yield Tip(purpose, "deliver FILE", remark="(`--template` prints one)", tool="deliver")
     keys = _role_file(snap, role).record
     if keys and keys.checklist:
         yield Tip(f"Before you publish, pass {CHECKLISTS}/{keys.checklist}.yaml", "checklist run FILE")

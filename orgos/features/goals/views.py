@@ -72,7 +72,7 @@ def boot_parts(snap: Snapshot, role: str) -> Iterator[Part]:
 
 def boot_tips(snap: Snapshot, role: str) -> Iterator[Tip]:
     if any(goal.line and not goal.header.measure for goal in owned_by(snap, role)):
-        yield Tip("Report", "goal report ID VALUE")
+        yield Tip("Report", "goal report ID VALUE", tool="goal_report")
 
 
 def _boot_line(snap: Snapshot, goal: Goal, label: str) -> str:

@@ -77,8 +77,8 @@ def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
 
 
 def boot_tips() -> Iterator[Tip]:
-    yield Tip("Search", "kb search WORDS")
-    yield Tip("Note your place", "remember TEXT")
+    yield Tip("Search", "kb search WORDS", tool="kb_search")
+    yield Tip("Note your place", "remember TEXT", tool="remember")
     yield Tip("Keep a lesson", "lesson add TEXT")
 
 

@@ -79,7 +79,7 @@ class Meetings(Feature):
         # Any role may call one, but only those who lead others are taught to: each turn costs a run.
         leads = any(snap.team.boss(other) == role.id for other in snap.team.roles)
         if leads and not is_in_meeting:
-            yield Tip("Call a meeting", "meeting start TOPIC", "--with A,B")
+            yield Tip("Call a meeting", "meeting start TOPIC", "--with A,B", tool="meeting_start")
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:

@@ -1,7 +1,7 @@
 """What becomes of the founder's requests when a run that had them ends."""
 
 from orgos.core.runner import logs
-from orgos.core.schedule import jobs, runs
+from orgos.core.schedule import forecast, jobs, runs
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import actions, inbox, routing, threads
 from orgos.core.signals.drafts import Draft
@@ -18,9 +18,11 @@ _LONGEST_ANSWER = 200_000  # characters, which fit in a signal in any script
 
 
 def answer_or_report(tx: Transaction, run: Run) -> None:
-    if _has_own_agenda(tx, run):
-        return
     requests = _requests_of(tx, run)
+    if _has_own_agenda(tx, run):
+        # A request that wakes the role gets a run of its own next, which answers or reports it.
+        role = tx.team.roles.get(run.role)
+        requests = [request for request in requests if not (role and forecast.wakes(tx, request, role))]
     turn = _turn_being_answered(tx, run, requests)
     if turn and not turns.answers_to(tx, turn):
         _answer_with_last_words(tx, run, turn)

@@ -15,7 +15,7 @@ from orgos.core.signals.lifecycle import Signal
 from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
-from orgos.features.talk import endings, turns
+from orgos.features.talk import endings, remote, turns
 from orgos.features.talk.events import TalkRun
 from orgos.files import text
 
@@ -43,8 +43,9 @@ class Exchange(NamedTuple):
 class _Attempt(NamedTuple):
     """What came of trying to start the role."""
 
-    result: Literal["started", "busy", "refused", "handled"]
+    result: Literal["started", "busy", "refused", "handled", "elsewhere"]
     reason: str = ""
+    machine: str = ""  # where it is elsewhere
 
 
 def talk(
@@ -72,6 +73,12 @@ def talk(
         while attempt.result == "started" and not scheduler.changed.wait(_POLL_SECONDS):
             show_progress(Progress(stage="working", text=f"{role.id} is working"))
     scheduler.raise_failure()
+    if attempt.result == "elsewhere":
+        waiting = Progress(
+            stage="waiting", text=f"{role.id} runs on {attempt.machine}. Waiting for its answer"
+        )
+        reason = remote.wait(company, role.id, turn, attempt.machine, lambda: show_progress(waiting))
+        attempt = attempt._replace(reason=reason)
     run = scheduler.ended[0] if scheduler.ended else None
     with company.read() as snap:
         return _collect(snap, role.id, turn, run, attempt)
@@ -85,9 +92,9 @@ def finish(company: Company, identity: str | None, shown: Exchange) -> None:
 
 
 def _try_to_start(tx: Transaction, scheduler: Scheduler, role: str, turn: Signal) -> _Attempt:
-    home = tx.team.roles[role].header.machine
-    if home and not machines.is_here(tx, jobs.role_home(tx, role)):
-        return _Attempt("refused", f"it runs on {home}, which gets your words at its next sync")
+    home = jobs.role_home(tx, role)
+    if home and not machines.is_here(tx, home):
+        return _Attempt("elsewhere", machine=home)
     dispatch.reap(tx, scheduler.alive)  # or a dead run would keep the role busy
     if turns.answers_to(tx, turn):
         return _Attempt("handled")  # by the run that was waited for
@@ -99,7 +106,7 @@ def _try_to_start(tx: Transaction, scheduler: Scheduler, role: str, turn: Signal
         return _Attempt("refused", veto.reason.rstrip("."))
     if veto := due.veto(tx, request):
         return _Attempt("busy", veto.reason)
-    if not _is_open(tx, role, turn):
+    if not turns.is_open(tx, role, turn):
         return _Attempt("handled")
     scheduler.launch(dispatch.start(tx, request), request)
     return _Attempt("started")
@@ -112,10 +119,6 @@ def _prompt(snap: Snapshot, turn: Signal) -> str:
         f"{text.quoted(words)}\n\n"
         "Reply to it, or else your last words are your answer. The rest of your inbox can wait."
     )
-
-
-def _is_open(snap: Snapshot, role: str, turn: Signal) -> bool:
-    return any(signal.id == turn.id for signal in inbox.open_for(snap, role))
 
 
 def _collect(snap: Snapshot, role: str, turn: Signal, run: Run | None, attempt: _Attempt) -> Exchange:
@@ -133,7 +136,7 @@ def _collect(snap: Snapshot, role: str, turn: Signal, run: Run | None, attempt: 
 
 
 def _describe_silence(snap: Snapshot, role: str, turn: Signal, run: Run | None, attempt: _Attempt) -> str:
-    if not _is_open(snap, role, turn):
+    if not turns.is_open(snap, role, turn):
         return f"{role} dealt with it, but gave no answer. See: {command('signal show', turn.id)}"
     reason = endings.describe_ending(run) if run else attempt.reason
     return (

@@ -62,6 +62,11 @@ def is_conversation(snap: Snapshot, signal: Signal) -> bool:
     return snap.latest(TalkSaid, {TalkSaid.thread: thread_id(signal)}) is not None
 
 
+def is_open(snap: Snapshot, role: str, turn: Signal) -> bool:
+    """Whether the turn still waits in the role's inbox."""
+    return any(signal.id == turn.id for signal in inbox.open_for(snap, role))
+
+
 def answers_to(snap: Snapshot, turn: Signal) -> list[Signal]:
     """What the founder has been sent in answer to one turn."""
     return [later for later in inbox.thread(snap, turn) if later.cause == turn.id and _is_answer(later)]

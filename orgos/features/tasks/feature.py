@@ -129,7 +129,7 @@ class WorkflowCheck(Feature):
     def boot_tips(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Tip]:
         from orgos.core.boot.parts import Tip
 
-        yield Tip("Assign work", "task add TITLE", "--to ROLE")
+        yield Tip("Assign work", "task add TITLE", "--to ROLE", tool="task_add")
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:

@@ -9,6 +9,12 @@ from tests import crash
 from tests.features.decisions.test_decisions import PLAN, ask
 from tests.features.desk.test_queue import answer
 from tests.office import Office
+from tests.plant import eventually
+
+REPLIES_WITH_THE_COST = """
+    for signal in orgos("signal", "list", "--for", role):
+        orgos("signal", "reply", signal["id"], "About $400")
+"""
 
 
 def question_to(office, role="cpo"):
@@ -66,6 +72,22 @@ def test_the_exchange_shows_under_the_decision_until_it_is_settled(plant):
     assert plant.signals() == {}
     answer(plant, 1, "option 1")
     assert plant.json("review") == []
+
+
+@pytest.mark.slow
+def test_serve_wakes_the_role_for_a_question(office):
+    office.at(None)
+    office.agent(REPLIES_WITH_THE_COST)
+    office.write("protocols/schedules.yaml", "jobs: {}\n")
+    ask(office)
+    with office.spawn("serve") as server:
+        try:
+            eventually(lambda: office.json("status")["scheduler"]["last_tick"])
+            answer(office, 1, "what would it cost?")
+            eventually(lambda: "ok" in [run["outcome"] for run in office.json("runs")])
+        finally:
+            server.terminate()
+    assert exchange(office) == [("founder", "what would it cost?"), ("cpo", "About $400")]
 
 
 def test_a_question_that_is_closed_unanswered_says_so(office):

@@ -11,6 +11,7 @@ import pytest
 from orgos.core.runner import tick
 from orgos.core.schedule.dispatch import Result
 from orgos.core.signals import actions, inbox
+from orgos.features.desk import tell
 from orgos.features.talk import exchange
 from tests import crash
 from tests.plant import eventually
@@ -99,6 +100,31 @@ def test_a_told_request_that_runs_leave_is_reported_once_and_an_answer_goes_to_t
     (item,) = plant.json("review")
     assert item["title"] == "No answer from cto yet: Fix the feed"
     assert plant.act("founder", "answer", item["n"], "please hurry")["message"] == "Replied to cto."
+
+
+def test_the_founders_requests_and_replies_never_expire(plant):
+    plant.act("founder", "tell", "cto", "Fix the feed")
+    question = plant.act("cmo", "signal", "send", "--to", "founder", "--title", "Which day?")["id"]
+    plant.act("founder", "signal", "reply", question, "Friday")
+    plant.act("cmo", "signal", "send", "--to", "cto", "--type", "request", "--title", "A colleague's")
+    plant.later(days=90)
+    assert {signal["title"] for signal in plant.signals().values()} == {"Fix the feed", "Re: Which day?"}
+
+
+@pytest.mark.parametrize(("wake", "runs_of_cto"), [("critical", ["meeting", "wake"]), ("never", ["meeting"])])
+def test_a_request_that_a_meetings_turn_leaves_is_reported(plant, wake, runs_of_cto):
+    def work(run):
+        if (run.role, run.why) == ("cpo", "meeting") and len(plant.launched) == 1:
+            with plant.company.act("founder") as tx:
+                tell.tell(tx, "cto", "Fix the feed")
+        return Result("ok", output="Words for the meeting.")
+
+    plant.header("cto", f"wake: {wake}")
+    plant.work = work
+    plant.act("founder", "meeting", "start", "Plans", "--with", "cpo,cto", "--rounds", "1")
+    plant.ticks(2, minutes=1)
+    assert {run.why for run in plant.launched if run.role == "cto"} == set(runs_of_cto)
+    assert sorted(queue(plant)) == ["Concluded: Plans", "No answer from cto yet: Fix the feed"]
 
 
 def test_a_busy_role_is_waited_for(plant):
