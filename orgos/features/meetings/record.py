@@ -234,9 +234,13 @@ def newest_meetings(snap: Snapshot, limit: int) -> list[Meeting]:
 
 
 def find(snap: Snapshot, name: str) -> Meeting:
-    """The meeting with this id, or the only one whose id starts so."""
+    """The meeting with this id, or the only open one whose id starts so, or else the only one at all."""
     if meeting := snap.ledger.get(MEETINGS, name):
         return meeting
+    # The meetings of a job, or on one topic, all start alike.
+    going = [meeting for meeting in open_meetings(snap) if name and meeting.id.startswith(name)]
+    if len(going) == 1:
+        return going[0]
     matches = snap.ledger.keys(MEETINGS, name) if name else []
     if len(matches) > 1:
         raise OrgosError(f"'{name}' starts several meetings: {', '.join(matches)}. Write more of the id.")

@@ -68,6 +68,16 @@ def test_turns_go_round_until_all_pass_and_the_caller_gets_the_conclusion_once(p
     assert plant.tree() == before
 
 
+def test_the_start_of_an_id_means_the_open_meeting_before_earlier_ones(plant):
+    speak(plant)
+    held(plant, call(plant, "cpo,cto"))
+    plant.later(days=1)
+    key = call(plant, "cpo,cto")
+    assert plant.json("meeting", "show", "do-we-charge")["id"] == key
+    held(plant, key)
+    assert "starts several meetings" in plant.refused("meeting", "show", "do-we-charge")
+
+
 def test_roles_that_never_pass_and_always_mention_each_other_end_at_the_limit(plant):
     speak(plant, cpo=["@cpo @cto no"] * 50, cto=["@CPO's wrong"] * 50, cmo=["@cpo @cto may I?"] * 50)
     meeting = held(plant, call(plant))
