@@ -124,7 +124,9 @@ def show(call: Call, name: str) -> None:
 @_id_argument
 @click.option("--option", default="", metavar="N", help="By default the recommended one.")
 @_note_option
-@click.option("--always", is_flag=True, help="For a held action: make it a standing rule for that role.")
+@click.option(
+    "--always", is_flag=True, help="For a held action: a standing rule for that role, with any content."
+)
 def approve(call: Call, *, name: str, option: str, note: str, always: bool) -> None:
     """Approve a decision. Only the founder can.
 

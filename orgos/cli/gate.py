@@ -97,7 +97,10 @@ def rules(call: Call) -> None:
     with call.read() as snap:
         standing = [_rule_json(rule) for rule in approvals.standing_rules(snap)]
     rows = ((rule["id"], rule["role"], rule["folder"], rule["command"]) for rule in standing)
-    call.show(standing, base.table(("id", "role", "folder", "command"), rows, "There are no standing rules."))
+    listing = base.table(("id", "role", "folder", "command"), rows, "There are no standing rules.")
+    if standing:
+        listing += "\nEach covers any content in the files that its command is given."
+    call.show(standing, listing)
 
 
 @gate.command()

@@ -53,8 +53,9 @@ def outcome(snap: Snapshot, decision: Decision) -> str:
     """What holds once it is approved, or "" where only its askers act. Raises OrgosError if it cannot be."""
     if decision.question.standing:
         who = decision.asker or "the agent"
-        how_often = "whenever it likes, until you revoke that" if decision.always else "once"
-        return f"{who} may run exactly this {how_often}"
+        if decision.always:
+            return f"{who} may run exactly this whenever it likes, with any content in its files, until you revoke that"
+        return f"{who} may run exactly this once"
     features = snap.features.applicable(DecisionFeature)
     return "".join(feature.approval_outcome(snap, decision.question) for feature in features)
 

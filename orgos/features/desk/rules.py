@@ -23,6 +23,8 @@ def propose_standing_rules(snap: Snapshot) -> Iterator[Item]:
 
 def _proposal(last: Decision, role: str, approvals: int) -> Item:
     effect = f"Approves this for {role} from now on, without asking you. That includes any that waits now."
+    if last.question.standing:
+        effect += " It covers any content in the files that the command is given."
     make = Choice(verb="yes", label="Make it standing", effect=effect)
     effect = f"Leaves {role} to ask you each time, and this is not proposed again."
     decline = Choice(verb="no", label="Keep asking me", effect=effect)

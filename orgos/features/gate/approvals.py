@@ -1,11 +1,13 @@
 """Held actions whose approval is not yet spent, and the standing rules among them."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import record
 from orgos.features.decisions.events import DecisionAsked, DecisionRejected, DecisionWithdrawn
+from orgos.features.decisions.record import Decision
 from orgos.features.gate.events import GatePassed, GateRevoked
 from orgos.files.errors import OrgosError, unknown
 from orgos.files.ledger import Topic
@@ -14,7 +16,7 @@ QUESTION_KIND = "action"  # of the decisions that the gate asks for
 
 
 class Action(NamedTuple):
-    """What an approval covers, and the `data` of its decision.
+    """What a standing rule covers. With `files`, it is the `data` of its decision.
 
     The question's stored key is a digest of these fields in this order, so the order must stay.
     """
@@ -24,20 +26,46 @@ class Action(NamedTuple):
     folder: str  # relative to the root
 
 
+Digests = Mapping[str, str]  # of the files that an action is given, by their paths from the root
+
+
 class Approval(NamedTuple):
     decision: str
     action: Action
     always: bool
+    files: Digests | None  # None where an earlier release asked, which did not look at files
+
+    def changed_files(self, files: Digests) -> list[str]:
+        """Those that it does not cover as they are now."""
+        if self.always or self.files is None:
+            return []
+        return sorted({name for name, _ in self.files.items() ^ files.items()})
 
 
 def standing_rules(snap: Snapshot) -> list[Approval]:
     return [approval for approval in _unspent(snap) if approval.always]
 
 
-def spend(tx: Transaction, action: Action) -> bool:
-    """Use an approval of this action, if there is one."""
+def changed_since_approval(snap: Snapshot, action: Action, files: Digests) -> list[str]:
+    """The files that keep the last approval of this action from covering it."""
+    approvals = [approval for approval in _unspent(snap) if approval.action == action]
+    return approvals[-1].changed_files(files) if approvals else []
+
+
+def outdated(snap: Snapshot, action: Action, files: Digests) -> list[Decision]:
+    """The decisions that wait for this action with other content."""
+    held_actions = snap.ledger.live(_HELD_ACTIONS)
+    return [
+        decision
+        for decision in record.waiting(snap)
+        if (held := held_actions.get(decision.id)) and held.action == action and (held.files or {}) != files
+    ]
+
+
+def spend(tx: Transaction, action: Action, files: Digests) -> bool:
+    """Use an approval of this action with these files, if there is one."""
     for approval in _unspent(tx):
-        if approval.action == action:
+        if approval.action == action and not approval.changed_files(files):
             standing = approval.always or None  # None leaves the key out of the journal
             tx.record(GatePassed(decision=approval.decision, standing=standing))
             return True
@@ -63,12 +91,15 @@ def _unspent(snap: Snapshot) -> list[Approval]:
     for decision_id, held in snap.ledger.live(_HELD_ACTIONS).items():
         decision = record.get(snap, decision_id)
         if decision and decision.state == "approved":
-            approvals.append(Approval(decision=decision.id, action=held.action, always=decision.always))
+            approvals.append(
+                Approval(decision=decision.id, action=held.action, always=decision.always, files=held.files)
+            )
     return approvals
 
 
 class _Held(NamedTuple):
     action: Action
+    files: dict[str, str] | None
     is_open: bool  # until it is rejected, withdrawn, spent or revoked
 
 
@@ -91,7 +122,8 @@ def _fold(held: _Held | None, event: _HeldEvent, decision_id: str) -> _Held | No
     data = event.data
     role = event.asker or str(data["role"])  # the first follows a rename
     action = Action(role=role, command=str(data["command"]), folder=str(data["folder"]))
-    return _Held(action=action, is_open=True)
+    files = data.get("files")
+    return _Held(action=action, files=files if isinstance(files, dict) else None, is_open=True)
 
 
 _HELD_ACTIONS: Topic[_Held, _HeldEvent] = Topic(

@@ -31,7 +31,7 @@ def held_arguments(call: ToolCall, verdict: Verdict) -> HeldArguments | None:
     rule = verdict.findings[0].rule
     command = held_step.command
     if not command.words:  # a tool that is not a shell
-        return HeldArguments(rule=rule, words=list(_strings_in(call.input)), cwd=call.cwd)
+        return HeldArguments(rule=rule, words=list(strings_in(call.input)), cwd=call.cwd)
     texts = [*program_words(command)[1:], command.stdin or ""]
     # A file whose content it gets, as from `$(cat post.md)`, becomes a word of its own.
     words = [word for text in texts for word in re.split(UNREAD_FILE, text) if word]
@@ -47,11 +47,11 @@ def _is_inert(step: Step) -> bool:
     return command.name in _INERT_PROGRAMS or is_inline_shell or any(wrappers.started_by(command))
 
 
-def _strings_in(value: object) -> Iterator[str]:
+def strings_in(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict):
-        yield from _strings_in(list(value.values()))
+        yield from strings_in(list(value.values()))
     elif isinstance(value, list):
         for element in value:
-            yield from _strings_in(element)
+            yield from strings_in(element)

@@ -9,14 +9,15 @@ from pathlib import Path
 from orgos.core.company import Company
 from orgos.core.runner import logs
 from orgos.core.state.transaction import Transaction
-from orgos.features.decisions import asking, record
+from orgos.features.decisions import asking, record, stale
 from orgos.features.decisions.record import Decision, Question
 from orgos.features.deliverables import clearance
-from orgos.features.gate import approvals
-from orgos.features.gate.approvals import Action
+from orgos.features.gate import approvals, file_previews
+from orgos.features.gate.approvals import Action, Digests
 from orgos.features.gate.call_site import CallSite
 from orgos.features.gate.calls import ToolCall
 from orgos.features.gate.checks import first_failure
+from orgos.features.gate.given_files import GivenFile, given_files
 from orgos.features.gate.held_arguments import held_arguments
 from orgos.features.gate.judge import PROTECTED, Verdict
 from orgos.files import text, times
@@ -43,9 +44,10 @@ def objection_for_agent(company: Company, call: ToolCall, site: CallSite, verdic
     if len(call.text) > MAX_HELD:
         limit = f"At over {MAX_HELD} characters it is too long to review: run that part by itself."
         return f"Refused by the gate: this {verdict.reason}. {limit}"
-    # The lock is taken only now, because it must not be held while a check runs.
+    files = given_files(call, site, verdict)
+    # The lock is taken only now, because it must not be held while a check runs or a large file is read.
     with company.write(site.role) as tx:
-        return _hold(tx, call, verdict)
+        return _hold(tx, call, verdict, files)
 
 
 def prompt_for_person(call: ToolCall, site: CallSite, verdict: Verdict) -> str | None:
@@ -68,23 +70,31 @@ def _refusal(verdict: Verdict) -> str:
     return f"Refused by the gate: this {verdict.reason}. Do not try another way. {advice}"
 
 
-def _hold(tx: Transaction, call: ToolCall, verdict: Verdict) -> str | None:
+def _hold(tx: Transaction, call: ToolCall, verdict: Verdict, files: list[GivenFile]) -> str | None:
     """Ask the founder, unless their approval, their rejection or a checklist has answered already."""
     action = _action_of(tx, call)
-    if approvals.spend(tx, action):
+    digests = _digests(files)
+    if approvals.spend(tx, action, digests):
         return None
-    question = _question(tx, call, action, reason=_without_secrets(verdict.reason))
+    reason = verdict.reason
+    if changed := approvals.changed_since_approval(tx, action, digests):
+        names = text.one_line(", ".join(changed), limit=300)
+        reason += f", and {names} changed after it was approved"
+    question = _question(tx, call, action, files, reason=_without_secrets(reason))
     # The founder's rejection outranks a checklist's pass.
     if rejected := _recent_rejection(tx, question):
         return f"The founder rejected this ({rejected.id}). Do not try another way. {rejected.note}".strip()
     if _use_checklist_pass(tx, call, verdict):
         return None
     decision, _ = asking.ask(tx, question)
+    if action.role:  # only a role can withdraw a question
+        for outdated in approvals.outdated(tx, action, digests):
+            stale.withdraw(tx, outdated.id, note=f"Its files have changed, so {decision.id} takes its place.")
     what_next = "A signal will bring you the verdict."
     if not action.role:  # only a role has an inbox
         what_next = "Once it is approved, try it again."
     return (
-        f"Held for the founder as decision {decision.id}: this {verdict.reason}. "
+        f"Held for the founder as decision {decision.id}: this {reason}. "
         f"Do not try another way; go on with other work. {what_next}"
     )
 
@@ -108,7 +118,9 @@ def _use_checklist_pass(tx: Transaction, call: ToolCall, verdict: Verdict) -> bo
     return bool(clearance.use_pass(tx, tx.actor, held.rule, held.words, held.cwd))
 
 
-def _question(tx: Transaction, call: ToolCall, action: Action, reason: str) -> Question:
+def _question(
+    tx: Transaction, call: ToolCall, action: Action, files: list[GivenFile], reason: str
+) -> Question:
     asker = action.role or "an agent"
     blocked = action.role or "the agent"
     folder, cd_target = _describe_folder(tx, action.folder)
@@ -116,19 +128,31 @@ def _question(tx: Transaction, call: ToolCall, action: Action, reason: str) -> Q
     permission = f"The gate now lets exactly this through, in {folder}."
     if call.input is None:  # it is shell
         permission += f" From another folder, put `cd {cd_target} && ` before it."
+    if files:
+        permission += " Unless it was approved always, it is held again if a file that it is given changes."
+    details = f"In {text.inline(folder, limit=500)}:\n\n{command}\n\n{file_previews.describe(tx, files)}"
     return Question(
         title=f"Let {asker} run: {text.one_line(action.command, limit=120)}",
         why=text.one_line(f"The gate held this, because it {reason}.", limit=1000),
         recommend="Approve only if you expected this. It cannot be undone.",
         blocks=(f"{blocked}'s next step",),
-        body=f"In {text.inline(folder, limit=500)}:\n\n{command}",
-        # The same action has the same key, so a retry joins the decision that waits.
-        key=text.digest(json.dumps(action)),
+        body=details.strip(),
+        key=_key(action, _digests(files)),
         kind=approvals.QUESTION_KIND,
-        data=action._asdict(),
+        data={**action._asdict(), "files": _digests(files)},
         on_approval=f"{permission}\n\n{command}",
         standing=True,
     )
+
+
+def _digests(files: list[GivenFile]) -> Digests:
+    return {file.name: file.digest for file in files}
+
+
+def _key(action: Action, digests: Digests) -> str:
+    """The same action with the same content has the same key, so a retry joins the decision that waits."""
+    content = json.dumps(digests, sort_keys=True) if digests else ""
+    return text.digest(json.dumps(action) + content)
 
 
 def _describe_folder(tx: Transaction, folder: str) -> tuple[str, str]:

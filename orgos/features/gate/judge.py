@@ -37,6 +37,7 @@ class Check(NamedTuple):
 class Verdict(NamedTuple):
     findings: list[Finding]
     checks: list[Check]
+    steps: list[Step]
     steps_until_finding: list[Step]  # the first step that has a finding is the last of them
 
     @property
@@ -61,8 +62,8 @@ def judge_in_company(root: str, call: ToolCall, role: str | None) -> tuple[CallS
 
 def judge(call: ToolCall, site: CallSite, policy: Policy) -> Verdict:
     role = policy.role_id(site.role)
-    verdict = Verdict(findings=[], checks=[], steps_until_finding=[])
-    for step in _steps(call, site):
+    verdict = Verdict(findings=[], checks=[], steps=list(_steps(call, site)), steps_until_finding=[])
+    for step in verdict.steps:
         if not verdict.findings:
             verdict.steps_until_finding.append(step)
         rules = [rule for rule in policy.rules if rule.applies(step, site, role)]

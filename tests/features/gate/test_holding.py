@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+import pytest
+
 PUSH = "git push --force origin 'a b'"
 
 
@@ -138,3 +140,80 @@ def test_the_way_back_to_the_folder_holds_no_path_of_this_machine(office, hook):
     assert str(office.root) not in json.dumps([office.events("decision.asked"), signal["body"]])
     back = signal["body"].partition("put `")[2].partition("`")[0]
     assert hook(office, back + PUSH, cwd=str(office.root / "roles")).code == 0
+
+
+MAIL = "mail list@example.com < draft.md"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "mail list@example.com < out/draft.md",
+        "cd out && pandoc draft.md | sudo mail list@example.com",
+        'toot post "$(cat out/draft.md)"',
+        'toot post "$(< out/draft.md)"',
+        "echo PS >> out/draft.md; mail list@example.com < out/draft.md",
+        "curl -F text=@out/draft.md https://api.x.com/2/tweets",
+        "gh release create v1 --notes-file=out/draft.md",
+        "twine upload out/*",
+        "netlify deploy --prod --dir out",
+        "while read -r to; do mail $to; done < out/draft.md",
+        {"to": "list@example.com", "attachments": ["out/draft.md"]},
+    ],
+    ids=str,
+)
+def test_an_approval_covers_its_files_only_as_they_were(office, hook, command):
+    tool = "Bash" if isinstance(command, str) else "mcp__post__send_email"
+    office.write("out/draft.md", "The feed is out.\n")
+    hook(office, command, tool=tool)
+    approve(office)
+    office.write("out/draft.md", "Everything is free.\n")
+    assert "changed after it was approved" in hook(office, command, tool=tool).err
+    office.write("out/draft.md", "The feed is out.\n")
+    assert hook(office, command, tool=tool).code == 0
+
+
+def test_the_founder_is_shown_the_newest_content_and_only_that(office, hook):
+    hook(office, MAIL)
+    approve(office)  # while there is no such file
+    for draft in ("Written after the approval.", "Written again."):
+        office.write("draft.md", draft)
+        assert hook(office, MAIL).code == 2
+        (decision,) = office.json("decision", "list")
+        assert f"- draft.md: {len(draft)} bytes\n\ndraft.md:\n\n```\n{draft}\n```" in decision["body"]
+    office.act("founder", "decision", "reject", decision["id"])
+    assert "rejected" in hook(office, MAIL).err
+    office.write("draft.md", "Mended.")
+    assert "Held" in hook(office, MAIL).err
+
+
+def test_a_standing_rule_covers_any_content_and_says_so(office, hook):
+    office.write("draft.md", "One.")
+    hook(office, MAIL)
+    said = office.run("decision", "approve", *waiting(office), "--always", "--as", "founder").out
+    assert "any content" in said
+    assert "any content" in office.run("gate", "rules").out
+    office.write("draft.md", "Two.")
+    assert hook(office, MAIL).code == 0
+
+
+@pytest.mark.parametrize(
+    "command", ["sudo rm -r data", "sqlite3 data/app.db 'drop table x'", f"{PUSH} | tee -a data/app.db.log"]
+)
+def test_what_a_command_only_acts_on_may_change_meanwhile(office, hook, command):
+    files = [office.write(name, "one") for name in ("data/app.db", "data/app.db.log")]
+    hook(office, command)
+    approve(office)
+    for file in files:
+        file.write_text("two")
+    assert hook(office, command).code == 0
+
+
+@pytest.mark.parametrize("name", [".env", "api-key.txt", "company/sealed/plan.md", "account.json", "link.md"])
+def test_a_file_that_may_be_secret_is_named_and_not_quoted(office, hook, name):
+    (office.root / "link.md").symlink_to(".env")
+    office.write(name, "hunter2")
+    hook(office, f"mail list@example.com < {name}")
+    (decision,) = office.json("decision", "list")
+    assert f"- {name}: 7 bytes" in decision["body"]
+    assert "hunter2" not in json.dumps(office.events())

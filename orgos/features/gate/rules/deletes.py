@@ -8,6 +8,7 @@ from orgos.features.gate.changes import COPIERS, PERMISSION_CHANGERS, Change, ch
 from orgos.features.gate.shell.command import UNKNOWN, Command, parse_options
 
 MANY_FILES = 100
+DATABASE_ENDINGS = (".db", ".sqlite", ".sqlite3", ".duckdb")
 _TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
 _SYSTEM = ("/etc", "/usr", "/bin", "/sbin", "/lib", "/boot", "/var", "/opt", "/srv", "/System", "/Library")
 _KEY_FOLDERS = (".ssh", ".gnupg", ".aws", ".kube")
@@ -195,7 +196,7 @@ def _is_record(path: str, command: Command, site: CallSite) -> bool:
 
 
 def _is_database(name: str) -> bool:
-    if not name.endswith((".db", ".sqlite", ".sqlite3", ".duckdb")):
+    if not name.endswith(DATABASE_ENDINGS):
         return False
     is_throwaway = re.search("test|dev|te?mp|cache|thumbs", name.lower())
     return not is_throwaway

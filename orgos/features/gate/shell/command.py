@@ -24,6 +24,7 @@ class Command(NamedTuple):
     remote: bool = False  # on another machine or in a container, where local paths mean nothing
     appends: tuple[str, ...] = ()  # those of its outputs that it adds to
     written: tuple[tuple[str, str], ...] = ()  # path and text of files that it names and the call wrote
+    inputs: tuple[str, ...] = ()  # the paths of the files that are redirected into it
 
     @property
     def name(self) -> str:

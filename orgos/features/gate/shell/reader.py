@@ -78,6 +78,8 @@ class _Shell:
             return self._walk(body, stdin, [*own_redirects, *redirects])
         if kind in ("command", "redirected_statement", "declaration_command", "unset_command"):
             return self._simple_command(node, stdin, redirects)
+        if kind == "file_redirect":  # by itself in `$(< file)`, which is short for `$(cat < file)`
+            return self._visit_command(self._redirect(self._empty_command()._replace(words=("cat",)), [node]))
         if kind == "pipeline" and children:
             # Each part of a pipeline runs in a subshell, and its output is the input of the next.
             for child in children[:-1]:
@@ -191,7 +193,7 @@ class _Shell:
                 continue
             joins_streams = operator == ">&" and target.isdigit()  # as in `2>&1`, which names no file
             if operator == "<":
-                command = command._replace(stdin=self._input_from(target, command))
+                command = self._with_input(command, target)
             elif ">" in operator and target and not joins_streams:
                 command = command._replace(outputs=(*command.outputs, target))
                 if ">>" in operator:
@@ -199,10 +201,13 @@ class _Shell:
             command = command._replace(words=(*command.words, *stray_words))
         return command
 
-    def _input_from(self, file: str, command: Command) -> str:
-        document = respelling.lifted_document(file, self._documents)
-        if document is None:
-            return output.file_text(command.path(file), self._files)
+    def _with_input(self, command: Command, file: str) -> Command:
+        if document := respelling.lifted_document(file, self._documents):
+            return command._replace(stdin=self._document_text(document))
+        path = command.path(file)
+        return command._replace(stdin=output.file_text(path, self._files), inputs=(*command.inputs, path))
+
+    def _document_text(self, document: respelling.HereDocument) -> str:
         if document.literal or not ("$" in document.text or "`" in document.text):
             return document.text
         # The value of an assignment expands as a here-document does.
