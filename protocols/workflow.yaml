@@ -3,6 +3,9 @@ lease: 30m         # how long a claim lasts without a heartbeat or a live run
 attempts: 3        # this many failed or dead attempts make a dead letter
 retry_delay: 30s   # before the second attempt; each later delay is four times the last
 
+# Without GitHub, orgos runs this on a clean checkout of each branch that is handed in.
+# ci: {command: [make, test], timeout: 30m}
+
 # A task starts in the first state.
 #   to     where it may go from here
 #   tell   who is woken when it arrives: roles, departments, founder, assignee, pm or qa.

@@ -46,6 +46,7 @@ _depends_on = click.option(
 )
 _proposal = click.option("--proposal", metavar="PATH", help="What is to be built, from the root.")
 _pr = click.option("--pr", metavar="PR", help="Its pull request: 12, owner/repo#12 or the URL.")
+_branch = click.option("--branch", metavar="NAME", help="Its local branch, where there is no pull request.")
 _release = click.option("--release", metavar="NAME", help="The release that it belongs to, or none.")
 
 
@@ -69,6 +70,7 @@ def task() -> None:
 @_depends_on
 @_proposal
 @_pr
+@_branch
 @_release
 @goal_option
 def add(call: Call, *, title: str, body: str, **keys: Unpack[AddKeys]) -> None:
@@ -151,11 +153,15 @@ def claim(call: Call, name: str | None) -> None:
       orgos task claim calendar-feed --as cto
     """
     from orgos.features.tasks import leases
+    from orgos.features.tasks.branches import checkouts
 
     # It takes the lock itself, since between machines it must let go of it to push.
     task = leases.claim(call.company, call.actor(), name)
+    worktree = checkouts.enter(call.company, task)
     with call.read() as snap:
         _print_change(call, snap, task, "Claimed", checkpoint=task.header.checkpoint)
+    if worktree:
+        say(worktree)
 
 
 @task.command()
@@ -219,6 +225,7 @@ def close(call: Call, *, name: str, summary: str, lease: str) -> None:
 @_id
 @click.argument("status", shell_complete=_complete_state)
 @_pr
+@_branch
 @_assignee
 @_proposal
 @click.option(
@@ -234,6 +241,7 @@ def move(
     Example:
       orgos task move calendar-feed approved --assignee cto --as cpo
       orgos task move calendar-feed pr_submitted --pr 12 --as cto
+      orgos task move calendar-feed pr_submitted --branch feed --as cto
       orgos task move calendar-feed qa_fail --report feed-qa.md --as qa
     """
     from orgos.features.tasks import moves, qa
@@ -255,6 +263,7 @@ def move(
 @_depends_on
 @_proposal
 @_pr
+@_branch
 @_release
 @goal_option
 def edit(call: Call, *, name: str, **keys: Unpack[EditKeys]) -> None:
@@ -309,11 +318,13 @@ def _print_change(
         data["unblocked"] = [other.id for other in unblocked]
         lines += [f"Unblocked {other.id}: {other.title}" for other in unblocked]
     call.show(data, "\n".join(lines))
-    if task.header.proposal:
+    if task.header.proposal or task.local_branch:
         from orgos.features.tasks import checks
 
         if message := checks.missing_proposal(snap, task):
             say(f"warning: proposal: {message}")
+        if message := checks.missing_ci(load_board(snap), task):
+            say(f"warning: {message}")
 
 
 def _print_list(call: Call, snap: Snapshot, tasks: list[Task], *, if_empty: str) -> None:
@@ -365,6 +376,7 @@ def _summary(snap: Snapshot, task: Task) -> str:
         "depends_on": ", ".join(board.dependencies(task)),
         "proposal": task.header.proposal,
         "pr": task.header.pr,
+        "branch": task.header.branch,
         "release": task.header.release,
         "report": task.header.report,
         "checkpoint": task.header.checkpoint,

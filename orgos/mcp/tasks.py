@@ -7,6 +7,7 @@ from pydantic import Field
 from orgos.features.goals import standing
 from orgos.features.tasks import leases, moves, qa, views
 from orgos.features.tasks.board import load_board
+from orgos.features.tasks.branches import checkouts
 from orgos.mcp.toolset import Toolset, read_only
 
 Id = Annotated[str, Field(description="The task's id, or a unique prefix of it.")]
@@ -70,8 +71,9 @@ class TaskTools(Toolset):
         If it has a `checkpoint`, go on from there. End with task_move, or give it back with task_lease.
         """
         task = leases.claim(self.company, self.role, id or None)
+        worktree = checkouts.enter(self.company, task)
         with self.company.read() as snap:
-            return {**views.as_json(snap, task), "body": views.body(snap, task)}
+            return {**views.as_json(snap, task), "body": views.body(snap, task), "worktree": worktree or None}
 
     def task_lease(
         self,
@@ -100,6 +102,7 @@ class TaskTools(Toolset):
         ],
         note: Annotated[str, Field(description="Passed on. Required for done: what came of the task.")] = "",
         pr: Annotated[str, Field(description="Its pull request: 12, owner/repo#12 or the URL.")] = "",
+        branch: Annotated[str, Field(description="Or its local branch; by default your worktree's.")] = "",
         assignee: Annotated[str, Field(description="A role or a department.")] = "",
         proposal: Annotated[str, Field(description="The path of what is to be built, from the root.")] = "",
         report: Annotated[str, Field(description="For a QA verdict: the report's whole Markdown text.")] = "",
@@ -115,6 +118,7 @@ class TaskTools(Toolset):
                 qa.Report(text=report) if report else None,
                 lease,
                 pr=pr,
+                branch=branch,
                 assignee=assignee,
                 proposal=proposal,
             )

@@ -15,7 +15,7 @@ from orgos.core.runner.assignment import Assignment
 from orgos.core.runner.command import COST_DIGITS
 from orgos.core.schedule.dispatch import Result
 from orgos.features.knowledge.folders import MEMORY
-from orgos.files import times, write
+from orgos.files import times
 
 NOTES_SECONDS = 5 * times.MINUTE
 _LEAST_FOR_NOTES = 0.01  # dollars, where the run's work has used up its cap
@@ -25,33 +25,33 @@ _LOST = re.compile(r"no conversation found|no rollout found|prompt is too long|c
 def run(assignment: Assignment) -> Result:
     with assignment.launch.company.read() as snap:
         plan = read_plan(snap, assignment)
-    if plan.role.isolation == "worktree":
-        return _run_in_worktree(assignment, plan)
+    tree = worktree.add(assignment, isolated=plan.role.isolation == "worktree")
+    if tree:
+        return _run_in_worktree(tree, assignment, plan)
     return _run_in(assignment.workdir, assignment, plan)
 
 
-def _run_in_worktree(assignment: Assignment, plan: Plan) -> Result:
-    tree = worktree.add(assignment.workdir, assignment.launch.run.id)
-    # While this file is there the worktree is too, so one that a killed scheduler leaves is reported.
-    mark = assignment.launch.folder / worktree.MARK
-    write.replace(mark, str(tree.path))
+def _run_in_worktree(tree: worktree.Worktree, assignment: Assignment, plan: Plan) -> Result:
+    briefed = assignment._replace(boot=assignment.boot + tree.briefing)
     try:
-        result = _run_in(tree.workdir, assignment, plan)
+        result = _run_in(tree.workdir, briefed, plan, also_writable=tree.also_writable)
     finally:
-        left = worktree.release(tree)
-        if not left.worktree:
-            mark.unlink()
+        left = worktree.release(assignment.launch, tree)
     return result._replace(data={**result.data, **left.dump()})
 
 
-def _run_in(workdir: Path, assignment: Assignment, plan: Plan) -> Result:
+def _run_in(
+    workdir: Path, assignment: Assignment, plan: Plan, also_writable: tuple[Path, ...] = ()
+) -> Result:
     def attempt(given: Assignment) -> Result:
         """On the role's own runner, or on one that stands in for it."""
         given_plan = plan
         if given.runner_name != assignment.runner_name:
             with given.launch.company.read() as snap:
                 given_plan = read_plan(snap, given)._replace(stands_in=True)
-        return _AgentRun(given, given_plan, make_setup(given, given_plan, workdir)).carry_out()
+        setup = make_setup(given, given_plan, workdir)
+        setup = setup._replace(writable=(*setup.writable, *also_writable))
+        return _AgentRun(given, given_plan, setup).carry_out()
 
     work = partial(fallback.carry_out, assignment, attempt)
     return expects.enforce(assignment.launch, workdir, assignment.env, work)

@@ -1,69 +1,184 @@
-"""`isolation: worktree`: a git worktree and a branch for one run, kept only if they hold work."""
+"""A git worktree for one run: on its task's branch, or on one of its own. What holds no work is removed."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from orgos.adapters.agents.events import WorkLeft
-from orgos.files import lock, write
+from orgos.core.runner.assignment import Assignment, Launch
+from orgos.core.schedule import runs
+from orgos.core.state import alerts
+from orgos.features.tasks import qa
+from orgos.features.tasks.board import usable_board
+from orgos.features.tasks.branches import assigning, checkouts, repository
+from orgos.features.tasks.branches.assigning import TaskOfRun
+from orgos.features.tasks.branches.checkouts import Checkout
+from orgos.features.tasks.branches.repository import Repository, try_git
+from orgos.features.tasks.builds import short
+from orgos.files import lock, text, write
 from orgos.files.errors import OrgosError
 from orgos.files.git import git
 
 # Not under .orgos/, which a person may delete and an agent may not write to.
-FOLDER = ".worktrees"
+FOLDER = qa.WORKTREES
 # A file in the run's folder, which names its worktree for as long as that is there.
 MARK = "worktree"
 
 
 class Worktree(NamedTuple):
-    repository: Path
     path: Path
     workdir: Path  # the role's workdir, as it is in this worktree
-    branch: str
-    base: str  # the commit that the branch starts from
+    briefing: str  # for the end of the boot
+    also_writable: tuple[Path, ...]  # the main checkout, for a run that is to merge
 
 
-def add(workdir: Path, name: str) -> Worktree:
-    top = _try_git(workdir, "rev-parse", "--show-toplevel")
-    base = _try_git(workdir, "rev-parse", "--verify", "HEAD")
-    if top is None or base is None:
+def add(assignment: Assignment, *, isolated: bool) -> Worktree | None:
+    """None for a run that works in its role's workdir itself."""
+    launch = assignment.launch
+    with launch.company.read() as snap:
+        wanted = assigning.task_of_run(snap, launch.run, isolated=isolated)
+    if not wanted and not isolated:
+        return None
+    own = repository.around(assignment.workdir, wanted.search.base if wanted else "")
+    found = wanted.search.find(repository.work_branch(wanted.task)) if wanted else None
+    if wanted and not found and wanted.purpose != "work":
+        wanted = None  # its branch is on another machine, or gone
+    found = found or own
+    if not isolated and not (wanted and found and _must_leave_workdir(wanted, found, own)):
+        return None
+    if not found or not found.start():
         raise OrgosError(
-            f"isolation: worktree needs a git repository with a commit, and {workdir} is in none. "
+            f"isolation: worktree needs a git repository with a commit, and {assignment.workdir} is in none. "
             "Commit there, or remove the key."
         )
-    repository = Path(top)
-    path = repository / FOLDER / name
-    branch = f"orgos/{name}"
-    write.create(path.parent / ".gitignore", "*\n")
-    with lock.hold(path.parent / ".lock"):  # git trips over another worktree that is half made
-        git(repository, "worktree", "add", "--quiet", "-b", branch, str(path), base)
-    inside = path / workdir.resolve().relative_to(repository)
+    checkout = _check_out(launch, found, wanted)
+    path = Path(checkout.path)
+    inside = path / assignment.workdir.resolve().relative_to(found.top) if found == own else path
     inside.mkdir(parents=True, exist_ok=True)
-    return Worktree(repository=repository, path=path, workdir=inside, branch=branch, base=base)
+    return Worktree(
+        path=path,
+        workdir=inside,
+        briefing=_briefing(launch, found, checkout, wanted) if wanted else "",
+        also_writable=(found.top,) if wanted and wanted.purpose == "merge" else (),
+    )
 
 
-def release(tree: Worktree) -> WorkLeft:
-    """Remove what holds no work: the worktree unless it has changes, and the branch unless it has commits."""
-    branch = _try_git(tree.path, "symbolic-ref", "--quiet", "--short", "HEAD")
+def release(launch: Launch, tree: Worktree) -> WorkLeft:
+    """Remove what holds no work: the worktree unless it has changes, and each new branch unless it has commits."""
+    own = launch.company.own
+    checkout = checkouts.load(own, launch.run.id)
+    if checkout is None:
+        return WorkLeft(worktree=str(tree.path))
+    top = Path(checkout.repository)
+    branch = repository.current_branch(tree.path)
+    if branch and checkout.task and not checkout.is_review:  # the agent may have gone on to one of its own
+        checkouts.save(
+            own, launch.run.id, checkout.replace(branches={**checkout.branches, checkout.task: branch})
+        )
+    if checkout.is_review:
+        _drop_saved_reports(launch, tree.path)
     with lock.hold(tree.path.parent / ".lock"):
         # Unforced, git refuses while there are changes. It would not miss commits that are on no branch.
-        if branch is None or _try_git(tree.repository, "worktree", "remove", str(tree.path)) is None:
-            return WorkLeft(worktree=str(tree.path), branch=branch or tree.branch)
-        # Git deletes it only if it still points at its base.
-        deleted = (
-            _try_git(tree.repository, "update-ref", "-d", f"refs/heads/{tree.branch}", tree.base) is not None
-        )
-    return WorkLeft() if deleted and branch == tree.branch else WorkLeft(branch=branch)
+        is_on_a_branch = try_git(tree.path, "for-each-ref", "--count=1", "--contains=HEAD", "refs/heads")
+        if not is_on_a_branch or try_git(top, "worktree", "remove", str(tree.path)) is None:
+            return WorkLeft(worktree=str(tree.path), branch=branch or None)
+        for made, start in checkout.made.items():
+            try_git(top, "update-ref", "-d", f"refs/heads/{made}", start)  # only if it still points there
+    (launch.folder / MARK).unlink(missing_ok=True)
+    return WorkLeft(branch=branch) if Repository(top=top).head(branch) else WorkLeft()
 
 
 def git_folders(workdir: Path) -> list[Path]:
     """Where a commit made in `workdir` is written. A linked worktree has a second folder, for its index."""
-    listed = _try_git(workdir, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir") or ""
+    listed = try_git(workdir, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir") or ""
     return [Path(line) for line in dict.fromkeys(listed.splitlines())]
 
 
-def _try_git(folder: Path, *arguments: str) -> str | None:
-    """None where git refuses."""
-    try:
-        return git(folder, *arguments).strip()
-    except OrgosError:
-        return None
+def _drop_saved_reports(launch: Launch, path: Path) -> None:
+    """QA writes its report where it stands. Once the company has a copy, that is no work to keep the worktree for."""
+    untracked = try_git(path, "ls-files", "-z", "--others", "--exclude-standard", "*.md") or ""
+    with launch.company.read() as snap:
+        board = usable_board(snap)
+        reports = [task.header.report for task in board.open_tasks() if task.header.report] if board else []
+        for name in filter(None, untracked.split("\0")):
+            with suppress(OrgosError):
+                content = text.read(path, name)
+                if any(qa.is_saved(snap, content, report) for report in reports):
+                    (path / name).unlink()
+
+
+def _must_leave_workdir(wanted: TaskOfRun, found: Repository, own: Repository | None) -> bool:
+    """Whether a role without `isolation` needs a worktree to be on its task's branch."""
+    is_there = found == own and repository.current_branch(found.top) == wanted.task.local_branch
+    return bool(found.start()) and (wanted.purpose == "review" or not is_there)
+
+
+def _check_out(launch: Launch, found: Repository, wanted: TaskOfRun | None) -> Checkout:
+    path = found.top / FOLDER / launch.run.id
+    checkout = Checkout(repository=str(found.top), path=str(path), task=wanted.task.id if wanted else "")
+    write.create(path.parent / ".gitignore", "*\n")
+    with lock.hold(path.parent / ".lock"):  # git trips over another worktree that is half made
+        if wanted and wanted.purpose == "review":
+            commit = checkouts.commit_to_review(found, wanted.task)
+            git(found.top, "worktree", "add", "--quiet", "--detach", str(path), commit)
+            checkout = checkout.replace(is_review=True)
+        else:
+            branch = repository.work_branch(wanted.task) if wanted else f"orgos/{launch.run.id}"
+            checkout = _check_out_branch(launch, found, checkout, branch)
+    # While the mark is there the worktree is too, so one that a killed scheduler leaves is reported.
+    write.replace(launch.folder / MARK, str(path))
+    checkouts.save(launch.company.own, launch.run.id, checkout)
+    return checkout
+
+
+def _check_out_branch(launch: Launch, found: Repository, checkout: Checkout, branch: str) -> Checkout:
+    head = found.head(branch)
+    holder = found.checkout_of(branch)
+    if holder and not holder.exists():  # its folder was deleted, and git still counts it
+        try_git(found.top, "worktree", "remove", str(holder))
+        holder = found.checkout_of(branch)
+    made = {}
+    if head and not holder:
+        git(found.top, "worktree", "add", "--quiet", checkout.path, branch)
+    elif not (holder and _take_over(launch, found, holder, checkout.path)):
+        # Git has a branch in one folder only. Where a person or a live run has it, this run branches off.
+        branch = f"orgos/{launch.run.id}" if holder else branch
+        made[branch] = head or found.start()
+        git(found.top, "worktree", "add", "--quiet", "-b", branch, checkout.path, made[branch])
+    return checkout.replace(made=made, branches={checkout.task: branch} if checkout.task else {})
+
+
+def _take_over(launch: Launch, found: Repository, left: Path, path: str) -> bool:
+    """Go on in the worktree that an earlier run has left, with its uncommitted work. False if it is no such."""
+    earlier_run = left.name
+    mark = runs.folder(launch.company.own, earlier_run) / MARK
+    with suppress(OrgosError):
+        is_over = not lock.is_held(runs.lock_file(launch.company.own, earlier_run))
+        if is_over and text.read(mark.parent, MARK) == str(left):
+            git(found.top, "worktree", "move", str(left), path)
+            mark.unlink()
+            with launch.company.write() as tx:
+                alerts.clear(tx, f"worktree-{earlier_run}")
+            return True
+    return False
+
+
+def _briefing(launch: Launch, found: Repository, checkout: Checkout, wanted: TaskOfRun) -> str:
+    task = wanted.task
+    base = found.base()
+    if wanted.purpose == "review":
+        commit = short(repository.current_commit(Path(checkout.path)))
+        place = f"the commit {commit} of the branch {task.local_branch}, which you are to judge"
+        advice = f"`git diff {base}...HEAD` shows the change. Commit nothing here."
+    else:
+        place = f"the branch {checkout.branches[task.id]}"
+        advice = (
+            "Commit code here, and `task move` hands it in without --pr. It may have an earlier run's work."
+        )
+    if wanted.purpose == "merge":
+        advice = f"Commit nothing more. Merge it into {base} in the main checkout, which is {found.top}."
+    return (
+        f"\n\n## Your worktree\n\nFor the task {task.id}, your folder is a git worktree on {place}. {advice} "
+        "To work on another task, claim that, which puts the worktree on its branch. "
+        f"The company's own files are in {launch.company.root}.\n"
+    )

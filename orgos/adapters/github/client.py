@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from functools import partial
 from http import HTTPStatus
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import httpx
 
@@ -20,20 +20,28 @@ _HEADERS = {
     "User-Agent": "orgos",
 }
 _MAX_PAGES = 10  # GitHub gives at most 1,000 runs
+# Two values of `WorkflowRun.conclusion` for a run that has no result.
+RUNNING = ""
+AWAITS_APPROVAL = "action_required"
+
+Conflicts = Literal["yes", "no", "unknown"]  # GitHub works that out in the background, after each push
 
 
 class Pull(NamedTuple):
     head: str  # its newest commit
     merged: bool
     closed_at: str  # "" while it is open
+    conflicts: Conflicts
 
 
 class WorkflowRun(NamedTuple):
-    workflow: str  # with the event that started it
+    workflow: str
+    event: str  # that started it
     id: int
     attempt: int
     name: str
-    conclusion: str  # "" until it has completed
+    file: str  # its workflow's, as in ci.yml
+    conclusion: str
     url: str
 
 
@@ -162,7 +170,15 @@ def _read_pull(body: Any) -> Pull:
     closed_at = ""
     if body["state"] == "closed":
         closed_at = str(body.get("closed_at") or "closed")
-    return Pull(head=head, merged=bool(body.get("merged") or body.get("merged_at")), closed_at=closed_at)
+    merged = bool(body.get("merged") or body.get("merged_at"))
+    return Pull(head=head, merged=merged, closed_at=closed_at, conflicts=_read_conflicts(body))
+
+
+def _read_conflicts(body: Any) -> Conflicts:
+    mergeable = body.get("mergeable", True)
+    if mergeable or body["state"] == "closed":  # of a closed one it stays null
+        return "no"
+    return "unknown" if mergeable is None else "yes"
 
 
 def _read_runs(head: str, body: Any) -> tuple[WorkflowRun, ...]:
@@ -171,13 +187,18 @@ def _read_runs(head: str, body: Any) -> tuple[WorkflowRun, ...]:
 
 def _read_run(run: Any) -> WorkflowRun:
     workflow = run.get("workflow_id", run.get("name"))
-    conclusion = run.get("conclusion") if run["status"] == "completed" else None
+    conclusion = run.get("conclusion") if run["status"] == "completed" else RUNNING
+    if run["status"] in ("waiting", AWAITS_APPROVAL):  # the first is at an environment's protection rule
+        conclusion = AWAITS_APPROVAL
+    path = str(run.get("path") or "").partition("@")[0]
     return WorkflowRun(
-        workflow=f"{workflow} {run.get('event')}",
+        workflow=str(workflow),
+        event=str(run.get("event")),
         id=int(run["id"]),
         attempt=int(run.get("run_attempt") or 1),
         name=str(run.get("name") or "workflow"),
-        conclusion=str(conclusion or ""),
+        file=path.rpartition("/")[2],
+        conclusion=str(conclusion or RUNNING),
         url=str(run.get("html_url") or ""),
     )
 

@@ -146,9 +146,11 @@ def _follow_tasks(company: Company, github: Settings, api: "Client") -> list[str
         repo, number = location
         try:
             pull = api.pull(repo, number)
-            runs = api.runs(repo, pull.head) if builds.needs_runs(board, task, pull) else None
+            build = None
+            if builds.needs_runs(board, task, pull):
+                build = builds.judge(pull, api.runs(repo, pull.head), required=github.workflows)
             with company.write() as tx:
-                builds.apply(tx, task, pull, runs)
+                builds.apply(tx, task, pull, build)
         except client.UnavailableError:
             raise  # it is an OrgosError too, but the next task would fare no better
         except OrgosError as error:

@@ -13,16 +13,32 @@ from orgos.files.records import Also, Spelled
 
 _USUAL_TOKEN = "GITHUB_TOKEN"
 _AGENTS_TOKENS = (_USUAL_TOKEN, "GH_TOKEN")  # agents open their pull requests with these
-_REPO = r"(?:https?://[^/@]+/|git@[^:]+:)?(?P<name>\w[\w.-]*/\.?\w[\w.-]*?)(?:\.git)?/?"
+_THIS_MACHINE = ("localhost", "127.0.0.1", "[::1]")
+_REPO = (
+    r"(?:https?://(?P<host>[^/@]+)/|git@(?P<ssh_host>[^:]+):)?(?P<name>\w[\w.-]*/\.?\w[\w.-]*?)(?:\.git)?/?"
+)
 # The token travels with each request, so plain HTTP is only for this machine.
 _ADDRESS = r"(https://[\w.-]+|http://(localhost|127\.0\.0\.1|\[::1\]))(:\d{1,5})?(/[\w./-]*)?"
 
 
-def _parse_repo(written: str) -> str:
+def _checked_repo(written: str) -> str:
+    _parse_repo(written)
+    return written
+
+
+def _parse_repo(written: str) -> tuple[str, str]:
+    """Its host, or "" where it names none, and its name."""
     match = re.fullmatch(_REPO, written)
     if not match:
         raise ValueError("is not a repository. Write it like acme/calendar.")
-    return match["name"]
+    # For ssh, people make up names such as `work` and `github.com-work`, which say nothing of the host.
+    ssh_host = re.fullmatch(r"[\w.-]+\.[a-z]+", match["ssh_host"] or "")
+    return match["host"] or (ssh_host[0] if ssh_host else ""), match["name"]
+
+
+def _site(host: str) -> str:
+    """One name for a host's pages, API and ssh: api.github.com is github.com."""
+    return re.sub(r"^(www|api|ssh)\.|:\d+$", "", host.casefold())
 
 
 def _parse_variable(written: str) -> str:
@@ -42,21 +58,40 @@ def _parse_address(written: str) -> str:
 
 
 class Settings(NamedTuple):
-    repo: Annotated[tuple[Annotated[str, Spelled(_parse_repo)], ...], Also("repos", "repository")]
+    repo: Annotated[tuple[Annotated[str, Spelled(_checked_repo)], ...], Also("repos", "repository")]
     token_env: Annotated[str, Spelled(_parse_variable)] = _USUAL_TOKEN
     api: Annotated[str, Spelled(_parse_address), Also("api_url", "base_url")] = "https://api.github.com"
+    workflows: tuple[str, ...] = ()  # that must have succeeded, by their names or their files' names
+
+    @property
+    def names(self) -> list[str]:
+        return [_parse_repo(written)[1] for written in self.repo]
+
+    @property
+    def site(self) -> str:
+        return _site(self.api.split("/")[2])
+
+    def serves(self, host: str) -> bool:
+        """Whether `api` answers for this host. One on this machine is a proxy or a tunnel, and may answer for any."""
+        return not host or self.site in (_site(host), *_THIS_MACHINE)
 
     def validate(self) -> None:
         if not self.repo:
             raise ValueError("names no repository. Write 'repo: owner/name'.")
+        for host, _ in map(_parse_repo, self.repo):
+            if not self.serves(host):
+                raise ValueError(
+                    f"names a repository on {host}, but would ask {self.site}, and send it the token. "
+                    f"Set 'api', as in https://{host}/api/v3."
+                )
 
     def locate_pull(self, task: Task) -> tuple[str, int] | None:
         """A task's repository and number. None for another repository, whose green build would prove nothing."""
-        named, number = task_files.parse_pull_request(task.header.pr)
-        for repo in self.repo:
+        pull = task_files.parse_pull_request(task.header.pr)
+        for name in self.names:
             # A bare number means the first repository.
-            if named.casefold() in ("", repo.casefold()):
-                return repo, number
+            if self.serves(pull.host) and pull.repo.casefold() in ("", name.casefold()):
+                return name, pull.number
         return None
 
 
@@ -99,6 +134,10 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
         return
     remedy = "Add its repository to 'github: repo:' in company/company.yaml."
     for task in watched_tasks(board):
-        if not github.locate_pull(task):
-            message = f"is not in {', '.join(github.repo)}, so it is not polled. {remedy}"
+        host = task_files.parse_pull_request(task.header.pr).host
+        if not github.serves(host):
+            message = f"is on {host}, and 'github: api:' is for {github.site}, so it is not polled. Mend one of them."
+            yield board.problem(task.path, "pr", message)
+        elif not github.locate_pull(task):
+            message = f"is not in {', '.join(github.names)}, so it is not polled. {remedy}"
             yield board.problem(task.path, "pr", message)

@@ -9,6 +9,7 @@ from orgos.files.errors import OrgosError
 from orgos.files.stored import Stored
 
 _FILE = "github.json"
+_SHAPE = 2  # of what is kept of an answer. Raise it when `Pull` or `WorkflowRun` changes.
 _SIZE_LIMIT = 64 * text.MIB
 
 
@@ -21,6 +22,7 @@ class Response(Stored):
 
 
 class PollState(Stored):
+    shape: int = 1
     polled: float = 0  # when
     resume: float = 0  # when a rate limit lets polling go on
     misses: int = 0  # polls in a row that found GitHub unavailable
@@ -31,10 +33,11 @@ class PollState(Stored):
 
 def load(company: Company) -> PollState:
     try:
-        return PollState.load(dict(json.loads(text.read(company.own, _FILE, _SIZE_LIMIT))))
+        last = PollState.load(dict(json.loads(text.read(company.own, _FILE, _SIZE_LIMIT))))
     except (OrgosError, ValueError, TypeError):
         return PollState()
+    return last if last.shape == _SHAPE else last.replace(answers={})
 
 
 def save(company: Company, state: PollState) -> None:
-    write.replace(company.own / _FILE, json.dumps(state.dump()))
+    write.replace(company.own / _FILE, json.dumps(state.replace(shape=_SHAPE).dump()))

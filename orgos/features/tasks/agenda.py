@@ -24,9 +24,7 @@ def boot_parts(snap: Snapshot, role: str) -> Iterator[Part]:
         warning = "No task can be read or moved until protocols/workflow.yaml is mended."
         yield Part(step=BootStep.INBOX, text=warning, required=True)
         return
-    # `leases` is a plain field, so testing it first spares a call for each task of a large board.
-    held = [task for task in board.tasks.values() if task.attempts.leases and _is_held_by(task, role)]
-    work = held + _claimable(board, role)
+    work = work_of(board, role)
     work_ids = {task.id for task in work}
     waiting = by_urgency(
         task for task in board.open_tasks() if board.is_for(task, role) and task.id not in work_ids
@@ -39,6 +37,13 @@ def boot_parts(snap: Snapshot, role: str) -> Iterator[Part]:
         see_all = snap.command(role, "task ready --for", role)
         offer = f"Ready, and nobody's yet: {text.count(unassigned, 'task')}. See: `{see_all}`"
         yield Part(step=BootStep.INBOX, text=offer, name="tasks", command=see_all)
+
+
+def work_of(board: Board, role: str) -> list[Task]:
+    """What the role holds, and then what it is assigned and could claim."""
+    # `leases` is a plain field, so testing it first spares a call for each task of a large board.
+    held = [task for task in board.tasks.values() if task.attempts.leases and _is_held_by(task, role)]
+    return held + _claimable(board, role)
 
 
 def subjects(snap: Snapshot, task_id: str) -> Iterator[Subject]:
@@ -118,5 +123,6 @@ def _instructions(snap: Snapshot, board: Board, role: str, first: Task) -> str:
     }
     opening = "Tasks. Do not end your run while you hold one."
     if submitted := board.workflow.state_for("pr_submitted"):
-        opening += f" Code is handed in with `task move ID {submitted} --pr NUMBER`."
+        option = "--branch NAME" if board.workflow.rules.ci or first.local_branch else "--pr NUMBER"
+        opening += f" Code is handed in with `task move ID {submitted} {option}`."
     return "\n".join([opening, *(f"- {purpose}: `{line}`" for purpose, line in commands.items())])

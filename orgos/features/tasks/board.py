@@ -11,7 +11,7 @@ from orgos.features.tasks import expiry, task_files
 from orgos.features.tasks.events import HeaderKeys, TaskReleased
 from orgos.features.tasks.history import ATTEMPTS, ROUTED, Attempts, Lease, Routed
 from orgos.features.tasks.task_files import FOLDER, Header
-from orgos.features.tasks.workflow import ASSIGNEE, Workflow
+from orgos.features.tasks.workflow import ASSIGNEE, IN_REVIEW, Workflow
 from orgos.files.errors import OrgosError, Problem, nearest, unknown
 
 _NEVER_ROUTED = Routed(first_event=2**62)  # which sorts after every task that the journal knows
@@ -36,6 +36,17 @@ class Task(NamedTuple):
     @property
     def lease(self) -> Lease | None:
         return self.attempts.lease
+
+    @property
+    def local_branch(self) -> str:
+        """The branch that orgos follows. With a pull request there is none, since GitHub's word counts."""
+        branch = self.header.branch
+        return branch if branch and not self.header.pr and task_files.is_branch_name(branch) else ""
+
+    @property
+    def code(self) -> str:
+        """Its pull request or else its branch, in words."""
+        return f"pull request {self.header.pr}" if self.header.pr else f"branch {self.header.branch}"
 
 
 class Board:
@@ -107,9 +118,19 @@ class Board:
         """Whether its state tells the assignee, and that is no longer the one who was told."""
         return task.status in self._states_telling_assignee and self.assignee(task) != task.routed.assignee
 
+    def needs_review(self, task: Task) -> bool:
+        """Whether it has code that must pass QA: a pull request, or a branch in a company that checks those."""
+        return bool(task.header.pr or (self.workflow.rules.ci and task.local_branch))
+
+    def branches_in_review(self) -> list[Task]:
+        with_branch = (task for task in self.tasks.values() if task.header.branch and task.local_branch)
+        return [task for task in with_branch if self.workflow.acts_as(task.status) in IN_REVIEW]
+
     def skips_qa(self, task: Task) -> bool:
-        """Whether it has a pull request and was typed done without QA's pass, and is not yet routed."""
-        if not task.header.pr or task.status != self.workflow.state_for("done"):
+        """Whether it needs review and was typed done without QA's pass, and is not yet routed."""
+        if task.status == task.routed.status or not self.needs_review(task):
+            return False
+        if task.status != self.workflow.state_for("done"):
             return False
         passed = self.workflow.state_for("qa_pass")
         # A task that is first met as done, as an imported one may be, has skipped nothing.

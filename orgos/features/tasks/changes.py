@@ -6,7 +6,7 @@ No model is called, and nothing is launched: a signal's `wake` is the scheduler'
 from orgos.core.signals.lifecycle import SIGNALS
 from orgos.core.state import alerts
 from orgos.core.state.transaction import Transaction
-from orgos.features.tasks import expiry, header_edits, messages
+from orgos.features.tasks import branch_watch, expiry, header_edits, messages
 from orgos.features.tasks.board import Task, file_version, load_board
 from orgos.features.tasks.events import (
     Edit,
@@ -44,6 +44,8 @@ def apply(tx: Transaction, task: Task, event: TaskChange, keys: HeaderKeys, *, a
 
     if event.lease and not isinstance(event, TaskClaimed):
         expiry.forget_heartbeat(tx, task.id)
+    if after.local_branch:
+        branch_watch.turn_on(tx)
     if after.status in board.workflow.closed:
         alerts.clear(tx, task.id)  # the alert that a run left it unfinished
 

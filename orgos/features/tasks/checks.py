@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.tasks import graph
+from orgos.features.tasks import graph, task_files
 from orgos.features.tasks.board import Board, Task, usable_board
 from orgos.files import text
 from orgos.files.errors import Problem, unknown
@@ -41,9 +41,28 @@ def missing_proposal(snap: Snapshot, task: Task) -> str:
     return f"there is no file '{path[:200]}'. Write it, or give its path from the company's root."
 
 
+def missing_ci(board: Board, task: Task) -> str:
+    """What to say if its branch waits for a check that nobody is set to run, or ""."""
+    workflow = board.workflow
+    passed = workflow.state_for("ci_passed")
+    if (
+        not task.local_branch
+        or workflow.rules.ci
+        or workflow.acts_as(task.status) != "pr_submitted"
+        or not passed
+    ):
+        return ""
+    return (
+        "protocols/workflow.yaml has no 'ci: {command: ...}', so orgos runs no check. "
+        f"Once its tests pass, move it to {passed}."
+    )
+
+
 def _broken_references(snap: Snapshot, board: Board, task: Task, assignees: set[str]) -> Iterator[Problem]:
     if message := missing_proposal(snap, task):
         yield board.problem(task.path, "proposal", message, "warning")
+    if task.header.branch and not task_files.is_branch_name(task.header.branch):
+        yield board.problem(task.path, "branch", "is not a branch's name, so it is not used.", "warning")
     if board.assignee(task) not in assignees:
         message = unknown("role", task.header.assignee, snap.team.roles)
         yield board.problem(task.path, "assignee", message, "warning")

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from orgos.core.boot.parts import Part, Subject, Tip
+    from orgos.core.company import Company
     from orgos.core.reports.items import Item
     from orgos.core.reports.page import Section
     from orgos.core.schedule.runs import Run
@@ -24,7 +25,9 @@ if TYPE_CHECKING:
 
 
 class Tasks(Feature):
-    """Keeps the board: routes each change of a task, takes back dead leases, and shows each role its work."""
+    """Keeps the board: routes each change of a task, takes back dead leases, follows and checks local branches,
+    and shows each role its work.
+    """
 
     @override
     def applies(self, root: Path) -> bool:
@@ -62,6 +65,19 @@ class Tasks(Feature):
         from orgos.features.tasks import router
 
         router.take_back_from_run(tx, run)
+        if run.role and tx.journal_name():  # a rehearsal's runs have no worktrees
+            from orgos.features.tasks.branches import checkouts
+
+            checkouts.record_branches(tx, run.id)
+
+    @override
+    def before_tick(self, company: Company) -> None:
+        from orgos.features.tasks import branch_watch
+
+        if branch_watch.is_on(company.own):
+            from orgos.features.tasks.branches import following
+
+            following.follow(company)
 
     @override
     def signal_subject(self, snap: Snapshot, signal: Signal) -> Iterable[Subject]:

@@ -26,13 +26,13 @@ _TITLES = {
 _ADVICE = {
     "new": "If it should be done: `orgos task move {id} approved --assignee ROLE`",
     "approved": "Take it: `{claim}`",
-    "ci_failed": f"Mend it and push. {_HAND_IN}",
+    "ci_failed": f"Mend it and {{send}}. {_HAND_IN}",
     "ci_passed": (
         "Write a Markdown report with each finding as P1, P2 or P3, and a line 'Tests: ...'. "
         "Then `orgos task move {id} {qa_pass} --report FILE.md`, or the same with {qa_fail}."
     ),
-    "qa_fail": f"Mend every finding and push. After a new green build QA looks again. {_HAND_IN}",
-    "qa_pass": "Merge its pull request, which closes the task. A further push sends it round again.",
+    "qa_fail": f"Mend every finding and {{send}}. After a new green build QA looks again. {_HAND_IN}",
+    "qa_pass": "Merge its {code}, which closes the task. A further {send} sends it round again.",
 }
 
 # What `release` may say in place of a name.
@@ -93,10 +93,14 @@ def joint_signal(tasks: list[Task], drafts: list[Draft]) -> Draft:
 
 
 def pipeline_done_signal(board: Board, task: Task) -> Draft | None:
-    """`pipeline-done`, if closing `task` finishes a release. A pull request that names none is its own."""
+    """`pipeline-done`, if closing `task` finishes a release. Reviewed code that names none is its own."""
     workflow = board.workflow
     release = task.header.release.casefold()
-    if task.status not in workflow.closed or release in _NO_RELEASE or not (release or task.header.pr):
+    if (
+        task.status not in workflow.closed
+        or release in _NO_RELEASE
+        or not (release or board.needs_review(task))
+    ):
         return None
     is_alone = release in _OWN_RELEASE
     members = [task] if is_alone else _release_members(board, task)
@@ -119,7 +123,7 @@ def pipeline_done_signal(board: Board, task: Task) -> Draft | None:
 def skipped_qa(task: Task) -> str:
     return (
         f"The task {task.id} ({task.title}) skipped QA: "
-        f"it has a pull request, and was set to {task.status} by hand."
+        f"it has the {task.code}, and was set to {task.status} by hand."
     )
 
 
@@ -130,6 +134,7 @@ def _facts(board: Board, task: Task, report: str | None, earlier_report: str) ->
         "Waits for": ", ".join(board.blockers(task)),
         "Proposal": task.header.proposal,
         "Pull request": task.header.pr,
+        "Branch": task.header.branch,
         "QA's report": report,
         "Earlier report": earlier_report,
     }
@@ -143,6 +148,8 @@ def _advice(workflow: Workflow, task: Task) -> str:
         return ""  # the advice would name a state that this workflow lacks
     return _ADVICE.get(part, "").format(
         id=shlex.quote(task.id),
+        code=task.code if task.local_branch else "pull request",
+        send="commit" if task.local_branch else "push",
         claim=command("task claim", task.id),
         pr_submitted=workflow.state_for("pr_submitted"),
         qa_pass=workflow.state_for("qa_pass"),
@@ -158,6 +165,6 @@ def _release_members(board: Board, task: Task) -> list[Task]:
 
 
 def _release_line(board: Board, task: Task) -> str:
-    pull_request = f", pull request {task.header.pr}" if task.header.pr else ""
+    code = f", {task.code}" if board.needs_review(task) else ""
     warning = ": set to done by hand, and skipped QA" if board.skips_qa(task) else ""
-    return f"- {task.title} (`{task.id}`{pull_request}){warning}"
+    return f"- {task.title} (`{task.id}`{code}){warning}"

@@ -26,6 +26,7 @@ class MoveKeys(TypedDict, total=False):
     """The header's keys that a move may set. Here and in the two below, None leaves a key alone."""
 
     pr: str | None
+    branch: str | None
     assignee: str | None
     proposal: str | None
 
@@ -81,6 +82,8 @@ def move(
     **wanted: Unpack[MoveKeys],
 ) -> Task:
     """Make an allowed move, which ends the task's lease and tells whom the workflow names."""
+    from orgos.features.tasks.branches import handing_in  # here, since adding a task has no need of git
+
     board = load_board(tx)
     task = board.find(name)
     status = board.workflow.find_state(status)
@@ -92,17 +95,21 @@ def move(
         if report and (report.path or report.text):
             raise OrgosError(f"{task.id} is {status} already, so it takes no report. Nothing was changed.")
         return _edit(tx, task, keys, note)
-    # Judged with the new keys, since the move itself may bring the pull request that it needs.
-    require_allowed(board, task._replace(header=task.header.with_keys(keys)), status)
-    if part == "done" and not note.strip():
-        raise OrgosError(f"say what came of {task.id}: a move to {status} needs a note, as its summary.")
-
-    event = _move_event(tx, task, status, note, report or Report())
-    if event.report:
-        keys["report"] = event.report
+    if part in ("pr_submitted", "done") and (branch := handing_in.implied_branch(tx, task)):
+        keys.setdefault("branch", branch)
     # A role that takes up nobody's task makes it its own.
     if part in ("in_progress", "pr_submitted") and tx.actor != FOUNDER:
         keys.setdefault("assignee", task.header.assignee or tx.actor)
+    # Judged with the new keys, since the move itself may bring the pull request or the branch that it needs.
+    after = task._replace(header=task.header.with_keys(keys))
+    require_allowed(board, after, status)
+    head = handing_in.checked_head(tx, after, status) if after.local_branch else None
+    if part == "done" and not note.strip():
+        raise OrgosError(f"say what came of {task.id}: a move to {status} needs a note, as its summary.")
+
+    event = _move_event(tx, task, status, note, report or Report()).replace(head=head)
+    if event.report:
+        keys["report"] = event.report
     keys["status"] = status
     changes.apply(tx, task, event, keys, actor=tx.actor)
     return load_board(tx).tasks[task.id]
@@ -126,8 +133,9 @@ def unblocked(board: Board, task: Task) -> list[Task]:
 def _edit(tx: Transaction, task: Task, keys: HeaderKeys, note: str = "") -> Task:
     if not keys:
         raise OrgosError("nothing to change. Name a key, as in --priority high.")
-    if keys.get("pr") == "" and task.header.pr and tx.actor != FOUNDER:
-        raise OrgosError(f"only the founder can take the pull request from {task.id}, since that skips QA.")
+    key, noun = ("pr", "pull request") if task.header.pr else ("branch", "branch")
+    if keys.get(key) == "" and load_board(tx).needs_review(task) and tx.actor != FOUNDER:
+        raise OrgosError(f"only the founder can take the {noun} from {task.id}, since that skips QA.")
     changes.apply(tx, task, TaskEdited(task=task.id, note=checked_note(note)), keys, actor=tx.actor)
     return load_board(tx).tasks[task.id]
 
@@ -139,15 +147,15 @@ def require_allowed(board: Board, task: Task, status: str) -> None:
     passed = workflow.state_for("qa_pass")
     if status == task.status:
         raise OrgosError(f"{task.id} is {status} already.")
-    if part == "done" and task.header.pr and passed and task.status != passed:
-        raise OrgosError(
-            f"{task.id} has a pull request, so it is done only after {passed}. It is {task.status}."
-        )
+    if part == "done" and board.needs_review(task) and passed and task.status != passed:
+        code = "a pull request" if task.header.pr else "a branch"
+        raise OrgosError(f"{task.id} has {code}, so it is done only after {passed}. It is {task.status}.")
     if status not in allowed:
         ways = f"It can go to: {', '.join(allowed)}." if allowed else "No move leads out of that state."
         raise OrgosError(f"{task.id} is {task.status}, and cannot go to {status}. {ways}")
-    if part == "pr_submitted" and not task.header.pr:
-        raise OrgosError(f"{status} needs a pull request. Add --pr NUMBER, or its URL.")
+    if part == "pr_submitted" and not (task.header.pr or task.local_branch):
+        remedy = "Add --pr NUMBER or its URL, or commit the work and add --branch NAME."
+        raise OrgosError(f"{status} needs a pull request or a branch. {remedy}")
     if part == "done" and (blockers := board.blockers(task)):
         remedy = f"Finish that first, or drop it: {command('task edit', task.id, '--depends-on none')}"
         raise OrgosError(f"{task.id} still waits for {', '.join(blockers)}. {remedy}")
@@ -178,7 +186,7 @@ def _move_event(tx: Transaction, task: Task, status: str, note: str, report: Rep
 
 
 def _authors(tx: Transaction, task: Task) -> set[str]:
-    """Who may not pass it: its assignee, whoever named or submitted its pull request, and the assignee then."""
+    """Who may not pass it: its assignee, whoever named or submitted its code, and the assignee then."""
     board = load_board(tx)
     authors = {board.assignee(task)}
     for event in tx.ledger.events(ROUTED, task.id):
@@ -217,6 +225,8 @@ def _checked_keys(tx: Transaction, wanted: Mapping[str, object], task_id: str = 
 
 def _checked_text(key: str, value: str) -> str:
     line = text.one_line(value, TITLE_LENGTH if key == "title" else VALUE_LENGTH)
+    if line and key == "branch" and not task_files.is_branch_name(line):
+        raise OrgosError(f"branch: '{text.one_line(line)}' is not a branch's name. Write it like fix/login.")
     if line and key in ("priority", "pr"):
         # By the reader's own rule for the key, so that a command takes just what a file may say.
         return str(records.convert(Header.__annotations__[key], line, key))

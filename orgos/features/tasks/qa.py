@@ -12,6 +12,7 @@ from orgos.files import text
 from orgos.files.errors import OrgosError
 
 FOLDER = "company/qa"
+WORKTREES = ".worktrees"  # the folder of a repository in which runs have theirs
 _OBJECTIONS_SHOWN = 10
 
 
@@ -27,7 +28,8 @@ def find_report(snap: Snapshot, name: str) -> Report:
     is_here = os.path.exists(name)  # noqa: PTH110 - Path's raises for too long a name
     file = Path(os.path.realpath(name if is_here else snap.root / name))
     # A file that is not Markdown is left unread, for `read_report` to refuse.
-    if file.is_relative_to(snap.root) or file.suffix.lower() not in text.MARKDOWN:
+    is_in_company = file.is_relative_to(snap.root) and WORKTREES not in file.relative_to(snap.root).parts
+    if is_in_company or file.suffix.lower() not in text.MARKDOWN:
         return Report(path=os.path.relpath(file, snap.root))
     return Report(text=text.read(Path(), name))  # it lies outside the company, so a copy will be saved
 
@@ -49,6 +51,14 @@ def save_report(tx: Transaction, task_id: str, report: Report) -> str:
     if report.path:
         return os.path.relpath(tx.root / report.path, tx.root)
     return next(path for path in numbered(f"{FOLDER}/{task_id}.md") if tx.create(path, report.text))
+
+
+def is_saved(snap: Snapshot, content: str, report: str) -> bool:
+    """Whether the report at this path of the company has just this text."""
+    try:
+        return snap.docs.text(report, text.MIB).strip() == content.strip()
+    except OrgosError:
+        return False
 
 
 def require_clean(snap: Snapshot, report: Report) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from orgos.core.state import alerts
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
-from orgos.features.tasks import expiry, unblocking
+from orgos.features.tasks import branch_watch, expiry, unblocking
 from orgos.features.tasks.board import Board, Task, load_board, usable_board
 from orgos.features.tasks.events import HeaderKeys, TaskEdited, TaskReleased
 from orgos.files.errors import OrgosError
@@ -33,6 +33,8 @@ def route(tx: Transaction, *, quiet: bool = False) -> None:
     for task, release in board.lapsed:
         _take_back(tx, task, release)
     unblocking.record_changes(tx, load_board(tx), quiet=quiet)
+    if board.branches_in_review():
+        branch_watch.turn_on(tx)
 
 
 def adopt(tx: Transaction) -> None:

@@ -80,9 +80,8 @@ def _waiting_for_builds(snap: Snapshot, board: Board) -> Iterator[tuple[str, Ent
         name = f"build-{task.id}"
         if waited > _BUILD_PATIENCE and not alerts.is_line_dismissed(snap, name, since=submitted_at):
             title = inline(task.title)
-            words = (
-                f"**{title}** has had no build result for {times.span(waited)} ({inline(task.header.pr)})."
-            )
+            code = inline(task.header.pr or task.header.branch)
+            words = f"**{title}** has had no build result for {times.span(waited)} ({code})."
             yield name, dismissable(words, name, Subject("task", task.id))
 
 

@@ -18,10 +18,13 @@ CHECKPOINT_LENGTH = 2000
 
 # As in 12, #12, PR 12, owner/repo#12, or a URL that may go on to /files.
 _PULL_REQUEST = (
-    r"(?i)(?:https?://[^/\s]+/)?"
+    r"(?i)(?:https?://(?P<host>[^/\s]+)/)?"
     r"(?:(?P<repo>\w[\w.-]*/[.]?\w[\w.-]*)(?:/pulls?/|#)|(?:PR ?)?#?)"
     r"(?P<number>\d{1,9})(?:[/?#]\S*)?"
 )
+
+_BRANCH = r"\w[\w./+#@-]{0,200}"
+_NOT_IN_A_BRANCH = r"\.\.|//|/\.|\.lock(/|$)|[./]$|^HEAD$"
 
 # `Key: value`, perhaps in bold or as an entry of a list.
 _PAIR = r"(?:[-*] +)?[*_]*(?P<key>[A-Za-z][A-Za-z _-]{0,20}?)[*_]* ?[:：][*_]*(?P<value>.*)"
@@ -29,7 +32,7 @@ _PAIR = r"(?:[-*] +)?[*_]*(?P<key>[A-Za-z][A-Za-z _-]{0,20}?)[*_]* ?[:：][*_]*(
 _BLOCKING_KEYS = ("blocks", "blocking", "unblocks")
 _WAITING_KEYS = "requires after blocker blockers prerequisite prerequisites waitingon waitingfor".split()
 # The keys that get a warning where they stand below the header.
-_KEYS_ACTED_ON = ("status", "priority", "assignee", "depends_on", "pr")
+_KEYS_ACTED_ON = ("status", "priority", "assignee", "depends_on", "pr", "branch")
 _BODY_LINES_CHECKED = 8
 
 
@@ -38,12 +41,22 @@ def state_name(written: str) -> str:
     return "_".join(written.casefold().replace("-", " ").split())
 
 
-def parse_pull_request(written: str) -> tuple[str, int]:
-    """The repository, or "" where only a number is given, and the number."""
+def is_branch_name(name: str) -> bool:
+    """By git's rules, and with no sign that means something to a shell."""
+    return bool(re.fullmatch(_BRANCH, name)) and not re.search(_NOT_IN_A_BRANCH, name)
+
+
+class PullRequest(NamedTuple):
+    host: str  # "" unless it is written as a URL
+    repo: str  # "" where only a number is given
+    number: int
+
+
+def parse_pull_request(written: str) -> PullRequest:
     match = re.fullmatch(_PULL_REQUEST, written)
     if not match:
         raise ValueError(f"'{written[:80]}' is not a pull request. Write 12, owner/repo#12 or its URL.")
-    return match["repo"] or "", int(match["number"])
+    return PullRequest(host=match["host"] or "", repo=match["repo"] or "", number=int(match["number"]))
 
 
 def _checked_pull_request(written: str) -> str:
@@ -69,8 +82,8 @@ def _parse_assignee(value: object) -> str:
     return "".join(map(str, names)).strip().lstrip("@")
 
 
-def _parse_goal(value: object) -> str:
-    """People also write their own notes under this key, so no value of it makes a task unreadable."""
+def _parse_name(value: object) -> str:
+    """People also write their own notes under `goal` and `branch`, so no value of those makes a task unreadable."""
     while isinstance(value, list) and len(value) == 1:
         value = value[0]  # YAML reads [[id]] as a list in a list
     return value.strip() if isinstance(value, str) else ""
@@ -88,8 +101,9 @@ class Header(NamedTuple):
     ] = ()
     proposal: str = ""
     pr: Annotated[str, Spelled(_checked_pull_request), Also("pull_request")] = ""
+    branch: Annotated[str, Spelled(_parse_name, shaped=True)] = ""
     release: str = ""
-    goal: Annotated[str, Spelled(_parse_goal, shaped=True)] = ""
+    goal: Annotated[str, Spelled(_parse_name, shaped=True)] = ""
     report: str = ""
     checkpoint: str = ""
 

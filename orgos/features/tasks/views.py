@@ -33,6 +33,7 @@ class TaskJson(TypedDict):
     blocked_by: list[str]
     proposal: str | None
     pr: str | None
+    branch: str | None
     release: str | None
     goal: str | None
     report: str | None
@@ -72,6 +73,7 @@ def as_json(snap: Snapshot, task: Task) -> TaskJson:
         "blocked_by": board.blockers(task),
         "proposal": written.proposal or None,
         "pr": written.pr or None,
+        "branch": written.branch or None,
         "release": written.release or None,
         "goal": written.goal or None,
         "report": written.report or None,

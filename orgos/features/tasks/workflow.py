@@ -8,10 +8,10 @@ from orgos.core.state.keys import FileKind
 from orgos.core.state.roles import FOUNDER, NAMES_ROLE
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks.events import Verdict
-from orgos.features.tasks.task_files import state_name
+from orgos.features.tasks.task_files import is_branch_name, state_name
 from orgos.files import times
 from orgos.files.errors import OrgosError, Problem, unknown
-from orgos.files.records import Also, Duration, Spelled
+from orgos.files.records import Also, Argv, Duration, Spelled
 
 PATH = "protocols/workflow.yaml"
 FILE_KIND = FileKind("workflow", PATH)
@@ -20,6 +20,9 @@ StateName = Annotated[str, Spelled(state_name)]
 ActsAs = Literal[
     "", "in_progress", "pr_submitted", "ci_passed", "ci_failed", "qa_pass", "qa_fail", "done", "cancelled"
 ]
+BEFORE_QA = ("pr_submitted", "ci_passed", "ci_failed")
+AFTER_QA = ("qa_pass", "qa_fail")
+IN_REVIEW = (*BEFORE_QA, *AFTER_QA)
 
 # Besides roles and departments, `tell` takes the assignee and two offices. The first role that exists holds one.
 ASSIGNEE = "assignee"
@@ -46,10 +49,29 @@ class State(NamedTuple):
     lines: dict[str, int] = {}  # the line of each key, which the reader fills in for messages
 
 
+class Ci(NamedTuple):
+    """The check that is run on a task's branch, where there is no pull request."""
+
+    command: Argv
+    timeout: Duration = 30 * times.MINUTE
+
+    def validate(self) -> None:
+        if not (self.command and self.timeout):
+            raise ValueError("needs a command, and time for it. Write it like {command: [make, test]}.")
+
+
+def _checked_branch(written: str) -> str:
+    if not is_branch_name(written):
+        raise ValueError("is not a branch's name. Write it like main.")
+    return written
+
+
 class WorkflowFile(NamedTuple):
     lease: Duration = 30 * times.MINUTE
     attempts: int = 3
     retry_delay: Duration = 30
+    ci: Ci | None = None
+    base: Annotated[str, Spelled(_checked_branch)] = ""  # that tasks' branches start from and are merged into
     states: dict[str, State] = {}
     lines: dict[str, int] = {}
 
@@ -107,6 +129,15 @@ class Workflow:
     def state_for(self, part: str) -> str:
         """The state that acts as this part, or "" if the workflow has none."""
         return self._state_by_part.get(part, "")
+
+    @property
+    def last_check(self) -> str:
+        """The state from which a merge closes a task. A workflow without QA asks only for a green build."""
+        return self.state_for("qa_pass") or self.state_for("ci_passed")
+
+    @property
+    def has_ci_states(self) -> bool:
+        return all(self.state_for(part) for part in BEFORE_QA)
 
     def acts_as(self, status: str) -> str:
         """The part that a state plays, which by default is its own name."""
@@ -167,9 +198,13 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
     if file.record is None:
         return
     try:
-        snap.memo(Workflow)  # making one checks the moves between its states
+        workflow = snap.memo(Workflow)  # making one checks the moves between its states
     except OrgosError as error:
         yield error.problem
+    else:
+        if file.record.ci and not workflow.has_ci_states:
+            message = f"ci: is never run. It needs a state that acts as each of {', '.join(BEFORE_QA)}."
+            yield Problem(PATH, file.record.lines.get("ci"), "error", message)
     for name, state in file.record.states.items():
         try:
             snap.team.recipients(who for who in state.tell if who.casefold() not in (ASSIGNEE, *_OFFICES))

@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from orgos.adapters.github import poll
+from orgos.adapters.github import poll, settings
+from orgos.features.tasks.board import load_board
 from tests.features.tasks.steps import CLEAN, FLAWED, add, do, show, submitted, told, verdict
 
 
@@ -216,3 +217,82 @@ def test_a_poll_that_fails_on_this_machine_is_told_until_one_works(team, hub):
     lock.rmdir()
     after_a_minute(team, key)
     assert "GitHub cannot be polled" not in team.run("brief").out
+
+
+@pytest.mark.parametrize(
+    ("runs", "status"),
+    [
+        ([(1, "pull_request_target", "success")], "pr_submitted"),
+        ([(1, "pull_request_review", "success"), (2, "dynamic", "success")], "pr_submitted"),
+        ([(1, "pull_request_target", "success"), (2, "push", "success")], "ci_passed"),
+        ([(1, "push", "cancelled"), (1, "pull_request", "success")], "ci_passed"),
+        ([(1, "pull_request", "success"), (1, "pull_request", "cancelled")], "ci_passed"),
+        ([(1, "push", "cancelled"), (1, "pull_request", None)], "pr_submitted"),
+        ([(1, "push", "cancelled"), (1, "pull_request", "skipped")], "ci_failed"),
+        ([(1, "push", "cancelled"), (2, "pull_request", "success")], "ci_failed"),
+        ([(1, "push", "failure"), (1, "pull_request", "success")], "ci_failed"),
+    ],
+)
+def test_a_run_counts_if_it_built_the_commit_and_a_cancelled_twin_does_not(team, hub, runs, status):
+    key = submitted(team)
+    hub.push("a")
+    for workflow, event, conclusion in runs:
+        hub.build("a", conclusion, workflow)["event"] = event
+    assert after_a_minute(team, key) == status
+
+
+def test_conflicts_keep_a_part_of_the_build_from_passing_and_are_told_once(team, hub):
+    key = submitted(team)
+    hub.push("a")
+    hub.build("a", "success")["event"] = "push"
+    for mergeable in (None, False, None, False):
+        hub.pulls[7]["mergeable"] = mergeable
+        assert after_a_minute(team, key) == "pr_submitted"
+    assert told(team).count(("task-pr", "cto")) == 1
+    hub.pulls[7]["mergeable"] = True
+    assert after_a_minute(team, key) == "ci_passed"
+
+
+def test_named_workflows_must_each_succeed_whatever_started_them(team, hub):
+    written = team.read("company/company.yaml")
+    team.write("company/company.yaml", written.replace("{repo:", "{workflows: [test.yml, CI-3], repo:"))
+    key = submitted(team)
+    hub.push("a")
+    hub.build("a", "success", 1)
+    hub.build("a", "success", 2).update(path=".github/workflows/test.yml@main", event="pull_request_target")
+    assert after_a_minute(team, key) == "pr_submitted"
+    hub.build("a", "success", 3)
+    assert after_a_minute(team, key) == "ci_passed"
+
+
+def test_a_run_that_waits_at_an_environment_is_told_to_the_founder_once(team, hub):
+    key = submitted(team)
+    hub.push("a")
+    hub.build("a", None)["status"] = "waiting"
+    assert [after_a_minute(team, key) for _ in range(2)] == ["pr_submitted"] * 2
+    assert told(team).count(("task-pr", "founder")) == 1
+
+
+@pytest.mark.parametrize(
+    ("github", "pr", "problem"),
+    [
+        ("repo: acme/app", "https://git.example.com/acme/app/pull/7", "is on git.example.com"),
+        (
+            "repo: acme/app, api: 'https://git.example.com/api/v3'",
+            "https://github.com/acme/app/pull/7",
+            "is on",
+        ),
+        ("repo: 'https://git.example.com/acme/app'", "7", "would ask github.com"),
+        ("repo: 'git@git.example.com:acme/app.git'", "7", "would ask github.com"),
+        ("repo: 'git@github.com-work:acme/app.git'", "https://www.GitHub.com/acme/app/pull/7", ""),
+        ("repo: acme/app, api: 'https://api.acme.ghe.com'", "https://acme.ghe.com/acme/app/pull/7", ""),
+    ],
+)
+def test_a_pull_request_is_asked_only_of_its_own_host(office, github, pr, problem):
+    """There is no tick here, so that nothing is sent to these hosts even if this fails."""
+    office.append("company/company.yaml", f"github: {{{github}}}\n")
+    office.write("company/tasks/feed.md", f"---\ntitle: Feed\npr: {pr}\n---\n")
+    assert problem in office.run("check", code=1 if problem else 0).out
+    with office.company.read() as snap:
+        configured = settings.load(snap)
+        assert bool(configured and configured.locate_pull(load_board(snap).tasks["feed"])) == (not problem)
