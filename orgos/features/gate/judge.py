@@ -106,11 +106,15 @@ def _judge_file_tool(call: ToolCall, whole: Command, site: CallSite) -> Reasons:
 def _judge_command(command: Command, site: CallSite) -> Reasons:
     reasons: dict[BuiltInRule, str | None] = {}
     reasons["founder"] = identity.impersonates(command, site.role)
-    if not is_dry_run(command):
+    if is_dry_run(command):
+        # The shell makes its redirects all the same.
+        reasons["delete"] = deletes.overwrite(command._replace(words=()), site)
+    else:
         reasons["delete"] = deletes.wide_delete(command, site) or deletes.overwrite(command, site)
         if command.name == "git":
             reasons["git-discard"] = git.discard(command)
             reasons["force-push"] = git.force_push(command)
+            reasons["unreadable"] = git.unknown_verb(command)
         else:
             reasons["database"] = databases.drops_database(command)
             reasons["publish"] = outside.publishes(command)

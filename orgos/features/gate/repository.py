@@ -30,16 +30,24 @@ def is_index_only(options: Options) -> bool:
 def checks_out_path(command: Command, word: str) -> bool:
     """Whether `git checkout WORD` means a file or folder. A branch of that name comes first."""
     folder = command.path(working_folder(command))
-    return os.path.lexists(os.path.join(folder, word)) and not has_branch(command, word)
+    return os.path.lexists(os.path.join(folder, word)) and not names_revision(command, word)
+
+
+def names_revision(command: Command, name: str) -> bool:
+    """Whether it is a branch, a tag, or a remote's branch such as `origin/main`."""
+    return has_branch(command, name) or _has_ref(command, (f"refs/tags/{name}", f"refs/remotes/{name}"))
 
 
 def has_branch(command: Command, name: str) -> bool:
     """Whether the command's repository has the branch, or has it on origin, from where a checkout would make it."""
+    return _has_ref(command, (f"refs/heads/{name}", f"refs/remotes/origin/{name}"))
+
+
+def _has_ref(command: Command, refs: tuple[str, ...]) -> bool:
     git_folder = _common_git_folder(command.path(working_folder(command)))
     if not git_folder:
         return False
     packed_refs = _text_or_nothing(f"{git_folder}/packed-refs")
-    refs = (f"refs/heads/{name}", f"refs/remotes/origin/{name}")
     return any(os.path.isfile(f"{git_folder}/{ref}") or f" {ref}\n" in packed_refs for ref in refs)
 
 

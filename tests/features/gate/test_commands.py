@@ -93,8 +93,15 @@ def test_a_file_of_sql_is_read(text, site):
 
 @pytest.mark.parametrize(
     "text",
-    ["$(" * 5000, "echo " + "a " * 200_000, "echo " + "{a,b}" * 30, "x=aa; " + "x=$x$x; " * 40, "a;" * 6000],
-    ids=["nesting", "length", "braces", "doubling", "commands"],
+    [
+        "$(" * 5000,
+        "echo " + "a " * 200_000,
+        "echo " + "{a,b}" * 30,
+        "x=aa; " + "x=$x$x; " * 40,
+        "a;" * 6000,
+        "parallel ls" + " ::: a b c" * 30,
+    ],
+    ids=["nesting", "length", "braces", "doubling", "commands", "jobs"],
 )
 def test_text_past_a_limit_is_held(text, site):
     assert [finding.rule for finding in verdict_on(text, site).findings] == ["unreadable"]
@@ -143,3 +150,10 @@ def test_a_branch_comes_before_a_folder_of_its_name(site, tmp_path):
         git(*step)
         assert verdict_on("git checkout docs", here).outcome == "pass"
         assert verdict_on("git checkout -B docs", here).outcome == "hold"
+    assert verdict_on("git checkout vue.js", here).outcome == "hold"
+    git("branch", "vue.js")
+    git("tag", "docs/v2.md")
+    assert verdict_on("git checkout vue.js && git checkout docs/v2.md", here).outcome == "pass"
+    (tmp_path / "feature").mkdir()
+    (tmp_path / "feature/vue.js").touch()
+    assert verdict_on("git checkout feature/vue.js", here).outcome == "hold"

@@ -2,16 +2,31 @@
 
 import re
 
-from orgos.features.gate.repository import checks_out_path, has_branch, is_index_only, verb_and_args
-from orgos.features.gate.shell.command import Command, Options, parse_options
+from orgos.features.gate.repository import (
+    checks_out_path,
+    has_branch,
+    is_index_only,
+    names_revision,
+    verb_and_args,
+)
+from orgos.features.gate.shell.command import UNKNOWN, Command, Options, parse_options
 
 _LOOKS_LIKE_A_FILE = (
     r"^\.|/$|\*|\.(py|[jt]sx?|md|txt|json|ya?ml|toml|lock|go|rs|rb|java|[ch]|cpp|css|html|sh|sql)$"
 )
+# The same call may fetch or make such a branch, so that the repository does not have it yet.
+_LOOKS_LIKE_A_BRANCH = (
+    r"(feature|feat|fix|bugfix|hotfix|release|chore|refactor|dependabot|renovate|origin|upstream)/[^*]*\w$"
+)
+# git takes any clear beginning of a long option for the whole. No harmless option is a beginning of these.
+_DANGEROUS_OPTIONS = (
+    "--hard --merge --force --delete --mirror --discard-changes --pathspec-from-file --patch".split()
+)
+_SHORTEST_BEGINNING = len("--ha")
 
 
 def force_push(command: Command) -> str | None:
-    verb, args = verb_and_args(command)
+    verb, args = _spelt_out(command)
     options = parse_options(args, "-o --push-option --repo")
     if verb != "push" or options.has("-n", "--dry-run"):
         return None
@@ -25,8 +40,8 @@ def force_push(command: Command) -> str | None:
 
 
 def discard(command: Command) -> str | None:
-    verb, args = verb_and_args(command)
-    options = parse_options(args, "-b -B -c -C -e -m -s --exclude --source")
+    verb, args = _spelt_out(command)
+    options = parse_options(args, "-b -B -c -C -e -m -s --exclude --source --pathspec-from-file")
     if options.has("-n", "--dry-run"):
         return None
     if _overwrites_files(verb, options) or (verb == "checkout" and _checks_out_files(args, options, command)):
@@ -38,20 +53,45 @@ def discard(command: Command) -> str | None:
     return _deletes_work(verb, options)
 
 
+def unknown_verb(command: Command) -> str | None:
+    verb, _ = verb_and_args(command)
+    return (
+        "cannot be judged, because what git is to do is only known once it runs" if UNKNOWN in verb else None
+    )
+
+
+def _spelt_out(command: Command) -> tuple[str, list[str]]:
+    """Its verb and arguments, with `--har` as `--hard`."""
+    verb, args = verb_and_args(command)
+    return verb, [_whole_option(word) for word in args]
+
+
+def _whole_option(word: str) -> str:
+    name, equals, value = word.partition("=")
+    if len(name) < _SHORTEST_BEGINNING:
+        return word
+    whole = next((option for option in _DANGEROUS_OPTIONS if option.startswith(name)), name)
+    return whole + equals + value
+
+
 def _is_forced(options: Options) -> bool:
     return options.has("-f", "--force")
 
 
 def _overwrites_files(verb: str, options: Options) -> bool:
     match verb:
-        case "reset":
-            return options.has("--hard")
+        case "reset":  # --merge drops what is staged, and --keep stops rather than lose a change
+            return options.has("--hard", "--merge")
         case "restore":  # to take one side of a conflict is ordinary work
             return not is_index_only(options) and not options.has("--ours", "--theirs")
         case "read-tree":
             return options.has("--reset") and options.has("-u")
         case "rm":
-            return _is_forced(options) and options.has("-r") and not options.has("--cached")
+            return (
+                _is_forced(options)
+                and options.has("-r", "--pathspec-from-file")
+                and not options.has("--cached")
+            )
         case "worktree" | "submodule":
             return _is_forced(options) and options.first_operand in ("remove", "deinit")
         case "checkout" | "switch" | "checkout-index":
@@ -64,12 +104,19 @@ def _checks_out_files(args: list[str], options: Options, command: Command) -> bo
     if options.has("-b", "-B", "--orphan", "--ours", "--theirs", "-t", "--track", "--detach"):
         return False
     # Words after `--` are paths, and so is a second operand.
-    if "--" in args[:-1] or len(options.operands) > 1:
+    if "--" in args[:-1] or len(options.operands) > 1 or options.has("--pathspec-from-file", "-p", "--patch"):
         return True
-    return any(
-        re.search(_LOOKS_LIKE_A_FILE, operand) or checks_out_path(command, operand)
-        for operand in options.operands
-    )
+    if "--" in args:  # and a word before it is a revision
+        return False
+    return any(_is_path(command, operand) for operand in options.operands)
+
+
+def _is_path(command: Command, word: str) -> bool:
+    """By the repository and the disk where they can tell, and else by its look."""
+    if checks_out_path(command, word):
+        return True
+    is_branch = re.match(_LOOKS_LIKE_A_BRANCH, word)
+    return bool(re.search(_LOOKS_LIKE_A_FILE, word)) and not is_branch and not names_revision(command, word)
 
 
 def _moves_branch(verb: str, args: list[str], command: Command) -> bool:

@@ -116,7 +116,7 @@ def _is_vital_folder(path: str, site: CallSite) -> bool:
 
 def _http_request(command: Command) -> tuple[str, str]:
     """The method and address of the command's request. Both are "" if it makes none."""
-    if command.name not in ("curl", "wget") and command.words[:2] != ("gh", "api"):
+    if command.name not in ("curl", "wget") and (command.name, *command.args[:1]) != ("gh", "api"):
         return "", ""
     options = parse_options(command.args, _HTTP_OPTIONS)
     address = " ".join(options.operands)

@@ -28,7 +28,8 @@ class Command(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.words[0].rpartition("/")[2] if self.words else ""
+        """The program, in lower case: on macOS, `GIT` runs git."""
+        return self.words[0].rpartition("/")[2].lower() if self.words else ""
 
     @property
     def unversioned_name(self) -> str:
@@ -68,16 +69,18 @@ class Options(NamedTuple):
         return [value for name in names for value in self.flags.get(name, ())]
 
 
-def parse_options(args: Sequence[str], valued: str = "", *, leading: bool = False) -> Options:
+def parse_options(
+    args: Sequence[str], valued: str = "", *, leading: bool = False, last: Sequence[str] = ()
+) -> Options:
     """Split arguments as getopt does.
 
     `valued` lists the options that take a value, separated by spaces. With `leading`, options end at
-    the first operand, as they do for a program that goes on to run another.
+    the first operand, as they do for a program that goes on to run another. They also end after any of `last`.
     """
     takes_value = valued.split()
     options = Options(flags={}, operands=[])
     rest = list(reversed(args))  # so that the next word is popped from the end
-    while rest:
+    while rest and not (last and options.has(*last)):
         word = rest.pop()
         if word == "--":
             break

@@ -12,6 +12,8 @@ _INPUT_SEARCHED = 1000
 
 def variables_set_by(command: Command, variables: Mapping[str, str]) -> dict[str, str]:
     """What `cd`, `read` and their like assign. The folder is the variable PWD."""
+    if command.words[:1] != (command.name,):
+        return {}  # `CD` and `/usr/bin/cd` are not the shell's own, and leave it as it was
     if command.name in ("cd", "pushd", "popd"):
         return {"OLDPWD": command.cwd, "PWD": command.path(_destination(command, variables))}
     if command.name == "read":

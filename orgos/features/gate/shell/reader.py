@@ -1,6 +1,7 @@
 """Walks tree-sitter's tree as the shell would, keeping track of the folder and of variables."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -172,9 +173,13 @@ class _Shell:
         name = source_of(node).partition("=")[0]
         value_node = node.child_by_field_name("value")
         value = self._expand.text(value_node) if value_node else ""
-        if name.endswith("+"):  # as in `files+=(more)`
+        if name.endswith("+"):
             name = name.removesuffix("+")
-            value = self._variables.get(name, "") + " " + value
+            # An array is kept as its words with spaces between, so `files+=(more)` adds a space and `x+=y` none.
+            if value_node and value_node.type == "array":
+                value = self._variables.get(name, "") + " " + value
+            else:
+                value = self._variables.get(name, UNKNOWN) + value
         return name, value
 
     def _assign(self, pairs: Sequence[tuple[str, str]]) -> None:
@@ -235,7 +240,7 @@ class _Shell:
         """Follow a command that is no shell into whatever it starts."""
         started = find.started_by(command) if command.name == "find" else wrappers.started_by(command)
         inner_outputs = [
-            self._visit_command(inner) for inner in (*started, *inline.equivalent_commands(command))
+            self._visit_command(inner) for inner in chain(started, inline.equivalent_commands(command))
         ]
         printed = output.printed_by(command, self._files)
         if printed == UNKNOWN and len(inner_outputs) == 1:
@@ -244,7 +249,7 @@ class _Shell:
 
     def _nested_shell(self, command: Command) -> str | None:
         """Read the shell text that the command runs. None if it runs none that is known."""
-        if command.name in self._functions:
+        if command.words and command.words[0] in self._functions:
             return self._call_function(command)
         if command.name == "eval":
             return self.read_script(" ".join(command.args), command.stdin)
@@ -253,10 +258,10 @@ class _Shell:
         return self._written_script(command, command.words)
 
     def _call_function(self, command: Command) -> str:
-        body = self._functions.pop(command.name)  # while it is out, it cannot recurse
+        body = self._functions.pop(command.words[0])  # while it is out, it cannot recurse
         self._variables.update(_positional_parameters(command.words))
         printed = self._walk(body, command.stdin)
-        self._functions[command.name] = body
+        self._functions[command.words[0]] = body
         return printed
 
     def _shell_program(self, command: Command) -> str | None:
@@ -277,7 +282,7 @@ class _Shell:
         script = self._files.get(command.path(words[0])) if words else None
         if not script or not _is_shell(script):
             return None
-        if words[0] == command.name and not command.name.endswith(".sh"):
+        if words[0].lower() == command.name and not command.name.endswith(".sh"):
             return None  # a bare name is looked up on PATH
         return self._child_shell(command, script, words)
 

@@ -3,16 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from orgos.features.gate.shell import batches
 from orgos.features.gate.shell.command import ALL_VARIABLES, UNKNOWN, Command, Options, parse_options
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
+# The options of package managers that take a value, and may come before the subcommand.
+_MANAGER_OPTIONS = "-C -F --dir --filter --cwd --prefix --workspace --directory --project --package"
+# Those of GNU's and BSD's `env` that take one.
+_ENV_OPTIONS = "-u -C -S -P -L -U -a --unset --chdir --split-string --argv0"
+_ENV_SPLITS = ("-S", "--split-string")
 
 # Programs whose arguments end in a command.
 # For each: its options that take a value, and how many operands come before the command.
 _WRAPPERS = {
-    "sudo": ("-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
+    "sudo": ("-u -g -h -p -C -D -R -T -U -r -t --user --group --chdir --host --prompt --role --type", 0),
     "doas": ("-u -C", 0),
-    "env": ("-u -C -S --unset --chdir --split-string", 0),
     "command": ("", 0),
     "builtin": ("", 0),
     "exec": ("-a", 0),
@@ -34,9 +39,9 @@ _WRAPPERS = {
     "flock": ("-w -E --timeout", 1),
     "taskset": ("", 1),
     "chroot": ("", 1),
-    "npx": ("-p --package", 0),
-    "bunx": ("-p --package", 0),
-    "uvx": ("-p --python --from --with", 0),
+    **dict.fromkeys(("npx", "pnpx", "bunx", "bun x"), ("-p -c -w --package --call --workspace", 0)),
+    **dict.fromkeys(("npm exec", "npm x"), ("-p -c -w --package --call --workspace --prefix", 0)),
+    **dict.fromkeys(("uvx", "uv tool"), ("-p --python --from --with", 0)),
     "dotenv": ("-e -f", 0),
     "cross-env": ("", 0),
     "corepack": ("", 0),
@@ -45,8 +50,9 @@ _WRAPPERS = {
     "direnv exec": ("", 1),
     "aws-vault exec": ("", 1),
     **{f"{tool} run": ("", 0) for tool in ("poetry", "pipenv", "pdm", "hatch", "pipx", "op", "doppler")},
-    **{f"{tool} exec": ("", 0) for tool in ("npm", "pnpm", "yarn", "bundle")},
-    **{f"{tool} dlx": ("", 0) for tool in ("pnpm", "yarn")},
+    **{f"{tool} run": ("-e -s --environment --service", 0) for tool in ("rye", "pixi", "railway")},
+    **{f"{tool} exec": (_MANAGER_OPTIONS, 0) for tool in ("pnpm", "yarn", "bundle", "composer", "asdf")},
+    **{f"{tool} dlx": ("-p --package", 0) for tool in ("pnpm", "yarn")},
 }
 _CONTAINER_TOOL_OPTIONS = "-f -p -n -H --file --project-name --namespace --context --profile --env-file"
 _CONTAINER_OPTIONS = (
@@ -54,7 +60,9 @@ _CONTAINER_OPTIONS = (
     "--entrypoint --mount --platform --container --namespace --context --app"
 )
 _CONTAINER_TOOLS = ("docker", "podman", "docker-compose", "kubectl", "oc")
-_XARGS_OPTIONS = "-I -J -n -P -L -d -a -s -E -j --max-args --max-procs --delimiter --arg-file --jobs"
+# pnpm, yarn and bun run any word that is no command of their own. These of their own are also programs that matter.
+_IMPLICIT_RUNNERS = ("pnpm", "yarn", "bun")
+_OWN_COMMANDS = ("install", "rm", "unlink", "patch", "env", "ln", "exec", "dlx", "x")
 
 
 def started_by(command: Command) -> Iterator[Command]:
@@ -63,14 +71,22 @@ def started_by(command: Command) -> Iterator[Command]:
     args = command.args
     # The redirects and variables are judged with the wrapper. Its input passes on to what it starts.
     wrapper = command._replace(outputs=(), env=())
-    if args and f"{name} {args[0]}" in _WRAPPERS:
-        yield from _wrapped_command(f"{name} {args[0]}", args[1:], wrapper)
+    # npm's -w takes a workspace's name, and pnpm's takes none.
+    subcommand = _operands(args, f"{_MANAGER_OPTIONS} -w" if name == "npm" else _MANAGER_OPTIONS)
+    if subcommand and f"{name} {subcommand[0]}" in _WRAPPERS:
+        yield from _wrapped_command(f"{name} {subcommand[0]}", subcommand[1:], wrapper)
+    elif name in _IMPLICIT_RUNNERS or (name, *subcommand[:1]) == ("deno", "run"):
+        yield from _package_program(subcommand, wrapper)
+    elif name in ("env", "genv"):
+        yield from _under_env(args, wrapper)
     elif name in _WRAPPERS:
         yield from _wrapped_command(name, args, wrapper)
     elif re.fullmatch(r"python[\d.]*|py", name):
         yield from _python_module(wrapper)
-    elif name in ("xargs", "parallel"):
-        yield from _for_each_input(wrapper)
+    elif name in ("xargs", "gxargs"):
+        yield from batches.started_by_xargs(wrapper)
+    elif name == "parallel":
+        yield from batches.started_by_parallel(wrapper)
     elif name in _CONTAINER_TOOLS:
         yield from _in_container(wrapper)
     elif name == "ssh":
@@ -97,27 +113,59 @@ def _wrapped_command(wrapper_name: str, args: Sequence[str], command: Command) -
     if wrapper_name == "command" and options.has("-v", "-V"):
         return  # it only looks the program up
     words = options.operands[own_operands:]
-    folders = options.values_of("--chdir", "--directory")
-    env = []
-    if wrapper_name == "env":
-        words = " ".join(options.values_of("-S", "--split-string")).split() + words
-        folders += options.values_of("-C")
-        env = [(variable, "") for variable in _unset_by_env(options, words)]
-    for folder in folders:
+    for folder in options.values_of("--chdir", "--directory"):
         command = command._replace(cwd=command.path(folder))
-    while words and (words[0] in ("-", "--") or re.match(r"\w+=", words[0])):
+    if wrapper_name == "uv tool":
+        words = _operands(words[1:], valued) if words[:1] == ["run"] else []
+    if "--call" in valued and (texts := options.values_of("-c", "--call")):
+        words = ["-c", *texts]
+    yield from _with_variables(words, command)
+
+
+def _under_env(args: Sequence[str], command: Command) -> Iterator[Command]:
+    # A lone `-` is `-i`, and more options may follow it.
+    words = ["-i" if word == "-" else word for word in args[:1]] + list(args[1:])
+    options = parse_options(words, _ENV_OPTIONS, leading=True, last=_ENV_SPLITS)
+    for folder in options.values_of("-C", "--chdir"):
+        command = command._replace(cwd=command.path(folder))
+    unset = [(variable, "") for variable in _unset_by_env(options)]
+    command = command._replace(env=(*command.env, *unset))
+    if lines := options.values_of(*_ENV_SPLITS):  # its words may be options again
+        yield from _under_env([*batches.split_words(lines[0]), *options.operands], command)
+    else:
+        yield from _with_variables(options.operands, command)
+
+
+def _package_program(words: list[str], command: Command) -> Iterator[Command]:
+    """`pnpm prisma`, `yarn run prisma` and `yarn workspace api prisma` all run prisma."""
+    if UNKNOWN in " ".join(words[:2]) and words[0] == "run":
+        return  # mostly one of the project's scripts, which the gate does not read in any case
+    match words:
+        case ["workspace", _, *rest]:
+            yield command._replace(words=(command.name, *rest))
+        case ["run", *rest]:
+            yield from _with_variables(_operands(rest, _MANAGER_OPTIONS), command)
+        case [program, *_] if program not in _OWN_COMMANDS:
+            yield from _with_variables(words, command)
+
+
+def _with_variables(operands: list[str], command: Command) -> Iterator[Command]:
+    """The command that follows any `NAME=value` words."""
+    words = list(operands)
+    env = list(command.env)
+    while words and (words[0] in ("-", "--") or re.match(r"[\w.-]+=", words[0])):
         variable, _, value = words.pop(0).partition("=")
-        env.append((variable, value))
+        env.append((ALL_VARIABLES if variable == "-" else variable, value))
     command = command._replace(env=tuple(env))
     if words[:1] == ["-c"]:  # as in `flock FILE -c TEXT`
         yield _as_shell(command, words[1:])
     elif words:
-        program = re.sub(r"(?<=\w)@[\w.^~-]+$", "", words[0])  # as in `npx vercel@latest`
+        program = re.sub(r"^npm:|(?<=\w)@[\w.^~-]+$", "", words[0])  # as in `npx vercel@latest`
         yield command._replace(words=(program, *words[1:]))
 
 
-def _unset_by_env(options: Options, words: list[str]) -> list[str]:
-    if options.has("-i", "--ignore-environment") or words[:1] == ["-"]:
+def _unset_by_env(options: Options) -> list[str]:
+    if options.has("-i", "--ignore-environment"):
         return [ALL_VARIABLES]
     return options.values_of("-u", "--unset")
 
@@ -132,32 +180,6 @@ def _python_module(command: Command) -> Iterator[Command]:
     # In `-mtwine` the module is joined to its option, which is then taken to be the first argument.
     module_at = args.index(module[0]) if module and module[0] in args else 0
     yield command._replace(words=(*module, *args[module_at + 1 :]))
-
-
-def _for_each_input(command: Command) -> Iterator[Command]:
-    options = parse_options(command.args, _XARGS_OPTIONS, leading=True)
-    template = options.operands
-    if ":::" in template:
-        separator = template.index(":::")
-        inputs = template[separator + 1 :]
-        template = template[:separator]
-    else:
-        inputs = [_as_input(word) for word in (command.stdin or UNKNOWN).split()]
-    if command.name == "parallel":  # it also takes its command as one quoted word
-        template = " ".join(template).split()
-    placeholder = (options.values_of("-I", "-J", "--replace") or ["{}"])[0]
-    if placeholder and any(placeholder in word for word in template):
-        for value in inputs:
-            yield command.child(*(word.replace(placeholder, value) for word in template))
-    elif template:
-        yield command.child(*template, *inputs)
-
-
-def _as_input(word: str) -> str:
-    """Output that is not known, or a file that was not read, may list any number of paths."""
-    if word.startswith(UNKNOWN) and word.endswith((UNKNOWN, ">")):
-        return f"{UNKNOWN}*"
-    return word
 
 
 def _in_container(command: Command) -> Iterator[Command]:
