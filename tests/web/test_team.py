@@ -40,7 +40,7 @@ def test_a_failure_a_spent_budget_and_an_unknown_cost_show(office, web):
     office.run("tick")
     assert (states(web), states(web, "cmo")) == (["failing"], [])
     assert "No disk." in card(web) and "unknown <span" in card(web)
-    office.append("company/company.yaml", "budgets: {day: {runs: 1}}\n")
+    office.append("company/company.yaml", "budgets: {role: {day: {runs: 1}}}\n")
     assert states(web) == ["braked", "failing"] and "none while braked" in card(web)
     assert "Resume" not in card(web)
 
