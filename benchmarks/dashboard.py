@@ -22,6 +22,7 @@ from orgos.core.schedule.requests import Request
 LIMIT = 200  # milliseconds
 PAGES = (
     *("/", "/team", "/board", "/board?task=t7", "/signals", "/signals?id=s1500", "/signals?show=closed"),
+    *("/team?role=product-0", "/board?blocked=yes&priority=normal", "/board?move=t7"),
     *("/runs", "/knowledge", "/knowledge?q=calendar+feed"),
     *("/signals?q=feed&colour=yellow", "/signals?show=closed&q=feed", "/talk", "/talk?role=product-0"),
 )

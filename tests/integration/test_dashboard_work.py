@@ -98,6 +98,9 @@ def test_a_run_shows_its_diff_and_is_undone_and_retried(office, page):
     page.goto(f"/runs?run={office.json('run', 'cto')['id']}")
     expect(page.locator("#diff")).to_contain_text("+Reach nobody.")
     page.get_by_role("link", name="Undo…").click()
+    page.get_by_label(
+        "Restore it all the same"
+    ).check()  # the file is protected, so the edit may be the founder's
     page.get_by_label("Note").fill("Leave the plan alone.")
     button(page, "Undo this run").click()
     expect(page.locator("#receipt")).to_contain_text("The founder undid it")

@@ -31,6 +31,9 @@ def test_filters_agree_with_their_counts_and_a_closed_task_is_never_blocked(offi
 def test_a_move_has_the_workflows_refusals_and_is_refused_once_the_task_has_changed(office, web):
     task(office, "a", "assignee: cto\n")
     assert "cannot go to qa_pass" in web.page("/board", move="a", column="QA")
+    task(office, "b", "status: pr_submitted\npr: 12\n")
+    dropped = web.page("/board", move="b", column="Done")
+    assert "done only after qa_pass" in dropped and " checked" not in dropped
     assert (
         "needs a pull request" in web.post("/do/task-move", data={"task": "a", "status": "pr_submitted"}).text
     )

@@ -106,7 +106,7 @@ def goal_lines(snap: Snapshot, card: Scorecard) -> list[str]:
 
 
 def _in_words(figures: Figures) -> dict[str, str | None]:
-    spend = None
+    spend = "unknown" if figures.runs else None
     if figures.cost_usd is not None:
         spend = f"${figures.cost_usd:,.2f}"
         if figures.unpriced_runs:

@@ -72,7 +72,8 @@ def read_page(company: Company, here: Address) -> Page:
 
 
 def _latest_runs(snap: Snapshot, role: str, since: float) -> list[Run]:
-    own = [run for run in snap.ledger.history(RUNS, since).values() if run.role == role]
+    history = snap.ledger.history(RUNS, since).values()
+    own = [run for run in history if run.role == role and run.outcome != "skipped"]
     own.sort(key=lambda run: -run.started)
     return [tick.for_display(snap, run) for run in own[:_RUNS_SHOWN]]
 

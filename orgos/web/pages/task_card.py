@@ -60,8 +60,10 @@ def state_of(task: Task) -> object:
 
 def offer(board: Board, task: Task, column: str = "") -> Offer:
     allowed = [_move(board, task, status) for status in board.workflow.states[task.status].to]
-    if suggested := next((move.status for move in allowed if move.column == column), ""):
-        return Offer(moves=allowed, suggested=suggested)
+    # Cancelled tasks lie beside those that are done, and a card that is dropped there is meant to be done.
+    leading_there = [move for move in allowed if move.column == column and move.part != "cancelled"]
+    if leading_there:
+        return Offer(moves=allowed, suggested=leading_there[0].status)
     return Offer(moves=allowed, refusal=_refusal(board, task, column))
 
 
@@ -71,7 +73,7 @@ def _move(board: Board, task: Task, status: str) -> Move:
     takes_report = bool(workflow.verdict_of(status))
     moved = task._replace(status=status)
     signal = messages.move_signal(board, moved, FOUNDER)
-    sentences = [f"Tells {', '.join(signal.to)}." if signal else "Tells nobody."]
+    sentences = [f"Tells {', '.join(signal.to)}."] if signal else []
     if task.lease:
         sentences.append(f"Ends the lease of {task.lease.holder}.")
     if part == "done":
