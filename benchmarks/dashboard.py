@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -68,6 +68,20 @@ def milliseconds(client: httpx.Client, page: str) -> float:
     return (time.perf_counter() - began) * 1000
 
 
+def report(client: httpx.Client, pages: Iterable[str]) -> None:
+    for page in pages:
+        first, *later = (milliseconds(client, page) for _ in range(12))
+        median = statistics.median(later)
+        print(f"{page:28} {median:5.0f} ms (the first time {first:5.0f}; limit {LIMIT})")
+
+
+def drop_unmet(root: Path, signals: int) -> None:
+    rng = random.Random(3)
+    for number in range(signals):
+        header = f"to: {rng.choice(ROLES)}\nfrom: {rng.choice(ROLES)}\n"
+        write(root, f"signals/s{number}.md", f"---\n{header}---\n# {prose(rng, 5)}\n{prose(rng, 60)}\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--signals", type=int, default=10_000)
@@ -78,10 +92,15 @@ def main() -> None:
         time.sleep(2.1)  # a file is trusted by its stamp only once it is two seconds old
         print(len(json.loads(orgos(root, "signal", "list", "--json"))), "open signals")
         with dashboard(root) as client:
-            for page in PAGES:
-                first, *later = (milliseconds(client, page) for _ in range(12))
-                median = statistics.median(later)
-                print(f"{page:28} {median:5.0f} ms (the first time {first:5.0f}; limit {LIMIT})")
+            report(client, PAGES)
+    with tempfile.TemporaryDirectory() as folder:
+        root = build(Path(folder), signals=0)
+        furnish(root, tasks=1000)
+        drop_unmet(root, options.signals)
+        time.sleep(2.1)
+        print(options.signals, "signals that no writing command has met")
+        with dashboard(root) as client:
+            report(client, ("/", "/signals"))
 
 
 if __name__ == "__main__":

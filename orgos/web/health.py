@@ -22,5 +22,5 @@ def read(snap: Snapshot) -> Health:
     return Health(
         scheduler=status.scheduler_state(snap),
         last_tick=last.at if last else None,
-        errors=[problem for problem in snap.memo(check.problems) if problem.severity == "error"],
+        errors=check.errors(snap),
     )

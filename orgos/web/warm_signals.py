@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from orgos.core.company import Company
 from orgos.core.signals import signal_files
-from orgos.core.signals.reconcile import Reconciliation
+from orgos.core.signals.reconcile import Reconciliation, known_new_files
 from orgos.core.signals.signal_files import FOLDER, Written
 from orgos.core.state import roles
 from orgos.core.state.snapshot import Snapshot
@@ -33,11 +33,11 @@ class _Basis(NamedTuple):
 
 
 class _Kept(NamedTuple):
-    folder_stamp: int
+    folder_stamp: int | None
     files: dict[str, Document[Written]]
     basis: _Basis
     reconciliation: Reconciliation
-    made: float
+    made: float  # when the oldest part of `reconciliation` was worked out
     holds_until: float
 
 
@@ -55,23 +55,27 @@ def read(company: Company) -> Iterator[Snapshot]:
 def warm(snap: Snapshot) -> None:
     """Give the snapshot what still holds of the last one's work. Call it through `snap.memo`."""
     folder_stamp = _stamp_folder(snap.root / FOLDER)
-    if folder_stamp is None:
-        return
     basis = _basis(snap)
     kept = _kept_by_root.get(snap.root)
-    if kept and kept.folder_stamp == folder_stamp:
+    is_same_folder = kept is not None and folder_stamp is not None and kept.folder_stamp == folder_stamp
+    if kept and is_same_folder:
         snap.assume(signal_files.read_folder, kept.files)
-        if kept.basis == basis and kept.made <= snap.now < kept.holds_until:
+    made = snap.now
+    if kept and kept.basis == basis and kept.made <= snap.now < kept.holds_until:
+        if is_same_folder:
             snap.assume(Reconciliation, kept.reconciliation)
             return
+        if kept.reconciliation.new_files:
+            snap.assume(known_new_files, kept.reconciliation.new_files)
+            made = kept.made
     reconciliation = snap.memo(Reconciliation)
     _kept_by_root[snap.root] = _Kept(
         folder_stamp=folder_stamp,
         files=signal_files.by_path(snap),
         basis=basis,
         reconciliation=reconciliation,
-        made=snap.now,
-        holds_until=_holds_until(snap, reconciliation),
+        made=made,
+        holds_until=_holds_until(reconciliation, made=made, now=snap.now),
     )
 
 
@@ -86,13 +90,13 @@ def _basis(snap: Snapshot) -> _Basis:
     )
 
 
-def _holds_until(snap: Snapshot, reconciliation: Reconciliation) -> float:
+def _holds_until(reconciliation: Reconciliation, *, made: float, now: float) -> float:
     """An undated signal expires counted from when a writer meets it, so until then its expiry moves with the clock."""
     if not reconciliation.events and not reconciliation.unreadable:
         return math.inf
     provisional = (reconciliation.signals.get(event.signal) for event in reconciliation.events)
     expiries = [signal.expires for signal in provisional if signal and signal.expires]
-    return min([snap.now + _LONGEST_DRIFT, *(expiry for expiry in expiries if expiry > snap.now)])
+    return min([made + _LONGEST_DRIFT, *(expiry for expiry in expiries if expiry > now)])
 
 
 def _stamp_folder(folder: Path) -> int | None:

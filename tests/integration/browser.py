@@ -32,4 +32,5 @@ def assert_usable(page, address):
         assert page.goto(address).ok, address
         page.evaluate("theme => document.documentElement.style.colorScheme = theme", theme)
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], address
-        assert not serious_findings(page), (address, theme)
+        findings = serious_findings(page)
+        assert not findings, f"{address}, {theme}: {findings}"

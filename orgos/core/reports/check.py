@@ -23,20 +23,29 @@ _MAX_NAMED_EVENTS = 5
 
 def problems(snap: Snapshot) -> list[Problem]:
     """Every problem, errors first. Get it with `snap.memo(problems)`."""
+    everything = {*_signal_warnings(snap), *strays.problems(snap), *snap.memo(_main_problems)}
+    return sorted(everything, key=_sort_key)
+
+
+def errors(snap: Snapshot) -> list[Problem]:
+    """Only the errors, which spares the slowest checks, since those give nothing but warnings."""
+    found = (problem for problem in snap.memo(_main_problems) if problem.severity == "error")
+    return sorted(found, key=_sort_key)
+
+
+def _main_problems(snap: Snapshot) -> set[Problem]:
     # A set, since several checks can meet the same one, as each role does a broken runner.
-    everything = {
+    return {
         *_setting_problems(snap),
         *_source_problems(snap),
         *_team_problems(snap),
         *_type_problems(snap),
         *_signal_problems(snap),
         *_job_problems(snap),
-        *strays.problems(snap),
         *feature_problems(snap),
         *_journal_problems(snap),  # after the others, whose reading is what finds the malformed events
         *_template_problems(snap),
     }
-    return sorted(everything, key=_sort_key)
 
 
 def feature_problems(snap: Snapshot) -> list[Problem]:
@@ -171,6 +180,9 @@ def _signal_problems(snap: Snapshot) -> Iterator[Problem]:
     for file in signal_files.by_path(snap).values():
         yield from file.problems
     yield from snap.memo(Reconciliation).unreadable.values()
+
+
+def _signal_warnings(snap: Snapshot) -> Iterator[Problem]:
     pending = inbox.pending(snap)
     key_counts = Counter(signal.key for signal in pending)
     # Once for each type, since there may be thousands of signals.

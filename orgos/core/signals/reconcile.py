@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC
 from itertools import count
+from typing import NamedTuple
 
 from orgos.core.signals import lifecycle, resolve, signal_files
 from orgos.core.signals.events import (
@@ -23,6 +24,19 @@ from orgos.files.documents import Document
 from orgos.files.errors import OrgosError, Problem
 
 
+class NewFile(NamedTuple):
+    """A file that no writer has met, and what it was found to mean."""
+
+    file: Document[Written]
+    event: SignalEvent
+    signal: Signal
+
+
+def known_new_files(snap: Snapshot) -> dict[str, NewFile]:
+    """None, unless a reader that stays running gives those of its last look, with `snap.assume`."""
+    return {}
+
+
 class Reconciliation:
     """The signals as their files have them now. Get it with `snap.memo(Reconciliation)`."""
 
@@ -31,6 +45,7 @@ class Reconciliation:
         self.events: list[SignalEvent] = []  # yet to be journalled, so they have no `at`
         self.unreadable: dict[str, Problem] = {}  # files that are not delivered, by path
         self.leftovers: dict[str, Signal] = {}  # a closed signal's file again, from a backup or a clone
+        self.new_files: dict[str, NewFile] = {}  # by path
         self._snap = snap
         self._unmatched = dict(signal_files.by_path(snap))  # the files that no known signal has claimed
 
@@ -97,11 +112,24 @@ class Reconciliation:
 
     def _meet_new_files(self, vanished: list[Signal]) -> None:
         vanished_by_digest = {signal.digest: signal for signal in vanished}
+        # Where a file has vanished, a new one may now be its new name.
+        known = {} if vanished else self._snap.once(known_new_files)
         for path, file in sorted(self._unmatched.items()):
-            if file.record:
+            if path in known and self._still_holds(known[path], file):
+                self._meet_again(known[path])
+            elif file.record:
                 self._meet(path, file, renamed=vanished_by_digest.pop(file.digest, None))
             elif file.error:
                 self.unreadable[path] = file.error
+
+    def _still_holds(self, known: NewFile, file: Document[Written]) -> bool:
+        is_same_file = (known.file.digest, known.file.mtime) == (file.digest, file.mtime)
+        return is_same_file and known.signal.id not in self.signals
+
+    def _meet_again(self, known: NewFile) -> None:
+        self.events.append(known.event)
+        self.signals[known.signal.id] = known.signal
+        self.new_files[known.signal.path] = known
 
     def _meet(self, path: str, file: Document[Written], renamed: Signal | None) -> None:
         """`renamed` is the open signal whose file had the same text, and has vanished."""
@@ -122,6 +150,8 @@ class Reconciliation:
             # One that arrives closed, as with `status: done`, hands nothing to anyone.
             kind = SignalHandoff if is_from_role_or_rule and new.waiting else SignalMet
             self._add(kind(signal=free_id).replace(**lifecycle.changed_terms(None, new)))
+            if not namesakes:  # or else its id depends on other files
+                self.new_files[path] = NewFile(file=file, event=self.events[-1], signal=self.signals[free_id])
 
     def _restored(self, namesakes: list[Signal], file: Document[Written]) -> Signal | None:
         """The closed signal that once had this very text. With no `created`, the same text may be sent anew."""

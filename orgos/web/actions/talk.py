@@ -1,9 +1,6 @@
 """Talking with a role, and meetings. Each action answers once its work has begun, and leaves it going."""
 
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from typing import TypeVar
 
 from orgos.core.company import Company
 from orgos.core.schedule import pulse
@@ -12,10 +9,9 @@ from orgos.core.state.roles import FOUNDER
 from orgos.features.meetings import attending, calling, record, showing
 from orgos.features.talk import exchange, turns
 from orgos.files.errors import OrgosError
+from orgos.web import background
 from orgos.web.address import link
 from orgos.web.forms import Action, Done, Form
-
-T = TypeVar("T")
 
 
 def talk(company: Company, form: Form) -> str:
@@ -28,7 +24,7 @@ def talk(company: Company, form: Form) -> str:
             company, FOUNDER, role, form["text"], new=is_new, show_progress=lambda _: begun.set()
         )
 
-    ended = _until_begun(take_turn, begun)
+    ended = background.until_begun(take_turn, begun)
     _mark_read(company, form)
     if ended and ended.problem:
         return ended.problem
@@ -95,28 +91,12 @@ def _keep_going(company: Company, key: str) -> str:
 
 def _attend(company: Company, key: str) -> None:
     begun = threading.Event()
-    _until_begun(lambda: attending.attend(company, key, lambda *_: begun.set()), begun)
+    background.until_begun(lambda: attending.attend(company, key, lambda *_: begun.set()), begun)
 
 
 def _describe_progress(company: Company, key: str) -> str:
     with company.read() as snap:
         return showing.describe_progress(snap, record.find(snap, key))
-
-
-def _until_begun(work: Callable[[], T], begun: threading.Event) -> T | None:
-    """Start work on a thread, and wait until it sets `begun` or ends. Gives its result only if it has ended."""
-    ending = Future[T]()
-    ending.add_done_callback(lambda _: begun.set())
-
-    def work_to_its_end() -> None:
-        try:
-            ending.set_result(work())
-        except Exception as error:
-            ending.set_exception(error)
-
-    threading.Thread(target=work_to_its_end, name="talk", daemon=True).start()
-    begun.wait()
-    return ending.result() if ending.done() else None
 
 
 ACTIONS: dict[str, Action] = {

@@ -12,7 +12,7 @@ from orgos.web.address import Address, Paged
 
 FILTERS = ("q", "for", "type", "colour")
 _SIGNALS_A_PAGE = 40
-ENDINGS_A_BATCH = 1000  # the archive has no limit, so it is looked through so many at a time
+ENDINGS_A_BATCH = 400  # the archive has no limit, so it is looked through so many at a time
 _ENDINGS = (SignalClosed, SignalExpired, SignalWithdrawn)
 
 
