@@ -75,6 +75,7 @@ def test_each_line_of_the_brief_has_its_subject_and_its_remedy(office, web):
     assert list(office.signals()) == [lapsed]
     line = brief_line(web, "<strong>count</strong>")
     assert 'href="/runs?run=count' in line
+    assert "run" in form_fields(line, re.search(r'id="(retry-.*?)"', line)[1])
     assert press(web, line, "dismiss") == "Dismissed count."
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, assert_never
 
 from orgos.core.reports.page import Entry, Remedy, Section, Subject
+from orgos.core.schedule.runs import RUNS
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS
 from orgos.core.state.roles import FOUNDER
@@ -12,6 +13,7 @@ from orgos.files import text
 from orgos.web.actions.signals import signal_state
 from orgos.web.actions.today import absence_state
 from orgos.web.address import link
+from orgos.web.pages import one_run
 from orgos.web.rendering import Frame
 
 _LINES_A_SECTION = 5
@@ -101,9 +103,7 @@ def _button(snap: Snapshot, remedy: Remedy) -> Button | None:
             effect = f"Starts {target} now, on its whole inbox."
             return Button(label=f"Run {target}", effect=effect, action="run", fields={"role": target})
         case "retry":
-            return Button(
-                label="Retry", effect=f"Runs {target} again now.", action="retry", fields={"run": target}
-            )
+            return _retry_button(snap, target)
         case "revert":
             effect = "Takes back this change to the role's lessons."
             return Button(label="Revert", effect=effect, action="revert-lesson", fields={"lesson": target})
@@ -113,6 +113,19 @@ def _button(snap: Snapshot, remedy: Remedy) -> Button | None:
                 label="I am back", effect=effect, action="come-back", fields={}, seen=absence_state(snap)
             )
     assert_never(remedy.verb)
+
+
+def _retry_button(snap: Snapshot, run_id: str) -> Button | None:
+    run = snap.ledger.get(RUNS, run_id)
+    if run is None:
+        return None
+    return Button(
+        label="Retry",
+        effect=f"Runs {run.id} again now.",
+        action="retry",
+        fields={"run": run.id},
+        seen=one_run.latest_like(snap, run),
+    )
 
 
 def _signal_button(snap: Snapshot, remedy: Remedy) -> Button | None:
