@@ -16,7 +16,7 @@ _POLL_SECONDS = 0.2
 def start_run(company: Company, work: Callable[[], Run], *, role: str, job: str = "") -> Run:
     """The run once it is journalled, or has ended well. `work` makes it, and waits for its end."""
     running_before = _running(company, role, job)
-    ending = _start(work, name=f"run {role or job}")
+    ending = _start(work, name=role or job)
     while not wait([ending], timeout=_POLL_SECONDS).done:
         for run_id, run in _running(company, role, job).items():
             if run_id not in running_before:

@@ -37,8 +37,8 @@ class Showable:
 
     def linked(self, target: str, written_in: str) -> str | None:
         """The file that a Markdown link means. People write paths from the note, the root and the vault alike."""
-        starts = (os.path.dirname(written_in), "", *map(str, self.vaults))  # noqa: PTH120 - Path gives "."
-        candidates = [f"{start or '.'}/{target}" for start in starts]
+        starts = (Path(written_in).parent, self.root, *self.vaults)
+        candidates = [f"{start}/{target}" for start in starts]
         candidates.append(os.path.expanduser(target))  # noqa: PTH111 - Path raises for an unknown user
         return next(filter(None, map(self.true_path, candidates)), None)
 

@@ -32,7 +32,7 @@ def page(office, browser):
         page = context.new_page()
         faults = []
         page.set_default_timeout(PATIENCE)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error.message))
         page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
         page.goto(web.link)
         yield page

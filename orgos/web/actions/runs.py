@@ -5,13 +5,15 @@ from functools import partial
 from orgos.core.company import Company
 from orgos.core.runner import control
 from orgos.core.schedule import runs
+from orgos.core.schedule.events import RunStarted
+from orgos.core.schedule.runs import Run
 from orgos.core.state.roles import FOUNDER
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.receipts import undo
 from orgos.files import text
 from orgos.web import background
 from orgos.web.address import link
 from orgos.web.forms import Action, Done, Form
-from orgos.web.pages import one_run
 
 
 def stop(company: Company, form: Form) -> str:
@@ -26,7 +28,8 @@ def stop(company: Company, form: Form) -> str:
 def retry(company: Company, form: Form) -> Done:
     with company.read() as snap:
         run = runs.find(snap, form.require("run"))
-        form.require_unchanged(f"The latest run of {run.role or run.job}", one_run.latest_like(snap, run))
+        name = run.role or run.job
+        form.require_unchanged(f"The latest run of {name}", latest_like(snap, run))
     work = partial(control.retry, company, run.id, FOUNDER)
     started = background.start_run(company, work, role=run.role, job=run.job)
     return Done(message=background.describe(started), go_to=link("/runs", run=started.id))
@@ -45,6 +48,13 @@ def undo_run(company: Company, form: Form) -> Done:
     if result["told"]:
         sentences.append(f"{result['told']} is told at its next boot.")
     return Done(message=" ".join(sentences), go_to=link("/runs", run=result["run"]))
+
+
+def latest_like(snap: Snapshot, run: Run) -> str:
+    """The id of the newest run of the same role, or else of the same job."""
+    key = RunStarted.role if run.role else RunStarted.job
+    started = snap.latest(RunStarted, {key: run.role or run.job})
+    return started.run if started else ""
 
 
 ACTIONS: dict[str, Action] = {"stop": stop, "retry": retry, "undo": undo_run}

@@ -11,7 +11,6 @@ from orgos.features.tasks.history import ROUTED
 from orgos.features.tasks.task_files import TITLE_LENGTH
 from orgos.files import text
 from orgos.web.forms import Action, Done, Form
-from orgos.web.pages import task_card
 
 
 def add(company: Company, form: Form) -> str:
@@ -84,7 +83,7 @@ def retry(company: Company, form: Form) -> str:
 
 def _as_seen(snap: Snapshot, form: Form) -> Task:
     task = load_board(snap).find(form.require("task"))
-    form.require_unchanged(task.id, task_card.state_of(task))
+    form.require_unchanged(task.id, task_state(task))
     return task
 
 
@@ -97,6 +96,11 @@ def _told(snap: Snapshot, task: Task) -> str:
     change = snap.ledger.events(ROUTED, task.id)[-1]
     told = change.told if isinstance(change, TaskChange) else None
     return f" Told {', '.join(told)}." if told else ""
+
+
+def task_state(task: Task) -> object:
+    """All that a change could overwrite. A holder's checkpoint is not among that."""
+    return task.status, task.header._replace(checkpoint=""), task.lease.id if task.lease else ""
 
 
 ACTIONS: dict[str, Action] = {

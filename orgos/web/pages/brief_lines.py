@@ -10,10 +10,10 @@ from orgos.core.signals.lifecycle import DOTS
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
+from orgos.web.actions.runs import latest_like
 from orgos.web.actions.signals import signal_state
 from orgos.web.actions.today import absence_state
 from orgos.web.address import link
-from orgos.web.pages import one_run
 from orgos.web.rendering import Frame
 
 _LINES_A_SECTION = 5
@@ -124,7 +124,7 @@ def _retry_button(snap: Snapshot, run_id: str) -> Button | None:
         effect=f"Runs {run.id} again now.",
         action="retry",
         fields={"run": run.id},
-        seen=one_run.latest_like(snap, run),
+        seen=latest_like(snap, run),
     )
 
 

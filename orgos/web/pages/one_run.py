@@ -6,13 +6,13 @@ from markupsafe import Markup
 
 from orgos.core.runner import logs
 from orgos.core.schedule import runs
-from orgos.core.schedule.events import RunStarted
 from orgos.core.schedule.runs import Run
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.receipts import receipt, showing, undo
 from orgos.features.receipts.undo import UndoJson
 from orgos.files import text
 from orgos.web import markdown
+from orgos.web.actions.runs import latest_like
 from orgos.web.address import link
 from orgos.web.showable import Showable
 
@@ -55,13 +55,6 @@ def gather(snap: Snapshot, run: Run, *, with_undo: bool) -> Detail:
         is_diff_cut=len(diff) > _LONGEST_SHOWN,
         undo=undo.preview(snap, run.id) if with_undo else None,
     )
-
-
-def latest_like(snap: Snapshot, run: Run) -> str:
-    """The id of the newest run of the same role, or else of the same job."""
-    key = RunStarted.role if run.role else RunStarted.job
-    started = snap.latest(RunStarted, {key: run.role or run.job})
-    return started.run if started else ""
 
 
 def _log(snap: Snapshot, run: Run) -> Excerpt | None:

@@ -6,6 +6,7 @@ from orgos.core.state.roles import FOUNDER
 from orgos.features.tasks import messages, moves
 from orgos.features.tasks.board import Board, Task
 from orgos.files.errors import OrgosError
+from orgos.web.actions.tasks import task_state
 
 _TONES = {"ci_failed": "red", "qa_fail": "red", "ci_passed": "green", "qa_pass": "green", "done": "green"}
 
@@ -44,18 +45,13 @@ def card(board: Board, task: Task) -> Card:
         blockers=blockers(board, task),
         is_given_up=task.attempts.dead and task.status not in board.workflow.closed,
         tone=_TONES.get(board.workflow.acts_as(task.status), ""),
-        state=state_of(task),
+        state=task_state(task),
     )
 
 
 def blockers(board: Board, task: Task) -> list[str]:
     """A task that is closed waits for nothing, whatever it depended on."""
     return [] if task.status in board.workflow.closed else board.blockers(task)
-
-
-def state_of(task: Task) -> object:
-    """All that a change could overwrite. A holder's checkpoint is not among that."""
-    return task.status, task.header._replace(checkpoint=""), task.lease.id if task.lease else ""
 
 
 def offer(board: Board, task: Task, column: str = "") -> Offer:
