@@ -29,7 +29,8 @@ def describe(snap: Snapshot, files: list[GivenFile]) -> str:
         lines.append(f"- and {len(files) - _FILES_LISTED} more")
     quotable = [file for file in files if _may_be_quoted(snap, file)]
     paragraphs = [
-        "It is given these. Approving it once covers them only as they are now; always covers any content.",
+        "The command is given these files. An approval covers them only as they are now. "
+        "A standing rule (always) covers any content.",
         "\n".join(lines),
         *(_quotation(file) for file in quotable[:_FILES_QUOTED]),
     ]

@@ -1,6 +1,7 @@
 """Running `ci.command` on a clean checkout of one commit. No lock of the company's is held meanwhile."""
 
 import os
+import shlex
 import shutil
 import tempfile
 import threading
@@ -32,7 +33,7 @@ class Check(NamedTuple):
 
     def build_id(self, commit: str) -> str:
         """The same commit and command make the same build, which QA is not sent twice."""
-        return f"{commit[:COMMIT_IN_ID]} {text.digest(' '.join(self.ci.command))}"
+        return f"{commit[:COMMIT_IN_ID]} {text.digest(shlex.join(self.ci.command))}"
 
     def run(self, repository: Path, commit: str, *, folder: Path, lock: BinaryIO) -> Build | None:
         """None if it was interrupted, which says nothing of the commit."""
@@ -46,7 +47,7 @@ class Check(NamedTuple):
         result = process.result_of(ended, self.ci.timeout)
         if result.outcome == "interrupted":
             return None
-        subject = f"`{' '.join(self.ci.command)}` on {short(commit)}"
+        subject = f"`{shlex.join(self.ci.command)}` on {short(commit)}"
         if result.outcome == "ok":
             return Build(outcome="ci_passed", id=self.build_id(commit), note=f"{subject} passed.")
         how = f"was {result.reason}" if result.outcome == "timeout" else f"exited with {ended.code}"
