@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypedDict
 
 from orgos.core.schedule.events import RunEnded, RunStarted
-from orgos.core.schedule.runs import RUNS
+from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.brakes.events import Reservation
 from orgos.features.brakes.limits import Measure
@@ -144,8 +144,12 @@ ACCOUNTS: Topic[Account, RunStarted | RunEnded] = Topic(
 
 def costs(snap: Snapshot, since: float) -> list[CostRow]:
     """A row for each role and day on which it ran. Tokens and dollars that no run reported are None."""
+    return costs_of(snap.ledger.history(RUNS, since).values())
+
+
+def costs_of(runs: Iterable[Run]) -> list[CostRow]:
     tallies: dict[tuple[str, str], list[Tally]] = {}
-    for run in snap.ledger.history(RUNS, since).values():
+    for run in runs:
         reserved = Reservation.load(run.data)
         if run.ended and reserved.day:
             tally = _tally_run(run.ended - run.started, reserved.max_seconds or 0, run.tokens, run.cost_usd)

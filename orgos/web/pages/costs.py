@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
-from orgos.core.state.snapshot import Snapshot
+from orgos.core.schedule.runs import Run
 from orgos.features.brakes import spend
 
 Measure = Literal["cost_usd", "tokens", "minutes", "runs"]
@@ -24,12 +24,10 @@ class Chart(NamedTuple):
     unpriced: Counter[str]  # by role, the runs of unknown cost
 
 
-def chart(snap: Snapshot, today: date, wanted_measure: str) -> Chart:
+def chart(history: list[Run], today: date, wanted_measure: str) -> Chart:
     """Of dollars, unless another measure is asked for or no runner reports them."""
     days = [today - timedelta(days=ago) for ago in reversed(range(DAYS))]
-    rows = [
-        row for row in spend.costs(snap, snap.midnight(1 - DAYS)) if date.fromisoformat(row["day"]) in days
-    ]
+    rows = [row for row in spend.costs_of(history) if date.fromisoformat(row["day"]) in days]
     has_no_dollars = rows and all(row["cost_usd"] is None for row in rows)
     default: Measure = "runs" if has_no_dollars else "cost_usd"
     measure = next((known for known in MEASURES if known == wanted_measure), default)

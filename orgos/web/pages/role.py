@@ -1,6 +1,7 @@
 """One role: its scorecard, its latest runs, its definition, and what it would be given at boot."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from orgos.core.boot import steps
@@ -9,7 +10,7 @@ from orgos.core.runner import tick
 from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.team import views
-from orgos.files import text
+from orgos.files import text, times
 from orgos.files.errors import OrgosError
 from orgos.web import warm_signals
 from orgos.web.address import Address
@@ -36,6 +37,18 @@ class BootPreview(NamedTuple):
     fault: str = ""  # why it cannot boot
 
 
+class _Past(NamedTuple):
+    """What the page counts from the journal."""
+
+    basis: object  # with another, it is counted again
+    scorecard: views.Scorecard
+    runs: list[Run]
+
+
+# Counting a busy week takes most of a second, and an open page is drawn again at each change of any file.
+_past_by_root: dict[Path, _Past] = {}
+
+
 class _Values(TypedDict):
     card: Card
     boss: str | None
@@ -52,16 +65,16 @@ def read_page(company: Company, here: Address) -> Page:
     since = here["since"] or views.DEFAULT_PERIOD
     with warm_signals.read(company) as snap:
         frame = Frame(snap)
-        scorecard = views.gather(snap, here["role"], since)
-        role = scorecard.role
+        role = snap.team.role(here["role"])
+        past = _past(snap, role.id, since)
         values = _Values(
             card=role_card.cards(snap)[role.id],
             boss=snap.team.boss(role.id),
             since=since,
             periods=_PERIODS,
-            scorecard=views.rows(scorecard),
-            goals=views.goal_lines(snap, scorecard),
-            runs=_latest_runs(snap, role.id, scorecard.period.start),
+            scorecard=views.rows(past.scorecard),
+            goals=views.goal_lines(snap, past.scorecard),
+            runs=[tick.for_display(snap, run) for run in past.runs],
             boot=_preview_boot(snap, role.id),
             definition=None,
         )
@@ -71,11 +84,22 @@ def read_page(company: Company, here: Address) -> Page:
     return Page("role.html", frame, values)
 
 
+def _past(snap: Snapshot, role: str, since: str) -> _Past:
+    """Kept until the next event, and for a minute at most."""
+    basis = (role, since, snap.journal.last_indexed(), snap.now // times.MINUTE)
+    kept = _past_by_root.get(snap.root)
+    if kept is None or kept.basis != basis:
+        scorecard = views.gather(snap, role, since)
+        kept = _Past(basis=basis, scorecard=scorecard, runs=_latest_runs(snap, role, scorecard.period.start))
+        _past_by_root[snap.root] = kept
+    return kept
+
+
 def _latest_runs(snap: Snapshot, role: str, since: float) -> list[Run]:
     history = snap.ledger.history(RUNS, since).values()
     own = [run for run in history if run.role == role and run.outcome != "skipped"]
     own.sort(key=lambda run: -run.started)
-    return [tick.for_display(snap, run) for run in own[:_RUNS_SHOWN]]
+    return own[:_RUNS_SHOWN]
 
 
 def _preview_boot(snap: Snapshot, role: str) -> BootPreview:

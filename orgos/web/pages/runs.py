@@ -104,7 +104,7 @@ def read_page(company: Company, here: Address) -> Page:
             total=len(days_runs),
             tally=_tally(days_runs),
             bad_days=_bad_days(snap, [run for run in history if run.started >= recent_from]),
-            chart=costs.chart(snap, frame.today, wanted_measure=here["measure"]),
+            chart=costs.chart(history, frame.today, wanted_measure=here["measure"]),
             measures=costs.MEASURES,
             detail=one_run.gather(snap, chosen, with_undo=bool(here["undo"])) if chosen else None,
         )
