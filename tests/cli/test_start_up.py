@@ -24,8 +24,8 @@ BOOT = """
     decisions.boot deliverables.requirements knowledge.memory receipts.boot receipts.events
 """
 SEND = """
-    brakes.broken_files brakes.budgets brakes.events brakes.failures brakes.guard brakes.limits brakes.loops
-    brakes.spend brakes.state brakes.storms brakes.wakes health.events health.heartbeat sync.cluster
+    brakes.broken_files brakes.budgets brakes.events brakes.failures brakes.guard brakes.limits brakes.spend
+    brakes.state health.events health.heartbeat sync.cluster
 """
 BRIEF = """
     agents.checks agents.harness agents.kinds agents.limits agents.options agents.skills

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from orgos.adapters.agents import plan
+from orgos.adapters.agents import options
 from orgos.adapters.agents.kinds import runner_kind
 from orgos.adapters.agents.limits import Limits, is_partial, tool_of
 from orgos.adapters.agents.options import RoleKeys
@@ -13,7 +13,7 @@ from orgos.core.state.snapshot import Snapshot
 
 def choose_tips(snap: Snapshot, role: Role, tips: list[Tip]) -> list[Tip]:
     """A role that cannot type an orgos command is taught the MCP tools that it may call instead."""
-    limits = plan.limits(_keys_of(snap, role), servers=["orgos"])
+    limits = options.limits(_keys_of(snap, role), servers=["orgos"])
     if _can_type_commands(limits, runner_kind(snap, role)):
         return tips
     if not find_spec("mcp"):  # an optional extra

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from orgos.adapters.agents import plan, skills
+from orgos.adapters.agents import options, skills
 from orgos.adapters.agents.kinds import runner_kinds
 from orgos.adapters.agents.limits import is_partial, tool_of
 from orgos.adapters.agents.options import TOOL_NAMES, CompanyKeys, RoleKeys
@@ -59,7 +59,7 @@ def _tool_problems(snap: Snapshot, role: Role, keys: RoleKeys) -> list[Problem]:
         if (
             kind == "codex"
             and not find_spec("mcp")
-            and not plan.limits(keys, []).rounded_down().permits("Bash")
+            and not options.limits(keys, []).rounded_down().permits("Bash")
         ):
             messages.append(
                 "without a shell, Codex reads files only with the `mcp` extra of orgos. Install it."

@@ -5,6 +5,7 @@ import shlex
 from typing import Annotated, Literal, NamedTuple
 
 from orgos.adapters.agents.harness import Server, Tokens
+from orgos.adapters.agents.limits import Limits
 from orgos.files.records import Also, Argv, Spelled
 
 _TOOLS = "Agent Bash Edit Glob Grep NotebookEdit Read Skill Task TodoWrite WebFetch WebSearch Write"
@@ -122,3 +123,12 @@ class RoleKeys(NamedTuple):
     resume: bool | None = None
     isolation: Literal["none", "worktree"] = "none"
     lines: dict[str, int] = {}
+
+
+def limits(keys: RoleKeys, servers: list[str]) -> Limits:
+    """An attached server is allowed whole, unless `tools` picks among its tools."""
+    if keys.tools is None or "*" in keys.tools:
+        return Limits(allowed=None, denied=keys.disallowed_tools)
+    picked = {rule.split("__")[1] for rule in keys.tools if rule.startswith("mcp__")}
+    whole = (f"mcp__{name}" for name in servers if name not in picked)
+    return Limits(allowed=(*keys.tools, *whole), denied=keys.disallowed_tools)

@@ -4,10 +4,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from orgos.adapters.agents import conversations, hooks, worktree
+from orgos.adapters.agents import conversations, hooks, options, worktree
 from orgos.adapters.agents.conversations import Conversation
 from orgos.adapters.agents.harness import Server, Setup
-from orgos.adapters.agents.limits import Limits
 from orgos.adapters.agents.options import CompanyKeys, Price, RoleKeys, RunnerKeys
 from orgos.core.runner.assignment import Assignment
 from orgos.core.state import settings
@@ -80,21 +79,12 @@ def make_setup(assignment: Assignment, plan: Plan, workdir: Path) -> Setup:
         timeout=assignment.timeout,
         max_usd=Reservation.load(launch.run.data).max_usd,
         gate=(*hooks.ORGOS, "gate", "hook", *identity, "--mark", str(launch.folder / GATE_MARK)),
-        limits=limits(plan.role, list(servers)),
+        limits=options.limits(plan.role, list(servers)),
         servers=servers,
         memory=conversations.folder(launch.company, role.id) / "openclaw" if plan.resumes else None,
         session=None,
         env=env,
     )
-
-
-def limits(keys: RoleKeys, servers: list[str]) -> Limits:
-    """An attached server is allowed whole, unless `tools` picks among its tools."""
-    if keys.tools is None or "*" in keys.tools:
-        return Limits(allowed=None, denied=keys.disallowed_tools)
-    picked = {rule.split("__")[1] for rule in keys.tools if rule.startswith("mcp__")}
-    whole = (f"mcp__{name}" for name in servers if name not in picked)
-    return Limits(allowed=(*keys.tools, *whole), denied=keys.disallowed_tools)
 
 
 def _servers(plan: Plan, orgos_server: Server) -> dict[str, Server | None]:

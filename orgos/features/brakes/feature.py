@@ -94,9 +94,9 @@ class Brakes(Feature):
 
     @override
     def after_step(self, tx: Transaction) -> None:
-        from orgos.features.brakes import guard
+        from orgos.features.brakes import upkeep
 
-        guard.update_brakes(tx)
+        upkeep.update_brakes(tx)
 
     @override
     def run_blocked(self, tx: Transaction, request: Request) -> None:

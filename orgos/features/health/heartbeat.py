@@ -22,7 +22,7 @@ WELL = "HEARTBEAT_OK"
 # The word alone, but for markup, a tick, and a stock phrase that can hide nothing.
 _TRIM = r"""[\s*`_.,:!"'✅✓-]*"""
 _STOCK = rf"(?:all (?:is well|checked|clear|good){_TRIM})?"
-_ALL_WELL = re.compile(f"{_TRIM}{_STOCK}{WELL}{_TRIM}{_STOCK}", re.IGNORECASE)
+_ALL_WELL = f"(?i){_TRIM}{_STOCK}{WELL}{_TRIM}{_STOCK}"
 _CHECKLIST_BYTES = 64 * 1024
 
 
@@ -63,7 +63,7 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
 
 
 def report_if_amiss(tx: Transaction, run: Run) -> None:
-    if run.outcome != "ok" or not _is_heartbeat(tx, run.job) or _ALL_WELL.fullmatch(run.output):
+    if run.outcome != "ok" or not _is_heartbeat(tx, run.job) or re.fullmatch(_ALL_WELL, run.output):
         return
     answer = run.output or f"Its heartbeat gave no answer, not even {WELL}."
     report = Draft(

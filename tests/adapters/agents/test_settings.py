@@ -5,7 +5,7 @@ from datetime import UTC
 
 import pytest
 
-from orgos.adapters.agents import install, plan, quota
+from orgos.adapters.agents import install, options, quota
 from orgos.adapters.agents.options import RoleKeys
 from orgos.cli import session
 from orgos.files import times
@@ -72,7 +72,7 @@ def test_a_lapsed_login_is_told_from_other_failures(error, expected):
 def limits(office, header):
     office.write("roles/cto.md", f"---\n{header}\n---\nYou build it.\n")
     with office.company.read() as snap:
-        return plan.limits(snap.role_keys(RoleKeys)["cto"].need(), ["orgos", "github"])
+        return options.limits(snap.role_keys(RoleKeys)["cto"].need(), ["orgos", "github"])
 
 
 @pytest.mark.parametrize(

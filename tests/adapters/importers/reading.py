@@ -1,6 +1,6 @@
 """Looking at what an import did."""
 
-from orgos.adapters.agents import plan
+from orgos.adapters.agents import options
 from orgos.adapters.agents.options import RoleKeys
 
 
@@ -16,7 +16,7 @@ def limits(office, role):
     """As the role's runs would be held to them."""
     with office.company.read() as snap:
         keys = snap.role_keys(RoleKeys)[role].need()
-    return plan.limits(keys, list(keys.mcp_servers))
+    return options.limits(keys, list(keys.mcp_servers))
 
 
 def everything(office):
