@@ -32,7 +32,6 @@ class Setup(NamedTuple):
     program: tuple[str, ...]
     arguments: tuple[str, ...]
     folder: Path  # the run's own files
-    prompt: Path
     workdir: Path
     writable: tuple[Path, ...]  # folders that the agent may write to, besides its workdir
     model: str | None
@@ -85,7 +84,7 @@ class AgentCli(Protocol):
     """One kind of runner. Each is a module with these two functions."""
 
     def invocation(self, setup: Setup) -> Invocation:
-        """How to start it for one turn. Its prompt comes on standard input, and is in `setup.prompt` too."""
+        """How to start it for one turn. Its prompt comes on standard input."""
 
     def read(self, output: str, setup: Setup) -> Reading:
         """What it said of that turn, in what it printed and in the files that it left."""
@@ -97,7 +96,6 @@ def setup_for_reading(folder: Path, model: str | None) -> Setup:
         program=(),
         arguments=(),
         folder=folder,
-        prompt=folder / "input",
         workdir=folder,
         writable=(),
         model=model,

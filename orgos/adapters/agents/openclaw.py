@@ -66,7 +66,7 @@ def invocation(setup: Setup) -> Invocation:
         argv = ["agent", "--local", "--session-id", setup.session or str(uuid.uuid4())]
     else:
         argv = ["agent", "exec", "--cwd", str(setup.workdir), "--config", str(run_config)]
-    argv += ["--json", "--message-file", str(setup.prompt), "--timeout", "0"]  # orgos keeps the time
+    argv += ["--json", "--message-file", "/dev/stdin", "--timeout", "0"]  # orgos keeps the time
     if setup.model:
         argv += ["--model", setup.model]
     settings = _settings(setup)

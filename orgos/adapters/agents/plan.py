@@ -72,7 +72,6 @@ def make_setup(assignment: Assignment, plan: Plan, workdir: Path) -> Setup:
         program=assignment.runner.command or (kind,),
         arguments=plan.runner.args,
         folder=launch.folder,
-        prompt=launch.folder / "input",
         workdir=workdir,
         writable=(launch.company.root, *git_folders),
         model=role_model or plan.runner.model or None,

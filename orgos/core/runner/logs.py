@@ -94,10 +94,6 @@ def close(folder: Path, output: str) -> None:
     with suppress(OSError, OrgosError):
         if output:
             write.replace(folder / "output", redacted(output))
-        # The program had to get its prompt as it was written, and has no more use for it.
-        prompt = _read(folder / "input") or ""
-        if redacted(prompt) != prompt:
-            write.replace(folder / "input", redacted(prompt))
 
 
 def read_output(folder: Path) -> str | None:

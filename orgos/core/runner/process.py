@@ -4,9 +4,11 @@ import os
 import selectors
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
@@ -49,10 +51,9 @@ class Ended(NamedTuple):
 def run(program: Program, *, folder: Path, lock: BinaryIO, stop: threading.Event) -> Ended:
     """Run a program and wait for it. Nothing in its process group outlives this call, or this process.
 
-    Its `input` and `log` are written in `folder`, and `lock` stays held until all of it is gone.
+    Its `input` and `log` are written in `folder` without secrets, and `lock` stays held until all of it is gone.
     """
-    # A file and not a pipe, so that a program which never reads its input cannot block us.
-    write.replace(folder / "input", program.stdin)
+    write.replace(folder / "input", logs.redacted(program.stdin))
     # The supervisor ends the program when our end of this pipe closes, as it does even under `kill -9`.
     their_end, our_end = os.pipe()
     output_reader, output_writer = os.pipe()
@@ -65,7 +66,7 @@ def run(program: Program, *, folder: Path, lock: BinaryIO, stop: threading.Event
         # Unbuffered, so that `orgos runs show` has the log of a run that is still going.
         (folder / "log").open("ab", buffering=0) as log,
     ):
-        with os.fdopen(output_writer, "wb"), (folder / "input").open("rb") as stdin:
+        with os.fdopen(output_writer, "wb"), _nameless_file(program.stdin, folder) as stdin:
             child = subprocess.Popen(
                 [*python, str(their_end), str(output_reader), str(folder), *program.argv],
                 cwd=program.cwd,
@@ -83,6 +84,18 @@ def run(program: Program, *, folder: Path, lock: BinaryIO, stop: threading.Event
                 return _Watch(program, folder, child, lifeline, stop).until_ended(stdout, output)
             finally:
                 lifeline.close()  # before leaving `with child`, which waits for the supervisor
+
+
+@contextmanager
+def _nameless_file(content: str, folder: Path) -> Iterator[BinaryIO]:
+    """A program's input as it was written. With no name, it cannot be left behind with a secret in it.
+
+    It is a file and not a pipe, so that a program which never reads it cannot block us.
+    """
+    with tempfile.TemporaryFile(dir=folder) as file:
+        file.write(content.encode(errors="replace"))
+        file.seek(0)
+        yield file
 
 
 def result_of(ended: Ended, timeout: float, error: str | None = None) -> Result:

@@ -158,6 +158,21 @@ def test_a_runner_that_raises_leaves_no_secret(plant, monkeypatch):
     assert files_with_the_secret(plant) == []
 
 
+def test_a_secret_in_a_prompt_reaches_the_agent_and_no_file_even_after_a_kill(office, monkeypatch):
+    monkeypatch.setenv("ACME_API_KEY", SECRET)
+    office.agent("""
+        open("has-it" if os.environ["ACME_API_KEY"] in boot else "lacks-it", "w").close()
+        time.sleep(120)
+    """)
+    with office.spawn("run", "cto", "--prompt", f"Use {SECRET}.") as scheduler:
+        (mark,) = eventually(lambda: list(office.root.glob("*-it")))
+        scheduler.kill()
+    assert mark.name == "has-it"
+    (kept,) = office.root.glob(".orgos/runs/*/input")
+    assert "Use [ACME_API_KEY]." in kept.read_text()
+    assert files_with_the_secret(office) == []
+
+
 def test_a_secret_is_found_wherever_the_stream_is_cut(monkeypatch):
     monkeypatch.setenv("ACME_API_KEY", SECRET)
     printed = f"sk-sk {SECRET}{SECRET} sk-not".encode()
