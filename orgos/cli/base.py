@@ -56,11 +56,19 @@ class Call:
     def act(self) -> AbstractContextManager[Transaction]:
         return self.company.act(self.actor())
 
+    @property
+    def is_anonymous(self) -> bool:
+        return not (self.identity or os.environ.get("ORGOS_ROLE") or os.environ.get("ORGOS_RUN"))
+
     def actor(self) -> str | None:
         """The identity given. With none, a person at a terminal is asked whether they are the founder."""
-        anonymous = not (self.identity or os.environ.get("ORGOS_ROLE") or os.environ.get("ORGOS_RUN"))
         # The company is opened first, so that outside one the error comes before the question.
-        if anonymous and self.company and is_interactive() and click.confirm("Act as founder?", err=True):
+        if (
+            self.is_anonymous
+            and self.company
+            and is_interactive()
+            and click.confirm("Act as founder?", err=True)
+        ):
             self.identity = FOUNDER
         return self.identity
 

@@ -4,11 +4,33 @@ from pathlib import Path
 
 import click
 
-from orgos.cli.base import Call, command, completing, group, markdown, table, text_or_stdin
+from orgos.cli.base import (
+    Call,
+    command,
+    completing,
+    group,
+    is_interactive,
+    markdown,
+    say,
+    table,
+    text_or_stdin,
+)
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.decisions import asking, exchange, pages, proposals, record, stale, standing, verdicts
+from orgos.features.decisions import (
+    asking,
+    choices,
+    exchange,
+    pages,
+    proposals,
+    record,
+    stale,
+    standing,
+    verdicts,
+)
 from orgos.features.decisions.record import Decision, Question
 from orgos.files import text
+
+_OPTION_LENGTH = 200
 
 
 def _waiting_ids(snap: Snapshot) -> list[str]:
@@ -133,10 +155,36 @@ def approve(call: Call, *, name: str, option: str, note: str, always: bool) -> N
     Example:
       orgos decision approve drop-the-free-plan --option 2 --note 'From May'
     """
+    # A script names who acts, and must not meet a prompt even where it has a terminal.
+    is_person = call.is_anonymous and is_interactive()
+    if is_person and not option and call.actor():
+        option = _ask_which_option(call, name)
     with call.act() as tx:
         settled = verdicts.approve(tx, name, option=option, note=note, always=always)
         confirmation = verdicts.describe(tx, settled)
+    if not option and choices.is_yes_unclear(settled.question):
+        taken = text.one_line(settled.choice, limit=_OPTION_LENGTH)
+        first = text.one_line(settled.question.options[0], limit=_OPTION_LENGTH)
+        say(
+            f"With no --option this took the recommended option {settled.option} ({taken}), "
+            f"and not the question's yes, which is option 1 ({first})."
+        )
     call.show(record.as_json(tx, settled), confirmation)
+
+
+def _ask_which_option(call: Call, name: str) -> str:
+    """The number that the founder types, or "" where a plain approval is clear."""
+    with call.read() as snap:
+        asked = record.find(snap, name)
+    question = asked.question
+    if asked.state != "waiting" or not choices.is_yes_unclear(question):
+        return ""
+    say(question.title)
+    for number, option in enumerate(question.options, 1):
+        mark = " (recommended)" if number == question.recommended else ""
+        say(f"{number}. {text.one_line(option, limit=_OPTION_LENGTH)}{mark}")
+    numbers = click.IntRange(min=1, max=len(question.options))
+    return str(click.prompt("Approve which option?", type=numbers, prompt_suffix=" ", err=True))
 
 
 @decision.command()

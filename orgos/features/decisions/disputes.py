@@ -15,6 +15,7 @@ from orgos.core.state.transaction import HOUSEKEEPER, Transaction
 from orgos.features.decisions import record
 from orgos.features.decisions.events import DecisionApproved, DecisionDisputed, DecisionRejected
 from orgos.features.decisions.record import Decision, State
+from orgos.features.decisions.verdicts import verdict_title
 from orgos.files.errors import OrgosError
 from orgos.files.ledger import Topic
 
@@ -97,7 +98,7 @@ def _to_asker(decision: Decision, role: str, summary: str) -> Draft:
     return Draft(
         type=_VERDICT_TYPE,
         to=(role,),
-        title=f"{decision.state.capitalize()}: {decision.question.title}",
+        title=verdict_title(decision),
         body="\n\n".join(paragraphs),
         priority="high",
         sender=FOUNDER,
@@ -114,10 +115,11 @@ def _to_founder(decision: Decision, verdicts: tuple[_Verdict, ...], summary: str
         paragraphs.append(
             "What the approval has set off already, such as a change to a file, is not undone. Look at it."
         )
+    what_stands = f"option {decision.option} stands" if decision.option else f"it stands {decision.state}"
     return Draft(
         type="conflict",
         to=(FOUNDER,),
-        title=f"Two answers, and it stands {decision.state}: {decision.question.title}",
+        title=f"Two answers, and {what_stands}: {decision.question.title}",
         body="\n\n".join(paragraphs),
         priority="high",
         sender=HOUSEKEEPER,

@@ -133,11 +133,18 @@ def _journal(tx: Transaction, decision: Decision) -> None:
     )
 
 
-def _verdict_signal(decision: Decision, role: str) -> Draft:
-    title = decision.question.title
+def verdict_title(decision: Decision) -> str:
+    """The title of the signal that tells an asker."""
+    return f"{decision.state.capitalize()}{_of_option(decision)}: {decision.question.title}"
+
+
+def _of_option(decision: Decision) -> str:
     # "Approved: Charge from May?" would mislead a role whose option "Wait" was chosen.
-    chosen = f" option {decision.option} of" if decision.option else ""
-    paragraphs = [f"The founder {decision.state}{chosen}: {title}"]
+    return f" option {decision.option} of" if decision.option else ""
+
+
+def _verdict_signal(decision: Decision, role: str) -> Draft:
+    paragraphs = [f"The founder {decision.state}{_of_option(decision)}: {decision.question.title}"]
     if decision.choice:
         paragraphs.append(f"Option {decision.option}: {decision.choice}")
     if decision.note:
@@ -148,7 +155,7 @@ def _verdict_signal(decision: Decision, role: str) -> Draft:
     return Draft(
         type="verdict",
         to=(role,),
-        title=f"{decision.state.capitalize()}{chosen}: {title}",
+        title=verdict_title(decision),
         body="\n\n".join(paragraphs),
         priority="high",
         sender=FOUNDER,

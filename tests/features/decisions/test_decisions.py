@@ -1,5 +1,7 @@
 """The two doors, verdicts and proposals."""
 
+import os
+import pty
 import shutil
 
 import pytest
@@ -43,6 +45,28 @@ def test_one_question_is_one_decision_and_each_asker_hears_the_verdict(office):
     assert "Approved by the founder" in office.read(first["path"])
     assert "approved already" in office.refused("decision", "reject", "drop", "--as", "founder")
     assert ask(office)["id"] != first["id"]
+
+
+def test_a_script_that_approves_is_told_when_the_option_is_not_the_questions_yes(office):
+    ask(office, "Charge?", "--option", "Charge", "--option", "Wait", "--recommend", "2")
+    ask(office, "Hire?", "--option", "Hire", "--option", "Wait", "--recommend", "1")
+    warning = office.run("decision", "approve", "charge", "--as", "founder", "--json").err
+    assert "took the recommended option 2 (Wait)" in warning and "option 1 (Charge)" in warning
+    assert office.run("decision", "approve", "hire", "--as", "founder").err == ""
+
+
+@pytest.mark.parametrize(("identity", "option"), [((), 1), (("--as", "founder"), 2)])
+def test_on_a_terminal_a_person_is_asked_which_option_and_a_script_is_not(office, identity, option):
+    ask(office, "Charge?", "--option", "Charge", "--option", "Wait", "--recommend", "2")
+    ours, theirs = pty.openpty()
+    child = office.spawn("decision", "approve", "charge", *identity, stdin=theirs, stderr=theirs)
+    os.write(ours, b"y\n\nyes\n1\n")  # neither Enter nor "yes" chooses an option
+    child.communicate()
+    screen = os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+    assert (b"2. Wait (recommended)" in screen) == (not identity)
+    assert office.json("decision", "show", "charge")["option"] == option
 
 
 def test_approval_takes_the_recommendation_and_never_guesses(office):

@@ -2,6 +2,8 @@
 
 import copy
 import random
+import shutil
+from itertools import count
 
 import pytest
 import yaml
@@ -9,6 +11,7 @@ import yaml
 from orgos.features.sync import merge_file
 from orgos.features.sync.git import Git
 from orgos.features.sync.merge_text import Rules, Versions
+from tests import crash
 from tests.features.sync.test_merging import shared, told
 
 SCHEDULES = "protocols/schedules.yaml"
@@ -142,7 +145,32 @@ def test_of_two_options_the_role_is_told_the_one_on_record(fleet):
     option = a.json("decision", "show", key)["option"]
     (verdict,) = verdicts(a)
     assert f"This stands: Approved, option {option}" in verdict["body"]
-    assert len(told(a)) == 1
+    assert verdict["title"] == f"Approved option {option} of: Charge?"
+    assert [signal["title"] for signal in told(a)] == [f"Two answers, and option {option} stands: Charge?"]
+
+
+@pytest.mark.slow
+def test_settling_two_verdicts_survives_a_kill_at_any_point(fleet, tmp_path):
+    a, b = fleet.start("b")
+    key = asked(fleet)
+    a.act("founder", "decision", "approve", key)
+    b.act("founder", "decision", "reject", key)
+    # As a pull leaves it, before any command has looked at the two verdicts.
+    shutil.copytree(b.root / "company/journal/b", a.root / "company/journal/b", dirs_exist_ok=True)
+    shutil.copytree(b.root / "signals", a.root / "signals", dirs_exist_ok=True)
+    original = a.root
+    for point in count(1):
+        a.root = shutil.copytree(original, tmp_path / f"copy-{point}")
+        a.enter()
+        survived = crash.survives(a.root, point, "boot", "cto")
+        a.run("boot", "cto")
+        (verdict,) = verdicts(a)
+        assert "This stands: Rejected" in verdict["body"]
+        assert len(told(a)) == len(a.events("decision.disputed")) == 1
+        assert a.read(f"company/decisions/{key}.md").count("## The verdict that stands") == 1
+        if survived:
+            break
+    assert point > 1
 
 
 @pytest.mark.slow
