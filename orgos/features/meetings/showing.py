@@ -8,7 +8,7 @@ from orgos.core.schedule import due, jobs
 from orgos.core.schedule.requests import Request
 from orgos.core.state import machines
 from orgos.core.state.roles import FOUNDER
-from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.meetings import WHY, order, record, transcript
 from orgos.features.meetings.events import MeetingEnded, TurnKind
 from orgos.features.meetings.record import Meeting, State, Turn
@@ -119,9 +119,19 @@ def _entry(meeting: Meeting, news: str) -> Entry:
     return Entry(words, subject=Subject("meeting", meeting.id))
 
 
+def _how_to_end(meeting: Meeting) -> str:
+    if not order.next_turn(meeting).concluding:
+        end = command("meeting end", meeting.id)
+        return f"`{end}` stops the discussion, and has {meeting.chair} conclude."
+    return "It ends with that turn." if meeting.speakers else "It ends with that turn: `orgos tick`"
+
+
 def brief_section(snap: Snapshot, since: Bookmark) -> Section:
     """Those that are open, and what others' meetings concluded. The founder's own are in the queue."""
-    entries = open_lines(snap)
+    entries: list[str] = [
+        _entry(meeting, f"{describe_progress(snap, meeting)} {_how_to_end(meeting)}")
+        for meeting in record.open_meetings(snap)
+    ]
     endings = snap.journal.since(since, MeetingEnded, newest=page.LINES)
     for key in dict.fromkeys(ended.meeting for ended in reversed(endings)):
         meeting = record.find(snap, key)

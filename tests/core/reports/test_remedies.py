@@ -297,3 +297,31 @@ def test_the_headline_does_not_count_a_late_signal_that_is_snoozed(plant):
     assert "1 red" in plant.json("brief")["summary"]
     plant.act("founder", "answer", 1, "snooze")
     assert plant.json("brief")["summary"].count("red") == 0
+
+
+def test_an_open_meeting_goes_away_by_the_commands_that_it_prints(plant):
+    plant.act("founder", "meeting", "start", "What ships next", "--with", "cpo,cto")
+    plant.work = lambda run: Result("ok", output="The feed.")
+    for words in ("cpo speaks next", "cpo concludes next"):
+        run_last_command(plant, words)
+    assert lines_with(plant, "next.") == []
+    assert plant.woken == ["cpo"]
+    run_last_command(plant, "What ships next")  # its conclusion, in the queue
+    assert lines_with(plant, "What ships next") == []
+
+
+@pytest.mark.parametrize("remedy", ["raise it", "wait"])
+def test_a_budgets_brake_goes_away_by_what_it_says(plant, remedy):
+    plant.header("cto", "budget: {day: {runs: 1}}")
+    plant.run("run", "cto")
+    plant.run("run", "cto", code=1)
+    brief = plant.run("brief").out
+    assert "until Tue 07 Apr 00:00" in brief and "'budget' in roles/cto.md" in brief
+    if remedy == "wait":
+        plant.at("2026-04-07T00:00")
+    else:
+        plant.header("cto", "budget: {day: {runs: 2}}")
+        plant.run("tick")
+    assert plant.json("brief")["queue"] == []
+    run_last_command(plant, "blocked")  # the run that it stopped
+    assert lines_with(plant, "budget") == []
