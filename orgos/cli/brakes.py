@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from orgos.cli.base import Call, command, complete_role, completing, table
+from orgos.cli.base import Call, command, complete_role, completing, say, table
 from orgos.core.schedule import jobs
 from orgos.core.state.transaction import Transaction
 from orgos.features.brakes import limits, pauses, spend
@@ -62,6 +62,8 @@ def costs(call: Call, days: int, role: str | None) -> None:
         if role is not None:
             role_id = snap.team.role(role).id if role else ""
             rows = [row for row in rows if row["role"] == role_id]
+        for problem in snap.journal.malformed_lines():
+            say(str(problem))
     shown = [*rows, _total(rows)] if len(rows) > 1 else rows
     call.show(rows, table(_COST_COLUMNS, map(_cost_cells, shown), "No agent ran in that time."))
 

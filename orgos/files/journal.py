@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,7 +13,7 @@ from orgos.files import queries, times, write
 from orgos.files.cache import Cache
 from orgos.files.errors import Problem
 from orgos.files.events import Event, Line
-from orgos.files.journal_index import JournalIndex
+from orgos.files.journal_index import PROBLEMS_KEPT, JournalIndex
 from orgos.files.queries import Bookmark, Sql, Where
 from orgos.files.renames import Renames
 from orgos.files.stored import JsonObject, MalformedError
@@ -138,6 +139,19 @@ class Journal:
 
     def problems(self) -> list[Problem]:
         return self.cache.attempt(self._index.problems)
+
+    def malformed_lines(self) -> list[Problem]:
+        """A problem for each line that did not fit its event, of those that were read so far."""
+        problems = []
+        for event_id in sorted(self.malformed)[:PROBLEMS_KEPT]:
+            place = self.cache.attempt(partial(self._index.place_of, event_id))
+            path, line = place or (self._folder, None)
+            message = (
+                f"the event {event_id} has a value that is missing or of the wrong kind, "
+                "and is skipped where that is needed. Mend the line."
+            )
+            problems.append(Problem(path, line, "warning", message))
+        return problems
 
     def append(self, machine: str | None, at: float, entries: Sequence[JsonObject]) -> str:
         """Write events and return the last one's id. With no machine they reach only the index."""

@@ -72,6 +72,17 @@ class JournalIndex:
             for line in indexed.damaged
         ]
 
+    def place_of(self, event_id: str) -> tuple[str, int] | None:
+        """The path and number of an event's line. None if it is in no file."""
+        query = "SELECT file, start FROM events WHERE id = ? AND unwritten IS NULL"
+        row = self.connect().execute(query, (event_id,)).fetchone()
+        if row is None:
+            return None
+        file, start = row
+        path = list(self._files)[file]
+        with write.failing("read", self._root / path), (self._root / path).open("rb") as opened:
+            return path, opened.read(start).count(b"\n") + 1
+
     def read_line(self, file: int, start: int, size: int) -> str:
         """The text that a row points at."""
         first, block = self._blocks.get(file, (0, b""))

@@ -209,6 +209,26 @@ def test_a_damaged_value_in_the_journal_is_named_and_all_else_goes_on(office, fi
     office.run("brief")
 
 
+@pytest.mark.parametrize("damage", ['"max_tokens": "lots"', '"day": 7'])
+@pytest.mark.parametrize("has_ended", [True, False])
+def test_damaged_data_of_a_run_is_named_by_its_line_and_all_else_goes_on(plant, damage, has_ended):
+    plant.run("run", "cmo")
+    plant.run("run", "cto")
+    (month,) = plant.root.glob("company/journal/*/*.jsonl")
+    lines = month.read_text().splitlines(keepends=True)
+    number = max(number for number, line in enumerate(lines, 1) if '"run.started"' in line)
+    lines[number - 1] = lines[number - 1].removesuffix("}}\n") + f", {damage}}}}}\n"
+    month.write_text("".join(lines if has_ended else lines[:number]))
+    shutil.rmtree(plant.root / ".orgos")
+    place = f"{month.relative_to(plant.root)}:{number}:"
+    costs = plant.run("costs")
+    assert "cmo" in costs.out and place in costs.err
+    assert place in plant.run("check").out and place in plant.run("brief").out
+    plant.urgent("cpo")
+    plant.run("tick")
+    assert plant.woken[-1] == "cpo"
+
+
 def test_missed_slots_with_a_damaged_zone_are_still_listed(plant):
     plant.jobs('hourly: {cron: "0 * * * *", role: cto}')
     plant.ticks(2, hours=3)

@@ -12,6 +12,7 @@ from orgos.adapters.agents.events import RunnerReport
 from orgos.adapters.agents.kinds import runner_kinds
 from orgos.adapters.agents.run_alerts import GATE_REMEDY, UNASKED_REMEDY
 from orgos.core.company import Company
+from orgos.core.schedule import runs
 from orgos.core.schedule.events import RunEnded
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.doctor.findings import Finding
@@ -36,7 +37,7 @@ def check_gate(company: Company) -> list[Finding]:
 def _check_last_runs(snap: Snapshot) -> Iterator[Finding]:
     last_runs: dict[str, tuple[str, RunnerReport]] = {}
     for ended in snap.journal.select(RunEnded, Where(nested_key="gate"), newest=_RUNS_READ):
-        report = RunnerReport.load(ended.data or {})
+        report = runs.read_data(snap, runs.find(snap, ended.run), RunnerReport)
         if report.gate and report.runner:
             last_runs[report.runner] = (ended.run, report)
     for name, (run_id, report) in last_runs.items():

@@ -3,7 +3,7 @@
 from orgos.adapters.agents import worktree
 from orgos.adapters.agents.events import RunnerReport
 from orgos.core.schedule import runs
-from orgos.core.schedule.runs import Run
+from orgos.core.schedule.runs import Run, read_data
 from orgos.core.state import alerts
 from orgos.core.state.transaction import Transaction
 from orgos.files import text
@@ -14,7 +14,7 @@ _WARNINGS_LENGTH = 400
 
 
 def raise_alerts(tx: Transaction, run: Run) -> None:
-    report = RunnerReport.load(run.data)
+    report = read_data(tx, run, RunnerReport)
     if report.gate == "missing":
         message = f"The gate did not load in run {run.id}, so nothing that {run.role} did was checked."
         alerts.raise_alert(tx, f"ungated-{run.role}", f"{message} {GATE_REMEDY}")

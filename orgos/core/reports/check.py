@@ -18,8 +18,6 @@ from orgos.files.errors import OrgosError, Problem
 from orgos.files.ledger import SKEW
 from orgos.files.queries import Where
 
-_MAX_NAMED_EVENTS = 5
-
 
 def problems(snap: Snapshot) -> list[Problem]:
     """Every problem, errors first. Get it with `snap.memo(problems)`."""
@@ -207,10 +205,7 @@ def _journal_problems(snap: Snapshot) -> Iterator[Problem]:
             f"{events} dated in the future, which count as no boot and repeat no slot. Check the clocks."
         )
         yield Problem(JOURNAL, None, "warning", message)
-    if snap.ledger.malformed:
-        ids = ", ".join(sorted(snap.ledger.malformed)[:_MAX_NAMED_EVENTS])
-        message = f"the events {ids} lack fields that their kind needs, and are skipped."
-        yield Problem(JOURNAL, None, "warning", message)
+    yield from snap.journal.malformed_lines()
     if snap.rewound:
         yield Problem(JOURNAL, None, "warning", alerts.REWOUND)
 

@@ -7,7 +7,7 @@ from orgos.core.runner import tick
 from orgos.core.schedule import dispatch, due, jobs, runs
 from orgos.core.schedule.events import KeptPrompt
 from orgos.core.schedule.requests import Request
-from orgos.core.schedule.runs import RUNS, SLOTS, Run
+from orgos.core.schedule.runs import RUNS, SLOTS, Run, read_data
 from orgos.core.state import machines
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
@@ -85,7 +85,7 @@ def _repeat(tx: Transaction, run: Run) -> Request:
         return _repeat_in_slot(tx, run, run.slot, request)
     tick.require_here(tx, tx.team.role(run.role))
     # A run that a signal woke had no prompt.
-    prompt = "" if run.why == "wake" else KeptPrompt.load(run.data).prompt
+    prompt = "" if run.why == "wake" else read_data(tx, run, KeptPrompt).prompt
     if prompt is None:
         remedy = command("run", run.role, "--prompt TEXT")
         raise OrgosError(f"the prompt of {run.id} was not kept, so it cannot be repeated. Use: {remedy}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict, TypeVar
 from zoneinfo import ZoneInfo
 
 from orgos.core.schedule import cron
@@ -22,7 +22,9 @@ from orgos.files import times
 from orgos.files.errors import OrgosError
 from orgos.files.ledger import SKEW, Topic
 from orgos.files.queries import PRESENT, Where
-from orgos.files.stored import JsonObject
+from orgos.files.stored import JsonObject, MalformedError, Stored
+
+_Data = TypeVar("_Data", bound=Stored)
 
 
 class Run(NamedTuple):
@@ -259,6 +261,19 @@ def history(snap: Snapshot, since: float = 0) -> list[Run]:
         for run in made:
             missed.pop(slot_id(run.job, run.slot or 0), None)
     return sorted([*missed.values(), *made], key=lambda run: run.listed_at)
+
+
+def read_data(snap: Snapshot, run: Run, kind: type[_Data]) -> _Data:
+    """A feature's own fields of a run. Where they are damaged it gets its defaults, and the line is reported."""
+    try:
+        return kind.load(run.data)
+    except MalformedError:
+        for event in snap.ledger.events(RUNS, run.id):
+            try:
+                kind.load(event.data or {})
+            except MalformedError:
+                snap.ledger.malformed.add(event.id)
+        return kind.load({})
 
 
 def find(snap: Snapshot, name: str) -> Run:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from orgos.core.runner import runners
 from orgos.core.schedule.requests import Request, Veto
-from orgos.core.schedule.runs import RUNS, Run
+from orgos.core.schedule.runs import RUNS, Run, read_data
 from orgos.core.state import alerts, settings
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -75,6 +75,7 @@ def reserve(snap: Snapshot, request: Request) -> Reservation:
         caps[budget.measure] = min(caps[budget.measure], left)
     return Reservation(
         day=spend.day(snap),
+        utc_offset=spend.utc_offset(snap) or None,
         max_seconds=_stored_cap(caps["minutes"] * times.MINUTE),
         max_tokens=_stored_cap(caps["tokens"]),
         max_usd=_stored_cap(caps["usd"]),
@@ -204,13 +205,13 @@ def _reserved(snap: Snapshot) -> dict[Measure, dict[str, float]]:
     reserved: dict[Measure, dict[str, float]] = {measure: {} for measure in MEASURES}
     for run in snap.ledger.live(RUNS).values():
         if run.role:
-            for measure, cap in _reserved_for(run).items():
+            for measure, cap in _reserved_for(snap, run).items():
                 reserved[measure][run.role] = reserved[measure].get(run.role, 0) + cap
     return reserved
 
 
-def _reserved_for(run: Run) -> Caps:
-    reservation = Reservation.load(run.data)
+def _reserved_for(snap: Snapshot, run: Run) -> Caps:
+    reservation = read_data(snap, run, Reservation)
     return {
         "runs": 1,
         "minutes": (reservation.max_seconds or 0) / times.MINUTE,

@@ -43,6 +43,7 @@ class Reservation(Stored):
     """In the data of a role's run: the day that it counts on, and its caps. None is unlimited."""
 
     day: str | None = None
+    utc_offset: float | None = None  # seconds by which the company's zone was ahead of UTC
     max_seconds: float | None = None
     max_tokens: float | None = None
     max_usd: float | None = None

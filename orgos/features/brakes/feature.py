@@ -33,10 +33,9 @@ class Brakes(Feature):
 
     @override
     def take_back(self, tx: Transaction, ahead: Where) -> Iterable[Event]:
-        from orgos.features.brakes.events import BrakeApplied
+        from orgos.features.brakes import wrong_clock
 
-        # One that ends by the wrong clock would hold for as long as that was ahead.
-        return [applied for applied in tx.journal.select(BrakeApplied, ahead) if applied.until]
+        return wrong_clock.void_events(tx, ahead)
 
     @override
     def role_retired(self, tx: Transaction, role: str) -> None:
@@ -135,6 +134,8 @@ class Brakes(Feature):
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
-        from orgos.features.brakes import limits
+        from orgos.features.brakes import limits, spend
 
+        # Folding finds each damaged line whose run the budgets do not count, and the core then names it.
+        snap.ledger.live(spend.ACCOUNTS)
         return limits.problems(snap)

@@ -11,7 +11,7 @@ from itertools import groupby
 from orgos.core.schedule import due, forecast
 from orgos.core.schedule.events import RunEnded, RunStarted
 from orgos.core.schedule.requests import Request, Veto
-from orgos.core.schedule.runs import RUNS, Run
+from orgos.core.schedule.runs import RUNS, Run, read_data
 from orgos.core.signals import inbox
 from orgos.core.signals.events import SignalMet
 from orgos.core.signals.lifecycle import Signal
@@ -42,7 +42,7 @@ def trace(snap: Snapshot, request: Request) -> Lineage:
 
 
 def brake_if_loop(tx: Transaction, run: Run) -> None:
-    roles = _roles_in_loop(run)
+    roles = _roles_in_loop(tx, run)
     if not roles:
         return
     if len(roles) == 1:
@@ -93,7 +93,7 @@ def _chains_to(snap: Snapshot, role: Role) -> Iterator[_Chain]:
     for signal in unsigned[-_UNSIGNED_TRACED:]:
         for run in _runs_going_when_met(snap, signal):
             if run.role != role.id or forecast.wakes(snap, signal, role):
-                yield _chain_through(run)
+                yield _chain_through(snap, run)
 
 
 def _can_feed_loop(snap: Snapshot, signal: Signal, role: Role) -> bool:
@@ -103,8 +103,8 @@ def _can_feed_loop(snap: Snapshot, signal: Signal, role: Role) -> bool:
     return snap.now - signal.met <= times.HOUR or forecast.wakes(snap, signal, role)
 
 
-def _chain_through(run: Run) -> _Chain:
-    return (*Lineage.load(run.data).chain, run.role)
+def _chain_through(snap: Snapshot, run: Run) -> _Chain:
+    return (*read_data(snap, run, Lineage).chain, run.role)
 
 
 def _chain_of_sender(snap: Snapshot, sender: str, signal: Signal) -> _Chain:
@@ -118,13 +118,13 @@ def _chain_of_sender(snap: Snapshot, sender: str, signal: Signal) -> _Chain:
     for started in snap.journal.select(RunStarted, day_before, newest=1):
         run = snap.ledger.get(RUNS, started.run)
         if run and signal.met <= (run.ended or snap.now):
-            return _chain_through(run)
+            return _chain_through(snap, run)
     return ()
 
 
-def _roles_in_loop(run: Run) -> list[str]:
+def _roles_in_loop(snap: Snapshot, run: Run) -> list[str]:
     """The roles of the loop that this run is a late round of, if it is."""
-    chain = Lineage.load(run.data).chain
+    chain = read_data(snap, run, Lineage).chain
     if chain[-MAX_OWN_ROUNDS:] == (run.role,) * MAX_OWN_ROUNDS:
         return [run.role]
     # Runs of one role in a row are one turn, and the last turn is this run's.
@@ -142,7 +142,7 @@ def _possible_senders(snap: Snapshot, signal: Signal, recipient: str) -> list[st
         return [snap.team.find(signal.sender)]
     runs = _runs_going_when_met(snap, signal)
     if forecast.wakes(snap, signal, snap.team.roles[recipient]):
-        runs = [run for run in runs if run.why == "wake" and _roles_in_loop(run)]
+        runs = [run for run in runs if run.why == "wake" and _roles_in_loop(snap, run)]
     return [run.role for run in runs]
 
 

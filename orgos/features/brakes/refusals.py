@@ -2,7 +2,7 @@
 
 from orgos.core.runner import runners
 from orgos.core.schedule.requests import Request, Veto
-from orgos.core.schedule.runs import Run
+from orgos.core.schedule.runs import Run, read_data
 from orgos.core.state.settings import Runner
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -36,7 +36,7 @@ def available_runners(snap: Snapshot, name: str) -> dict[str, Runner]:
 
 def update_brakes(tx: Transaction, run: Run) -> None:
     """A brake is kept past its end until a run gets through, so that a failed try tells nobody twice."""
-    report = QuotaReport.load(run.data)
+    report = read_data(tx, run, QuotaReport)
     if report.quota_until is not None:
         brake_runner(tx, report, run.reason)
     elif run.outcome == "ok":

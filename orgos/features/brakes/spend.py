@@ -1,16 +1,19 @@
 """What has been spent, by role and day."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import NamedTuple, TypedDict
 
 from orgos.core.schedule.events import RunEnded, RunStarted
-from orgos.core.schedule.runs import RUNS, Run
+from orgos.core.schedule.runs import RUNS, Run, read_data
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.brakes.events import Reservation
 from orgos.features.brakes.limits import Measure
 from orgos.files import times
 from orgos.files.ledger import Topic
+from orgos.files.stored import MalformedError
 
+_DATE = "%Y-%m-%d"
 _DAYS_KEPT = 62  # for each role: this month's and the last
 
 
@@ -81,7 +84,22 @@ class CostRow(TallyJson):
 
 def day(snap: Snapshot, at: float | None = None) -> str:
     """The date at that time, or now, in the company's zone."""
-    return times.show(at or snap.now, snap.zone, "%Y-%m-%d")
+    return times.show(at or snap.now, snap.zone, _DATE)
+
+
+def utc_offset(snap: Snapshot) -> float:
+    offset = datetime.fromtimestamp(snap.now, snap.zone).utcoffset()
+    return offset.total_seconds() if offset else 0
+
+
+def _day_counted(reserved: Reservation, started: float) -> str:
+    """The day that a run was reserved on, or the day of the correction where a wrong clock gave that."""
+    assert reserved.day
+    local_time = started + (reserved.utc_offset or 0)
+    # A day's margin, since older runs have no offset.
+    if reserved.day <= times.show(local_time + times.DAY, UTC, _DATE):
+        return reserved.day
+    return times.show(local_time, UTC, _DATE)
 
 
 def month_of(date: str) -> str:
@@ -111,7 +129,8 @@ def _fold(old: Account | None, event: RunStarted | RunEnded, key: str) -> Accoun
         reserved = Reservation.load(event.data or {})
         if reserved.day is None:
             return old
-        opened = _OpenRun(day=reserved.day, started=event.at, max_seconds=reserved.max_seconds or 0)
+        date = _day_counted(reserved, event.at)
+        opened = _OpenRun(day=date, started=event.at, max_seconds=reserved.max_seconds or 0)
         return account._replace(running=account.running | {event.run: opened})
     if event.run not in account.running:
         return old  # it was refused, or has ended before
@@ -144,16 +163,22 @@ ACCOUNTS: Topic[Account, RunStarted | RunEnded] = Topic(
 
 def costs(snap: Snapshot, since: float) -> list[CostRow]:
     """A row for each role and day on which it ran. Tokens and dollars that no run reported are None."""
-    return costs_of(snap.ledger.history(RUNS, since).values())
+    history = snap.ledger.history(RUNS, since).values()
+    # Read through the snapshot, a damaged reservation has its line reported.
+    return costs_of(run for run in history if read_data(snap, run, Reservation).day)
 
 
 def costs_of(runs: Iterable[Run]) -> list[CostRow]:
     tallies: dict[tuple[str, str], list[Tally]] = {}
     for run in runs:
-        reserved = Reservation.load(run.data)
+        try:
+            reserved = Reservation.load(run.data)
+        except MalformedError:
+            continue  # `check` names its line
         if run.ended and reserved.day:
             tally = _tally_run(run.ended - run.started, reserved.max_seconds or 0, run.tokens, run.cost_usd)
-            tallies.setdefault((reserved.day, run.role), []).append(tally)
+            date = _day_counted(reserved, run.started)
+            tallies.setdefault((date, run.role), []).append(tally)
     return [
         {"day": date, "role": role, **as_json(_add_up(tallies[date, role]))} for date, role in sorted(tallies)
     ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from orgos.core.schedule import due, forecast, jobs
 from orgos.core.schedule.events import RunStarted
 from orgos.core.schedule.requests import Request
-from orgos.core.schedule.runs import RUNS, Run
+from orgos.core.schedule.runs import RUNS, Run, read_data
 from orgos.core.signals import inbox
 from orgos.core.signals.events import Consuming
 from orgos.core.signals.lifecycle import Signal
@@ -103,7 +103,8 @@ def requests(snap: Snapshot) -> list[Request]:
     """The roles to wake now, on this machine."""
     if not snap.settings.runners:
         return []
-    running = {run.role: WakingSignals.load(run.data).signals for run in snap.ledger.live(RUNS).values()}
+    going = list(snap.ledger.live(RUNS).values())
+    running = {run.role: read_data(snap, run, WakingSignals).signals for run in going}
     chosen: dict[str, Request] = {}
     for wake in pending_wakes(snap):
         is_taken = any(role in chosen or wake.signal.id in running.get(role, ()) for role in wake.roles)
@@ -133,8 +134,8 @@ def waking_signals(snap: Snapshot, request: Request) -> WakingSignals:
 
 
 def record_if_unanswered(tx: Transaction, run: Run) -> None:
-    signals = WakingSignals.load(run.data).signals
-    if not signals or QuotaReport.load(run.data).quota_until:
+    signals = read_data(tx, run, WakingSignals).signals
+    if not signals or read_data(tx, run, QuotaReport).quota_until:
         return
     still_open = {signal.id for signal in inbox.open_for(tx, run.role)}
     if still_open.issuperset(signals) and not _consumed_anything(tx, run):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from orgos.core.runner import logs, runners
 from orgos.core.schedule import dispatch, due, jobs, runs
 from orgos.core.schedule.requests import Request
-from orgos.core.schedule.runs import RUNS, Run
+from orgos.core.schedule.runs import RUNS, Run, read_data
 from orgos.core.signals.drafts import Draft
 from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot, command
@@ -42,7 +42,7 @@ def next_request(snap: Snapshot, meeting: Meeting) -> Request | None:
 
 def record_result(tx: Transaction, run: Run) -> None:
     """Put what an ended run said into its meeting, unless it is there."""
-    data = TurnData.load(run.data)
+    data = read_data(tx, run, TurnData)
     meeting = record.find(tx, data.meeting)
     kind, words = _result_of(tx, run)
     is_recorded = any((turn.run, turn.kind) == (run.id, kind) for turn in meeting.turns)
@@ -85,7 +85,7 @@ def _collect_results(tx: Transaction, meeting: Meeting) -> None:
             record_result(tx, run)  # its scheduler was killed just after the run's end
         elif not is_ours:
             silence = f"{run.machine} never reported how its run ended."
-            _record_turn(tx, meeting, TurnData.load(run.data), kind="absent", words=silence, run=run.id)
+            _record_turn(tx, meeting, read_data(tx, run, TurnData), kind="absent", words=silence, run=run.id)
 
 
 def _skip_if_unable(tx: Transaction, meeting: Meeting) -> None:

@@ -2,7 +2,7 @@
 
 from orgos.core.runner import logs
 from orgos.core.schedule import forecast, jobs, runs
-from orgos.core.schedule.runs import Run
+from orgos.core.schedule.runs import Run, read_data
 from orgos.core.signals import actions, inbox, routing, threads
 from orgos.core.signals.drafts import Draft
 from orgos.core.signals.lifecycle import Signal
@@ -50,7 +50,7 @@ def _requests_of(snap: Snapshot, run: Run) -> list[Signal]:
     ids = [signal_id for boot in boots for signal_id in boot.signals]
     if not boots:
         ids = [signal.id for signal in inbox.open_for(snap, run.role)]
-    if turn := TalkRun.load(run.data).talk_turn:
+    if turn := read_data(snap, run, TalkRun).talk_turn:
         ids.append(turn)  # its prompt had it, even if a full inbox kept it out of step 5
     given = (inbox.get(snap, signal_id) for signal_id in dict.fromkeys(ids))
     return [signal for signal in given if signal and threads.is_founders_request(snap, signal)]
@@ -60,7 +60,7 @@ def _turn_being_answered(snap: Snapshot, run: Run, requests: list[Signal]) -> Si
     """The turn that the run's last words are for. A job's are about something else."""
     if run.outcome != "ok":
         return None
-    if turn := TalkRun.load(run.data).talk_turn:
+    if turn := read_data(snap, run, TalkRun).talk_turn:
         return inbox.get(snap, turn)
     if run.why != "wake":
         return None

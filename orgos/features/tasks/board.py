@@ -76,7 +76,8 @@ class Board:
                 self.unreadable[task_id] = file.error
         for task_id, attempts in snap.ledger.live(ATTEMPTS).items():
             if task_id in self.tasks:
-                self.tasks[task_id] = self._unless_lapsed(self.tasks[task_id]._replace(attempts=attempts))
+                bounded = expiry.with_bounded_times(self.workflow.rules, attempts)
+                self.tasks[task_id] = self._unless_lapsed(self.tasks[task_id]._replace(attempts=bounded))
 
     def find(self, name: str) -> Task:
         """The task that an id, a unique prefix or a path names."""
@@ -304,6 +305,7 @@ class Board:
         note = f"the lease of {task.lease.holder} ran out"
         # The delay before a retry counts from the lease's end, however late that is noticed.
         release = expiry.release_event(self.workflow.rules, task.attempts, how="dead", at=end, note=note)
+        release = release.replace(ran_out=end)
         self.lapsed.append((task, release))
         written = task.header.with_keys(self.keys_to_restore(task))
         return task._replace(

@@ -13,6 +13,7 @@ Verdict = Literal["pass", "fail"]
 # How a lease ends: given back, given back as a failure, left by a holder that died, or outbid.
 Ending = Literal["released", "failed", "dead", "lost"]
 COSTS_AN_ATTEMPT: tuple[Ending, ...] = ("failed", "dead")
+_ROUNDING_SECONDS = 1  # a stored time is cut short
 
 
 def _load_keys(stored: JsonObject) -> HeaderKeys:
@@ -119,6 +120,11 @@ class TaskReleased(TaskChange, name="task.released"):
     holder: ActorId | None = None
     not_before: Instant | None = None  # after a lost attempt: when the task comes back
     dead_letter: bool | None = None  # that attempt was its last
+    ran_out: Instant | None = None  # the lease's end, where that is why it was taken back
+
+    def is_premature(self, at: float) -> bool:
+        """Whether the lease still held at that time, as when a wrong clock's event has been dated anew."""
+        return self.ran_out is not None and self.ran_out > at + _ROUNDING_SECONDS
 
 
 class TaskRetried(TaskEvent, name="task.retried"):

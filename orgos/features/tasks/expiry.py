@@ -12,6 +12,7 @@ from orgos.features.tasks.workflow import WorkflowFile
 from orgos.files import lock, text, times, write
 from orgos.files.errors import OrgosError
 
+_WRONG_CLOCK = times.DAY  # an end that is later than the workflow allows by more than this is not believed
 _DELAY_GROWTH = 4  # each delay is this many times the last
 _MAX_GROWTH_STEPS = 20  # far past the longest delay; it keeps the number within a float
 
@@ -35,9 +36,25 @@ def end_of(snap: Snapshot, lease: Lease) -> float:
     # With no heartbeat, or a damaged one, the journal's time stands.
     with suppress(OrgosError, ValueError):
         lease_id, until = text.read(snap.clone.own, _heartbeat_path(lease.task)).split()
-        if lease_id == lease.id:  # an earlier holder's heartbeat extends nothing
+        # An earlier holder's heartbeat extends nothing, and nor does one that a wrong clock dated.
+        latest = snap.now + (lease.until - lease.since) + _WRONG_CLOCK
+        if lease_id == lease.id and times.from_iso(until) <= latest:
             return times.from_iso(until)
     return lease.until
+
+
+def with_bounded_times(rules: WorkflowFile, attempts: Attempts) -> Attempts:
+    """A claim or a failure under a clock that was far ahead counts from the correction, and so does its end."""
+    leases = tuple(
+        lease._replace(until=_bounded(lease.until, expected=lease.since + rules.lease))
+        for lease in attempts.leases
+    )
+    comes_back = attempts.last_lost_at + _retry_delay(rules, attempts.failures - 1)
+    return attempts._replace(leases=leases, not_before=_bounded(attempts.not_before, expected=comes_back))
+
+
+def _bounded(journalled: float, *, expected: float) -> float:
+    return expected if journalled > expected + _WRONG_CLOCK else journalled
 
 
 def release_event(

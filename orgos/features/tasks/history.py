@@ -79,7 +79,7 @@ class Attempts(NamedTuple):
     def after_release(self, release: TaskReleased, at: float) -> "Attempts":
         released = self.without(release.lease)
         # Two clones may both report one death, and the second report costs nothing.
-        if released.leases == self.leases or release.how not in COSTS_AN_ATTEMPT:
+        if released.leases == self.leases or release.how not in COSTS_AN_ATTEMPT or release.is_premature(at):
             return released
         return released._replace(
             failures=self.failures + 1,

@@ -8,6 +8,7 @@ from itertools import count
 
 import pytest
 
+from orgos.core.schedule.dispatch import Result
 from tests import crash
 
 DAILY = "daily: {cron: 0 16 * * *, role: cto, prompt: Go.}"
@@ -92,6 +93,87 @@ def test_a_goal_and_an_absence_that_a_wrong_clock_ended_go_on(office):
     tick_at(office, "09:05")
     assert (office.json("goal", "list")[0]["state"], office.signals()) == ("on-track", {})
     assert "away" in office.run("status").out.lower()
+
+
+def test_a_lease_that_a_wrong_clock_ended_costs_no_attempt(office):
+    office.write("protocols/workflow.yaml", "attempts: 1\n")
+    office.write("company/tasks/feed.md", "Mend the feed\n")
+    office.act("cto", "task", "claim", "feed")
+    office.act("cto", "task", "heartbeat", "feed", "--checkpoint", "Half done")
+    tick_at(office, "2027-04-06T09:00")
+    assert office.json("task", "show", "feed")["dead_letter"]
+    tick_at(office, "09:05")
+    assert office.json("brief")["queue"] == []
+    task = office.act("cto", "task", "claim", "feed")
+    assert (task["failures"], task["checkpoint"]) == (0, "Half done")
+
+
+def test_a_lease_and_a_delay_from_a_wrong_clock_do_not_last_a_year(office):
+    for name in ("held", "failed"):
+        office.write(f"company/tasks/{name}.md", "Mend it\n")
+    tick_at(office, "09:00", "2027-04-06T09:00")
+    office.act("cmo", "task", "claim", "failed")
+    office.act("cmo", "task", "release", "failed", "--failed")
+    office.act("cto", "task", "claim", "held")
+    office.act("cto", "task", "heartbeat", "held")
+    tick_at(office, "09:05")
+    assert office.json("task", "show", "held")["lease"]["until"] == "2026-04-06T09:35:00+00:00"
+    tick_at(office, "09:40")
+    assert office.json("task", "show", "held")["lease"] is None
+    assert office.act("cmo", "task", "claim", "failed")["failures"] == 1
+
+
+def test_what_was_spent_under_a_wrong_clock_counts_on_the_companys_real_day(plant):
+    plant.write("company/company.yaml", plant.read("company/company.yaml").replace("UTC", "Pacific/Honolulu"))
+    plant.header("cto", "budget: {day: {usd: 1}}")
+    plant.work = lambda run: Result("ok", cost_usd=1)
+    plant.send("cmo", "Before", "--expires", "never")
+    plant.later(days=365)
+    plant.run("run", "cto")
+    tick_at(plant, "09:05")  # still 5 April there
+    assert [(row["day"], row["cost_usd"]) for row in plant.json("costs")] == [("2026-04-05", 1)]
+    assert plant.json("run", "cto", code=1)["outcome"] == "blocked"
+
+
+def spend_the_budget(plant):
+    plant.header("cto", "budget: {day: {usd: 1}}")
+    plant.work = lambda run: Result("ok", cost_usd=2)
+    plant.run("run", "cto")
+    return "budget:role:cto"
+
+
+def spend_the_quota(plant):
+    reset = plant.now + timedelta(hours=4)
+    plant.work = lambda run: Result("failed", data={"runner": "default", "quota_until": reset.isoformat()})
+    plant.run("run", "cto", code=1)
+    return "quota:runner:default"
+
+
+@pytest.mark.parametrize("spend", [spend_the_budget, spend_the_quota])
+def test_a_brake_that_lapsed_by_a_wrong_clock_holds_again(plant, spend):
+    brake = spend(plant)
+    tick_at(plant, "2027-04-06T09:00")
+    assert plant.brakes() == []
+    tick_at(plant, "09:05")
+    assert plant.brakes() == [brake]
+    tick_at(plant, "2026-04-07T09:00")
+    assert plant.brakes() == []
+
+
+@pytest.mark.parametrize("notice_closed", [False, True])
+@pytest.mark.parametrize("spend", [spend_the_budget, spend_the_quota])
+def test_a_brake_from_a_wrong_clock_does_not_hold_for_a_year(plant, spend, notice_closed):
+    plant.send("cmo", "Before", "--expires", "never")
+    plant.later(days=365)
+    brake = spend(plant)
+    assert plant.brakes() == [brake]
+    if notice_closed:
+        (notice,) = plant.signals("--for", "founder")
+        plant.act("founder", "signal", "done", notice)
+    tick_at(plant, "09:05", "2026-04-07T09:00")
+    assert plant.brakes() == []
+    plant.work = plant.consume
+    assert plant.json("run", "cto")["outcome"] == "ok"
 
 
 def test_a_company_that_was_off_for_months_goes_on(plant):
