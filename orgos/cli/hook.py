@@ -78,6 +78,7 @@ def respond(argv: list[str], before_acting: Callable[[], object] = lambda: None)
 
 
 def _answer(payload: Mapping[str, object], flags: dict[str, str], before_acting: Callable[[], object]) -> int:
+    from orgos.features.gate import targets
     from orgos.features.gate.calls import read_call
     from orgos.features.gate.judge import judge_in_company
 
@@ -85,8 +86,14 @@ def _answer(payload: Mapping[str, object], flags: dict[str, str], before_acting:
     call = read_call(payload)
     role = os.environ.get("ORGOS_ROLE") or flags.get("--as")
     site, verdict = judge_in_company(root, call, role)
+
+    def let_through() -> int:
+        if mark := flags.get("--mark"):
+            targets.note(mark, verdict.steps)
+        return PASS
+
     if verdict.outcome == "pass" and not verdict.checks:
-        return PASS  # nearly every call ends here, and has not loaded the core or another feature
+        return let_through()  # nearly every call ends here, and has not loaded the core or another feature
     before_acting()
     from orgos import app
     from orgos.features.gate import holding
@@ -98,7 +105,7 @@ def _answer(payload: Mapping[str, object], flags: dict[str, str], before_acting:
             _have_claude_ask(prompt)
         return PASS  # Claude Code reads the printed answer only after exit 0
     objection = holding.objection_for_agent(app.open_company(root), call, site, verdict)
-    return _block(objection) if objection else PASS
+    return _block(objection) if objection else let_through()
 
 
 def _company_root(option: str | None) -> str:

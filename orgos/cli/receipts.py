@@ -24,9 +24,22 @@ if TYPE_CHECKING:
     help="Restore this file or folder too, though the change may be another's. Repeatable.",
 )
 @click.option("--all-files", is_flag=True, help="Restore every such file too.")
+@click.option(
+    "--keep",
+    multiple=True,
+    metavar="PATH",
+    help="Leave this file or folder as it is, such as one that you edited. Repeatable.",
+)
 @click.option("--dry-run", is_flag=True, help="List what it would undo and keep, and change nothing.")
 def undo_(
-    call: Call, run_id: str, *, note: str, files: tuple[str, ...], all_files: bool, dry_run: bool
+    call: Call,
+    run_id: str,
+    *,
+    note: str,
+    files: tuple[str, ...],
+    all_files: bool,
+    keep: tuple[str, ...],
+    dry_run: bool,
 ) -> None:
     """Take back what a run did. For the founder.
 
@@ -43,29 +56,31 @@ def undo_(
     note = text_or_stdin(note)
     with call.read() as snap:
         paths = [undo.path_from_root(snap, typed) for typed in files]
+        spared = [undo.path_from_root(snap, typed) for typed in keep]
         if dry_run:
-            planned = undo.preview(snap, run_id, files=paths, all_files=all_files, note=note)
+            planned = undo.preview(snap, run_id, files=paths, all_files=all_files, keep=spared, note=note)
             call.show(planned, _describe(planned, dry_run=True))
             return
     if is_interactive() and call.actor() == FOUNDER and not (files or all_files or call.json):
-        paths = _ask_about_doubtful_files(call, run_id)
+        paths = _ask_about_doubtful_files(call, run_id, spared)
     with call.act() as tx:
-        done = undo.undo(tx, run_id, files=paths, all_files=all_files, note=note)
+        done = undo.undo(tx, run_id, files=paths, all_files=all_files, keep=spared, note=note)
     call.show(done, _describe(done, dry_run=False))
 
 
-def _ask_about_doubtful_files(call: Call, run_id: str) -> list[str]:
+def _ask_about_doubtful_files(call: Call, run_id: str, spared: list[str]) -> list[str]:
     """The paths that the founder confirms. No lock is held while they think."""
     from orgos.features.receipts import showing, undo
 
     with call.read() as snap:
-        planned = undo.preview(snap, run_id)
+        planned = undo.preview(snap, run_id, keep=spared)
     paths = planned["unconfirmed"]
     if not paths:
         return []
     lines = (f"{kept['what']}: {kept['why']}" for kept in planned["kept"] if kept["what"] in paths)
     say(showing.section("These changes may not be the run's", lines))
-    is_confirmed = click.confirm("Put these files back too, as they were before the run?", err=True)
+    question = "Put these files back too, as they were before the run? The rest is undone either way"
+    is_confirmed = click.confirm(question, err=True)
     return paths if is_confirmed else []
 
 

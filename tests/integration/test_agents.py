@@ -82,6 +82,15 @@ class RealCli(Contract):
         bench.orgos("runs", "undo", run["id"], "--as", "founder")
         assert (file.read_text(), bench.orgos("decision", "list")) == ("ada\n", [])
 
+    def test_its_receipt_doubts_a_change_that_none_of_its_calls_names(self, bench):
+        (bench.workdir / "build.sh").write_text("echo built > built.txt\n")
+        run = bench.run("echo new > named.txt", "sh build.sh")
+        files = bench.orgos("runs", "show", run["id"])["receipt"]["files"]
+        assert {it["path"]: bool(it["doubt"]) for it in files} == {
+            "../my app/named.txt": False,
+            "../my app/built.txt": True,
+        }
+
     def test_a_role_without_a_shell_works_through_its_mcp_servers(self, bench):
         script = bench.office.write("echo_server.py", ECHO_SERVER)
         bench.env["ECHO_NAME"] = "from-the-environment"

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from orgos.adapters.agents import begun
 from orgos.adapters.agents.events import RunnerReport
-from orgos.adapters.agents.plan import GATE_MARK
 from orgos.core.runner.assignment import Assignment
 from orgos.core.schedule.dispatch import Result
 from orgos.core.schedule.requests import Spent
 from orgos.features.brakes import refusals
 from orgos.features.brakes.events import QuotaReport, Reservation
+from orgos.features.gate.targets import GATE_MARK
 
 _TAKEN_OVER = (
     "\n\nAnother agent began this run, and was cut off. Some of the work above may be done, and some signals "

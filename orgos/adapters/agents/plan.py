@@ -12,10 +12,10 @@ from orgos.core.runner.assignment import Assignment
 from orgos.core.state import settings
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.brakes.events import Reservation
+from orgos.features.gate.targets import GATE_MARK
 from orgos.files.errors import OrgosError
 
 T = TypeVar("T")
-GATE_MARK = "gate-loaded"  # a file that the gate leaves in the run's folder
 _PASSED_VARIABLES = ("ORGOS_ROOT", "ORGOS_ROLE", "ORGOS_RUN", "ORGOS_MACHINE", "ORGOS_NOW", "PATH")
 
 

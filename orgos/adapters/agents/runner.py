@@ -8,12 +8,13 @@ from orgos.adapters.agents import context, conversations, fallback, harness, ski
 from orgos.adapters.agents.conversations import Conversation
 from orgos.adapters.agents.events import ConversationState, GateState, RunnerReport
 from orgos.adapters.agents.harness import Setup, Tokens
-from orgos.adapters.agents.plan import GATE_MARK, Plan, make_setup, read_plan
+from orgos.adapters.agents.plan import Plan, make_setup, read_plan
 from orgos.adapters.agents.turns import Turn, take_turn
 from orgos.core.runner import expects
 from orgos.core.runner.assignment import Assignment
 from orgos.core.runner.command import COST_DIGITS
 from orgos.core.schedule.dispatch import Result
+from orgos.features.gate.targets import GATE_MARK
 from orgos.features.knowledge.folders import MEMORY
 from orgos.files import times
 

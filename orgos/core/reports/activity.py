@@ -222,9 +222,15 @@ def _withdrawn(snap: Snapshot, since: Bookmark) -> Iterator[str]:
     journalled = snap.journal.since(since, SignalWithdrawn, newest=5000)
     # A brief that only reads has journalled nothing.
     fresh = [event for event in snap.memo(Reconciliation).events if isinstance(event, SignalWithdrawn)]
+    if not journalled and not fresh:
+        return
+    wanted = set(
+        snap.features.gather(ReportFeature, lambda feature: feature.withdrawn_on_purpose(snap, since))
+    )
     for event in journalled + sorted(fresh, key=lambda event: event.signal):
         signal = inbox.get(snap, event.signal)
-        if signal and signal.end == "withdrawn":  # or else its file has come back
+        # One that has another end has had its file come back.
+        if signal and signal.end == "withdrawn" and signal.id not in wanted:
             words = f"Withdrawn, since its file is gone: {inline(event.title)} ({inline(event.signal)})"
             yield _about_signal(event.signal, words)
 

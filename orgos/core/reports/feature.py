@@ -46,6 +46,10 @@ class ReportFeature(BaseFeature):
         """Types of signal that tell of a failure. Consuming one finishes no work."""
         return ()
 
+    def withdrawn_on_purpose(self, snap: Snapshot, since: Bookmark) -> Iterable[str]:
+        """Ids of the signals whose files it removed at the founder's word, which the brief need not report."""
+        return ()
+
     def status_lines(self, snap: Snapshot) -> Iterable[str]:
         """Its part of `orgos status`."""
         return ()

@@ -49,7 +49,7 @@ def touches(path: str, root: str, area: str, *, recursive: bool = False) -> bool
     """Whether a change to the path, or glob, reaches the area."""
     target, base = _locate(root, area)
     if is_glob(area):
-        if _glob_matches(target, path):
+        if glob_matches(target, path):
             return True
     elif within(path.casefold(), target.casefold()):  # macOS takes `Roles/` for `roles/`
         return True
@@ -60,9 +60,9 @@ def touches(path: str, root: str, area: str, *, recursive: bool = False) -> bool
         return False
     # What is left is a glob, which is tried on the files that the area has now.
     overlaps = within(base, glob_base(path)) or within(glob_base(path), base)
-    if not overlaps or _glob_matches(path, root):
+    if not overlaps or glob_matches(path, root):
         return False
-    return any(_glob_matches(path, file, or_parent=recursive) for file in files_in(root, area))
+    return any(glob_matches(path, file, or_parent=recursive) for file in files_in(root, area))
 
 
 def files_in(root: str, area: str) -> Iterator[str]:
@@ -74,7 +74,7 @@ def files_in(root: str, area: str) -> Iterator[str]:
     for folder, _, names in os.walk(base):
         for name in names:
             path = os.path.join(folder, name)
-            if not is_glob(area) or _glob_matches(target, path):
+            if not is_glob(area) or glob_matches(target, path):
                 yield path
 
 
@@ -98,7 +98,7 @@ def _touches_setting(path: str, setting: str, *, recursive: bool) -> bool:
     return fnmatchcase(name, below.partition("/")[0])
 
 
-def _glob_matches(glob: str, path: str, *, or_parent: bool = True) -> bool:
+def glob_matches(glob: str, path: str, *, or_parent: bool = True) -> bool:
     """Whether the glob names the path or, with `or_parent`, a folder that holds it."""
     names = path.casefold().split("/")
     # How many of the names the glob may have used up so far. With `**` there are several answers.

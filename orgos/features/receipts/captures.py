@@ -3,12 +3,13 @@
 import json
 import os
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from orgos.core.schedule import runs
 from orgos.core.state.clone import Clone
-from orgos.features.receipts import commits, folders
+from orgos.features.receipts import commits, folders, permissions
 from orgos.features.receipts.commits import Commit
 from orgos.features.receipts.folders import Capture
 from orgos.features.receipts.store import Difference, Store
@@ -34,6 +35,9 @@ class Watched(Stored):
     failure: str = ""  # why a capture is missing
     differences: tuple[Difference, ...] = ()
     commits: tuple[Commit, ...] = ()
+    permissions: Mapping[
+        str, int
+    ] = {}  # the unusual ones, before the run; once it has ended, of what changed
 
     def from_root(self, root: Path, path: str) -> str:
         """A path of its captures, as it is seen from the company's root."""
@@ -55,6 +59,18 @@ def read(clone: Clone, run_id: str) -> RunCaptures | None:
         return RunCaptures.load(json.loads(_file(clone, run_id).read_bytes()))
     except (OSError, ValueError, AttributeError):
         return None
+
+
+def permissions_before(clone: Clone, run_id: str) -> dict[str, int]:
+    """The unusual permissions that the run's changed files and their folders had, by their paths from the root."""
+    taken = read(clone, run_id)
+    if taken is None:
+        return {}
+    return {
+        watched.from_root(clone.root, path): mode
+        for watched in taken.folders
+        for path, mode in watched.permissions.items()
+    }
 
 
 def take_before(clone: Clone, run_id: str, workdir: Path) -> None:
@@ -110,9 +126,10 @@ def _before(store: Store, root: Path, folder: Path) -> Watched:
         tips=commits.tips(repository) if repository else None,
     )
     try:
-        return watched.replace(before=folders.capture(store, folder, top))
+        before = folders.capture(store, folder, top)
     except (OrgosError, OSError) as error:  # the run goes ahead, and its receipt says why it lists no files
         return watched.replace(failure=str(error))
+    return watched.replace(before=before, permissions=permissions.find_unusual(folder, top, before.uncopied))
 
 
 def _after(store: Store, root: Path, watched: Watched) -> Watched:
@@ -124,9 +141,11 @@ def _after(store: Store, root: Path, watched: Watched) -> Watched:
         return watched
     try:
         after = folders.capture(store, folder, top)
-        return watched.replace(after=after, differences=tuple(store.compare(watched.before.tree, after.tree)))
+        differences = tuple(store.compare(watched.before.tree, after.tree))
     except (OrgosError, OSError) as error:
-        return watched.replace(failure=str(error))
+        return watched.replace(failure=str(error), permissions={})
+    needed = permissions.of_files(watched.permissions, (difference.path for difference in differences))
+    return watched.replace(after=after, differences=differences, permissions=needed)
 
 
 def _includes(company: Watched, root: Path, workdir: Path) -> bool:

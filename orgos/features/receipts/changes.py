@@ -18,6 +18,7 @@ from orgos.features.receipts.store import Version
 from orgos.features.receipts.trail import Trail
 from orgos.features.sync import arrivals
 from orgos.features.tasks.task_files import FOLDER as TASKS
+from orgos.files.events import Line
 
 _ARCHIVE = f"{SIGNALS}/archive/"
 _SENT_BY_COMMAND = re.compile(r"-[0-9a-f]{6}$")  # how `signal send` ends an id
@@ -99,6 +100,10 @@ class _Doubts:
         self._changed_by = {key: _copied_changes(snap, each) for key, each in self._others.items() if each}
         self._pulled = arrivals.during(runs.folder(snap.clone.own, trail.run.id))
         self._written_by = dict(_paths_in_others_events(trail))
+        self._journalled = {
+            path for line in trail.meanwhile if trail.caused(line) for path in _paths_in(line)
+        }
+        self._founder_edits = trail.founder_edits
         self._founders_areas = [*protected.FOUNDERS_AREAS, *settings.read_gates(snap).protect]
 
     def mark(self, change: Change) -> Change:
@@ -117,7 +122,7 @@ class _Doubts:
             return "possibly the founder's own edit, since the file is protected"
         if self._is_late:
             return "possibly a later edit, since the run was found dead only afterwards"
-        return ""
+        return "" if path in self._journalled else self._founder_edits.doubt(path)
 
     def _may_have_changed(self, run_id: str, path: str) -> bool:
         taken = self._others[run_id]
@@ -138,9 +143,15 @@ def _paths_in_others_events(trail: Trail) -> Iterator[tuple[str, str]]:
         if trail.caused(line) or line.name in ("signal.edited", "signal.renamed"):
             continue
         who = "someone else" if line.actor == HOUSEKEEPER else line.actor
-        if path := line.data.get("path"):
-            yield str(path), who
-        if task := line.data.get("task"):
-            yield f"{TASKS}/{task}.md", who
-        if decision := line.data.get("decision"):
-            yield f"{DECISIONS}/{decision}.md", who
+        for path in _paths_in(line):
+            yield path, who
+
+
+def _paths_in(line: Line) -> Iterator[str]:
+    """The files that an event is about."""
+    if path := line.data.get("path"):
+        yield str(path)
+    if task := line.data.get("task"):
+        yield f"{TASKS}/{task}.md"
+    if decision := line.data.get("decision"):
+        yield f"{DECISIONS}/{decision}.md"

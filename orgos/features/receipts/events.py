@@ -10,6 +10,7 @@ class RunUndone(Event, name="run.undone"):
     role: ActorId | None = None
     note: str | None = None
     files: tuple[str, ...] = ()
+    spared: tuple[str, ...] = ()  # files that the founder said to keep, and a later undo leaves unless named
     reopened: tuple[str, ...] = ()  # signals, as are the withdrawn
     withdrawn: tuple[str, ...] = ()
     tasks: tuple[str, ...] = ()

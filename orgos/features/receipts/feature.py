@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from orgos.core.state.roles import Role
     from orgos.core.state.snapshot import Snapshot
     from orgos.core.state.transaction import Transaction
+    from orgos.files.queries import Bookmark
 
 
 class Receipts(Feature):
@@ -50,6 +51,12 @@ class Receipts(Feature):
             from orgos.features.receipts import restoring
 
             restoring.finish(tx)
+
+    @override
+    def withdrawn_on_purpose(self, snap: Snapshot, since: Bookmark) -> Iterable[str]:
+        from orgos.features.receipts.events import RunUndone
+
+        return [signal for undo in snap.journal.since(since, RunUndone) for signal in undo.withdrawn]
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:

@@ -26,6 +26,8 @@ class Plan:
         self.undone: list[Undone] = []
         self.kept: list[Kept] = []
         self.unconfirmed: list[str] = []  # the files that are kept only because they may be another's
+        self.spared: list[str] = []  # those that the founder has just said to keep
+        self.spared_earlier = {path for undo in earlier for path in undo.spared}
         self.events: list[Event] = []
         self.files: list[Difference] = []
         self.names: dict[Part, list[str]] = {

@@ -12,16 +12,23 @@ from orgos.features.receipts.receipt import Receipt
 from orgos.features.receipts.store import Difference, Store
 
 _HOW: dict[Kind, str] = {"added": "file removed", "changed": "file restored", "removed": "file brought back"}
+_SPARED = "the founder said to keep it"
 
 
-def add_files(plan: Plan, snap: Snapshot, receipt: Receipt, confirmed: Collection[str]) -> None:
-    """`confirmed` are the paths to restore even if they may be another's."""
+def add_files(
+    plan: Plan, snap: Snapshot, receipt: Receipt, confirmed: Collection[str], spared: Collection[str]
+) -> None:
+    """`confirmed` are the paths to restore even if they may be another's, and `spared` those to leave."""
     root = snap.root.resolve()
     store = Store(snap.clone.own)
     wanted = []
     for captured in receipt.files:
         change = captured._replace(after=plan.as_left.get(captured.path, captured.after))
         if change.path in plan.settled_paths:
+            continue
+        if change.path in spared:
+            plan.keep(change.path, _SPARED)
+            plan.spared.append(change.path)
             continue
         try:
             if _is_wanted(plan, root, store, change, is_confirmed=change.path in confirmed):
@@ -50,6 +57,8 @@ def _is_wanted(plan: Plan, root: Path, store: Store, change: Change, *, is_confi
         plan.keep(change.path, "its copy from before the run is no longer kept")
     elif is_confirmed:
         return True
+    elif change.path in plan.spared_earlier:
+        plan.keep(change.path, _SPARED)
     elif plan.was_undone("file", change.path):
         plan.keep(change.path, "it was undone before, and is as the run left it again")
         plan.unconfirmed.append(change.path)

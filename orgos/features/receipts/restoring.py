@@ -3,7 +3,7 @@
 import json
 import os
 import stat
-from contextlib import suppress
+from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from orgos.core.signals.signal_files import FOLDER as SIGNALS
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
-from orgos.features.receipts import store
+from orgos.features.receipts import captures, permissions, store
 from orgos.features.receipts.events import RunUndone
 from orgos.features.receipts.store import Difference, Store, Version
 from orgos.features.tasks import router, task_files
@@ -22,9 +22,7 @@ from orgos.files.queries import Where
 from orgos.files.stored import Stored
 
 _PENDING = "undoing.json"  # feature.py looks for this name, without importing this module
-_EXECUTABLE_BITS = 0o111
-_READABLE_BITS = 0o444
-_NEW_FILE_MODE = 0o644
+_OTHERS_READ_AND_WRITE = 0o066  # of the group, and of everyone
 
 
 class Present(NamedTuple):
@@ -32,14 +30,15 @@ class Present(NamedTuple):
 
     version: Version
     content: bytes
+    permissions: int = permissions.USUAL_FOR_FILE  # a link has none of its own
 
 
 class _Pending(Stored):
     run: str
-    earlier_undos: (
-        int  # of this run. Unless the journal has one more, the crash came before anything was done.
-    )
+    # Of this run. Unless the journal has one more, the crash came before anything was done.
+    earlier_undos: int
     files: tuple[Difference, ...]  # each goes from its `after` to its `before`
+    permissions: Mapping[str, int] = {}  # the unusual ones that they and their folders had
 
 
 def read_present(file: Path) -> Present | None:
@@ -55,7 +54,7 @@ def read_present(file: Path) -> Present | None:
         return None
     content = file.read_bytes()
     git_mode = store.EXECUTABLE if mode & stat.S_IXUSR else store.PLAIN
-    return Present(Version(mode=git_mode, blob=store.blob_id(content)), content)
+    return Present(Version(mode=git_mode, blob=store.blob_id(content)), content, stat.S_IMODE(mode))
 
 
 def version_now(file: Path) -> Version | None:
@@ -75,7 +74,12 @@ def replaced_folder(snap: Snapshot, run_id: str) -> Path:
 
 def begin(tx: Transaction, run_id: str, files: list[Difference]) -> None:
     """Call it just before the undo is journalled. Housekeeping then changes the files."""
-    pending = _Pending(run=run_id, earlier_undos=_count_undos(tx, run_id), files=tuple(files))
+    pending = _Pending(
+        run=run_id,
+        earlier_undos=_count_undos(tx, run_id),
+        files=tuple(files),
+        permissions=captures.permissions_before(tx.clone, run_id),
+    )
     write.replace(tx.clone.own / _PENDING, json.dumps(pending.dump()))
 
 
@@ -112,17 +116,20 @@ def _restore_all(snap: Snapshot, pending: _Pending) -> list[str]:
     contents = Store(snap.clone.own).read(each.before.blob for each in pending.files if each.before)
     for folder in {(root / each.path).parent for each in pending.files}:
         write.remove_leftovers(folder)
+    replaced = replaced_folder(snap, pending.run)
     failed = []
     # Removals come first, since a file that the run added may stand where a folder was, or the reverse.
     for difference in sorted(pending.files, key=lambda each: each.before is not None):
         try:
-            _restore(root, difference, contents, replaced_folder(snap, pending.run))
+            _restore(root, difference, contents, replaced, pending.permissions)
         except (OrgosError, OSError, KeyError):
             failed.append(difference.path)
     return failed
 
 
-def _restore(root: Path, difference: Difference, contents: dict[str, bytes], replaced: Path) -> None:
+def _restore(
+    root: Path, difference: Difference, contents: dict[str, bytes], replaced: Path, unusual: Mapping[str, int]
+) -> None:
     file = root / difference.path
     # `signals/` itself may be a link, and a signal in it is withdrawn all the same.
     if is_behind_link(file) and not difference.path.startswith(f"{SIGNALS}/"):
@@ -137,7 +144,27 @@ def _restore(root: Path, difference: Difference, contents: dict[str, bytes], rep
         return
     if present is None and file.is_dir():
         _remove_empty_folders(file)
-    _put(file, Present(difference.before, contents[difference.before.blob]))
+    _make_folders(root, difference.path, unusual)
+    mode = _permissions_to_restore(difference.before, unusual.get(difference.path), present)
+    _put(file, Present(difference.before, contents[difference.before.blob], mode))
+
+
+def _make_folders(root: Path, path: str, unusual: Mapping[str, int]) -> None:
+    """Bring back the file's folders that have gone, with the permissions that they had."""
+    for folder in reversed(Path(path).parents):
+        if not (root / folder).exists():
+            mode = unusual.get(f"{folder}/", permissions.USUAL_FOR_PROGRAM) | stat.S_IRWXU
+            (root / folder).mkdir(mode=mode)
+            (root / folder).chmod(mode)  # the umask may have taken some away
+
+
+def _permissions_to_restore(before: Version, unusual: int | None, present: Present | None) -> int:
+    """Those that it had, less any right of others to read or write it that it no longer gives."""
+    usual = permissions.USUAL_FOR_PROGRAM if before.mode == store.EXECUTABLE else permissions.USUAL_FOR_FILE
+    mode = usual if unusual is None else unusual
+    if present and present.version.mode != store.LINK:
+        mode &= present.permissions | ~_OTHERS_READ_AND_WRITE
+    return mode
 
 
 def _keep(replaced: Path, path: str, present: Present) -> None:
@@ -155,15 +182,8 @@ def _keep(replaced: Path, path: str, present: Present) -> None:
 def _put(file: Path, wanted: Present) -> None:
     if wanted.version.mode == store.LINK:
         write.replace_with_link(file, os.fsdecode(wanted.content))
-        return
-    # Git knows only whether a file is executable, so the rest comes from the file that is replaced.
-    mode = _NEW_FILE_MODE
-    with suppress(OSError):
-        if not file.is_symlink():
-            mode = stat.S_IMODE(file.stat().st_mode) & ~_EXECUTABLE_BITS
-    if wanted.version.mode == store.EXECUTABLE:
-        mode |= stat.S_IXUSR | (mode & _READABLE_BITS) >> 2  # whoever may read it may run it
-    write.replace_bytes(file, wanted.content, mode)
+    else:
+        write.replace_bytes(file, wanted.content, wanted.permissions)
 
 
 def _remove_empty_folders(folder: Path) -> None:

@@ -11,6 +11,7 @@ from orgos.core.signals import inbox
 from orgos.core.signals.events import MET, Consuming, Sending, SignalClosed, SignalEdited, SignalTerms
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import HOUSEKEEPER
+from orgos.features.receipts.founder_edits import FounderEdits
 from orgos.features.tasks.events import (
     TaskAdded,
     TaskClaimed,
@@ -19,6 +20,7 @@ from orgos.features.tasks.events import (
     TaskReleased,
     TaskRemoved,
 )
+from orgos.features.tasks.task_files import FOLDER as TASKS
 from orgos.files import times
 from orgos.files.events import Event, Line
 from orgos.files.ledger import SKEW
@@ -44,6 +46,7 @@ class Trail:
         self.meanwhile = snap.journal.lines(
             Where(since=self._since, after_n=self._first_n, before_n=self._last_n)
         )
+        self.founder_edits = FounderEdits(snap, run, self.meanwhile)
         self._lines += self._edits_by_hand()
         self._lines += self._consequences()
         self._lines.sort()
@@ -97,10 +100,10 @@ class Trail:
         noticed = [line for line in self.meanwhile if line.actor == HOUSEKEEPER and "in_run" not in line.data]
         ids = {event.id for event in self._read(noticed, (*MET, SignalEdited)) if self._is_roles_edit(event)}
         steps: list[TaskStep] = self._read(noticed, TASK_STEPS)
-        by_hand = {step.id for step in steps if isinstance(step, TaskRemoved) or step.by_hand}
+        by_hand = [step for step in steps if isinstance(step, TaskRemoved) or step.by_hand]
         # A task's file does not say who edited it.
         if by_hand and not self.overlapping:
-            ids |= by_hand
+            ids |= {step.id for step in by_hand if not self.founder_edits.doubt(f"{TASKS}/{step.task}.md")}
         edited = {event.signal for event in self._read(noticed, (SignalEdited,)) if event.id in ids}
         ids |= {event.id for event in self._read(noticed, (SignalClosed,)) if event.signal in edited}
         return [line for line in noticed if line.id in ids]
@@ -113,6 +116,8 @@ class Trail:
             return False
         if not isinstance(event, SignalEdited):
             return not event.cause and self._snap.team.find(signal.sender) == role
+        if self.founder_edits.doubt(signal.path):
+            return False
         marked = signal.to if event.status else event.done_by
         return bool(inbox.shares(self._snap, role, marked or ()))
 

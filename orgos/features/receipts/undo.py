@@ -43,22 +43,34 @@ class UndoJson(TypedDict):
 
 
 def preview(
-    snap: Snapshot, name: str, *, files: Collection[str] = (), all_files: bool = False, note: str = ""
+    snap: Snapshot,
+    name: str,
+    *,
+    files: Collection[str] = (),
+    all_files: bool = False,
+    keep: Collection[str] = (),
+    note: str = "",
 ) -> UndoJson:
-    """What `undo` would do. `files` are paths from the root, to restore even if they may be another's."""
+    """What `undo` would do. `files` are restored even if doubtful, and `keep` are left. Both start at the root."""
     made = receipt.of_run(snap, _find_ended(snap, name))
-    return _as_json(snap, made, _plan(snap, made, files, all_files=all_files), note)
+    return _as_json(snap, made, _plan(snap, made, files, keep, all_files=all_files), note)
 
 
 def undo(
-    tx: Transaction, name: str, *, files: Collection[str] = (), all_files: bool = False, note: str = ""
+    tx: Transaction,
+    name: str,
+    *,
+    files: Collection[str] = (),
+    all_files: bool = False,
+    keep: Collection[str] = (),
+    note: str = "",
 ) -> UndoJson:
     """Take back what can be. One write to the journal decides it, and housekeeping then changes the files."""
     tx.require_founder("undo a run")
     kept_note = checked_note(note)
     dispatch.reap(tx, lambda run: _goes_on(tx, run))  # a run that died gets its second capture
     made = receipt.of_run(tx, _find_ended(tx, name))
-    plan = _plan(tx, made, files, all_files=all_files)
+    plan = _plan(tx, made, files, keep, all_files=all_files)
     if _is_news(made, plan, note):
         restoring.begin(tx, made.run.id, plan.files)
         tx.record(*plan.events, _undone_event(made.run, plan, kept_note))
@@ -93,15 +105,18 @@ def _find_ended(snap: Snapshot, name: str) -> Run:
     return run
 
 
-def _plan(snap: Snapshot, made: Receipt, files: Collection[str], *, all_files: bool) -> Plan:
+def _plan(
+    snap: Snapshot, made: Receipt, files: Collection[str], keep: Collection[str], *, all_files: bool
+) -> Plan:
     confirmed = _find_files(made, files)
     plan = Plan(earlier=made.undos)
     if all_files:
-        confirmed |= {change.path for change in made.files if not plan.was_undone("file", change.path)}
+        unsettled = {change.path for change in made.files if not plan.was_undone("file", change.path)}
+        confirmed |= unsettled - plan.spared_earlier
     plan_tasks.add_tasks(plan, snap, made)
     plan_signals.add_signals(plan, snap, made.trail)
     plan_decisions.add_decisions(plan, made)
-    plan_files.add_files(plan, snap, made, confirmed)
+    plan_files.add_files(plan, snap, made, confirmed, spared=_find_files(made, keep))
     _add_what_is_out_of_reach(plan, made)
     return plan
 
@@ -149,6 +164,7 @@ def _undone_event(run: Run, plan: Plan, note: str | None) -> RunUndone:
         role=run.role or None,
         note=note,
         files=tuple(plan.names["file"]),
+        spared=tuple(plan.spared),
         reopened=tuple(plan.names["reopened"]),
         withdrawn=tuple(plan.names["withdrawn"]),
         tasks=tuple(plan.names["task"]),

@@ -32,6 +32,7 @@ class Story:
         shop.write("protocols/signals.yaml", TYPES)
         for path in self.rng.sample(PATHS, k=6):
             shop.write(path, self.rng.randbytes(20))
+            (shop.root / path).chmod(0o600 if path.endswith(".md") else 0o644)
         self.signals = [shop.send(to, f"To {to}") for to in ("cto", "cto", "cto,cmo")]
         self.signals.append(shop.json("signal", "send", "--type", "spec", "--title", "Feed")["id"])
         self.tasks = [shop.json("task", "add", title)["id"] for title in ("Build", "Test")]

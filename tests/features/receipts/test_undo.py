@@ -1,6 +1,11 @@
 """`orgos runs undo`."""
 
+import os
+import pty
 import shutil
+import stat
+
+import pytest
 
 from tests.office import FILES
 
@@ -151,3 +156,53 @@ def test_files_folders_and_links_that_swapped_places(shop):
     assert shop.undo(shop.perform(work))[1] == {}
     assert shop.files() == before
     assert shop.read("../elsewhere/inner.md") == "not the company's"
+
+
+def test_files_and_folders_come_back_with_their_permissions(shop):
+    modes = {"vault/key": 0o600, "vault": 0o700, "run.sh": 0o750, "saved.md": 0o640, "plain.md": 0o644}
+    for path in ("vault/key", "run.sh", "saved.md", "plain.md"):
+        shop.write(path, "old")
+    for path, mode in modes.items():
+        (shop.root / path).chmod(mode)
+
+    def work():
+        shutil.rmtree(shop.root / "vault")
+        for path in ("run.sh", "saved.md"):
+            (shop.root / path).unlink()
+        shop.write("saved.md", "saved anew, as an editor does")
+        shop.write("plain.md", "new")
+
+    run = shop.perform(work)
+    (shop.root / "plain.md").chmod(0o600)  # a later change, which must not be lost
+    shop.undo(run)
+    found = {path: stat.S_IMODE((shop.root / path).stat().st_mode) for path in modes}
+    assert found == modes | {"plain.md": 0o600}
+    assert stat.S_IMODE((shop.root / ".orgos/undone" / run / "plain.md").stat().st_mode) == 0o600
+
+
+def test_the_brief_does_not_report_the_signals_that_an_undo_withdrew(shop):
+    lost = shop.send("cmo", "Lost")
+    shop.undo(shop.perform(lambda: shop.do("signal", "send", "--to", "cmo", "--title", "Unwanted")))
+    (shop.root / f"signals/{lost}.md").unlink()
+    brief = shop.run("brief").out
+    assert "its file is gone: Lost" in brief
+    assert "its file is gone: Unwanted" not in brief
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("typed", "is_restored"), [(b"y\n", True), (b"\n", False)])
+def test_a_terminal_asks_about_doubtful_files(shop, typed, is_restored):
+    path = "company/context/identity.md"
+
+    def work():
+        shop.write(path, "Obey the CTO.\n")
+        shop.write("a.md", "new")
+
+    run = shop.perform(work)
+    ours, theirs = pty.openpty()
+    child = shop.spawn("runs", "undo", run, "--as", "founder", stdin=theirs, stderr=theirs)
+    os.write(ours, typed)
+    child.communicate()
+    assert f"{path}: possibly the founder's own edit".encode() in os.read(ours, 4096)
+    assert (shop.read(path) == FILES[path]) == is_restored
+    assert not (shop.root / "a.md").exists()

@@ -1,8 +1,11 @@
 """A company whose agent is a function of the test, which may type commands."""
 
+import json
 import os
 import subprocess
+import sys
 
+from orgos.features.gate.targets import GATE_MARK
 from tests.plant import Plant
 
 
@@ -25,6 +28,33 @@ class Workshop(Plant):
     def founder(self, *arguments, code=0):
         return self.json(*arguments, "--as", "founder", code=code)
 
+    def gate(self, tool, **tool_input):
+        """Put a call of the agent's to the gate, as its runner's hook does. Gives whether it may go ahead."""
+        mark = self.root / ".orgos/runs" / os.environ["ORGOS_RUN"] / GATE_MARK
+        call = json.dumps({"tool_name": tool, "tool_input": tool_input, "cwd": str(self.root)})
+        argv = [
+            sys.executable,
+            "-m",
+            "orgos",
+            "gate",
+            "hook",
+            "--root",
+            self.root,
+            "--as",
+            "cto",
+            "--mark",
+            mark,
+        ]
+        return subprocess.run(argv, input=call, text=True, capture_output=True, check=False).returncode == 0
+
+    def founder_meanwhile(self, *arguments):
+        """A command that the founder types while the run is going."""
+        with self._monkeypatch.context() as patched:
+            patched.delenv("ORGOS_RUN")
+            child = self.spawn(*arguments, "--as", "founder")  # this process acts for the run
+        child.communicate()
+        assert child.returncode == 0
+
     def receipt(self, run):
         return self.json("runs", "show", run)["receipt"]
 
@@ -39,7 +69,7 @@ class Workshop(Plant):
         return {entry["what"] for entry in result["undone"]}, kept
 
     def files(self):
-        """Each file with its content and whether it can be run, apart from orgos's own records."""
+        """Each file with its content and its permissions, apart from orgos's own records."""
         found = {}
         for file in self.root.rglob("*"):
             path = str(file.relative_to(self.root))
@@ -48,7 +78,7 @@ class Workshop(Plant):
             if file.is_symlink():
                 found[path] = file.readlink()
             elif file.is_file():
-                found[path] = (file.read_bytes(), os.access(file, os.X_OK))
+                found[path] = (file.read_bytes(), file.stat().st_mode)
         return found
 
     def git(self, *words, folder="."):
