@@ -40,6 +40,13 @@ class BuiltIn(Feature):
         yield FileKeys(keys.SIGNAL, signal_files.Header)
 
     @override
+    def housekeep(self, tx: Transaction) -> None:
+        if any(role.header.secrets for role in tx.team.roles.values()) or tx.journal.has_any("secrets."):
+            from orgos.core.runner import named_secrets
+
+            tx.record_housekeeping(list(named_secrets.changes(tx)))
+
+    @override
     def take_back(self, tx: Transaction, ahead: Where) -> Iterable[Event]:
         from orgos.core.reports.events import BriefSaved
         from orgos.core.schedule.events import JobMet

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from orgos.core.runner import logs
+from orgos.core.runner import logs, named_secrets
 from orgos.core.runner.feature import RunnerFeature
 from orgos.core.state import alerts, roles
 from orgos.core.state.roles import Role
@@ -25,7 +25,7 @@ def of_features(snap: Snapshot) -> set[str]:
 
 def of_roles(snap: Snapshot) -> set[str]:
     """Those that any role names. A mistake in a role's file must not hand its secrets to all the others."""
-    named: set[str] = set()
+    named = {name for names in named_secrets.in_damaged_files(snap).values() for name in names}
     for path, file in snap.docs.folder(roles.FOLDER, roles.Header).items():
         if file.record:
             named.update(file.record.secrets)
@@ -60,6 +60,12 @@ def alert_if_missing(tx: Transaction, role: Role) -> None:
 
 
 def problems(snap: Snapshot) -> Iterator[Problem]:
+    for path, names in named_secrets.in_damaged_files(snap).items():
+        listed = ", ".join(names)
+        message = (
+            f"is empty or cannot be read. Restore it. What it had under 'secrets' stays hidden: {listed}."
+        )
+        yield Problem(path, None, "warning", message)
     for role in snap.team.roles.values():
         if not role.header.secrets:
             continue

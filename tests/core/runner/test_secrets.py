@@ -1,5 +1,7 @@
 """A role's `secrets`."""
 
+import shutil
+
 import pytest
 
 VALUE = "postgres://books:hunter2@db"
@@ -81,3 +83,26 @@ def test_naming_one_of_orgos_own_gives_nothing(books):
     books.append("company/company.yaml", "inbound: {form: {type: lead, secret_env: BOOKS_URL, to: cmo}}\n")
     assert not is_given(books, "cto")
     assert "roles/cto.md:2: warning: secrets: BOOKS_URL is orgos's own" in books.run("check").out
+
+
+@pytest.mark.parametrize("damaged", ["", " \n", "---\nsecr", None])
+def test_it_stays_hidden_while_the_file_is_emptied_or_leads_nowhere(books, damaged):
+    books.run("tick")
+    if damaged is None:
+        (books.root / "roles/cto.md").unlink()
+        (books.root / "roles/cto.md").symlink_to("unmounted.md")
+    else:
+        books.write("roles/cto.md", damaged)
+    books.run("tick")
+    shutil.rmtree(books.root / ".orgos")  # as in a new clone
+    assert not is_given(books, "cpo")
+    assert "stays hidden: BOOKS_URL" in books.run("brief").out
+
+
+def test_taking_out_the_key_gives_it_to_all_for_good(books):
+    assert not is_given(books, "cpo")
+    books.write("roles/cto.md", "You keep the books.\n")
+    assert is_given(books, "cpo")
+    books.write("roles/cto.md", "")
+    assert is_given(books, "cpo")
+    assert len(books.events("secrets.named")) == 2
