@@ -2,7 +2,8 @@
 
 A layer of the core may not import the layers above it, so each declares and documents the methods that it calls:
 
-    state/feature.py       file_keys, finished_files, role_retired, start_company, housekeep, take_back, cluster
+    state/feature.py       file_keys, finished_files, role_retired, start_company, housekeep, stop_clocks,
+                           take_back, cluster
     schedule/feature.py    built_in_jobs, job_prompts, is_paused, has_work, requests, request_for_signal, veto,
                            describe_founder, run_blocked, run_data, run_started, spent_so_far, run_ended, after_step
     boot/feature.py        boot_parts, boot_tips, signal_subject, private_folders, choose_reads, update_board

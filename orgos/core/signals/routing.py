@@ -8,6 +8,7 @@ from orgos.core.signals.events import SignalClosed, SignalConsumed, SignalEscala
 from orgos.core.signals.lifecycle import SIGNALS, Signal
 from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.signals.signal_files import Type
+from orgos.core.state.feature import StateFeature
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
 from orgos.files.events import Event
@@ -20,7 +21,10 @@ def route_signals(tx: Transaction) -> None:
     """Each step leaves what the next command can finish, should this one die."""
     while True:
         tx.record_housekeeping(tx.memo(Reconciliation).events)
-        if events := list(_events_due(tx)):
+        events = list(_events_due(tx))
+        if _clocks_were_stopped(tx, events):
+            continue
+        if events:
             tx.record_housekeeping(events)
         elif not (follow_ups.write_owed(tx) or archive.move_files(tx)):
             return
@@ -34,6 +38,15 @@ def next_change(snap: Snapshot) -> float | None:
         for at in (signal.start, signal.due + 1, signal.expires, *dict(signal.snoozed).values())
     )
     return min((at for at in instants if at and at > snap.now), default=None)
+
+
+def _clocks_were_stopped(tx: Transaction, due: list[Event]) -> bool:
+    """Ask the features before time runs out on a signal, since they have not yet seen one that was met just now."""
+    if not any(isinstance(event, SignalExpired | SignalEscalated) for event in due):
+        return False
+    before = tx.changes
+    tx.features.each(StateFeature, lambda feature: feature.stop_clocks(tx))
+    return tx.changes != before
 
 
 def _events_due(snap: Snapshot) -> Iterator[Event]:

@@ -36,6 +36,9 @@ class StateFeature(BaseFeature):
     def housekeep(self, tx: "Transaction") -> None:
         """Record whatever is owed. Every writing command calls it, again and again until it records nothing."""
 
+    def stop_clocks(self, tx: "Transaction") -> None:
+        """A signal is about to expire or be escalated: move out the times of those whose clock should stand still."""
+
     def take_back(self, tx: "Transaction", ahead: "Where") -> "Iterable[Event]":
         """A clock that was far ahead is put right: those of its events `ahead` that came only of time passing.
 

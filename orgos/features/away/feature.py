@@ -30,6 +30,15 @@ class Away(Feature):
             leaving.housekeep(tx, away)
 
     @override
+    def stop_clocks(self, tx: Transaction) -> None:
+        from orgos.features.away import absence
+
+        if away := absence.unended(tx):
+            from orgos.features.away import waiting
+
+            tx.record_housekeeping(waiting.postponements(tx, away))
+
+    @override
     def take_back(self, tx: Transaction, ahead: Where) -> Iterable[Event]:
         from orgos.features.away.absence import AwayEnded
 

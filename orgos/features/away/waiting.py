@@ -6,6 +6,7 @@ from orgos.core.reports.feature import ReportFeature
 from orgos.core.signals import inbox
 from orgos.core.signals.events import SignalEdited, SignalForwarded
 from orgos.core.signals.lifecycle import Signal
+from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.signals.routing import ESCALATION
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
@@ -20,12 +21,21 @@ _FOUNDERS_TYPES = ("reply", "brake")
 
 def postponements(snap: Snapshot, away: Absence) -> Iterator[Event]:
     """Move each due time and expiry out by as long as the signal spends in the absence."""
-    for signal in inbox.pending(snap):
+    for signal in (*inbox.pending(snap), *_about_to_expire(snap, away)):
         waiting = inbox.waiting_on(snap, signal)
         is_founders = FOUNDER in waiting or signal.id in away.lent
         # Terms without marks are provisional, and would be worked out again.
         if signal.marks and (is_founders or signal.id in away.postponed):
             yield from _postponement(away, signal, waits_on_founder_alone=waiting == [FOUNDER])
+
+
+def _about_to_expire(snap: Snapshot, away: Absence) -> list[Signal]:
+    """Those whose time ran out during the absence, before any command had met their files."""
+    return [
+        signal
+        for signal in snap.memo(Reconciliation).signals.values()
+        if not signal.end and away.since < (signal.expires or 0) and signal.state(snap.now) == "expired"
+    ]
 
 
 def _postponement(away: Absence, signal: Signal, *, waits_on_founder_alone: bool) -> Iterator[Event]:

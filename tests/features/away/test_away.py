@@ -63,6 +63,20 @@ def test_the_clock_stops_for_what_waits_on_the_founder(office):
     assert signals[shared]["expires"] == "2026-04-17T09:00:00+00:00"
 
 
+@pytest.mark.parametrize("met", ["2026-04-10T09:00", "2026-04-16T10:00"])
+def test_a_file_that_is_first_met_after_its_expiry_still_waits(office, met):
+    away(office, "10d")
+    office.write(
+        "signals/press.md", "To: founder\nCreated: 2026-04-07 09:00\nExpires: 1d\n\nA reporter asks\n"
+    )
+    office.write("signals/stale.md", "To: founder\nCreated: 2026-04-01 09:00\nExpires: 1d\n\nOver before\n")
+    office.write("signals/other.md", "To: cto\nCreated: 2026-04-07 09:00\nExpires: 1d\n\nNot theirs\n")
+    office.at(met)
+    office.run("boot", "cpo")
+    assert office.signals()["press"]["expires"] == "2026-04-17T09:00:00+00:00"
+    assert sorted(event["signal"] for event in office.events("signal.expired")) == ["other", "stale"]
+
+
 def test_a_deputy_gets_signals_and_no_verdict_and_what_it_leaves_comes_back(office):
     left = office.send("founder", "Left alone", "--expires", "2d")
     away(office, "10d", "--deputy", "cpo")
