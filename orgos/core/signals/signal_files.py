@@ -33,6 +33,8 @@ _TIME_KEYS = ("created", "not_before", "sla", "expires")
 _KEYS_BLAMED_LATER = ("", "to", "done_by", "not_before")  # resolving a signal may need to name their lines
 # The first line that is no comment, fence or rule, without a heading's marks.
 _FIRST_LINE = r"(?m)^(?!\s*(?:<!--|```|[-=*_]{3,}\s*$))[^\S\n]*(?:#+\s)?\s*(\S.*)"
+# A plain header ends at its last key of `Header`, so a `goal: ID` below that opens the body. It is no title.
+_GOAL_LINE = r"(?i)\A\W*goal\W*[:：][* ]*\S+[^\S\n]*\n"
 
 
 def type_name(written: str) -> str:
@@ -203,7 +205,7 @@ def _would_count(key: str, value: str) -> bool:
 
 
 def _title_in(opening: str, default: str) -> str:
-    first_line = re.search(_FIRST_LINE, opening)
+    first_line = re.search(_FIRST_LINE, re.sub(_GOAL_LINE, "", opening))
     return first_line[1].rstrip("# ") if first_line else default
 
 

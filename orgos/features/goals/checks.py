@@ -21,9 +21,11 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
             yield Problem(jobs.PATH, job.lines.get("goal"), "warning", f"{name}: {message}")
     board = usable_board(snap)
     for task in board.open_tasks() if board else ():
-        # People also write a sentence after `Goal:`, which is not meant as an id.
-        if " " not in task.header.goal and (message := _unless_a_goal(snap, task.header.goal)):
+        if message := _unless_a_goal_or_prose(snap, task.header.goal):
             yield Problem(task.path, None, "warning", message)
+    for path, signal in goal_files.signal_keys(snap).items():
+        if message := _unless_a_goal_or_prose(snap, signal.goal):
+            yield Problem(path, signal.lines.get("goal"), "warning", message)
 
 
 def _goal_problems(snap: Snapshot, goal: Goal) -> Iterator[Problem]:
@@ -39,6 +41,11 @@ def _goal_problems(snap: Snapshot, goal: Goal) -> Iterator[Problem]:
         yield Problem(goal.path, header.lines.get("parent"), "error", message)
     if goal.line and header.begins and goal.line.by <= goal.line.begins:
         yield Problem(goal.path, header.lines.get("by"), "error", "'by' is not after 'from'. Change one.")
+
+
+def _unless_a_goal_or_prose(snap: Snapshot, written: str) -> str:
+    """People also write a sentence after `Goal:`, which is not meant as an id."""
+    return "" if " " in written else _unless_a_goal(snap, written)
 
 
 def _unless_a_goal(snap: Snapshot, written: str) -> str:

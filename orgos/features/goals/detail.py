@@ -117,7 +117,10 @@ def _trend_lines(snap: Snapshot, detail: Detail) -> Iterator[str]:
     yield f"{wording.amount(goal, first.value)} {trend.sparkline(detail.points)} {wording.amount(goal, last.value)}"
     note = f": {text.one_line(last.note)}" if last.note else "."
     yield f"The last value came {snap.when(last.at)}, from {last.actor}{note}"
-    if detail.reached_at:
+    if detail.reached_at and detail.reached_at < snap.now:
+        day = wording.day(snap, detail.reached_at)
+        yield f"At that pace it would have been reached on {day}. Only a newer value can tell."
+    elif detail.reached_at:
         verdict = "in time" if detail.reached_at < goal.line.by else "too late"
         yield f"At this pace it is reached on {wording.day(snap, detail.reached_at)}, which is {verdict}."
     elif goal.state != "reached":

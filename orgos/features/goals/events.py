@@ -44,6 +44,7 @@ class GoalFilesSeen(GoalEvent, name="goal.files_seen"):
     files: tuple[str, ...]  # their versions
     newest: str  # the path of one
     owed: Instant  # the first due time that they do not meet
+    in_doubt: Instant | None = None  # one that they meet only by having been late for the one before
 
 
 class GoalChecked(GoalEvent, name="goal.checked"):

@@ -57,11 +57,13 @@ def new_files(snap: Snapshot, goal_id: str, header: Header, record: Record) -> G
         return None
     files = [file for matches in fresh for file in matches]
     newest = max(files, key=lambda file: file.arrived)
+    due_met = _due_met(snap, header, record, newest)
     return GoalFilesSeen(
         goal=goal_id,
         files=tuple(file.version for file in files),
         newest=newest.path,
-        owed=next_due(snap, header, after=_due_met(snap, header, record, newest)),
+        owed=next_due(snap, header, after=due_met),
+        in_doubt=due_met if _is_late_work(snap, header, record, due_met) else None,
     )
 
 
@@ -78,6 +80,17 @@ def _due_met(snap: Snapshot, header: Header, record: Record, file: _File) -> flo
         # The file system's clock is not the company's. Unless the miss was seen, the file is taken to be in time.
         came_in_time = record.files_owed <= snap.now and record.state != "missed"
     return last_due if came_in_time else next_due(snap, header, after=snap.now)
+
+
+def _is_late_work(snap: Snapshot, header: Header, record: Record, due_met: float) -> bool:
+    """Whether new files look like the work of the last due time, although they also meet the next."""
+    if due_met <= snap.now:
+        return False
+    last_due = cron.latest(header.every, snap.zone, snap.now)
+    was_owed = record.files_owed <= last_due or record.in_doubt == last_due
+    # After a week that was skipped, what comes just before the next due time is simply in time for that.
+    is_nearer_the_last = snap.now - last_due < due_met - snap.now
+    return was_owed and is_nearer_the_last
 
 
 def _matches(snap: Snapshot, goal_id: str, header: Header) -> list[list[_File]]:

@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 
 from orgos.core.runner.evidence import Expects
 from orgos.core.schedule import cron, jobs
+from orgos.core.signals import signal_files
 from orgos.core.state.keys import FileKind
 from orgos.core.state.roles import FOUNDER, NAMES_ROLE
 from orgos.core.state.snapshot import Snapshot
@@ -106,6 +107,7 @@ class SignalKeys(NamedTuple):
     """Read apart from a signal's own header, so that its recipient is shown the line."""
 
     goal: GoalId = ""
+    lines: dict[str, int] = {}
 
 
 def read_folder(snap: Snapshot) -> dict[str, Document[Header]]:
@@ -118,7 +120,15 @@ def job_keys(snap: Snapshot) -> dict[str, JobKeys]:
     return {name: job for name, job in written.jobs.items() if job} if written else {}
 
 
+def signal_keys(snap: Snapshot) -> dict[str, SignalKeys]:
+    """Of the files in `signals/` that name a goal, by path."""
+    files = snap.docs.folder(signal_files.FOLDER, SignalKeys, read_signal_keys, deep=False, skip="archive")
+    return {path: file.record for path, file in files.items() if file.record and file.record.goal}
+
+
 def read_signal_keys(source: Source) -> SignalKeys:
+    if "goal" not in source.text.casefold():
+        return SignalKeys()  # which spares nearly all of them the parser
     return source.header(SignalKeys, mail=True)
 
 

@@ -31,6 +31,7 @@ class Record(NamedTuple):
     files_owed: float = 0
     command_owed: float = 0
     files: frozenset[str] = frozenset()
+    in_doubt: float = 0  # a due time for which the only evidence was late for the one before
     # The last state that was journalled, when, and against which target.
     state: State = "on-track"
     changed: float = 0
@@ -66,6 +67,7 @@ def _met(record: Record, event: GoalMet) -> Record:
         files_owed=owed,
         command_owed=owed,
         files=frozenset(event.files),
+        in_doubt=0,
     )
 
 
@@ -79,7 +81,9 @@ def _measured(record: Record, event: GoalMeasured) -> Record:
 def _with_evidence(record: Record, event: GoalEvent) -> Record:
     if isinstance(event, GoalFilesSeen):
         return record._replace(
-            files_owed=max(record.files_owed, event.owed), files=record.files.union(event.files)
+            files_owed=max(record.files_owed, event.owed),
+            files=record.files.union(event.files),
+            in_doubt=event.in_doubt or 0,
         )
     assert isinstance(event, GoalChecked)
     return record._replace(command_owed=event.owed, tried=event.at, error=event.error or "")

@@ -32,14 +32,13 @@ def off_track(snap: Snapshot) -> list[GoalJson]:
 
 def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
     goals = list(standing.goals(snap).values())
-    troubled = [goal for goal in goals if goal.state not in WELL or goal.error]
-    troubled = [goal for goal in troubled if not _is_dismissed(snap, goal)]
+    troubled = [goal for goal in goals if _is_troubled(snap, goal) and not _is_dismissed(snap, goal)]
     yield Section(
         title="Goals off track",
         entries=[_trouble_entry(snap, goal) for goal in troubled],
         see_more=_ALL,
         rank=Rank.GOALS,
-        headline=_headline(troubled),
+        headline=_headline(snap, troubled),
         dismissable=[_line_name(goal) for goal in troubled],
     )
     if line := _good_news(snap, since, [goal for goal in goals if goal.state in WELL]):
@@ -51,23 +50,33 @@ def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
 def for_period(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
     goals = list(standing.goals(snap).values())
     entries = [_movement_entry(snap, since, goal) for goal in goals]
-    yield Section(title="Goals", entries=entries, see_more=_ALL, rank=Rank.GOALS, headline=_headline(goals))
+    yield Section(
+        title="Goals", entries=entries, see_more=_ALL, rank=Rank.GOALS, headline=_headline(snap, goals)
+    )
 
 
-def _headline(goals: list[Goal]) -> str:
+def _is_troubled(snap: Snapshot, goal: Goal) -> bool:
+    """Whether it is off track, or what keeps it on track cannot be trusted."""
+    return goal.state not in WELL or bool(goal.error) or standing.is_in_doubt(snap, goal)
+
+
+def _headline(snap: Snapshot, goals: list[Goal]) -> str:
     facts = []
     if off := sum(goal.state not in WELL for goal in goals):
         facts.append(f"{count(off, 'goal')} off track")
     if failing := sum(bool(goal.error) for goal in goals if goal.line):
         facts.append(f"{count(failing, 'measure')} failing")
+    if in_doubt := sum(standing.is_in_doubt(snap, goal) for goal in goals):
+        facts.append(f"{count(in_doubt, 'commitment')} in doubt")
     return ", ".join(facts)
 
 
 def _trouble_entry(snap: Snapshot, goal: Goal) -> str:
-    entry = f"{_head(goal)}: {goal.state}, {inline(wording.explanation(snap, goal), limit=200)}."
+    entry = f"{_head(snap, goal)}, {inline(wording.explanation(snap, goal), limit=200)}."
     if goal.error:
         what = "measure" if goal.line else "command"
-        entry += f" Its {what} failed {snap.when(goal.record.tried)} ({inline(goal.error, limit=200)})."
+        cause = inline(goal.error.removesuffix("."), limit=200)
+        entry += f" Its {what} failed {snap.when(goal.record.tried)}: {cause}."
     action = command("goal show", goal.id)
     if goal.state == "unmeasured" and not goal.header.measure:
         action = f"{command('goal report', goal.id)} VALUE"
@@ -91,8 +100,12 @@ def _is_dismissed(snap: Snapshot, goal: Goal) -> bool:
     return not snap.journal.count(GoalChanged, Where({GoalChanged.goal: goal.id}, past=dismissal))
 
 
-def _head(goal: Goal) -> str:
-    return f"{_DOTS[goal.state]} **{inline(goal.title)}** ({inline(goal.owner)})"
+def _head(snap: Snapshot, goal: Goal) -> str:
+    """Its dot, title, owner and state. A goal whose good state cannot be trusted is not shown in green."""
+    name = f"**{inline(goal.title)}** ({inline(goal.owner)})"
+    if goal.state == "on-track" and _is_troubled(snap, goal):
+        return f"{_DOTS['unmeasured']} {name}: in doubt"
+    return f"{_DOTS[goal.state]} {name}: {goal.state}"
 
 
 def _good_news(snap: Snapshot, since: Bookmark, well: list[Goal]) -> str:
@@ -107,8 +120,8 @@ def _good_news(snap: Snapshot, since: Bookmark, well: list[Goal]) -> str:
         f"**{inline(goal.title)}**" for goal in well if goal.state == "reached" and goal.id in was
     ]:
         sentences.append(f"Reached: {', '.join(reached)}.")
-    if on_track:
-        sentences.append(f"{count(len(on_track), 'goal')} on track.")
+    if sound := sum(not _is_troubled(snap, goal) for goal in on_track):
+        sentences.append(f"{count(sound, 'goal')} on track.")
     if back := [f"{inline(goal.title)} (was {was[goal.id]})" for goal in on_track if goal.id in was]:
         sentences.append(f"Back on track: {', '.join(back)}.")
     return " ".join(sentences)
@@ -116,7 +129,7 @@ def _good_news(snap: Snapshot, since: Bookmark, well: list[Goal]) -> str:
 
 def _movement_entry(snap: Snapshot, since: Bookmark, goal: Goal) -> str:
     movement = _moved(snap, since, goal) if goal.line else _kept(snap, since, goal)
-    entry = f"{_head(goal)}: {goal.state}, {inline(movement, limit=200)}."
+    entry = f"{_head(snap, goal)}, {inline(movement, limit=200)}."
     if goal.error:
         entry += f" Its command fails ({inline(goal.error)})."
     return Entry(entry, subject=Subject("goal", goal.id))

@@ -60,9 +60,8 @@ def _goal_of(snap: Snapshot, signal: Signal) -> str:
     with suppress(OrgosError):
         path = signal.archived or signal.path
         content = snap.docs.text(path, text.MIB)
-        if "goal" in content.casefold():  # spares nearly all of them the parser
-            keys = documents.parse(content, path, goal_files.read_signal_keys).record or SignalKeys()
-            return keys.goal.casefold()
+        keys = documents.parse(content, path, goal_files.read_signal_keys).record or SignalKeys()
+        return keys.goal.casefold()
     return ""
 
 

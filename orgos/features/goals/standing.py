@@ -87,6 +87,11 @@ def find(snap: Snapshot, name: str) -> Goal:
     return goals(snap)[matches[0]]
 
 
+def is_in_doubt(snap: Snapshot, goal: Goal) -> bool:
+    """Whether a commitment is on track only by a file that was late for the due time before its last."""
+    return goal.state == "on-track" and 0 < goal.record.in_doubt <= snap.now
+
+
 def named(snap: Snapshot, written: str) -> Goal | None:
     """The goal that a file's `goal` or `parent` key names."""
     return snap.memo(_by_spelling).get(goal_files.bare_id(written).casefold())
@@ -138,8 +143,8 @@ def _judge(snap: Snapshot, path: str, header: Header, digest: str) -> Goal:
 def _unrecorded_event(snap: Snapshot, goal_id: str, header: Header, record: Record) -> GoalEvent | None:
     if record.met is None or record.terms != evidence.terms(snap, header):
         return evidence.meeting(snap, goal_id, header)
-    # Until something is owed no file can change the state, so only the scheduler looks.
-    if header.expects and record.files_owed <= snap.now:
+    # Until something is owed or in doubt no file can change what is shown, so only the scheduler looks.
+    if header.expects and (record.files_owed <= snap.now or 0 < record.in_doubt <= snap.now):
         return evidence.new_files(snap, goal_id, header, record)
     return None
 

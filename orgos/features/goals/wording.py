@@ -2,7 +2,7 @@
 
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.goals import amounts
-from orgos.features.goals.standing import UNMEASURED_AFTER, Goal, Line
+from orgos.features.goals.standing import UNMEASURED_AFTER, Goal, Line, is_in_doubt
 from orgos.files import times
 
 _YEAR_SHOWN_BEYOND = 180 * times.DAY
@@ -24,6 +24,9 @@ def last_day(snap: Snapshot, line: Line) -> str:
 
 def progress(snap: Snapshot, goal: Goal) -> str:
     """Such as "240 of 500 by 30 Jun", or "newsletters/*.md due Wed 08 Apr 12:00"."""
+    if is_in_doubt(snap, goal):
+        due = snap.when(goal.record.in_doubt)
+        return f"nothing came for {due} but a file that was late for the time before"
     if not goal.line:
         verb = "was due" if goal.state == "missed" else "due"
         return f"{expected_evidence(goal)} {verb} {snap.when(goal.owed)}"

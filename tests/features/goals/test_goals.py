@@ -120,6 +120,8 @@ def test_a_failing_measure_is_reported_and_is_never_a_zero(plant, script, cause)
     brief = plant.run("brief").out
     assert "1 measure failing" in brief
     assert cause in brief
+    assert "(growth-lead): in doubt, 130 of 500" in brief
+    assert "on track" not in brief
     plant.write("count.sh", "echo 140")
     plant.later(hours=1)
     plant.ticks()
@@ -163,6 +165,47 @@ def test_one_issue_in_time_meets_one_due_time_however_late_it_is_seen(plant):
     plant.later(days=1)
     assert state(plant, "newsletter") == "missed"
     assert plant.woken == []
+
+
+@pytest.mark.parametrize(("late", "in_doubt"), [("2026-04-09T10:00", True), ("2026-04-14T10:00", False)])
+def test_a_late_issue_does_not_hide_that_the_next_never_came(plant, late, in_doubt):
+    write(plant, "newsletter", NEWSLETTER)
+    plant.ticks(days=3)
+    plant.ticks()
+    plant.at(late)
+    plant.write("newsletters/13.md", "News")
+    plant.ticks()
+    assert "1 goal on track" in plant.run("brief").out
+    plant.at("2026-04-16T08:00")
+    brief = plant.run("brief").out
+    assert state(plant, "newsletter") == "on-track"
+    assert ("(cmo): in doubt, nothing came for Wed 15 Apr 12:00 but a file" in brief) == in_doubt
+    assert ("1 goal on track" in brief) != in_doubt
+    plant.write("newsletters/14.md", "More news")
+    assert "in doubt" not in plant.run("brief").out
+    plant.ticks()
+    plant.at("2026-04-23T08:00")
+    assert ("1 commitment in doubt" in plant.run("brief").out) == in_doubt
+
+
+@pytest.mark.parametrize("header", ["To: cto\ngoal: {}\n", "---\nGoal: {}\nto: cto\n---"])
+def test_a_goal_in_a_signal_that_was_written_by_hand_is_checked(office, header):
+    write(office, "organisers", ORGANISERS)
+    for name, goal in {"slip": "organizers", "right": "organisers", "prose": "win them over"}.items():
+        office.write(f"signals/{name}.md", f"{header.format(goal)}\nImport their events\n")
+    (warning,) = [line for line in office.run("check").out.splitlines() if line.startswith("signals/")]
+    assert warning.startswith(
+        "signals/slip.md:2: warning: unknown goal 'organizers'. Did you mean 'organisers'?"
+    )
+    assert office.json("goal", "show", "organisers")["signals"] == ["right"]
+    assert office.signals()["right"]["title"] == "Import their events"
+
+
+def test_a_pace_that_has_run_out_promises_no_day_in_the_past(office):
+    write(office, "organisers", ORGANISERS)
+    report(office, 450)
+    office.later(days=20)
+    assert "would have been reached on 07 Apr" in office.run("goal", "show", "organisers").out
 
 
 def test_with_the_real_clock_a_file_counts_from_when_it_came(office):
