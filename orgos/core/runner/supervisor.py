@@ -43,7 +43,10 @@ def main(lifeline: int, output: int, folder: str, argv: list[str]) -> int:
     try:
         child = subprocess.Popen(argv, process_group=0)
     except OSError as error:
-        print(f"cannot start {argv[0]}: {error.strerror}. Check its name, and PATH.", file=sys.stderr)
+        remedy = "Check its name, and PATH."
+        if isinstance(error, PermissionError):
+            remedy = "Make it executable, with chmod +x."
+        print(f"cannot start {argv[0]}: {error.strerror}. {remedy}", file=sys.stderr)
         return _CANNOT_START
     with suppress(KeyboardInterrupt):  # which each of the caught signals now raises
         _append(f"{folder}/{_PID_FILE}", f"{child.pid} {_birth(child.pid)}")

@@ -96,6 +96,8 @@ class Team:
         matches = self._matches(name)
         if len(matches) > 1:
             raise OrgosError(f"'{name}' could be {' or '.join(matches)}. Write the role's id.")
+        if not matches and (heir := self._heir_of(name)):
+            raise OrgosError(f"{name} was retired, and {heir} has its work.")
         if not matches:
             raise OrgosError(unknown("role", name, self.roles))
         return matches[0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
+from orgos.features.decisions import UNDECIDED
 from orgos.features.decisions.extension import DecisionFeature
 
 if TYPE_CHECKING:
@@ -80,6 +81,10 @@ class Decisions(Feature, DecisionFeature):
             from orgos.features.decisions import showing
 
             yield showing.two_way_section(snap, since)
+
+    @override
+    def failure_signal_types(self, snap: Snapshot) -> Iterable[str]:
+        return (UNDECIDED,)
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:

@@ -6,13 +6,11 @@ from orgos.core.signals.events import SignalConsumed
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import command
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
-from orgos.features.decisions import pages, record
+from orgos.features.decisions import UNDECIDED, pages, record
 from orgos.features.decisions.events import DecisionOverdue, DecisionWithdrawn
 from orgos.features.decisions.record import Decision
 from orgos.files import text
 from orgos.files.errors import OrgosError
-
-_SIGNAL_TYPE = "undecided"
 
 
 def tell_overdue(tx: Transaction, decision: Decision, needed_by: float) -> None:
@@ -58,7 +56,7 @@ def close_overdue_signals(tx: Transaction, decision: Decision, roles: tuple[str,
 
 
 def _signal_key(decision: Decision, role: str) -> str:
-    return f"{_SIGNAL_TYPE} {decision.id} {role}"
+    return f"{UNDECIDED} {decision.id} {role}"
 
 
 def _overdue_signal(tx: Transaction, decision: Decision, needed_by: float, role: str) -> Draft:
@@ -70,7 +68,7 @@ def _overdue_signal(tx: Transaction, decision: Decision, needed_by: float, role:
         f"If it no longer matters: `{withdraw_command}`. Otherwise consume this signal, and wait for the verdict.",
     ]
     return Draft(
-        type=_SIGNAL_TYPE,
+        type=UNDECIDED,
         to=(role,),
         title=f"Not decided in time: {title}",
         body="\n\n".join(paragraphs),

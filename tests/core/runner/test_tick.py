@@ -102,6 +102,12 @@ def test_a_run_that_cannot_start_fails_with_the_remedy(office):
     assert "cannot start no-such-program" in office.refused("run", "cto")
 
 
+def test_a_script_that_is_not_executable_gets_its_own_remedy(office):
+    office.write("agent.sh", "#!/bin/sh\n")
+    office.append("company/company.yaml", "runners: {default: {command: [./agent.sh]}}\n")
+    assert "Permission denied. Make it executable" in office.refused("run", "cto")
+
+
 def test_after_downtime_the_newest_slot_runs_and_the_rest_are_missed(office):
     schedule(office, "j: {cron: 0 10 * * *, command: ['true']}")
     office.run("tick")

@@ -45,6 +45,15 @@ def test_a_verdict_closes_the_notice_that_none_has_come(office):
     assert [signal["type"] for signal in office.signals().values()] == ["verdict"]
 
 
+def test_a_question_that_went_stale_is_not_finished_work(office):
+    office.act("cpo", "decision", "ask", "Book it", "--door", "one-way", "--why", "Now", "--needed-by", "1h")
+    office.later(hours=2)
+    office.act("cpo", "decision", "withdraw", "book")
+    report = office.run("brief", "--evening").out
+    assert "**Not decided in time: Book it**" in report
+    assert "## Finished" not in report
+
+
 def test_it_leaves_the_queue_when_its_last_asker_withdraws(office):
     asked = ask(office, "Book the venue?")
     ask(office, "Book the venue?", role="cto")

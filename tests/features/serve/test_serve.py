@@ -236,3 +236,30 @@ def test_a_service_names_the_secrets_that_it_leaves_out(office, monkeypatch):
 def test_a_refusal_in_a_features_background_work_is_named_in_the_brief_as_under_tick(office, monkeypatch):
     serve_three_rounds(office, monkeypatch, Chores())
     assert "part of its work was not done: the network is down" in office.run("brief").out
+
+
+@pytest.mark.slow
+def test_a_role_is_renamed_and_then_retired_while_it_serves(office, server):
+    def change(*arguments):
+        return office.run("role", *arguments, "--as", "founder")
+
+    def at_rest():
+        return not office.signals() and not office.json("status")["running"]
+
+    office.write("hold-cto", "")
+    office.write("signals/first.md", FIRE.format("cto"))
+    ran(office, "cto")
+    assert "cto is running" in office.refused("role", "rename", "cto", "builder", "--as", "founder")
+    (office.root / "hold-cto").unlink()
+    eventually(at_rest)
+    change("rename", "cto", "builder")
+    office.write("signals/second.md", FIRE.format("cto"))
+    ran(office, "builder")
+    eventually(at_rest)
+    change("retire", "builder", "--to", "cpo")
+    office.write("signals/third.md", FIRE.format("cto"))
+    ran(office, "cpo")
+    eventually(at_rest)
+    assert [run["outcome"] for run in office.json("runs")] == ["ok"] * 3
+    assert server.poll() is None
+    assert "0 errors" in office.run("check").out

@@ -242,6 +242,11 @@ def test_retiring_hands_on_all_the_work(named):
     assert "decision.asked" in named.run("history", "--role", "cto").out
 
 
+def test_a_command_that_names_a_retired_role_says_who_has_its_work(office):
+    office.run("role", "retire", "cto", "--to", "cpo", *FOUNDER)
+    assert "cto was retired, and cpo has its work" in office.refused("run", "cto")
+
+
 def test_later_signals_find_the_heir_of_the_heir(office):
     office.run("role", "retire", "cto", "--to", "cpo", *FOUNDER)
     office.run("role", "rename", "cpo", "pat", *FOUNDER)
