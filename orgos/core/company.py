@@ -138,7 +138,8 @@ def _between_housekeeping(tx: Transaction) -> Iterator[Transaction]:
         faults.raise_alerts(tx)
     finally:
         if tx.last_event:
-            write.replace(tx.clone.own / LAST_EVENT, tx.last_event)
+            # An earlier id, or none, raises no false alarm, so this need not survive a power cut.
+            write.replace_unsynced(tx.clone.own / LAST_EVENT, tx.last_event)
 
 
 def _correct_clock(tx: Transaction, ahead: Where) -> None:

@@ -118,8 +118,10 @@ class Documents:
 
     def confine(self, path: str) -> None:
         """Raise if `path` leads out of the company and its vaults."""
-        real = Path(os.path.realpath(self.root / path))
-        if not real.is_relative_to(self.root) and not any(map(real.is_relative_to, self._allowed())):
+        real = os.path.realpath(self.root / path)
+        if real.startswith(f"{self.root}/"):
+            return  # as nearly always, and text is compared far more quickly than paths
+        if not any(map(Path(real).is_relative_to, (self.root, *self._allowed()))):
             raise OrgosError(
                 "leads outside the company. Copy it in, or name its folder under 'vaults'.", path
             )

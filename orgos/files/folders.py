@@ -32,6 +32,7 @@ _COPY_MARK = r"""(?x)
     | -(DESKTOP|LAPTOP)-[A-Z0-9]{7,8} (?=\.|$)                          # OneDrive, with Windows' own name
     | _(BACKUP|BASE|LOCAL|REMOTE)_\d+ (?=\.|$)                          # git mergetool
 """
+_SIGNS_BESIDE_CAPITALS = ("_", "[", "TOP-")  # a mark that has capitals has one of these, or a "("
 _HIDDEN = (".", "#")
 
 
@@ -113,9 +114,13 @@ def strays(root: Path, folder: str, *, skip: str) -> Iterator[str]:
 
 def _is_plain(name: str) -> bool:
     """True of nearly every name, which spares an inbox of thousands the patterns."""
-    is_usual = name.endswith((".md", ".yaml", ".jsonl")) or "." not in name
-    is_lower_case = is_usual and name.islower() and name[0] != "~" and name[-1] != "~" and "___" not in name
-    return is_lower_case and "(" not in name and "conflict" not in name
+    if name.islower():
+        is_usual = name.endswith((".md", ".yaml", ".jsonl")) or "." not in name
+    else:  # such as MISSION.md
+        is_usual = name.endswith(".md") and not any(sign in name for sign in _SIGNS_BESIDE_CAPITALS)
+    if not is_usual or name[0] == "~" or name[-1] == "~":
+        return False
+    return "___" not in name and "(" not in name and "conflict" not in name
 
 
 def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:

@@ -173,10 +173,9 @@ class Ledger:
     ) -> None:
         """A line is late if a pull has brought it after later ones were folded."""
         event, keys = self._read_with_keys(topic, line)
+        is_found_by_subject = type(event) in topic.usual_life
         for key in keys:
-            if not any(
-                line.name == kind.stored_name for kind in topic.usual_life
-            ):  # those are found by their subject
+            if not is_found_by_subject:
                 batch.mentions.append((topic.name, key, line.seq))
             if key in batch.stale:
                 continue

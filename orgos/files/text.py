@@ -1,6 +1,5 @@
 """Reading text, and keeping someone's text from passing for anything else."""
 
-import hashlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -54,6 +53,8 @@ def unescape_conflicts(text: str) -> str:
 
 
 def digest(text: str) -> str:
+    import hashlib  # here, since it loads OpenSSL, which a command that only reads seldom needs
+
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 

@@ -28,6 +28,18 @@ def replace(path: Path, text: str) -> None:
         staged.replace(path)
 
 
+def replace_unsynced(path: Path, text: str) -> None:
+    """The same without waiting for the disk, for a file that may be stale or empty after a power cut."""
+    staged = _staging_name(path)
+    with failing("write", path):
+        make_folder(path.parent)
+        try:
+            staged.write_bytes(text.encode(errors="replace"))
+            staged.replace(path)
+        finally:
+            staged.unlink(missing_ok=True)
+
+
 def replace_bytes(path: Path, content: bytes, mode: int) -> None:
     """Overwrite any file. The caller has seen what it holds, and kept that."""
     with _staged(path, content) as staged:
@@ -137,7 +149,7 @@ def failing(verb: str, path: Path) -> Iterator[None]:
 @contextmanager
 def _staged(path: Path, text: str | bytes) -> Iterator[Path]:
     """A temporary file beside `path`, with the text safely on disk, for the caller to put in its place."""
-    staged = path.with_name(f".orgos-{os.urandom(_NAME_BYTES).hex()}.tmp")
+    staged = _staging_name(path)
     with failing("write", path):
         make_folder(path.parent)
         try:
@@ -150,6 +162,10 @@ def _staged(path: Path, text: str | bytes) -> Iterator[Path]:
             with suppress(FileNotFoundError):
                 staged.unlink()
         _sync_folder(path.parent)
+
+
+def _staging_name(path: Path) -> Path:
+    return path.with_name(f".orgos-{os.urandom(_NAME_BYTES).hex()}.tmp")
 
 
 def _sync_folder(folder: Path) -> None:

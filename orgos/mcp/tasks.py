@@ -4,9 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.goals import standing
 from orgos.features.tasks import leases, moves, qa, views
-from orgos.features.tasks.board import load_board
+from orgos.features.tasks.board import Task, load_board
 from orgos.features.tasks.branches import checkouts
 from orgos.mcp.toolset import Toolset, read_only
 
@@ -70,10 +71,9 @@ class TaskTools(Toolset):
 
         If it has a `checkpoint`, go on from there. End with task_move, or give it back with task_lease.
         """
-        task = leases.claim(self.company, self.role, id or None)
+        task, shown = leases.claim_and_show(self.company, self.role, id or None, _with_its_json)
         worktree = checkouts.enter(self.company, task)
-        with self.company.read() as snap:
-            return {**views.as_json(snap, task), "body": views.body(snap, task), "worktree": worktree or None}
+        return {**shown, "worktree": worktree or None}
 
     def task_lease(
         self,
@@ -124,3 +124,7 @@ class TaskTools(Toolset):
             )
             unblocked = [other.id for other in moves.unblocked(load_board(tx), task)]
             return {**views.as_json(tx, task), "unblocked": unblocked}
+
+
+def _with_its_json(snap: Snapshot, task: Task) -> tuple[Task, dict[str, object]]:
+    return task, {**views.as_json(snap, task), "body": views.body(snap, task)}

@@ -17,11 +17,10 @@ DECLARATIONS = ("feature", "extension")
 # Beside those, all that a company which uses no feature may import from `features/` and `adapters/`. Each module
 # costs every user 0.2 to 1 ms: before you add one, try an `applies` or `journal.has_any` in its `feature.py`.
 HOUSEKEEPING = """
-    away.absence
     knowledge.events knowledge.folders
 """
 BOOT = """
-    decisions.boot deliverables.requirements knowledge.memory receipts.boot receipts.events
+    decisions.boot deliverables.requirements knowledge.memory
 """
 SEND = """
     brakes.broken_files brakes.budgets brakes.events brakes.failures brakes.guard brakes.limits brakes.spend

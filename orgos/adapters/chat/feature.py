@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
 from orgos.features.doctor.extension import DoctorFeature
+from orgos.files import paths
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -71,7 +72,7 @@ class Chat(Feature, DoctorFeature):
 
 
 def _has_settings(root: Path) -> bool:
-    return (root / "company/company.yaml").exists()
+    return paths.holds(root, "company/company.yaml")
 
 
 def _may_have_channels(root: Path) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
+from orgos.files import paths
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -51,4 +52,4 @@ class GitHub(Feature):
 
 
 def _has_tasks(root: Path) -> bool:
-    return (root / "company/tasks").exists()
+    return paths.holds(root, "company/tasks")

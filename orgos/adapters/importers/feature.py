@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from orgos.adapters.importers import IMPORTS_FOLDER
 from orgos.core.feature import Feature, override
+from orgos.files import paths
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -24,7 +25,7 @@ class Importers(Feature):
 
     @override
     def applies(self, root: Path) -> bool:
-        return (root / IMPORTS_FOLDER).exists()
+        return paths.holds(root, IMPORTS_FOLDER)
 
     @override
     def file_keys(self) -> Iterable[FileKeys]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
 from orgos.features.sync.extension import MachineFeature
+from orgos.files import paths
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 class Temporal(Feature, MachineFeature):
     @override
     def applies(self, root: Path) -> bool:
-        return (root / "company/company.yaml").exists()
+        return paths.holds(root, "company/company.yaml")
 
     @override
     def file_keys(self) -> Iterable[FileKeys]:

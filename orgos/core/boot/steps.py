@@ -126,14 +126,20 @@ def as_json(snap: Snapshot, composed: Boot) -> BootJson:
 
 
 def read_required(snap: Snapshot, path: str, *, below_header: bool = False) -> tuple[str, dict[str, str]]:
-    """The text of a file without which no role can boot, and its digest by path for the boot record."""
+    """The body of a required file, and its digest by path for the boot record."""
+    content, body = required_text(snap, path, below_header=below_header)
+    return body, {path: text.digest(content)}
+
+
+def required_text(snap: Snapshot, path: str, *, below_header: bool = False) -> tuple[str, str]:
+    """The whole text and the body of a file without which no role can boot."""
     if not (snap.root / path).exists():
         raise OrgosError("is missing, and no role can boot without it. Create it; a few lines will do.", path)
     content = snap.docs.text(path, text.MIB)
     body = header.split(content, path, keys=spellings(Header)).body if below_header else content.strip()
     if not body:
         raise OrgosError("is empty, which stops the boot. Write a few lines in it.", path)
-    return body, {path: text.digest(content)}
+    return content, body
 
 
 def empty_steps() -> list[Step]:

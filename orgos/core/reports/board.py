@@ -104,7 +104,7 @@ def _with_focus(snap: Snapshot, board: str, stage: str, priorities: list[str]) -
 
 def _with_pending(snap: Snapshot, board: str) -> str:
     room = _room_beside(board, PENDING_BLOCK)
-    pending = inbox.by_urgency(signal for signal in inbox.pending(snap) if signal.state(snap.now) == "open")
+    pending = inbox.all_open(snap)
     blockers = _blockers(snap)
     if room < _ROOM_FOR_LISTS:
         summary = f"Pending signals: {len(pending)}. Blockers: {len(blockers)}. See: orgos brief"
@@ -115,9 +115,9 @@ def _with_pending(snap: Snapshot, board: str) -> str:
         blocker_list = _list(
             "Blockers", blockers, total=len(blockers), room=room // 2, see_more="orgos brief"
         )
-    # There may be thousands, so only as many are worded as the board could hold.
-    lines = [_signal_line(snap, signal) for signal in pending[:LINES]]
     room -= len(blocker_list)
+    # There may be thousands, so only as many are worded as the board could hold.
+    lines = [_signal_line(snap, signal) for signal in inbox.most_urgent(pending, limit=room)]
     signal_list = _list("Pending signals", lines, total=len(pending), room=room, see_more="orgos signal list")
     return blocks.put(board, PENDING_BLOCK, "\n".join(signal_list + blocker_list), PATH)
 

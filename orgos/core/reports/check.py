@@ -78,7 +78,7 @@ def _source_problems(snap: Snapshot) -> Iterator[Problem]:
             if path == board.PATH:
                 yield from _board_problems(snap)
             elif path in steps.REQUIRED:
-                steps.read_required(snap, path)
+                steps.required_text(snap, path)
             else:
                 snap.docs.text(path, text.MIB)
         except OrgosError as error:
@@ -86,7 +86,7 @@ def _source_problems(snap: Snapshot) -> Iterator[Problem]:
 
 
 def _board_problems(snap: Snapshot) -> Iterator[Problem]:
-    content, _ = steps.read_required(snap, board.PATH)
+    _, content = steps.required_text(snap, board.PATH)
     for name in (board.PENDING_BLOCK, board.FOCUS_BLOCK):
         blocks.get(content, name, board.PATH)  # raises if its markers are broken
     length = len(content.splitlines())
@@ -113,8 +113,8 @@ def _role_problems(snap: Snapshot, role: Role, *, is_scheduled: bool) -> Iterato
     needs_runner = role.header.runner or (is_scheduled and snap.settings.runners)
     try:
         if not role.error:
-            steps.read_required(snap, role.path, below_header=True)
-            yield from role_lines.problems(snap, role)
+            content, _ = steps.required_text(snap, role.path, below_header=True)
+            yield from role_lines.problems(snap, role, content)
         if snap.configured and needs_runner:
             runners.find_runner(snap, role)
     except OrgosError as error:

@@ -1,7 +1,7 @@
 """Every alert that is open, whichever layer it comes from."""
 
 from orgos.core.schedule.failures import FAILING
-from orgos.core.signals.losses import LOSSES
+from orgos.core.signals.losses import EXPIRIES, STOPPED_CHAINS
 from orgos.core.state import alerts
 from orgos.core.state.alerts import Alert
 from orgos.core.state.snapshot import Snapshot
@@ -11,7 +11,8 @@ def gather(snap: Snapshot) -> list[Alert]:
     """Every open alert, newest first."""
     everything = [
         *snap.ledger.live(alerts.RAISED).values(),
-        *snap.ledger.live(LOSSES).values(),
+        *snap.ledger.live(EXPIRIES).values(),
+        *snap.ledger.live(STOPPED_CHAINS).values(),
         *snap.ledger.live(FAILING).values(),
     ]
     # A stopped chain goes by the id of its cause, which a raised alert may have too. The newer one stands.

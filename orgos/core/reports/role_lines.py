@@ -6,7 +6,7 @@ from orgos.core.state import keys, roles
 from orgos.core.state.feature import StateFeature
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
-from orgos.files import header, text
+from orgos.files import header
 from orgos.files.errors import Problem
 from orgos.files.records import spellings
 
@@ -14,9 +14,8 @@ _AS_GOOD_IN_PROSE = ("name", "title", "description")
 _WORDS_IN_A_SENTENCE = 3  # at least
 
 
-def problems(snap: Snapshot, role: Role) -> Iterator[Problem]:
-    """Call it for a role that can be read."""
-    content = snap.docs.text(role.path, text.MIB)
+def problems(snap: Snapshot, role: Role, content: str) -> Iterator[Problem]:
+    """Call it for a role that can be read, with its file's text."""
     parts = header.split(content, role.path, keys=spellings(roles.Header))
     if not header.fields_below(content, parts.body) and not _sentences(parts):
         return  # as for most roles, which spares loading every feature's keys

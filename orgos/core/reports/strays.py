@@ -28,8 +28,10 @@ def _describe(path: str) -> str:
     name = posixpath.basename(path)
     if placeholder := re.fullmatch(r"\.(.+)\.icloud", name):
         return f"stands for {placeholder[1]}, which iCloud took off this disk. Keep the folder downloaded."
+    if name.startswith("."):
+        return ""
     original = folders.original_of(name)
-    if not original or name.startswith(".") or folders.is_litter(name):
+    if not original or folders.is_litter(name):
         return ""
     if path.startswith(f"{JOURNAL}/"):
         return (

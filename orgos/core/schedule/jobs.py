@@ -188,7 +188,7 @@ def _find_error(snap: Snapshot, name: str, job: Job) -> Problem | None:
     """What keeps a job that can be read from running: it names something that is not there."""
     line = next((job.lines[key] for key in ("do", "role", "department") if key in job.lines), None)
     if job.do:
-        known = [*built_in_jobs(snap), *job_prompts(snap)]
+        known = [*snap.memo(built_in_jobs), *snap.memo(job_prompts)]
         if job.do not in known:
             message = unknown("built-in job", job.do, known)
             return Problem(PATH, line, "error", f"{name}: {message}")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from operator import attrgetter
 from typing import TypedDict
 
 from orgos.core.signals import guessing, signal_files
@@ -58,6 +59,12 @@ def pending(snap: Snapshot) -> list[Signal]:
     return list(snap.memo(_pending))
 
 
+def all_open(snap: Snapshot) -> list[Signal]:
+    """The open signals, in no order."""
+    now = snap.now
+    return [signal for signal in snap.memo(Reconciliation).signals.values() if signal.state(now) == "open"]
+
+
 def overdue(snap: Snapshot) -> list[Signal]:
     """The open signals that are late, in no order. Get it with `snap.memo(overdue)`."""
     now = snap.now
@@ -96,6 +103,19 @@ def listing(snap: Snapshot, recipient: str | None = None, *, everything: bool = 
 def by_urgency(signals: Iterable[Signal]) -> list[Signal]:
     normal = RANK["normal"]
     return sorted(signals, key=lambda signal: (RANK.get(signal.priority, normal), signal.due, signal.id))
+
+
+def most_urgent(signals: list[Signal], limit: int) -> list[Signal]:
+    """The first few of `by_urgency`, without sorting thousands of a lower priority."""
+    normal = RANK["normal"]
+    ranks = [RANK.get(signal.priority, normal) for signal in signals]
+    found: list[Signal] = []
+    for wanted in sorted(set(ranks)):
+        if len(found) >= limit:
+            break
+        of_rank = [signal for signal, rank in zip(signals, ranks, strict=True) if rank == wanted]
+        found += sorted(of_rank, key=attrgetter("due", "id"))
+    return found[:limit]
 
 
 def shares(snap: Snapshot, person: str, among: Iterable[str]) -> tuple[str, ...]:

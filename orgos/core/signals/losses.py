@@ -7,25 +7,19 @@ from orgos.core.state.alerts import Alert
 from orgos.core.state.events import AlertsDismissed
 from orgos.files.ledger import Topic
 
-_LossEvent = SignalExpired | SignalSkipped | SignalReopened | SignalClosed | AlertsDismissed
+_ExpiryEvent = SignalExpired | SignalReopened | SignalClosed | AlertsDismissed
+_ChainEvent = SignalSkipped | AlertsDismissed
 _FINAL = "settled"  # the text of an alert that stays over unless its signal is reopened
 
 
-def _keys(event: _LossEvent) -> list[str]:
+def _signal_ids(event: _ExpiryEvent) -> list[str]:
     if isinstance(event, AlertsDismissed):
-        return alerts.dismissed_keys(event, "expired", "flag")
-    if isinstance(event, SignalSkipped):
-        return [alerts.stored_key("flag", event.cause)] if event.why == "hops" else []
-    return [alerts.stored_key("expired", event.signal)]
+        return [alerts.name_in(key) for key in alerts.dismissed_keys(event, "expired")]
+    return [event.signal]
 
 
-def _fold(old: Alert | None, event: _LossEvent, key: str) -> Alert:
-    name = alerts.name_in(key)
-    if isinstance(event, SignalSkipped):
-        message = f"A chain of signals stopped after {MAX_HOPS} hops, before: {event.title}"
-        earlier = old.times if old else 0
-        return Alert(kind="flag", id=name, at=event.at, text=message, times=earlier + 1)
-    alert = Alert(kind="expired", id=name, at=event.at)
+def _fold_expiry(old: Alert | None, event: _ExpiryEvent, key: str) -> Alert:
+    alert = Alert(kind="expired", id=key, at=event.at)
     if isinstance(event, SignalExpired):
         # A second clone's word on an expiry that has been dealt with does not bring it back.
         if old and old.text == _FINAL:
@@ -36,10 +30,35 @@ def _fold(old: Alert | None, event: _LossEvent, key: str) -> Alert:
     return alert._replace(times=0, text=_FINAL)
 
 
-LOSSES: Topic[Alert, _LossEvent] = Topic(
-    name="lost signals",
-    events=(SignalExpired, SignalSkipped, SignalReopened, SignalClosed, AlertsDismissed),
-    keys=_keys,
-    fold=_fold,
+EXPIRIES: Topic[Alert, _ExpiryEvent] = Topic(
+    name="expired signals",
+    events=(SignalExpired, SignalReopened, SignalClosed, AlertsDismissed),
+    keys=_signal_ids,
+    fold=_fold_expiry,
+    live=Alert.is_open,
+    usual_life=(SignalClosed,),
+)
+
+
+def _chain_keys(event: _ChainEvent) -> list[str]:
+    if isinstance(event, AlertsDismissed):
+        return alerts.dismissed_keys(event, "flag")
+    return [alerts.stored_key("flag", event.cause)] if event.why == "hops" else []
+
+
+def _fold_chain(old: Alert | None, event: _ChainEvent, key: str) -> Alert:
+    alert = Alert(kind="flag", id=alerts.name_in(key), at=event.at)
+    if isinstance(event, AlertsDismissed):
+        return alert._replace(times=0)
+    message = f"A chain of signals stopped after {MAX_HOPS} hops, before: {event.title}"
+    earlier = old.times if old else 0
+    return alert._replace(text=message, times=earlier + 1)
+
+
+STOPPED_CHAINS: Topic[Alert, _ChainEvent] = Topic(
+    name="stopped chains",
+    events=(SignalSkipped, AlertsDismissed),
+    keys=_chain_keys,
+    fold=_fold_chain,
     live=Alert.is_open,
 )

@@ -1,4 +1,4 @@
-"""The founder's absence, and its events. Every writing command imports this, so it is all in one small file."""
+"""The founder's absence, and its events."""
 
 from typing import NamedTuple
 

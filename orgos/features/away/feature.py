@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 class Away(Feature):
     @override
     def housekeep(self, tx: Transaction) -> None:
+        if not _has_been_away(tx):
+            return
         from orgos.features.away import absence
 
         if away := absence.unended(tx):
@@ -46,6 +48,8 @@ class Away(Feature):
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
+        if not _has_been_away(snap):
+            return
         from orgos.features.away import absence
 
         if absence.current(snap):
@@ -56,6 +60,8 @@ class Away(Feature):
 
     @override
     def describe_founder(self, snap: Snapshot) -> str:
+        if not _has_been_away(snap):
+            return ""
         from orgos.features.away import absence
 
         away = absence.current(snap)
@@ -67,6 +73,8 @@ class Away(Feature):
 
     @override
     def brief_sections(self, snap: Snapshot, since: Bookmark) -> Iterable[Section]:
+        if not _has_been_away(snap):
+            return
         from orgos.features.away import absence
 
         if absence.latest(snap):
@@ -86,3 +94,7 @@ class Away(Feature):
 
         if line := wording.status_line(snap):
             yield line
+
+
+def _has_been_away(snap: Snapshot) -> bool:
+    return snap.journal.has_any("away.")

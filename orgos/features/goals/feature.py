@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
 from orgos.features.goals import FOLDER, SIGNAL_TYPE
+from orgos.files import paths
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -30,7 +31,7 @@ class Goals(Feature):
 
     @override
     def applies(self, root: Path) -> bool:
-        return (root / FOLDER).exists()
+        return paths.holds(root, FOLDER)
 
     @override
     def file_keys(self) -> Iterable[FileKeys]:

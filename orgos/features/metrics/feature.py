@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
+from orgos.files import paths
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -21,7 +22,7 @@ class Metrics(Feature):
 
     @override
     def applies(self, root: Path) -> bool:
-        return (root / "company/company.yaml").exists()
+        return paths.holds(root, "company/company.yaml")
 
     @override
     def file_keys(self) -> Iterable[FileKeys]:

@@ -1,4 +1,4 @@
-"""Telling a role that its run was undone. Every boot imports this."""
+"""Telling a role that its run was undone."""
 
 from collections.abc import Iterator
 

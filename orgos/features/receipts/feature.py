@@ -60,6 +60,8 @@ class Receipts(Feature):
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
+        if not snap.journal.has_any("run.undone"):
+            return ()
         from orgos.features.receipts import boot
 
         return boot.boot_parts(snap, role)

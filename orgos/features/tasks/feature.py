@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
+from orgos.files import paths
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -31,7 +32,7 @@ class Tasks(Feature):
 
     @override
     def applies(self, root: Path) -> bool:
-        return (root / "company/tasks").exists()
+        return paths.holds(root, "company/tasks")
 
     @override
     def file_keys(self) -> Iterable[FileKeys]:
@@ -139,7 +140,7 @@ class WorkflowCheck(Feature):
 
     @override
     def applies(self, root: Path) -> bool:
-        return (root / "protocols").exists()
+        return paths.holds(root, "protocols")
 
     @override
     def boot_tips(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Tip]:

@@ -1,14 +1,16 @@
 """Holding a task: claim, heartbeat, release, and reopening a dead letter."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 
 from orgos.core.company import Company
 from orgos.core.schedule.runs import RUNS
 from orgos.core.signals.actions import checked_note
 from orgos.core.state import alerts, machines
 from orgos.core.state.roles import FOUNDER
-from orgos.core.state.snapshot import command
+from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.features.sync import SHARED
 from orgos.features.tasks import changes, expiry, graph
@@ -26,11 +28,19 @@ from orgos.features.tasks.task_files import CHECKPOINT_LENGTH
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 
+T = TypeVar("T")
 _LEASE_ID_BYTES = 6
 
 
 def claim(company: Company, identity: str | None, name: str | None = None) -> Task:
-    """Take the named task, or the first that is ready for the actor. Call it outside the company's lock.
+    """Take the named task, or the first that is ready for the actor. Call it outside the company's lock."""
+    return claim_and_show(company, identity, name, show=lambda _, task: task)
+
+
+def claim_and_show(
+    company: Company, identity: str | None, name: str | None, show: Callable[[Snapshot, Task], T]
+) -> T:
+    """Claim, and give what `show` makes of the task while the board is at hand, which spares reading it again.
 
     Between machines a claim is first a bid. It counts only if, once pushed, it is the only one.
     """
@@ -39,13 +49,13 @@ def claim(company: Company, identity: str | None, name: str | None = None) -> Ta
         task = _first_ready(tx) if name is None else _find_claimable(tx, name)
         bid = _new_bid(tx, task)
         if not has_other_machines:
-            return _take(tx, task, bid)
+            return show(tx, _take(tx, task, bid))
         tx.record(bid)
     # The lock is let go for the push, so the task is looked at anew afterwards.
     try:
         _sync(company)
         with company.act(identity) as tx:
-            return _take_if_unrivalled(tx, bid)
+            return show(tx, _take_if_unrivalled(tx, bid))
     except OrgosError:
         _withdraw(company, identity, bid)
         raise
