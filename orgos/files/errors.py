@@ -44,9 +44,12 @@ class OrgosError(Exception):
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The choice that `word` may be a slip for. `cutoff` is how alike they must be, from 0 to 1."""
+    choices = list(choices)
+    if not choices:
+        return None
     from difflib import get_close_matches
 
-    matches = get_close_matches(word[:_WORD_LENGTH].casefold(), list(choices), n=1, cutoff=cutoff)
+    matches = get_close_matches(word[:_WORD_LENGTH].casefold(), choices, n=1, cutoff=cutoff)
     return matches[0] if matches else None
 
 

@@ -1,6 +1,5 @@
 """A role's slice of knowledge: the files that its `reads` patterns name."""
 
-import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -15,6 +14,7 @@ from orgos.files.errors import OrgosError, Problem
 
 MAX_FILES = 20_000  # for each pattern
 # Inboxes and the journal would hand a role what is another's, or has expired.
+_WILDCARD = r"[*?\[]"
 _PRIVATE = ("signals/", "company/journal/")
 
 
@@ -47,7 +47,7 @@ def expand(snap: Snapshot, patterns: Sequence[str], source: str, line: int | Non
         if len(paths) > MAX_FILES:
             message = f"reads: '{written}' names over {MAX_FILES:,} files. Narrow it."
             problems.append(Problem(source, line, "error", message))
-        elif not paths and not glob.has_magic(pattern):
+        elif not paths and not re.search(_WILDCARD, pattern):
             # A wildcard may rightly match nothing yet.
             message = f"reads: '{written}' names no file. Mend or remove it."
             problems.append(Problem(source, line, "warning", message))
@@ -61,7 +61,7 @@ def _confined(snap: Snapshot, written: str) -> str:
     """The pattern in its plain form. Raises if it leads outside the company and its vaults."""
     slashed = written.replace("\\", "/")
     pattern = os.path.normpath(os.path.expanduser(slashed))  # noqa: PTH111 - Path raises for an unknown user
-    before_wildcards = re.split(r"[*?\[]", pattern)[0]
+    before_wildcards = re.split(_WILDCARD, pattern)[0]
     snap.docs.confine(before_wildcards)
     return pattern
 
@@ -77,6 +77,8 @@ def _matches(snap: Snapshot, pattern: str, private: tuple[str, ...]) -> Iterator
 
 
 def _glob(snap: Snapshot, pattern: str) -> Iterator[str]:
+    import glob  # here, since most roles name no files
+
     if (snap.root / pattern).is_file():
         return iter([pattern])  # its name may have brackets, and then does not match itself
     if (snap.root / pattern).is_dir():

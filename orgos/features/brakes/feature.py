@@ -134,8 +134,11 @@ class Brakes(Feature):
 
     @override
     def problems(self, snap: Snapshot) -> Iterable[Problem]:
-        from orgos.features.brakes import limits, spend
+        from orgos.features.brakes import limits
 
-        # Folding finds each damaged line whose run the budgets do not count, and the core then names it.
-        snap.ledger.live(spend.ACCOUNTS)
+        if snap.journal.has_any("run."):
+            from orgos.features.brakes import spend
+
+            # Folding finds each damaged line whose run the budgets do not count, and the core then names it.
+            snap.ledger.live(spend.ACCOUNTS)
         return limits.problems(snap)
