@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from orgos.features.knowledge.references import Names
-from orgos.files import text
+from orgos.files import folders, text
 
 # No SVG, which can carry a script.
 _IMAGE_TYPES = {
@@ -57,9 +57,9 @@ class Showable:
     def _paths(self) -> Iterator[str]:
         for top in (*(self.root / name for name in _FOLDERS_OF_NOTES), *self.vaults):
             for folder, below, names in os.walk(top):
-                below[:] = [name for name in below if not name.startswith(".") and name != "node_modules"]
+                below[:] = [name for name in below if folders.is_users(name) and name != "node_modules"]
                 from_root = os.path.relpath(folder, self.root)
-                yield from (os.path.normpath(f"{from_root}/{name}") for name in names)
+                yield from (os.path.normpath(f"{from_root}/{name}") for name in names if folders.is_users(name))
 
 
 def is_image(path: str) -> bool:
