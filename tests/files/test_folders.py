@@ -12,7 +12,8 @@ from orgos.files import folders
 COPY = " (laptop's conflicted copy 2026-04-06)"
 # These list folders that hold nobody's signals, tasks, roles or notes, or must see every file there is.
 OTHER_FOLDERS = (
-    "adapters/agents/codex.py",  # Codex's sessions
+    "adapters/agents/codex_rollouts.py",  # Codex's sessions
+    "adapters/agents/file_tools.py",  # all that an agent's own pattern would match
     "adapters/importers/",  # other programs' folders
     "cli/demo.py",
     "core/runner/logs.py",  # .orgos/
@@ -22,6 +23,7 @@ OTHER_FOLDERS = (
     "features/health/readings.py",  # /proc
     "features/knowledge/transcripts.py",  # agents' sessions
     "features/receipts/",  # .orgos/, and all that an undo would overwrite
+    "features/team/edits.py",  # a role's folder moves whole
     "files/",
     "web/warm_signals.py",  # only whether anything has changed
 )
