@@ -59,7 +59,8 @@ class Showable:
             for folder, below, names in os.walk(top):
                 below[:] = [name for name in below if folders.is_users(name) and name != "node_modules"]
                 from_root = os.path.relpath(folder, self.root)
-                yield from (os.path.normpath(f"{from_root}/{name}") for name in names if folders.is_users(name))
+                for name in filter(folders.is_users, names):
+                    yield os.path.normpath(f"{from_root}/{name}")
 
 
 def is_image(path: str) -> bool:
