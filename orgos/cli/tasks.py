@@ -258,6 +258,7 @@ def move(
 @task.command()
 @_id
 @_title
+@click.option("--body", metavar="TEXT", help="Replaces the text below the header; - reads standard input.")
 @_priority
 @_assignee
 @_depends_on
@@ -266,8 +267,8 @@ def move(
 @_branch
 @_release
 @goal_option
-def edit(call: Call, *, name: str, **keys: Unpack[EditKeys]) -> None:
-    """Change keys of a task's header, and no other byte.
+def edit(call: Call, *, name: str, body: str | None, **keys: Unpack[EditKeys]) -> None:
+    """Change a task's keys or its body, and no other byte.
 
     An empty value removes a key. --depends-on replaces the whole list.
 
@@ -279,9 +280,11 @@ def edit(call: Call, *, name: str, **keys: Unpack[EditKeys]) -> None:
     # For an option that may be repeated and is absent, click gives (), which would remove the key.
     depends_on = keys.pop("depends_on") or None
     wanted: EditKeys = {"depends_on": depends_on, **keys}
+    if body is not None:
+        body = text_or_stdin(body)
     with call.act() as tx:
-        keys["goal"] = goal_id(tx, keys.get("goal"))
-        task = moves.edit(tx, name, **wanted)
+        wanted["goal"] = goal_id(tx, keys.get("goal"))
+        task = moves.edit(tx, name, body, **wanted)
         _print_change(call, tx, task, "Edited")
 
 

@@ -74,6 +74,11 @@ def one_line(text: str, limit: int = 100) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
+def is_cut(text: str, limit: int) -> bool:
+    """Whether it is too long for `one_line` to keep whole."""
+    return len(" ".join(text.split())) > limit
+
+
 def inline(text: str, limit: int = 100) -> str:
     """One line for a Markdown page, in which no HTML, link or image is live."""
     return re.sub(r"(\\*)(<|(?<=\])\()", r"\1\1\\\2", one_line(text, limit))

@@ -193,7 +193,7 @@ def own_shares(tx: Transaction, signal: Signal) -> tuple[str, ...]:
 
 def is_title_cut(title: str) -> bool:
     """Whether it is too long for a header. `send` then opens the body with the whole of it."""
-    return len(" ".join(title.split())) > TITLE_LENGTH
+    return text.is_cut(title, TITLE_LENGTH)
 
 
 def checked_note(note: str) -> str | None:

@@ -29,6 +29,9 @@ def pause(tx: Transaction, name: str = "", reason: str = "") -> str:
     ending = f": {text.one_line(reason, REASON_LENGTH)}" if reason.strip() else "."
     apply_brake(tx, Brake(kind="pause", targets=(target,), text=f"{subject} is paused{ending}"))
     _record_changed_jobs(tx)
+    # A brake is never refused for its wording.
+    if text.is_cut(reason, REASON_LENGTH):
+        return f"{subject} is paused. Its reason was cut to {REASON_LENGTH} characters."
     return f"{subject} is paused."
 
 

@@ -1,4 +1,4 @@
-"""Changing one key of a task's header, however a person has written it, and no other byte of the file."""
+"""Changing one key of a task's header, or its body, however a person has written it, and no other byte."""
 
 import re
 from collections.abc import Iterator
@@ -70,12 +70,43 @@ def set_key(content: str, key: str, value: str | tuple[str, ...]) -> str:
     return "".join(lines)
 
 
+def set_body(content: str, path: str, body: str) -> str:
+    """The file with this body below its header."""
+    body = _normalised(body).strip()
+    extent = _header_extent(content)
+    lines = _split_lines(content)
+    closing_fence = 1 if extent.fenced else 0
+    above = "".join(lines[: extent.end + closing_fence]) or _byte_order_mark(content)
+    newline = _line_ending(content)
+    if extent.end and not above.endswith(("\r", "\n")):
+        above += newline
+    if extent.end and not extent.fenced:
+        above += newline  # a header in the style of an email ends at a blank line
+    # A heading above the header is read as the body's first line, and stays where it is.
+    below = body.removeprefix(_body(above, path)).strip()
+    changed = above + f"{text.escape_conflicts(below)}\n".replace("\n", newline)
+    # Without a `title` key, the title is the body's first line, and so it may change.
+    old_header = _read(content, path)._replace(title="")
+    if _body(changed, path) != body or _read(changed, path)._replace(title="") != old_header:
+        raise OrgosError("orgos cannot set this text and leave the header as it is. Edit the file.", path)
+    return changed
+
+
 def line_of(content: str, key: str) -> int | None:
     return next((entry.start + 1 for entry in _entries(content, key)), None)
 
 
 def _read(content: str, path: str) -> Header:
     return documents.parse(_normalised(content), path, task_files.read).need()
+
+
+def _body(content: str, path: str) -> str:
+    return header.split(_normalised(content), path, spellings(Header)).body
+
+
+def _line_ending(content: str) -> str:
+    first = re.search(r"\r\n?|\n", content[:_NEWLINE_SEARCHED])
+    return first[0] if first else "\n"
 
 
 def _with_value(line: str, pair: re.Match[str], value: str | tuple[str, ...]) -> str:
@@ -101,8 +132,7 @@ def _quoted_as(old: str, value: str | tuple[str, ...]) -> str:
 
 def _add_line(content: str, line: str) -> str:
     """The file with a line at the end of its header. A file that has no header is given one."""
-    first_ending = re.search(r"\r\n?|\n", content[:_NEWLINE_SEARCHED])
-    newline = first_ending[0] if first_ending else "\n"
+    newline = _line_ending(content)
     extent = _header_extent(content)
     if not extent.end:
         mark = _byte_order_mark(content)

@@ -8,7 +8,7 @@ from orgos.core.signals.actions import checked_note
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import command
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
-from orgos.features.tasks import changes, graph, leases, qa, task_files
+from orgos.features.tasks import changes, graph, header_edits, leases, qa, task_files
 from orgos.features.tasks.board import Board, Task, load_board
 from orgos.features.tasks.events import HeaderKeys, TaskAdded, TaskChange, TaskEdited, TaskMoved
 from orgos.features.tasks.history import ROUTED
@@ -45,13 +45,14 @@ class EditKeys(AddKeys, total=False):
 def add(tx: Transaction, title: str, body: str = "", **wanted: Unpack[AddKeys]) -> Task:
     """Create a task in the workflow's first state."""
     board = load_board(tx)
-    keys = _checked_keys(tx, {"title": title, **wanted})
+    if text.is_cut(title, TITLE_LENGTH):
+        body = f"{title.strip()}\n\n{body}"  # as with a signal, so that none of it is lost
+    keys = _checked_keys(tx, {"title": text.one_line(title, TITLE_LENGTH), **wanted})
     fields: dict[str, object] = {"title": keys["title"], "status": board.workflow.first, "priority": "normal"}
     fields |= {key: value for key, value in keys.items() if value}
     fields["created"] = tx.iso(tx.now)
     content = header.render(fields, body)
-    if len(content.encode(errors="replace")) > text.MIB:
-        raise OrgosError("the task is over the limit of 1 MiB. Put the bulk in a file, and name that.")
+    _require_within_limit(content)
 
     slug = text.slug(title, _ID_SLUG_LENGTH) or "task"
     task_id = f"{slug}-{os.urandom(_ID_RANDOM_BYTES).hex()}"
@@ -66,10 +67,21 @@ def add(tx: Transaction, title: str, body: str = "", **wanted: Unpack[AddKeys]) 
     return load_board(tx).tasks[task_id]
 
 
-def edit(tx: Transaction, name: str, **wanted: Unpack[EditKeys]) -> Task:
-    """Set keys other than the status. An empty value removes a key."""
+def edit(tx: Transaction, name: str, body: str | None = None, **wanted: Unpack[EditKeys]) -> Task:
+    """Set the body, and keys other than the status. An empty value removes a key."""
     task = load_board(tx).find(name)
-    return _edit(tx, task, _checked_keys(tx, wanted, task.id))
+    keys = _checked_keys(tx, wanted, task.id)
+    if body is None:
+        return _edit(tx, task, keys)
+    # A trial, so that a body which is refused leaves the keys alone too.
+    _require_within_limit(header_edits.set_body(tx.docs.text(task.path), task.path, body))
+    if keys:
+        _edit(tx, task, keys)
+    # The file comes first: after a crash the new body is there, as if a person had saved it.
+    if tx.edit(task.path, lambda content: header_edits.set_body(content, task.path, body)):
+        rewritten = load_board(tx).tasks[task.id]
+        changes.apply(tx, rewritten, TaskEdited(task=task.id, note="new text"), {}, actor=tx.actor)
+    return load_board(tx).tasks[task.id]
 
 
 def move(
@@ -204,6 +216,11 @@ def _authors(tx: Transaction, task: Task) -> set[str]:
     return authors
 
 
+def _require_within_limit(content: str) -> None:
+    if len(content.encode(errors="replace")) > text.MIB:
+        raise OrgosError("the task is over the limit of 1 MiB. Put the bulk in a file, and name that.")
+
+
 def _checked_keys(tx: Transaction, wanted: Mapping[str, object], task_id: str = "") -> HeaderKeys:
     """Keys as they will be written, without those that are None. A task that is yet to be added has no id."""
     keys: HeaderKeys = {}
@@ -224,7 +241,10 @@ def _checked_keys(tx: Transaction, wanted: Mapping[str, object], task_id: str = 
 
 
 def _checked_text(key: str, value: str) -> str:
-    line = text.one_line(value, TITLE_LENGTH if key == "title" else VALUE_LENGTH)
+    limit = TITLE_LENGTH if key == "title" else VALUE_LENGTH
+    if text.is_cut(value, limit):
+        raise OrgosError(f"{key}: is over the limit of {limit:,} characters. Shorten it.")
+    line = text.one_line(value, limit)
     if line and key == "branch" and not task_files.is_branch_name(line):
         raise OrgosError(f"branch: '{text.one_line(line)}' is not a branch's name. Write it like fix/login.")
     if line and key in ("priority", "pr"):

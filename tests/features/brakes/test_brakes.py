@@ -193,3 +193,8 @@ def test_a_run_that_died_with_its_scheduler_is_not_listed_as_running(plant):
         run = dispatch.start(tx, Request("cto", "manual"))
     assert plant.outcomes() == [plant.json("runs", "show", run.id)["outcome"]] == ["interrupted"]
     assert plant.json("status")["running"] == []
+
+
+def test_a_pause_with_too_long_a_reason_holds_and_says_that_it_was_cut(office):
+    said = office.run("pause", "cto", "--reason", "x" * 201, "--as", "founder").out
+    assert "The role cto is paused. Its reason was cut to 200 characters." in said
