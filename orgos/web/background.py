@@ -11,6 +11,7 @@ from orgos.files.errors import OrgosError
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.2
+_BRIEF_SECONDS = 3
 
 
 def start_run(company: Company, work: Callable[[], Run], *, role: str, job: str = "") -> Run:
@@ -34,6 +35,12 @@ def until_begun(work: Callable[[], T], begun: threading.Event) -> T | None:
     ending.add_done_callback(lambda _: begun.set())
     begun.wait()
     return ending.result() if ending.done() else None
+
+
+def wait_briefly(work: Callable[[], T], name: str) -> T | None:
+    """Start work. Gives its result only if it ends soon."""
+    ending = _start(work, name=name)
+    return ending.result() if wait([ending], timeout=_BRIEF_SECONDS).done else None
 
 
 def _start(work: Callable[[], T], name: str) -> Future[T]:

@@ -4,6 +4,7 @@ import html
 import re
 import time
 
+from orgos.core.state import alerts
 from orgos.web import site
 from tests.web.served import ASK, form_fields
 
@@ -124,3 +125,18 @@ def test_signals_that_no_writer_has_met_follow_the_roles_and_the_clock(office, w
     office.later(minutes=3)
     assert "b" in office.signals()
     assert 'id="signal-b"' in web.page("/signals")
+
+
+def test_a_warning_links_to_what_it_is_about(office, web):
+    office.write("company/tasks/the-feed.md", "# The feed\n")
+    links = {
+        "skipped-qa-the-feed": "/board?task=the-feed",
+        "overspent-cto": "/team?role=cto",
+        "dropped-cmo-weekly-plan": "/team?role=cmo",
+    }
+    with office.company.write() as tx:
+        for name in (*links, "github"):
+            alerts.raise_alert(tx, name, f"Look at {name}.")
+    for name, address in links.items():
+        assert f'href="{address}"' in brief_line(web, f"Look at {name}.")
+    assert "href" not in brief_line(web, "Look at github.")

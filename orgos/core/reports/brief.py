@@ -297,7 +297,8 @@ def _silent_scheduler(snap: Snapshot) -> Iterator[str]:
         oldest, name = min(late)
         others = f" and {len(late) - 1} more" if len(late) > 1 else ""
         words = f"**The scheduler is not running**: {inline(name)}{others} due since {snap.when(oldest)}."
-        yield Entry(words, "`orgos tick`", subject=Subject("runs"))
+        day = times.show(oldest, snap.zone, "%Y-%m-%d")
+        yield Entry(words, "`orgos tick`", subject=Subject("runs", day), remedies=[Remedy("tick")])
 
 
 def stale_board_age(snap: Snapshot) -> float | None:

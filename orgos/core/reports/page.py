@@ -35,7 +35,7 @@ class Rank(IntEnum):
 
 
 SubjectKind = Literal["signal", "signals", "run", "runs", "role", "task", "goal", "meeting", "file", "period"]
-RemedyVerb = Literal["dismiss", "run", "retry", "close", "reopen", "revert", "come back"]
+RemedyVerb = Literal["dismiss", "run", "retry", "close", "reopen", "revert", "come back", "tick"]
 
 
 class Subject(NamedTuple):

@@ -1,9 +1,9 @@
-"""Stopping, retrying and undoing a run."""
+"""Stopping, retrying and undoing a run, and starting those that are due."""
 
 from functools import partial
 
 from orgos.core.company import Company
-from orgos.core.runner import control
+from orgos.core.runner import control, tick
 from orgos.core.schedule import runs
 from orgos.core.schedule.events import RunStarted
 from orgos.core.schedule.runs import Run
@@ -35,6 +35,12 @@ def retry(company: Company, form: Form) -> Done:
     return Done(message=background.describe(started), go_to=link("/runs", run=started.id))
 
 
+def run_what_is_due(company: Company, form: Form) -> str:
+    ended = background.wait_briefly(partial(tick.tick, company), name="tick")
+    outcome = "Started what is due." if ended is None else f"Made {text.count(len(ended), 'run')}."
+    return f"{outcome} Nothing later starts until you run `orgos serve`."
+
+
 def undo_run(company: Company, form: Form) -> Done:
     name = form.require("run")
     with company.act(FOUNDER) as tx:
@@ -57,4 +63,4 @@ def latest_like(snap: Snapshot, run: Run) -> str:
     return started.run if started else ""
 
 
-ACTIONS: dict[str, Action] = {"stop": stop, "retry": retry, "undo": undo_run}
+ACTIONS: dict[str, Action] = {"stop": stop, "retry": retry, "undo": undo_run, "tick": run_what_is_due}

@@ -4,7 +4,7 @@ from orgos.core.company import Company
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.goals import standing
-from orgos.features.tasks import leases, moves, qa
+from orgos.features.tasks import leases, moves, qa, views
 from orgos.features.tasks.board import Task, load_board
 from orgos.features.tasks.events import TaskChange
 from orgos.features.tasks.history import ROUTED
@@ -50,6 +50,14 @@ def edit(company: Company, form: Form) -> str:
             depends_on=None if depends_on == old.depends_on else depends_on,
         )
         return f"Edited {task.id}.{_told(tx, task)}"
+
+
+def edit_body(company: Company, form: Form) -> str:
+    with company.act(FOUNDER) as tx:
+        task = load_board(tx).find(form.require("task"))
+        form.require_unchanged(f"The text of {task.id}", views.body(tx, task))
+        moves.edit(tx, task.id, form["body"])
+    return f"Saved the text of {task.id}."
 
 
 def assign(company: Company, form: Form) -> str:
@@ -106,6 +114,7 @@ def task_state(task: Task) -> object:
 ACTIONS: dict[str, Action] = {
     "task-add": add,
     "task-edit": edit,
+    "task-body": edit_body,
     "task-assign": assign,
     "task-move": move,
     "task-retry": retry,

@@ -9,6 +9,7 @@ from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
+from orgos.features.tasks.board import usable_board
 from orgos.files import text
 from orgos.web.actions.runs import latest_like
 from orgos.web.actions.signals import signal_state
@@ -63,13 +64,34 @@ def _line(snap: Snapshot, frame: Frame, section: Section, written: str) -> Line:
     colour = _COLOURS.get(dot, "")
     # Its words change with the clock, and so name it only where nothing else does.
     identity = (entry.subject, entry.remedies) if entry.remedies else entry.words
+    subject = entry.subject or _subject_of_warning(snap, entry)
     return Line(
         id=text.digest(repr((section.title, identity))),
         colour=colour,
         words=(rest if colour else entry.words).removesuffix(":"),
-        href=_href(frame, entry.subject) if entry.subject else "",
+        href=_href(frame, subject) if subject else "",
         buttons=[button for remedy in entry.remedies if (button := _button(snap, remedy))],
     )
+
+
+def _subject_of_warning(snap: Snapshot, entry: Entry) -> Subject | None:
+    """An alert stores no subject, but its name holds one, as `overspent-cto` and `unusual-RUN` do."""
+    names = [remedy.target for remedy in entry.remedies if remedy.verb == "dismiss"]
+    if not names:
+        return None
+    words = names[0].split("-")
+    board = usable_board(snap)
+    for start in range(len(words)):  # the longest ending first
+        ending = "-".join(words[start:])
+        if snap.ledger.get(RUNS, ending):
+            return Subject("run", ending)
+        if board and ending in board.tasks:
+            return Subject("task", ending)
+        if inbox.get(snap, ending):
+            return Subject("signal", ending)
+    # A job may follow a role, as in `dropped-cto-weekly-plan`.
+    roles = [role for role in snap.team.roles if f"-{role}-" in f"{names[0]}-"]
+    return Subject("role", max(roles, key=len)) if roles else None
 
 
 def _href(frame: Frame, subject: Subject) -> str:
@@ -107,6 +129,9 @@ def _button(snap: Snapshot, remedy: Remedy) -> Button | None:
         case "revert":
             effect = "Takes back this change to the role's lessons."
             return Button(label="Revert", effect=effect, action="revert-lesson", fields={"lesson": target})
+        case "tick":
+            effect = "Starts every job and wake that is due, once. To keep them going, run `orgos serve`."
+            return Button(label="Run what is due", effect=effect, action="tick", fields={}, asks_first=True)
         case "come back":
             effect = "Ends your absence, and shows what happened."
             return Button(
