@@ -66,7 +66,7 @@ def _alert_ids(snap: Snapshot) -> list[str]:
 @click.argument("ids", nargs=-1, shell_complete=completing(_alert_ids))
 @click.option("--all", "everything", is_flag=True, help="Dismiss all but the news.")
 def dismiss(call: Call, *, ids: tuple[str, ...], everything: bool) -> None:
-    """Take an expiry, a job's failures, a warning or another line out of the brief.
+    """Take an expiry, a failure or another line out of the brief.
 
     A job comes back if it fails again. The id `news` takes all that only tells
     of the time since the last brief, such as answers and handoffs.

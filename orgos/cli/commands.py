@@ -1,4 +1,4 @@
-"""Every command, under its heading in `orgos --help`. A module is imported only when its command is asked for."""
+"""Every command, under its heading in `orgos help`. A module is imported only when its command is asked for."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -122,3 +122,18 @@ SECTIONS: dict[str, dict[str, Callable[[], click.Command]]] = {
     },
 }
 LOADERS = {name: load for section in SECTIONS.values() for name, load in section.items()}
+# What `orgos --help` shows, in the order in which a founder comes to need it. More would not fit a screen of 24 lines.
+FIRST_WEEK = (
+    "demo",
+    "init",
+    "doctor",
+    "talk",
+    "signal",
+    "goal",
+    "serve",
+    "status",
+    "brief",
+    "review",
+    "runs",
+    "dashboard",
+)

@@ -73,5 +73,6 @@ def report(call: Call, name: str, value: str, note: str) -> None:
     """
     with call.act() as tx:
         reported = tracking.report(tx, name, value, note)
-        words = f"{reported.id} is {reported.state}: {wording.explanation(tx, reported)}."
+        state = reported.state.replace("-", " ")
+        words = f"{reported.id} is {state}: {wording.explanation(tx, reported)}."
         call.show(views.as_json(tx, reported), words)

@@ -3,52 +3,86 @@
 import json
 import os
 import sys
+from collections.abc import Iterable
 
 import click
 
-from orgos.cli.base import Group, say
-from orgos.cli.commands import LOADERS, SECTIONS
+from orgos.cli.base import Call, Group, command, say
+from orgos.cli.commands import FIRST_WEEK, LOADERS, SECTIONS
 from orgos.core.state import clone
 from orgos.files.errors import OrgosError, nearest
 
-_SUMMARY_LENGTH = 66  # what is left of a line of help beside a command's name
+_SUMMARY_LENGTH = 64  # what is left of a line of help beside a command's name
 _INTERRUPTED = 130  # the exit code that shells give for Ctrl-C
+
+
+@command("help")
+@click.argument("words", metavar="[COMMAND]...", nargs=-1)
+def help_(call: Call, words: tuple[str, ...]) -> None:
+    """List every command, or explain one.
+
+    Example:
+      orgos help
+      orgos help signal send
+    """
+    context = click.get_current_context().find_root()
+    for word in words:
+        if not isinstance(context.command, click.Group):
+            context.fail(f"'{context.command_path}' has no verb '{word}'.")
+        _, named, _ = context.command.resolve_command(context, [word])
+        assert named
+        context = named.context_class(named, parent=context, info_name=word)
+    page = context.get_help() if words else _every_command(context.make_formatter())
+    call.show({"help": page}, page)
+
+
+_LOADERS = {**LOADERS, "help": lambda: help_}
+
+
+def _every_command(formatter: click.HelpFormatter) -> str:
+    for title, section in SECTIONS.items():
+        _write_commands(formatter, title, section)
+    formatter.write_paragraph()
+    formatter.write_text("`orgos help COMMAND` explains one, with an example.")
+    return formatter.getvalue()
+
+
+def _write_commands(formatter: click.HelpFormatter, title: str, names: Iterable[str]) -> None:
+    # Padded, so that the summaries line up across the sections.
+    rows = [(f"{name:10}", LOADERS[name]().get_short_help_str(_SUMMARY_LENGTH)) for name in names]
+    with formatter.section(title):
+        formatter.write_dl(rows)
 
 
 class _Commands(Group):
     """Imports only the command that was asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(LOADERS)
+        return list(_LOADERS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        load = LOADERS.get(cmd_name)
+        load = _LOADERS.get(cmd_name)
         return load() if load else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
-        if name not in LOADERS and not ctx.resilient_parsing:
-            near = nearest(name, LOADERS)
-            hint = f" Did you mean '{near}'?" if near else ""
+        if name not in _LOADERS and not ctx.resilient_parsing:
+            near = nearest(name, _LOADERS)
+            hint = f" Did you mean '{near}'?" if near else " `orgos help` lists them all."
             ctx.fail(f"No such command '{name}'.{hint}")
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, section in SECTIONS.items():
-            # Padded, so that the summaries line up across the sections.
-            rows = [
-                (f"{name:10}", load().get_short_help_str(_SUMMARY_LENGTH)) for name, load in section.items()
-            ]
-            with formatter.section(title):
-                formatter.write_dl(rows)
+        _write_commands(formatter, "Your first week", FIRST_WEEK)
 
 
 @click.group(
     "orgos",
     cls=_Commands,
     invoke_without_command=True,
+    epilog="`orgos help` lists every command, and `orgos help COMMAND` explains one.",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(
@@ -60,12 +94,7 @@ class _Commands(Group):
 @click.version_option(package_name="orgos")
 @click.pass_context
 def cli(ctx: click.Context, root: str | None) -> None:
-    """Run a company of AI agents from plain directories.
-
-    Example:
-      orgos demo
-      orgos init acme && cd acme && orgos brief
-    """
+    """Run a company of AI agents from plain directories."""
     if ctx.invoked_subcommand is not None:
         return
     # With no command: inside a company what waits on the founder, and anywhere else the help.

@@ -47,7 +47,7 @@ def remember(call: Call, words: tuple[str, ...], confidence: str) -> None:
 
 @group()
 def lesson() -> None:
-    """Keep what a role has learned in its own file, one commit a change.
+    """Keep a role's lessons in its own file, one commit a change.
 
     Example:
       orgos lesson add 'Run the migration on a copy first' --as cto

@@ -94,13 +94,23 @@ def show(call: Call, run_id: str, *, diff: bool) -> None:
         receipt_json = receipt.as_json(snap, made)
         receipt_words = showing.describe(snap, made)
         changed_lines = showing.diff(snap, made) if diff else None
-    facts = {**shown.data, **fields}
-    lines = [f"{name}: {value}" for name, value in facts.items() if value is not None]
+    extras = {name: value for name, value in shown.data.items() if name not in fields}
+    facts = {**fields, **extras}
+    lines = [f"{name}: {_in_words(value)}" for name, value in facts.items() if value not in (None, "", [])]
     data = {**fields, "data": shown.data, "output": shown.output, "log": log, "receipt": receipt_json}
     ending = log or shown.output
     if changed_lines is not None:
         data["diff"] = ending = changed_lines
     call.show(data, "\n".join([*lines, "", receipt_words, "", ending]))
+
+
+def _in_words(value: object) -> str:
+    """A value of the journal, without Python's brackets and quotes."""
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_in_words, value))
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_in_words(inner)}" for name, inner in value.items())
+    return str(value)
 
 
 runs_.add_command(undo_)

@@ -42,9 +42,9 @@ def init_(call: Call, *, folder: Path, template: init.Template, name: str, timez
         "",
         f"  cd {shlex.quote(str(folder))}",
         "  $EDITOR company/context/*.md roles/    # who you are, and who works for you",
-        "  orgos signal send --to cto --title 'Say hello'",
-        "  orgos boot cto                         # the prompt that an agent starts from",
-        "  orgos brief",
+        "  $EDITOR company/company.yaml           # uncomment a runner, such as Claude Code",
+        "  orgos talk cto 'Say hello'",
+        "  orgos doctor                           # what is left to set up",
     ]
     call.show({"root": str(root), "written": files.written, "kept": files.kept}, "\n".join(lines))
     if not timezone and (doubt := times.local_zone_doubt()):

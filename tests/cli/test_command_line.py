@@ -16,6 +16,28 @@ def test_every_help_has_an_example_of_its_own_command(office):
         assert context.command_path in page.partition("Example")[2], context.command_path
 
 
+def test_the_first_help_fits_one_screen(office, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    page = office.run("--help").out
+    assert len(page.splitlines()) <= 24
+    assert max(map(len, page.splitlines())) <= 80
+    assert all(words in page for words in ("  init ", "  talk ", "  brief ", "`orgos help`"))
+
+
+def test_help_lists_every_command_with_its_whole_summary(office):
+    page = office.run("help").out
+    for context in reference.commands():
+        if context.parent.parent is None and context.info_name != "help":
+            summary = context.command.help.splitlines()[0]
+            assert f"  {context.info_name:10}  {summary}\n" in page
+
+
+def test_help_explains_one_command(office):
+    assert office.run("help", "signal", "send").out == office.run("signal", "send", "--help").out
+    assert "Did you mean 'brief'" in office.run("help", "breif", code=2).err
+    assert "has no verb 'now'" in office.run("help", "brief", "now", code=2).err
+
+
 def test_errors_have_their_exit_code_and_json(office):
     assert "Did you mean 'cto'" in office.json("boot", "ctoo", code=1)["error"]["message"]
     assert "Did you mean 'brief'" in office.json("breif", code=2)["error"]["message"]
