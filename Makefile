@@ -40,6 +40,7 @@ lint: $(VENV)/.dev
 
 docs: $(VENV)/.dev
 	$(BIN)/python -m tests.reference > docs/commands.md
+	$(BIN)/python -m tests.event_reference > docs/events.md
 
 # A few minutes. `make bench LARGE=1` adds the largest sizes, and takes far longer.
 bench: $(VENV)/.dev

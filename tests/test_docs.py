@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from orgos import app
-from tests import reference
+from tests import event_reference, reference
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,19 +24,47 @@ def commands(page):
     ]
 
 
+def shown_output(page):
+    blocks = "".join(re.findall(r"(?ms)^```console\n(.*?)^```$", page.read_text()))
+    for command in commands(page):
+        blocks = blocks.replace(f"$ {command}\n", "", 1)
+    return [line for line in blocks.splitlines() if line.strip() not in ("", "...")]
+
+
+def comparable(text):
+    """Without the random ends of ids, and the padding of tables."""
+    return re.sub(r" +", " ", re.sub(r"-[0-9a-f]{4,10}\b", "-ID", text))
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
-def test_console_blocks_run_in_the_example_company(example, page):
+def test_console_blocks_run_and_print_what_they_show(example, tmp_path, page):
+    starts_from_nothing = commands(page)[0].startswith("orgos init")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     script = "\n".join(["set -ex", *commands(page)])
     done = subprocess.run(
         ["bash", "-c", script],
         env=os.environ | {"PATH": path},
+        cwd=tmp_path if starts_from_nothing else example.root,
         stdin=subprocess.DEVNULL,
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         text=True,
         check=False,
     )
-    assert done.returncode == 0, done.stderr[-1500:]
+    assert done.returncode == 0, done.stdout[-1500:]
+    printed = comparable(done.stdout)
+    assert [line for line in shown_output(page) if comparable(line) not in printed] == [], done.stdout
+
+
+def test_the_readmes_brief_is_the_demos(office, tmp_path):
+    office.at("2026-04-09T09:00")
+    sample = re.search(r"(?ms)^```markdown\n(.*?)^```$", (ROOT / "README.md").read_text())[1]
+    assert comparable(sample).strip() == comparable(office.json("demo", tmp_path / "demo")["brief"]).strip()
+
+
+def test_the_readme_lists_every_page():
+    table = (ROOT / "README.md").read_text().partition("## Manual")[2]
+    assert set(re.findall(r"\(docs/([\w-]+\.md)\)", table)) == {page.name for page in ROOT.glob("docs/*.md")}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -52,6 +80,10 @@ def test_links_lead_somewhere(page):
 
 def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text() == reference.page(), "run: make docs"
+
+
+def test_the_event_reference_is_current():
+    assert (ROOT / "docs/events.md").read_text() == event_reference.page(), "run: make docs"
 
 
 def test_the_architectures_example_feature_works(plant, monkeypatch):

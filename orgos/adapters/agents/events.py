@@ -11,6 +11,8 @@ ConversationState = Literal["kept", "reset"]
 
 
 class ConversationReset(Event, name="conversation.reset"):
+    """A role's conversation is ended, so that its next run starts fresh."""
+
     role: ActorId | None = None  # None for an agent of OpenClaw's that is no role
     key: str | None = None  # of one of OpenClaw's own conversations
 

@@ -29,14 +29,18 @@ class NewPost(PostEvent):
 
 
 class ChatQueued(NewPost, name="chat.queued"):
-    pass
+    """A message enters the outbox."""
 
 
 class ChatSent(PostEvent, name="chat.sent"):
+    """A message, or a further part of it, has been posted."""
+
     upto: int  # how many of its characters have gone
 
 
 class ChatDropped(PostEvent, name="chat.dropped"):
+    """A message leaves the outbox unsent."""
+
     why: DropReason | None = None
 
 

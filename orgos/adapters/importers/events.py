@@ -4,6 +4,8 @@ from orgos.files.events import Event
 
 
 class ImportDone(Event, name="import.done"):
+    """An import has written its files and jobs."""
+
     origins: tuple[str, ...]
     files: int
     jobs: tuple[str, ...]
@@ -16,4 +18,6 @@ class JobTaken(Event, name="import.job_taken"):
 
 
 class JobGivenBack(Event, name="import.job_given_back"):
+    """An imported job is paused again, for its source to run."""
+
     job: str

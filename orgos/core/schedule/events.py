@@ -27,9 +27,11 @@ class MissedSlots(Stored):
 
 
 class SlotClaimed(Event, name="slot.claimed"):
+    """A tick has taken a slot, before anything starts."""
+
     job: str
     slot: Instant
-    roles: tuple[ActorId, ...]  # ("",) for a command or a built-in job
+    roles: tuple[ActorId, ...]  # one empty id for a command or a built-in job
     machine: str
     next: Instant | None = None
     missed: MissedSlots | None = None  # older slots, which this one stands for
@@ -41,6 +43,8 @@ class SlotClaimed(Event, name="slot.claimed"):
 
 
 class SlotEnded(Sending, name="slot.ended"):
+    """A slot's last run has ended. It sends what the job emits."""
+
     job: str
     slot: Instant
     outcome: Outcome
@@ -58,11 +62,11 @@ class RunEvent(Event):
     attempt: int = 1
     why: str = "schedule"
     machine: str = ""
-    data: Mapping[str, object] | None = None  # features' and runners' own fields, each read as a `Stored`
+    data: Mapping[str, object] | None = None  # features' and runners' own fields
 
 
 class RunStarted(RunEvent, name="run.started"):
-    pass
+    """A run is about to be launched."""
 
 
 class RunStopped(RunEvent, name="run.stopped"):
@@ -76,6 +80,8 @@ class KeptPrompt(Stored):
 
 
 class RunEnded(RunEvent, name="run.ended"):
+    """A run has ended, or was refused."""
+
     outcome: Outcome
     reason: str | None = None
     output: str | None = None

@@ -78,20 +78,24 @@ class SignalMet(SignalTerms, name="signal.met"):
 
 
 class SignalHandoff(SignalTerms, name="signal.handoff"):
-    """As `SignalMet`, where a role or a rule sent it."""
+    """As `signal.met`, where a role or a rule sent it."""
 
 
 class SignalRenamed(SignalTerms, name="signal.renamed"):
+    """An open signal's file has a new name."""
+
     was: str
     escalated: bool = False
     snoozed: Mapping[str, Instant] = {}
 
 
 class SignalEdited(SignalTerms, name="signal.edited"):
-    pass
+    """The terms of an open signal have changed."""
 
 
 class SignalReopened(SignalTerms, name="signal.reopened"):
+    """A closed or expired signal is open again."""
+
     note: str | None = None
 
 
@@ -102,12 +106,16 @@ class SignalWithdrawn(SignalEvent, name="signal.withdrawn"):
 
 
 class SignalExpired(SignalEvent, name="signal.expired"):
+    """Its expiry came while it was open."""
+
     digest: str | None = None
     title: str = ""
     waiting: tuple[str, ...] = ()
 
 
 class SignalClosed(SignalEvent, Sending, name="signal.closed"):
+    """No share is left, or it was closed by hand."""
+
     how: Literal["done", "cancelled"]
     digest: str | None = None
     title: str = ""
@@ -115,11 +123,13 @@ class SignalClosed(SignalEvent, Sending, name="signal.closed"):
 
 
 class SignalArchived(SignalEvent, name="signal.archived"):
+    """A closed signal's file moves to the archive."""
+
     path: str  # "" if the file was gone by then
 
 
 class SignalEscalated(SignalEvent, Sending, name="signal.escalated"):
-    pass
+    """It is late, and its type's `escalate_to` is told."""
 
 
 class SignalSkipped(SignalEvent, name="signal.skipped"):
@@ -132,7 +142,7 @@ class SignalSkipped(SignalEvent, name="signal.skipped"):
 
 
 class SignalConsumed(Consuming, name="signal.consumed"):
-    pass
+    """Its actor is done with it."""
 
 
 class SignalAnswered(Consuming, name="signal.answered"):
@@ -140,10 +150,12 @@ class SignalAnswered(Consuming, name="signal.answered"):
 
 
 class SignalReplied(Consuming, Sending, name="signal.replied"):
-    pass
+    """Its actor consumed it, and sent a reply."""
 
 
 class SignalForwarded(SignalEvent, name="signal.forwarded"):
+    """Shares are handed on to others."""
+
     shares: tuple[str, ...]
     to: tuple[str, ...]
     title: str = ""
@@ -152,6 +164,8 @@ class SignalForwarded(SignalEvent, name="signal.forwarded"):
 
 
 class SignalSnoozed(SignalEvent, name="signal.snoozed"):
+    """It is hidden from these recipients for a time."""
+
     shares: tuple[str, ...]
     until: Instant
     title: str = ""

@@ -16,6 +16,8 @@ class RoleBooted(Event, name="role.booted"):
 
 
 class JournalRewound(Event, name="journal.rewound"):
+    """This clone's journal has lost events, as after `git stash`."""
+
     machine: str
 
 
@@ -26,9 +28,13 @@ class ClockJumped(Event, name="clock.jumped"):
 
 
 class AlertRaised(Event, name="trouble.raised"):
+    """An alert is put in the brief."""
+
     trouble: str  # the alert's kind and id, as in `flag:archive`
     text: str
 
 
 class AlertsDismissed(Event, name="trouble.dismissed"):
+    """The founder took alerts out of the brief."""
+
     troubles: tuple[str, ...]

@@ -36,6 +36,8 @@ class AwayLent(Event, name="away.lent"):
 
 
 class AwayEnded(Event, name="away.ended"):
+    """The founder is back, and the page on their absence is saved."""
+
     path: str  # of the page that gives the account
 
 

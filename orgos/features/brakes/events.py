@@ -11,7 +11,7 @@ _Targets = Annotated[str, Renamable(pattern="(?<=role:)[^+]+")]  # as in `loop:r
 
 
 class BrakeApplied(Sending, name="brake.applied"):
-    """It sends the founder a notice, unless the brake is a pause or only takes a new end."""
+    """A brake comes on. The founder gets a notice, unless it is a pause or only takes a new end."""
 
     brake: _Targets
     kind: BrakeKind
@@ -22,7 +22,7 @@ class BrakeApplied(Sending, name="brake.applied"):
 
 
 class BrakeLifted(Consuming, name="brake.lifted"):
-    """It consumes the brake's notice, if that is still open."""
+    """A brake is off. That consumes its notice, if it is still open."""
 
     brake: _Targets
     kind: BrakeKind | None = None

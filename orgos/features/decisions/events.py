@@ -15,7 +15,7 @@ class DecisionEvent(Event):
 
 
 class DecisionAsked(DecisionEvent, name="decision.asked"):
-    """From `title` on, the fields are those of `Question`. A field that is empty or false is not stored."""
+    """A role put a question, or the gate held an action. A field that is empty or false is not stored."""
 
     asker: ActorId = ""
     remarks: tuple[str, ...] = ()
@@ -79,11 +79,11 @@ class DecisionVerdict(DecisionEvent, Sending):
 
 
 class DecisionApproved(DecisionVerdict, name="decision.approved"):
-    pass
+    """The founder approved it, and its askers are told."""
 
 
 class DecisionRejected(DecisionVerdict, name="decision.rejected"):
-    pass
+    """The founder rejected it, and its askers are told."""
 
 
 class DecisionDisputed(DecisionEvent, Sending, name="decision.disputed"):

@@ -35,10 +35,12 @@ class ChecklistResult(Consuming):
 
 
 class ChecklistPassed(ChecklistResult, name="checklist.passed"):
-    pass
+    """A text passed its checklist."""
 
 
 class ChecklistFailed(ChecklistResult, Sending, name="checklist.failed"):
+    """A text failed its checklist, and goes back to its author."""
+
     attempt: str = ""  # an id, which its signals have as their cause
     failures: tuple[str, ...] = ()
 

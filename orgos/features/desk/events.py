@@ -13,11 +13,15 @@ class QueueEvent(Event):
 
 
 class QueueNumbered(QueueEvent, name="queue.numbered"):
+    """An item of the founder's queue gets its number."""
+
     item: str  # kind:id
     title: str = ""
 
 
 class QueueSnoozed(QueueEvent, name="queue.snoozed"):
+    """The founder hides an item for a time."""
+
     until: Instant
 
 
@@ -26,6 +30,8 @@ class QueueLeft(QueueEvent, name="queue.left"):
 
 
 class AttentionReported(Sending, name="attention.reported"):
+    """The week's attention report is saved, and sent to the founder."""
+
     path: str = ""
     unread: Mapping[str, int] | None = None  # the jobs whose signals nobody consumed, and how many each sent
 

@@ -11,6 +11,8 @@ class GardenOpened(Event, name="garden.opened"):
 
 
 class GardenChallenged(Event, name="garden.challenged"):
+    """A reviewer challenged the founder's week."""
+
     challenge: str  # its id
     role: ActorId
     quote: str

@@ -16,6 +16,8 @@ class GatePassed(Event, name="gate.passed"):
 
 
 class GateRevoked(Event, name="gate.revoked"):
+    """The founder ended a standing rule."""
+
     decision: str
 
 

@@ -26,6 +26,8 @@ class GoalRemoved(GoalEvent, name="goal.removed"):
 
 
 class GoalReported(GoalEvent, name="goal.reported"):
+    """Someone gave a goal's value."""
+
     value: float
     note: str | None = None
 

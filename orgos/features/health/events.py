@@ -15,7 +15,8 @@ class HealthMeasured(Sending, name="health.measured"):
 
     machine: str
     disk: float | None = None
-    cpu_load: Annotated[float | None, Key("load")] = None  # `load` is a method of every stored record
+    # Named otherwise here, since `load` is a method of every stored record.
+    cpu_load: Annotated[float | None, Key("load")] = None
     zombies: float | None = None
     memory: float | None = None
     over: tuple[Metric, ...] = ()  # those that are over their thresholds

@@ -10,18 +10,24 @@ AGENT_RAN = Not(OneOf(("skipped", "blocked")))
 
 
 class NoteAdded(Event, name="note.added"):
+    """A note is added to the knowledge base."""
+
     path: str
     title: str
     supersedes: tuple[str, ...] | None = None
 
 
 class NotePromoted(Event, name="note.promoted"):
+    """A note moves to the library."""
+
     path: str  # in the library
     source: str  # where it was in the inbox
     title: str
 
 
 class KernelSealed(Event, name="kernel.sealed"):
+    """The founder approved texts of the kernel."""
+
     texts: Mapping[str, str]  # by path: the approved text's digest, or "" for a file that was deleted
     decision: str | None = None  # the proposal that was approved
 
@@ -35,11 +41,15 @@ class KernelRestored(Event, name="kernel.restored"):
 
 
 class MemoryAdded(Event, name="memory.added"):
+    """A role added a line to its daily note or its MEMORY.md."""
+
     path: str
     text: str  # only its start
 
 
 class LessonChanged(Event, name="lesson.changed"):
+    """A role's lesson is added, replaced, removed or reverted."""
+
     lesson: str  # the id of this change
     role: ActorId
     path: str = ""
@@ -51,6 +61,8 @@ class LessonChanged(Event, name="lesson.changed"):
 
 
 class LessonCommitted(Event, name="lesson.committed"):
+    """A change of lessons is committed to git."""
+
     lesson: str
     role: ActorId = ""
     commit: str | None = None  # absent if git ignores the file, or another commit took the change along

@@ -15,6 +15,8 @@ class MeetingEvent(Event):
 
 
 class MeetingStarted(MeetingEvent, name="meeting.started"):
+    """A meeting is called."""
+
     title: str  # the topic
     members: tuple[ActorId, ...]
     chair: ActorId
@@ -24,6 +26,8 @@ class MeetingStarted(MeetingEvent, name="meeting.started"):
 
 
 class TurnTaken(MeetingEvent, name="meeting.turn"):
+    """A member has had its turn."""
+
     turn: int  # counted from 1
     role: ActorId
     kind: TurnKind
@@ -46,6 +50,8 @@ class MeetingStopped(MeetingEvent, name="meeting.stopped"):
 
 
 class MeetingEnded(MeetingEvent, Sending, name="meeting.ended"):
+    """The chair has concluded, or could not, and the caller is told."""
+
     reason: str  # why the discussion ended
     conclusion: str | None = None
     failure: str | None = None  # why there is no conclusion

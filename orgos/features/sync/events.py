@@ -8,6 +8,8 @@ from orgos.files.stored import Key
 
 
 class DutyMoved(Event, name="duty.moved"):
+    """A duty passes to another machine."""
+
     duty: Annotated[str, Renamable(pattern="(?<=^role:).+")]  # `primary`, `role:ID` or `job:NAME`
     previous: Annotated[str | None, Key("from")] = None  # its holder until now
     to: str
@@ -20,7 +22,7 @@ class MachineEvent(Event):
 
 
 class MachineJoined(MachineEvent, name="machine.joined"):
-    pass
+    """A machine has synced for the first time."""
 
 
 class MachineLeft(MachineEvent, name="machine.left"):
@@ -28,13 +30,19 @@ class MachineLeft(MachineEvent, name="machine.left"):
 
 
 class MachineSilent(MachineEvent, Sending, name="machine.silent"):
+    """Its last heartbeat is older than `silent_after`."""
+
     beat: int  # its last heartbeat
 
 
 class MachineBack(MachineEvent, name="machine.back"):
+    """A silent machine has been heard from."""
+
     beat: int  # its last heartbeat before the silence that has ended
 
 
 class SyncConflict(Sending, name="sync.conflict"):
+    """Two clones changed the same lines, and one version is kept as a copy."""
+
     path: str
     copy: str  # where the version that lost is kept

@@ -37,7 +37,7 @@ class Rejection(Stored):
 class Routing(Sending, Consuming):
     """The fields that the router adds to a change. It consumes the signal that told of the last move."""
 
-    status: str | None = None  # only where the status changes, as are the next three
+    status: str | None = None  # only where it changes, as are the next three
     previous: str | None = None
     title: str | None = None
     pr: str | None = None
@@ -77,14 +77,16 @@ class TaskArrival(TaskChange):
 
 
 class TaskAdded(TaskArrival, name="task.added"):
-    pass
+    """A task is new."""
 
 
 class TaskMoved(TaskArrival, name="task.moved"):
-    pass
+    """It comes to another state of the workflow."""
 
 
 class TaskEdited(TaskChange, name="task.edited"):
+    """Keys of its header have changed."""
+
     merged: bool | None = None  # it mends what a merge between machines left in the file
 
 
@@ -103,6 +105,8 @@ class TaskBid(LeaseTerms, name="task.bid"):
 
 
 class TaskClaimed(TaskChange, LeaseTerms, name="task.claimed"):
+    """A holder has a lease on it."""
+
     lease: str
     back: Mapping[str, str] = {}  # the keys that the claim changes, as they were
     attempt: int = 1
@@ -115,6 +119,8 @@ class TaskContested(TaskEvent, name="task.contested"):
 
 
 class TaskReleased(TaskChange, name="task.released"):
+    """Its lease has ended with the work undone."""
+
     lease: str
     how: Ending
     holder: ActorId | None = None
@@ -128,6 +134,8 @@ class TaskReleased(TaskChange, name="task.released"):
 
 
 class TaskRetried(TaskEvent, name="task.retried"):
+    """A dead letter is reopened."""
+
     title: str = ""
     fresh: bool | None = None
 
@@ -140,7 +148,7 @@ class TaskRemoved(TaskEvent, Consuming, name="task.removed"):
 
 
 class TaskNoticed(TaskEvent, Sending, name="task.noticed"):
-    """GitHub has said something of its pull request that is no move."""
+    """Something is said of its pull request or branch that is no move."""
 
     head: str | None = None
     build: str | None = None

@@ -14,11 +14,11 @@ class TeamChange(Event):
 
 
 class RoleRenamed(TeamChange, name="team.renamed"):
-    """`to` is its new id."""
+    """A role is renamed: `to` is its new id."""
 
 
 class RoleRetired(TeamChange, name="team.retired"):
-    """`to` is its heir."""
+    """A role is retired: `to` is its heir."""
 
     names: tuple[
         str, ...
@@ -27,4 +27,6 @@ class RoleRetired(TeamChange, name="team.retired"):
 
 
 class ChangeFinished(Event, name="team.finished"):
+    """The files of a rename or a retirement are all changed."""
+
     change: str  # the id of its event
