@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import click
 
@@ -36,7 +36,7 @@ def help_(call: Call, words: tuple[str, ...]) -> None:
     call.show({"help": page}, page)
 
 
-_LOADERS = {**LOADERS, "help": lambda: help_}
+_LOADERS: dict[str, Callable[[], click.Command]] = {**LOADERS, "help": lambda: help_}
 
 
 def _every_command(formatter: click.HelpFormatter) -> str:
