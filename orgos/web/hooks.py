@@ -14,8 +14,6 @@ from orgos.features.inbound.proofs import Delivery
 from orgos.features.inbound.receiving import Answer, Receiver
 from orgos.web import guard
 
-_TOO_LARGE = Answer(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "The delivery is over the limit of 256 KiB.")
-
 
 class AnswerJson(TypedDict):
     message: str
@@ -26,17 +24,18 @@ def route(company: Company) -> Route:
     receiver = Receiver(company)
 
     async def deliver(request: Request) -> Response:
+        name = request.path_params["name"].rstrip("/")  # senders follow no redirect
         try:
             body = await guard.read_body(request, payload.LARGEST)
         except ClientDisconnect:
             return Response(status_code=HTTPStatus.BAD_REQUEST)  # nobody is left to read it
+        # On a thread, since either may wait for the company's lock.
         if body is None:
-            return _respond(_TOO_LARGE)
+            return _respond(await run_in_threadpool(receiver.refuse_oversized, name))
         delivery = Delivery(headers=dict(request.headers), body=body)
-        # On a thread, since it may wait for the company's lock.
-        return _respond(await run_in_threadpool(receiver.receive, request.path_params["name"], delivery))
+        return _respond(await run_in_threadpool(receiver.receive, name, delivery))
 
-    return Route("/hooks/{name}", deliver, methods=["POST"])
+    return Route("/hooks/{name:path}", deliver, methods=["POST"])
 
 
 def _respond(answer: Answer) -> Response:

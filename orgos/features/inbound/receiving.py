@@ -3,6 +3,7 @@
 import hashlib
 import math
 import os
+from contextlib import suppress
 from http import HTTPStatus
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from orgos.core.state import alerts
 from orgos.core.state import settings as company_settings
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.features.inbound import payload, proofs, settings
+from orgos.features.inbound import payload, proofs, refusals, settings
 from orgos.features.inbound.events import InboundReceived
 from orgos.features.inbound.proofs import Delivery, Proof
 from orgos.features.inbound.settings import Hook
@@ -57,14 +58,16 @@ _ACCEPTED: Topic[_Accepted, InboundReceived] = Topic(
 _UNPROVEN = Answer(
     HTTPStatus.UNAUTHORIZED, "No such hook, or the signature or token is missing, wrong or old."
 )
+_TOO_LARGE = Answer(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "The delivery is over the limit of 256 KiB.")
 _UNAVAILABLE = Answer(HTTPStatus.SERVICE_UNAVAILABLE, "The hook cannot take deliveries now.", retry_after=60)
 
 
 class Receiver:
-    """It keeps the hooks until company.yaml changes, so that strangers' requests never take the company's lock."""
+    """It keeps the hooks until company.yaml changes, so that strangers' requests seldom take the company's lock."""
 
     def __init__(self, company: Company) -> None:
         self._company = company
+        self._refusals = refusals.Reporter(company)
         self._stamp: tuple[int, int, int] | None = None
         self._read_hooks()
 
@@ -75,20 +78,38 @@ class Receiver:
         except (OrgosError, OSError):  # such as a full disk, after which a sender should try again
             return _UNAVAILABLE
 
+    def refuse_oversized(self, name: str) -> Answer:
+        with suppress(OrgosError, OSError):
+            self._read_hooks()
+        if hook := (self._hooks or {}).get(name):
+            self._refusals.report(name, hook, "size", now=self._company.clock(self._zone))
+        return _TOO_LARGE
+
     def _receive(self, name: str, delivery: Delivery) -> Answer:
         self._read_hooks()
+        now = self._company.clock(self._zone)
         if self._hooks is not None and name not in self._hooks:
+            self._report_if_misaddressed(delivery, now)
             return _UNPROVEN
         hook = (self._hooks or {}).get(name)
-        secret = secret_of(hook) if hook else ""
-        if not (hook and secret):
+        if hook is None:
+            return _UNAVAILABLE  # the mistake in its settings is in the brief already
+        if not secret_of(hook):
+            self._refusals.report(name, hook, "secret", now=now)
             return _UNAVAILABLE
-        now = self._company.clock(self._zone)
-        proof = proofs.find_proof(delivery, secret, now=now, own_header=hook.signature_header)
+        proof = _find_proof(delivery, hook, now)
         if not proof:
+            self._refusals.report(name, hook, "proof", now=now)
             return _UNPROVEN
         with self._company.write() as tx:
             return _accept(tx, name, hook, delivery, proof)
+
+    def _report_if_misaddressed(self, delivery: Delivery, now: float) -> None:
+        """A hook's secret tells a mistyped address from a stranger who tries names."""
+        for name, hook in (self._hooks or {}).items():
+            if hook and _find_proof(delivery, hook, now):
+                self._refusals.report(name, hook, "address", now=now)
+                return
 
     def _read_hooks(self) -> None:
         file = self._company.root / company_settings.PATH
@@ -103,6 +124,13 @@ class Receiver:
 
 def secret_of(hook: Hook) -> str:
     return os.environ.get(hook.secret_env, "").strip()
+
+
+def _find_proof(delivery: Delivery, hook: Hook, now: float) -> Proof | None:
+    secret = secret_of(hook)
+    if not secret:
+        return None  # anyone can sign with an empty one
+    return proofs.find_proof(delivery, secret, now=now, own_header=hook.signature_header)
 
 
 def _accept(tx: Transaction, name: str, hook: Hook, delivery: Delivery, proof: Proof) -> Answer:

@@ -69,8 +69,10 @@ def test_no_body_within_the_limit_is_lost(office, post):
     office.run("check")
 
 
-def test_without_proof_or_past_the_size_nothing_changes(office, post, monkeypatch):
+def test_without_proof_or_past_the_size_nothing_comes_in_and_the_founder_is_told(office, post, monkeypatch):
     before = office.tree()
+    assert post(b"hi", {}, path="hooks/other").status_code == 401
+    assert office.tree() == before, "a stranger who tries names is no news"
     wrong = [
         {},
         {"Authorization": "Bearer"},
@@ -85,7 +87,23 @@ def test_without_proof_or_past_the_size_nothing_changes(office, post, monkeypatc
     monkeypatch.setenv("FORM_WORD", "")
     assert post(b"hi", {"X-Signature": sign(b"hi", "").hex()}).status_code == 503
     assert "FORM_WORD is not set" in office.run("doctor", code=None).out
-    assert office.tree() == before
+    assert not office.signals()
+    assert all(path.startswith("company/journal/") for path, _ in office.tree().items() - before.items())
+    brief = office.run("brief").out
+    remedies = ("give it the secret in FORM_WORD", "to /hooks/form", "over 256 KiB", "FORM_WORD is not set")
+    assert [remedy for remedy in remedies if remedy not in brief] == []
+
+
+def test_refusals_are_told_once_until_they_are_dismissed(office, post):
+    for _ in range(2):
+        post(b"hi", {})
+        office.later(minutes=2)
+        post(b"hi", {})
+        assert post(b"hi", path="hooks/form/").is_success
+        assert office.run("brief").out.count("The hook form refused a delivery") == 1
+        office.run("dismiss", "inbound-form-proof", "--as", "founder")
+        office.later(minutes=2)
+    assert len([event for event in office.events("trouble.raised") if "proof" in event["trouble"]]) == 2
 
 
 def test_each_services_signature_is_taken_and_counts_once(office, post, monkeypatch):
