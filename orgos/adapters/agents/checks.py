@@ -37,9 +37,10 @@ def _fallback_problems(snap: Snapshot) -> Iterator[Problem]:
             yield Problem(settings.PATH, line, "error", f"{name} is its own fallback. Name another runner.")
         elif runner.fallback not in runners:
             others = [other for other in runners if other != name]
-            yield Problem(
-                settings.PATH, line, "error", f"fallback: {unknown('runner', runner.fallback, others)}"
-            )
+            mistake = f"no runner is called '{runner.fallback}'. Add it under 'runners'."
+            if others:
+                mistake = unknown("runner", runner.fallback, others)
+            yield Problem(settings.PATH, line, "error", f"fallback: {mistake}")
 
 
 def _missing_skills(snap: Snapshot, role: Role, keys: RoleKeys) -> Iterator[Problem]:

@@ -54,7 +54,8 @@ def _item(snap: Snapshot, brake: Brake) -> Item:
 
 
 def _resume_choice(brake: Brake) -> Choice:
-    names = ", ".join(map(target_name, brake.targets))
+    separator = " on " if brake.kind == "login" else ", "  # a runner on a machine
+    names = separator.join(map(target_name, brake.targets))
     subject = "the whole company" if ALL in brake.targets else names
     return Choice(verb="yes", label="Resume", effect=f"Lifts this brake from {subject}.")
 

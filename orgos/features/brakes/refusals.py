@@ -7,7 +7,8 @@ from orgos.core.state.settings import Runner
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.brakes.events import BrakeKind, QuotaReport
-from orgos.features.brakes.state import BRAKES, Brake, apply_brake, find_brake, lift_brake, unlifted_brakes
+from orgos.features.brakes.state import BRAKES, Brake, active_brakes, apply_brake, lift_brake, unlifted_brakes
+from orgos.features.sync import is_shared
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 
@@ -41,7 +42,7 @@ def update_brakes(tx: Transaction, run: Run) -> None:
         brake_runner(tx, report, run.reason)
     elif run.outcome == "ok":
         for kind in _KINDS:
-            old = tx.ledger.live(BRAKES).get(Brake(kind=kind, targets=(f"runner:{report.runner}",)).id)
+            old = tx.ledger.live(BRAKES).get(_blank_brake(tx, kind, report.runner or "").id)
             # A run that began before the brake's end proves nothing about the time after it.
             if old and (old.until or 0) <= run.started:
                 lift_brake(tx, old)
@@ -52,7 +53,10 @@ def brake_runner(tx: Transaction, report: QuotaReport, reason: str) -> None:
     assert report.quota_until is not None
     until = tx.when(report.quota_until)
     if report.logged_out:
-        message = f"The runner {name} is not logged in. Log in to its CLI; it is tried again after {until}."
+        place = f" on {tx.clone.machine}" if is_shared(tx.root) else ""
+        message = (
+            f"The runner {name} is not logged in{place}. Log in to its CLI; it is tried again after {until}."
+        )
     else:
         message = f"The runner {name} is out of quota, and paused until {until}."
     remedy = f"The provider said: {text.one_line(reason, _REASON_LENGTH)}"
@@ -60,14 +64,8 @@ def brake_runner(tx: Transaction, report: QuotaReport, reason: str) -> None:
         message += f" Its fallback, {fallbacks[0]}, takes its work."
     else:
         remedy = f"Its roles' signals wait. {remedy}"
-    brake = Brake(
-        kind="login" if report.logged_out else "quota",
-        targets=(f"runner:{name}",),
-        text=message,
-        remedy=remedy,
-        until=report.quota_until,
-    )
-    apply_brake(tx, brake)
+    brake = _blank_brake(tx, "login" if report.logged_out else "quota", name)
+    apply_brake(tx, brake._replace(text=message, remedy=remedy, until=report.quota_until))
 
 
 def lift_lapsed(tx: Transaction) -> None:
@@ -78,5 +76,15 @@ def lift_lapsed(tx: Transaction) -> None:
 
 
 def _brake_on(snap: Snapshot, runner: str) -> Brake | None:
-    brakes = (find_brake(snap, kind, f"runner:{runner}") for kind in _KINDS)
+    active = active_brakes(snap)
+    if not active:
+        return None
+    brakes = (active.get(_blank_brake(snap, kind, runner).id) for kind in _KINDS)
     return next(filter(None, brakes), None)
+
+
+def _blank_brake(snap: Snapshot, kind: BrakeKind, runner: str) -> Brake:
+    """A quota is the account's, wherever it is used, but each machine has its own login."""
+    if kind == "login" and is_shared(snap.root):
+        return Brake(kind=kind, targets=(f"runner:{runner}", f"machine:{snap.clone.machine}"))
+    return Brake(kind=kind, targets=(f"runner:{runner}",))

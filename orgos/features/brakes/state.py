@@ -18,7 +18,7 @@ PAUSE_OF_ALL = f"pause:{ALL}"  # a brake's id
 
 class Brake(NamedTuple):
     kind: BrakeKind
-    targets: tuple[str, ...]  # each `all`, or `job:`, `role:`, `runner:` or `file:` and a name
+    targets: tuple[str, ...]  # each `all`, or `job:`, `role:`, `runner:`, `machine:` or `file:` and a name
     text: str = ""
     remedy: str = ""
     until: float | None = None

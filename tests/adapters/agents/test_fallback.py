@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from tests.adapters.agents.contract import until
+from tests.fleet import Fleet
 
 SPENT = "You've hit your usage limit. Try again in 2 hours."
 
@@ -89,6 +90,78 @@ def test_a_scheduler_that_is_killed_loses_neither_the_brake_nor_what_both_spent(
     office.run("tick")
     (run,) = office.json("runs", "--role", "cto")
     assert (run["outcome"], run["cost_usd"], brakes(office)) == ("interrupted", 5, ["quota:runner:default"])
+
+
+@pytest.mark.slow
+def test_under_serve_it_takes_a_wake_and_then_another_roles(office):
+    office.at(None)
+    set_up(office, {"error": SPENT}, {})
+    office.write("protocols/schedules.yaml", "jobs:\n")
+    with office.spawn("serve") as server:
+        try:
+            for role in ("cto", "cmo"):
+                office.write(f"signals/{role}.md", f"To: {role}\nPriority: critical\n\nFire.\n")
+                until(
+                    lambda role=role: any(
+                        run["outcome"] == "ok" for run in office.json("runs", "--role", role)
+                    )
+                )
+        finally:
+            server.terminate()
+    assert [line[0] for line in started(office)].count("main") == 1
+    assert [it["type"] for it in office.signals("--for", "founder").values()].count("brake") == 1
+
+
+def two_machines(tmp_path, monkeypatch, error_on_a, error_on_b):
+    fleet = Fleet(tmp_path, monkeypatch)
+    set_up(fleet.a, {}, {}, silent_after="30d")
+    for report in ("main.json", "spare.json"):  # each machine gets its own
+        (fleet.a.root / report).unlink()
+    a, b = fleet.start("b")
+    for clone, error in ((a, error_on_a), (b, error_on_b)):
+        clone.write("main.json", json.dumps({"error": error} if error else {}))
+        clone.write("spare.json", "{}")
+    return fleet, a, b
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_heard", [True, False])
+def test_a_spent_quota_holds_on_every_machine_and_is_told_once(tmp_path, monkeypatch, has_heard):
+    fleet, a, b = two_machines(tmp_path, monkeypatch, SPENT, SPENT)
+    a.run("run", "cto")
+    if has_heard:
+        a.sync()
+        b.sync()
+    fleet.later(minutes=1)
+    b.run("run", "cmo")
+    for clone in (b, a, b):
+        clone.sync()
+    assert [line[0] for line in started(b)] == (["spare"] if has_heard else ["main", "spare"])
+    assert brakes(a) == brakes(b) == ["quota:runner:default"]
+    assert len(a.signals("--for", "founder")) == 1
+
+
+@pytest.mark.slow
+def test_a_lapsed_login_is_one_machines_alone(tmp_path, monkeypatch):
+    fleet, a, b = two_machines(tmp_path, monkeypatch, None, "Not logged in")
+    for _ in range(2):
+        b.run("run", "cmo")
+        b.sync()
+        a.sync()
+        a.run("run", "cto")
+        fleet.later(hours=2)
+        a.run("run", "cto")
+        a.sync()
+        b.sync()
+    assert {line[0] for line in started(a)} == {"main"}
+    (notice,) = a.signals("--for", "founder").values()
+    assert "The runner default is not logged in on b." in notice["title"]
+    assert not a.events("brake.lifted")
+
+    b.run("run", "cmo")
+    assert "Lifts this brake from default on b." in b.run("brief").out
+    b.run("resume", "default", "--as", "founder")
+    assert brakes(b) == []
 
 
 def test_check_names_a_fallback_that_is_none_or_cannot_keep_a_roles_limits(office):
