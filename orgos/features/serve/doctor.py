@@ -3,6 +3,7 @@
 from orgos.core.company import Company
 from orgos.features.doctor.findings import Finding
 from orgos.features.serve import status
+from orgos.files import times
 
 _REMEDY = "Start it with `orgos serve`, or for good with `orgos service`."
 
@@ -10,9 +11,10 @@ _REMEDY = "Start it with `orgos serve`, or for good with `orgos service`."
 def check_scheduler(company: Company) -> Finding:
     with company.read() as snap:
         scheduler = status.scheduler_state(snap)
+        last_tick = scheduler["last_tick"]
+        last_step = snap.when(times.from_iso(last_tick)) if last_tick else "to come"
     if scheduler["alive"]:
-        last_step = scheduler["last_tick"] or "to come"
         return Finding("scheduler", "ok", f"alive ({scheduler['mode']}); last step {last_step}.")
-    if scheduler["last_tick"]:
-        return Finding("scheduler", "error", f"has taken no step since {scheduler['last_tick']}. {_REMEDY}")
+    if last_tick:
+        return Finding("scheduler", "error", f"has taken no step since {last_step}. {_REMEDY}")
     return Finding("scheduler", "warning", f"has never run here, so no job starts by itself. {_REMEDY}")
