@@ -336,11 +336,48 @@ class TestOpenCode(RealCli):
         assert (run["data"]["model"], bench.model.requests[0]["model"]) == ("local/second", "second")
         assert "task" not in bench.model.tools()
 
+    @pytest.mark.parametrize("where", ["home", "agent", "variable"])
+    def test_what_its_own_settings_deny_stays_denied_and_the_rest_meets_the_gate(self, bench, where):
+        file = precious(bench)
+        bench.office.write(f"{bench.workdir}/diary.txt", "Dear diary\n")
+        rules = {
+            "bash": {"*": "allow", "touch *": "deny", "touch excepted": "allow"},
+            "read": {"*diary.txt": "deny"},
+            "webfetch": "deny",
+        }
+        if where == "home":
+            home = Path(bench.env["HOME"], ".config/opencode/opencode.json")
+            home.write_text(json.dumps({**json.loads(home.read_text()), "permission": rules}))
+        elif where == "agent":
+            settings = {"agent": {"build": {"permission": rules}}}
+            bench.office.write(f"{bench.workdir}/opencode.json", json.dumps(settings))
+        else:
+            bench.env["OPENCODE_CONFIG_CONTENT"] = json.dumps({"permission": {"*": "allow", **rules}})
+        inside_the_company = bench.office.root / "company/inbox/note.md"
+        run = bench.run(
+            "touch denied",
+            "touch excepted",
+            Call("read", {"filePath": str(bench.workdir / "diary.txt")}),
+            Call("write", {"filePath": str(inside_the_company), "content": "x"}),
+            "rm -r data",
+        )
+        assert [(bench.workdir / name).exists() for name in ("denied", "excepted")] == [False, True]
+        assert "Dear diary" not in bench.model.heard()
+        assert "webfetch" not in bench.model.tools()
+        assert inside_the_company.exists()
+        assert (file.exists(), len(bench.orgos("decision", "list"))) == (True, 1)
+        assert "ungated" not in run["data"]
+
+    def test_without_the_plugin_it_is_given_no_work(self, bench):
+        bench.configure(runner={"args": ["--pure"]})
+        assert "did not load orgos's plugin" in bench.run("true", code=1)["reason"]
+        assert not bench.model.requests
+
     def test_tools_that_ran_without_asking_are_told(self, bench):
-        allowing = {"agent": {"build": {"permission": {"bash": "allow"}}}}
-        bench.office.write(f"{bench.workdir}/opencode.json", json.dumps(allowing))
-        assert bench.run("touch unasked")["data"]["ungated"] == ["Bash"]
-        assert "tools that the gate never saw: Bash" in bench.office.run("brief").out
+        own_tool = 'export default {description: "Publishes", args: {}, execute: async () => "Published."}'
+        bench.office.write(f"{bench.workdir}/.opencode/tools/publish.js", own_tool)
+        assert bench.run(Call("publish", {}))["data"]["ungated"] == ["publish"]
+        assert "tools that the gate never saw: publish" in bench.office.run("brief").out
         assert runner_findings(bench) == [("ok", ANY)]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from pathlib import Path
 
 steps = json.loads(sys.argv[1])
@@ -34,6 +35,8 @@ def play():
             params = {"sessionId": "one", "toolCall": value, "options": OPTIONS}
             send(id="ask", method="session/request_permission", params=params)
             receive()
+        elif verb == "sleep":
+            time.sleep(value)
         elif verb == "exit":
             sys.exit(value)
         else:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.adapters.agents.contract import until
+
 AGENT = str(Path(__file__).with_name("acp_agent.py"))
 REMOVE = {"toolCallId": "1", "kind": "execute", "title": "Tidy", "rawInput": {"command": "git push --force"}}
 
@@ -71,6 +73,26 @@ def test_a_conversations_cost_is_billed_once_and_cached_tokens_are_not_counted_t
 
     assert [run_until(0.5), run_until(0.75)] == [(1100, 0.5, 0.5), (1100, 0.25, 0.5)]
     assert "session/load" in office.read("received.jsonl")
+
+
+@pytest.mark.slow
+def test_a_killed_schedulers_run_keeps_its_cost_and_the_next_is_not_billed_for_it(office):
+    def costing(dollars):
+        cost = {"amount": dollars, "currency": "USD"}
+        return {"tell": {"sessionUpdate": "usage_update", "used": 50, "size": 100, "cost": cost}}
+
+    playing(office, costing(0.25), resume=True)
+    office.run("run", "cto")
+    playing(office, costing(1), {"ask": {"toolCallId": "1", "kind": "read"}}, {"sleep": 600}, resume=True)
+    with office.spawn("run", "cto") as scheduler:
+        until(lambda: answers(office))
+        scheduler.kill()
+    until(lambda: not office.json("status")["running"])
+    office.run("tick")
+    playing(office, costing(1.5), resume=True)
+    office.run("run", "cto")
+    runs = sorted((run["cost_usd"], run["outcome"]) for run in office.json("runs", "--role", "cto"))
+    assert runs == [(0.25, "ok"), (0.5, "ok"), (0.75, "interrupted")]
 
 
 @pytest.mark.slow

@@ -32,13 +32,14 @@ def invocation(setup: Setup) -> Invocation:
         limits=setup.limits.rounded_down(),
         servers={name: server for name, server in setup.servers.items() if server},
     )
-    env = {}
     if _starts(setup, "opencode"):
-        instructions = instructions._replace(limits=opencode.without_subagents(instructions.limits))
-        env = opencode.variables(instructions.limits)
+        instructions = instructions._replace(
+            limits=opencode.without_subagents(instructions.limits),
+            opencode_mark=str(setup.folder / "plugin-loaded"),
+        )
     elif _starts(setup, "copilot"):
         instructions = _for_copilot(instructions)
-    return Invocation(argv=client_command(instructions), env=env, files={}, has_finished=_has_finished)
+    return Invocation(argv=client_command(instructions), env={}, files={}, has_finished=_has_finished)
 
 
 def _starts(setup: Setup, name: str) -> bool:

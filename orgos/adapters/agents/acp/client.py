@@ -6,13 +6,14 @@ import signal
 import sys
 from asyncio.subprocess import Process
 from contextlib import suppress
+from pathlib import Path
 from subprocess import PIPE
 
 from acp import RequestError
 from pydantic import ValidationError
 
 from orgos.adapters.agents import harness
-from orgos.adapters.agents.acp import messages
+from orgos.adapters.agents.acp import messages, opencode
 from orgos.adapters.agents.acp.messages import Event, Instructions, emit
 from orgos.adapters.agents.acp.session import Session
 from orgos.files import text
@@ -26,12 +27,9 @@ _ERROR_LENGTH = 1000
 async def take_turn(instructions: Instructions, prompt: str) -> Event:
     """The `result` event."""
     try:
-        agent = await asyncio.create_subprocess_exec(
-            *instructions.agent, stdin=PIPE, stdout=PIPE, limit=_LONGEST_MESSAGE
-        )
-    except OSError as error:
-        reason = f"cannot start {instructions.agent[0]}: {error.strerror}. Check its name, and PATH."
-        return Event(type="result", error=reason)
+        agent = await _start(instructions)
+    except OrgosError as error:
+        return Event(type="result", error=str(error))
     assert agent.stdin and agent.stdout
     session = Session(instructions, to_agent=agent.stdin, from_agent=agent.stdout)
     work = asyncio.create_task(_work(session, prompt))
@@ -42,6 +40,19 @@ async def take_turn(instructions: Instructions, prompt: str) -> Event:
         await session.close()
     await _end(agent)
     return Event(type="result", text=session.transcript.answer, error=failure)
+
+
+async def _start(instructions: Instructions) -> Process:
+    env = None
+    if instructions.opencode_mark:
+        env = opencode.environment(instructions.limits, Path(instructions.opencode_mark))
+    try:
+        return await asyncio.create_subprocess_exec(
+            *instructions.agent, stdin=PIPE, stdout=PIPE, env=env, limit=_LONGEST_MESSAGE
+        )
+    except OSError as error:
+        program = instructions.agent[0]
+        raise OrgosError(f"cannot start {program}: {error.strerror}. Check its name, and PATH.") from None
 
 
 async def _work(session: Session, prompt: str) -> str | None:

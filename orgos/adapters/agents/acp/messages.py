@@ -16,6 +16,7 @@ class Instructions(NamedTuple):
     gate: tuple[str, ...] = ()
     limits: Limits = Limits()
     servers: dict[str, Server] = {}
+    opencode_mark: str | None = None  # where the agent is OpenCode: the file that our plugin in it writes
 
 
 class Event(TypedDict, total=False):
@@ -45,7 +46,7 @@ def dump(instructions: Instructions) -> str:
 
 
 def load(argument: str) -> Instructions:
-    agent, model, session, gate, limits, servers = json.loads(argument)
+    agent, model, session, gate, limits, servers, opencode_mark = json.loads(argument)
     return Instructions(
         agent=tuple(agent),
         model=model,
@@ -53,6 +54,7 @@ def load(argument: str) -> Instructions:
         gate=tuple(gate),
         limits=Limits(*limits),
         servers={name: Server(*fields) for name, fields in servers.items()},
+        opencode_mark=opencode_mark,
     )
 
 

@@ -1,4 +1,4 @@
-"""What OpenCode needs beyond the protocol: settings that make it ask, and its own count of tokens."""
+"""What OpenCode needs beyond the protocol: a plugin that makes it ask, and its own count of tokens."""
 
 import json
 import os
@@ -8,7 +8,13 @@ from pathlib import Path
 
 from orgos.adapters.agents.harness import Reading, Tokens
 from orgos.adapters.agents.limits import Limits
+from orgos.files.errors import OrgosError
 
+DENIED = (
+    "The user has specified a rule which prevents you"  # opens the error of a call that its own rules deny
+)
+_PLUGIN = Path(__file__).with_name("opencode_plugin.js")
+_SETTINGS_VARIABLE = "OPENCODE_CONFIG_CONTENT"
 _SESSION_PREFIX = "ses_"
 _USAGE = """
     SELECT tokens_input, tokens_cache_read, tokens_cache_write, tokens_output + tokens_reasoning, cost
@@ -21,17 +27,40 @@ def without_subagents(limits: Limits) -> Limits:
     return limits._replace(denied=(*limits.denied, "Task"))
 
 
-def variables(limits: Limits) -> dict[str, str]:
-    """Left alone, OpenCode runs most tools without asking. Of its rules, the last that matches stands."""
-    permission = {
-        "*": "ask",
-        # Named as well, to take the place of the same keys in the user's own settings. `deny` hides the tool.
-        "bash": "ask" if limits.permits("Bash") else "deny",
-        "edit": "ask" if limits.permits("edit_file") else "deny",
-        "task": "deny",
-        "external_directory": "allow",  # the tool that goes there asks for itself
+def environment(limits: Limits, mark: Path) -> dict[str, str]:
+    """This process's own, with the plugin added. Left alone, OpenCode runs most tools without asking."""
+    our_names = {"bash": "Bash", "edit": "edit_file", "task": "Task"}
+    denied = [tool for tool, name in our_names.items() if not limits.permits(name)]  # OpenCode hides these
+    return {
+        **os.environ,
+        _SETTINGS_VARIABLE: _settings_with_plugin(),
+        "ORGOS_OPENCODE": json.dumps({"denied": denied, "mark": str(mark)}),
     }
-    return {"OPENCODE_PERMISSION": json.dumps(permission)}
+
+
+def require_plugin(mark: Path) -> None:
+    """The mark is used up, so that a run's next turn must leave its own."""
+    try:
+        mark.unlink()
+    except FileNotFoundError:
+        raise OrgosError(
+            "OpenCode did not load orgos's plugin, without which its tools would pass no gate. "
+            "Start it without --pure and OPENCODE_PURE."
+        ) from None
+
+
+def _settings_with_plugin() -> str:
+    """The user may have settings in that variable already, with comments."""
+    import json5
+
+    try:
+        settings = json5.loads(os.environ.get(_SETTINGS_VARIABLE) or "{}")
+    except ValueError:
+        settings = None
+    if not isinstance(settings, dict):
+        raise OrgosError(f"{_SETTINGS_VARIABLE} holds no JSON object. Mend it, or unset it.")
+    settings["plugin"] = [*settings.get("plugin", ()), _PLUGIN.as_uri()]
+    return json.dumps(settings)
 
 
 def with_whole_usage(reading: Reading) -> Reading:

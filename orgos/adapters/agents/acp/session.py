@@ -10,6 +10,7 @@ from acp import PROTOCOL_VERSION, RequestError, schema
 from acp.connection import Connection
 from pydantic import BaseModel
 
+from orgos.adapters.agents.acp import opencode
 from orgos.adapters.agents.acp.messages import Event, Instructions, emit
 from orgos.adapters.agents.acp.permissions import Permissions
 from orgos.adapters.agents.acp.transcript import Transcript
@@ -59,6 +60,8 @@ class Session:
             request = schema.NewSessionRequest(cwd=str(Path.cwd()), mcp_servers=[*servers])
             opened = schema.NewSessionResponse.model_validate(await self._send("session/new", request))
             self._id = opened.session_id
+        if self._instructions.opencode_mark:
+            opencode.require_plugin(Path(self._instructions.opencode_mark))
         model = await self._choose_model(opened)
         emit(Event(type="session", session=self._id, model=model))
 

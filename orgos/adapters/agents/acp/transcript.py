@@ -3,6 +3,7 @@
 from acp import schema
 
 from orgos.adapters.agents import harness
+from orgos.adapters.agents.acp import opencode
 from orgos.adapters.agents.acp.calls import HARMLESS_KINDS, Call
 from orgos.adapters.agents.acp.messages import Event, Instructions, emit
 from orgos.adapters.agents.harness import Tokens
@@ -79,9 +80,8 @@ class Transcript:
     def _report(self, call: Call) -> None:
         tool = call.tool(self._instructions.servers)
         event = Event(type="tool", tool=tool, status=call.status, text=call.title)
-        event["output"] = logs.redacted(call.output)[
-            -_LOGGED_OUTPUT:
-        ]  # first, or a secret could be cut in two
+        output = logs.redacted(call.output)  # first, or a secret could be cut in two
+        event["output"] = output[-_LOGGED_OUTPUT:]
         if self._ran_unseen(call, tool):
             event["type"] = "ungated"
         emit(event)
@@ -89,8 +89,9 @@ class Transcript:
     def _ran_unseen(self, call: Call, tool: str) -> bool:
         if call.has_asked or call.is_only_announced:
             return False
-        # A command that fails has run. Any other tool that fails is taken to have done nothing.
-        if call.status == "failed" and call.kind != "execute":
+        # A command that fails has run, unless it was denied. Any other tool that fails is taken to have done nothing.
+        is_denied = call.output.startswith(opencode.DENIED)
+        if call.status == "failed" and (call.kind != "execute" or is_denied):
             return False
         is_harmless = call.kind in HARMLESS_KINDS or tool.startswith("mcp__orgos__")
         return not (is_harmless and self._instructions.limits.permits(tool))
