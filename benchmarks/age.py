@@ -19,6 +19,7 @@ from orgos.files import lock
 
 COMMANDS = (
     "boot product-1",
+    "boot newcomer",
     "brief",
     "status",
     "signal list",
@@ -98,6 +99,8 @@ def measure(day: Path, folder: Path, years: int) -> None:
     first_brief(aged)
     if years <= WARM_YEARS:
         week = aged_company.age(day, folder / "week", days=7)
+        for root in (week, aged):
+            (root / "roles/newcomer.md").write_text("You have no job, and have never been run.\n")
         once([ORGOS, "tick"], week)
         settle(aged)
         for command in COMMANDS:

@@ -6,7 +6,8 @@ from orgos.files.events import ActorId, Event
 from orgos.files.queries import Not, OneOf
 
 # The test of a `RunEnded.outcome` that leaves out the runs in which no agent was started.
-AGENT_RAN = Not(OneOf(("skipped", "blocked")))
+NO_AGENT_RAN = ("skipped", "blocked")
+AGENT_RAN = Not(OneOf(NO_AGENT_RAN))
 
 
 class NoteAdded(Event, name="note.added"):
