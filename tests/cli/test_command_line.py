@@ -137,3 +137,10 @@ def test_standard_input_past_its_limit_is_refused_and_never_cut(office):
     code, _, err = piped(office, b"x" * (16 * 2**20 + 1), "run", "cto", "--prompt", "-")
     assert (code, office.json("runs")) == (1, [])
     assert "over the limit of 16 MiB" in err
+
+
+def test_a_users_question_keeps_its_own_mark_inside_a_message(plant):
+    plant.run("pause", "cmo", "--reason", "Still needed?", "--as", "founder")
+    assert "Still needed? Your request" in plant.refused("talk", "cmo", "Hello", "--as", "founder")
+    plant.run("meeting", "start", "Do we charge?", "--with", "cpo,cto", "--as", "founder")
+    assert "Meeting: Do we charge? (do-we-charge" in plant.run("status").out

@@ -12,6 +12,7 @@ from orgos.core.schedule import dispatch, due
 from orgos.core.schedule.requests import Request
 from orgos.core.state.roles import FOUNDER, Team
 from orgos.core.state.transaction import Transaction
+from orgos.files import text
 from orgos.files.errors import OrgosError, unknown
 
 
@@ -118,7 +119,9 @@ def _save_notes(company: Company, role: str, identity: str | None) -> None:
             dispatch.reap(tx, scheduler.alive)
             request = Request(role=role, why="reset")
             if veto := due.veto(tx, request):
-                raise OrgosError(f"{role} cannot save its notes now: {veto.reason}. It was not reset.")
+                raise OrgosError(
+                    f"{role} cannot save its notes now: {text.sentence(veto.reason)} It was not reset."
+                )
             scheduler.launch(dispatch.start(tx, request), request)
         scheduler.changed.wait()
     if scheduler.failures:

@@ -121,6 +121,6 @@ def _named_or_only(snap: Snapshot, words: str) -> tuple[Meeting, str]:
 
 def _open_lines(snap: Snapshot) -> list[str]:
     return [
-        f"{meeting.id}: {meeting.title}. {showing.describe_progress(snap, meeting)}"
+        f"{meeting.id}: {text.sentence(meeting.title)} {showing.describe_progress(snap, meeting)}"
         for meeting in record.open_meetings(snap)
     ]

@@ -17,7 +17,7 @@ from orgos.core.state.clone import Clone
 from orgos.core.state.roles import FOUNDER, Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.files import lock, write
+from orgos.files import lock, text, write
 from orgos.files.errors import OrgosError
 from orgos.files.stored import JsonObject
 
@@ -164,7 +164,7 @@ def run_now(company: Company, name: str, prompt: str = "", identity: str | None 
             request = Request(role=role.id, why=why, prompt=prompt, data=keep_prompt(prompt))
             veto = due.veto(tx, request)
             if veto and veto.outcome == "wait":
-                raise OrgosError(f"{veto.reason}. Try again later, or send a signal.")
+                raise OrgosError(f"{text.sentence(veto.reason)} Try again later, or send a signal.")
             if veto:
                 return dispatch.refuse(tx, request, veto)
             scheduler.launch(dispatch.start(tx, request), request)

@@ -78,7 +78,7 @@ class SignalMet(SignalTerms, name="signal.met"):
 
 
 class SignalHandoff(SignalTerms, name="signal.handoff"):
-    """As `signal.met`, where a role or a rule sent it."""
+    """As `signal.met`, where a role, a rule or the founder sent it."""
 
 
 class SignalRenamed(SignalTerms, name="signal.renamed"):

@@ -111,7 +111,11 @@ def describe_remark(meeting: Meeting) -> str:
 
 
 def open_lines(snap: Snapshot) -> list[str]:
-    return [_entry(meeting, describe_progress(snap, meeting)) for meeting in record.open_meetings(snap)]
+    """For `orgos status`, which is plain text."""
+    return [
+        f"{text.one_line(meeting.topic)} ({meeting.id}): {describe_progress(snap, meeting)}"
+        for meeting in record.open_meetings(snap)
+    ]
 
 
 def _entry(meeting: Meeting, news: str) -> Entry:

@@ -66,7 +66,9 @@ def talk(
             turn = turns.say(tx, role.id, words, new=new)
             attempt = _try_to_start(tx, scheduler, role.id, turn)
         while attempt.result == "busy":
-            show_progress(Progress(stage="waiting", text=f"{attempt.reason}. Waiting for {role.id}"))
+            show_progress(
+                Progress(stage="waiting", text=f"{text.sentence(attempt.reason)} Waiting for {role.id}")
+            )
             time.sleep(_POLL_SECONDS)
             with company.act(identity) as tx:
                 attempt = _try_to_start(tx, scheduler, role.id, turn)
@@ -140,6 +142,6 @@ def _describe_silence(snap: Snapshot, role: str, turn: Signal, run: Run | None, 
         return f"{role} dealt with it, but gave no answer. See: {command('signal show', turn.id)}"
     reason = endings.describe_ending(run) if run else attempt.reason
     return (
-        f"{role} gave no answer: {reason}. "
+        f"{role} gave no answer: {text.sentence(reason)} "
         f"Your request {turn.id} stays open, and its answer will come to your queue."
     )
