@@ -100,7 +100,7 @@ def main() -> None:
         time.sleep(2.1)
         print(options.signals, "signals that no writing command has met")
         with dashboard(root) as client:
-            report(client, ("/", "/signals"))
+            report(client, PAGES)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from orgos.files.documents import Document
 from orgos.files.events import Line
 
 _SETTLING_NANOSECONDS = 2 * 10**9  # some file systems keep times no finer than this
-_LONGEST_DRIFT = 10 * times.MINUTE  # of an expiry that is shown before any writer has fixed it
+_LONGEST_DRIFT = times.DAY  # of an expiry that no writer has fixed yet, and that pages give as the earliest
 
 
 class _Basis(NamedTuple):
@@ -75,7 +75,7 @@ def warm(snap: Snapshot) -> None:
         basis=basis,
         reconciliation=reconciliation,
         made=made,
-        holds_until=_holds_until(reconciliation, made=made, now=snap.now),
+        holds_until=_holds_until(snap, reconciliation, made=made),
     )
 
 
@@ -90,13 +90,16 @@ def _basis(snap: Snapshot) -> _Basis:
     )
 
 
-def _holds_until(reconciliation: Reconciliation, *, made: float, now: float) -> float:
+def _holds_until(snap: Snapshot, reconciliation: Reconciliation, *, made: float) -> float:
     """An undated signal expires counted from when a writer meets it, so until then its expiry moves with the clock."""
     if not reconciliation.events and not reconciliation.unreadable:
         return math.inf
     provisional = (reconciliation.signals.get(event.signal) for event in reconciliation.events)
-    expiries = [signal.expires for signal in provisional if signal and signal.expires]
-    return min([made + _LONGEST_DRIFT, *(expiry for expiry in expiries if expiry > now)])
+    dated = {path for path, new in reconciliation.new_files.items() if new.file.need().header.created}
+    expiries = [
+        signal.expires for signal in provisional if signal and signal.expires and signal.path not in dated
+    ]
+    return min([made + _LONGEST_DRIFT, *(expiry for expiry in expiries if expiry > snap.now)])
 
 
 def _stamp_folder(folder: Path) -> int | None:

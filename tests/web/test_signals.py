@@ -48,3 +48,12 @@ def test_a_snoozed_signal_is_brought_back_and_forwarded(office, web):
     assert "It waits on cmo" in web.do("forward", to="cmo", text="Yours", **fields)
     web.do("done", status=409, **fields)
     assert office.signals()[signal]["waiting_on"] == ["cmo"]
+
+
+def test_a_signal_that_no_writer_has_met_never_expires_on_a_warm_page(office, web):
+    office.write("signals/soon.md", "To: cto\nExpires: 2h\n\nRead this")
+    assert "at the earliest" in web.page("/signals", id="soon")
+    office.later(hours=3)
+    assert "Read this" in web.page("/signals")
+    office.json("tick")
+    assert "at the earliest" not in web.page("/signals", id="soon")

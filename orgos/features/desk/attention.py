@@ -1,7 +1,7 @@
 """What the company cost the founder in attention, counted from the journal. docs/desk.md defines each figure."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from orgos.core.schedule.events import RunEnded, RunStarted
@@ -75,9 +75,8 @@ def measure(snap: Snapshot, days: int = 7) -> Report:
 
 def waits_since(snap: Snapshot, since: float) -> list[Wait]:
     """All that has waited on the founder at any time since then, and perhaps some that is older."""
-    signals = [
-        signal for signal in _signals_open_since(snap, since).values() if not _founder_asked_for(snap, signal)
-    ]
+    candidates = _may_have_reached_founder(snap, _signals_open_since(snap, since).values())
+    signals = [signal for signal in candidates if not _founder_asked_for(snap, signal)]
     decisions = filter(_needed_founder, record.history(snap))
     waits = [wait for signal in signals if (wait := _wait_on_founder(snap, signal))]
     return waits + [
@@ -88,9 +87,25 @@ def waits_since(snap: Snapshot, since: float) -> list[Wait]:
 def _signals_open_since(snap: Snapshot, since: float) -> dict[str, Signal]:
     """Those that were open at any time in the period, by id."""
     endings = snap.journal.select((SignalClosed, SignalExpired, SignalWithdrawn), Where(later_than=since))
-    ended = (snap.ledger.get(SIGNALS, ending.signal) for ending in endings)
+    refolded = snap.memo(_refolded)
+    for ending in endings:
+        if ending.signal not in refolded:
+            refolded[ending.signal] = snap.ledger.get(SIGNALS, ending.signal)
+    ended = (refolded[ending.signal] for ending in endings)
     present = snap.memo(Reconciliation).signals.values()
     return {signal.id: signal for signal in (*ended, *present) if signal}
+
+
+def _refolded(snap: Snapshot) -> dict[str, Signal | None]:
+    """The closed signals that were read from the journal so far. Each is slow, and periods overlap."""
+    return {}
+
+
+def _may_have_reached_founder(snap: Snapshot, signals: Collection[Signal]) -> list[Signal]:
+    """A quick first sieve, since nearly all signals pass only between roles."""
+    shares = {share for signal in signals for share in signal.to}
+    founders_shares = {share for share in shares if snap.team.follow(share) == FOUNDER}
+    return [signal for signal in signals if signal.notes or not founders_shares.isdisjoint(signal.to)]
 
 
 def _founder_asked_for(snap: Snapshot, signal: Signal) -> bool:

@@ -1,10 +1,11 @@
 """What each role did in a period, counted from the journal. docs/team.md defines each figure."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from orgos.core.reports import spending
+from orgos.core.schedule.events import RunEnded, RunEvent, RunStarted
 from orgos.core.schedule.failures import FAILURES
 from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.signals import inbox
@@ -17,7 +18,7 @@ from orgos.features.desk import attention
 from orgos.features.desk.costliest import CostliestRole
 from orgos.features.tasks.board import usable_board
 from orgos.features.tasks.events import TaskMoved
-from orgos.files.queries import Where
+from orgos.files.queries import OneOf, Where
 
 
 class Period(NamedTuple):
@@ -61,11 +62,10 @@ class Figures(NamedTuple):
         return self.consumed + self.delivered + self.tasks_done
 
 
-def measure(snap: Snapshot, period: Period) -> dict[str, Figures]:
-    """For every role."""
-    runs = _runs_by_role(snap, period)
+def measure(snap: Snapshot, period: Period, roles: Collection[str]) -> dict[str, Figures]:
+    runs = _runs_by_role(snap, period, roles)
     dropped = requirements.dropped_runs(snap, period.start)
-    consumed, in_time = _consumed(snap, period)
+    consumed, in_time = _consumed(snap, period, roles)
     expired = Counter(_waiting_at_expiry(snap, period))
     overdue = Counter(_still_overdue(snap, period))
     delivered = Counter(event.actor for event in snap.journal.select(DeliverableFiled, period.where))
@@ -97,12 +97,13 @@ def measure(snap: Snapshot, period: Period) -> dict[str, Figures]:
             interruptions=interruptions[role],
         )
 
-    return {role: figures(role) for role in snap.team.roles}
+    return {role: figures(role) for role in roles}
 
 
 def costliest(snap: Snapshot, since: float) -> CostliestRole | None:
     """The role that spent most for each result: in dollars, or in runs where no run gave its cost."""
-    ran = {role: card for role, card in measure(snap, Period(since, snap.now)).items() if card.runs}
+    cards = measure(snap, Period(since, snap.now), snap.team.roles)
+    ran = {role: card for role, card in cards.items() if card.runs}
     is_priced = any(card.cost_usd for card in ran.values())
 
     def spent_for_each_result(role: str) -> float:
@@ -119,22 +120,30 @@ def costliest(snap: Snapshot, since: float) -> CostliestRole | None:
     )
 
 
-def _runs_by_role(snap: Snapshot, period: Period) -> dict[str, list[Run]]:
+def runs_begun(snap: Snapshot, period: Period, roles: Collection[str]) -> list[Run]:
+    """These roles' runs that began in the period, with those that were refused."""
+    where = period.where._replace(fields={RunEvent.role: OneOf(roles)})
+    # A run that was refused has only an end.
+    ids = dict.fromkeys(event.run for event in snap.journal.select((RunStarted, RunEnded), where))
+    runs = (snap.ledger.get(RUNS, run_id) for run_id in ids)
+    return [run for run in runs if run and period.has(run.started)]
+
+
+def _runs_by_role(snap: Snapshot, period: Period, roles: Collection[str]) -> dict[str, list[Run]]:
     runs = defaultdict(list)
-    for run in snap.ledger.history(RUNS, period.start).values():
-        # A run that began earlier is folded from its end alone, so its own record says when it began.
-        whole = snap.ledger.get(RUNS, run.id) if run.started == run.ended else run
-        if whole and spending.is_agent_run(whole) and period.has(whole.started):
-            runs[whole.role].append(whole)
+    for run in filter(spending.is_agent_run, runs_begun(snap, period, roles)):
+        runs[run.role].append(run)
     return runs
 
 
-def _consumed(snap: Snapshot, period: Period) -> tuple[Counter[str], Counter[str]]:
+def _consumed(snap: Snapshot, period: Period, roles: Collection[str]) -> tuple[Counter[str], Counter[str]]:
     """By role: the signals that it consumed, and those of them that were not late."""
     consumed: Counter[str] = Counter()
     in_time: Counter[str] = Counter()
     for event in snap.journal.select(Consuming, period.where):
-        signal = snap.ledger.get(SIGNALS, event.signal) if event.signal else None
+        if not event.signal or event.actor not in roles:
+            continue
+        signal = snap.ledger.get(SIGNALS, event.signal)
         # A task's move also consumes what told others of the last one, which is no work of the mover's.
         if signal and inbox.shares(snap, event.actor, event.shares or ()):
             consumed[event.actor] += 1

@@ -70,8 +70,8 @@ def gather(snap: Snapshot, name: str, since: str = DEFAULT_PERIOD) -> Scorecard:
     return Scorecard(
         role=role,
         period=period,
-        figures=scorecard.measure(snap, period)[role.id],
-        previous=scorecard.measure(snap, period.previous)[role.id],
+        figures=scorecard.measure(snap, period, [role.id])[role.id],
+        previous=scorecard.measure(snap, period.previous, [role.id])[role.id],
         goals=goal_views.owned_by(snap, role.id),
     )
 

@@ -7,9 +7,10 @@ from typing import NamedTuple, TypedDict
 from orgos.core.boot import steps
 from orgos.core.company import Company
 from orgos.core.runner import tick
-from orgos.core.schedule.runs import RUNS, Run
+from orgos.core.schedule.runs import Run
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.team import views
+from orgos.features.team.scorecard import Period, runs_begun
 from orgos.files import text, times
 from orgos.files.errors import OrgosError
 from orgos.web import warm_signals
@@ -45,7 +46,7 @@ class _Past(NamedTuple):
     runs: list[Run]
 
 
-# Counting a busy week takes most of a second, and an open page is drawn again at each change of any file.
+# Counting a busy week is slow, and an open page is drawn again at each change of any file.
 _past_by_root: dict[Path, _Past] = {}
 
 
@@ -90,14 +91,13 @@ def _past(snap: Snapshot, role: str, since: str) -> _Past:
     kept = _past_by_root.get(snap.root)
     if kept is None or kept.basis != basis:
         scorecard = views.gather(snap, role, since)
-        kept = _Past(basis=basis, scorecard=scorecard, runs=_latest_runs(snap, role, scorecard.period.start))
+        kept = _Past(basis=basis, scorecard=scorecard, runs=_latest_runs(snap, role, scorecard.period))
         _past_by_root[snap.root] = kept
     return kept
 
 
-def _latest_runs(snap: Snapshot, role: str, since: float) -> list[Run]:
-    history = snap.ledger.history(RUNS, since).values()
-    own = [run for run in history if run.role == role and run.outcome != "skipped"]
+def _latest_runs(snap: Snapshot, role: str, period: Period) -> list[Run]:
+    own = [run for run in runs_begun(snap, period, [role]) if run.outcome != "skipped"]
     own.sort(key=lambda run: -run.started)
     return own[:_RUNS_SHOWN]
 

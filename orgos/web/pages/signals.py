@@ -7,6 +7,7 @@ from orgos.core.reports import signal_answers
 from orgos.core.reports.items import Choice
 from orgos.core.signals import inbox, signal_files, threads
 from orgos.core.signals.lifecycle import Signal
+from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import Problem
@@ -26,6 +27,7 @@ class Row(NamedTuple):
     sla_used: float  # 1 when it is due, and 2 when it turns red
     waiting_on: list[str]
     back: float | None  # when one that is snoozed or scheduled is next shown
+    is_met: bool  # until a writing command meets it, its expiry may move with the clock
     body: str = ""
 
 
@@ -96,6 +98,7 @@ def _row(snap: Snapshot, signal: Signal, body: str = "") -> Row:
         state=state,
         colour=signal.colour(snap.now),
         sla_used=elapsed / sla,
+        is_met=signal.path not in snap.memo(Reconciliation).new_files,
         waiting_on=inbox.waiting_on(snap, signal),
         back=min(returns, default=signal.start) if state == "scheduled" else None,
         body=body,
