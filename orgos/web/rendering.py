@@ -15,7 +15,7 @@ from orgos.web import forms, health, markdown
 from orgos.web.address import Address, link
 from orgos.web.showable import Showable
 
-_DAYS_NAMED_BY_WEEKDAY = 5  # before and after today
+_DAYS_NAMED_BY_WEEKDAY = 3  # each way, so that no weekday stands for two days
 LINE_LENGTH = 300
 _UNKNOWN = "–"
 _UNITS = ((1e9, "B"), (1e6, "M"), (1e3, "k"))

@@ -60,3 +60,10 @@ def test_an_edit_writes_only_what_differs(office, web):
     assert (
         office.read("company/tasks/a.md") == "---\ntitle: a\nassignee: CTO  # for now\npriority: high\n---\n"
     )
+
+
+def test_a_move_has_a_field_for_the_branch_which_is_checked(office, web):
+    task(office, "a")
+    assert 'name="branch"' in web.page("/board", task="a")
+    answer = web.post("/do/task-move", data={"task": "a", "status": "pr_submitted", "branch": "a b"})
+    assert "not a branch's name" in answer.text

@@ -57,3 +57,9 @@ def test_a_signal_that_no_writer_has_met_never_expires_on_a_warm_page(office, we
     assert "Read this" in web.page("/signals")
     office.json("tick")
     assert "at the earliest" not in web.page("/signals", id="soon")
+
+
+def test_no_weekday_stands_for_two_days(office, web):
+    signal = office.send("cto", "Hello", "--sla", "1h", "--expires", "7d")
+    office.later(days=3)
+    assert "due Mon 10:00, expires 13 Apr 09:00" in web.page("/signals", id=signal)

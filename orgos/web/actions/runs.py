@@ -4,9 +4,10 @@ from functools import partial
 
 from orgos.core.company import Company
 from orgos.core.runner import control, tick
-from orgos.core.schedule import runs
+from orgos.core.schedule import pulse, runs
 from orgos.core.schedule.events import RunStarted
 from orgos.core.schedule.runs import Run
+from orgos.core.state.clone import Clone
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.receipts import undo
@@ -36,6 +37,8 @@ def retry(company: Company, form: Form) -> Done:
 
 
 def run_what_is_due(company: Company, form: Form) -> str:
+    form.require("seen")  # it has no other field, and an empty form must start nothing
+    form.require_unchanged("The scheduler", scheduler_state(company))
     ended = background.wait_briefly(partial(tick.tick, company), name="tick")
     outcome = "Started what is due." if ended is None else f"Made {text.count(len(ended), 'run')}."
     return f"{outcome} Nothing later starts until you run `orgos serve`."
@@ -54,6 +57,10 @@ def undo_run(company: Company, form: Form) -> Done:
     if result["told"]:
         sentences.append(f"{result['told']} is told at its next boot.")
     return Done(message=" ".join(sentences), go_to=link("/runs", run=result["run"]))
+
+
+def scheduler_state(clone: Clone) -> object:
+    return pulse.last_tick(clone.own) or ()
 
 
 def latest_like(snap: Snapshot, run: Run) -> str:

@@ -35,7 +35,7 @@ def send(company: Company, form: Form) -> str:
         sentences.append(
             f"A title has at most {TITLE_LENGTH} characters, so the whole of yours opens the body."
         )
-    return " ".join(sentences)
+    return "\n".join(sentences)  # a line each, since one may end in a command
 
 
 def done(company: Company, form: Form) -> str:
@@ -67,7 +67,7 @@ def forward(company: Company, form: Form) -> str:
         to = text.between_commas(form["to"])
         signal = actions.forward(tx, _unchanged_signal(tx, form).id, to, form["text"])
         waiting = ", ".join(inbox.waiting_on(tx, signal))
-        return " ".join([f"Forwarded. It waits on {waiting}.", *forecast.describe_delivery(tx, signal)])
+        return "\n".join([f"Forwarded. It waits on {waiting}.", *forecast.describe_delivery(tx, signal)])
 
 
 def bring_back(company: Company, form: Form) -> str:

@@ -73,7 +73,9 @@ def move(company: Company, form: Form) -> str | Done:
     with company.act(FOUNDER) as tx:
         task = _as_seen(tx, form)
         report = qa.Report(text=form["report"])
-        moved = moves.move(tx, task.id, status, note=form["note"], report=report, pr=form["pr"])
+        moved = moves.move(
+            tx, task.id, status, note=form["note"], report=report, pr=form["pr"], branch=form["branch"]
+        )
         unblocked = [other.id for other in moves.unblocked(load_board(tx), moved)]
         message = f"Moved {task.id} to {moved.status}.{_told(tx, task)}"
     if unblocked:

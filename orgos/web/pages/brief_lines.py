@@ -11,7 +11,7 @@ from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks.board import usable_board
 from orgos.files import text
-from orgos.web.actions.runs import latest_like
+from orgos.web.actions.runs import latest_like, scheduler_state
 from orgos.web.actions.signals import signal_state
 from orgos.web.actions.today import absence_state
 from orgos.web.address import link
@@ -131,7 +131,14 @@ def _button(snap: Snapshot, remedy: Remedy) -> Button | None:
             return Button(label="Revert", effect=effect, action="revert-lesson", fields={"lesson": target})
         case "tick":
             effect = "Starts every job and wake that is due, once. To keep them going, run `orgos serve`."
-            return Button(label="Run what is due", effect=effect, action="tick", fields={}, asks_first=True)
+            return Button(
+                label="Run what is due",
+                effect=effect,
+                action="tick",
+                fields={},
+                seen=scheduler_state(snap.clone),
+                asks_first=True,
+            )
         case "come back":
             effect = "Ends your absence, and shows what happened."
             return Button(

@@ -74,8 +74,8 @@ def _move(board: Board, task: Task, status: str) -> Move:
         sentences.append(f"Ends the lease of {task.lease.holder}.")
     if part == "done":
         sentences.append("Needs a note on what came of it.")
-    elif part == "pr_submitted" and not task.header.pr:
-        sentences.append("Needs a pull request.")
+    elif part == "pr_submitted" and not (task.header.pr or task.local_branch):
+        sentences.append("Needs a pull request or a branch.")
     elif takes_report:
         sentences.append("Needs QA's report.")
     column = board.column(moved)
