@@ -3,7 +3,7 @@
 import pytest
 
 from tests.integration.browser import expect
-from tests.web.served import until
+from tests.web.served import ASK, until
 
 pytestmark = pytest.mark.integration
 
@@ -60,3 +60,17 @@ def test_a_text_is_saved_and_never_over_one_that_came_meanwhile(office, page):
     page.locator(".gone [name=body]").press("Control+Enter")
     expect(page.locator("#said")).to_contain_text("has changed")
     assert office.read(path) == f"{header}Theirs\n"
+
+
+def test_a_one_way_door_asks_even_before_the_pages_script_has_come(office, page):
+    office.act("cpo", *ASK)
+    held = []
+    page.route("**/static/forms.js", lambda route: held.append(route))  # noqa: PLW0108 - it takes no built-in
+    page.goto("/", wait_until="commit")
+    button(page, "Approve").dblclick()
+    asked = []
+    page.on("dialog", lambda question: (asked.append(question.message), question.accept()))
+    held[0].continue_()
+    expect(page.locator("#said")).to_contain_text("Told cpo")
+    (question,) = asked
+    assert "one-way door" in question

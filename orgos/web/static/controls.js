@@ -1,4 +1,4 @@
-// The theme and the keys. It runs before the page is drawn, so that the other theme never flashes.
+// The theme, the keys and early presses. It runs before the page is drawn, so that the other theme never flashes.
 "use strict";
 
 const root = document.documentElement;
@@ -36,4 +36,21 @@ document.addEventListener("keydown", (event) => {
   else if (control) control.click();
   else return;
   event.preventDefault();
+});
+
+// On a slow line a button can be pressed before forms.js has come. The browser would then post the form by itself,
+// without asking about a one-way door. So the first such press waits for the script.
+let earlyPress = null;
+
+function holdEarlyPress(event) {
+  if (event.target.getAttribute("method") !== "post") return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  earlyPress ??= event;
+}
+
+document.addEventListener("submit", holdEarlyPress);
+document.addEventListener("DOMContentLoaded", () => {
+  document.removeEventListener("submit", holdEarlyPress);
+  earlyPress?.target.requestSubmit(earlyPress.submitter);
 });
