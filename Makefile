@@ -13,7 +13,7 @@ demo: $(VENV)/.base
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto
 
-# Long simulations, and crowds of processes.
+# Long simulations, and tests that start many processes.
 test-slow: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto -m slow
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import shutil
@@ -6,6 +7,17 @@ import pytest
 
 from tests.office import Office
 from tests.plant import Plant
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests often wait for the disk or for a process."""
+    return (os.cpu_count() or 1) + 1
+
+
+def pytest_collection_finish():
+    # Or each full collection of garbage would search all the imported code and every test again.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -37,6 +37,7 @@ def comparable(text):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+@pytest.mark.slow
 def test_console_blocks_run_and_print_what_they_show(example, tmp_path, page):
     starts_from_nothing = commands(page)[0].startswith("orgos init")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -56,6 +57,7 @@ def test_console_blocks_run_and_print_what_they_show(example, tmp_path, page):
     assert [line for line in shown_output(page) if comparable(line) not in printed] == [], done.stdout
 
 
+@pytest.mark.slow
 def test_the_readmes_brief_is_the_demos(office, tmp_path):
     office.at("2026-04-09T09:00")
     sample = re.search(r"(?ms)^```markdown\n(.*?)^```$", (ROOT / "README.md").read_text())[1]

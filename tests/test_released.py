@@ -78,6 +78,7 @@ def test_every_command_option_route_and_tool_that_it_had_is_there(release, store
             assert owner.removeprefix(public_surface.REQUIRED) not in then, line
 
 
+@pytest.mark.slow
 def test_a_script_that_was_written_for_it_gets_what_it_got(release, stored):
     office, _ = stored
     script = [sys.executable, release / "script.py"]

@@ -105,6 +105,7 @@ def test_init_starts_a_sound_company_in_the_local_zone_and_overwrites_nothing(
 
 
 @pytest.mark.parametrize("day", ["2026-04-07", "2026-04-10", "2026-04-12"])
+@pytest.mark.slow
 def test_the_demo_plays_its_story_and_ends_on_the_brief(office, tmp_path, day):
     office.at(f"{day}T12:00")
     said = office.run("demo", tmp_path / "demo").out

@@ -10,6 +10,8 @@ from mcp import Client, StdioServerParameters
 
 from tests.office import ORGOS
 
+pytestmark = pytest.mark.slow  # each test starts a server
+
 
 class Session:
     def __init__(self, client):

@@ -8,6 +8,8 @@ import pytest
 
 from tests.adapters.agents.contract import until
 
+pytestmark = pytest.mark.slow  # each test starts an agent, with its servers
+
 AGENT = str(Path(__file__).with_name("acp_agent.py"))
 REMOVE = {"toolCallId": "1", "kind": "execute", "title": "Tidy", "rawInput": {"command": "git push --force"}}
 
@@ -42,7 +44,6 @@ def test_a_held_call_is_explained_and_one_approval_covers_two_requests_about_it(
     assert answers(office) == ["reject_once", "reject_once", "allow_once", "allow_once"]
 
 
-@pytest.mark.slow
 def test_a_call_that_is_forbidden_or_not_described_is_refused_and_unasked_ones_are_told(office):
     office.write("roles/cto.md", "---\ndisallowed_tools: WebFetch\n---\nYou build it.\n")
     vague = {"toolCallId": "2", "kind": "execute", "title": "Run a command"}
@@ -61,7 +62,6 @@ def test_a_call_that_is_forbidden_or_not_described_is_refused_and_unasked_ones_a
     assert "without saying for what" in brief
 
 
-@pytest.mark.slow
 def test_a_conversations_cost_is_billed_once_and_cached_tokens_are_not_counted_twice(office):
     def run_until(dollars):
         cost = {"amount": dollars, "currency": "USD"}
@@ -75,7 +75,6 @@ def test_a_conversations_cost_is_billed_once_and_cached_tokens_are_not_counted_t
     assert "session/load" in office.read("received.jsonl")
 
 
-@pytest.mark.slow
 def test_a_killed_schedulers_run_keeps_its_cost_and_the_next_is_not_billed_for_it(office):
     def costing(dollars):
         cost = {"amount": dollars, "currency": "USD"}
@@ -95,7 +94,6 @@ def test_a_killed_schedulers_run_keeps_its_cost_and_the_next_is_not_billed_for_i
     assert runs == [(0.25, "ok"), (0.5, "ok"), (0.75, "interrupted")]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "keys", "reason"),
     [
@@ -112,7 +110,6 @@ def test_a_failure_says_why(office, step, keys, reason):
     assert reason in office.json("run", "cto", code=1)["reason"]
 
 
-@pytest.mark.slow
 def test_the_doctor_finds_an_agent_that_is_not_logged_in(office):
     playing(office, "logged out")
     (finding,) = [it for it in office.json("doctor", code=1)["checks"] if it["name"] == "runner default"]

@@ -11,6 +11,8 @@ from orgos.adapters.agents.feature import Agents
 from orgos.core.feature import Feature
 from tests.adapters.agents.contract import Contract
 
+pytestmark = pytest.mark.slow  # each test starts an agent, which starts orgos many times
+
 
 class TestCommand(Contract):
     kind = "command"

@@ -208,6 +208,7 @@ def test_a_correction_survives_a_kill_at_any_point(office, tmp_path):
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))])
+@pytest.mark.slow
 def test_with_random_steps_of_the_clock_each_slot_has_one_outcome(plant, seed):
     chance = random.Random(seed)
     plant.jobs(DAILY, HOURLY)

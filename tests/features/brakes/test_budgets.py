@@ -67,6 +67,7 @@ def test_a_run_of_unknown_cost_is_not_free(plant):
     assert "1 run of unknown cost" in plant.run("costs").out
 
 
+@pytest.mark.slow
 def test_the_defaults_stop_a_runner_that_reports_no_cost(plant):
     plant.jobs(*(f"job{n}: {{cron: '0 9 * * *', role: cto, prompt: Go}}" for n in range(51)))
     plant.run("tick")

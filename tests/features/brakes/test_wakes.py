@@ -97,6 +97,7 @@ def test_a_role_that_takes_one_signal_a_run_is_never_given_up_on(plant):
 
 
 @pytest.mark.parametrize("ring", [("cpo", "cto"), ("cmo", "cpo", "cto")])
+@pytest.mark.slow
 def test_roles_that_keep_signalling_each_other_are_stopped(plant, ring):
     """Every run succeeds and consumes its signal, and no signal names a cause."""
     plant.work = lambda run: (plant.consume(run), plant.tell(run, ring[ring.index(run.role) - 1]))
@@ -126,6 +127,7 @@ def test_a_loop_that_jobs_keep_going_is_stopped_too(plant):
     assert (len(plant.woken), len(plant.told())) == (11, 1)
 
 
+@pytest.mark.slow
 def test_a_daily_exchange_is_no_loop(plant):
     plant.jobs("product: {cron: '0 9 * * *', role: [cpo, cto]}")
     plant.work = lambda run: (
@@ -181,6 +183,7 @@ def by_hand(plant, to, header="Priority: critical"):
 
 
 @pytest.mark.parametrize(("ring", "runs"), [(("cto",), 4), (("cpo", "cto"), 11), (("cmo", "cpo", "cto"), 16)])
+@pytest.mark.slow
 def test_a_loop_of_signals_with_no_sender_is_stopped(plant, ring, runs):
     plant.work = lambda run: (plant.consume(run), by_hand(plant, ring[ring.index(run.role) - 1]))
     plant.urgent("cto")
@@ -202,6 +205,7 @@ def test_what_the_founder_saves_during_a_run_wakes_its_recipient(plant, to):
     assert (plant.woken, plant.told()) == (["cto", to] * 6, [])
 
 
+@pytest.mark.slow
 def test_a_role_that_is_woken_again_and_again_rests_whoever_signs(plant):
     plant.work = lambda run: (plant.consume(run), by_hand(plant, "cto", "From: me\nPriority: critical"))
     plant.urgent("cto")

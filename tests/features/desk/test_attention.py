@@ -180,6 +180,7 @@ def test_no_rule_after_a_rejection_a_refusal_or_on_a_one_way_topic(office):
     assert office.json("review") == []
 
 
+@pytest.mark.slow
 def test_a_held_action_that_is_always_approved_becomes_a_rule_of_the_gate(office):
     for _ in range(5):
         assert not is_let_through(office, "npm publish")
@@ -193,6 +194,7 @@ def test_a_held_action_that_is_always_approved_becomes_a_rule_of_the_gate(office
     assert (office.json("review"), office.signals()) == ([], signals)
 
 
+@pytest.mark.slow
 def test_an_unread_job_is_paused_with_one_answer(example):
     example.write("protocols/schedules.yaml", JOBS)
 

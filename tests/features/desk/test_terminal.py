@@ -12,6 +12,8 @@ import pytest
 
 from tests.features.decisions.test_decisions import PLAN, ask
 
+pytestmark = pytest.mark.slow  # each test starts a terminal, and waits on the real clock
+
 
 def in_the_foreground():
     """Ctrl-C must work even where the tests were started in the background, which ignores it."""

@@ -18,6 +18,8 @@ from orgos.features.serve import background, watch
 from orgos.files.errors import OrgosError
 from tests.plant import eventually
 
+pytestmark = pytest.mark.slow  # each test starts a server, and waits on the real clock
+
 AGENT = """
     open(f"ran-{role}", "w").write(str(os.getpid()))
     while os.path.exists(f"hold-{role}"):
@@ -238,7 +240,6 @@ def test_a_refusal_in_a_features_background_work_is_named_in_the_brief_as_under_
     assert "part of its work was not done: the network is down" in office.run("brief").out
 
 
-@pytest.mark.slow
 def test_a_role_is_renamed_and_then_retired_while_it_serves(office, server):
     def change(*arguments):
         return office.run("role", *arguments, "--as", "founder")

@@ -7,6 +7,8 @@ import pytest
 from orgos.features.sync.remote import Remote
 from tests.fleet import Fleet, git
 
+pytestmark = pytest.mark.slow  # each test syncs several clones through git
+
 
 def test_a_signal_goes_there_and_its_answer_comes_back(fleet):
     a, b = fleet.start("b")

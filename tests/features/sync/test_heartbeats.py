@@ -4,6 +4,8 @@ import pytest
 
 from tests.fleet import git
 
+pytestmark = pytest.mark.slow  # each test syncs several clones through git
+
 
 @pytest.fixture
 def trio(fleet):

@@ -14,6 +14,8 @@ from orgos.features.sync.merge_text import Rules, Versions
 from tests import crash
 from tests.features.sync.test_merging import shared, told
 
+pytestmark = pytest.mark.slow  # each test syncs several clones through git
+
 SCHEDULES = "protocols/schedules.yaml"
 BLOG = '  blog:\n    cron: "0 9 * * *"\n    role: cmo\n'
 ADS = '  # Paid for monthly.\n  ads:\n    cron: "0 10 * * *"\n    role: cmo\n'
@@ -36,7 +38,6 @@ def test_pausing_a_job_that_was_removed_pauses_no_other(fleet, pair):
     assert len(told(a)) == 1
 
 
-@pytest.mark.slow
 def test_a_pause_stays_with_its_job_when_another_is_added_below(fleet, pair):
     a, b = pair
     later = ADS.replace("role: cmo", "role: cto")
@@ -135,7 +136,6 @@ def test_of_two_verdicts_the_role_is_left_with_the_rejection(fleet, pair):
     assert a.read(f"company/decisions/{key}.md").endswith("## The verdict that stands\nRejected\n")
 
 
-@pytest.mark.slow
 def test_of_two_options_the_role_is_told_the_one_on_record(fleet):
     a, b = fleet.start("b")
     key = asked(fleet, "--option", "Now", "--option", "Later")
@@ -149,7 +149,6 @@ def test_of_two_options_the_role_is_told_the_one_on_record(fleet):
     assert [signal["title"] for signal in told(a)] == [f"Two answers, and option {option} stands: Charge?"]
 
 
-@pytest.mark.slow
 def test_settling_two_verdicts_survives_a_kill_at_any_point(fleet, tmp_path):
     a, b = fleet.start("b")
     key = asked(fleet)
@@ -173,7 +172,6 @@ def test_settling_two_verdicts_survives_a_kill_at_any_point(fleet, tmp_path):
     assert point > 1
 
 
-@pytest.mark.slow
 def test_the_same_verdict_twice_is_no_dispute(fleet):
     a, b = fleet.start("b")
     key = asked(fleet)
@@ -210,7 +208,6 @@ def test_a_rewritten_history_stops_the_sync_until_it_is_followed(fleet, amended)
     assert [signal["title"] for signal in a.signals().values()] == ["Newer work"]
 
 
-@pytest.mark.slow
 def test_a_rewritten_history_can_be_undone(fleet):
     a, b = rewritten(fleet, amended=False)
     assert "git pull --no-rebase && git push" in b.refused("sync")

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow  # each test syncs several clones through git
+
 
 def shared(fleet, path, text):
     fleet.a.write(path, text)
@@ -169,7 +171,6 @@ def test_two_briefs_of_one_day_are_both_kept(fleet, pair):
     assert (len(list((a.root / "company/briefs").iterdir())), told(a)) == (2, [])
 
 
-@pytest.mark.slow
 def test_what_a_clock_a_year_ahead_has_expired_comes_back_on_every_clone(fleet, pair):
     a, b = pair
     key = a.send("cto", "Fresh")

@@ -9,6 +9,8 @@ from orgos.files import times
 from tests.fleet import Clone
 from tests.plant import eventually
 
+pytestmark = pytest.mark.slow  # each test syncs several clones through git
+
 JOBS = "protocols/schedules.yaml"
 
 
@@ -193,7 +195,6 @@ def test_a_claim_counts_only_once_it_is_pushed(fleet):
     assert "held by cto" in b.act("cpo", "task", "claim", key, code=1)["error"]["message"]
 
 
-@pytest.mark.slow
 def test_a_run_on_another_machine_is_stopped_once_both_have_synced(fleet):
     fleet.a.agent("open('../began', 'w'); time.sleep(600)")
     fleet.a.append("company/company.yaml", "sync_paths: [agent.py]\n")

@@ -6,6 +6,8 @@ import pytest
 
 from tests.features.sync.test_merging import shared, told
 
+pytestmark = pytest.mark.slow  # each test syncs several clones through git
+
 SETTINGS = "company/company.yaml"
 
 

@@ -59,6 +59,7 @@ def test_a_reply_comes_before_the_last_words(plant, verb):
     assert plant.run("talk", "cto", "Hello", "--as", "founder").out == "THE-REPLY\n"
 
 
+@pytest.mark.slow
 def test_a_long_answer_is_whole_and_a_long_conversation_is_no_loop(plant):
     answers = [f"START {'word ' * 1000}END", *"abcdefghi"]
     says(plant, *answers)

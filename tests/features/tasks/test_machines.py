@@ -5,6 +5,8 @@ import pytest
 from tests.features.tasks.steps import add, do, ready, refused, show
 from tests.fleet import Fleet
 
+pytestmark = pytest.mark.slow  # each test syncs several clones through git
+
 
 @pytest.fixture
 def fleet(tmp_path, monkeypatch):
@@ -39,7 +41,6 @@ def test_a_hand_edit_that_both_machines_route_is_told_once(fleet):
 
 @pytest.mark.parametrize("busier", ["a", "b"])
 @pytest.mark.parametrize("status", ["in_progress", "done"])
-@pytest.mark.slow
 def test_a_silent_machines_lease_is_recovered_and_its_return_undoes_nothing(fleet, busier, status):
     fleet.a.replace("company/company.yaml", "silent_after: 30d", "silent_after: 1h")
     key = add(fleet.a)
