@@ -30,6 +30,7 @@ def with_kills():
 
 
 @pytest.mark.parametrize("killing", [False, True])
+@pytest.mark.slow
 def test_a_held_command_is_approved_from_chat_and_runs_once(chat, office, kind, killing):
     service = chat.add(kind)
     exchange = with_kills if killing else chat.tick
