@@ -118,7 +118,8 @@ def _describe(changes: dict[str, FileChange], run: Run) -> str:
     if len(changes) > _MAX_NAMED:
         named += f" and {len(changes) - _MAX_NAMED} more"
     # The brief cuts a long alert, and the command must survive that.
-    report = text.one_line(f"Protected files changed while {run.role or run.job} ran: {named}.", limit=220)
+    who = run.role or run.job
+    report = text.one_line(f"Protected files changed while {who} ran: {named}.", limit=220)
     return f"{report} To take the run back: `{command('runs undo', run.id)}`."
 
 

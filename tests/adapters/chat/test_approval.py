@@ -79,7 +79,10 @@ def test_with_a_kill_at_every_step_each_message_takes_effect_once(chat, office, 
     effects = [
         event["event"] for event in office.events() if "via" in event and event["event"] != "chat.received"
     ]
-    assert len(effects) == len(office.events("chat.received")) == len(said), effects
+    # Words for one role are also a turn of the founder's talk with it, which the same write records.
+    turns = effects.count("talk.said")
+    assert turns == effects.count("chat.told") == 2
+    assert len(effects) - turns == len(office.events("chat.received")) == len(said), effects
     assert sorted(signal["to"] for signal in office.signals().values()) == [["cmo"]] * 3 + [["cpo"]]
     confirmations = [text.replace("\u2060", "") for text in service.texts()[before:]]
     assert [sum(words in text for text in set(confirmations)) for words in said] == [1] * len(said)
