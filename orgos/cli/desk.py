@@ -68,8 +68,9 @@ def review(call: Call, *, n: int | None, listing: bool, everything: bool) -> Non
 
 @command()
 @click.argument("n", type=_parse_number)
-@click.argument("words", metavar="TEXT", nargs=-1, required=True)
-def answer(call: Call, n: int, words: tuple[str, ...]) -> None:
+@click.argument("words", metavar="[TEXT]", nargs=-1)
+@click.option("--unsnooze", is_flag=True, help="Bring a snoozed item back now. It takes no TEXT.")
+def answer(call: Call, n: int, words: tuple[str, ...], *, unsnooze: bool) -> None:
     """Settle an item of the queue by its number.
 
     TEXT is yes, no, option 2, always or done, each with any note after it;
@@ -81,9 +82,11 @@ def answer(call: Call, n: int, words: tuple[str, ...]) -> None:
       orgos answer 12 ask 'What would it cost?'
       orgos answer 13 snooze 2d
     """
+    if bool(words) == unsnooze:
+        raise click.UsageError("give either TEXT, such as yes or no, or --unsnooze.")
     written = text_or_stdin(" ".join(words))
     with _as_founder(call, "answer the queue") as tx:
-        item, message = answers.answer(tx, n, written)
+        item, message = answers.bring_back(tx, n) if unsnooze else answers.answer(tx, n, written)
     call.show({"n": n, "kind": item.kind, "id": item.id, "title": item.title, "message": message}, message)
 
 

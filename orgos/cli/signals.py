@@ -183,6 +183,23 @@ def reply(call: Call, name: str, message: str) -> None:
 
 @signal.command()
 @_id
+@click.argument("message", metavar="TEXT")
+def nudge(call: Call, name: str, message: str) -> None:
+    """Wake the roles that a signal waits on. For the founder.
+
+    They get your words in its thread, and the signal stays open. - as TEXT reads standard input.
+
+    Example:
+      orgos signal nudge calendar-feed 'Today, please.'
+    """
+    message = text_or_stdin(message)
+    with call.act() as tx:
+        nudged = ", ".join(actions.nudge(tx, name, message))
+        _show(call, tx, inbox.find(tx, name), f"Sent your words to {nudged}, about")
+
+
+@signal.command()
+@_id
 @click.argument("names", metavar="[TO]...", nargs=-1, shell_complete=complete_role)
 @click.option("--to", multiple=True, metavar="NAMES", shell_complete=complete_role, help="Who takes over.")
 @_note
@@ -210,6 +227,20 @@ def snooze(call: Call, name: str, when: tuple[str, ...], until: str | None) -> N
     """
     with call.act() as tx:
         _show(call, tx, actions.snooze(tx, name, until or " ".join(when) or "1d"), "Snoozed")
+
+
+@signal.command()
+@_id
+def unsnooze(call: Call, name: str) -> None:
+    """Bring a snoozed signal back now.
+
+    A role ends its own snooze, and the founder everyone's.
+
+    Example:
+      orgos signal unsnooze calendar-feed --as cpo
+    """
+    with call.act() as tx:
+        _show(call, tx, actions.bring_back(tx, name), "Brought back")
 
 
 @signal.command()

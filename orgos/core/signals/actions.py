@@ -82,6 +82,7 @@ def reply(tx: Transaction, name: str, message: str) -> tuple[Signal, Signal | No
 
 def nudge(tx: Transaction, name: str, message: str) -> tuple[str, ...]:
     """Send words to the others that a signal waits on, and wake them. It stays open. Gives their names."""
+    tx.require_founder("nudge")
     signal = inbox.find(tx, name)
     own_shares(tx, signal)  # raises if it is not open
     to = tuple(recipient for recipient in inbox.waiting_on(tx, signal) if recipient != tx.actor)
@@ -148,12 +149,13 @@ def snooze(tx: Transaction, name: str, until: str) -> Signal:
 
 
 def bring_back(tx: Transaction, name: str) -> Signal:
-    """End the snooze of every share now."""
+    """End the actor's snooze now. The founder ends everyone's."""
     signal = inbox.find(tx, name)
-    own_shares(tx, signal)  # raises if it is not open
-    asleep = tuple(share for share in signal.waiting if share not in signal.awake(tx.now))
+    own = own_shares(tx, signal)  # raises if it is not open
+    shares = signal.waiting if tx.actor == FOUNDER else own
+    asleep = tuple(share for share in shares if share not in signal.awake(tx.now))
     if not asleep:
-        raise OrgosError(f"{signal.id} is not snoozed.")
+        raise OrgosError(f"{signal.id} is not snoozed for {', '.join(shares)}.")
     tx.record(SignalSnoozed(signal=signal.id, shares=asleep, title=signal.title, until=tx.now, expires=None))
     return _after_housekeeping(tx, signal)
 

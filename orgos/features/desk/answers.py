@@ -76,13 +76,15 @@ def apply(tx: Transaction, item: Item, given: Answer) -> str:
     return message
 
 
-def bring_back(tx: Transaction, item: Item) -> None:
-    """End its snooze now."""
+def bring_back(tx: Transaction, n: int) -> Answered:
+    """End an item's snooze now."""
     tx.require_founder("answer the queue")
+    item = find_item(tx, n)
     if not item.snoozed:
-        raise OrgosError(f"item {item.n} is not snoozed.")
+        raise OrgosError(f"item {n} is not snoozed.")
     assert item.n is not None
     tx.record(QueueSnoozed(number=item.n, until=tx.now))
+    return Answered(item=item, message=f"Item {item.n} is in your queue again.")
 
 
 def refuse_other_answers(snap: Snapshot, words: str, answering: int | None = None) -> None:

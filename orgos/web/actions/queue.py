@@ -53,8 +53,7 @@ def button_answer(button: str, note: str) -> Answer:
 def bring_back(company: Company, form: Form) -> str:
     number = form.number("n")
     with company.act(FOUNDER) as tx:
-        answers.bring_back(tx, answers.find_item(tx, number))
-    return f"Item {number} is in your queue again."
+        return answers.bring_back(tx, number).message
 
 
 ACTIONS: dict[str, Action] = {"answer": answer, "unsnooze-item": bring_back}

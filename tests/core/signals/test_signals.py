@@ -341,3 +341,22 @@ def test_consuming_a_signal_that_was_edited_since_the_boot_shows_the_new_text(of
 def test_the_default_expiry_is_three_slas_and_at_least_seven_days(office, to, sla, expires):
     key = office.send(to, "x", "--sla", sla)
     assert office.signals()[key]["expires"] == expires
+
+
+def test_the_founders_nudge_reaches_whom_a_signal_waits_on_and_leaves_it_open(office):
+    signal = office.send("cto,cmo")
+    assert office.act("founder", "signal", "nudge", signal, "Today, please")["waiting_on"] == ["cto", "cmo"]
+    assert "Today, please" in [found["body"] for found in office.signals("--for", "cto").values()]
+    assert "founder" in office.act("cmo", "signal", "nudge", signal, "You do it", code=1)["error"]["message"]
+
+
+def test_a_role_ends_its_own_snooze_and_the_founder_everyones(office):
+    signal = office.send("cto,cmo")
+    for role in ("cto", "cmo"):
+        office.act(role, "signal", "snooze", signal, "2d")
+    assert office.act("cto", "signal", "unsnooze", signal)["state"] == "open"
+    assert signal in office.run("boot", "cto").out
+    assert signal not in office.run("boot", "cmo").out
+    assert "not snoozed for cto" in office.refused("signal", "unsnooze", signal, "--as", "cto")
+    office.act("founder", "signal", "unsnooze", signal)
+    assert signal in office.run("boot", "cmo").out

@@ -194,3 +194,14 @@ def test_a_signal_that_shares_a_tasks_id_does_not_limit_its_snooze(office):
     office.act("cto", "task", "claim", "feed")
     office.act("cto", "task", "release", "feed", "--failed")
     assert "Snoozed" in answer(office, numbered(office)["Mend the feed"], "snooze 2d")["message"]
+
+
+def test_a_snoozed_item_is_brought_back(office):
+    office.send("founder")
+    office.act("founder", "answer", "1", "snooze", "2d")
+    assert office.json("review") == []
+    for wrong_usage in ((), ("done", "--unsnooze")):
+        office.run("answer", "1", *wrong_usage, "--as", "founder", code=2)
+    office.act("founder", "answer", "1", "--unsnooze")
+    assert [item["n"] for item in office.json("review")] == [1]
+    assert "not snoozed" in office.refused("answer", "1", "--unsnooze", "--as", "founder")
