@@ -60,7 +60,7 @@ def _confined(tokens: list[Token], files: Showable, path: str) -> Iterator[Token
         if token.type == "image":
             yield _confined_image(token, files, path)
         elif token.type == markdown_rules.WIKI_LINK:
-            yield from _wiki_link(token, path)
+            yield from _wiki_link(token, files, path)
         elif token.type == "link_open":
             target = str(token.attrs["href"])
             href = target if _is_remote(target) else _local_href(target, files, path)
@@ -80,9 +80,14 @@ def _confined_image(image: Token, files: Showable, path: str) -> Token:
     return _words(f"[image not loaded{description}]")
 
 
-def _wiki_link(token: Token, path: str) -> Iterator[Token]:
-    """Its name is looked up only when it is followed, since that walks every vault."""
+def _wiki_link(token: Token, files: Showable, path: str) -> Iterator[Token]:
+    """It leads to its name and not to a path, since the name may mean several files."""
     name = token.meta["name"]
+    if not files.named(name, written_in=path):
+        yield Token(type="span_open", tag="span", nesting=1, attrs={"class": "dead-link"})
+        yield _words(f"{token.content} [no such file]")
+        yield Token(type="span_close", tag="span", nesting=-1)
+        return
     href = link("/file", name=name, beside=path)
     if token.meta["embeds"] and showable.is_image(name):
         yield Token(type="image", tag="img", nesting=0, attrs={"src": href}, children=[_words(name)])

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from orgos.features.knowledge.references import Names
@@ -44,9 +45,14 @@ class Showable:
 
     def named(self, name: str, written_in: str) -> list[str]:
         """The files that a [[wiki link]] may mean. Of several, one beside the note wins."""
-        matches = Names(dict.fromkeys(self._paths())).find(name)
+        matches = self._names.find(name)
         beside = [path for path in matches if Path(path).parent == Path(written_in).parent]
         return sorted(filter(self.true_path, beside or matches))
+
+    @cached_property
+    def _names(self) -> Names:
+        """It walks every vault, so it is made only for a page that has a wiki link."""
+        return Names(dict.fromkeys(self._paths()))
 
     def _is_allowed(self, file: Path) -> bool:
         if file.is_relative_to(self.root):
@@ -59,8 +65,8 @@ class Showable:
             for folder, below, names in os.walk(top):
                 below[:] = [name for name in below if folders.is_users(name) and name != "node_modules"]
                 from_root = os.path.relpath(folder, self.root)
-                for name in filter(folders.is_users, names):
-                    yield os.path.normpath(f"{from_root}/{name}")
+                prefix = "" if from_root == os.curdir else f"{from_root}/"
+                yield from (prefix + name for name in names if folders.is_users(name))
 
 
 def is_image(path: str) -> bool:

@@ -60,10 +60,14 @@ def test_wiki_links_and_links_into_a_vault_lead_to_their_files(office, web):
         "../vault/Home.md",
         "[[big idea#Why|the idea]] [a](Ideas/Big%20idea.md) ![[plan.png]] [[Lost]] `[[code]]` [b](keys.txt)",
     )
-    wiki, plain, picture, lost = links(web.page("/knowledge", path="../vault/Home.md"))
+    home = web.page("/knowledge", path="../vault/Home.md")
+    wiki, plain, picture = links(home)
     assert "Calendars for all." in web.page(wiki) and "Calendars for all." in web.page(plain)
     assert web.get(picture).content == b"\x89PNG"
-    assert "[[Lost]] names no file" in web.get(lost).text
+    assert '<span class="dead-link">Lost [no such file]</span>' in home
+    assert "[[Lost]] names no file" in web.get("/file?name=Lost").text
+    office.write("../vault/Lost.md", "Found.")
+    assert "Found." in web.page(links(web.page("/knowledge", path="../vault/Home.md"))[-1])
     for path in ("../vault/keys.txt", "../vault/.trash/old.md"):
         assert web.get("/file", params={"path": path, "download": "yes"}).status_code == 404
     note(office, "inbox/Big idea", "Another.")

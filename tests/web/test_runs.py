@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.web.served import client_of, until
+from tests.web.served import client_of, form_fields, until
 
 
 def test_failures_and_missed_slots_are_on_top_counted_and_one_click_away(office, web):
@@ -62,3 +62,36 @@ def test_a_run_keeps_its_cost_when_the_dashboard_that_started_it_ends(office):
             dashboard.terminate()
     (run,) = office.json("runs")
     assert (run["outcome"], run["cost_usd"]) == ("interrupted", 0.25)
+
+
+def undo_page(web, run):
+    """The form's hidden fields, and the boxes that it offers."""
+    page = web.page("/runs", run=run, undo="yes")
+    return form_fields(page, f"undo-{run}"), re.findall(
+        r'type="checkbox" name="(\w+)"(?: id=".*?" value="(.*?)")?', page
+    )
+
+
+def test_an_undo_keeps_a_file_that_a_later_undo_can_still_restore(office, web):
+    office.agent("open('company/a.md', 'w').write('A'); open('company/b.md', 'w').write('B')")
+    run = office.json("run", "cto")["id"]
+    fields, boxes = undo_page(web, run)
+    assert boxes == [("keep", "company/a.md"), ("keep", "company/b.md")]
+    assert "Left as they are: company/a.md." in web.do("undo", keep="company/a.md", **fields)
+    assert [file.name for file in office.root.glob("company/?.md")] == ["a.md"]
+    fields, boxes = undo_page(web, run)
+    assert boxes == [("file", "company/a.md")]
+    web.do("undo", file="company/a.md", **fields)
+    assert not list(office.root.glob("company/?.md"))
+
+
+def test_an_undo_restores_all_doubtful_files_at_once_and_never_offers_one_that_has_changed(office, web):
+    paths = ["company/context/annual-plan.md", "company/context/identity.md", "protocols/knowledge-base.md"]
+    before = [office.read(path) for path in paths]
+    office.agent(f"for path in {paths}: open(path, 'w').write('Theirs')")
+    run = office.json("run", "cto")["id"]
+    office.write(paths[2], "Mine")
+    fields, boxes = undo_page(web, run)
+    assert boxes == [("file", paths[0]), ("file", paths[1]), ("all", "")]
+    web.do("undo", all="on", **fields)
+    assert [office.read(path) for path in paths] == [*before[:2], "Mine"]

@@ -48,10 +48,13 @@ def undo_run(company: Company, form: Form) -> Done:
     name = form.require("run")
     with company.act(FOUNDER) as tx:
         form.require_unchanged("What would be undone", undo.preview(tx, name))
-        result = undo.undo(tx, name, files=form.values("file"), note=form["note"])
+        spared = form.values("keep")
+        result = undo.undo(
+            tx, name, files=form.values("file"), all_files=bool(form["all"]), keep=spared, note=form["note"]
+        )
     sentences = [f"Undid {text.count(len(result['undone']), 'change')} of {result['run']}."]
-    if result["unconfirmed"]:
-        sentences.append(f"Left as they are: {', '.join(result['unconfirmed'])}.")
+    if left := [*spared, *result["unconfirmed"]]:
+        sentences.append(f"Left as they are: {', '.join(left)}.")
     if result["replaced"]:
         sentences.append(f"What was overwritten or removed is kept in {result['replaced']}/.")
     if result["told"]:

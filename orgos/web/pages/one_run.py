@@ -30,6 +30,14 @@ class ReceiptLine(NamedTuple):
     href: str = ""
 
 
+class UndoOffer(NamedTuple):
+    """What an undo would do, and the files for which the founder can choose otherwise."""
+
+    plan: UndoJson
+    keepable: set[str]
+    restorable: set[str]
+
+
 class Detail(NamedTuple):
     run: Run
     log: Excerpt | None
@@ -38,7 +46,7 @@ class Detail(NamedTuple):
     remarks: tuple[str, ...] = ()
     diff: Markup | None = None
     is_diff_cut: bool = False
-    undo: UndoJson | None = None  # where the founder has asked what it would do
+    undo: UndoOffer | None = None  # where the founder has asked what it would do
 
 
 def gather(snap: Snapshot, run: Run, *, with_undo: bool) -> Detail:
@@ -53,7 +61,21 @@ def gather(snap: Snapshot, run: Run, *, with_undo: bool) -> Detail:
         remarks=tuple(showing.remarks(snap, made)),
         diff=markdown.render_code(diff[:_LONGEST_SHOWN], language="diff") if diff else None,
         is_diff_cut=len(diff) > _LONGEST_SHOWN,
-        undo=undo.preview(snap, run.id) if with_undo else None,
+        undo=_undo_offer(snap, made) if with_undo else None,
+    )
+
+
+def _undo_offer(snap: Snapshot, made: receipt.Receipt) -> UndoOffer:
+    plan = undo.preview(snap, made.run.id)
+    changed = {change.path for change in made.files}
+    undone = {entry["what"] for entry in plan["undone"]}
+    kept = {entry["what"] for entry in plan["kept"]}
+    # Naming a file restores one that is doubtful or was spared before, but never one that has changed since.
+    if_named = undo.preview(snap, made.run.id, files=changed & kept)
+    return UndoOffer(
+        plan=plan,
+        keepable=changed & undone,
+        restorable=kept & {entry["what"] for entry in if_named["undone"]},
     )
 
 
