@@ -43,7 +43,7 @@ def away(call: Call, *, until: tuple[str, ...], deputy: str, end: bool) -> None:
 
 def _come_back(call: Call) -> None:
     with call.act() as tx:
-        page, path = leaving.come_back(tx)
-        data = {**leaving.as_json(tx, absence.latest(tx)), "path": path, "text": page}
-    call.show(data, markdown(page))
-    say(f"Saved {path}")
+        account = leaving.come_back(tx)
+        data = {**leaving.as_json(tx, absence.latest(tx)), "path": account.path, "text": account.text}
+    call.show(data, markdown(account.text))
+    say(f"Saved {account.path}")

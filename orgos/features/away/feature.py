@@ -42,7 +42,7 @@ class Away(Feature):
 
     @override
     def take_back(self, tx: Transaction, ahead: Where) -> Iterable[Event]:
-        from orgos.features.away.absence import AwayEnded
+        from orgos.features.away.events import AwayEnded
 
         return tx.journal.select(AwayEnded, ahead)
 

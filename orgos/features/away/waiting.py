@@ -11,7 +11,8 @@ from orgos.core.signals.routing import ESCALATION
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.away import absence
-from orgos.features.away.absence import Absence, AwayLent, AwayPostponed
+from orgos.features.away.absence import Absence, Postponement
+from orgos.features.away.events import AwayLent, AwayPostponed
 from orgos.files import times
 from orgos.files.events import Event
 
@@ -22,11 +23,13 @@ _FOUNDERS_TYPES = ("reply", "brake")
 def postponements(snap: Snapshot, away: Absence) -> Iterator[Event]:
     """Move each due time and expiry out by as long as the signal spends in the absence."""
     for signal in (*inbox.pending(snap), *_about_to_expire(snap, away)):
+        if not signal.marks:
+            continue  # its terms are provisional, and would be worked out again
         waiting = inbox.waiting_on(snap, signal)
         is_founders = FOUNDER in waiting or signal.id in away.lent
-        # Terms without marks are provisional, and would be worked out again.
-        if signal.marks and (is_founders or signal.id in away.postponed):
-            yield from _postponement(away, signal, waits_on_founder_alone=waiting == [FOUNDER])
+        # One that was moved before follows any change to the day of the return.
+        if is_founders or signal.id in away.postponed:
+            yield from _postpone(away, signal, waits_on_founder_alone=waiting == [FOUNDER])
 
 
 def _about_to_expire(snap: Snapshot, away: Absence) -> list[Signal]:
@@ -38,20 +41,21 @@ def _about_to_expire(snap: Snapshot, away: Absence) -> list[Signal]:
     ]
 
 
-def _postponement(away: Absence, signal: Signal, *, waits_on_founder_alone: bool) -> Iterator[Event]:
-    pause = times.to_millisecond(max(away.until - max(away.since, signal.start), 0))
+def _postpone(away: Absence, signal: Signal, *, waits_on_founder_alone: bool) -> Iterator[Event]:
+    """Move its times by what they still lack, so that doing it again changes nothing."""
+    paused_from = max(away.since, signal.start)
+    pause = times.to_millisecond(max(away.until - paused_from, 0))
     # A signal has one due time for all its recipients, and the founder's absence excuses no role.
-    due_pause = pause if waits_on_founder_alone else 0
-    expiry_pause = pause if signal.expires else 0
-    due_moved, expiry_moved = away.postponed.get(signal.id, (0, 0))
-    if (due_pause, expiry_pause) == (due_moved, expiry_moved):
+    wanted = Postponement(due=pause if waits_on_founder_alone else 0, expires=pause if signal.expires else 0)
+    so_far = away.postponed.get(signal.id, Postponement())
+    if wanted == so_far:
         return
-    expires = signal.expires + expiry_pause - expiry_moved if signal.expires else None
-    yield SignalEdited(signal=signal.id, due=signal.due + due_pause - due_moved, expires=expires)
-    yield AwayPostponed(signal=signal.id, due=due_pause, expires=expiry_pause)
+    expires = signal.expires + wanted.expires - so_far.expires if signal.expires else None
+    yield SignalEdited(signal=signal.id, due=signal.due + wanted.due - so_far.due, expires=expires)
+    yield AwayPostponed(signal=signal.id, due=wanted.due, expires=wanted.expires)
 
 
-def returns(snap: Snapshot, away: Absence) -> Iterator[SignalForwarded]:
+def forwards_to_founder(snap: Snapshot, away: Absence) -> Iterator[SignalForwarded]:
     """Give the founder back what still waits on a role that no longer stands in."""
     for signal_id, lent_to in away.lent.items():
         role = snap.team.follow(lent_to)
@@ -65,16 +69,16 @@ def returns(snap: Snapshot, away: Absence) -> Iterator[SignalForwarded]:
             )
 
 
-def loans(snap: Snapshot, away: Absence) -> Iterator[Event]:
+def forwards_to_deputy(snap: Snapshot, away: Absence) -> Iterator[Event]:
     """Pass to the deputy the founder's signals. Decisions, held actions and proposals are not signals, and stay."""
     deputy = absence.deputy(snap)
     if not deputy:
         return
     # A type that the queue shows as a kind of its own asks for the founder's own verdict, or is private.
-    own_kinds = snap.features.gather(ReportFeature, lambda feature: feature.queue_signal_types())
+    verdict_types = snap.features.gather(ReportFeature, lambda feature: feature.queue_signal_types())
     note = f"It was for the founder, who is away until {snap.when(away.until)}."
     for signal in inbox.open_for(snap, FOUNDER):
-        if signal.type in (*_FOUNDERS_TYPES, *own_kinds) or _is_party(snap, signal, deputy):
+        if signal.type in (*_FOUNDERS_TYPES, *verdict_types) or _is_party(snap, signal, deputy):
             continue
         shares = inbox.shares(snap, FOUNDER, signal.waiting)
         yield AwayLent(signal=signal.id, deputy=deputy)

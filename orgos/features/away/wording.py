@@ -8,7 +8,8 @@ from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.away import absence
-from orgos.features.away.absence import Absence, AwayLent
+from orgos.features.away.absence import Absence
+from orgos.features.away.events import AwayLent
 from orgos.files import times
 from orgos.files.queries import Bookmark
 from orgos.files.text import inline
@@ -68,13 +69,13 @@ def brief_sections(snap: Snapshot) -> Iterator[Section]:
     if line := status_line(snap):
         entry = Entry(line, "`orgos away --end`", remedies=[Remedy("come back")])
         yield Section(title="Away", entries=[entry], rank=Rank.NOTICES)
-    elif away and snap.now < away.until + absence.WELCOME:
-        left = times.show(away.since, snap.zone, "%Y-%m-%dT%H:%M")
-        saved = f", or {inline(away.path)}" if away.path else ""
+    elif away and snap.now < away.until + absence.WELCOME_BACK_SECONDS:
+        left_at = times.show(away.since, snap.zone, "%Y-%m-%dT%H:%M")
+        saved = f", or {inline(away.account_path)}" if away.account_path else ""
         entry = Entry(
             "What happened while you were away:",
-            f"`orgos brief --since {left}`{saved}",
-            subject=Subject("period", left),
+            f"`orgos brief --since {left_at}`{saved}",
+            subject=Subject("period", left_at),
         )
         yield Section(title="Welcome back", entries=[entry], rank=Rank.TOP)
 
@@ -88,7 +89,12 @@ def deputy_section(snap: Snapshot, since: Bookmark) -> Section:
         if signal and FOUNDER not in inbox.waiting_on(snap, signal):
             words = _describe_handling(snap, signal, snap.team.find(deputy) or deputy)
             entries.append(Entry(words, subject=Subject("signal", signal.id)))
-    return Section("Handled by your deputy", entries, see_more="orgos signal list --all", rank=Rank.ANSWERS)
+    return Section(
+        title="Handled by your deputy",
+        entries=entries,
+        see_more="orgos signal list --all",
+        rank=Rank.ANSWERS,
+    )
 
 
 def _describe_handling(snap: Snapshot, signal: Signal, deputy: str) -> str:

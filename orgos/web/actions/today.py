@@ -45,7 +45,7 @@ def leave(company: Company, form: Form) -> str:
 def come_back(company: Company, form: Form) -> Done:
     with company.act(FOUNDER) as tx:
         form.require_unchanged("your absence", absence_state(tx))
-        _, path = leaving.come_back(tx)
+        path = leaving.come_back(tx).path
         away = absence.latest(tx)
         assert away, "`come_back` raises where there was none"
         account = link("/", since=tx.iso(away.since))
