@@ -52,5 +52,5 @@ def _unless_a_goal(snap: Snapshot, written: str) -> str:
     """What is wrong with a key that should name a goal, or "". A goal that cannot be read is named elsewhere."""
     if not written or standing.named(snap, written):
         return ""
-    ids = [goal_files.id_of(path) for path in snap.once(goal_files.read_folder)]
+    ids = list(goal_files.by_id(snap))
     return "" if goal_files.bare_id(written) in ids else unknown("goal", written, ids)

@@ -12,7 +12,7 @@ from orgos.features.goals import FOLDER, amounts
 from orgos.features.goals.amounts import Amount
 from orgos.files import text, times
 from orgos.files.documents import Document
-from orgos.files.errors import OrgosError
+from orgos.files.errors import OrgosError, Problem
 from orgos.files.records import Also, Argv, Deadline, Duration, Source, Spelled, Time
 
 FILE_KIND = FileKind("goal", f"{FOLDER}/*.md")
@@ -112,7 +112,20 @@ class SignalKeys(NamedTuple):
 
 def read_folder(snap: Snapshot) -> dict[str, Document[Header]]:
     """The files by path. Get them with `snap.once(read_folder)`."""
-    return snap.docs.folder(FOLDER, Header, _read, deep=False, skip="archive")
+    files = dict(snap.docs.folder(FOLDER, Header, _read, deep=False, skip="archive"))
+    paths_by_id = _paths_by_id(files)
+    for path in _goal_paths(files):
+        counted = paths_by_id[id_of(path)]
+        if path != counted:
+            message = f"has the id of {counted}, and is not read. Rename one of them."
+            files[path] = Document(None, (Problem(path, None, "error", message),))
+    return files
+
+
+def by_id(snap: Snapshot) -> dict[str, Document[Header]]:
+    """The file of each goal, whether or not it can be read."""
+    files = snap.once(read_folder)
+    return {goal_id: files[path] for goal_id, path in _paths_by_id(files).items()}
 
 
 def job_keys(snap: Snapshot) -> dict[str, JobKeys]:
@@ -134,6 +147,16 @@ def read_signal_keys(source: Source) -> SignalKeys:
 
 def id_of(path: str) -> str:
     return path.rpartition("/")[2].rpartition(".")[0]
+
+
+def _goal_paths(files: dict[str, Document[Header]]) -> list[str]:
+    """Without what else lies in the folder, such as the script of a `measure`."""
+    return [path for path in files if path.lower().endswith(text.MARKDOWN)]
+
+
+def _paths_by_id(files: dict[str, Document[Header]]) -> dict[str, str]:
+    """Of `a.markdown` and `a.md`, it is the second that counts."""
+    return {id_of(path): path for path in sorted(_goal_paths(files))}
 
 
 def _read(source: Source) -> Header:

@@ -68,23 +68,29 @@ def goals(snap: Snapshot) -> dict[str, Goal]:
 
 def find(snap: Snapshot, name: str) -> Goal:
     """The goal that an id, a unique prefix or a path names."""
-    files = {goal_files.id_of(path): file for path, file in snap.once(goal_files.read_folder).items()}
-    ids = [goal_id for goal_id, file in files.items() if file.record or file.error]
-    if not ids:
+    files = goal_files.by_id(snap)
+    if not files:
         raise OrgosError(f"there are no goals. Each is a file that the founder writes in {FOLDER}/.")
+    goal_id = _match_id(name, list(files))
+    # Each of these raises the error for which `goals` leaves it out.
+    files[goal_id].need()
+    if goal_id not in goals(snap):
+        snap.settings_file.need()
+    return goals(snap)[goal_id]
+
+
+def _match_id(name: str, ids: list[str]) -> str:
     typed = goal_files.bare_id(name).casefold()
     matches = [goal_id for goal_id in ids if goal_id.casefold() == typed]
-    matches = matches or [goal_id for goal_id in ids if typed and goal_id.casefold().startswith(typed)]
+    if typed and not matches:
+        matches = [goal_id for goal_id in ids if goal_id.casefold().startswith(typed)]
     if len(matches) > 1:
         raise OrgosError(
             f"'{name}' starts several goals: {', '.join(sorted(matches))}. Write more of the id."
         )
     if not matches:
         raise OrgosError(unknown("goal", name, ids))
-    files[matches[0]].need()
-    if matches[0] not in goals(snap):
-        snap.settings_file.need()
-    return goals(snap)[matches[0]]
+    return matches[0]
 
 
 def is_in_doubt(snap: Snapshot, goal: Goal) -> bool:

@@ -55,7 +55,7 @@ def _events_owed(tx: Transaction) -> Iterator[GoalEvent]:
         yield from goal.unrecorded
         if _has_changed(tx, goal):
             yield _change(tx, goal)
-    present = set(map(goal_files.id_of, tx.once(goal_files.read_folder)))
+    present = goal_files.by_id(tx)
     for goal_id, record in tx.ledger.live(RECORDS).items():
         if record.met is not None and goal_id not in present:
             yield GoalRemoved(goal=goal_id)

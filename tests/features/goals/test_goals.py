@@ -364,3 +364,22 @@ def test_a_quarter_with_five_goals(plant):
         ("steady", "reached"),
     ]
     assert sorted(plant.woken) == ["analyst", "cmo", "cto"]
+
+
+def test_a_script_beside_a_goal_of_its_name_is_no_goal(office):
+    write(office, "organisers", ORGANISERS)
+    for name in ("organisers.csv", "organisers.sh", "count.sh"):
+        office.write(f"company/goals/{name}", "echo 120\n")
+    assert report(office, 120)["value"] == 120
+    write(office, "newsletter", NEWSLETTER, parent="count")
+    assert "parent: " in office.run("check", code=1).out
+
+
+def test_of_two_files_with_one_id_the_second_is_an_error(office):
+    write(office, "organisers", ORGANISERS)
+    office.write("company/goals/organisers.markdown", "---\ntarget: 9\nby: 2026-06-30\n---\n")
+    assert [goal["path"] for goal in office.json("goal", "list")] == ["company/goals/organisers.md"]
+    assert office.json("goal", "show", "organisers")["target"] == 500
+    problem = "company/goals/organisers.markdown: "
+    (line,) = [line for line in office.run("check", code=1).out.splitlines() if problem in line]
+    assert "has the id of company/goals/organisers.md" in line
