@@ -42,7 +42,7 @@ class _Day:
     def __init__(self, root: Path) -> None:
         self.now = MIDNIGHT
         self.rng = random.Random(3)
-        self.company = Company(root, app.all_features(), lambda zone: self.now)
+        self.company = Company(root, app.all_features, lambda zone: self.now)
 
     def work(self) -> None:
         for minute in sorted({0, *(hour * 60 for hour in (8, 9, 15, 21, 23)), *self._roles_minutes()}):

@@ -39,9 +39,7 @@ def furnish(root: Path, tasks: int) -> None:
         write(root, f"company/deliverables/d{n}.md", f"# {prose(rng, 4)}\n{prose(rng, 300)}\n")
     orgos(root, "state", "refresh")
     for hours in range(14 * 24, 0, -12):
-        with Company(
-            root, app.all_features(), lambda _, hours=hours: time.time() - hours * 3600
-        ).write() as tx:
+        with Company(root, app.all_features, lambda _, hours=hours: time.time() - hours * 3600).write() as tx:
             for role in ROLES:
                 usage = rng.randrange(9_000, 400_000), round(rng.uniform(0.02, 0.6), 2), rng.random()
                 run = dispatch.start(tx, Request(role, "manual"))

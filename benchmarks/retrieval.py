@@ -20,7 +20,7 @@ from pathlib import Path
 
 from benchmarks import timing
 from benchmarks.company import ORGOS
-from orgos import app
+from orgos import opening
 from orgos.features.knowledge import find
 
 LAST_ANSWERABLE = 4  # the fifth category of questions has no answer
@@ -51,7 +51,7 @@ def write_company(root, conversation, model):
 
 
 def product(root, semantic):
-    company, options = app.open_company(root), find.Options(limit=5, semantic=semantic)
+    company, options = opening.open_company(root), find.Options(limit=5, semantic=semantic)
     return lambda question: [
         Path(result.path).stem.removeprefix("part-")
         for result in find.search(company, question, options).results

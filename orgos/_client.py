@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from orgos import app
+from orgos import opening
 from orgos.core.boot import steps
 from orgos.core.reports import brief, check
 from orgos.core.reports.brief import BriefJson
@@ -20,7 +20,7 @@ class Client:
     """A company, found as the command line finds it, and who acts in it. Refusals raise `OrgosError`."""
 
     def __init__(self, root: str | os.PathLike[str] | None = None, *, actor: str | None = None) -> None:
-        self._company = app.open_company(root)
+        self._company = opening.open_company(root)
         self._actor = actor
 
     def boot(self, role: str) -> str:

@@ -1,16 +1,12 @@
 """The features that orgos runs with."""
 
-import os
-
 from orgos.adapters.agents.feature import Agents
 from orgos.adapters.chat.feature import Chat
 from orgos.adapters.github.feature import GitHub
 from orgos.adapters.importers.feature import Importers
 from orgos.adapters.temporal.feature import Temporal
 from orgos.core.built_in import BuiltIn
-from orgos.core.company import Company
 from orgos.core.feature import Feature
-from orgos.core.state import clone
 from orgos.features.away.feature import Away
 from orgos.features.brakes.feature import Brakes
 from orgos.features.decisions.feature import Decisions
@@ -65,8 +61,3 @@ FEATURES: list[Feature] = [
 def all_features() -> list[Feature]:
     """The core's own declarations, and then the features."""
     return [BuiltIn(), *FEATURES]
-
-
-def open_company(root: str | os.PathLike[str] | None = None) -> Company:
-    """The company at `root`, else at ORGOS_ROOT, else the nearest one above the current folder."""
-    return Company(clone.find_root(root), all_features())

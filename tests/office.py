@@ -10,7 +10,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from orgos import app
+from orgos import opening
 from orgos.cli.main import run
 
 ORGOS = [sys.executable, "-m", "orgos"]
@@ -48,7 +48,7 @@ class Office:
 
     @property
     def company(self):
-        return app.open_company(self.root)
+        return opening.open_company(self.root)
 
     def at(self, time):
         """Set the clock, for child processes too; None gives back the real one."""

@@ -12,7 +12,7 @@ import sys
 import click
 
 import orgos
-from orgos import app
+from orgos import opening
 from orgos.cli.main import cli
 from orgos.mcp import server
 from orgos.web import actions, site
@@ -44,7 +44,7 @@ def command_lines(command, context):
 
 
 def tool_lines(root):
-    for tool in asyncio.run(server.build(app.open_company(root), "cto").list_tools()):
+    for tool in asyncio.run(server.build(opening.open_company(root), "cto").list_tools()):
         yield f"mcp {tool.name}"
         yield from (f"mcp {tool.name} {name}" for name in tool.input_schema.get("properties", ()))
         yield from (f"{REQUIRED}mcp {tool.name} {name}" for name in tool.input_schema.get("required", ()))

@@ -13,7 +13,7 @@ from unicodedata import east_asian_width
 
 import click
 
-from orgos import app
+from orgos import opening
 from orgos.core.company import Company
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
@@ -40,7 +40,7 @@ class Call:
 
     @cached_property
     def company(self) -> Company:
-        return app.open_company(self.root)
+        return opening.open_company(self.root)
 
     @property
     def reader(self) -> str:
@@ -206,7 +206,7 @@ def completing(
 
     def complete(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
         try:
-            with app.open_company(ctx.params.get("root")).read() as snap:
+            with opening.open_company(ctx.params.get("root")).read() as snap:
                 return sorted(name for name in names(snap) if name.startswith(typed))
         except OrgosError:
             return []

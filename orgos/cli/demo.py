@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 
 import click
 
-from orgos import app
+from orgos import opening
 from orgos.cli.base import Call, command, markdown, run_command
 from orgos.core.schedule import jobs
 from orgos.features.start import story, workday
@@ -64,7 +64,7 @@ def _play(root: Path, start: datetime) -> Iterator[str]:
     end = (start + story.LENGTH).timestamp()
     _run_at(now, "init", str(root), "--template", "full", "--name", "Example Company")
     story.prepare_company(root, start)
-    company = app.open_company(root)
+    company = opening.open_company(root)
     notes = {now + note.after_hours * times.HOUR: note for note in story.NOTES}
     talk_at = now + story.TALK_AFTER_HOURS * times.HOUR
     narrator = story.Narrator()

@@ -95,7 +95,7 @@ def _answer(payload: Mapping[str, object], flags: dict[str, str], before_acting:
     if verdict.outcome == "pass" and not verdict.checks:
         return let_through()  # nearly every call ends here, and has not loaded the core or another feature
     before_acting()
-    from orgos import app
+    from orgos import opening
     from orgos.features.gate import holding
 
     # Nobody is there to ask during a run, and Codex (whose calls have a turn_id) takes "ask" for "go ahead".
@@ -104,7 +104,7 @@ def _answer(payload: Mapping[str, object], flags: dict[str, str], before_acting:
         if prompt := holding.prompt_for_person(call, site, verdict):
             _have_claude_ask(prompt)
         return PASS  # Claude Code reads the printed answer only after exit 0
-    objection = holding.objection_for_agent(app.open_company(root), call, site, verdict)
+    objection = holding.objection_for_agent(opening.open_company(root), call, site, verdict)
     return _block(objection) if objection else let_through()
 
 

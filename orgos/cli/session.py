@@ -5,13 +5,13 @@
 import os
 import sys
 
-from orgos import app
 from orgos.core.boot import steps
 from orgos.core.company import Company
 from orgos.core.reports import brief
 from orgos.core.state.roles import FOUNDER
 from orgos.files import write
 from orgos.files.errors import OrgosError
+from orgos.opening import open_company
 
 # Past 10,000 characters Claude Code shows a short preview in place of a hook's output.
 LIMIT = 9_800
@@ -53,6 +53,6 @@ def _length(text: str) -> int:
 if __name__ == "__main__":
     root, installed_role = sys.argv[1:3]
     try:
-        print(opening(app.open_company(root), os.environ.get("ORGOS_ROLE") or installed_role), end="")
+        print(opening(open_company(root), os.environ.get("ORGOS_ROLE") or installed_role), end="")
     except OrgosError as error:  # a failing hook's words would not reach the model
         print(f"orgos could not boot this session. Tell the user: {error}")

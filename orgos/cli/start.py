@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from orgos import app
+from orgos import opening
 from orgos.cli.base import Call, command, say
 from orgos.core.state.feature import StateFeature
 from orgos.core.state.roles import FOUNDER
@@ -53,11 +53,11 @@ def init_(call: Call, *, folder: Path, template: init.Template, name: str, timez
 
 def _start_company(root: Path, template: init.Template, *, name: str, zone: str) -> init.CopiedFiles:
     if (root / "company").is_dir():
-        with app.open_company(root).read():
+        with opening.open_company(root).read():
             pass  # refuses a newer format, before anything is written
     has_history = (root / JOURNAL).exists()
     files = init.copy_example(root, template, name=name, zone=zone)
-    company = app.open_company(root)
+    company = opening.open_company(root)
     if not has_history:
         try:
             with company.act(FOUNDER) as tx:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from orgos.core.signals import routing, signal_files
 from orgos.core.state import alerts, clock, clone, faults
 from orgos.core.state.clone import Clone
 from orgos.core.state.events import JournalRewound
@@ -108,6 +107,8 @@ def on_behalf_of(run_id: str) -> Iterator[None]:
 
 def housekeep(tx: Transaction) -> None:
     """Route the signals, then let the features record what they owe, until nobody has anything to add."""
+    from orgos.core.signals import routing  # here, since a reading command routes nothing
+
     for _ in range(_HOUSEKEEPING_ROUNDS):
         routing.route_signals(tx)
         before = tx.changes
@@ -160,6 +161,8 @@ class _InMemory(Transaction):
 
 def _as_if_corrected(company: Company, cache: Cache, ahead: Where) -> Snapshot:
     """A reader sees the company as the next writing command will leave it. `cache` must be a private one."""
+    from orgos.core.signals import signal_files
+
     tx = _InMemory(company, cache, housekeep)
     _correct_clock(tx, ahead)
     snap = Snapshot(company, cache)

@@ -52,7 +52,7 @@ def _prepare_and_work(launch: Launch) -> Result:
 
 def ask_features_unlocked(company: Company, work: Callable[[RunnerFeature], None]) -> None:
     """Let each feature do its work around a tick or a run. The brief names one that fails."""
-    features = Features(company.root, company.features)
+    features = Features(company.root, company.load_features)
     features.each(RunnerFeature, work)
     if features.faults:
         with company.write() as tx:  # a transaction turns its faults into alerts as it ends

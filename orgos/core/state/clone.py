@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import tzinfo
 from functools import cached_property
 from pathlib import Path
 
-from orgos.core.state.features import BaseFeature
+from orgos.core.state.features import LoadFeatures
 from orgos.files import paths, text, times, write
 from orgos.files.errors import OrgosError
 
@@ -21,11 +21,11 @@ class Clone:
     """One copy of a company: its folder, its machine's name, and the features and clock that it runs with."""
 
     def __init__(
-        self, root: Path, features: Sequence[BaseFeature], clock: Callable[[tzinfo], float] = times.now
+        self, root: Path, load_features: LoadFeatures, clock: Callable[[tzinfo], float] = times.now
     ) -> None:
         self.root = root
         self.own = root / OWN
-        self.features = features
+        self.load_features = load_features
         self.clock = clock
 
     @cached_property

@@ -1,6 +1,7 @@
 """Asking a company's features, so that one which fails stops none of the others."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -20,6 +21,7 @@ class BaseFeature:
 
 
 F = TypeVar("F", bound=BaseFeature)
+LoadFeatures = Callable[[], Sequence[BaseFeature]]  # it is called only once a feature is asked
 
 
 class Fault(NamedTuple):
@@ -32,10 +34,14 @@ class Fault(NamedTuple):
 class Features:
     """Each method takes `kind`, the part of `Feature` that the caller's layer declares, and asks in order."""
 
-    def __init__(self, root: Path, listed: Sequence[BaseFeature]) -> None:
+    def __init__(self, root: Path, load: LoadFeatures) -> None:
         self._root = root
-        self.listed = listed
+        self._load = load
         self.faults: list[Fault] = []
+
+    @cached_property
+    def listed(self) -> Sequence[BaseFeature]:
+        return self._load()
 
     def applicable(self, kind: type[F]) -> list[F]:
         """Those that apply. Ask them directly only where a failure must stop the caller."""

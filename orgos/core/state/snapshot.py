@@ -33,7 +33,7 @@ class Snapshot:
     def __init__(self, clone: Clone, cache: Cache) -> None:
         self.clone = clone
         self.root = clone.root
-        self.features = Features(clone.root, clone.features)
+        self.features = Features(clone.root, clone.load_features)
         self.cache = cache
         self.docs = Documents(self.root, cache, lambda: list(self.vaults.values()))
         self.journal = Journal(self.root, JOURNAL, cache, self._current_id)

@@ -107,7 +107,7 @@ class Simulation(Transaction):
             self.journal.last_indexed()  # indexes the journal, under the lock
             signal_files.by_path(self)  # read with the journal, under the lock
         harmless = [_harmless(feature) for feature in self.features.applicable(Feature)]
-        self.features = Features(self.root, harmless)
+        self.features = Features(self.root, lambda: harmless)
         everywhere: Cluster = _EveryMachine(self)
         self.assume(machines.find_cluster, everywhere)
         if not self.settings.runners:

@@ -24,7 +24,7 @@ class BackgroundWork:
         self._log = log
         self._features = [
             feature
-            for feature in company.features
+            for feature in company.load_features()
             if isinstance(feature, RunnerFeature) and _has_work(feature)
         ]
         self._threads: dict[str, Thread] = {}  # by the feature's name

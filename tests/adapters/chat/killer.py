@@ -9,7 +9,7 @@ import threading
 from itertools import count
 from pathlib import Path
 
-from orgos import app
+from orgos import opening
 from orgos.adapters.chat import commands, http, ticks  # noqa: F401 (imported once, before the forks)
 from orgos.files import write
 
@@ -28,8 +28,8 @@ def exchange(steps):
 
     http.request, write.append, write.create = map(fatal, (http.request, write.append, write.create))
     ticks.PATIENCE = 120
-    ticks.receive_and_send(app.open_company())
-    ticks.finish_sending(app.open_company())
+    ticks.receive_and_send(opening.open_company())
+    ticks.finish_sending(opening.open_company())
     assert threading.active_count() == 1
     os._exit(0)
 

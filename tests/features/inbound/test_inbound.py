@@ -203,11 +203,11 @@ def test_a_mistake_is_named_and_no_agent_gets_the_secret(office, monkeypatch, en
 KILLED = """
 import sys
 from tests import crash
-from orgos import app
+from orgos import opening
 from orgos.cli import main
 from orgos.features.inbound import proofs, receiving
 delivery = proofs.Delivery({"authorization": "Bearer " + sys.argv[3]}, b"hi")
-main.run = lambda _: receiving.Receiver(app.open_company(sys.argv[2])).receive("form", delivery)
+main.run = lambda _: receiving.Receiver(opening.open_company(sys.argv[2])).receive("form", delivery)
 crash.main(int(sys.argv[1]), [])
 """
 
