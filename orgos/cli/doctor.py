@@ -45,7 +45,7 @@ def schema_(call: Call, *, kind: str | None, save: bool) -> None:
     """Print JSON Schemas, so that an editor completes the files.
 
     KIND is company, schedules, signals, workflow, gates or checklist; or, for a Markdown header, role, signal,
-    task, note or deliverable. With none, it prints one object that has them all.
+    task, goal, note or deliverable. With none, it prints one object that has them all.
 
     Example:
       orgos schema schedules
