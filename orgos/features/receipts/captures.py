@@ -12,9 +12,11 @@ from orgos.core.state.clone import Clone
 from orgos.features.receipts import commits, folders, permissions
 from orgos.features.receipts.commits import Commit
 from orgos.features.receipts.folders import Capture
+from orgos.features.receipts.index import read_versions
 from orgos.features.receipts.store import Difference, Store
 from orgos.files import write
 from orgos.files.errors import OrgosError
+from orgos.files.git import GitError
 from orgos.files.stored import Stored
 from orgos.files.text import MIB
 
@@ -22,6 +24,7 @@ KEPT_RUNS = 500
 KEPT_BYTES = 512 * MIB
 PRUNE_AFTER_BYTES = 64 * MIB
 _FILE = "captures.json"
+_SAVED_INDEX = "index-"  # and a number, for each folder. It is there while the run is going.
 
 
 class Watched(Stored):
@@ -35,9 +38,8 @@ class Watched(Stored):
     failure: str = ""  # why a capture is missing
     differences: tuple[Difference, ...] = ()
     commits: tuple[Commit, ...] = ()
-    permissions: Mapping[
-        str, int
-    ] = {}  # the unusual ones, before the run; once it has ended, of what changed
+    # The unusual ones, as they were before the run. Once it has ended, only those of what it changed.
+    permissions: Mapping[str, int] = {}
 
     def from_root(self, root: Path, path: str) -> str:
         """A path of its captures, as it is seen from the company's root."""
@@ -81,11 +83,10 @@ def take_before(clone: Clone, run_id: str, workdir: Path) -> None:
     store = Store(clone.own)
     with store.locked():
         store.prepare()
-        watched = [_before(store, root, root)]
+        watched = [_before(store, root, root, _saved_index(clone, run_id, number=0))]
         if not _includes(watched[0], root, workdir.resolve()):
-            watched.append(_before(store, root, workdir.resolve()))
-        # Still under the lock, or a pruning would not know that these trees are needed.
-        _save(clone, run_id, RunCaptures(folders=tuple(watched)))
+            watched.append(_before(store, root, workdir.resolve(), _saved_index(clone, run_id, number=1)))
+    _save(clone, run_id, RunCaptures(folders=tuple(watched)))
 
 
 def take_after(clone: Clone, run_id: str, *, late: bool = False) -> None:
@@ -95,8 +96,14 @@ def take_after(clone: Clone, run_id: str, *, late: bool = False) -> None:
         return
     store = Store(clone.own)
     with store.locked():
-        watched = tuple(_after(store, clone.root.resolve(), each) for each in taken.folders)
+        watched = tuple(
+            _after(store, clone.root.resolve(), each, _saved_index(clone, run_id, number=number))
+            for number, each in enumerate(taken.folders)
+        )
+        # Still under the lock, or a pruning would not know that the new copies are needed.
         _save(clone, run_id, RunCaptures(folders=watched, ended=True, late=late))
+        for number in range(len(watched)):
+            _saved_index(clone, run_id, number=number).unlink(missing_ok=True)
 
 
 def prune(clone: Clone) -> None:
@@ -105,19 +112,16 @@ def prune(clone: Clone) -> None:
     if store.growth < PRUNE_AFTER_BYTES:
         return
     with store.locked():
-        recorded = _newest_first(clone)
-        going = [taken for taken in recorded if not taken.ended]
-        kept = [taken for taken in recorded if taken.ended][:KEPT_RUNS]
-        try:
-            while store.keep_only(_trees([*going, *kept])) > KEPT_BYTES and len(kept) > 1:
-                del kept[len(kept) // 2 :]
-                store.drop_indexes()  # one may be of a workdir that no role has any more
-        except OrgosError:
-            store.drop_indexes()  # should one of them be damaged, the next pruning then gets through
-            raise
+        kept = [taken for taken in _newest_first(clone) if taken.ended][:KEPT_RUNS]
+        while (
+            store.keep_only(_blobs_in_indexes(clone) | _blobs_in_receipts(kept)) > KEPT_BYTES
+            and len(kept) > 1
+        ):
+            del kept[len(kept) // 2 :]
+            store.drop_indexes()  # one may be of a workdir that no role has any more
 
 
-def _before(store: Store, root: Path, folder: Path) -> Watched:
+def _before(store: Store, root: Path, folder: Path, saved_index: Path) -> Watched:
     repository = folders.repository_of(folder)
     top = repository or folder
     watched = Watched(
@@ -126,13 +130,13 @@ def _before(store: Store, root: Path, folder: Path) -> Watched:
         tips=commits.tips(repository) if repository else None,
     )
     try:
-        before = folders.capture(store, folder, top)
+        before = folders.capture_before(store, folder, top, saved_index=saved_index)
     except (OrgosError, OSError) as error:  # the run goes ahead, and its receipt says why it lists no files
         return watched.replace(failure=str(error))
-    return watched.replace(before=before, permissions=permissions.find_unusual(folder, top, before.uncopied))
+    return watched.replace(before=before.capture, permissions=before.permissions)
 
 
-def _after(store: Store, root: Path, watched: Watched) -> Watched:
+def _after(store: Store, root: Path, watched: Watched, saved_index: Path) -> Watched:
     folder = (root / watched.folder).resolve()
     top = (root / watched.top).resolve()
     if watched.tips is not None:
@@ -140,12 +144,11 @@ def _after(store: Store, root: Path, watched: Watched) -> Watched:
     if watched.before is None:
         return watched
     try:
-        after = folders.capture(store, folder, top)
-        differences = tuple(store.compare(watched.before.tree, after.tree))
+        after = folders.capture_after(store, folder, top, saved_index=saved_index)
     except (OrgosError, OSError) as error:
         return watched.replace(failure=str(error), permissions={})
-    needed = permissions.of_files(watched.permissions, (difference.path for difference in differences))
-    return watched.replace(after=after, differences=differences, permissions=needed)
+    needed = permissions.of_files(watched.permissions, [difference.path for difference in after.differences])
+    return watched.replace(after=after.capture, differences=after.differences, permissions=needed)
 
 
 def _includes(company: Watched, root: Path, workdir: Path) -> bool:
@@ -172,9 +175,25 @@ def _newest_first(clone: Clone) -> list[RunCaptures]:
     return [taken for run_id in run_ids if (taken := read(clone, run_id))]
 
 
-def _trees(recorded: list[RunCaptures]) -> set[str]:
-    watched = [each for taken in recorded for each in taken.folders]
-    return {capture.tree for each in watched for capture in (each.before, each.after) if capture}
+def _blobs_in_indexes(clone: Clone) -> set[str]:
+    """Those of each folder as it was last seen, and as it was before each run that is still going."""
+    store = Store(clone.own)
+    blobs: set[str] = set()
+    for file in (*store.index_files(), *clone.own.glob(f"runs/*/{_SAVED_INDEX}*")):
+        try:
+            blobs.update(version.blob for version in read_versions(store, file).values())
+        except GitError:
+            file.unlink()  # it is damaged, and must not go on naming copies that are dropped
+    return blobs
+
+
+def _blobs_in_receipts(recorded: list[RunCaptures]) -> set[str]:
+    differences = [each for taken in recorded for watched in taken.folders for each in watched.differences]
+    return {version.blob for each in differences for version in (each.before, each.after) if version}
+
+
+def _saved_index(clone: Clone, run_id: str, *, number: int) -> Path:
+    return runs.folder(clone.own, run_id) / f"{_SAVED_INDEX}{number}"
 
 
 def _file(clone: Clone, run_id: str) -> Path:

@@ -1,55 +1,81 @@
-"""Who may read and write each file and folder. Git's copy knows only whether a file can be run."""
+"""Who may read and write each file and folder. Git's copy knows only whether a file can be run.
 
+They must be known before the run, and reading all would take a walk of its own. So they are kept from one
+capture to the next, and read again for the files that git found touched, and for every folder.
+"""
+
+import json
 import os
+import posixpath
 import stat
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import time
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from orgos.files import write
+from orgos.files.stored import Stored
+
 USUAL_FOR_FILE = 0o644
-USUAL_FOR_PROGRAM = 0o755  # and for a folder
-_NEVER_ENTERED = (".git", ".orgos")
+USUAL_FOR_PROGRAM = 0o755
+USUAL_FOR_FOLDER = 0o755
+# Git compares whole seconds, so it misses a `chmod` that follows another change as closely as this.
+_SETTLES_IN = 2  # seconds
 
 
-def find_unusual(folder: Path, top: Path, uncopied: Collection[str]) -> dict[str, int]:
-    """The permissions that are not the usual ones. Paths start at `top`, and a folder's ends in a slash."""
-    unusual = {}
-    unvisited = ["" if folder == top else f"{folder.relative_to(top)}/"]
-    while unvisited:
-        inside = unvisited.pop()
-        for name, mode in _entries(top / inside):
-            if stat.S_ISDIR(mode):
-                path = f"{inside}{name}/"
-                if name in _NEVER_ENTERED or path in uncopied:
-                    continue
-                unvisited.append(path)
-                if stat.S_IMODE(mode) != USUAL_FOR_PROGRAM:
-                    unusual[path] = stat.S_IMODE(mode)
-            elif stat.S_ISREG(mode) and stat.S_IMODE(mode) not in (USUAL_FOR_FILE, USUAL_FOR_PROGRAM):
-                unusual[f"{inside}{name}"] = stat.S_IMODE(mode)
-    return unusual
+class Known(Stored):
+    """Paths are as in a capture, and a folder's ends in a slash."""
+
+    unusual: Mapping[str, int] = {}
+    read_again: tuple[str, ...] = ()  # every folder, and the files of which git might miss a `chmod`
 
 
-def of_files(permissions: Mapping[str, int], paths: Iterable[str]) -> dict[str, int]:
+def load(file: Path) -> Known | None:
+    try:
+        return Known.load(json.loads(file.read_bytes()))
+    except (OSError, ValueError, AttributeError):
+        return None
+
+
+def save(file: Path, known: Known) -> None:
+    write.replace(file, json.dumps(known.dump()))
+
+
+def refresh(known: Known, top: Path, touched: Collection[str]) -> Known:
+    """Call it before git takes the touched files in."""
+    settled_before = time.time() - _SETTLES_IN
+    unusual = dict(known.unusual)
+    read_again = []
+    for path in sorted({*known.read_again, *touched, *_folders_of(touched)}):
+        unusual.pop(path, None)
+        try:
+            status = os.lstat(f"{top}/{path}")
+        except OSError:
+            continue
+        if not _is_usual(status.st_mode):
+            unusual[path] = stat.S_IMODE(status.st_mode)
+        # A touched file may have a `chmod` between now and when git looks at it.
+        if path.endswith("/") or path in touched or status.st_ctime > settled_before:
+            read_again.append(path)
+    return Known(unusual=unusual, read_again=tuple(read_again))
+
+
+def of_files(permissions: Mapping[str, int], paths: Collection[str]) -> dict[str, int]:
     """Only those of these files, and of the folders that hold them."""
-    wanted = set()
-    for path in paths:
-        wanted.add(path)
-        wanted.update(f"{folder}/" for folder in Path(path).parents)
+    wanted = {*paths, *_folders_of(paths)}
     return {path: permissions[path] for path in sorted(wanted) if path in permissions}
 
 
-def _entries(folder: Path) -> Iterator[tuple[str, int]]:
-    """Each name with its mode. Another run may be removing them, or the whole folder."""
-    try:
-        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    except OSError:
-        return
-    try:
-        # By the open folder, which spares the kernel a walk along the whole path for each file.
-        for entry in os.scandir(descriptor):
-            try:
-                yield entry.name, entry.stat(follow_symlinks=False).st_mode
-            except OSError:
-                continue
-    finally:
-        os.close(descriptor)
+def _folders_of(paths: Iterable[str]) -> set[str]:
+    folders = set()
+    for path in paths:
+        folder = posixpath.dirname(path)
+        while folder and f"{folder}/" not in folders:
+            folders.add(f"{folder}/")
+            folder = posixpath.dirname(folder)
+    return folders
+
+
+def _is_usual(mode: int) -> bool:
+    if stat.S_ISDIR(mode):
+        return stat.S_IMODE(mode) == USUAL_FOR_FOLDER
+    return not stat.S_ISREG(mode) or stat.S_IMODE(mode) in (USUAL_FOR_FILE, USUAL_FOR_PROGRAM)

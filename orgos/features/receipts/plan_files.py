@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.receipts import restoring
+from orgos.features.receipts import on_disk
 from orgos.features.receipts.changes import Change, Kind
 from orgos.features.receipts.plan import Plan
 from orgos.features.receipts.receipt import Receipt
@@ -47,7 +47,7 @@ def add_files(
 def _is_wanted(plan: Plan, root: Path, store: Store, change: Change, *, is_confirmed: bool) -> bool:
     """If it is not, and differs from how it was, the plan is told why."""
     file = root / plan.returning_from.get(change.path, change.path)
-    now = None if restoring.is_behind_link(file) else restoring.version_now(file)
+    now = None if on_disk.is_behind_link(file) else on_disk.version_now(file)
     if now == change.before:
         return False
     if now != change.after:

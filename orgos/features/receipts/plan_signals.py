@@ -12,7 +12,7 @@ from orgos.core.signals.events import (
 )
 from orgos.core.signals.lifecycle import SIGNALS, Signal
 from orgos.core.state.snapshot import Snapshot, command
-from orgos.features.receipts import restoring
+from orgos.features.receipts import on_disk
 from orgos.features.receipts.plan import Plan
 from orgos.features.receipts.store import Difference
 from orgos.features.receipts.trail import Trail
@@ -44,7 +44,7 @@ def _withdraw(plan: Plan, snap: Snapshot, trail: Trail, signal: Signal) -> None:
     takers = [event.actor for event in later if isinstance(event, Consuming) and event.shares]
     passers = [event.actor for event in later if isinstance(event, SignalForwarded)]
     versions = {event.digest for event in events if isinstance(event, SignalEdited) and event.digest}
-    version = restoring.version_now(snap.root / signal.path)
+    version = on_disk.version_now(snap.root / signal.path)
     if is_handled and takers:
         plan.keep(signal.id, f"{takers[-1]} has consumed this signal")
     elif signal.end or version is None:

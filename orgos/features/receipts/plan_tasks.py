@@ -1,7 +1,7 @@
 """What an undo does to tasks: each goes back to its status and keys, with nobody told of a move."""
 
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.receipts import restoring
+from orgos.features.receipts import on_disk
 from orgos.features.receipts.plan import Plan
 from orgos.features.receipts.receipt import Receipt
 from orgos.features.receipts.store import Store, Version
@@ -104,7 +104,7 @@ class _TaskUndo:
             return
         header = documents.parse(left, task.path, task_files.read).need()
         released = header_edits.set_keys(left, task.path, header, last.edit.keys)
-        version = restoring.version_now(self._snap.root / task.path)
+        version = on_disk.version_now(self._snap.root / task.path)
         if version and released == self._snap.docs.text(task.path):
             self._plan.as_left[task.path] = version
             self._change = self._change._replace(after=version)
@@ -112,7 +112,7 @@ class _TaskUndo:
     def _remove(self, task: Task) -> None:
         if self._change is None:
             self.keep("the run added this task, but no copy here shows that it is unchanged. Delete its file")
-        elif restoring.version_now(self._snap.root / task.path) != self._change.after:
+        elif on_disk.version_now(self._snap.root / task.path) != self._change.after:
             self.keep("the run added this task, but it has been edited since")
         else:
             self._plan.certain_paths.add(task.path)

@@ -164,7 +164,7 @@ def _unseen(snap: Snapshot, watched: Watched, among: tuple[Watched, ...]) -> Ite
     before = watched.before.uncopied
     after = watched.after.uncopied
     seen_apart = {f"{each.folder}/" for each in among}
-    # The captures' trees tell whether a file that only one of them passed over was there for the other.
+    # The differences tell whether a file that only one of them passed over was there for the other.
     copied = {difference.path for difference in watched.differences}
     for path, uncopied in sorted({**before, **after}.items()):
         change: Kind | None = None

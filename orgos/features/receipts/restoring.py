@@ -6,13 +6,12 @@ import stat
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 from orgos.core.signals.signal_files import FOLDER as SIGNALS
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
-from orgos.features.receipts import captures, permissions, store
+from orgos.features.receipts import captures, on_disk, permissions, store
 from orgos.features.receipts.events import RunUndone
 from orgos.features.receipts.store import Difference, Store, Version
 from orgos.features.tasks import router, task_files
@@ -25,46 +24,12 @@ _PENDING = "undoing.json"  # feature.py looks for this name, without importing t
 _OTHERS_READ_AND_WRITE = 0o066  # of the group, and of everyone
 
 
-class Present(NamedTuple):
-    """A file as it is now."""
-
-    version: Version
-    content: bytes
-    permissions: int = permissions.USUAL_FOR_FILE  # a link has none of its own
-
-
 class _Pending(Stored):
     run: str
     # Of this run. Unless the journal has one more, the crash came before anything was done.
     earlier_undos: int
     files: tuple[Difference, ...]  # each goes from its `after` to its `before`
     permissions: Mapping[str, int] = {}  # the unusual ones that they and their folders had
-
-
-def read_present(file: Path) -> Present | None:
-    """None where there is no file or link by that name. Raises OSError if it cannot be read."""
-    try:
-        mode = file.lstat().st_mode
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    if stat.S_ISLNK(mode):
-        content = os.fsencode(os.readlink(file))  # noqa: PTH115 - Path would tidy the target's spelling
-        return Present(Version(mode=store.LINK, blob=store.blob_id(content)), content)
-    if not stat.S_ISREG(mode):
-        return None
-    content = file.read_bytes()
-    git_mode = store.EXECUTABLE if mode & stat.S_IXUSR else store.PLAIN
-    return Present(Version(mode=git_mode, blob=store.blob_id(content)), content, stat.S_IMODE(mode))
-
-
-def version_now(file: Path) -> Version | None:
-    present = read_present(file)
-    return present.version if present else None
-
-
-def is_behind_link(file: Path) -> bool:
-    """Whether one of its folders has become a link, through which the path leads to some other file."""
-    return os.path.realpath(file.parent) != os.path.normpath(file.parent)
 
 
 def replaced_folder(snap: Snapshot, run_id: str) -> Path:
@@ -132,9 +97,9 @@ def _restore(
 ) -> None:
     file = root / difference.path
     # `signals/` itself may be a link, and a signal in it is withdrawn all the same.
-    if is_behind_link(file) and not difference.path.startswith(f"{SIGNALS}/"):
+    if on_disk.is_behind_link(file) and not difference.path.startswith(f"{SIGNALS}/"):
         raise OrgosError("lies behind a link.", difference.path)
-    present = read_present(file)
+    present = on_disk.read(file)
     if (present.version if present else None) != difference.after:
         return  # it was restored before a crash, or has been changed since
     if present:
@@ -146,19 +111,19 @@ def _restore(
         _remove_empty_folders(file)
     _make_folders(root, difference.path, unusual)
     mode = _permissions_to_restore(difference.before, unusual.get(difference.path), present)
-    _put(file, Present(difference.before, contents[difference.before.blob], mode))
+    _put(file, on_disk.File(difference.before, contents[difference.before.blob], mode))
 
 
 def _make_folders(root: Path, path: str, unusual: Mapping[str, int]) -> None:
     """Bring back the file's folders that have gone, with the permissions that they had."""
     for folder in reversed(Path(path).parents):
         if not (root / folder).exists():
-            mode = unusual.get(f"{folder}/", permissions.USUAL_FOR_PROGRAM) | stat.S_IRWXU
+            mode = unusual.get(f"{folder}/", permissions.USUAL_FOR_FOLDER) | stat.S_IRWXU
             (root / folder).mkdir(mode=mode)
             (root / folder).chmod(mode)  # the umask may have taken some away
 
 
-def _permissions_to_restore(before: Version, unusual: int | None, present: Present | None) -> int:
+def _permissions_to_restore(before: Version, unusual: int | None, present: on_disk.File | None) -> int:
     """Those that it had, less any right of others to read or write it that it no longer gives."""
     usual = permissions.USUAL_FOR_PROGRAM if before.mode == store.EXECUTABLE else permissions.USUAL_FOR_FILE
     mode = usual if unusual is None else unusual
@@ -167,7 +132,7 @@ def _permissions_to_restore(before: Version, unusual: int | None, present: Prese
     return mode
 
 
-def _keep(replaced: Path, path: str, present: Present) -> None:
+def _keep(replaced: Path, path: str, present: on_disk.File) -> None:
     """Under its own path, where a workdir's `..` is spelled `_up`, and beside any other version that is kept."""
     replaced.mkdir(mode=0o700, parents=True, exist_ok=True)
     first = replaced.joinpath(*("_up" if part == ".." else part for part in Path(path).parts))
@@ -175,11 +140,11 @@ def _keep(replaced: Path, path: str, present: Present) -> None:
         copy = first if number == 1 else first.with_name(f"{first.name}.{number}")
         if not os.path.lexists(copy):
             _put(copy, present)
-        if version_now(copy) == present.version:
+        if on_disk.version_now(copy) == present.version:
             return
 
 
-def _put(file: Path, wanted: Present) -> None:
+def _put(file: Path, wanted: on_disk.File) -> None:
     if wanted.version.mode == store.LINK:
         write.replace_with_link(file, os.fsdecode(wanted.content))
     else:

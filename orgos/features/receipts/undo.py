@@ -17,6 +17,7 @@ from orgos.features.decisions import stale
 from orgos.features.gate import watch
 from orgos.features.gate.events import GateChanged
 from orgos.features.receipts import (
+    on_disk,
     plan_decisions,
     plan_files,
     plan_signals,
@@ -176,7 +177,7 @@ def _own_up_to_failures(snap: Snapshot, plan: Plan) -> None:
     """The plan said what would be done. Where the disk refused, the answer must not say that it was."""
     root = snap.root.resolve()
     for difference in plan.files:
-        if restoring.version_now(root / difference.path) != difference.before:
+        if on_disk.version_now(root / difference.path) != difference.before:
             names = (difference.path, Path(difference.path).stem)  # a signal goes by its id
             plan.undone = [entry for entry in plan.undone if entry["what"] not in names]
             plan.keep(difference.path, "it could not be written. See to its folder, then name it with --file")
