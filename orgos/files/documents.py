@@ -60,6 +60,8 @@ class Documents:
         self.root = root
         self._cache = cache
         self._allowed = allowed
+        self._listed: dict[str, dict[str, Document[Any]]] = {}  # by folder: what `folder_once` last gave
+        self._written: set[str] = set()  # the paths that orgos has changed since then
 
     def file(self, path: str, record: type[R], read: Callable[[Source], R] | None = None) -> Document[R]:
         """A YAML file as `record`, or any file through `read`. A missing file is a record of defaults."""
@@ -108,6 +110,30 @@ class Documents:
         if changed or len(documents) != len(known):
             self._keep(folder, record, documents)
         return documents
+
+    def folder_once(
+        self, folder: str, record: type[R], read: Callable[[Source], R], *, skip: str
+    ) -> dict[str, Document[R]]:
+        """As `folder`, for a large flat one. After the first call it looks only at what `note_write` has named."""
+        written = {path for path in self._written if path.rpartition("/")[0] == folder}
+        self._written -= written
+        listed = self._listed.get(folder)
+        if listed is None or not all(path in listed and (self.root / path).exists() for path in written):
+            listed = self.folder(folder, record, read, deep=False, skip=skip)
+        elif written:
+            listed = dict(listed)  # whoever has the earlier listing keeps it as it was
+            for path in written:
+                listed[path] = self._load(path, (self.root / path).stat(), listed[path], read, text.MIB)
+            self._keep(folder, record, listed)
+        self._listed[folder] = listed
+        return listed
+
+    def note_write(self, *paths: str) -> None:
+        """Name each file that orgos adds, changes or removes."""
+        self._written.update(paths)
+
+    def forget_listings(self) -> None:
+        self._listed.clear()
 
     def text(self, path: str, limit: int = 16 * text.MIB) -> str:
         """A file's text, refused if a link or `..` takes it out of the company and its vaults."""

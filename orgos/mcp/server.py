@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from orgos.core.company import Company
@@ -64,6 +64,8 @@ class _TextTool(Protocol):
 class _Server(MCPServer):
     """Is as lenient with arguments as the command line, and explains a mistake in words that a model can act on."""
 
+    _tools: Mapping[str, Tool] = {}
+
     async def call_tool(self, name: str, arguments: Mapping[str, object], context: Any = None) -> Any:
         parameters = await self._parameters_of(name)
         # The SDK would drop an argument that it does not know, and with it perhaps the text of a message.
@@ -80,7 +82,9 @@ class _Server(MCPServer):
             raise
 
     async def _parameters_of(self, tool_name: str) -> dict[str, _Parameter]:
-        tools = {tool.name: tool for tool in await self.list_tools()}
+        if not self._tools:  # listing them takes a tenth of a call's time
+            self._tools = {tool.name: tool for tool in await self.list_tools()}
+        tools = self._tools
         if tool_name not in tools:
             raise ToolError(unknown("tool", tool_name, tools))
         return {

@@ -87,21 +87,25 @@ class Transaction(Snapshot):
 
     def create(self, path: str, text: str) -> bool:
         self._memo.clear()
+        self.docs.note_write(path)
         return write.create(self.root / path, text)
 
     def move(self, source: str, target: str) -> bool:
         self._memo.clear()
+        self.docs.note_write(source, target)
         return write.move(self.root / source, self.root / target)
 
     def edit(self, path: str, change: Callable[[str], str]) -> bool:
         self._memo.clear()
         self.docs.confine(path)
+        self.docs.note_write(path)
         return write.edit(self.root / path, change)
 
     def reread_files(self) -> None:
         """Call it after changing files by other means, so that housekeeping goes round again and sees them."""
         self._memo.clear()
         self._once.clear()
+        self.docs.forget_listings()
         vars(self).pop("team", None)
         self.actor = self.team.current_id(self.actor)
         self.journal.renames.is_checked = False

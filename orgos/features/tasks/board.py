@@ -55,7 +55,7 @@ class Board:
     def __init__(self, snap: Snapshot) -> None:
         self._snap = snap
         self.workflow = snap.memo(Workflow)
-        self.files = snap.docs.folder(FOLDER, Header, task_files.read, deep=False, skip="archive")
+        self.files = snap.docs.folder_once(FOLDER, Header, task_files.read, skip="archive")
         # These are all by the task's id.
         self.routed = snap.ledger.live(ROUTED)
         self.tasks: dict[str, Task] = {}

@@ -3,6 +3,7 @@
 import pytest
 
 from orgos.features.tasks import header_edits
+from orgos.features.tasks.board import load_board
 from orgos.files import write
 from tests.features.tasks.steps import add, do, ready, refused, show, told
 
@@ -180,3 +181,23 @@ def test_needs_is_a_dependency(team):
 def test_what_looks_like_a_key_and_is_not_read_is_a_warning(team, rest, said):
     team.write(PATH, f"---\ntitle: Feed\n{rest}")
     assert team.run("check").out.count(said) == 1
+
+
+def test_a_transaction_sees_each_task_file_that_it_adds_edits_or_moves(office):
+    office.write("company/tasks/feed.md", "---\ntitle: Feed\n---\n")
+    office.write("company/tasks/import.md", "---\ntitle: Import\n---\n")
+
+    def titles(tx):
+        return sorted(task.title for task in load_board(tx).tasks.values())
+
+    with office.company.write("founder") as tx:
+        assert titles(tx) == ["Feed", "Import"]
+        tx.edit("company/tasks/feed.md", lambda content: content.replace("Feed", "News"))
+        assert titles(tx) == ["Import", "News"]
+        tx.create("company/tasks/search.md", "---\ntitle: Search\n---\n")
+        assert titles(tx) == ["Import", "News", "Search"]
+        tx.move("company/tasks/import.md", "company/tasks/archive/import.md")
+        assert titles(tx) == ["News", "Search"]
+        office.write("company/tasks/search.md", "---\ntitle: Find\n---\n")
+        tx.reread_files()
+        assert titles(tx) == ["Find", "News"]
