@@ -102,6 +102,9 @@ class Cache:
 
     def _open(self) -> None:
         self.db = sqlite3.connect(self._path or ":memory:", timeout=1, isolation_level=None)
+        self.db.execute(
+            "PRAGMA synchronous = NORMAL"
+        )  # a commit waits for the disk once less, and is still atomic
         # One transaction for the whole command: one that dies leaves the cache as it was.
         self.db.execute("BEGIN IMMEDIATE")
         version = _version()

@@ -1,33 +1,40 @@
 """Reading text, and keeping someone's text from passing for anything else."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from stat import S_ISREG
 
 from orgos.files.errors import OrgosError
 
 MIB = 1024 * 1024
 MARKDOWN = (".md", ".markdown")
+_MISSING = "is missing, or is not a file."
 _SLUG_SOURCE = 200  # characters that are looked at
 _CHARACTERS_PER_TOKEN = 4
 # Colour codes, control characters, and the marks that turn text right to left.
-_CONTROL = re.compile("\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def read(root: Path, path: str, limit: int = MIB) -> str:
     """The text of `root/path`, with a byte-order mark removed and every line ending as LF."""
-    file = root / path
+    file = os.path.join(root, path)
     try:
-        if not file.is_file():
-            raise OrgosError("is missing, or is not a file.", path)
-        if file.stat().st_size > limit:
+        status = os.stat(file)
+        if not S_ISREG(status.st_mode):  # a pipe would never end
+            raise OrgosError(_MISSING, path)
+        if status.st_size > limit:
             raise OrgosError(
                 f"is over the limit of {limit / MIB:g} MiB. Move the bulk to a file of its own.", path
             )
-        return file.read_text(encoding="utf-8-sig")
+        with open(file, encoding="utf-8-sig") as opened:
+            return opened.read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise OrgosError("is not UTF-8 text. Save it again as UTF-8.", path, line) from None
+    except (FileNotFoundError, NotADirectoryError, ValueError):  # the last is for a NUL in the path
+        raise OrgosError(_MISSING, path) from None
     except OSError as error:
         raise OrgosError(f"cannot be read: {error.strerror}.", path) from None
 
@@ -65,7 +72,9 @@ def slug(text: str, limit: int = 32) -> str:
 
 def printable(text: str) -> str:
     """Without the control characters that would drive a terminal."""
-    return _CONTROL.sub("", text)
+    if text.replace("\n", "").isprintable():
+        return text  # as nearly always, which spares compiling the pattern and searching with it
+    return re.sub(_CONTROL, "", text)
 
 
 def one_line(text: str, limit: int = 100) -> str:
@@ -81,7 +90,8 @@ def is_cut(text: str, limit: int) -> bool:
 
 def inline(text: str, limit: int = 100) -> str:
     """One line for a Markdown page, in which no HTML, link or image is live."""
-    return re.sub(r"(\\*)(<|(?<=\])\()", r"\1\1\\\2", one_line(text, limit))
+    line = one_line(text, limit)
+    return re.sub(r"(\\*)(<|(?<=\])\()", r"\1\1\\\2", line) if "<" in line or "](" in line else line
 
 
 def sentence(text: str) -> str:

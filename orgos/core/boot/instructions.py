@@ -59,16 +59,18 @@ def compose(snap: Snapshot, role: Role, run: Run | None, waiting: list[Signal]) 
     """The text of step 7."""
     colleagues = _nearest_first(snap, role)  # since a large company's list is cut
     example_recipient = colleagues[0].id if colleagues else FOUNDER
+    usable = snap.memo(jobs.usable)
+    own_jobs = {name: job for name, job in usable.items() if role.id in jobs.roles(snap, job)}
     tips = [
         *_signal_tips(waiting, example_recipient),
-        *_board_tips(snap, role),
+        *_board_tips(snap, role, own_jobs),
         *snap.features.gather(BootFeature, lambda feature: feature.boot_tips(snap, role, run)),
     ]
     if run:  # a boot by hand is for a session that orgos does not limit
         tips = snap.features.refine(
             BootFeature, tips, lambda feature, old: feature.choose_tips(snap, role, old)
         )
-    opening = f"You will forget, so hand off before you stop. {_next_run(snap, role)}"
+    opening = f"You will forget, so hand off before you stop. {_next_run(snap, own_jobs)}"
     blocks = [
         _bullets(opening, [tip_line(snap, role.id, tip) for tip in tips]),
         _colleagues(snap, role, colleagues),
@@ -91,18 +93,12 @@ def _bullets(heading: str, lines: list[str]) -> str:
     return "\n- ".join([heading, *lines])
 
 
-def _next_run(snap: Snapshot, role: Role) -> str:
+def _next_run(snap: Snapshot, own_jobs: dict[str, jobs.Job]) -> str:
     # Pauses are as the last tick journalled them: to ask the features would slow every boot.
     paused = {name for name, state in snap.ledger.live(JOBS).items() if state.terms and state.next is None}
-    own_jobs = _own_jobs(snap, role).items()
-    slots = [
-        jobs.next_slot(snap, job, snap.now) for name, job in own_jobs if not (job.paused or name in paused)
-    ]
+    running = [job for name, job in own_jobs.items() if not (job.paused or name in paused)]
+    slots = [jobs.next_slot(snap, job, snap.now) for job in running]
     return f"You next run {snap.when(min(slots))}." if slots else "No job will run you again."
-
-
-def _own_jobs(snap: Snapshot, role: Role) -> dict[str, jobs.Job]:
-    return {name: job for name, job in snap.memo(jobs.usable).items() if role.id in jobs.roles(snap, job)}
 
 
 def _signal_tips(waiting: list[Signal], recipient: str) -> Iterator[Tip]:
@@ -123,9 +119,9 @@ def _signal_tips(waiting: list[Signal], recipient: str) -> Iterator[Tip]:
     yield Tip("Read", "signal show ID", tool="signal_list")
 
 
-def _board_tips(snap: Snapshot, role: Role) -> Iterator[Tip]:
+def _board_tips(snap: Snapshot, role: Role, own_jobs: dict[str, jobs.Job]) -> Iterator[Tip]:
     """The board is kept by the triage role, and by any role whose job asks for that."""
-    prompts = (job.prompt for job in _own_jobs(snap, role).values())
+    prompts = (job.prompt for job in own_jobs.values())
     if snap.team.find(snap.settings.triage) == role.id or any("state set" in prompt for prompt in prompts):
         yield Tip("Keep the board", "state set", "--stage TEXT --priority TEXT")
 

@@ -12,8 +12,8 @@ from orgos.files import paths
 from orgos.files.errors import OrgosError
 
 # Between backticks a path may have spaces. Anywhere else it ends at one, and before a full stop.
-_IN_BACKTICKS = re.compile(r"(?<=`)[^`\n/~][^`\n]{0,300}(?=`)")
-_BARE = re.compile(r"(?<![\w/.~@+-])[\w.][\w@+./-]{0,300}[\w/]")
+_IN_BACKTICKS = r"(?<=`)[^`\n/~][^`\n]{0,300}(?=`)"
+_BARE = r"(?<![\w/.~@+-])[\w.][\w@+./-]{0,300}[\w/]"
 _LIVE_FOLDERS = ("company", "signals")
 
 
@@ -44,7 +44,7 @@ def for_reader(snap: Snapshot, reader: str, words: str, author: str = "") -> str
     else:
         opens = partial(_opens_in, own)
     in_full = partial(_in_full, opens, folders)
-    return _BARE.sub(in_full, _IN_BACKTICKS.sub(in_full, words))
+    return re.sub(_BARE, in_full, re.sub(_IN_BACKTICKS, in_full, words))
 
 
 def _in_full(opens_for_reader: Callable[[str], bool], folders: list[Path], found: re.Match[str]) -> str:

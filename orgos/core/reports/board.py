@@ -7,9 +7,10 @@ from contextlib import suppress
 from orgos.core.boot import steps
 from orgos.core.reports.events import BoardSet
 from orgos.core.reports.feature import ReportFeature
+from orgos.core.schedule.failures import FAILING
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import DOTS, Signal
-from orgos.core.state import machines
+from orgos.core.state import alerts, machines
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import blocks, text, times
@@ -123,12 +124,10 @@ def _with_pending(snap: Snapshot, board: str) -> str:
 
 
 def _blockers(snap: Snapshot) -> list[str]:
-    from orgos.core.reports import open_alerts  # here, since only a board with this block needs it
-
     # Not the whole queue: the founder's signals are listed as pending already, and a boot gives out no numbers.
     items = snap.features.gather(ReportFeature, lambda feature: feature.queue_items(snap))
     waiting = sorted(items, key=lambda item: (not item.irreversible, -item.blocks, item.since, item.id))
-    failing = [alert for alert in open_alerts.gather(snap) if alert.kind in ("job", "role")]
+    failing = alerts.newest_first(snap.ledger.live(FAILING).values())
     lines = [f"- Waits on the founder: {text.inline(item.title)} ({item.kind})" for item in waiting]
     return lines + [f"- Failing: {text.inline(alert.id)}" for alert in failing]
 

@@ -181,7 +181,7 @@ def full_text(snap: Snapshot, signal: Signal) -> str:
     parts = _read_parts(snap, signal)
     known_keys = spellings(Header)
     entries = re.split(r"\n(?=\w)", parts.header.strip())
-    others = [entry for entry in entries if header.key(re.split("[:：]", entry)[0]) not in known_keys]
+    others = [entry for entry in entries if _key_of(entry) not in known_keys]
     return "\n".join([*others, "", parts.body]).strip()
 
 
@@ -256,6 +256,10 @@ def _find_by_prefix(snap: Snapshot, name: str, prefix: str, open_ids: list[str])
     near = nearest(prefix, open_ids[:_IDS_COMPARED])
     hint = f" Did you mean {near}?" if near else ""
     raise OrgosError(f"no signal '{name}'.{hint} See: orgos signal list --all")
+
+
+def _key_of(entry: str) -> str:
+    return header.key(entry.partition(":")[0].partition("：")[0])
 
 
 def _read_parts(snap: Snapshot, signal: Signal) -> header.Parts:

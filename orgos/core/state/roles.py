@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, NamedTuple
 
 from orgos.core.state.priorities import parse_wake
@@ -19,6 +19,7 @@ HOUSEKEEPER = "orgos"
 NAMES_ROLE = "names a role"  # or several, or their departments
 NAMES_DEPARTMENT = "names a department"  # in place of a key `role`
 NAMES_PATH = "names a path"
+_NAMES_REMEMBERED = 1024  # a command looks the same few up hundreds of times
 _NAME_LENGTH = 500  # characters that are searched for several names
 
 
@@ -79,6 +80,7 @@ class Team:
     ) -> None:
         self._heir_of = heir_of
         self.roles: dict[str, Role] = {}
+        self._ids_by_lower_case: dict[str, str] = {}
         self._problems = [problem for file in files.values() for problem in file.problems]
         for path, file in sorted(files.items()):
             if file.record or file.error:
@@ -188,7 +190,7 @@ class Team:
         *folders, filename = path.split("/")[1:]
         stem = filename.rpartition(".")[0]
         header = file.record or Header()
-        twin = next((role for role in self.roles.values() if role.id.casefold() == stem.casefold()), None)
+        twin = self.roles.get(self._ids_by_lower_case.get(stem.casefold(), ""))
         if stem.casefold() in (FOUNDER, EVERYONE):
             self._problems.append(
                 Problem(path, None, "error", f"'{stem}' is a reserved name. Rename the file.")
@@ -198,6 +200,7 @@ class Team:
             self._problems.append(problem)
             self.roles[twin.id] = twin._replace(error=problem)
         else:
+            self._ids_by_lower_case[stem.casefold()] = stem
             folder = folders[0].casefold() if folders else ""
             department = header.department or folder
             self.roles[stem] = Role(
@@ -237,6 +240,7 @@ def _people_by_name(roles: Iterable[Role]) -> dict[str, list[str]]:
     return names | aliases | ids
 
 
+@lru_cache(maxsize=_NAMES_REMEMBERED)
 def normalised(name: str) -> str:
     """One spelling for `growth-lead`, `Growth Lead` and `@growth_lead`."""
     return "-".join(unicodedata.normalize("NFKC", name).casefold().strip("@`* ").replace("_", " ").split())

@@ -11,9 +11,9 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.knowledge.events import AGENT_RAN, NO_AGENT_RAN, MemoryAdded
 from orgos.features.knowledge.folders import MEMORY
-from orgos.files import text, times, write
+from orgos.files import paths, text, times, write
 from orgos.files.errors import OrgosError
-from orgos.files.folders import is_users
+from orgos.files.folders import stems
 from orgos.files.ledger import Topic
 from orgos.files.queries import Where
 
@@ -73,16 +73,16 @@ def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
     yesterday = today - timedelta(days=1)
     # A role that was renamed keeps its memory, through its aliases.
     folders = [f"{MEMORY}/{owner}" for owner in dict.fromkeys((role.id, *role.header.aliases))]
-    shares = {
-        _LASTING_FILE: _LASTING_SHARE,
-        f"{today}*.md": _DAILY_SHARE,  # people add a subject to the date: 2026-04-05-pricing.md
-        f"{yesterday}*.md": _DAILY_SHARE,
-    }
-    for pattern, share in shares.items():
-        for folder in folders:
-            names = sorted(file.name for file in (snap.root / folder).glob(pattern) if is_users(file.name))
+    stems_by_folder = {folder: stems(snap.root, folder, ".md") for folder in folders}
+    for folder in folders:
+        if paths.holds(snap.root, f"{folder}/{_LASTING_FILE}"):
+            yield _file_part(snap, f"{folder}/{_LASTING_FILE}", room=int(budget * _LASTING_SHARE))
+    for day in (today, yesterday):
+        for folder, in_folder in stems_by_folder.items():
+            # People add a subject to the date: 2026-04-05-pricing.md
+            names = sorted(f"{stem}.md" for stem in in_folder if stem.startswith(day.isoformat()))
             for name in names:
-                yield _file_part(snap, f"{folder}/{name}", room=int(budget * share / len(names)))
+                yield _file_part(snap, f"{folder}/{name}", room=int(budget * _DAILY_SHARE / len(names)))
 
 
 def boot_tips() -> Iterator[Tip]:
