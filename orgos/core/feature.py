@@ -7,7 +7,8 @@ A layer of the core may not import the layers above it, so each declares and doc
     schedule/feature.py    built_in_jobs, job_prompts, is_paused, has_work, requests, request_for_signal, veto,
                            describe_founder, run_blocked, run_data, run_started, spent_so_far, run_ended, after_step
     boot/feature.py        boot_parts, boot_tips, signal_subject, private_folders, choose_reads, update_board
-    runner/feature.py      runner_kinds, secrets, time_limit, before_run, after_run, before_tick, after_tick
+    runner/feature.py      runner_kinds, secrets, time_limit, before_run, after_run, before_tick, slow_work,
+                           after_tick
     reports/feature.py     problems, brief_sections, evening_sections, period_sections, shipped, brief_data,
                            failure_signal_types, status_lines, queue_signal_types,
                            queue_items, arrange_queue, number_queue

@@ -27,6 +27,7 @@ def take_log(plant):
     [
         "housekeep",
         "before_tick",
+        "slow_work",
         "after_tick",
         "is_paused",
         "requests",

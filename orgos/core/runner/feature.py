@@ -9,6 +9,7 @@ from orgos.core.state.features import BaseFeature
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
     from pathlib import Path
+    from threading import Event
 
     from orgos.core.company import Company
     from orgos.core.runner.assignment import Assignment, Launch
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 class RunnerKind(Protocol):
     def __call__(self, assignment: Assignment, /) -> Result:
         """Give the boot to an agent, and wait for it. No lock is held."""
+
+
+class SlowWork(Protocol):
+    def __call__(self, stop: Event, /) -> None:
+        """No lock is held. Give up once `stop` is set."""
 
 
 class RunnerFeature(BaseFeature):
@@ -43,6 +49,10 @@ class RunnerFeature(BaseFeature):
 
     def before_tick(self, company: Company) -> None:
         """Work outside the lock, such as a fetch. `serve` calls it every few seconds, on the feature's own thread."""
+
+    def slow_work(self, company: Company) -> Iterable[SlowWork]:
+        """What may take minutes, such as a test suite. It goes on beside the tick's runs, and keeps none waiting."""
+        return ()
 
     def after_tick(self, company: Company) -> None:
         """The same, once the tick's runs have ended: such as a push."""

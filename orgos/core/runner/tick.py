@@ -8,12 +8,14 @@ from contextlib import ExitStack
 from orgos.core.company import Company
 from orgos.core.runner import launch, logs, supervisor
 from orgos.core.runner.assignment import Launch
+from orgos.core.runner.feature import RunnerFeature, SlowWork
 from orgos.core.schedule import dispatch, due, jobs, pulse, runs
 from orgos.core.schedule.events import KeptPrompt
 from orgos.core.schedule.requests import Request
 from orgos.core.schedule.runs import Run
 from orgos.core.state import machines
 from orgos.core.state.clone import Clone
+from orgos.core.state.features import Fault
 from orgos.core.state.roles import FOUNDER, Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -86,6 +88,14 @@ class Scheduler:
         self._threads[run.id] = thread
         thread.start()
 
+    def start_slow_work(self, feature: RunnerFeature) -> None:
+        """It is waited for, and stopped, as a run is."""
+        for number, work in enumerate(feature.slow_work(self.company)):
+            name = f"{feature.name} {number}"
+            thread = threading.Thread(target=self._do_slow_work, args=(name, feature, work), name=name)
+            self._threads[name] = thread
+            thread.start()
+
     def raise_failure(self) -> None:
         """Raise the first error that kept a run's end from being journalled, if there was one."""
         if self.failures:
@@ -102,9 +112,21 @@ class Scheduler:
         except Exception as error:  # whoever waits for the run raises it
             self.failures.append(error)
         finally:
-            with self._ending:
-                del self._threads[run.id]
-                self.changed.set()
+            self._note_end(run.id)
+
+    def _do_slow_work(self, name: str, feature: RunnerFeature, work: SlowWork) -> None:
+        try:
+            work(self._stop)
+        except Exception as error:
+            with self.company.write() as tx:  # a transaction turns its faults into alerts as it ends
+                tx.features.faults.append(Fault(feature.name, error))
+        finally:
+            self._note_end(name)
+
+    def _note_end(self, thread_name: str) -> None:
+        with self._ending:
+            del self._threads[thread_name]
+            self.changed.set()
 
 
 def is_alive(clone: Clone, run: Run) -> bool:
@@ -141,6 +163,7 @@ def tick(company: Company) -> list[Run]:
         # Slots that come due later are left to the next tick, or a tick with slow runs would never end.
         until = scheduler.step()
         pulse.note_tick(company, "tick", until)
+        launch.ask_features_unlocked(company, scheduler.start_slow_work)
         while scheduler.busy:
             scheduler.changed.wait(_STEP_SECONDS)
             scheduler.changed.clear()  # before the step, so that a run which ends during it brings another

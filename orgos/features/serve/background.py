@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from functools import partial
 from threading import Event, Thread
 
 from orgos.core.company import Company
@@ -14,7 +15,7 @@ _PATIENCE = 10  # seconds for which threads may hold up the start or the end of 
 
 
 class BackgroundWork:
-    """A round calls each feature's `before_tick` and `after_tick`.
+    """A round calls each feature's `before_tick`, `slow_work` and `after_tick`.
 
     Each feature has a thread of its own, so that a slow push keeps no chat message waiting.
     """
@@ -64,7 +65,7 @@ class BackgroundWork:
                 self._threads[feature.name] = thread
 
     def _work(self, feature: RunnerFeature) -> None:
-        for method in (feature.before_tick, feature.after_tick):
+        for method in (feature.before_tick, partial(_do_slow_work, feature), feature.after_tick):
             try:
                 method(self._company)
             except Exception as error:
@@ -84,9 +85,16 @@ def wait_for(threads: Iterable[Thread]) -> None:
         thread.join(max(deadline - time.monotonic(), 0))
 
 
+def _do_slow_work(feature: RunnerFeature, company: Company) -> None:
+    for work in feature.slow_work(company):
+        work(Event())  # never set: `serve` waits a while for this thread, and then ends without it
+
+
 def _has_work(feature: RunnerFeature) -> bool:
-    """Whether it overrides either method. Most do not, and a thread for each would keep an idle company busy."""
+    """Whether it overrides any of the three. Most do not, and a thread for each would keep an idle company busy."""
     kind = type(feature)
     return (
-        kind.before_tick is not RunnerFeature.before_tick or kind.after_tick is not RunnerFeature.after_tick
+        kind.before_tick is not RunnerFeature.before_tick
+        or kind.slow_work is not RunnerFeature.slow_work
+        or kind.after_tick is not RunnerFeature.after_tick
     )
