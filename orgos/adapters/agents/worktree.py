@@ -40,7 +40,7 @@ def add(assignment: Assignment, *, isolated: bool) -> Worktree | None:
     if not wanted and not isolated:
         return None
     own = repository.around(assignment.workdir, wanted.search.base if wanted else "")
-    found = wanted.search.find(repository.work_branch(wanted.task)) if wanted else None
+    found = wanted.find_repository() if wanted else None
     if wanted and not found and wanted.purpose != "work":
         wanted = None  # its branch is on another machine, or gone
     found = found or own
@@ -174,6 +174,11 @@ def _briefing(launch: Launch, found: Repository, checkout: Checkout, wanted: Tas
         place = f"the branch {checkout.branches[task.id]}"
         advice = (
             "Commit code here, and `task move` hands it in without --pr. It may have an earlier run's work."
+        )
+    if task.local_branch in checkout.made:
+        advice = (
+            "This repository had no such branch, so it starts anew. Any earlier commits on it are on another "
+            "machine: fetch those before you go on. `task move` hands it in without --pr."
         )
     if wanted.purpose == "merge":
         advice = f"Commit nothing more. Merge it into {base} in the main checkout, which is {found.top}."

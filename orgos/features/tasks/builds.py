@@ -107,11 +107,19 @@ def _move(
     return load_board(tx).tasks[task.id]
 
 
+def is_told(task: Task, notice: Notice) -> bool:
+    return _full_key(task, notice) in task.routed.notices
+
+
+def _full_key(task: Task, notice: Notice) -> str:
+    """With the pull request or the branch, so that another is told of afresh."""
+    return f"{task.header.pr or task.header.branch} {notice.key}"
+
+
 def tell_once(tx: Transaction, task: Task, notice: Notice) -> None:
-    code = task.header.pr or task.header.branch
-    key = f"{code} {notice.key}"  # so that another is told of afresh
-    if key in task.routed.notices:
+    if is_told(task, notice):
         return
+    key = _full_key(task, notice)
     board = load_board(tx)
     draft = Draft(
         type="task-pr",

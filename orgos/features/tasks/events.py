@@ -73,6 +73,7 @@ class TaskArrival(TaskChange):
     fresh: bool | None = None  # its lost attempts are forgiven
     head: str | None = None  # the commit of its pull request that the new status speaks of
     build: str | None = None  # the id of that commit's build
+    machine: str | None = None  # on which its local branch was handed in
     rejection: Rejection | None = None  # given by an undo: as it was before the run
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from orgos.core.company import Company
     from orgos.core.reports.items import Item
     from orgos.core.reports.page import Section
+    from orgos.core.runner.feature import SlowWork
     from orgos.core.schedule.runs import Run
     from orgos.core.signals.lifecycle import Signal
     from orgos.core.state.keys import FileKeys
@@ -79,6 +81,15 @@ class Tasks(Feature):
             from orgos.features.tasks.branches import following
 
             following.follow(company)
+
+    @override
+    def slow_work(self, company: Company) -> Iterable[SlowWork]:
+        from orgos.features.tasks import branch_watch
+
+        if branch_watch.is_on(company.own):
+            from orgos.features.tasks.branches import following
+
+            yield partial(following.run_checks, company)
 
     @override
     def signal_subject(self, snap: Snapshot, signal: Signal) -> Iterable[Subject]:

@@ -43,6 +43,7 @@ class Routed(NamedTuple):
     rejected_build: str = ""  # the build that QA last rejected
     head: str = ""  # the commit that its status speaks of
     build: str = ""  # of that commit, once it has a result
+    machine: str = ""  # on which its local branch was last handed in
     notices: tuple[str, ...] = ()  # what was said of its pull request, other than by a move
 
 
@@ -101,6 +102,7 @@ def _fold_routed(old: Routed | None, event: RoutedEvent, task: str) -> Routed:
         routed = _after_change(routed, event)
     if isinstance(event, TaskArrival):
         routed = _after_verdict(routed, event)
+        routed = routed._replace(machine=event.machine or routed.machine)
     if isinstance(event, TaskArrival | TaskNoticed) and event.head is not None:
         routed = routed._replace(head=event.head, build=event.build or "")
     if isinstance(event, TaskNoticed) and event.notice is not None:
@@ -120,6 +122,9 @@ def _after_change(routed: Routed, event: TaskChange) -> Routed:
         routed = routed._replace(edit=(event.edit.file, event.edit.keys))
     elif event.status is not None:
         routed = routed._replace(edit=None)  # the file had this status already, so no write is owed
+
+    if event.edit and "branch" in event.edit.keys:
+        routed = routed._replace(machine="")  # it was that of another branch
 
     signal = event.told_by or ""
     # Two clones may both route one change by hand, which is still one turn.

@@ -120,6 +120,8 @@ def move(
         raise OrgosError(f"say what came of {task.id}: a move to {status} needs a note, as its summary.")
 
     event = _move_event(tx, task, status, note, report or Report()).replace(head=head)
+    if head and part == "pr_submitted":
+        event = event.replace(machine=tx.clone.machine)
     if event.report:
         keys["report"] = event.report
     keys["status"] = status

@@ -234,6 +234,36 @@ class TestAtLength:
         assert shop.tick() == "ci_passed"
         assert not left.exists()
 
+    def test_a_slow_check_keeps_no_job_and_no_wake_waiting(self, shop):
+        held = shop.team.root.parent / "held"
+        shop.check(holding(held))
+        shop.team.write("work.sh", "touch $ORGOS_ROOT/ran-$ORGOS_ROLE\n")
+        shop.team.write("roles/cmo.md", "Announce.\n")
+        shop.team.write(
+            "protocols/schedules.yaml", "jobs:\n  hourly: {cron: '0 * * * *', role: cpo, prompt: Go.}\n"
+        )
+        shop.tick()
+        (shop.team.root / "ran-cpo").unlink(missing_ok=True)
+        shop.team.later(hours=1)
+        shop.hand_in("good")
+        with shop.team.spawn("tick") as scheduler:
+            try:
+                until(lambda: lock.is_held(held))
+                until((shop.team.root / "ran-cpo").exists)
+                shop.team.write("signals/now.md", "---\nto: cmo\npriority: urgent\n---\nNow.\n")
+                until((shop.team.root / "ran-cmo").exists)
+            finally:
+                scheduler.terminate()
+        assert not lock.is_held(held)
+        assert show(shop.team, shop.key)["status"] == "pr_submitted"
+
+    def test_the_tick_that_ran_the_check_wakes_qa(self, shop):
+        shop.team.write("roles/qa.md", "Try it.\n")
+        shop.team.write("work.sh", "cat feed.txt")
+        shop.hand_in("good")
+        assert [run["role"] for run in shop.team.json("tick")["runs"]] == ["qa"]
+        assert shop.team.json("runs", "show", "qa")["output"] == "good"
+
     def test_a_result_for_a_commit_that_was_overtaken_does_not_count(self, shop):
         shop.hand_in("good")
         overtake = f"git -C {shop.app} update-ref refs/heads/feed $(git -C {shop.app} commit-tree -p feed -m x feed:)"

@@ -8,7 +8,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks import agenda
 from orgos.features.tasks.board import Board, Task, by_urgency, usable_board
 from orgos.features.tasks.branches import repository
-from orgos.features.tasks.branches.repository import Search
+from orgos.features.tasks.branches.repository import Repository, Search
 
 Purpose = Literal["work", "review", "merge"]
 _WORKING_RUNS = ("schedule", "wake", "manual", "delegated")  # and not a meeting, a talk or a reset
@@ -18,6 +18,11 @@ class TaskOfRun(NamedTuple):
     task: Task
     purpose: Purpose
     search: Search
+
+    def find_repository(self) -> Repository | None:
+        """QA needs only the commit, which is all that a fetch from another machine may have brought."""
+        commit = self.task.routed.head if self.purpose == "review" else ""
+        return self.search.find(repository.work_branch(self.task), commit)
 
 
 def task_of_run(snap: Snapshot, run: Run, *, isolated: bool) -> TaskOfRun | None:

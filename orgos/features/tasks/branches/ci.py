@@ -4,10 +4,10 @@ import os
 import shlex
 import shutil
 import tempfile
-import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Event
 from typing import BinaryIO, NamedTuple
 
 from orgos.core.runner import launch, logs, process, secrets, supervisor
@@ -35,7 +35,9 @@ class Check(NamedTuple):
         """The same commit and command make the same build, which QA is not sent twice."""
         return f"{commit[:COMMIT_IN_ID]} {text.digest(shlex.join(self.ci.command))}"
 
-    def run(self, repository: Path, commit: str, *, folder: Path, lock: BinaryIO) -> Build | None:
+    def run(
+        self, repository: Path, commit: str, *, folder: Path, lock: BinaryIO, stop: Event
+    ) -> Build | None:
         """None if it was interrupted, which says nothing of the commit."""
         supervisor.end_orphan(str(folder), gently=False)  # the check of a scheduler that was killed
         write.replace(folder / "log", "")
@@ -43,7 +45,7 @@ class Check(NamedTuple):
             program = process.Program(
                 argv=self.ci.command, cwd=checkout, env=self.env, timeout=self.ci.timeout
             )
-            ended = process.run(program, folder=folder, lock=lock, stop=threading.Event())
+            ended = process.run(program, folder=folder, lock=lock, stop=stop)
         result = process.result_of(ended, self.ci.timeout)
         if result.outcome == "interrupted":
             return None

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Event
 from typing import BinaryIO, NamedTuple
 
 from orgos.core.company import Company
 from orgos.core.runner import tick
-from orgos.core.schedule import jobs
 from orgos.core.schedule.feature import ScheduleFeature
-from orgos.core.state import alerts, machines
+from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.tasks import branch_watch, builds
 from orgos.features.tasks.board import Board, Task, by_urgency, usable_board
-from orgos.features.tasks.branches import checkouts, ci, repository
+from orgos.features.tasks.branches import checkouts, ci, repository, whereabouts
 from orgos.features.tasks.branches.repository import Repository, Search
 from orgos.features.tasks.builds import Build, Notice
 from orgos.features.tasks.workflow import ASSIGNEE
@@ -39,15 +39,34 @@ class _Branch(NamedTuple):
 
 
 def follow(company: Company) -> None:
-    """A result is journalled once it is there, so after a crash its check is run again."""
     for watched in _watched(company):
         _follow_branch(company, watched)
+    for task, notice in _obstacles_elsewhere(company):
+        with _unless_changed(company, task) as (tx, unchanged):
+            if unchanged:
+                builds.tell_once(tx, unchanged, notice)
+
+
+def run_checks(company: Company, stop: Event) -> None:
+    """A result is journalled once it is there, so after a crash its check is run again."""
     held = lock.acquire(company.own / ci.FOLDER / "lock")
     if held is None:
         return  # another tick is checking, one commit at a time
     with held:
-        for watched in _watched(company):  # anew, since a new commit has put its task in line
-            _run_check(company, watched, held)
+        for watched in _watched(company):
+            if not stop.is_set():
+                _run_check(company, watched, held, stop)
+
+
+def _obstacles_elsewhere(company: Company) -> list[tuple[Task, Notice]]:
+    """Those of the branches that other machines have, and of which nobody has been told."""
+    with company.read() as snap:
+        board = usable_board(snap)
+        tasks = board.branches_in_review() if board else []
+        found = (
+            (task, whereabouts.obstacle(snap, task)) for task in tasks if not whereabouts.is_here(snap, task)
+        )
+        return [(task, notice) for task, notice in found if notice and not builds.is_told(task, notice)]
 
 
 def _watched(company: Company) -> list[_Watched]:
@@ -60,7 +79,7 @@ def _watched(company: Company) -> list[_Watched]:
             branch_watch.turn_off(company.own)
             return []
         busy = _tasks_at_work(snap)
-        here = (task for task in tasks if task.id not in busy and _is_here(snap, board, task))
+        here = (task for task in tasks if task.id not in busy and whereabouts.is_here(snap, task))
         return [_watch(snap, board, task) for task in by_urgency(here)]
 
 
@@ -78,12 +97,6 @@ def _tasks_at_work(snap: Snapshot) -> set[str]:
     """Those on whose branches a run is going. Its commits count once it has ended, not one by one."""
     going = (checkouts.load(snap.clone.own, run.id) for run in tick.running(snap))
     return {checkout.task for checkout in going if checkout and not checkout.is_review}
-
-
-def _is_here(snap: Snapshot, board: Board, task: Task) -> bool:
-    """A local branch is on the machine that runs its assignee."""
-    roles = [name for name in snap.team.members(board.assignee(task)) if name in snap.team.roles]
-    return machines.is_here(snap, jobs.role_home(snap, roles[0]) if roles else "")
 
 
 def _is_paused(snap: Snapshot) -> bool:
@@ -122,7 +135,7 @@ def _follow_branch(company: Company, watched: _Watched) -> None:
             builds.tell_once(tx, task, notice)
 
 
-def _run_check(company: Company, watched: _Watched, held: BinaryIO) -> None:
+def _run_check(company: Company, watched: _Watched, held: BinaryIO, stop: Event) -> None:
     check = watched.check
     branch = _look_up(watched) if check else None
     if check is None or branch is None:
@@ -131,7 +144,8 @@ def _run_check(company: Company, watched: _Watched, held: BinaryIO) -> None:
     build: Build | None = Build(outcome="ci_passed", id=check.build_id(branch.head))
     if check.build_id(branch.head) != watched.task.routed.rejected_build:
         try:
-            build = check.run(branch.repository.top, branch.head, folder=company.own / ci.FOLDER, lock=held)
+            folder = company.own / ci.FOLDER
+            build = check.run(branch.repository.top, branch.head, folder=folder, lock=held, stop=stop)
         except (OrgosError, OSError) as error:
             _alert(company, f"The branch of the task {watched.task.id} cannot be checked: {error}")
             return

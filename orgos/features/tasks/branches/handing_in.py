@@ -6,7 +6,7 @@ from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import command
 from orgos.core.state.transaction import Transaction
 from orgos.features.tasks.board import Task, load_board
-from orgos.features.tasks.branches import checkouts, repository
+from orgos.features.tasks.branches import checkouts, repository, whereabouts
 from orgos.features.tasks.branches.repository import Repository
 from orgos.features.tasks.builds import short
 from orgos.files.errors import OrgosError
@@ -38,13 +38,27 @@ def checked_head(tx: Transaction, task: Task, status: str) -> str | None:
     if part == "pr_submitted":
         _require_commits(task, found, head)
         _require_all_committed(tx, task)
-    elif found and workflow.verdict_of(status):
-        _require_seen(tx, task, found)
-    elif part == "done" and workflow.rules.ci and task.routed.head and head not in ("", task.routed.head):
+        return head
+    if workflow.verdict_of(status):
+        _require_on_this_machine(tx, task)
+        if found:
+            _require_seen(tx, task, found)
+    if not head or not whereabouts.is_here(tx, task):
+        return None  # a branch of that name on another machine is only a copy, and may be an old one
+    if part == "done" and workflow.rules.ci and task.routed.head not in ("", head):
         raise OrgosError(
             f"{task.local_branch} has a new commit, {short(head)}, so it goes round again first."
         )
-    return head if head and part in ("pr_submitted", "ci_passed") else None
+    return head if part == "ci_passed" else None
+
+
+def _require_on_this_machine(tx: Transaction, task: Task) -> None:
+    """A role cannot have tested a commit that is not here. The founder may have, on the other machine."""
+    if tx.actor != FOUNDER and not whereabouts.is_here(tx, task) and whereabouts.lacks_commit(tx, task):
+        raise OrgosError(
+            f"{task.id} is at the commit {short(task.routed.head)}, which this machine does not have. "
+            f"{whereabouts.where_it_is(task)} Fetch it into the assignee's workdir, and test that."
+        )
 
 
 def _require_commits(task: Task, found: Repository | None, head: str) -> None:

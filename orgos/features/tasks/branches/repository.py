@@ -69,7 +69,7 @@ class Search(NamedTuple):
     folders: tuple[Path, ...]
     base: str
 
-    def find(self, branch: str, commit: str = "") -> Repository | None:
+    def find(self, branch: str = "", commit: str = "") -> Repository | None:
         """The first that has the branch or, since a merged branch may be deleted, the commit."""
         for folder in self.folders:
             repository = around(folder, self.base)
