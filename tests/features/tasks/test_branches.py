@@ -278,3 +278,13 @@ class TestAtLength:
         until(lambda: not lock.is_held(shop.team.root / ".orgos/branches/ci/lock"))
         assert shop.tick() == "ci_failed"
         assert told(shop.team).count(("task-ci-failed", "cto")) == 1
+
+    def test_serve_runs_the_check_too(self, shop):
+        shop.team.at(None)
+        shop.team.run("boot", "cto")
+        shop.hand_in("good")
+        with shop.team.spawn("serve") as server:
+            try:
+                until(lambda: show(shop.team, shop.key)["status"] == "ci_passed")
+            finally:
+                server.terminate()
