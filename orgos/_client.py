@@ -79,7 +79,7 @@ class Client:
 
     def check(self) -> list[ProblemJson]:
         with self._company.read() as snap:
-            return [problem.as_json() for problem in check.problems(snap)]
+            return [problem.as_json() for problem in check.thorough(snap)]
 
     def tick(self) -> list[runs.RunJson]:
         """Do all that is due, wait for it, and return the runs that were launched."""

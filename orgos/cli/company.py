@@ -17,7 +17,7 @@ def check_(call: Call) -> None:
       orgos check
     """
     with call.read() as snap:
-        problems = check.problems(snap)
+        problems = check.thorough(snap)
     errors = sum(problem.severity == "error" for problem in problems)
     lines = [str(problem._replace(message=f"{problem.severity}: {problem.message}")) for problem in problems]
     warnings = len(problems) - errors

@@ -64,7 +64,7 @@ def runs_(call: Call, *, job: str | None, role: str | None, since: str | None) -
             role = snap.team.role(role).id
         rows = [
             tick.for_display(snap, row)
-            for row in runs.history(snap, start)
+            for row in runs.history(snap, start, job=job, role=role)
             if job in (None, row.job) and role in (None, row.role)
         ]
         # A history may be long, so only the form that was asked for is built.

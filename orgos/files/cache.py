@@ -11,21 +11,29 @@ from orgos.files.shelves import Shelves
 
 T = TypeVar("T")
 
-# It stands apart, since a rebuild is quicker without it.
-SUBJECT_INDEX = "CREATE INDEX events_by_subject ON events (subject, event, n) WHERE subject IS NOT NULL"
-# A shelf is one named value. `events` and `shapes` are the journal's index, which journal_index.py explains.
-# `mentions` says which events bear on a key.
+# These stand apart, since a rebuild is quicker if it makes them last.
+EVENT_INDEXES = {
+    "events_by_at": "events (event, at)",
+    "events_by_family": "events (family, n, at, subject)",
+    "events_by_subject": "events (subject, event, n)",
+}
+# A shelf is one named value. `mentions` says which events bear on a topic's key.
+# The rest is the journal's index, which journal_rows.py explains.
 _SCHEMA = (
     "CREATE TABLE shelves (name TEXT PRIMARY KEY, crc INTEGER, data BLOB)",
+    "CREATE TABLE mentions (topic TEXT, key TEXT, seq INTEGER, PRIMARY KEY (topic, key, seq)) WITHOUT ROWID",
     """CREATE TABLE events (
-        seq INTEGER PRIMARY KEY, id TEXT, n INTEGER, at REAL, event TEXT, shape INTEGER, subject TEXT,
-        file INTEGER, start INTEGER, size INTEGER, unwritten TEXT
+        seq INTEGER PRIMARY KEY, id TEXT, n INTEGER, at REAL, event TEXT, shape INTEGER, family INTEGER,
+        subject TEXT, file INTEGER, start INTEGER, size INTEGER, unwritten TEXT
     )""",
     "CREATE UNIQUE INDEX events_by_n ON events (event, n, id)",
-    "CREATE INDEX events_by_at ON events (event, at)",
-    SUBJECT_INDEX,
+    *(f"CREATE INDEX {name} ON {columns}" for name, columns in EVENT_INDEXES.items()),
     "CREATE TABLE shapes (shape INTEGER PRIMARY KEY, event TEXT, keys TEXT, UNIQUE (event, keys))",
-    "CREATE TABLE mentions (topic TEXT, key TEXT, seq INTEGER, PRIMARY KEY (topic, key, seq)) WITHOUT ROWID",
+    """CREATE TABLE families (
+        family INTEGER PRIMARY KEY, event TEXT, shape INTEGER, labels TEXT, UNIQUE (event, shape, labels)
+    )""",
+    "CREATE TABLE labels (key TEXT, value TEXT, family INTEGER, PRIMARY KEY (key, value, family)) WITHOUT ROWID",
+    "CREATE TABLE links (value TEXT, n INTEGER, PRIMARY KEY (value, n)) WITHOUT ROWID",
 )
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _PRIMARY_CODE = 0xFF  # the part of SQLite's error code that gives its kind

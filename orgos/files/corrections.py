@@ -5,6 +5,7 @@ import sqlite3
 
 from orgos.files import times
 from orgos.files.events import Event
+from orgos.files.journal_rows import RowWriter
 from orgos.files.stored import Instant, MalformedError
 
 _VOID = "clock.void"  # what the index calls an event that no longer counts
@@ -12,7 +13,7 @@ _NAMED = "event IN (SELECT event FROM shapes) AND at > :at AND id IN (SELECT val
 # Its other keys go, since one such as `sends` has its effect under any name.
 _MAKE_VOID = f"""
     UPDATE OR REPLACE events SET
-        at = :at, event = :void, subject = NULL, shape = (SELECT shape FROM shapes WHERE event = :void),
+        at = :at, event = :void, subject = NULL, shape = :shape, family = :family,
         unwritten = json_object('id', id, 'n', n, 'at', :iso, 'event', :void, 'actor', 'orgos', 'was', event)
     WHERE {_NAMED}
 """
@@ -26,15 +27,15 @@ class ClockCorrected(Event, name="clock.corrected"):
     redate: tuple[str, ...] = ()  # ids of the rest, which count as having happened now
 
 
-def apply(db: sqlite3.Connection, line: str, at: float) -> bool:
+def apply(db: sqlite3.Connection, rows: RowWriter, line: str, at: float) -> bool:
     """Bring the index in line with a correction that was made at that time. True if any event changed."""
     try:
         correction = ClockCorrected.load({**json.loads(line), "at": at})
     except (MalformedError, ValueError):
         return False
-    db.execute("INSERT OR IGNORE INTO shapes VALUES (NULL, ?, '[]')", (_VOID,))
+    void = rows.family_of({"event": _VOID})
     before = db.total_changes
-    values = {"at": at, "iso": times.iso(at), "void": _VOID}
+    values = {"at": at, "iso": times.iso(at), "void": _VOID, "shape": void.shape, "family": void.number}
     db.execute(_MAKE_VOID, {**values, "ids": json.dumps(correction.void)})
     db.execute(f"UPDATE events SET at = :at WHERE {_NAMED}", {**values, "ids": json.dumps(correction.redate)})
     return db.total_changes != before

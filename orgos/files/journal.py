@@ -7,35 +7,52 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from orgos.files import queries, times, write
+from orgos.files import times, write
 from orgos.files.cache import Cache
 from orgos.files.errors import Problem
 from orgos.files.events import Event, Line
 from orgos.files.journal_index import PROBLEMS_KEPT, JournalIndex
-from orgos.files.queries import Bookmark, Sql, Where
-from orgos.files.renames import Renames
+from orgos.files.journal_rows import IndexedKeys
+from orgos.files.journal_sql import Search, Sql, as_field
+from orgos.files.queries import Bookmark, Where
+from orgos.files.renames import Renames, renamable
 from orgos.files.stored import JsonObject, MalformedError
 
 E = TypeVar("E", bound=Event)
 Kinds = type[E] | tuple[type[E], ...]
 EVERYWHERE = Where()
+_NO_KEYS = IndexedKeys()
 _ID_BYTES = 8
 LAST_CHARACTER = "\U0010ffff"  # sorts after all that starts with a prefix
-_FIRST_STRETCH = 256  # lines that a search backward looks at first
+_FIRST_STRETCH = 1024  # lines that a search backward looks at first
 _STRETCH_GROWTH = 4
+
+
+class Entry(NamedTuple):
+    """What the index says of a line, unread."""
+
+    n: int
+    at: float
+    subject: str | None
 
 
 class Journal:
     """The files under `root/folder`, asked through their index in the cache."""
 
     def __init__(
-        self, root: Path, folder: str, cache: Cache, current_name: Callable[[str], str] = str
+        self,
+        root: Path,
+        folder: str,
+        cache: Cache,
+        current_name: Callable[[str], str] = str,
+        keys: IndexedKeys = _NO_KEYS,
     ) -> None:
         self._root = root
         self._folder = folder
-        self._index = JournalIndex(root, folder, cache)
+        self._index = JournalIndex(root, folder, cache, keys)
+        self.keys = keys
         self.cache = cache
         self.renames = Renames(cache, current_name)
         self._prepared: sqlite3.Connection | None = None
@@ -59,14 +76,21 @@ class Journal:
     def since(self, bookmark: Bookmark, kinds: Kinds[E], *, newest: int | None = None) -> list[E]:
         return self.select(kinds, Where(past=bookmark), newest=newest)
 
+    def latest(self, kind: type[E], where: Where) -> E | None:
+        lines = self._lines((kind,), where, newest=1)
+        if not lines:
+            return None
+        # Where the newest line is malformed, one before it counts.
+        return self.read(lines[0], (kind,)) or next(reversed(self.select(kind, where)), None)
+
     def first(self, kind: type[E]) -> E | None:
-        named = queries.condition([kind], EVERYWHERE)
+        named = self.condition(kind, EVERYWHERE)
         lines = self._sorted(Sql(f"{named.text} ORDER BY n, id LIMIT 1"))
         return self.read(lines[0], (kind,)) if lines else None
 
     def count(self, kinds: Kinds[Event] = (), where: Where = EVERYWHERE) -> int:
         """With no kinds, lines of every name."""
-        test = queries.condition(_as_tuple(kinds), where)
+        test = self.condition(kinds, where)
         query = f"SELECT count(*) FROM events WHERE {test.text}"
         if not kinds and where == EVERYWHERE:
             query = "SELECT coalesce(max(seq), 0) FROM events"  # rows are numbered without gaps
@@ -74,16 +98,35 @@ class Journal:
 
     def span(self, where: Where) -> tuple[float, float]:
         """The earliest and the latest time of such lines, of which there must be one."""
-        test = queries.condition((), where)
+        test = self.condition((), where)
         query = f"SELECT min(at), max(at) FROM events WHERE {test.text}"
         earliest, latest = self.cache.attempt(lambda: self.db.execute(query, test.values).fetchone())
         return earliest, latest
 
     def ids(self, kinds: Kinds[Event], where: Where = EVERYWHERE) -> list[str]:
         """The ids alone, which spares reading the lines."""
-        test = queries.condition(_as_tuple(kinds), where)
+        test = self.condition(kinds, where)
         query = f"SELECT id FROM events WHERE {test.text}"
         return self.cache.attempt(lambda: [key for (key,) in self.db.execute(query, test.values)])
+
+    def outline(self, kinds: Kinds[Event], where: Where) -> list[Entry]:
+        """An entry for each such line, in no order. It spares reading them, so malformed ones are among them."""
+        test = self.condition(kinds, where)
+        query = f"SELECT n, at, subject FROM events WHERE {test.text}"
+        return self.cache.attempt(lambda: list(map(Entry._make, self.db.execute(query, test.values))))
+
+    def labels(self, field: object) -> list[str]:
+        """The values that lines of any name have for this field, whose key is one of the labels."""
+        label = as_field(field)
+        assert label.key in self.keys.labels
+        query = "SELECT DISTINCT value FROM labels WHERE key = ?"
+        values = self.cache.attempt(lambda: [value for (value,) in self.db.execute(query, (label.key,))])
+        return sorted(set(map(self.renames.read_as, values))) if renamable(label.hint) else values
+
+    @property
+    def highest_n(self) -> int:
+        self.cache.attempt(self._index.connect)
+        return self._index.highest_n
 
     def lines(self, where: Where = EVERYWHERE, *, newest: int | None = None) -> list[Line]:
         """Lines of every name, as they are stored."""
@@ -95,11 +138,11 @@ class Journal:
         values = (prefix, prefix + LAST_CHARACTER)
         return bool(self.cache.attempt(lambda: self.db.execute(query, values).fetchall()))
 
-    def subjects(self, key: str, prefix: str = "") -> dict[str, int]:
-        """What the events named `KEY.*` are about, if it starts with `prefix`, and the `n` of its first event."""
-        query = "SELECT subject, min(n) FROM events WHERE subject BETWEEN ? AND ? AND +event GLOB ? GROUP BY subject"
+    def subjects(self, key: str, prefix: str) -> list[str]:
+        """What the events named `KEY.*` are about, if it starts with `prefix`."""
+        query = "SELECT DISTINCT subject FROM events WHERE subject BETWEEN ? AND ? AND +event GLOB ?"
         values = (prefix, prefix + LAST_CHARACTER, f"{key}.*")
-        return self.cache.attempt(lambda: dict(self.db.execute(query, values)))
+        return self.cache.attempt(lambda: [subject for (subject,) in self.db.execute(query, values)])
 
     def last_indexed(self) -> Line | None:
         """The line that this clone wrote or pulled last."""
@@ -123,6 +166,10 @@ class Journal:
             return None
         self.renames.apply(event)
         return event
+
+    def condition(self, kinds: Kinds[Event], where: Where) -> Sql:
+        """For `stream`."""
+        return Search(_as_tuple(kinds), where, self.keys).condition
 
     def stream(self, test: Sql) -> Iterator[Line]:
         """The lines that pass, unsorted and one at a time. It is for `files/` alone, as `db` is."""
@@ -155,11 +202,10 @@ class Journal:
 
     def append(self, machine: str | None, at: float, entries: Sequence[JsonObject]) -> str:
         """Write events and return the last one's id. With no machine they reach only the index."""
-        self.cache.attempt(self._index.connect)
         # Counting on from the highest `n` of any machine puts them after all that this clone has seen.
         stamped = [
             {"id": os.urandom(_ID_BYTES).hex(), "n": n, "at": times.iso(at), **entry}
-            for n, entry in enumerate(entries, self._index.highest_n + 1)
+            for n, entry in enumerate(entries, self.highest_n + 1)
         ]
         lines = "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in stamped)
         path = self._write(machine, at, lines) if machine else None
@@ -177,20 +223,20 @@ class Journal:
         return path
 
     def _lines(self, kinds: tuple[type[Event], ...], where: Where, newest: int | None) -> list[Line]:
-        test = queries.condition(kinds, where)
+        search = Search(kinds, where, self.keys)
+        test = search.condition
         if newest is None:
             return self._sorted(test)
-        if where.has_lower_bound:
+        if search.start in ("link", "subject", "time"):
             return self._newest(test, newest, order="+n")  # few rows are left, and sorting those is quicker
-        if len(kinds) == 1 and kinds[0].stored_name:
+        if search.start == "name" and len(kinds) == 1 and kinds[0].stored_name:
             return self._newest(test, newest, order="n")  # one name's lines lie in order in the index
         return self._search_backward(test, newest, floor=max(int(where.after_n or 0), 0))
 
     def _search_backward(self, test: Sql, wanted: int, floor: int) -> list[Line]:
-        """The newest lines of several names, sought in ever longer stretches so that the old are seldom looked at."""
-        self.cache.attempt(self._index.connect)
+        """The newest lines, sought in ever longer stretches so that the old are seldom looked at."""
         found: list[Line] = []
-        top = self._index.highest_n
+        top = self.highest_n
         stretch = _FIRST_STRETCH
         while top >= floor and len(found) < wanted:
             bottom = max(top - stretch, floor)

@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from orgos.files import folders, journal_rows, progress, write
-from orgos.files.cache import SUBJECT_INDEX, Cache
+from orgos.files.cache import EVENT_INDEXES, Cache
 from orgos.files.errors import OrgosError, Problem
+from orgos.files.journal_rows import IndexedKeys, RowWriter
 
 TOPIC_SHELVES = "topic "  # starts the name of all that is folded from the index
 PROBLEMS_KEPT = 20  # so that a ruined file does not flood `orgos check`
 _SHELF = "journal"
 _CORRECTION = "clock.corrected"  # hardly any journal has one, so its module is imported only then
-_CHUNK = 1024 * 1024  # bytes that are indexed at once, which bounds a rebuild's memory
-_LONG_READ = 8 * _CHUNK  # with less to index than this, nobody has to wait
-_BLOCK = 32 * 1024  # bytes that are read for the sake of one line, whose neighbours are often wanted next
+_CHUNK = 2 * 1024 * 1024  # bytes that are indexed at once, which bounds a rebuild's memory
+_LONG_READ = 4 * _CHUNK  # with less to index than this, nobody has to wait
+_BLOCK = 8 * 1024  # bytes that are read for the sake of one line, whose neighbours are often wanted next
 _PLACE_COLUMNS = 3  # file, start and size
 _DAMAGED = "is not an event, and is skipped. A crash or a merge can leave such a line; mend or delete it."
 
@@ -34,17 +35,26 @@ class _Progress(NamedTuple):
     damaged: tuple[int, ...] = ()  # numbers of lines
 
 
+class _Saved(NamedTuple):
+    """What one command leaves for the next."""
+
+    files: dict[str, _Progress]
+    highest_n: int
+    keys: IndexedKeys
+
+
 class JournalIndex:
     """Reads each file under `root/folder` from where the last command stopped. Use it inside `cache.attempt`."""
 
-    def __init__(self, root: Path, folder: str, cache: Cache) -> None:
+    def __init__(self, root: Path, folder: str, cache: Cache, keys: IndexedKeys) -> None:
         self._root = root
         self._folder = folder
         self._cache = cache
+        self._keys = keys
         self._caught_up: sqlite3.Connection | None = None
         self._files: dict[str, _Progress] = {}  # a file's position here is its number in the rows
         self._blocks: dict[int, tuple[int, bytes]] = {}  # where each file was last read, and its bytes there
-        self._rows = journal_rows.RowWriter(cache.db)
+        self._rows = RowWriter(cache.db, keys)
 
     @property
     def highest_n(self) -> int:
@@ -89,8 +99,7 @@ class JournalIndex:
         if start < first or start + size > first + len(block):
             first = start - start % _BLOCK
             path = list(self._files)[file]
-            with open(f"{self._root}/{path}", "rb", buffering=0) as opened:  # noqa: PTH123 - a Path is slower
-                block = os.pread(opened.fileno(), _BLOCK + size, first)
+            block = _read_bytes(f"{self._root}/{path}", first, length=_BLOCK + size)
             self._blocks[file] = (first, block)
         return journal_rows.decode(block[start - first : start - first + size])
 
@@ -114,9 +123,12 @@ class JournalIndex:
         self._save()
 
     def _catch_up(self) -> None:
-        saved = self._cache.get(_SHELF)
-        self._rows = journal_rows.RowWriter(self._cache.db)
-        self._files, self._rows.highest_n = saved or ({}, 0)
+        saved: _Saved | None = self._cache.get(_SHELF)
+        if saved and saved.keys != self._keys:
+            saved = None
+        self._rows = RowWriter(self._cache.db, self._keys)
+        self._rows.highest_n = saved.highest_n if saved else 0
+        self._files = saved.files if saved else {}
         paths = folders.journal_files(self._root, self._folder)
         stamps = {path: _stamp(f"{self._root}/{path}") for path in paths}
         if saved and stamps == {path: indexed.stamp for path, indexed in self._files.items()}:
@@ -136,7 +148,7 @@ class JournalIndex:
         for at, unwritten, file, start, size in db.execute(query, (_CORRECTION,)).fetchall():
             from orgos.files import corrections
 
-            if corrections.apply(db, unwritten or self.read_line(file, start, size), at):
+            if corrections.apply(db, self._rows, unwritten or self.read_line(file, start, size), at):
                 self._cache.forget(TOPIC_SHELVES)
 
     def _has_only_grown(self, stamps: dict[str, _Stamp]) -> bool:
@@ -153,19 +165,21 @@ class JournalIndex:
     def _rebuild(self, stamps: dict[str, _Stamp]) -> None:
         """Lines have gone or changed (a checkout, a hand edit), so nothing folded so far can be trusted."""
         db = self._cache.db
-        for table in ("events", "shapes", "mentions"):
+        for table in ("events", "shapes", "families", "labels", "links", "mentions"):
             db.execute(f"DELETE FROM {table}")
         self._cache.forget(TOPIC_SHELVES)
         self._files = {}
-        self._rows = journal_rows.RowWriter(db)
-        db.execute("DROP INDEX events_by_subject")
+        self._rows = RowWriter(db, self._keys)
+        for name in EVENT_INDEXES:
+            db.execute(f"DROP INDEX {name}")
         try:
             self._read_new_lines(stamps)
         finally:
-            db.execute(SUBJECT_INDEX)
+            for name, columns in EVENT_INDEXES.items():
+                db.execute(f"CREATE INDEX {name} ON {columns}")
 
     def _save(self) -> None:
-        self._cache.put(_SHELF, (self._files, self.highest_n))
+        self._cache.put(_SHELF, _Saved(self._files, self.highest_n, self._keys))
 
     def _read_new_lines(self, stamps: dict[str, _Stamp]) -> None:
         total = sum(stamp[0] for stamp in stamps.values())
@@ -207,6 +221,14 @@ class JournalIndex:
             lines=indexed.lines + len(whole),
             damaged=(*indexed.damaged, *numbers)[:PROBLEMS_KEPT],
         )
+
+
+def _read_bytes(file: str, start: int, length: int) -> bytes:
+    descriptor = os.open(file, os.O_RDONLY)  # a file object would take longer than the read
+    try:
+        return os.pread(descriptor, length, start)
+    finally:
+        os.close(descriptor)
 
 
 def _checksum(file: BinaryIO, length: int) -> int:

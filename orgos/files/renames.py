@@ -40,15 +40,16 @@ class Renames:
         for field, pattern in self._fields[kind]:
             value = values.get(field)
             if type(value) is str:
-                values[field] = _renamed(value, pattern, self._read_as)
+                values[field] = _renamed(value, pattern, self.read_as)
             elif value:
-                values[field] = tuple(_renamed(item, pattern, self._read_as) for item in value)
+                values[field] = tuple(_renamed(item, pattern, self.read_as) for item in value)
 
     def for_query(self, value: str | float | None, pattern: str) -> str | float | None:
         """The same for one value of a line, as SQLite gives it."""
         return _renamed(value, pattern, self.current_name) if isinstance(value, str) else value
 
-    def _read_as(self, stored: str) -> str:
+    def read_as(self, stored: str) -> str:
+        """Today's name for a stored one, noted so that `check` sees when it changes."""
         read_as: dict[str, str] = self._cache.get(_SHELF) or {}
         if stored not in read_as:
             read_as[stored] = self.current_name(stored)

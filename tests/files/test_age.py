@@ -1,5 +1,6 @@
 """What keeps an old company quick gives the same answers as reading everything."""
 
+import codecs
 import json
 import os
 import pty
@@ -8,7 +9,7 @@ import shutil
 
 import pytest
 
-from orgos.files import journal_index, ledger, lock, shelves
+from orgos.files import journal_index, journal_rows, ledger, lock, shelves
 from orgos.files.cache import Cache
 from orgos.files.events import Event
 from orgos.files.journal import Journal
@@ -27,12 +28,21 @@ class Recalled(Event, name="recall"):
     orders: tuple[str, ...]
 
 
+class Paying(Event, carrying="price"):
+    order: str
+    price: int
+
+
+class Tipped(Paying, name="tip"):
+    pass
+
+
 ORDERS = Topic(
     name="orders",
-    events=(Opened, Shipped, Recalled),
+    events=(Opened, Shipped, Recalled, Paying),
     keys=lambda event: event.orders if isinstance(event, Recalled) else [event.order],
     fold=lambda story, event, key: (story or "") + type(event).__name__[0],
-    live=lambda story: not story.endswith("S"),
+    live=lambda story: story.rstrip("P").endswith(("O", "R")),
 )
 
 
@@ -63,7 +73,7 @@ def shop(tmp_path):
     shop.close()
 
 
-@pytest.mark.parametrize("usual_life", [(), (Opened, Shipped)])
+@pytest.mark.parametrize("usual_life", [(), (Opened, Shipped), (Opened, Paying, Shipped)])
 @pytest.mark.parametrize("seed", range(3))
 def test_every_shortcut_gives_the_states_of_a_plain_fold(shop, monkeypatch, usual_life, seed):
     for name, small in {"_BATCH": 3, "_RECENT": 5, "_LONG_HISTORY": 3, "_RESTING_KEPT": 4}.items():
@@ -76,7 +86,8 @@ def test_every_shortcut_gives_the_states_of_a_plain_fold(shop, monkeypatch, usua
     for command in range(25):
         events = []
         for key in rng.choices(keys, k=rng.choice((1, 2, 20))):
-            events.append(rng.choice([Opened(order=key), Shipped(order=key), Recalled(orders=(key, "o1"))]))
+            others = [Recalled(orders=(key, "o1")), Tipped(order=key, price=1)]
+            events.append(rng.choice([Opened(order=key), Shipped(order=key), *others]))
         shop.journal.append("laptop", 1, [event.entry() for event in events])
         if rng.random() < 0.2:  # a pull brings an early event
             early = {"id": f"p{command}", "n": command, "at": "2026-01-01", **Opened(order="o2").entry()}
@@ -103,6 +114,19 @@ def test_a_rebuild_reads_no_life_that_ended_long_ago(shop, monkeypatch):
     )
     assert shop.ledger.live(topic) == {"new": "O"}
     assert folded == {"new"}
+
+
+@pytest.mark.parametrize("many_lines", [0, 1000])
+def test_a_long_read_takes_the_same_lines_for_events_as_a_short_one(shop, monkeypatch, many_lines):
+    monkeypatch.setattr(journal_rows, "_MANY_LINES", many_lines)
+    sound = [b'"\\ud83d\\ude00"', b"[" * 300 + b"]" * 300, b"1" * 30]
+    damaged = [b"NaN", b"-Infinity", b'"\\ud83d"', b'"\xff"', b'"\t"', b"1} {"]
+    line = b'{"id": "e%d", "n": 1, "at": "2026-01-01", "event": "noted", "note": %s}\n'
+    lines = [line % pair for pair in enumerate([*sound, *damaged])]
+    (shop.root / "journal/laptop").mkdir(parents=True)
+    (shop.root / "journal/laptop/2026-01.jsonl").write_bytes(codecs.BOM_UTF8 + b"".join(lines))
+    assert [line.id for line in shop.journal.lines()] == ["e0", "e1", "e2"]
+    assert [problem.line for problem in shop.journal.problems()] == [4, 5, 6, 7, 8, 9]
 
 
 def test_a_file_that_is_rewritten_during_a_command_is_indexed_again(shop):

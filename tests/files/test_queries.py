@@ -5,6 +5,7 @@ import pytest
 from orgos.files.cache import Cache
 from orgos.files.events import Event
 from orgos.files.journal import Journal
+from orgos.files.journal_rows import IndexedKeys
 from orgos.files.ledger import Ledger, Topic
 from orgos.files.queries import PRESENT, Bookmark, Mention, Not, OneOf, Where
 from orgos.files.stored import Instant
@@ -24,11 +25,14 @@ class Sold(Paying, name="sold"):
     item: str
 
 
-@pytest.fixture
-def journal(tmp_path):
+@pytest.fixture(
+    params=[IndexedKeys(), IndexedKeys(labels=("buyer", "item")), IndexedKeys(links=("buyer", "item"))],
+    ids=["plain", "labels", "links"],
+)
+def journal(tmp_path, request):
     """Its `n` counts from 1. The last line has an earlier time than the one before, as a pulled one may."""
     cache = Cache(None)
-    journal = Journal(tmp_path, "journal", cache)
+    journal = Journal(tmp_path, "journal", cache, keys=request.param)
     for at, event in (
         (100, Bought(item="pen", buyer="cto", price=3)),
         (200, Bought(item="ink", buyer="o'neil", due=900)),
@@ -68,6 +72,7 @@ def journal(tmp_path):
 def test_each_test_picks_its_events_in_their_true_order(journal, where, items):
     assert [event.item for event in journal.select(Bought, where)] == items.split()
     assert journal.count(Bought, where) == len(items.split())
+    assert [event.item for event in journal.select(Bought, where, newest=2)] == items.split()[-2:]
 
 
 @pytest.mark.parametrize("where", [Where(), Where(since=0)])

@@ -7,7 +7,7 @@ from orgos.core.boot import reads, steps, templates
 from orgos.core.reports import board, page, role_lines, strays
 from orgos.core.reports.feature import ReportFeature
 from orgos.core.runner import runners
-from orgos.core.schedule import jobs
+from orgos.core.schedule import jobs, runs
 from orgos.core.signals import inbox, resolve, signal_files
 from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.state import alerts, settings
@@ -17,6 +17,12 @@ from orgos.files import blocks, text, times
 from orgos.files.errors import OrgosError, Problem
 from orgos.files.ledger import SKEW
 from orgos.files.queries import Where
+
+
+def thorough(snap: Snapshot) -> list[Problem]:
+    """`problems`, with those of old runs' lines, which nothing else has need to read."""
+    runs.note_malformed_lines(snap)
+    return problems(snap)
 
 
 def problems(snap: Snapshot) -> list[Problem]:

@@ -1,10 +1,14 @@
 """The alerts for jobs that are failing, and for roles whose runs outside any job are."""
 
+from collections.abc import Iterator
+
 from orgos.core.schedule.events import RunEnded, SlotEnded
 from orgos.core.state import alerts
 from orgos.core.state.alerts import Alert, AlertKind
 from orgos.core.state.events import AlertsDismissed
 from orgos.files.ledger import Topic
+from orgos.files.lookups import Fields, Lookup, Past
+from orgos.files.queries import Not
 from orgos.files.text import one_line
 
 FAILURES = ("failed", "timeout", "interrupted", "blocked")  # the outcomes that raise an alert
@@ -50,10 +54,29 @@ def _after_block(old: Alert | None, blocked: Alert) -> Alert:
     return blocked
 
 
+def _all_keys(past: Past) -> Iterator[str]:
+    yield from (alerts.stored_key("job", job) for job in past.labels(SlotEnded.job))
+    yield from (alerts.stored_key("role", role) for role in past.labels(RunEnded.role))
+
+
+def _since_last_success(past: Past, key: str) -> list[_FailureEvent]:
+    name = alerts.name_in(key)
+    kind: type[SlotEnded | RunEnded] = SlotEnded
+    fields: Fields = {SlotEnded.job: name}
+    if not key.startswith("job:"):
+        kind = RunEnded
+        fields = {RunEnded.role: name, RunEnded.job: None}
+    success = past.latest(kind, {**fields, kind.outcome: "ok"})
+    from_n = success.n if success else 0
+    endings: list[_FailureEvent] = past.select(kind, {**fields, kind.outcome: Not("skipped")}, from_n=from_n)
+    return [*endings, *past.select(AlertsDismissed, {}, from_n=from_n)]
+
+
 FAILING: Topic[Alert, _FailureEvent] = Topic(
     name="failing jobs and roles",
     events=(SlotEnded, RunEnded, AlertsDismissed),
     keys=_keys,
     fold=_fold,
     live=Alert.is_open,
+    lookup=Lookup(maybe_live=_all_keys, events=_since_last_success),
 )

@@ -1,6 +1,7 @@
 """Slots and runs, folded from the journal."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypedDict, TypeVar
 from zoneinfo import ZoneInfo
@@ -21,7 +22,8 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 from orgos.files.errors import OrgosError
 from orgos.files.ledger import SKEW, Topic
-from orgos.files.queries import PRESENT, Where
+from orgos.files.lookups import Fields, Lookup, Past
+from orgos.files.queries import PRESENT, Not, Where
 from orgos.files.stored import JsonObject, MalformedError, Stored
 
 _Data = TypeVar("_Data", bound=Stored)
@@ -189,13 +191,59 @@ def _fold_slot(slot: Slot | None, event: _SlotEvent, key: str) -> Slot | None:
     return slot._replace(runs=tuple(by_id.values()))
 
 
+def _last_lines(past: Past, kind: type[SlotClaimed | SlotEnded], job: str) -> dict[float, int]:
+    """For each slot of the job, the `n` of its last line of this kind."""
+    last = {}
+    for entry in sorted(past.outline(kind, {kind.job: job}), key=lambda entry: entry.n):
+        with suppress(ValueError):  # a malformed line
+            last[times.from_iso(entry.subject or "")] = entry.n
+    return last
+
+
+def _unfinished_slots(past: Past) -> Iterator[str]:
+    """Those that have not ended since they were claimed, or since a run was retried by hand."""
+    for job in past.labels(SlotClaimed.job):
+        ended = _last_lines(past, SlotEnded, job)
+        opened = list(_last_lines(past, SlotClaimed, job).items())
+        retries = past.select(RunStarted, {RunStarted.job: job, RunStarted.why: Not("schedule")})
+        opened += [(retry.slot, retry.n) for retry in retries if retry.slot is not None]
+        yield from (slot_id(job, at) for at, n in opened if ended.get(at, -1) <= n)
+
+
+def _slot_events(past: Past, key: str) -> list[_SlotEvent]:
+    job, _, time = key.rpartition("@")
+    try:
+        fields: Fields = {SlotClaimed.job: job, SlotClaimed.slot: times.from_iso(time)}
+    except ValueError:
+        return []  # no slot has such a key
+    claims = past.select(SlotClaimed, fields)
+    if not claims:
+        return []
+    return past.select(SLOTS.events, fields, from_n=claims[0].n)  # nothing before the first claim counts
+
+
 SLOTS: Topic[Slot, _SlotEvent] = Topic(
     name="slots",
     events=(SlotClaimed, SlotEnded, RunStarted, RunStopped, RunEnded),
     keys=_slot_keys,
     fold=_fold_slot,
     live=lambda slot: not slot.outcome,
+    lookup=Lookup(maybe_live=_unfinished_slots, events=_slot_events),
 )
+
+
+def _all_jobs(past: Past) -> list[str]:
+    return past.labels(SlotClaimed.job)
+
+
+def _furthest_claims(past: Past, job: str) -> list[SlotClaimed]:
+    """The job's claims from that of its furthest slot on."""
+    for at, n in sorted(_last_lines(past, SlotClaimed, job).items(), reverse=True):
+        claims = past.select(SlotClaimed, {SlotClaimed.job: job}, from_n=n)
+        if any(claim.slot == at and claim.n == n for claim in claims):  # or else its line is malformed
+            return claims
+    return []
+
 
 # The latest slot that each job has ever claimed, whatever the clock said then.
 FURTHEST_CLAIMS: Topic[float, SlotClaimed] = Topic(
@@ -203,6 +251,7 @@ FURTHEST_CLAIMS: Topic[float, SlotClaimed] = Topic(
     events=(SlotClaimed,),
     keys=lambda claim: [claim.job],
     fold=lambda furthest, claim, _: max(furthest or 0, claim.slot),
+    lookup=Lookup(maybe_live=_all_jobs, events=_furthest_claims),
 )
 
 
@@ -222,6 +271,19 @@ def _fold_job(old: JobState | None, event: JobMet | SlotClaimed, key: str) -> Jo
     return state._replace(next=event.next, last=event.slot)
 
 
+def _job_events(past: Past, job: str) -> list[JobMet | SlotClaimed]:
+    """Every meeting, and the claims that no later one has overtaken."""
+    meetings = past.select(JobMet, {JobMet.job: job})
+    of_job: Fields = {SlotClaimed.job: job}
+    latest = past.latest(SlotClaimed, of_job)
+    was_removed = any(not meeting.terms for meeting in meetings)  # which keeps how the job stood at that time
+    if not latest or latest.is_premature or was_removed:
+        return [*meetings, *past.select(SlotClaimed, of_job)]
+    # Any claim that was made earlier than this is of an older slot, or is premature.
+    rivals = [entry.n for entry in past.outline(SlotClaimed, of_job) if entry.at >= latest.slot - SKEW]
+    return [*meetings, *past.select(SlotClaimed, of_job, from_n=min(rivals))]
+
+
 # `timely`: a claim dated in the future by a wrong clock must not silence its job. `SLOTS` keeps it from running twice.
 JOBS: Topic[JobState, JobMet | SlotClaimed] = Topic(
     name="jobs",
@@ -229,7 +291,19 @@ JOBS: Topic[JobState, JobMet | SlotClaimed] = Topic(
     keys=lambda event: [event.job],
     fold=_fold_job,
     timely=True,
+    lookup=Lookup(maybe_live=_all_jobs, events=_job_events),
 )
+
+
+# It has no keys. Folding it reads each line once, which finds the malformed among those that a lookup passes over.
+_EVERY_LINE: Topic[None, _SlotEvent] = Topic(
+    name="slots and runs", events=SLOTS.events, keys=lambda event: [], fold=lambda *_: None
+)
+
+
+def note_malformed_lines(snap: Snapshot) -> None:
+    """However old they are. In a new clone that takes as long as indexing the journal did."""
+    snap.ledger.live(_EVERY_LINE)
 
 
 def missed_runs(claim: SlotClaimed) -> Iterator[Run]:
@@ -251,12 +325,17 @@ def _slots_from(missed: MissedSlots) -> Iterator[float]:
         yield missed.first
 
 
-def history(snap: Snapshot, since: float = 0) -> list[Run]:
-    """A row for each run and each missed slot, oldest first."""
-    late = Where({SlotClaimed.missed: PRESENT}, since=since, until=snap.now + SKEW)
-    made = list(snap.ledger.history(RUNS, since).values())
+def history(
+    snap: Snapshot, since: float = 0, *, job: str | None = None, role: str | None = None
+) -> list[Run]:
+    """A row for each run and each missed slot, oldest first: all, or those of one job or role."""
+    of_job: Fields = {RunEvent.job: job} if job else {}
+    of_role: Fields = {RunEvent.role: role} if role else {}
+    made = list(snap.ledger.history(RUNS, since, {**of_job, **of_role}).values())
+    late = Where({**of_job, SlotClaimed.missed: PRESENT}, since=since or None, until=snap.now + SKEW)
+    claims = [] if role else snap.journal.select(SlotClaimed, late)  # a missed slot is no role's
     # After the clock was set back, a slot that was passed over may be passed over again, or may run after all.
-    missed = {run.id: run for claim in snap.journal.select(SlotClaimed, late) for run in missed_runs(claim)}
+    missed = {run.id: run for claim in claims for run in missed_runs(claim)}
     if missed:
         for run in made:
             missed.pop(slot_id(run.job, run.slot or 0), None)

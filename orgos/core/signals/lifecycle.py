@@ -283,7 +283,15 @@ SIGNALS: Topic[Signal, SignalEvent | Consuming] = Topic(
     keys=keys,
     fold=fold,
     live=_is_live,
-    usual_life=(SignalMet, SignalHandoff, SignalConsumed, SignalClosed, SignalExpired, SignalArchived),
+    usual_life=(
+        SignalMet,
+        SignalHandoff,
+        SignalConsumed,
+        Consuming,
+        SignalClosed,
+        SignalExpired,
+        SignalArchived,
+    ),
 )
 
 # The ids of the signals that followed from one, by its id. Few are ever asked for, so none is kept ready.

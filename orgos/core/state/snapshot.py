@@ -19,6 +19,7 @@ from orgos.files.documents import Document, Documents
 from orgos.files.errors import OrgosError
 from orgos.files.events import Event
 from orgos.files.journal import Journal
+from orgos.files.journal_rows import IndexedKeys
 from orgos.files.ledger import SKEW, Ledger
 from orgos.files.queries import Where
 
@@ -26,6 +27,10 @@ T = TypeVar("T")
 E = TypeVar("E", bound=Event)
 JOURNAL = "company/journal"
 LAST_EVENT = "last-event"  # the file in `.orgos/` with the id of the last event that this clone wrote
+_INDEXED_KEYS = IndexedKeys(
+    labels=("actor", "role", "job", "outcome", "why"),
+    links=("signal", "cause", "thread", "task", "run", "in_run", "decision"),
+)
 _YEAR_SHOWN_BEYOND = 180 * times.DAY
 
 
@@ -36,7 +41,7 @@ class Snapshot:
         self.features = Features(clone.root, clone.load_features)
         self.cache = cache
         self.docs = Documents(self.root, cache, lambda: list(self.vaults.values()))
-        self.journal = Journal(self.root, JOURNAL, cache, self._current_id)
+        self.journal = Journal(self.root, JOURNAL, cache, self._current_id, _INDEXED_KEYS)
         self.ledger = Ledger(self.journal, lambda: self.now)
         self.settings_file = settings.load(self.docs)
         # While the file cannot be read, `configured` is false, and what depends on it must wait.

@@ -16,9 +16,12 @@ from orgos.features.brakes.state import (
 )
 from orgos.files import text
 from orgos.files.ledger import Topic
+from orgos.files.lookups import Lookup, Past
+from orgos.files.queries import OneOf
 
 MAX_FAILED_SLOTS = 3  # in a row
 _REASON_LENGTH = 200
+_FAILED = ("failed", "timeout")  # the outcomes that lengthen a streak
 
 _StreakEvent = RunEnded | SlotEnded | BrakeLifted
 
@@ -37,7 +40,7 @@ def _affected_jobs(event: _StreakEvent) -> list[str]:
         return [target_name(event.targets[0])] if event.kind == "failing" else []
     if isinstance(event, SlotEnded):
         return [event.job] if event.outcome == "ok" else []
-    if not event.job or event.outcome not in ("failed", "timeout"):
+    if not event.job or event.outcome not in _FAILED:
         return []
     # A spent quota is no fault of the job's, and has a brake of its own.
     return [] if QuotaReport.load(event.data or {}).quota_until else [event.job]
@@ -52,12 +55,21 @@ def _fold(old: Streak | None, event: _StreakEvent, key: str) -> Streak:
     return Streak(slots=slots, last_slot=event.slot, reason=event.reason or "")
 
 
+def _since_last_good_slot(past: Past, job: str) -> list[_StreakEvent]:
+    good = past.latest(SlotEnded, {SlotEnded.job: job, SlotEnded.outcome: "ok"})
+    from_n = good.n if good else 0
+    failures = past.select(RunEnded, {RunEnded.job: job, RunEnded.outcome: OneOf(_FAILED)}, from_n=from_n)
+    liftings = past.select(BrakeLifted, {BrakeLifted.kind: "failing"}, from_n=from_n)
+    return [*failures, *liftings, *([good] if good else [])]
+
+
 STREAKS: Topic[Streak, _StreakEvent] = Topic(
     name="streaks",
     events=(RunEnded, SlotEnded, BrakeLifted),
     keys=_affected_jobs,
     fold=_fold,
     live=lambda streak: streak.slots > 0,
+    lookup=Lookup(maybe_live=lambda past: past.labels(RunEnded.job), events=_since_last_good_slot),
 )
 
 

@@ -1,6 +1,9 @@
 """What has been spent, by role and day."""
 
+import operator
+from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple, TypedDict
 
@@ -11,10 +14,14 @@ from orgos.features.brakes.events import Reservation
 from orgos.features.brakes.limits import Measure
 from orgos.files import times
 from orgos.files.ledger import Topic
+from orgos.files.lookups import Fields, Lookup, Past
 from orgos.files.stored import MalformedError
 
 _DATE = "%Y-%m-%d"
 _DAYS_KEPT = 62  # for each role: this month's and the last
+_DAYS_READ = _DAYS_KEPT + 5  # with some to spare, so that a rebuild seldom has to read all
+# In no zone does a run count on a day that is later than its start by more than this.
+_DAY_MARGIN = 2 * times.DAY
 
 
 class Tally(NamedTuple):
@@ -26,6 +33,9 @@ class Tally(NamedTuple):
     usd: float = 0
     with_tokens: int = 0  # how many of the runs reported their tokens
     with_usd: int = 0
+
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally._make(map(operator.add, self, other))
 
     def amount(self, measure: Measure) -> float:
         amount: float = getattr(self, measure)
@@ -144,13 +154,49 @@ def _totals_with(account: Account, date: str, tally: Tally) -> dict[str, Tally]:
     """The account's totals with one more run on that date, and without the oldest days."""
     if date in account.totals:  # no day drops out, so the rest need not be added up again
         periods = (date, month_of(date), "")
-        return account.totals | {period: _add_up([account.total(period), tally]) for period in periods}
-    totals = account.totals | {date: _add_up([account.total(date), tally])}
+        return account.totals | {period: account.total(period).plus(tally) for period in periods}
+    totals = account.totals | {date: tally}
     dates = sorted(period for period in totals if len(period) == len(date))[-_DAYS_KEPT:]
-    kept = {date: totals[date] for date in dates}
-    for period in {"", *map(month_of, dates)}:
-        kept[period] = _add_up(totals[date] for date in dates if date.startswith(period))
-    return kept
+    days = {date: totals[date] for date in dates}
+    by_month = defaultdict(list)
+    for kept_date, kept in days.items():
+        by_month[month_of(kept_date)].append(kept)
+    months = {month: _add_up(tallies) for month, tallies in by_month.items()}
+    return days | months | {"": _add_up(days.values())}
+
+
+def _recent_runs(past: Past, role: str) -> list[RunStarted | RunEnded]:
+    """The events of the role's runs on the days that are kept, and of any older run that was going by then."""
+    of_role: Fields = {RunStarted.role: role}
+    starts = past.outline(RunStarted, of_role)
+    days = sorted({start.at // times.DAY for start in starts}, reverse=True)
+    if len(days) > _DAYS_READ:
+        since = days[_DAYS_READ] * times.DAY
+        from_n = min(start.n for start in starts if start.at >= since)
+        events = past.select(ACCOUNTS.events, of_role, from_n=from_n)
+        if len(_days_charged(events, after=since + _DAY_MARGIN)) >= _DAYS_KEPT:
+            ended = {end.subject: end.n for end in past.outline(RunEnded, of_role) if end.n < from_n}
+            for start in starts:
+                if start.n < from_n and ended.get(start.subject, -1) <= start.n:
+                    events += past.select(ACCOUNTS.events, {**of_role, RunStarted.run: start.subject})
+            return events
+    return past.select(ACCOUNTS.events, of_role)
+
+
+def _days_charged(events: Iterable[RunStarted | RunEnded], after: float) -> set[str]:
+    """The dates, later than that time's, on which these events put the spending of some run."""
+    going: dict[str, str] = {}
+    dates = set()
+    for event in events:
+        if isinstance(event, RunEnded):
+            dates.add(going.pop(event.run, ""))
+            continue
+        with suppress(MalformedError):
+            reserved = Reservation.load(event.data or {})
+            if reserved.day:
+                going[event.run] = _day_counted(reserved, event.at)
+    last_date_left_out = times.show(after, UTC, _DATE)
+    return {date for date in dates if date > last_date_left_out}
 
 
 ACCOUNTS: Topic[Account, RunStarted | RunEnded] = Topic(
@@ -158,6 +204,7 @@ ACCOUNTS: Topic[Account, RunStarted | RunEnded] = Topic(
     events=(RunStarted, RunEnded),
     keys=lambda event: [event.role] if event.role else [],
     fold=_fold,
+    lookup=Lookup(maybe_live=lambda past: past.labels(RunStarted.role), events=_recent_runs),
 )
 
 

@@ -27,7 +27,6 @@ _DETAIL_KEYS = (
     "reason",
     "text",
 )
-_MET_TOGETHER = 1000  # lines: a file that names another as its cause may be met just ahead of it
 _TASKS = "company/tasks"  # not imported, so that the history works without the tasks feature
 
 
@@ -45,17 +44,14 @@ class Filters(NamedTuple):
 def lines(snap: Snapshot, filters: Filters, *, limit: int) -> list[Line]:
     """The last `limit` lines that pass every filter, oldest first."""
     mentions = []
-    beginnings = []
     if filters.role:
         mentions.append(Mention(_find_actor(snap, filters.role), keys=("actor", "role"), is_actor=True))
     if filters.signal:
         signal = inbox.find(snap, filters.signal).id
         mentions.append(Mention(signal, keys=("signal", "cause", "thread")))
-        beginnings.append(_beginning(snap, "signal", signal))
     if filters.task:
         task = _find_task(snap, filters.task)
         mentions.append(Mention(task, keys=("task", "cause")))
-        beginnings.append(_beginning(snap, "task", task))
     if filters.run:
         mentions.append(Mention(runs.find(snap, filters.run).id, keys=("run", "in_run")))
     if filters.decision:
@@ -63,7 +59,7 @@ def lines(snap: Snapshot, filters: Filters, *, limit: int) -> list[Line]:
     since = None
     if filters.since:
         since = records.convert(records.Deadline, filters.since, "since").back(snap.zone, snap.now)
-    where = Where(mentioning=mentions, since=since, after_n=max(beginnings, default=None))
+    where = Where(mentioning=mentions, since=since)
     return snap.journal.lines(where, newest=limit)
 
 
@@ -71,8 +67,7 @@ def narrow_to(snap: Snapshot, filters: Filters, name: str) -> Filters:
     """The filters with one more, for a name that may be a role's, task's, signal's, run's or decision's."""
     if snap.team.find(name):
         return filters._replace(role=name)
-    with suppress(OrgosError):
-        _find_task(snap, name)
+    if len(_tasks_meant(snap, name)) == 1:
         return filters._replace(task=name)
     with suppress(OrgosError):
         inbox.find(snap, name)
@@ -99,11 +94,6 @@ def describe(line: Line) -> str:
     return text.one_line(" · ".join(words), limit=160)
 
 
-def _beginning(snap: Snapshot, key: str, name: str) -> int:
-    """An `n` before which no line mentions this signal or task, so that the years before it are not searched."""
-    return snap.journal.subjects(key, prefix=name).get(name, 0) - _MET_TOGETHER
-
-
 def _as_words(value: object) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
@@ -116,10 +106,19 @@ def _find_actor(snap: Snapshot, name: str) -> str:
 
 
 def _find_task(snap: Snapshot, name: str) -> str:
-    """The task that an id or its start means. The journal also knows those whose files are gone."""
-    known = set(snap.journal.subjects("task", prefix=name))
-    known |= set(folders.stems(snap.root, _TASKS, ".md"))
-    matches = [name] if name in known else [task for task in known if task.startswith(name)]
+    matches = _tasks_meant(snap, name)
     if len(matches) != 1:
-        raise OrgosError(unknown("task", name, matches or {*known, *snap.journal.subjects("task")}))
+        raise OrgosError(unknown("task", name, matches or _task_ids(snap, prefix="")))
     return matches[0]
+
+
+def _tasks_meant(snap: Snapshot, name: str) -> list[str]:
+    """The task with this id, or else those whose ids start so."""
+    ids = _task_ids(snap, prefix=name)
+    return [name] if name in ids else ids
+
+
+def _task_ids(snap: Snapshot, prefix: str) -> list[str]:
+    """The journal also knows those whose files are gone."""
+    filed = [task for task in folders.stems(snap.root, _TASKS, ".md") if task.startswith(prefix)]
+    return sorted({*filed, *snap.journal.subjects("task", prefix)})

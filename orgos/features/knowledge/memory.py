@@ -9,12 +9,11 @@ from orgos.core.schedule.events import RunEnded
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.features.knowledge.events import AGENT_RAN, NO_AGENT_RAN, MemoryAdded
+from orgos.features.knowledge.events import AGENT_RAN, MemoryAdded
 from orgos.features.knowledge.folders import MEMORY
 from orgos.files import paths, text, times, write
 from orgos.files.errors import OrgosError
 from orgos.files.folders import stems
-from orgos.files.ledger import Topic
 from orgos.files.queries import Where
 
 ENTRY_LIMIT = 4000  # characters
@@ -24,14 +23,6 @@ _CHARACTERS_PER_TOKEN = 4  # at most
 _LASTING_SHARE = 0.15
 _DAILY_SHARE = 0.08
 _LAST_RUN_SHARE = 0.04
-
-# The id of each role's last run. A search would read every run there has been, for a role that has had none.
-_LAST_RUNS: Topic[str, RunEnded] = Topic(
-    name="last runs",
-    events=(RunEnded,),
-    keys=lambda ended: [ended.role] if ended.role and ended.outcome not in NO_AGENT_RAN else [],
-    fold=lambda _, ended, role: ended.run,
-)
 
 
 def remember(tx: Transaction, entry: str, confidence: str = "") -> str:
@@ -112,10 +103,9 @@ def _file_part(snap: Snapshot, path: str, room: int) -> Part:
 
 
 def _last_run_part(snap: Snapshot, role: Role, room: int) -> Part | None:
-    run_id = snap.ledger.live(_LAST_RUNS).get(role.id)
-    if run_id is None:
+    ended = snap.journal.latest(RunEnded, Where({RunEnded.role: role.id, RunEnded.outcome: AGENT_RAN}))
+    if ended is None:
         return None
-    ended = snap.journal.select(RunEnded, Where({RunEnded.run: run_id, RunEnded.outcome: AGENT_RAN}))[-1]
     reason = f" ({ended.reason})" if ended.reason else ""
     account = text.one_line(f"{ended.run} ended {snap.when(ended.at)}: {ended.outcome}{reason}.", limit=400)
     if ended.output:

@@ -33,7 +33,7 @@ class _TrialJournal(Journal):
     """New lines reach the index, where the trial reads them back, and `unwritten`, but no file."""
 
     def __init__(self, real: Journal, root: Path) -> None:
-        super().__init__(root, JOURNAL, real.cache, real.renames.current_name)
+        super().__init__(root, JOURNAL, real.cache, real.renames.current_name, real.keys)
         self.unwritten: list[Line] = []
 
     @override

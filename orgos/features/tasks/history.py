@@ -194,4 +194,5 @@ ATTEMPTS: Topic[Attempts, _LeaseEvent] = Topic(
     keys=_its_task,
     fold=_fold_attempts,
     live=lambda attempts: bool(attempts.leases or attempts.failures),
+    usual_life=(TaskClaimed, TaskMoved),
 )
