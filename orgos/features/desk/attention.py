@@ -6,7 +6,18 @@ from typing import NamedTuple
 
 from orgos.core.schedule.events import RunEnded, RunStarted
 from orgos.core.signals import inbox
-from orgos.core.signals.events import MET, SignalClosed, SignalEvent, SignalExpired, SignalWithdrawn
+from orgos.core.signals.events import (
+    MET,
+    SignalClosed,
+    SignalEdited,
+    SignalEvent,
+    SignalExpired,
+    SignalForwarded,
+    SignalHandoff,
+    SignalRenamed,
+    SignalReopened,
+    SignalWithdrawn,
+)
 from orgos.core.signals.lifecycle import SIGNALS, Signal
 from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.state.roles import FOUNDER
@@ -19,6 +30,8 @@ from orgos.files import times
 from orgos.files.queries import Where
 
 _SCHEDULED_REPORTS = ("garden", ATTENTION)  # types of signal that the founder asked for
+_ENDINGS = (SignalClosed, SignalExpired, SignalWithdrawn)
+_READDRESSINGS = (SignalForwarded, SignalEdited, SignalReopened, SignalRenamed)
 
 
 class Wait(NamedTuple):
@@ -75,8 +88,8 @@ def measure(snap: Snapshot, days: int = 7) -> Report:
 
 def waits_since(snap: Snapshot, since: float) -> list[Wait]:
     """All that has waited on the founder at any time since then, and perhaps some that is older."""
-    candidates = _may_have_reached_founder(snap, _signals_open_since(snap, since).values())
-    signals = [signal for signal in candidates if not _founder_asked_for(snap, signal)]
+    candidates = _signals_open_since(snap, since, but=_kept_between_roles(snap, since))
+    signals = [signal for signal in candidates.values() if not _founder_asked_for(snap, signal)]
     decisions = filter(_needed_founder, record.history(snap))
     waits = [wait for signal in signals if (wait := _wait_on_founder(snap, signal))]
     return waits + [
@@ -84,14 +97,15 @@ def waits_since(snap: Snapshot, since: float) -> list[Wait]:
     ]
 
 
-def _signals_open_since(snap: Snapshot, since: float) -> dict[str, Signal]:
+def _signals_open_since(snap: Snapshot, since: float, but: Collection[str] = ()) -> dict[str, Signal]:
     """Those that were open at any time in the period, by id."""
-    endings = snap.journal.select((SignalClosed, SignalExpired, SignalWithdrawn), Where(later_than=since))
+    endings = sorted(snap.journal.outline(_ENDINGS, Where(later_than=since)), key=lambda ending: ending.n)
+    ids = [ending.subject for ending in endings if ending.subject and ending.subject not in but]
     refolded = snap.memo(_refolded)
-    for ending in endings:
-        if ending.signal not in refolded:
-            refolded[ending.signal] = snap.ledger.get(SIGNALS, ending.signal)
-    ended = (refolded[ending.signal] for ending in endings)
+    for signal_id in ids:
+        if signal_id not in refolded:
+            refolded[signal_id] = snap.ledger.get(SIGNALS, signal_id)
+    ended = (refolded[signal_id] for signal_id in ids)
     present = snap.memo(Reconciliation).signals.values()
     return {signal.id: signal for signal in (*ended, *present) if signal}
 
@@ -101,11 +115,14 @@ def _refolded(snap: Snapshot) -> dict[str, Signal | None]:
     return {}
 
 
-def _may_have_reached_founder(snap: Snapshot, signals: Collection[Signal]) -> list[Signal]:
-    """A quick first sieve, since nearly all signals pass only between roles."""
-    shares = {share for signal in signals for share in signal.to}
-    founders_shares = {share for share in shares if snap.team.follow(share) == FOUNDER}
-    return [signal for signal in signals if signal.notes or not founders_shares.isdisjoint(signal.to)]
+def _kept_between_roles(snap: Snapshot, since: float) -> set[str]:
+    """The ids of the handoffs since then that never reached the founder. Nearly all are such, and need no fold."""
+    handoffs = snap.journal.select(SignalHandoff, Where(later_than=since))
+    shares = {share for handoff in handoffs for share in handoff.to or ()}
+    founders = {share for share in shares if snap.team.follow(share) == FOUNDER}
+    to_founder = {handoff.signal for handoff in handoffs if founders.intersection(handoff.to or ())}
+    readdressed = {entry.subject for entry in snap.journal.outline(_READDRESSINGS, Where())}
+    return {handoff.signal for handoff in handoffs} - to_founder - readdressed
 
 
 def _founder_asked_for(snap: Snapshot, signal: Signal) -> bool:

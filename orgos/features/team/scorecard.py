@@ -140,8 +140,9 @@ def _consumed(snap: Snapshot, period: Period, roles: Collection[str]) -> tuple[C
     """By role: the signals that it consumed, and those of them that were not late."""
     consumed: Counter[str] = Counter()
     in_time: Counter[str] = Counter()
-    for event in snap.journal.select(Consuming, period.where):
-        if not event.signal or event.actor not in roles:
+    by_roles = period.where._replace(fields={Consuming.actor: OneOf(roles)})
+    for event in snap.journal.select(Consuming, by_roles):
+        if not event.signal:
             continue
         signal = snap.ledger.get(SIGNALS, event.signal)
         # A task's move also consumes what told others of the last one, which is no work of the mover's.
