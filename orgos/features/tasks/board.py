@@ -103,7 +103,7 @@ class Board:
         # One test of sets answers for most tasks, with no prefix to look up.
         if self._closed_ids.issuperset(task.header.depends_on):
             return []
-        return [task_id for task_id in self.dependencies(task) if task_id not in self._closed_ids]
+        return [task_id for task_id in self.dependencies(task) if not self._is_closed(task_id)]
 
     def assignee(self, task: Task) -> str:
         """The id of its role or department, or what is written where that names none."""
@@ -220,10 +220,15 @@ class Board:
 
     @cached_property
     def _closed_ids(self) -> set[str]:
-        """The closed tasks, also those whose files were deleted or archived, so that they block nothing."""
+        """Of the tasks that have a file. The archive grows for ever, and is asked only by id."""
         closed = self.workflow.closed
-        present = {task_id for task_id, task in self.tasks.items() if task.status in closed}
-        return present | {task_id for task_id in self.missing_ids if self.routed[task_id].status in closed}
+        return {task_id for task_id, task in self.tasks.items() if task.status in closed}
+
+    def _is_closed(self, task_id: str) -> bool:
+        """Also true of a closed task whose file was deleted or archived, so that it blocks nothing."""
+        if task_id in self.tasks or task_id in self.unreadable:
+            return task_id in self._closed_ids
+        return task_id in self.routed and self.routed[task_id].status in self.workflow.closed
 
     @cached_property
     def _states_telling_assignee(self) -> set[str]:
