@@ -81,11 +81,13 @@ def serve(
     """Print the link, and block until `stop` or Ctrl-C. `orgos serve --dashboard` calls it too."""
     _require_startable()
     from orgos.web import server, way_in
+    from orgos.web.warm_up import warm_up
 
     with (
         server.listen(company, DEFAULT_PORT if port is None else port, webhook_port) as listening,
         way_in.offering(company.own, listening.running, lambda: say(f"Dashboard: {listening.url}")),
     ):
+        warm_up(company)
         show({"url": listening.url, "webhook": listening.webhook}, f"Dashboard: {listening.url}")
         if listening.webhook:
             say("\n".join(server.describe_webhooks(company, listening.webhook)))

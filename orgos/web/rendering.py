@@ -93,6 +93,12 @@ def render_locked() -> bytes:
     return _render("locked.html", {})
 
 
+def compile_templates() -> None:
+    environment = _environment()
+    for name in environment.list_templates(extensions=["html"]):
+        environment.get_template(name)
+
+
 def _render(template: str, values: Mapping[str, object]) -> bytes:
     return _environment().get_template(template).render(values).encode(errors="replace")
 

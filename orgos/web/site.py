@@ -52,10 +52,10 @@ async def _get_page(company: Company, changes: Changes, request: Request) -> Res
     if request.headers.get("if-none-match") == version:
         return Response(status_code=HTTPStatus.NOT_MODIFIED)
     here = Address(request.url.path, request.query_params)
-    return await run_in_threadpool(_draw, company, here, version)
+    return await run_in_threadpool(draw, company, here, version)
 
 
-def _draw(company: Company, here: Address, version: str) -> Response:
+def draw(company: Company, here: Address, version: str) -> Response:
     try:
         if here.path == "/file" and (attachment := file.attachment(company, here)):
             return attachment

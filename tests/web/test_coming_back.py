@@ -30,3 +30,18 @@ def test_the_command_gives_the_running_link_but_never_inside_a_run(office):
         finally:
             running.terminate()
     assert subprocess.check_output([sys.executable, "-c", asking], cwd=office.root, text=True) == "None\n"
+
+
+@pytest.mark.slow
+def test_the_link_is_printed_once_the_notes_are_indexed_and_nothing_has_changed(office):
+    office.write("signals/unmet.md", "To: cto\n\nHello")
+    office.write("protocols/workflow.yaml", "states: [")
+    office.write("company/tasks/feed.md", "---\ntitle: Feed\n---\n")
+    before = office.tree()
+    with office.spawn("dashboard", "--port", "0") as dashboard:
+        try:
+            assert "token=" in dashboard.stdout.readline()
+            assert (office.root / ".orgos/search.db").exists()
+        finally:
+            dashboard.terminate()
+    assert office.tree() == before

@@ -131,7 +131,7 @@ def test_knowledge_is_searched_and_read(office, web):
 
 def test_an_edit_in_place_is_seen_by_a_warm_page_and_by_an_open_one(office, web):
     office.write("signals/a.md", "To: cto\n\nFirst")
-    time.sleep(2.1)  # only a file this old is kept between requests
+    time.sleep(2.1)  # only a file this old is trusted by its stamp
     assert "First" in web.page("/signals")
 
     def unchanged():
