@@ -11,11 +11,10 @@ from orgos.cli import extras
 from orgos.cli.base import Call, Listing, command, is_interactive, say, table
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.features.sync import conflicts, exchange, handover, is_shared, pull, push_to_win, report
+from orgos.features.sync import exchange, handover, is_shared, pull, push_to_win, report
 from orgos.features.sync.remote import OfflineError
 from orgos.files import times
 from orgos.files.errors import OrgosError
-from orgos.files.text import count
 
 T = TypeVar("T")
 
@@ -42,23 +41,13 @@ def sync(call: Call, deletions: pull.Deletions | None) -> None:
         raise OrgosError(
             f"offline: {error}. The work here is committed, and the next sync catches up."
         ) from None
-    call.show(done, f"{done['machine']}: {_summary(done)}.")
-    for copy in done["conflicts"]:
-        say(f"Conflict in {conflicts.original_path(copy)}: this machine's version is kept as {copy}.")
+    summary, *on_conflicts = exchange.describe(done)
+    call.show(done, summary)
+    for sentence in on_conflicts:
+        say(sentence)
     with call.read() as snap:
         for warning in report.warnings(snap):
             say(warning)
-
-
-def _summary(done: exchange.SyncReport) -> str:
-    steps = []
-    if done["committed"]:
-        steps.append("committed " + count(len(done["committed"]), "file"))
-    if done["pulled"]:
-        steps.append("pulled " + count(len(done["pulled"]), "file"))
-    if done["pushed"]:
-        steps.append("pushed")
-    return ", ".join(steps) or "up to date"
 
 
 def _sync_asking_about_deletions(call: Call, deletions: pull.Deletions) -> exchange.SyncReport:

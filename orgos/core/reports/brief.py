@@ -17,7 +17,7 @@ from orgos.core.signals.events import SignalAnswered, SignalForwarded, SignalHan
 from orgos.core.signals.inbox import SignalJson
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.signals.reconcile import Reconciliation, numbered
-from orgos.core.state import alerts, faults
+from orgos.core.state import alerts, faults, machines
 from orgos.core.state.alerts import Alert
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
@@ -285,20 +285,31 @@ def _failed_and_missed_runs(snap: Snapshot, since: Bookmark) -> list[Run]:
 
 
 def _silent_scheduler(snap: Snapshot) -> Iterator[str]:
-    """A line if there are owed slots that no tick has come for."""
+    """A line for each machine that has owed slots which no tick is known to have come for."""
     # A job with a slot in progress cannot claim the next, however well the scheduler runs.
     busy = {slot.job for slot in snap.ledger.live(runs.SLOTS).values()}
-    late = []
+    late_by_machine: dict[str, list[tuple[float, str]]] = {}
     for name, job in snap.memo(jobs.usable).items():
         owed_from = None if name in busy else due.owed_from(snap, name, job)
         if owed_from and owed_from < snap.now - _TICK_LATE:
-            late.append((owed_from, name))
-    if late:
+            owner = jobs.owner(snap, name, job) or machines.primary(snap)
+            machine = owner if machines.cluster(snap).is_alive(owner) else ""  # "" is this one
+            late_by_machine.setdefault(machine, []).append((owed_from, name))
+    for machine, late in sorted(late_by_machine.items()):
         oldest, name = min(late)
         others = f" and {len(late) - 1} more" if len(late) > 1 else ""
-        words = f"**The scheduler is not running**: {inline(name)}{others} due since {snap.when(oldest)}."
-        day = times.show(oldest, snap.zone, "%Y-%m-%d")
-        yield Entry(words, "`orgos tick`", subject=Subject("runs", day), remedies=[Remedy("tick")])
+        owed = f"{inline(name)}{others} due since {snap.when(oldest)}."
+        day = Subject("runs", times.show(oldest, snap.zone, "%Y-%m-%d"))
+        if machine:
+            advice = "This clone may only be behind:"
+            yield Entry(
+                f"**No news of the scheduler on {inline(machine)}**: {owed} {advice}",
+                "`orgos sync`",
+                subject=day,
+            )
+        else:
+            words = f"**The scheduler is not running**: {owed}"
+            yield Entry(words, "`orgos tick`", subject=day, remedies=[Remedy("tick")])
 
 
 def stale_board_age(snap: Snapshot) -> float | None:

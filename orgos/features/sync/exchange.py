@@ -27,6 +27,7 @@ from orgos.features.sync.git import Git
 from orgos.features.sync.remote import OfflineError, Remote, RemoteState
 from orgos.files import lock
 from orgos.files.errors import OrgosError
+from orgos.files.text import count
 
 ATTEMPTS = 20
 _BACKOFF_STEP = 0.05  # seconds
@@ -57,6 +58,22 @@ def sync(company: Company, deletions: pull.Deletions = "ask") -> SyncReport:
             if exchange.push(exchange.head):
                 break
         return exchange.report()
+
+
+def describe(done: SyncReport) -> list[str]:
+    """A sentence on what a sync did, and one for each conflict."""
+    steps = []
+    if done["committed"]:
+        steps.append("committed " + count(len(done["committed"]), "file"))
+    if done["pulled"]:
+        steps.append("pulled " + count(len(done["pulled"]), "file"))
+    if done["pushed"]:
+        steps.append("pushed")
+    on_conflicts = [
+        f"Conflict in {conflicts.original_path(copy)}: this machine's version is kept as {copy}."
+        for copy in done["conflicts"]
+    ]
+    return [f"{done['machine']}: {', '.join(steps) or 'up to date'}.", *on_conflicts]
 
 
 def sync_for_claim(company: Company) -> bool:

@@ -4,13 +4,14 @@ from typing import NamedTuple, TypedDict
 
 from orgos.core.company import Company
 from orgos.core.runner import tick
-from orgos.core.schedule import runs
+from orgos.core.schedule import jobs, runs
 from orgos.core.schedule.events import RunStarted
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import Signal
+from orgos.core.state import machines
 from orgos.core.state.roles import FOUNDER, Role
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.meetings import calling, record, showing, transcript
+from orgos.features.meetings import calling, order, record, showing, transcript
 from orgos.features.meetings.record import Meeting, Turn
 from orgos.features.talk import endings, turns
 from orgos.features.talk.events import TalkSaid
@@ -42,12 +43,14 @@ class Conversation(NamedTuple):
     is_over: bool  # the next words start a new thread
     progress: str  # what the last words wait for, or ""
     run: str  # the run that `progress` speaks of
+    elsewhere: str  # the other machine that runs the role, or ""
 
 
 class Sitting(NamedTuple):
     meeting: Meeting
     turns: list[Said]
     progress: str
+    can_be_held_here: bool
 
 
 class _Values(TypedDict):
@@ -83,6 +86,7 @@ def _conversation(snap: Snapshot, role: Role) -> Conversation:
     shown = thread[-_TURNS_SHOWN:]
     unread = turns.unread_answers(snap, first) if first else []
     progress, run = _progress(snap, role.id, thread)
+    home = jobs.role_home(snap, role.id)
     return Conversation(
         role=role,
         turns=[_signal_said(snap, signal) for signal in shown],
@@ -91,6 +95,8 @@ def _conversation(snap: Snapshot, role: Role) -> Conversation:
         is_over=bool(thread) and not turns.current_thread(snap, role.id),
         progress=progress,
         run=run,
+        # A role that names no machine answers on whichever it is spoken to.
+        elsewhere=home if home and not machines.is_here(snap, home) else "",
     )
 
 
@@ -123,7 +129,14 @@ def _progress(snap: Snapshot, role: str, thread: list[Signal]) -> tuple[str, str
 
 def _sitting(snap: Snapshot, meeting: Meeting) -> Sitting:
     said = [_turn_said(turn) for turn in meeting.turns]
-    return Sitting(meeting=meeting, turns=said, progress=showing.describe_progress(snap, meeting))
+    member = "" if meeting.ending else snap.team.find(order.next_turn(meeting).member) or ""
+    home = jobs.role_home(snap, member) if member in snap.team.roles else ""
+    return Sitting(
+        meeting=meeting,
+        turns=said,
+        progress=showing.describe_progress(snap, meeting),
+        can_be_held_here=not meeting.speakers and machines.is_here(snap, home),
+    )
 
 
 def _turn_said(turn: Turn) -> Said:
