@@ -25,11 +25,12 @@ def serious_findings(page):
     ]
 
 
-def assert_usable(page, address):
+def assert_usable(page, address, status=200):
     """It fits a phone, and axe-core finds nothing serious: narrow and dark, then wide and light."""
     for size, theme in ((PHONE, "dark"), (DESK, "light")):
         page.set_viewport_size(size)
-        assert page.goto(address).ok, address
+        assert page.goto(address).status == status, address
+        page.evaluate("for (const part of document.querySelectorAll('details')) part.open = true")
         page.evaluate("theme => document.documentElement.style.colorScheme = theme", theme)
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], address
         findings = serious_findings(page)

@@ -2,8 +2,7 @@
 
 import pytest
 
-from orgos.web import site
-from tests.integration.browser import assert_usable, expect
+from tests.integration.browser import expect
 
 pytestmark = pytest.mark.integration
 
@@ -152,26 +151,3 @@ def test_a_conversation_and_a_meeting_go_on_without_a_reload(office, page):
     page.get_by_role("button", name="Call it").click()
     expect(page.locator("#conclusion")).to_contain_text("Friday")
     expect(page.locator(".said")).to_have_count(2)
-
-
-def test_every_page_fits_a_phone_and_has_no_serious_finding(office, page):
-    long = "unbroken" * 12
-    body = f"See [the plan](https://example.com).\n\n```\n{long * 3}\n```"
-    office.agent(f"print({body!r})")
-    ask(office, "Charge?", "--option", long, "--option", "Wait")
-    office.send("founder", long, "--body", body)
-    signal = office.send("cto", long, "--body", body, "--sla", "1m", "--type", long[:40])
-    office.write("company/goals/users.md", "---\nowner: cmo\ntarget: 100\nby: 2026-06-01\n---\n")
-    office.write("signals/bad.md", "To: nobody\n\nHello")
-    office.act("founder", "talk", "cmo", "Hello")
-    meeting = office.act("founder", "meeting", "start", long, "--with", "cto,cpo")["id"]
-    office.act("founder", "away", "3d")
-    office.later(hours=1)
-    opened = (
-        f"/signals?id={signal}",
-        "/talk?role=cmo",
-        f"/talk?meeting={meeting}",
-        "/file?path=roles/cto.md",
-    )
-    for address in (*(path for path in site.PAGES if path != "/file"), *opened):
-        assert_usable(page, address)

@@ -3,12 +3,11 @@
 import pytest
 
 from tests.adapters.agents.contract import Bench, holding
-from tests.integration.browser import assert_usable, expect
+from tests.integration.browser import expect
 from tests.integration.model_server import Model
 from tests.web.test_knowledge import note
 
 pytestmark = pytest.mark.integration
-LONG = "unbroken" * 20
 
 
 def button(page, name):
@@ -141,26 +140,3 @@ def test_a_real_agents_log_grows_stop_ends_it_and_the_cost_is_the_command_lines(
             finally:
                 dashboard.terminate()
         model.shutdown()
-
-
-def test_each_form_and_detail_fits_a_phone_and_passes_axe(office, page):
-    office.agent(f"open('company/a.md', 'w').write('{LONG}'); print('{LONG}'); sys.exit('{LONG}')")
-    run = office.json("run", "cto", code=1)["id"]
-    office.act("founder", "pause", "cto", "--reason", LONG)
-    code = f"```python\n# {LONG}\n```\n\n| {LONG} |\n|---|\n| 1 |\n\n[[{LONG}]]"
-    task = office.json("task", "add", LONG, "--body", code)["id"]
-    office.act("founder", "kb", "seal")
-    rule = note(office, "kernel/rule", code)
-    office.act("founder", "kb", "seal")
-    note(office, "kernel/rule", LONG)
-    for address in (
-        "/team",
-        "/team?role=cto",
-        f"/board?move={task}&column=QA",
-        f"/board?task={task}",
-        "/runs",
-        f"/runs?run={run}&undo=yes",
-        f"/knowledge?path={rule}",
-        f"/file?path={rule}",
-    ):
-        assert_usable(page, address)
