@@ -94,6 +94,8 @@ class Search:
             self._names_a_label |= is_one_value or isinstance(wanted, OneOf)
         elif is_subject and is_one_value and not renamable(field.hint) and type(field.dump(wanted)) is str:
             self._subjects.append(Sql("subject = ?", (field.dump(wanted),)))
+        elif is_subject and isinstance(wanted, OneOf) and not renamable(field.hint):
+            self._subjects.append(_of_value("subject", field, wanted))
         else:
             column = "id" if field.key == "id" else _extract(field.key)
             self._others.append(_of_value(column, field, wanted))

@@ -1,7 +1,7 @@
 """What the company cost the founder in attention, counted from the journal. docs/desk.md defines each figure."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from orgos.core.schedule.events import RunEnded, RunStarted
@@ -13,9 +13,9 @@ from orgos.core.signals.events import (
     SignalEvent,
     SignalExpired,
     SignalForwarded,
-    SignalHandoff,
     SignalRenamed,
     SignalReopened,
+    SignalTerms,
     SignalWithdrawn,
 )
 from orgos.core.signals.lifecycle import SIGNALS, Signal
@@ -27,11 +27,18 @@ from orgos.features.desk import ATTENTION
 from orgos.features.desk.costliest import CostliestRole
 from orgos.features.desk.extension import AttentionFeature
 from orgos.files import times
-from orgos.files.queries import Where
+from orgos.files.queries import OneOf, Where
 
 _SCHEDULED_REPORTS = ("garden", ATTENTION)  # types of signal that the founder asked for
 _ENDINGS = (SignalClosed, SignalExpired, SignalWithdrawn)
-_READDRESSINGS = (SignalForwarded, SignalEdited, SignalReopened, SignalRenamed)
+# The events that can give a signal a recipient.
+_ADDRESSINGS: tuple[type[SignalTerms | SignalForwarded], ...] = (
+    *MET,
+    SignalForwarded,
+    SignalEdited,
+    SignalReopened,
+    SignalRenamed,
+)
 
 
 class Wait(NamedTuple):
@@ -88,7 +95,7 @@ def measure(snap: Snapshot, days: int = 7) -> Report:
 
 def waits_since(snap: Snapshot, since: float) -> list[Wait]:
     """All that has waited on the founder at any time since then, and perhaps some that is older."""
-    candidates = _signals_open_since(snap, since, but=_kept_between_roles(snap, since))
+    candidates = _ended_with_founder(snap, since) | _present_with_founder(snap)
     signals = [signal for signal in candidates.values() if not _founder_asked_for(snap, signal)]
     decisions = filter(_needed_founder, record.history(snap))
     waits = [wait for signal in signals if (wait := _wait_on_founder(snap, signal))]
@@ -97,32 +104,42 @@ def waits_since(snap: Snapshot, since: float) -> list[Wait]:
     ]
 
 
-def _signals_open_since(snap: Snapshot, since: float, but: Collection[str] = ()) -> dict[str, Signal]:
+def _signals_open_since(snap: Snapshot, since: float) -> dict[str, Signal]:
     """Those that were open at any time in the period, by id."""
+    return _refold(snap, _ended_since(snap, since)) | snap.memo(Reconciliation).signals
+
+
+def _ended_since(snap: Snapshot, since: float) -> list[str]:
     endings = sorted(snap.journal.outline(_ENDINGS, Where(later_than=since)), key=lambda ending: ending.n)
-    ids = [ending.subject for ending in endings if ending.subject and ending.subject not in but]
-    refolded = snap.memo(_refolded)
-    for signal_id in ids:
-        if signal_id not in refolded:
-            refolded[signal_id] = snap.ledger.get(SIGNALS, signal_id)
-    ended = (refolded[signal_id] for signal_id in ids)
-    present = snap.memo(Reconciliation).signals.values()
-    return {signal.id: signal for signal in (*ended, *present) if signal}
+    return [ending.subject for ending in endings if ending.subject]
 
 
-def _refolded(snap: Snapshot) -> dict[str, Signal | None]:
-    """The closed signals that were read from the journal so far. Each is slow, and periods overlap."""
-    return {}
+def _refold(snap: Snapshot, ids: Iterable[str]) -> dict[str, Signal]:
+    return {key: signal for key in ids if (signal := snap.ledger.get(SIGNALS, key))}
 
 
-def _kept_between_roles(snap: Snapshot, since: float) -> set[str]:
-    """The ids of the handoffs since then that never reached the founder. Nearly all are such, and need no fold."""
-    handoffs = snap.journal.select(SignalHandoff, Where(later_than=since))
-    shares = {share for handoff in handoffs for share in handoff.to or ()}
+def _ended_with_founder(snap: Snapshot, since: float) -> dict[str, Signal]:
+    """The ended signals that were ever addressed to the founder, or forwarded by them.
+
+    Refolding one is slow, and nearly all pass only between roles, so they are sieved by their events first.
+    """
+    ended = _ended_since(snap, since)
+    with_founder = set()
+    for event in snap.journal.select(_ADDRESSINGS, Where({SignalEvent.signal: OneOf(ended)})):
+        is_passed_on = isinstance(event, SignalForwarded) and event.actor == FOUNDER
+        if is_passed_on or FOUNDER in map(snap.team.follow, event.to or ()):
+            with_founder.add(event.signal)
+    return _refold(snap, (key for key in ended if key in with_founder))
+
+
+def _present_with_founder(snap: Snapshot) -> dict[str, Signal]:
+    """The same sieve for the signals in `signals/`. One with a note may have been forwarded."""
+    signals = snap.memo(Reconciliation).signals
+    shares = {share for signal in signals.values() for share in signal.to}
     founders = {share for share in shares if snap.team.follow(share) == FOUNDER}
-    to_founder = {handoff.signal for handoff in handoffs if founders.intersection(handoff.to or ())}
-    readdressed = {entry.subject for entry in snap.journal.outline(_READDRESSINGS, Where())}
-    return {handoff.signal for handoff in handoffs} - to_founder - readdressed
+    return {
+        key: signal for key, signal in signals.items() if signal.notes or not founders.isdisjoint(signal.to)
+    }
 
 
 def _founder_asked_for(snap: Snapshot, signal: Signal) -> bool:

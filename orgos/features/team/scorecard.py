@@ -62,7 +62,17 @@ class Figures(NamedTuple):
         return self.consumed + self.delivered + self.tasks_done
 
 
-def measure(snap: Snapshot, period: Period, roles: Collection[str]) -> dict[str, Figures]:
+def compare(snap: Snapshot, period: Period, role: str) -> tuple[Figures, Figures]:
+    """One role's figures for a period, and for as long before it."""
+    waits = attention.waits_since(snap, period.previous.start)
+    figures = _measure(snap, period, [role], waits)
+    previous = _measure(snap, period.previous, [role], waits)
+    return figures[role], previous[role]
+
+
+def _measure(
+    snap: Snapshot, period: Period, roles: Collection[str], waits: list[attention.Wait]
+) -> dict[str, Figures]:
     runs = _runs_by_role(snap, period, roles)
     dropped = requirements.dropped_runs(snap, period.start)
     consumed, in_time = _consumed(snap, period, roles)
@@ -73,7 +83,6 @@ def measure(snap: Snapshot, period: Period, roles: Collection[str]) -> dict[str,
     done = _tasks_done(snap, moves)
     rejected = Counter(move.assignee for move in moves if move.verdict == "fail")
     refused = Counter(event.role for event in snap.journal.select(ChecklistFailed, period.where))
-    waits = attention.waits_since(snap, period.start)
     interruptions = Counter(wait.role for wait in waits if period.has(wait.start))
 
     def figures(role: str) -> Figures:
@@ -102,7 +111,7 @@ def measure(snap: Snapshot, period: Period, roles: Collection[str]) -> dict[str,
 
 def costliest(snap: Snapshot, since: float) -> CostliestRole | None:
     """The role that spent most for each result: in dollars, or in runs where no run gave its cost."""
-    cards = measure(snap, Period(since, snap.now), snap.team.roles)
+    cards = _measure(snap, Period(since, snap.now), snap.team.roles, attention.waits_since(snap, since))
     ran = {role: card for role, card in cards.items() if card.runs}
     is_priced = any(card.cost_usd for card in ran.values())
 

@@ -67,11 +67,12 @@ def gather(snap: Snapshot, name: str, since: str = DEFAULT_PERIOD) -> Scorecard:
             f"since: '{since}' is not in the past. Write a duration such as 30d, or an earlier time."
         )
     period = Period(start=start, end=snap.now)
+    figures, previous = scorecard.compare(snap, period, role.id)
     return Scorecard(
         role=role,
         period=period,
-        figures=scorecard.measure(snap, period, [role.id])[role.id],
-        previous=scorecard.measure(snap, period.previous, [role.id])[role.id],
+        figures=figures,
+        previous=previous,
         goals=goal_views.owned_by(snap, role.id),
     )
 
