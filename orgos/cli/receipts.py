@@ -8,6 +8,7 @@ import click
 from orgos.cli.base import Call, command, is_interactive, say, text_or_stdin
 from orgos.core.state import snapshot
 from orgos.core.state.roles import FOUNDER
+from orgos.files import text
 
 if TYPE_CHECKING:
     from orgos.features.receipts.undo import UndoJson
@@ -62,18 +63,35 @@ def undo_(
             call.show(planned, _describe(planned, dry_run=True))
             return
     if is_interactive() and call.actor() == FOUNDER and not (files or all_files or call.json):
-        paths = _ask_about_doubtful_files(call, run_id, spared)
+        with call.read() as snap:
+            planned = undo.preview(snap, run_id, keep=spared)
+        # No lock is held while they think.
+        spared += _ask_about_unwatched_files(planned)
+        paths = _ask_about_doubtful_files(planned)
     with call.act() as tx:
         done = undo.undo(tx, run_id, files=paths, all_files=all_files, keep=spared, note=note)
     call.show(done, _describe(done, dry_run=False))
 
 
-def _ask_about_doubtful_files(call: Call, run_id: str, spared: list[str]) -> list[str]:
-    """The paths that the founder confirms. No lock is held while they think."""
-    from orgos.features.receipts import showing, undo
+def _ask_about_unwatched_files(planned: "UndoJson") -> list[str]:
+    """The paths that the founder says to keep."""
+    from orgos.features.receipts import showing
 
-    with call.read() as snap:
-        planned = undo.preview(snap, run_id, keep=spared)
+    paths = planned["unwatched"]
+    if not paths:
+        return []
+    say(f"{showing.section('Files that changed', paths)}\n{planned['caution']}")
+    if click.confirm(
+        "Put them all back as they were before the run? If not, you choose each", default=True, err=True
+    ):
+        return []
+    return [path for path in paths if not click.confirm(f"Put back {text.one_line(path)}?", err=True)]
+
+
+def _ask_about_doubtful_files(planned: "UndoJson") -> list[str]:
+    """The paths that the founder confirms."""
+    from orgos.features.receipts import showing
+
     paths = planned["unconfirmed"]
     if not paths:
         return []
@@ -94,6 +112,9 @@ def _describe(result: "UndoJson", *, dry_run: bool) -> str:
         or f"Nothing to undo in {result['run']}.",
         showing.section("Would keep" if dry_run else "Kept", kept),
     ]
+    if result["caution"]:
+        remedy = " To leave a file as it is, add: --keep PATH" if dry_run else ""
+        lines.append(result["caution"] + remedy)
     if result["unconfirmed"]:
         example = f"--file {shlex.quote(result['unconfirmed'][0])}"
         naming = snapshot.command("runs undo", result["run"], example)

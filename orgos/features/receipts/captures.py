@@ -3,13 +3,14 @@
 import json
 import os
 import shutil
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from orgos.core.schedule import runs
 from orgos.core.state.clone import Clone
-from orgos.features.receipts import commits, folders, permissions
+from orgos.features.receipts import commits, folders, on_disk, permissions
 from orgos.features.receipts.commits import Commit
 from orgos.features.receipts.folders import Capture
 from orgos.features.receipts.index import read_versions
@@ -37,6 +38,7 @@ class Watched(Stored):
     after: Capture | None = None
     failure: str = ""  # why a capture is missing
     differences: tuple[Difference, ...] = ()
+    changed_at: Mapping[str, float] = {}  # when each of those files was last changed
     commits: tuple[Commit, ...] = ()
     # The unusual ones, as they were before the run. Once it has ended, only those of what it changed.
     permissions: Mapping[str, int] = {}
@@ -51,6 +53,7 @@ class Watched(Stored):
 
 class RunCaptures(Stored):
     folders: tuple[Watched, ...]
+    began: float = 0  # by the real clock, as the times of files are
     ended: bool = False
     late: bool = False  # the second captures were taken only when the run was found dead
 
@@ -83,10 +86,11 @@ def take_before(clone: Clone, run_id: str, workdir: Path) -> None:
     store = Store(clone.own)
     with store.locked():
         store.prepare()
+        began = time.time()
         watched = [_before(store, root, root, _saved_index(clone, run_id, number=0))]
         if not _includes(watched[0], root, workdir.resolve()):
             watched.append(_before(store, root, workdir.resolve(), _saved_index(clone, run_id, number=1)))
-    _save(clone, run_id, RunCaptures(folders=tuple(watched)))
+    _save(clone, run_id, RunCaptures(folders=tuple(watched), began=began))
 
 
 def take_after(clone: Clone, run_id: str, *, late: bool = False) -> None:
@@ -101,7 +105,7 @@ def take_after(clone: Clone, run_id: str, *, late: bool = False) -> None:
             for number, each in enumerate(taken.folders)
         )
         # Still under the lock, or a pruning would not know that the new copies are needed.
-        _save(clone, run_id, RunCaptures(folders=watched, ended=True, late=late))
+        _save(clone, run_id, taken.replace(folders=watched, ended=True, late=late))
         for number in range(len(watched)):
             _saved_index(clone, run_id, number=number).unlink(missing_ok=True)
 
@@ -147,8 +151,13 @@ def _after(store: Store, root: Path, watched: Watched, saved_index: Path) -> Wat
         after = folders.capture_after(store, folder, top, saved_index=saved_index)
     except (OrgosError, OSError) as error:
         return watched.replace(failure=str(error), permissions={})
-    needed = permissions.of_files(watched.permissions, [difference.path for difference in after.differences])
-    return watched.replace(after=after.capture, differences=after.differences, permissions=needed)
+    changed = [difference.path for difference in after.differences]
+    return watched.replace(
+        after=after.capture,
+        differences=after.differences,
+        changed_at={path: on_disk.changed_at(top / path) for path in changed},
+        permissions=permissions.of_files(watched.permissions, changed),
+    )
 
 
 def _includes(company: Watched, root: Path, workdir: Path) -> bool:

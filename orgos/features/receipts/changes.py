@@ -30,6 +30,7 @@ class Change(NamedTuple):
     path: str  # relative to the root, so a workdir's may start with ../
     before: Version | None
     after: Version | None
+    at: float = 0  # when it was last changed, by the real clock
     doubt: str = ""  # why it may not be the run's doing
     possibly: tuple[str, ...] = ()  # the other runs whose doing it may be
 
@@ -63,7 +64,8 @@ def _copied_changes(snap: Snapshot, taken: RunCaptures) -> dict[str, Change]:
             # A file that only one capture passed over would look as if it had come or gone.
             if difference.path not in files and not difference.path.startswith(folders):
                 path = watched.from_root(snap.root, difference.path)
-                changes[path] = Change(path=path, before=difference.before, after=difference.after)
+                at = watched.changed_at.get(difference.path, 0)
+                changes[path] = Change(path=path, before=difference.before, after=difference.after, at=at)
     return changes
 
 
@@ -96,6 +98,7 @@ class _Doubts:
     def __init__(self, snap: Snapshot, trail: Trail, taken: RunCaptures) -> None:
         self._snap = snap
         self._is_late = taken.late
+        self._began = taken.began
         self._others = {start.run: captures.read(snap.clone, start.run) for start in trail.overlapping}
         self._changed_by = {key: _copied_changes(snap, each) for key, each in self._others.items() if each}
         self._pulled = arrivals.during(runs.folder(snap.clone.own, trail.run.id))
@@ -108,9 +111,10 @@ class _Doubts:
 
     def mark(self, change: Change) -> Change:
         possibly = tuple(run_id for run_id in self._others if self._may_have_changed(run_id, change.path))
-        return change._replace(possibly=possibly, doubt=self._reason(change.path, possibly))
+        return change._replace(possibly=possibly, doubt=self._reason(change, possibly))
 
-    def _reason(self, path: str, possibly: tuple[str, ...]) -> str:
+    def _reason(self, change: Change, possibly: tuple[str, ...]) -> str:
+        path = change.path
         root = str(self._snap.root)
         if possibly:
             return f"possibly the work of {' or '.join(possibly)}, which ran at the same time"
@@ -122,7 +126,15 @@ class _Doubts:
             return "possibly the founder's own edit, since the file is protected"
         if self._is_late:
             return "possibly a later edit, since the run was found dead only afterwards"
-        return "" if path in self._journalled else self._founder_edits.doubt(path)
+        return "" if path in self._journalled else self._founders_edit(change)
+
+    def _founders_edit(self, change: Change) -> str:
+        edits = self._founder_edits
+        if doubt := edits.doubt(change.path):
+            return doubt
+        if change.kind == "removed":
+            return ""  # whoever edited it first, bringing it back overwrites nothing
+        return edits.doubt_by_time(change.path, run_began=self._began, last_changed=change.at)
 
     def _may_have_changed(self, run_id: str, path: str) -> bool:
         taken = self._others[run_id]

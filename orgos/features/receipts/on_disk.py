@@ -38,6 +38,14 @@ def version_now(file: Path) -> Version | None:
     return found.version if found else None
 
 
+def changed_at(file: Path) -> float:
+    """By the time of its inode, as the gate notes it. 0 if it is not there."""
+    try:
+        return file.lstat().st_ctime
+    except OSError:
+        return 0
+
+
 def is_behind_link(file: Path) -> bool:
     """Whether one of its folders has become a link, through which the path leads to some other file."""
     return os.path.realpath(file.parent) != os.path.normpath(file.parent)

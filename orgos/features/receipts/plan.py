@@ -26,6 +26,7 @@ class Plan:
         self.undone: list[Undone] = []
         self.kept: list[Kept] = []
         self.unconfirmed: list[str] = []  # the files that are kept only because they may be another's
+        self.presumed: list[str] = []  # those that are restored only because nothing shows another's hand
         self.spared: list[str] = []  # those that the founder has just said to keep
         self.spared_earlier = {path for undo in earlier for path in undo.spared}
         self.events: list[Event] = []
@@ -41,6 +42,7 @@ class Plan:
         self.kept_signals: dict[str, str] = {}  # why, for those that belong to a task that is kept
         self.settled_paths: set[str] = set()  # files that were planned with their task or decision
         self.certain_paths: set[str] = set()  # files whose change the journal shows to be the run's
+        self.doubts: dict[str, str] = {}  # for files of which the journal explains only a part
         self.as_left: dict[str, Version] = {}  # files that orgos itself changed as the run ended
         self.returning_from: dict[str, str] = {}  # where a reopened signal's file is, by where it will be
 

@@ -23,7 +23,10 @@ def add_files(
     store = Store(snap.clone.own)
     wanted = []
     for captured in receipt.files:
-        change = captured._replace(after=plan.as_left.get(captured.path, captured.after))
+        change = captured._replace(
+            after=plan.as_left.get(captured.path, captured.after),
+            doubt=captured.doubt or plan.doubts.get(captured.path, ""),
+        )
         if change.path in plan.settled_paths:
             continue
         if change.path in spared:
@@ -42,6 +45,8 @@ def add_files(
         else:
             plan.files.append(Difference(path=change.path, before=change.before, after=change.after))
             plan.undo("file", change.path, _HOW[change.kind])
+            if change.path not in confirmed and change.path not in plan.certain_paths:
+                plan.presumed.append(change.path)
 
 
 def _is_wanted(plan: Plan, root: Path, store: Store, change: Change, *, is_confirmed: bool) -> bool:

@@ -10,6 +10,7 @@ from orgos.features.tasks import header_edits, task_files
 from orgos.features.tasks.board import Task, file_version, load_board
 from orgos.features.tasks.events import (
     COSTS_AN_ATTEMPT,
+    NEW_TEXT,
     Edit,
     HeaderKeys,
     Rejection,
@@ -40,6 +41,7 @@ class _TaskUndo:
         self._snap = snap
         self._id = task_id
         self._run_id = receipt.run.id
+        self._founder_edits = receipt.trail.founder_edits
         self._steps: list[TaskStep] = [step for step in receipt.trail.task_steps if step.task == task_id]
         path_start = f"{task_files.FOLDER}/{task_id}."
         self._change = next((change for change in receipt.files if change.path.startswith(path_start)), None)
@@ -131,6 +133,9 @@ class _TaskUndo:
             # The router writes these, unless the whole file is restored first.
             edit = Edit(file=file_version(self._snap, task.path, file.digest), keys=keys)
             event = event.updated(Routing(edit=edit))
+        if not any(isinstance(step, TaskEdited) and step.note == NEW_TEXT for step in self._steps):
+            # The run's commands changed only keys, so whatever else changed was typed into the file.
+            self._plan.doubts[task.path] = self._founder_edits.doubt(task.path)
         self._plan.events.append(event)
         self._plan.undo("task", self._id, f"task put back as {self._before.status}")
 

@@ -39,6 +39,8 @@ class UndoJson(TypedDict):
     undone: list[Undone]
     kept: list[Kept]
     unconfirmed: list[str]  # the kept files that naming them would restore
+    unwatched: list[str]  # the files that it restores though no gate saw who wrote them
+    caution: str | None  # what cannot be known of the files that it restores
     replaced: str | None  # the folder that has what was overwritten or removed
     told: str | None  # the role that hears of it at its next boot
 
@@ -197,6 +199,19 @@ def _clear_alerts(tx: Transaction, made: Receipt, plan: Plan) -> None:
         alerts.clear(tx, task_id)  # that the run left it unfinished
 
 
+def _caution(snap: Snapshot, made: Receipt) -> str:
+    began = snap.when(made.run.started)
+    if made.trail.founder_edits.had_gate:
+        return (
+            f"If you edited a file during this run (from {began}) at about the time that the agent changed, "
+            "moved or removed it, orgos cannot tell your edit from the agent's."
+        )
+    return (
+        f"No gate watched this run, so orgos cannot tell who changed a file while it ran (from {began}). "
+        "An edit of yours from that time counts as the run's."
+    )
+
+
 def _as_json(snap: Snapshot, made: Receipt, plan: Plan, note: str) -> UndoJson:
     replaced = restoring.replaced_folder(snap, made.run.id).relative_to(snap.root)
     replaces_a_file = any(difference.after for difference in plan.files)
@@ -206,6 +221,8 @@ def _as_json(snap: Snapshot, made: Receipt, plan: Plan, note: str) -> UndoJson:
         undone=plan.undone,
         kept=plan.kept,
         unconfirmed=plan.unconfirmed,
+        unwatched=[] if made.trail.founder_edits.had_gate else plan.presumed,
+        caution=_caution(snap, made) if plan.presumed else None,
         replaced=str(replaced) if replaces_a_file else None,
         told=made.run.role if is_told else None,
     )

@@ -13,6 +13,7 @@ Verdict = Literal["pass", "fail"]
 # How a lease ends: given back, given back as a failure, left by a holder that died, or outbid.
 Ending = Literal["released", "failed", "dead", "lost"]
 COSTS_AN_ATTEMPT: tuple[Ending, ...] = ("failed", "dead")
+NEW_TEXT = "new text"  # the note of an edit that replaced the body
 _ROUNDING_SECONDS = 1  # a stored time is cut short
 
 

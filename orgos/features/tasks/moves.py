@@ -10,7 +10,7 @@ from orgos.core.state.snapshot import command
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
 from orgos.features.tasks import changes, graph, header_edits, leases, qa, task_files
 from orgos.features.tasks.board import Board, Task, load_board
-from orgos.features.tasks.events import HeaderKeys, TaskAdded, TaskChange, TaskEdited, TaskMoved
+from orgos.features.tasks.events import NEW_TEXT, HeaderKeys, TaskAdded, TaskChange, TaskEdited, TaskMoved
 from orgos.features.tasks.history import ROUTED
 from orgos.features.tasks.qa import Report
 from orgos.features.tasks.task_files import FOLDER, TITLE_LENGTH, Header
@@ -80,7 +80,7 @@ def edit(tx: Transaction, name: str, body: str | None = None, **wanted: Unpack[E
     # The file comes first: after a crash the new body is there, as if a person had saved it.
     if tx.edit(task.path, lambda content: header_edits.set_body(content, task.path, body)):
         rewritten = load_board(tx).tasks[task.id]
-        changes.apply(tx, rewritten, TaskEdited(task=task.id, note="new text"), {}, actor=tx.actor)
+        changes.apply(tx, rewritten, TaskEdited(task=task.id, note=NEW_TEXT), {}, actor=tx.actor)
     return load_board(tx).tasks[task.id]
 
 

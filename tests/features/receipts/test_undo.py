@@ -201,7 +201,7 @@ def test_a_terminal_asks_about_doubtful_files(shop, typed, is_restored):
     run = shop.perform(work)
     ours, theirs = pty.openpty()
     child = shop.spawn("runs", "undo", run, "--as", "founder", stdin=theirs, stderr=theirs)
-    os.write(ours, typed)
+    os.write(ours, b"\n" + typed)  # the first question is about a.md, which no gate watched
     child.communicate()
     assert f"{path}: possibly the founder's own edit".encode() in os.read(ours, 4096)
     assert (shop.read(path) == FILES[path]) == is_restored
