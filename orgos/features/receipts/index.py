@@ -60,6 +60,7 @@ class Index:
                 scan.ignored.append(path)
             else:
                 scan.written.append(path)
+        scan.stale.update(self._behind_links(scan.written))
         return scan
 
     def versions(self) -> dict[str, Version]:
@@ -80,6 +81,13 @@ class Index:
         """Start afresh. The copies stay, so only their hashes are worked out again."""
         self.file.unlink(missing_ok=True)
         self.file.with_suffix(".lock").unlink(missing_ok=True)
+
+    def _behind_links(self, paths: list[str]) -> dict[str, Version]:
+        """The files of folders that have become links. Where the link leads in a circle, git says nothing of them."""
+        links = tuple(f"{path}/" for path in paths if os.path.islink(self.top / path))  # noqa: PTH114 - Path raises
+        if not links:
+            return {}
+        return {path: version for path, version in self.versions().items() if path.startswith(links)}
 
     def _not_held(self) -> list[str]:
         """What the index lacks, ignored or not. A folder of which it has nothing is named, and not entered."""

@@ -48,4 +48,4 @@ def changed_at(file: Path) -> float:
 
 def is_behind_link(file: Path) -> bool:
     """Whether one of its folders has become a link, through which the path leads to some other file."""
-    return os.path.realpath(file.parent) != os.path.normpath(file.parent)
+    return any(map(os.path.islink, Path(os.path.normpath(file)).parents))

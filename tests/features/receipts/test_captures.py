@@ -1,13 +1,15 @@
 """A capture looks only at what was touched since the last, and must miss nothing by that."""
 
 import os
+import random
 import shutil
 import stat
 import time
 
 import pytest
 
-from orgos.features.receipts import captures
+from orgos.features.receipts import captures, folders, on_disk
+from orgos.features.receipts.store import Store
 
 
 def mode_of(shop, path):
@@ -60,6 +62,17 @@ def test_a_folder_that_the_run_makes_a_repository_is_still_seen(shop):
         shop.write("site/new.md", "new")
 
     assert shop.changed(shop.perform(work)) == {"site/new.md": "added"}
+
+
+def test_a_folder_that_becomes_a_link_to_itself_comes_back(shop):
+    shop.write("notes/a.md", "old")
+
+    def work():
+        shutil.rmtree(shop.root / "notes")
+        (shop.root / "notes").symlink_to("notes")
+
+    assert shop.undo(shop.perform(work)) == ({"notes", "notes/a.md"}, {})
+    assert shop.read("notes/a.md") == "old"
 
 
 def test_a_file_that_the_run_starts_ignoring_is_not_copied_again(shop):
@@ -124,3 +137,68 @@ def test_permissions_that_were_lost_are_read_again(shop):
     shutil.rmtree(shop.root / ".orgos/captures/permissions")
     shop.undo(shop.perform((shop.root / "key").unlink))
     assert mode_of(shop, "key") == 0o600
+
+
+def change_at_random(rng, folder):
+    """With so few names, files, folders and links keep taking each other's places."""
+    path = folder.joinpath(*rng.choices(("a", "b c", "x.log"), k=rng.randint(1, 3)))
+    for parent in reversed(path.relative_to(folder).parents):
+        if (folder / parent).is_symlink() or (folder / parent).is_file():
+            (folder / parent).unlink()
+        (folder / parent).mkdir(exist_ok=True)
+    how = rng.choice(("write", "write", "write", "chmod", "remove", "link"))
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    elif how in ("remove", "link") or path.is_symlink():
+        path.unlink(missing_ok=True)
+    if how == "link":
+        path.symlink_to(rng.choice(("a", "b c", "nowhere")))
+    elif how == "write":
+        path.write_bytes(rng.randbytes(4))
+    elif how == "chmod" and path.exists():
+        path.chmod(rng.choice((0o600, 0o644, 0o755)))
+
+
+def read_all(top, folder):
+    """Each file that is not ignored, found the slow way."""
+    paths = (
+        os.path.relpath(f"{inside}/{name}", top)
+        for inside, folder_names, file_names in os.walk(folder)
+        for name in (*folder_names, *file_names)
+    )
+    return {path: file for path in paths if "x.log" not in path and (file := on_disk.read(top / path))}
+
+
+@pytest.mark.parametrize("inside", [".", "deep/in side"])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))])
+def test_captures_agree_with_reading_every_file(tmp_path, seed, inside):
+    rng = random.Random(seed)
+    top = tmp_path / "top"
+    folder = top / inside
+    (top / ".git/info").mkdir(parents=True)
+    (top / ".git/info/exclude").write_text("*.log\n")
+    folder.mkdir(parents=True, exist_ok=True)
+    store = Store(tmp_path / "own")
+    saved_index = tmp_path / "saved"
+    with store.locked():
+        store.prepare()
+        for _ in range(12):
+            for _ in range(rng.randint(0, 4)):
+                change_at_random(rng, folder)
+            old = read_all(top, folder)
+            before = folders.capture_before(store, folder, top, saved_index=saved_index)
+            for _ in range(rng.randint(0, 6)):
+                change_at_random(rng, folder)
+            (folder.parent / "outside").write_bytes(rng.randbytes(4))
+            new = read_all(top, folder)
+            after = folders.capture_after(store, folder, top, saved_index=saved_index)
+
+            expected = {
+                path: tuple(file and file.version for file in (old.get(path), new.get(path)))
+                for path in {*old, *new}
+            }
+            assert {each.path: (each.before, each.after) for each in after.differences} == {
+                path: versions for path, versions in expected.items() if versions[0] != versions[1]
+            }
+            private = {path for path, file in old.items() if file.permissions == 0o600}
+            assert private == {path for path in old if before.permissions.get(path) == 0o600}
