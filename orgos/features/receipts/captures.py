@@ -33,7 +33,8 @@ class Watched(Stored):
 
     folder: str
     top: str  # of its repository, or else the folder itself. The paths in its captures start here.
-    tips: tuple[str, ...] | None = None  # of that repository, before the run
+    # Where its branches were before the run. None if it has no repository.
+    tips: tuple[str, ...] | None = None
     before: Capture | None = None
     after: Capture | None = None
     failure: str = ""  # why a capture is missing
@@ -68,12 +69,12 @@ def read(clone: Clone, run_id: str) -> RunCaptures | None:
 
 def permissions_before(clone: Clone, run_id: str) -> dict[str, int]:
     """The unusual permissions that the run's changed files and their folders had, by their paths from the root."""
-    taken = read(clone, run_id)
-    if taken is None:
+    captured = read(clone, run_id)
+    if captured is None:
         return {}
     return {
         watched.from_root(clone.root, path): mode
-        for watched in taken.folders
+        for watched in captured.folders
         for path, mode in watched.permissions.items()
     }
 
@@ -88,24 +89,24 @@ def take_before(clone: Clone, run_id: str, workdir: Path) -> None:
         store.prepare()
         began = time.time()
         watched = [_before(store, root, root, _saved_index(clone, run_id, number=0))]
-        if not _includes(watched[0], root, workdir.resolve()):
+        if not _covers_workdir(watched[0], root, workdir.resolve()):
             watched.append(_before(store, root, workdir.resolve(), _saved_index(clone, run_id, number=1)))
     _save(clone, run_id, RunCaptures(folders=tuple(watched), began=began))
 
 
 def take_after(clone: Clone, run_id: str, *, late: bool = False) -> None:
     """It does nothing where they were taken already."""
-    taken = read(clone, run_id)
-    if taken is None or taken.ended:
+    captured = read(clone, run_id)
+    if captured is None or captured.ended:
         return
     store = Store(clone.own)
     with store.locked():
         watched = tuple(
             _after(store, clone.root.resolve(), each, _saved_index(clone, run_id, number=number))
-            for number, each in enumerate(taken.folders)
+            for number, each in enumerate(captured.folders)
         )
         # Still under the lock, or a pruning would not know that the new copies are needed.
-        _save(clone, run_id, taken.replace(folders=watched, ended=True, late=late))
+        _save(clone, run_id, captured.replace(folders=watched, ended=True, late=late))
         for number in range(len(watched)):
             _saved_index(clone, run_id, number=number).unlink(missing_ok=True)
 
@@ -116,12 +117,12 @@ def prune(clone: Clone) -> None:
     if store.growth < PRUNE_AFTER_BYTES:
         return
     with store.locked():
-        kept = [taken for taken in _newest_first(clone) if taken.ended][:KEPT_RUNS]
-        while (
-            store.keep_only(_blobs_in_indexes(clone) | _blobs_in_receipts(kept)) > KEPT_BYTES
-            and len(kept) > 1
-        ):
-            del kept[len(kept) // 2 :]
+        kept = [captured for captured in _newest_first(clone) if captured.ended][:KEPT_RUNS]
+        while True:
+            bytes_left = store.keep_only(_blobs_in_indexes(clone) | _blobs_in_receipts(kept))
+            if bytes_left <= KEPT_BYTES or len(kept) <= 1:
+                return
+            del kept[len(kept) // 2 :]  # the older half
             store.drop_indexes()  # one may be of a workdir that no role has any more
 
 
@@ -160,7 +161,7 @@ def _after(store: Store, root: Path, watched: Watched, saved_index: Path) -> Wat
     )
 
 
-def _includes(company: Watched, root: Path, workdir: Path) -> bool:
+def _covers_workdir(company: Watched, root: Path, workdir: Path) -> bool:
     """Whether the company's capture has the workdir's files: it lies inside, and is no repository or ignored."""
     if workdir == root:
         return True
@@ -181,7 +182,7 @@ def _newest_first(clone: Clone) -> list[RunCaptures]:
         with suppress(OSError):  # the logs may be being pruned
             saved_at[file.parent.name] = file.stat().st_mtime_ns
     run_ids = sorted(saved_at, key=saved_at.__getitem__, reverse=True)
-    return [taken for run_id in run_ids if (taken := read(clone, run_id))]
+    return [captured for run_id in run_ids if (captured := read(clone, run_id))]
 
 
 def _blobs_in_indexes(clone: Clone) -> set[str]:
@@ -197,7 +198,9 @@ def _blobs_in_indexes(clone: Clone) -> set[str]:
 
 
 def _blobs_in_receipts(recorded: list[RunCaptures]) -> set[str]:
-    differences = [each for taken in recorded for watched in taken.folders for each in watched.differences]
+    differences = [
+        each for captured in recorded for watched in captured.folders for each in watched.differences
+    ]
     return {version.blob for each in differences for version in (each.before, each.after) if version}
 
 
@@ -209,5 +212,5 @@ def _file(clone: Clone, run_id: str) -> Path:
     return runs.folder(clone.own, run_id) / _FILE
 
 
-def _save(clone: Clone, run_id: str, taken: RunCaptures) -> None:
-    write.replace(_file(clone, run_id), json.dumps(taken.dump()))
+def _save(clone: Clone, run_id: str, captured: RunCaptures) -> None:
+    write.replace(_file(clone, run_id), json.dumps(captured.dump()))

@@ -28,6 +28,7 @@ def since(repository: Path, old_tips: tuple[str, ...]) -> tuple[Commit, ...]:
     if not new_tips:
         return ()
     revisions = [*new_tips, *(f"^{tip}" for tip in old_tips)]
+    # Each entry is \x01, its id and subject, and its files, with NULs between them.
     options = (f"--max-count={MAX_LISTED}", "--format=%x01%H %s", "--name-only", "-z", "--no-show-signature")
     try:
         log = git.git(repository, "log", *options, "--ignore-missing", "--stdin", stdin="\n".join(revisions))

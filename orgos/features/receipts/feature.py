@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from orgos.core.feature import Feature, override
+from orgos.features.receipts import PENDING_UNDO
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -47,7 +48,7 @@ class Receipts(Feature):
 
     @override
     def housekeep(self, tx: Transaction) -> None:
-        if tx.journal_name() and (tx.clone.own / "undoing.json").exists():
+        if tx.journal_name() and (tx.clone.own / PENDING_UNDO).exists():
             from orgos.features.receipts import restoring
 
             restoring.finish(tx)
@@ -60,7 +61,7 @@ class Receipts(Feature):
 
     @override
     def boot_parts(self, snap: Snapshot, role: Role, run: Run | None) -> Iterable[Part]:
-        if not snap.journal.has_any("run.undone"):
+        if not snap.journal.has_any("run.undone"):  # by name, so that a boot need import no more
             return ()
         from orgos.features.receipts import boot
 

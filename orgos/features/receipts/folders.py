@@ -59,7 +59,7 @@ def repository_of(folder: Path) -> Path | None:
     if top is None or top == folder:
         return top
     try:
-        ignored = git.raw(folder, "check-ignore", ".", ok=(0, 1))
+        ignored = git.raw(folder, "check-ignore", ".", ok=(0, 1))  # it exits with 1 if it is not
     except git.GitError:
         return None
     return None if ignored else top

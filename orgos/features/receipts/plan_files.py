@@ -22,10 +22,10 @@ def add_files(
     root = snap.root.resolve()
     store = Store(snap.clone.own)
     wanted = []
-    for captured in receipt.files:
-        change = captured._replace(
-            after=plan.as_left.get(captured.path, captured.after),
-            doubt=captured.doubt or plan.doubts.get(captured.path, ""),
+    for as_captured in receipt.files:
+        change = as_captured._replace(
+            after=plan.as_left.get(as_captured.path, as_captured.after),
+            doubt=as_captured.doubt or plan.doubts.get(as_captured.path, ""),
         )
         if change.path in plan.settled_paths:
             continue
@@ -34,13 +34,13 @@ def add_files(
             plan.spared.append(change.path)
             continue
         try:
-            if _is_wanted(plan, root, store, change, is_confirmed=change.path in confirmed):
+            if _restore_or_keep(plan, root, store, change, is_confirmed=change.path in confirmed):
                 wanted.append(change)
         except OSError as error:
             plan.keep(change.path, f"it cannot be read: {error.strerror}")
-    leaving = {root / change.path for change in wanted if change.before is None}
+    to_be_removed = {root / change.path for change in wanted if change.before is None}
     for change in wanted:
-        if obstacle := _obstacle(root, change, leaving):
+        if obstacle := _obstacle(root, change, to_be_removed):
             plan.keep(change.path, f"{os.path.relpath(obstacle, root)} is in its way now")
         else:
             plan.files.append(Difference(path=change.path, before=change.before, after=change.after))
@@ -49,12 +49,12 @@ def add_files(
                 plan.presumed.append(change.path)
 
 
-def _is_wanted(plan: Plan, root: Path, store: Store, change: Change, *, is_confirmed: bool) -> bool:
-    """If it is not, and differs from how it was, the plan is told why."""
+def _restore_or_keep(plan: Plan, root: Path, store: Store, change: Change, *, is_confirmed: bool) -> bool:
+    """True if it is to be restored. If it is kept, the plan is told why."""
     file = root / plan.returning_from.get(change.path, change.path)
     now = None if on_disk.is_behind_link(file) else on_disk.version_now(file)
     if now == change.before:
-        return False
+        return False  # it is as it was already
     if now != change.after:
         since = "changed" if now else "removed or moved"
         plan.keep(change.path, f"it has been {since} since the run")
@@ -75,11 +75,11 @@ def _is_wanted(plan: Plan, root: Path, store: Store, change: Change, *, is_confi
     return False
 
 
-def _obstacle(root: Path, change: Change, leaving: set[Path]) -> Path | None:
+def _obstacle(root: Path, change: Change, to_be_removed: set[Path]) -> Path | None:
     """A file or link where one of its folders was, or a file inside a folder that has taken its name."""
     file = root / change.path
     for folder in file.parents:
-        if folder == root or folder in leaving:
+        if folder == root or folder in to_be_removed:
             break
         # Through a link, the change would reach a file that the run never touched.
         if folder.is_symlink() or folder.is_file():
@@ -87,4 +87,4 @@ def _obstacle(root: Path, change: Change, leaving: set[Path]) -> Path | None:
     if change.before is None or file.is_symlink() or not file.is_dir():
         return None
     inside = (path for path in file.rglob("*") if path.is_symlink() or not path.is_dir())
-    return next((path for path in inside if path not in leaving), None)
+    return next((path for path in inside if path not in to_be_removed), None)

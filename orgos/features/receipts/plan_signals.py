@@ -39,19 +39,19 @@ def add_signals(plan: Plan, snap: Snapshot, trail: Trail) -> None:
 def _withdraw(plan: Plan, snap: Snapshot, trail: Trail, signal: Signal) -> None:
     events = snap.ledger.events(SIGNALS, signal.id)
     later = [event for event in events if not trail.caused(event)]
-    # An undo of a later run may have given it back since.
+    # A consuming event is not enough, since the undo of that run may have given the signal back.
     is_handled = signal.consumed or signal.done_by or signal.status
-    takers = [event.actor for event in later if isinstance(event, Consuming) and event.shares]
-    passers = [event.actor for event in later if isinstance(event, SignalForwarded)]
-    versions = {event.digest for event in events if isinstance(event, SignalEdited) and event.digest}
+    consumers = [event.actor for event in later if isinstance(event, Consuming) and event.shares]
+    forwarders = [event.actor for event in later if isinstance(event, SignalForwarded)]
+    was_edited = any(isinstance(event, SignalEdited) and event.digest for event in events)
     version = on_disk.version_now(snap.root / signal.path)
-    if is_handled and takers:
-        plan.keep(signal.id, f"{takers[-1]} has consumed this signal")
+    if is_handled and consumers:
+        plan.keep(signal.id, f"{consumers[-1]} has consumed this signal")
     elif signal.end or version is None:
         return  # it waits on nobody
-    elif passers:
-        plan.keep(signal.id, f"{passers[-1]} has forwarded this signal")
-    elif versions or signal.digest != _journalled_digest(snap, signal):
+    elif forwarders:
+        plan.keep(signal.id, f"{forwarders[-1]} has forwarded this signal")
+    elif was_edited or signal.digest != _journalled_digest(snap, signal):
         plan.keep(signal.id, "this signal has been edited since it was sent")
     elif signal.id in plan.kept_signals:
         plan.keep(signal.id, plan.kept_signals[signal.id])
@@ -76,7 +76,7 @@ def _give_back(plan: Plan, snap: Snapshot, trail: Trail, signal: Signal) -> None
     before = _folded(signal.id, events[:first])
     later = [event for event in events[first:] if not trail.caused(event)]
     if before is None:
-        return
+        return  # the run's own event is its first, so there is nothing to go back to
     if why := plan.kept_signals.get(signal.id) or _reason_to_keep(snap, signal, own, later):
         plan.keep(signal.id, why)
         return
@@ -89,6 +89,7 @@ def _give_back(plan: Plan, snap: Snapshot, trail: Trail, signal: Signal) -> None
     elif not snoozed:
         return  # it is open for them already
     if snoozed and not signal.end:
+        # No event ends a snooze, so another takes its place, which is over at once.
         expires = _expiry_from_now(snap, wanted) or NEVER
         plan.events.append(SignalSnoozed(signal=signal.id, shares=snoozed, until=snap.now, expires=expires))
     plan.undo("reopened", signal.id, f"signal open again for {', '.join(inbox.waiting_on(snap, wanted))}")

@@ -43,20 +43,23 @@ class _TaskUndo:
         self._run_id = receipt.run.id
         self._founder_edits = receipt.trail.founder_edits
         self._steps: list[TaskStep] = [step for step in receipt.trail.task_steps if step.task == task_id]
-        path_start = f"{task_files.FOLDER}/{task_id}."
+        path_start = f"{task_files.FOLDER}/{task_id}."  # with any extension
         self._change = next((change for change in receipt.files if change.path.startswith(path_start)), None)
 
         events = snap.ledger.events(ROUTED, task_id)
-        own = [place for place, event in enumerate(events) if receipt.trail.caused(event)]
-        self._before = self._folded(events[: own[0]])
-        self._after = self._folded(events[: own[-1] + 1])
-        self._between = [event for event in events[own[0] : own[-1]] if not receipt.trail.caused(event)]
+        own_places = [place for place, event in enumerate(events) if receipt.trail.caused(event)]
+        first = own_places[0]
+        last = own_places[-1]
+        # The task just before the run's first event and just after its last, and others' events between those.
+        self._before = self._folded(events[:first])
+        self._after = self._folded(events[: last + 1])
+        self._between = [event for event in events[first:last] if not receipt.trail.caused(event)]
 
     def add_to_plan(self) -> None:
         board = load_board(self._snap)
         task = board.tasks.get(self._id)
         if self._plan.was_undone("task", self._id):
-            self._settle_file()
+            self._leave_file_alone()
         elif self._id in board.unreadable:
             self.keep("the file of this task cannot be read. See: orgos check")
         elif task is None:
@@ -67,13 +70,13 @@ class _TaskUndo:
             self._allow_for_release(task)
             if self._before.status:
                 self._put_back(task)
-            else:
+            else:  # the run added it
                 self._remove(task)
 
     def keep(self, why: str) -> None:
         """Its file and its signals stay with it, or they would tell of a status that it does not have."""
         self._plan.keep(self._id, why)
-        self._settle_file()
+        self._leave_file_alone()
         for step in self._steps:
             sent = [draft.id for draft in step.sends] if isinstance(step, TaskChange) else []
             for signal_id in filter(None, (step.signal, *sent)):
@@ -101,11 +104,11 @@ class _TaskUndo:
     def _allow_for_release(self, task: Task) -> None:
         """A task that the run still held was taken back after the second capture. That is no later change."""
         last = self._steps[-1]
-        left = self._text_of(self._change.after) if self._change else None
-        if not (isinstance(last, TaskReleased) and last.edit and self._change and left):
+        text_at_end = self._text_of(self._change.after) if self._change else None
+        if not (isinstance(last, TaskReleased) and last.edit and self._change and text_at_end):
             return
-        header = documents.parse(left, task.path, task_files.read).need()
-        released = header_edits.set_keys(left, task.path, header, last.edit.keys)
+        header = documents.parse(text_at_end, task.path, task_files.read).need()
+        released = header_edits.set_keys(text_at_end, task.path, header, last.edit.keys)
         version = on_disk.version_now(self._snap.root / task.path)
         if version and released == self._snap.docs.text(task.path):
             self._plan.as_left[task.path] = version
@@ -175,7 +178,7 @@ class _TaskUndo:
         still_written = [key for key, value in written.items() if (now.get(key) or "") == (value or "")]
         if unknown := [key for key in still_written if key not in old]:
             self._plan.keep(self._id, f"no copy here has this task's old {', '.join(unknown)}")
-        old["status"] = self._before.status
+        old["status"] = self._before.status  # the journal's, since the old file may have named none
         return {key: old[key] for key in still_written if key in old and old[key] != now[key]}
 
     def _text_of(self, version: Version | None) -> str | None:
@@ -187,7 +190,7 @@ class _TaskUndo:
             return None
         return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
-    def _settle_file(self) -> None:
+    def _leave_file_alone(self) -> None:
         if self._change:
             self._plan.settled_paths.add(self._change.path)
 

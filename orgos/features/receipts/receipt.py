@@ -89,14 +89,14 @@ class ReceiptJson(TypedDict):
 
 def of_run(snap: Snapshot, run: Run) -> Receipt:
     trail = Trail(snap, run)
-    taken = captures.read(snap.clone, run.id)
-    watched = taken.folders if taken else ()
+    captured = captures.read(snap.clone, run.id)
+    watched = captured.folders if captured else ()
     asked = _decisions(snap, [event.decision for event in trail.own(DecisionAsked, DecisionJoined)])
     return Receipt(
         trail=trail,
-        files=changes.during(snap, trail, taken) if taken else [],
+        files=changes.during(snap, trail, captured) if captured else [],
         unseen=[entry for each in watched for entry in _unseen(snap, each, watched)],
-        gaps=list(_gaps(snap, run, taken)),
+        gaps=list(_gaps(snap, run, captured)),
         commits=_commits(snap, watched),
         decisions=[decision for decision in asked if decision.question.kind != QUESTION_KIND],
         held=[decision for decision in asked if decision.question.kind == QUESTION_KIND],
@@ -137,20 +137,20 @@ def _decisions(snap: Snapshot, ids: list[str]) -> list[Decision]:
     return [decision for key in dict.fromkeys(ids) if (decision := record.get(snap, key))]
 
 
-def _gaps(snap: Snapshot, run: Run, taken: RunCaptures | None) -> Iterator[str]:
+def _gaps(snap: Snapshot, run: Run, captured: RunCaptures | None) -> Iterator[str]:
     if run.outcome in ("blocked", "skipped"):
         return  # it never started
-    if taken is None and not dispatch.is_ours(snap, run.machine):
+    if captured is None and not dispatch.is_ours(snap, run.machine):
         yield f"This is only the journal's part: the files are known on {run.machine}, where it ran."
-    elif taken is None:
+    elif captured is None:
         yield (
             "This is only the journal's part: this clone has no copies for it. "
             "There are none for a built-in job, an old run, or one that could not start."
         )
-    elif not taken.ended:
+    elif not captured.ended:
         yield "This is only the journal's part so far: the files are compared once its end is journalled."
     else:
-        for watched in taken.folders:
+        for watched in captured.folders:
             place = "the company" if watched.folder == "." else watched.folder
             if watched.failure:
                 yield f"For {place} this is only the journal's part: {watched.failure.rstrip('.')}."
@@ -158,12 +158,13 @@ def _gaps(snap: Snapshot, run: Run, taken: RunCaptures | None) -> Iterator[str]:
         yield f"What it left uncommitted in its worktree is not listed: {worktree}"
 
 
-def _unseen(snap: Snapshot, watched: Watched, among: tuple[Watched, ...]) -> Iterator[Unseen]:
+def _unseen(snap: Snapshot, watched: Watched, all_watched: tuple[Watched, ...]) -> Iterator[Unseen]:
     if not (watched.before and watched.after):
         return
     before = watched.before.uncopied
     after = watched.after.uncopied
-    seen_apart = {f"{each.folder}/" for each in among}
+    # A workdir that the company's capture passed over has a capture of its own.
+    seen_apart = {f"{each.folder}/" for each in all_watched}
     # The differences tell whether a file that only one of them passed over was there for the other.
     copied = {difference.path for difference in watched.differences}
     for path, uncopied in sorted({**before, **after}.items()):

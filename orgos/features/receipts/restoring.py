@@ -11,7 +11,7 @@ from orgos.core.signals.signal_files import FOLDER as SIGNALS
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
-from orgos.features.receipts import captures, on_disk, permissions, store
+from orgos.features.receipts import PENDING_UNDO, captures, on_disk, permissions, store
 from orgos.features.receipts.events import RunUndone
 from orgos.features.receipts.store import Difference, Store, Version
 from orgos.features.tasks import router, task_files
@@ -20,7 +20,6 @@ from orgos.files.errors import OrgosError
 from orgos.files.queries import Where
 from orgos.files.stored import Stored
 
-_PENDING = "undoing.json"  # feature.py looks for this name, without importing this module
 _OTHERS_READ_AND_WRITE = 0o066  # of the group, and of everyone
 
 
@@ -45,12 +44,12 @@ def begin(tx: Transaction, run_id: str, files: list[Difference]) -> None:
         files=tuple(files),
         permissions=captures.permissions_before(tx.clone, run_id),
     )
-    write.replace(tx.clone.own / _PENDING, json.dumps(pending.dump()))
+    write.replace(tx.clone.own / PENDING_UNDO, json.dumps(pending.dump()))
 
 
 def finish(tx: Transaction) -> None:
     """Each step looks at its file first, so it can be repeated, and never overwrites a change made since."""
-    pending_file = tx.clone.own / _PENDING
+    pending_file = tx.clone.own / PENDING_UNDO
     pending = _Pending.load(json.loads(pending_file.read_bytes()))
     if _count_undos(tx, pending.run) > pending.earlier_undos:
         failed = _restore_all(tx, pending)
@@ -87,7 +86,7 @@ def _restore_all(snap: Snapshot, pending: _Pending) -> list[str]:
     for difference in sorted(pending.files, key=lambda each: each.before is not None):
         try:
             _restore(root, difference, contents, replaced, pending.permissions)
-        except (OrgosError, OSError, KeyError):
+        except (OrgosError, OSError, KeyError):  # KeyError: its copy is damaged
             failed.append(difference.path)
     return failed
 
@@ -103,7 +102,7 @@ def _restore(
     if (present.version if present else None) != difference.after:
         return  # it was restored before a crash, or has been changed since
     if present:
-        _keep(replaced, difference.path, present)
+        _save_replaced(replaced, difference.path, present)
     if difference.before is None:
         file.unlink()
         return
@@ -111,7 +110,10 @@ def _restore(
         _remove_empty_folders(file)
     _make_folders(root, difference.path, unusual)
     mode = _permissions_to_restore(difference.before, unusual.get(difference.path), present)
-    _put(file, on_disk.File(difference.before, contents[difference.before.blob], mode))
+    _put(
+        file,
+        on_disk.File(version=difference.before, content=contents[difference.before.blob], permissions=mode),
+    )
 
 
 def _make_folders(root: Path, path: str, unusual: Mapping[str, int]) -> None:
@@ -132,7 +134,7 @@ def _permissions_to_restore(before: Version, unusual: int | None, present: on_di
     return mode
 
 
-def _keep(replaced: Path, path: str, present: on_disk.File) -> None:
+def _save_replaced(replaced: Path, path: str, present: on_disk.File) -> None:
     """Under its own path, where a workdir's `..` is spelled `_up`, and beside any other version that is kept."""
     replaced.mkdir(mode=0o700, parents=True, exist_ok=True)
     first = replaced.joinpath(*("_up" if part == ".." else part for part in Path(path).parts))

@@ -154,7 +154,9 @@ def _task_story(trail: Trail, task: str) -> str:
         elif isinstance(step, TaskAdded):
             story.append(f"added as {step.status}")
         elif step.status:
-            story += [step.status] if story else [step.previous or "", step.status]
+            if not story:
+                story.append(step.previous or "")
+            story.append(step.status)
     return " → ".join(story) or "edited"
 
 

@@ -33,31 +33,34 @@ _LONGEST_RUN = 7 * times.DAY  # how far back another run may have started, to be
 
 
 class Trail:
+    """`meanwhile` has every line from the time of the run, whoever caused it."""
+
     def __init__(self, snap: Snapshot, run: Run) -> None:
         self._snap = snap
         self.run = run
         self._since = run.started - SKEW
-        ends = snap.ledger.events(runs.RUNS, run.id)
-        self._first_n = ends[0].n
-        self._last_n = ends[-1].n if isinstance(ends[-1], RunEnded) else None
+        run_events = snap.ledger.events(runs.RUNS, run.id)
+        # Its place in the journal. A run that is still going has no end.
+        self._start_n = run_events[0].n
+        self._end_n = run_events[-1].n if isinstance(run_events[-1], RunEnded) else None
 
         # With no upper bound, since a process that the run left behind may act after its end.
-        self._lines = snap.journal.lines(Where({Event.in_run: run.id}, since=self._since))
+        self._own_lines = snap.journal.lines(Where({Event.in_run: run.id}, since=self._since))
         self.meanwhile = snap.journal.lines(
-            Where(since=self._since, after_n=self._first_n, before_n=self._last_n)
+            Where(since=self._since, after_n=self._start_n, before_n=self._end_n)
         )
         self.founder_edits = FounderEdits(snap, run, self.meanwhile)
-        self._lines += self._edits_by_hand()
-        self._lines += self._consequences()
-        self._lines.sort()
-        self._ids = {line.id for line in self._lines}
+        self._own_lines += self._edits_by_hand()
+        self._own_lines += self._consequences()
+        self._own_lines.sort()
+        self._own_ids = {line.id for line in self._own_lines}
 
     def caused(self, event: Event | Line) -> bool:
-        return event.id in self._ids
+        return event.id in self._own_ids
 
     def own(self, *kinds: type[E]) -> list[E]:
         """The events of these kinds that the run caused, in order."""
-        return self._read(self._lines, kinds)
+        return self._read(self._own_lines, kinds)
 
     def during(self, *kinds: type[E]) -> list[E]:
         """Those that anyone caused while it was going."""
@@ -79,7 +82,7 @@ class Trail:
 
     @cached_property
     def task_steps(self) -> list[TaskStep]:
-        return self._read(self._lines, TASK_STEPS)
+        return self._read(self._own_lines, TASK_STEPS)
 
     @cached_property
     def tasks(self) -> list[str]:
@@ -91,22 +94,30 @@ class Trail:
         journal = self._snap.journal
         since = self.run.started - _LONGEST_RUN
         here: dict[object, object] = {RunStarted.machine: self.run.machine}
-        started = journal.select(RunStarted, Where(here, since=since, before_n=self._last_n))
-        over = {event.run for event in journal.select(RunEnded, Where(since=since, before_n=self._first_n))}
+        started = journal.select(RunStarted, Where(here, since=since, before_n=self._end_n))
+        over = {event.run for event in journal.select(RunEnded, Where(since=since, before_n=self._start_n))}
         return [event for event in started if event.run != self.run.id and event.run not in over]
 
     def _edits_by_hand(self) -> list[Line]:
         """An agent may also edit a signal's or a task's file. Housekeeping journals that, and names no run."""
         noticed = [line for line in self.meanwhile if line.actor == HOUSEKEEPER and "in_run" not in line.data]
-        ids = {event.id for event in self._read(noticed, (*MET, SignalEdited)) if self._is_roles_edit(event)}
+        ids = self._signal_edit_ids(noticed) | self._task_edit_ids(noticed)
+        return [line for line in noticed if line.id in ids]
+
+    def _signal_edit_ids(self, noticed: list[Line]) -> set[str]:
+        """With the closings that they brought about."""
+        edits = [event for event in self._read(noticed, (*MET, SignalEdited)) if self._is_roles_edit(event)]
+        edited_signals = {event.signal for event in edits if isinstance(event, SignalEdited)}
+        closings = [event for event in self._read(noticed, (SignalClosed,)) if event.signal in edited_signals]
+        return {event.id for event in (*edits, *closings)}
+
+    def _task_edit_ids(self, noticed: list[Line]) -> set[str]:
         steps: list[TaskStep] = self._read(noticed, TASK_STEPS)
         by_hand = [step for step in steps if isinstance(step, TaskRemoved) or step.by_hand]
-        # A task's file does not say who edited it.
-        if by_hand and not self.overlapping:
-            ids |= {step.id for step in by_hand if not self.founder_edits.doubt(f"{TASKS}/{step.task}.md")}
-        edited = {event.signal for event in self._read(noticed, (SignalEdited,)) if event.id in ids}
-        ids |= {event.id for event in self._read(noticed, (SignalClosed,)) if event.signal in edited}
-        return [line for line in noticed if line.id in ids]
+        # A task's file does not say who edited it, so any other run of the time may have.
+        if not by_hand or self.overlapping:
+            return set()
+        return {step.id for step in by_hand if not self.founder_edits.doubt(f"{TASKS}/{step.task}.md")}
 
     def _is_roles_edit(self, event: SignalTerms) -> bool:
         """Whether it is a new signal in the role's name, or the role's share marked as done."""
@@ -122,22 +133,30 @@ class Trail:
         return bool(inbox.shares(self._snap, role, marked or ()))
 
     def _consequences(self) -> list[Line]:
-        """What orgos did once it had ended: taking back a task that it held, and sending what its job emits."""
-        journal = self._snap.journal
-        ids = []
-        if leases := [claim.lease for claim in self.own(TaskClaimed)]:
-            lapsed: dict[object, object] = {
-                TaskReleased.lease: OneOf(leases),
-                Event.actor: HOUSEKEEPER,
-                Event.in_run: None,
-            }
-            ids += journal.ids(TaskReleased, Where(lapsed, since=self._since))
+        """What orgos did once it had ended."""
+        ids = [*self._lapsed_lease_ids(), *self._slot_end_ids()]
+        return self._snap.journal.lines(Where({Event.id: OneOf(ids)})) if ids else []
+
+    def _lapsed_lease_ids(self) -> list[str]:
+        """The events that took back a task which it still held."""
+        leases = [claim.lease for claim in self.own(TaskClaimed)]
+        if not leases:
+            return []
+        lapsed: dict[object, object] = {
+            TaskReleased.lease: OneOf(leases),
+            Event.actor: HOUSEKEEPER,
+            Event.in_run: None,
+        }
+        return self._snap.journal.ids(TaskReleased, Where(lapsed, since=self._since))
+
+    def _slot_end_ids(self) -> list[str]:
+        """The end of a slot sends what its job emits, and counts as the doing of the slot's last run."""
         slot = self._snap.ledger.get(runs.SLOTS, runs.slot_id(self.run.job, self.run.slot or 0))
         launched = [run.id for run in slot.runs if run.outcome != "skipped"] if slot else []
-        if launched[-1:] == [self.run.id]:
-            its_slot = {SlotEnded.job: self.run.job, SlotEnded.slot: self.run.slot}
-            ids += journal.ids(SlotEnded, Where(its_slot, since=self._since))
-        return journal.lines(Where({Event.id: OneOf(ids)})) if ids else []
+        if not launched or launched[-1] != self.run.id:
+            return []
+        its_slot = {SlotEnded.job: self.run.job, SlotEnded.slot: self.run.slot}
+        return self._snap.journal.ids(SlotEnded, Where(its_slot, since=self._since))
 
     def _read(self, lines: Iterable[Line], kinds: tuple[type[E], ...]) -> list[E]:
         return [event for line in lines if (event := self._snap.journal.read(line, kinds))]

@@ -22,13 +22,12 @@ from orgos.features.receipts import (
     plan_files,
     plan_signals,
     plan_tasks,
-    receipt,
     restoring,
     unusual,
 )
 from orgos.features.receipts.events import RunUndone
 from orgos.features.receipts.plan import Kept, Plan, Undone
-from orgos.features.receipts.receipt import Receipt
+from orgos.features.receipts.receipt import Receipt, of_run
 from orgos.features.receipts.showing import SHORT_COMMIT
 from orgos.files.errors import OrgosError, nearest
 from orgos.files.queries import Where
@@ -55,8 +54,8 @@ def preview(
     note: str = "",
 ) -> UndoJson:
     """What `undo` would do. `files` are restored even if doubtful, and `keep` are left. Both start at the root."""
-    made = receipt.of_run(snap, _find_ended(snap, name))
-    return _as_json(snap, made, _plan(snap, made, files, keep, all_files=all_files), note)
+    receipt = of_run(snap, _find_ended(snap, name))
+    return _as_json(snap, receipt, _plan(snap, receipt, files, keep, all_files=all_files), note)
 
 
 def undo(
@@ -72,18 +71,18 @@ def undo(
     tx.require_founder("undo a run")
     kept_note = checked_note(note)
     dispatch.reap(tx, lambda run: _goes_on(tx, run))  # a run that died gets its second capture
-    made = receipt.of_run(tx, _find_ended(tx, name))
-    plan = _plan(tx, made, files, keep, all_files=all_files)
-    if _is_news(made, plan, note):
-        restoring.begin(tx, made.run.id, plan.files)
-        tx.record(*plan.events, _undone_event(made.run, plan, kept_note))
+    receipt = of_run(tx, _find_ended(tx, name))
+    plan = _plan(tx, receipt, files, keep, all_files=all_files)
+    if _has_anything_to_journal(receipt, plan, note):
+        restoring.begin(tx, receipt.run.id, plan.files)
+        tx.record(*plan.events, _undone_event(receipt.run, plan, kept_note))
         tx.housekeep()
-        _own_up_to_failures(tx, plan)
-        _clear_alerts(tx, made, plan)
-        for decision in (*made.decisions, *made.held):
+        _correct_for_failed_writes(tx, plan)
+        _clear_alerts(tx, receipt, plan)
+        for decision in (*receipt.decisions, *receipt.held):
             if decision.id in plan.names["decision"]:
                 stale.close_overdue_signals(tx, decision, roles=decision.askers)
-    return _as_json(tx, made, plan, note)
+    return _as_json(tx, receipt, plan, note)
 
 
 def path_from_root(snap: Snapshot, typed: str) -> str:
@@ -109,56 +108,57 @@ def _find_ended(snap: Snapshot, name: str) -> Run:
 
 
 def _plan(
-    snap: Snapshot, made: Receipt, files: Collection[str], keep: Collection[str], *, all_files: bool
+    snap: Snapshot, receipt: Receipt, files: Collection[str], keep: Collection[str], *, all_files: bool
 ) -> Plan:
-    confirmed = _find_files(made, files)
-    plan = Plan(earlier=made.undos)
+    confirmed = _find_files(receipt, files)
+    plan = Plan(earlier=receipt.undos)
     if all_files:
-        unsettled = {change.path for change in made.files if not plan.was_undone("file", change.path)}
-        confirmed |= unsettled - plan.spared_earlier
-    plan_tasks.add_tasks(plan, snap, made)
-    plan_signals.add_signals(plan, snap, made.trail)
-    plan_decisions.add_decisions(plan, made)
-    plan_files.add_files(plan, snap, made, confirmed, spared=_find_files(made, keep))
-    _add_what_is_out_of_reach(plan, made)
+        # What an earlier undo restored or spared must be named, or this one would overrule it unseen.
+        not_yet_undone = {change.path for change in receipt.files if not plan.was_undone("file", change.path)}
+        confirmed |= not_yet_undone - plan.spared_earlier
+    plan_tasks.add_tasks(plan, snap, receipt)
+    plan_signals.add_signals(plan, snap, receipt.trail)
+    plan_decisions.add_decisions(plan, receipt)
+    plan_files.add_files(plan, snap, receipt, confirmed, spared=_find_files(receipt, keep))
+    _add_what_is_out_of_reach(plan, receipt)
     return plan
 
 
-def _find_files(made: Receipt, names: Collection[str]) -> set[str]:
+def _find_files(receipt: Receipt, names: Collection[str]) -> set[str]:
     """The changed files that these paths name. A folder stands for all that are in it."""
-    changed = [change.path for change in made.files]
+    changed = [change.path for change in receipt.files]
     found = set()
     for name in names:
         matches = [path for path in changed if path == name or path.startswith(f"{name}/")]
         if not matches:
             near = nearest(name, changed)
             hint = f" Did you mean {near!r}?" if near else ""
-            listing = command("runs show", made.run.id)
-            raise OrgosError(f"the receipt of {made.run.id} has no file {name!r}.{hint} See: {listing}")
+            listing = command("runs show", receipt.run.id)
+            raise OrgosError(f"the receipt of {receipt.run.id} has no file {name!r}.{hint} See: {listing}")
         found.update(matches)
     return found
 
 
-def _add_what_is_out_of_reach(plan: Plan, made: Receipt) -> None:
-    for unseen in made.unseen:
+def _add_what_is_out_of_reach(plan: Plan, receipt: Receipt) -> None:
+    for unseen in receipt.unseen:
         if unseen["change"]:
             plan.keep(unseen["path"], f"it was {unseen['change']}, but has no copy: {unseen['why']}")
-    for gap in made.gaps:
+    for gap in receipt.gaps:
         plan.keep("its files", gap)
-    for commit in made.commits:
+    for commit in receipt.commits:
         plan.keep(
             f"commit {commit['id'][:SHORT_COMMIT]}", f"history is never rewritten ({commit['subject']})"
         )
-    for decision in made.passed:
+    for decision in receipt.passed:
         plan.keep(decision.id, f"an approved call cannot be taken back ({decision.question.title})")
-    for start in made.trail.own(RunStarted):
+    for start in receipt.trail.own(RunStarted):
         plan.keep(start.run, f"a run that it started has its own undo: {command('runs undo', start.run)}")
     plan.keep("anything outside", "orgos cannot know of a post, a push, a payment, or a file elsewhere")
 
 
-def _is_news(made: Receipt, plan: Plan, note: str) -> bool:
-    """Whether there is anything to journal. A note alone is, once."""
-    return bool(plan.undone) or (bool(note.strip()) and not made.undos)
+def _has_anything_to_journal(receipt: Receipt, plan: Plan, note: str) -> bool:
+    """A note alone counts, but only in the run's first undo."""
+    return bool(plan.undone) or (bool(note.strip()) and not receipt.undos)
 
 
 def _undone_event(run: Run, plan: Plan, note: str | None) -> RunUndone:
@@ -175,7 +175,7 @@ def _undone_event(run: Run, plan: Plan, note: str | None) -> RunUndone:
     )
 
 
-def _own_up_to_failures(snap: Snapshot, plan: Plan) -> None:
+def _correct_for_failed_writes(snap: Snapshot, plan: Plan) -> None:
     """The plan said what would be done. Where the disk refused, the answer must not say that it was."""
     root = snap.root.resolve()
     for difference in plan.files:
@@ -186,22 +186,22 @@ def _own_up_to_failures(snap: Snapshot, plan: Plan) -> None:
             plan.unconfirmed.append(difference.path)
 
 
-def _clear_alerts(tx: Transaction, made: Receipt, plan: Plan) -> None:
+def _clear_alerts(tx: Transaction, receipt: Receipt, plan: Plan) -> None:
     """Those that the undo has answered. One about files that are still kept stays."""
-    run_id = made.run.id
-    if len(plan.unconfirmed) < unusual.MANY_REMOVED:
+    run_id = receipt.run.id
+    if len(plan.unconfirmed) < unusual.MANY_REMOVED:  # too few are left to make the run unusual
         alerts.clear(tx, unusual.alert_name(run_id))
-    reports = tx.journal.select(GateChanged, Where({GateChanged.run: run_id}))
-    restored = {*plan.names["file"], *(path for earlier in made.undos for path in earlier.files)}
-    if all(restored.issuperset(report.files) for report in reports):
+    protected_changes = tx.journal.select(GateChanged, Where({GateChanged.run: run_id}))
+    restored = {*plan.names["file"], *(path for earlier in receipt.undos for path in earlier.files)}
+    if all(restored.issuperset(change.files) for change in protected_changes):
         alerts.clear(tx, watch.alert_name(run_id))
     for task_id in plan.names["task"]:
         alerts.clear(tx, task_id)  # that the run left it unfinished
 
 
-def _caution(snap: Snapshot, made: Receipt) -> str:
-    began = snap.when(made.run.started)
-    if made.trail.founder_edits.had_gate:
+def _caution(snap: Snapshot, receipt: Receipt) -> str:
+    began = snap.when(receipt.run.started)
+    if receipt.trail.founder_edits.had_gate:
         return (
             f"If you edited a file during this run (from {began}) at about the time that the agent changed, "
             "moved or removed it, orgos cannot tell your edit from the agent's."
@@ -212,17 +212,17 @@ def _caution(snap: Snapshot, made: Receipt) -> str:
     )
 
 
-def _as_json(snap: Snapshot, made: Receipt, plan: Plan, note: str) -> UndoJson:
-    replaced = restoring.replaced_folder(snap, made.run.id).relative_to(snap.root)
+def _as_json(snap: Snapshot, receipt: Receipt, plan: Plan, note: str) -> UndoJson:
+    replaced = restoring.replaced_folder(snap, receipt.run.id).relative_to(snap.root)
     replaces_a_file = any(difference.after for difference in plan.files)
-    is_told = made.run.role and _is_news(made, plan, note)
+    is_told = receipt.run.role and _has_anything_to_journal(receipt, plan, note)
     return UndoJson(
-        run=made.run.id,
+        run=receipt.run.id,
         undone=plan.undone,
         kept=plan.kept,
         unconfirmed=plan.unconfirmed,
-        unwatched=[] if made.trail.founder_edits.had_gate else plan.presumed,
-        caution=_caution(snap, made) if plan.presumed else None,
+        unwatched=[] if receipt.trail.founder_edits.had_gate else plan.presumed,
+        caution=_caution(snap, receipt) if plan.presumed else None,
         replaced=str(replaced) if replaces_a_file else None,
-        told=made.run.role if is_told else None,
+        told=receipt.run.role if is_told else None,
     )

@@ -12,6 +12,7 @@ from orgos.files.queries import PRESENT, Not, Where
 MANY_REMOVED = 10
 MANY_REPLACED = 20  # removed and rewritten together
 COST_MULTIPLE = 3
+_HABIT_MULTIPLE = 2  # of the files that a job's command replaced last time
 _LEAST_EXCESS_USD = 0.05  # three times next to nothing is no news
 _RUNS_FOR_A_USUAL = 3
 _RUNS_COMPARED = 20
@@ -31,14 +32,15 @@ def report(tx: Transaction, run: Run) -> None:
 
 
 def _many_files(snap: Snapshot, run: Run) -> str:
+    """Such as "removed 12 files", or nothing."""
     replaced = _files_replaced(snap, run.id)
-    taken = captures.read(snap.clone, run.id)
-    if taken is None or replaced < MANY_REMOVED or _is_habit(snap, run, replaced):
+    captured = captures.read(snap.clone, run.id)
+    if captured is None or replaced < MANY_REMOVED or _is_habit(snap, run, replaced):
         return ""
     # Only now, since few runs come this far, and it reads the journal.
     from orgos.features.receipts import changes, trail
 
-    kinds = [change.kind for change in changes.during(snap, trail.Trail(snap, run), taken)]
+    kinds = [change.kind for change in changes.during(snap, trail.Trail(snap, run), captured)]
     removed = kinds.count("removed")
     rewritten = kinds.count("changed")
     if removed < MANY_REMOVED and removed + rewritten < MANY_REPLACED:
@@ -48,10 +50,10 @@ def _many_files(snap: Snapshot, run: Run) -> str:
 
 
 def _files_replaced(snap: Snapshot, run_id: str) -> int:
-    taken = captures.read(snap.clone, run_id)
-    if taken is None:
+    captured = captures.read(snap.clone, run_id)
+    if captured is None:
         return 0
-    return sum(difference.before is not None for each in taken.folders for difference in each.differences)
+    return sum(difference.before is not None for each in captured.folders for difference in each.differences)
 
 
 def _is_habit(snap: Snapshot, run: Run, replaced: int) -> bool:
@@ -60,7 +62,7 @@ def _is_habit(snap: Snapshot, run: Run, replaced: int) -> bool:
         return False
     earlier: dict[object, object] = {RunEnded.job: run.job, RunEnded.outcome: "ok", RunEnded.run: Not(run.id)}
     last = snap.journal.select(RunEnded, Where(earlier, since=snap.now - _LOOK_BACK), newest=1)
-    return bool(last) and replaced <= 2 * _files_replaced(snap, last[0].run)
+    return bool(last) and replaced <= _HABIT_MULTIPLE * _files_replaced(snap, last[0].run)
 
 
 def _high_cost(snap: Snapshot, run: Run) -> str:
@@ -75,7 +77,7 @@ def _high_cost(snap: Snapshot, run: Run) -> str:
     costs = sorted(event.cost_usd for event in earlier if event.cost_usd)
     if len(costs) < _RUNS_FOR_A_USUAL:
         return ""
-    usual = costs[len(costs) // 2]
+    usual = costs[len(costs) // 2]  # the median
     if run.cost_usd < COST_MULTIPLE * usual or run.cost_usd - usual < _LEAST_EXCESS_USD:
         return ""
     return f"cost ${run.cost_usd:.2f}, against its usual ${usual:.2f}"
