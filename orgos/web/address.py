@@ -30,6 +30,8 @@ class Paged(NamedTuple, Generic[T]):
 
 
 class Address:
+    """The one that was asked for. Pages and templates call it `here`."""
+
     def __init__(self, path: str, query: Mapping[str, str]) -> None:
         self.path = path
         # Without the token, so that no link on the page carries it.

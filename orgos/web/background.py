@@ -29,9 +29,9 @@ def start_run(company: Company, work: Callable[[], Run], *, role: str, job: str 
     return ended
 
 
-def until_begun(work: Callable[[], T], begun: threading.Event) -> T | None:
+def until_begun(work: Callable[[], T], begun: threading.Event, name: str) -> T | None:
     """Start work, and wait until it sets `begun` or ends. Gives its result only if it has ended."""
-    ending = _start(work, name="talk")
+    ending = _start(work, name=name)
     ending.add_done_callback(lambda _: begun.set())
     begun.wait()
     return ending.result() if ending.done() else None

@@ -1,7 +1,7 @@
 """What a form posts, and the two checks that keep it from doing what the founder did not mean.
 
 A form says what it has `seen` of its subject, and is refused if that has changed. The page's script adds a key, `once`,
-and a key that has been used is refused. A form that lacks these fields works as it is, if it has others.
+and a key that has been used is refused. A post that lacks either field is spared that check.
 """
 
 import hashlib

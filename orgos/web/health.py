@@ -8,7 +8,6 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.features.serve import status
 from orgos.features.sync import is_shared, last_sync, machines, settings
 from orgos.files.errors import Problem
-from orgos.web import warm_signals
 
 
 class OutOfStep(NamedTuple):
@@ -28,7 +27,7 @@ class Health(NamedTuple):
 
 
 def read(snap: Snapshot) -> Health:
-    snap.memo(warm_signals.warm)  # the check reads every signal
+    """The check reads every signal, so `snap` should come from `warm_signals.read`."""
     scheduler = status.scheduler_state(snap)
     last = pulse.last_tick(snap.clone.own)
     return Health(

@@ -20,7 +20,7 @@ from orgos.features.inbound import receiving
 from orgos.features.inbound import settings as inbound
 from orgos.features.serve import WEBHOOK_SECRET
 from orgos.files.errors import OrgosError
-from orgos.web import changes, hooks, site, webhook
+from orgos.web import changes, github_webhook, inbound_hooks, site
 from orgos.web.guard import Guard
 from orgos.web.way_in import Running
 
@@ -69,9 +69,9 @@ def listen_for_webhooks(company: Company, port: int) -> Iterator[str]:
     if not secret:
         _require_inbound_hook(company)
     with _bind(port, "--webhook-port") as listener:
-        routes = [hooks.route(company)]
+        routes = [inbound_hooks.route(company)]
         if secret:
-            routes.append(webhook.route(secret, poll=partial(poll.now, company)))
+            routes.append(github_webhook.route(secret, poll=partial(poll.now, company)))
         with _serving(Starlette(routes=routes), listener):
             yield f"http://{HOST}:{_port_of(listener)}/github"
 

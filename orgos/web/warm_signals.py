@@ -45,14 +45,14 @@ _kept_by_root: dict[Path, _Kept] = {}
 
 @contextmanager
 def read(company: Company) -> Iterator[Snapshot]:
-    """As `company.read()`, for a page that needs the signals."""
+    """As `company.read()`, for a page. Every page needs the signals, if only to warn of a broken one."""
     with company.read() as snap:
-        snap.memo(warm)
+        _reuse_last_look(snap)
         yield snap
 
 
-def warm(snap: Snapshot) -> None:
-    """Give the snapshot what still holds of the last one's work. Call it through `snap.memo`."""
+def _reuse_last_look(snap: Snapshot) -> None:
+    """Give the snapshot what still holds of the last one's work, and keep its own for the next."""
     basis = _basis(snap)
     files = signal_files.by_path(snap)
     kept = _kept_by_root.get(snap.root)
@@ -98,7 +98,7 @@ def _holds_until(snap: Snapshot, reconciliation: Reconciliation, known: Mapping[
         signal = reconciliation.signals.get(event.signal)
         if signal and signal.expires and snap.now < signal.expires < until:
             new = reconciliation.new_files.get(signal.path)
-            is_settled = new and (new is known.get(signal.path) or new.file.need().header.created)
-            if not is_settled:
+            is_allowed_for = new is not None and new is known.get(signal.path)
+            if not is_allowed_for and not (new and new.file.need().header.created):
                 until = signal.expires
     return until

@@ -10,7 +10,7 @@ from tests.integration.browser import expect
 from tests.web.served import ASK
 
 pytestmark = pytest.mark.integration
-PAGES = ("/", "/team", "/board", "/signals", "/runs", "/knowledge")
+PAGES = ("/", "/team", "/board", "/signals", "/runs", "/knowledge", "/talk")
 HOSTILE = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 
 

@@ -6,7 +6,7 @@ import time
 from orgos.web import actions
 from tests.web.served import ASK, until
 
-PAGES = ("/", "/team", "/board", "/signals", "/runs", "/knowledge")
+PAGES = ("/", "/team", "/board", "/signals", "/runs", "/knowledge", "/talk")
 
 
 def test_looking_changes_nothing_and_an_empty_page_says_what_to_do(office, web):

@@ -53,6 +53,8 @@ def test_a_snoozed_signal_is_brought_back_and_forwarded(office, web):
 def test_a_signal_that_no_writer_has_met_never_expires_on_a_warm_page(office, web):
     office.write("signals/soon.md", "To: cto\nExpires: 2h\n\nRead this")
     assert "at the earliest" in web.page("/signals", id="soon")
+    office.write("signals/another.md", "To: cto\n\nSaved since")
+    assert listed(web, q="Saved") == ["another"]
     office.later(hours=3)
     assert "Read this" in web.page("/signals")
     office.json("tick")
@@ -63,3 +65,12 @@ def test_no_weekday_stands_for_two_days(office, web):
     signal = office.send("cto", "Hello", "--sla", "1h", "--expires", "7d")
     office.later(days=3)
     assert "due Mon 10:00, expires 13 Apr 09:00" in web.page("/signals", id=signal)
+
+
+def test_an_unmet_signal_follows_an_edit_to_the_roles_on_a_warm_page(office, web):
+    office.write("roles/cto.md", "---\naliases: [builder]\n---\nYou build it.\n")
+    office.write("signals/feed.md", "To: builder\n\nFeed")
+    assert listed(web, **{"for": "cto"}) == ["feed"]
+    office.write("roles/cto.md", "You build it.\n")
+    office.write("roles/cpo.md", "---\naliases: [builder]\n---\nYou decide.\n")
+    assert listed(web, **{"for": "cpo"}) == ["feed"]

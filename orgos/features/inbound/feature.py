@@ -1,4 +1,4 @@
-"""Inbound hooks. Their route is `web/hooks.py`, and what it does is in `receiving.py`."""
+"""Inbound hooks. Their route is `web/inbound_hooks.py`, and what it does is in `receiving.py`."""
 
 from __future__ import annotations
 

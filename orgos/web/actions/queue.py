@@ -3,25 +3,16 @@
 from typing import get_args
 
 from orgos.core.company import Company
-from orgos.core.reports.items import Answer, Item, Verb
-from orgos.core.signals import inbox
+from orgos.core.reports.items import Answer, Verb
 from orgos.core.state.roles import FOUNDER
-from orgos.core.state.snapshot import Snapshot
 from orgos.features.desk import answers
 from orgos.files import text
 from orgos.files.errors import OrgosError
+from orgos.web import seen
 from orgos.web.forms import Action, Form
 
 _VERBS: dict[str, Verb] = {verb: verb for verb in get_args(Verb)}
 _MAX_OPTION_DIGITS = 4
-
-
-def item_state(snap: Snapshot, item: Item) -> object:
-    """What an answer relies on. It leaves out what moves with the clock, such as how long the item has waited."""
-    signal = inbox.get(snap, item.id) if item.is_signal else None
-    file_digest = signal.digest if signal else ""
-    labels = [choice.label for choice in item.choices]
-    return item.kind, item.id, item.title, item.options, item.body, labels, file_digest
 
 
 def answer(company: Company, form: Form) -> str:
@@ -29,7 +20,7 @@ def answer(company: Company, form: Form) -> str:
     number = form.number("n")
     with company.act(FOUNDER) as tx:
         item = answers.find_item(tx, number)
-        form.require_unchanged(f"item {number}", item_state(tx, item))
+        form.require_unchanged(f"item {number}", seen.of_item(tx, item))
         if not form["verb"]:
             return answers.answer(tx, number, form["text"]).message
         return answers.apply(tx, item, button_answer(form["verb"], note=form["text"]))

@@ -4,15 +4,11 @@ from functools import partial
 
 from orgos.core.company import Company
 from orgos.core.runner import control, tick
-from orgos.core.schedule import pulse, runs
-from orgos.core.schedule.events import RunStarted
-from orgos.core.schedule.runs import Run
-from orgos.core.state.clone import Clone
+from orgos.core.schedule import runs
 from orgos.core.state.roles import FOUNDER
-from orgos.core.state.snapshot import Snapshot
 from orgos.features.receipts import undo
 from orgos.files import text
-from orgos.web import background
+from orgos.web import background, seen
 from orgos.web.address import link
 from orgos.web.forms import Action, Done, Form
 
@@ -30,7 +26,7 @@ def retry(company: Company, form: Form) -> Done:
     with company.read() as snap:
         run = runs.find(snap, form.require("run"))
         name = run.role or run.job
-        form.require_unchanged(f"The latest run of {name}", latest_like(snap, run))
+        form.require_unchanged(f"The latest run of {name}", seen.of_run(snap, run))
     work = partial(control.retry, company, run.id, FOUNDER)
     started = background.start_run(company, work, role=run.role, job=run.job)
     return Done(message=background.describe(started), go_to=link("/runs", run=started.id))
@@ -38,7 +34,7 @@ def retry(company: Company, form: Form) -> Done:
 
 def run_what_is_due(company: Company, form: Form) -> str:
     form.require("seen")  # it has no other field, and an empty form must start nothing
-    form.require_unchanged("The scheduler", scheduler_state(company))
+    form.require_unchanged("The scheduler", seen.of_scheduler(company))
     ended = background.wait_briefly(partial(tick.tick, company), name="tick")
     outcome = "Started what is due." if ended is None else f"Made {text.count(len(ended), 'run')}."
     return f"{outcome} Nothing later starts until you run `orgos serve`."
@@ -60,17 +56,6 @@ def undo_run(company: Company, form: Form) -> Done:
     if result["told"]:
         sentences.append(f"{result['told']} is told at its next boot.")
     return Done(message=" ".join(sentences), go_to=link("/runs", run=result["run"]))
-
-
-def scheduler_state(clone: Clone) -> object:
-    return pulse.last_tick(clone.own) or ()
-
-
-def latest_like(snap: Snapshot, run: Run) -> str:
-    """The id of the newest run of the same role, or else of the same job."""
-    key = RunStarted.role if run.role else RunStarted.job
-    started = snap.latest(RunStarted, {key: run.role or run.job})
-    return started.run if started else ""
 
 
 ACTIONS: dict[str, Action] = {"stop": stop, "retry": retry, "undo": undo_run, "tick": run_what_is_due}

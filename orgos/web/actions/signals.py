@@ -10,13 +10,9 @@ from orgos.core.signals.signal_files import TITLE_LENGTH
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
+from orgos.web import seen
 from orgos.web.actions.queue import button_answer
 from orgos.web.forms import Action, Form
-
-
-def signal_state(snap: Snapshot, signal: Signal) -> object:
-    """What an action relies on: its text, whether it is open, and whom it waits on."""
-    return signal.id, signal.digest, signal.state(snap.now), inbox.waiting_on(snap, signal)
 
 
 def send(company: Company, form: Form) -> str:
@@ -84,7 +80,7 @@ def reopen(company: Company, form: Form) -> str:
 
 def _unchanged_signal(snap: Snapshot, form: Form) -> Signal:
     signal = inbox.find(snap, form.require("id"))
-    form.require_unchanged(signal.id, signal_state(snap, signal))
+    form.require_unchanged(signal.id, seen.of_signal(snap, signal))
     return signal
 
 

@@ -1,6 +1,7 @@
 """Talking with a role, and meetings. Each action answers once its work has begun, and leaves it going."""
 
 import threading
+from functools import partial
 
 from orgos.core.company import Company
 from orgos.core.schedule import pulse
@@ -24,7 +25,7 @@ def talk(company: Company, form: Form) -> str:
             company, FOUNDER, role, form["text"], new=is_new, show_progress=lambda _: begun.set()
         )
 
-    ended = background.until_begun(take_turn, begun)
+    ended = background.until_begun(take_turn, begun, name="talk")
     _mark_read(company, form)
     if ended and ended.problem:
         return ended.problem
@@ -55,7 +56,8 @@ def start_meeting(company: Company, form: Form) -> Done:
         meeting = calling.start(tx, invitation)
     called = f"Called it, with {', '.join(meeting.members)}. The chair is {meeting.chair}."
     return Done(
-        message=f"{called} {_keep_going(company, meeting.id)}", go_to=link("/talk", meeting=meeting.id)
+        message=f"{called} {_hold_unless_scheduled(company, meeting.id)}",
+        go_to=link("/talk", meeting=meeting.id),
     )
 
 
@@ -67,7 +69,7 @@ def say_in_meeting(company: Company, form: Form) -> str:
 def end_meeting(company: Company, form: Form) -> str:
     with company.act(FOUNDER) as tx:
         meeting = calling.end(tx, form.require("meeting"))
-    return f"The discussion is over. {_keep_going(company, meeting.id)}"
+    return f"The discussion is over. {_hold_unless_scheduled(company, meeting.id)}"
 
 
 def hold_meeting(company: Company, form: Form) -> str:
@@ -77,26 +79,27 @@ def hold_meeting(company: Company, form: Form) -> str:
     return _describe_progress(company, meeting.id)
 
 
-def _keep_going(company: Company, key: str) -> str:
+def _hold_unless_scheduled(company: Company, meeting_id: str) -> str:
     """Hold the meeting from here unless a scheduler will, and say how it stands."""
     with company.read() as snap:
         has_scheduler = pulse.is_running(snap.clone.own, snap.now)
     try:
         if not has_scheduler:
-            _attend(company, key)
+            _attend(company, meeting_id)
     except OrgosError as error:  # what was asked for is done, so this is news and no refusal
         return f"It waits: {error}"
-    return _describe_progress(company, key)
+    return _describe_progress(company, meeting_id)
 
 
-def _attend(company: Company, key: str) -> None:
+def _attend(company: Company, meeting_id: str) -> None:
     begun = threading.Event()
-    background.until_begun(lambda: attending.attend(company, key, lambda *_: begun.set()), begun)
+    attend = partial(attending.attend, company, meeting_id, lambda *_: begun.set())
+    background.until_begun(attend, begun, name="meeting")
 
 
-def _describe_progress(company: Company, key: str) -> str:
+def _describe_progress(company: Company, meeting_id: str) -> str:
     with company.read() as snap:
-        return showing.describe_progress(snap, record.find(snap, key))
+        return showing.describe_progress(snap, record.find(snap, meeting_id))
 
 
 ACTIONS: dict[str, Action] = {

@@ -10,6 +10,7 @@ from orgos.features.tasks.events import TaskChange
 from orgos.features.tasks.history import ROUTED
 from orgos.features.tasks.task_files import TITLE_LENGTH
 from orgos.files import text
+from orgos.web import seen
 from orgos.web.forms import Action, Done, Form
 
 
@@ -30,10 +31,11 @@ def add(company: Company, form: Form) -> str:
 def edit(company: Company, form: Form) -> str:
     """The form has every key, and only those that differ are written."""
     with company.act(FOUNDER) as tx:
-        task = _as_seen(tx, form)
+        task = _unchanged_task(tx, form)
         old = task.header
 
         def changed(key: str, value: str, limit: int = moves.VALUE_LENGTH) -> str | None:
+            """The form's value, or None where it is still `value`, which tells `moves.edit` to leave the key."""
             return None if form[key] == value else form.line(key, limit=limit)
 
         depends_on = text.between_commas(form["depends_on"])
@@ -62,7 +64,7 @@ def edit_body(company: Company, form: Form) -> str:
 
 def assign(company: Company, form: Form) -> str:
     with company.act(FOUNDER) as tx:
-        task = _as_seen(tx, form)
+        task = _unchanged_task(tx, form)
         assigned = moves.edit(tx, task.id, assignee=form["assignee"])
         assignee = load_board(tx).assignee(assigned) or "nobody"
         return f"Assigned {task.id} to {assignee}.{_told(tx, task)}"
@@ -71,7 +73,7 @@ def assign(company: Company, form: Form) -> str:
 def move(company: Company, form: Form) -> str | Done:
     status = form.require("status")
     with company.act(FOUNDER) as tx:
-        task = _as_seen(tx, form)
+        task = _unchanged_task(tx, form)
         report = qa.Report(text=form["report"])
         moved = moves.move(
             tx, task.id, status, note=form["note"], report=report, pr=form["pr"], branch=form["branch"]
@@ -87,13 +89,13 @@ def move(company: Company, form: Form) -> str | Done:
 
 def retry(company: Company, form: Form) -> str:
     with company.act(FOUNDER) as tx:
-        task = leases.retry(tx, _as_seen(tx, form).id)
+        task = leases.retry(tx, _unchanged_task(tx, form).id)
     return f"Reopened {task.id}, with all its attempts."
 
 
-def _as_seen(snap: Snapshot, form: Form) -> Task:
+def _unchanged_task(snap: Snapshot, form: Form) -> Task:
     task = load_board(snap).find(form.require("task"))
-    form.require_unchanged(task.id, task_state(task))
+    form.require_unchanged(task.id, seen.of_task(task))
     return task
 
 
@@ -106,11 +108,6 @@ def _told(snap: Snapshot, task: Task) -> str:
     change = snap.ledger.events(ROUTED, task.id)[-1]
     told = change.told if isinstance(change, TaskChange) else None
     return f" Told {', '.join(told)}." if told else ""
-
-
-def task_state(task: Task) -> object:
-    """All that a change could overwrite. A holder's checkpoint is not among that."""
-    return task.status, task.header._replace(checkpoint=""), task.lease.id if task.lease else ""
 
 
 ACTIONS: dict[str, Action] = {

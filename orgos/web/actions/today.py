@@ -3,18 +3,13 @@
 from orgos.core.company import Company
 from orgos.core.reports import dismissing
 from orgos.core.state.roles import FOUNDER
-from orgos.core.state.snapshot import Snapshot
 from orgos.features.away import absence, leaving, wording
 from orgos.features.goals import tracking
 from orgos.features.goals import wording as goal_wording
 from orgos.features.knowledge import lessons
+from orgos.web import seen
 from orgos.web.address import link
 from orgos.web.forms import Action, Done, Form
-
-
-def absence_state(snap: Snapshot) -> object:
-    away = absence.current(snap)
-    return (away.until, away.deputy) if away else ()
 
 
 def dismiss(company: Company, form: Form) -> str:
@@ -37,14 +32,14 @@ def report_goal(company: Company, form: Form) -> str:
 
 def leave(company: Company, form: Form) -> str:
     with company.act(FOUNDER) as tx:
-        form.require_unchanged("your absence", absence_state(tx))
+        form.require_unchanged("your absence", seen.of_absence(tx))
         leaving.leave(tx, form.require("until"), form["deputy"])
         return wording.for_founder(tx)
 
 
 def come_back(company: Company, form: Form) -> Done:
     with company.act(FOUNDER) as tx:
-        form.require_unchanged("your absence", absence_state(tx))
+        form.require_unchanged("your absence", seen.of_absence(tx))
         path = leaving.come_back(tx).path
         away = absence.latest(tx)
         assert away, "`come_back` raises where there was none"

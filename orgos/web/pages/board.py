@@ -11,6 +11,7 @@ from orgos.features.tasks import views
 from orgos.features.tasks.board import Board, Task, load_board
 from orgos.files import text, times
 from orgos.files.errors import OrgosError, Problem, unknown
+from orgos.web import warm_signals
 from orgos.web.address import Address, Paged
 from orgos.web.pages import file, task_card
 from orgos.web.pages.task_card import Card, Offer
@@ -28,7 +29,7 @@ class Step(NamedTuple):
     note: str | None
 
 
-class Paper(NamedTuple):
+class NamedDocument(NamedTuple):
     """A document that a task's header may name. With neither field, it names none."""
 
     document: file.Document | None = None
@@ -59,7 +60,7 @@ class _TaskValues(TypedDict):
     body: str
     dependencies: list[str]
     steps: Paged[Step]
-    papers: dict[str, Paper]
+    papers: dict[str, NamedDocument]
     choices: Choices
     offer: Offer
 
@@ -69,7 +70,7 @@ def read_page(company: Company, here: Address) -> Page:
 
 
 def _board_page(company: Company, here: Address) -> Page:
-    with company.read() as snap:
+    with warm_signals.read(company) as snap:
         board = load_board(snap)
         columns = _columns(snap, board, here)
         moving = board.find(here["move"]) if here["move"] else None
@@ -135,7 +136,7 @@ def _choices(snap: Snapshot) -> Choices:
 
 
 def _task_page(company: Company, here: Address) -> Page:
-    with company.read() as snap:
+    with warm_signals.read(company) as snap:
         frame = Frame(snap)
         board = load_board(snap)
         task = board.find(here["task"])
@@ -150,8 +151,8 @@ def _task_page(company: Company, here: Address) -> Page:
         )
     # A long document is slow to render, so the lock is let go first.
     values["papers"] = {
-        "Proposal": _paper(company, task.header.proposal),
-        "QA report": _paper(company, task.header.report),
+        "Proposal": _named_document(company, task.header.proposal),
+        "QA report": _named_document(company, task.header.report),
     }
     return Page("task.html", frame, values)
 
@@ -164,10 +165,10 @@ def _steps(snap: Snapshot, task: Task) -> list[Step]:
     ]
 
 
-def _paper(company: Company, path: str) -> Paper:
+def _named_document(company: Company, path: str) -> NamedDocument:
     if not path:
-        return Paper()
+        return NamedDocument()
     try:
-        return Paper(document=file.read_document(company, path))
+        return NamedDocument(document=file.read_document(company, path))
     except OrgosError as error:
-        return Paper(fault=str(error))
+        return NamedDocument(fault=str(error))

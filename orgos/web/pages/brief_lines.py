@@ -11,9 +11,7 @@ from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.tasks.board import usable_board
 from orgos.files import text
-from orgos.web.actions.runs import latest_like, scheduler_state
-from orgos.web.actions.signals import signal_state
-from orgos.web.actions.today import absence_state
+from orgos.web import seen
 from orgos.web.address import link
 from orgos.web.rendering import Frame
 
@@ -62,7 +60,7 @@ def _line(snap: Snapshot, frame: Frame, section: Section, written: str) -> Line:
     # A colour needs a word beside it, so its dot becomes a chip.
     dot, _, rest = entry.words.partition(" ")
     colour = _COLOURS.get(dot, "")
-    # Its words change with the clock, and so name it only where nothing else does.
+    # A line with buttons must keep its id from one redraw to the next, though its words change with the clock.
     identity = (entry.subject, entry.remedies) if entry.remedies else entry.words
     subject = entry.subject or _subject_of_warning(snap, entry)
     return Line(
@@ -136,13 +134,13 @@ def _button(snap: Snapshot, remedy: Remedy) -> Button | None:
                 effect=effect,
                 action="tick",
                 fields={},
-                seen=scheduler_state(snap.clone),
+                seen=seen.of_scheduler(snap.clone),
                 asks_first=True,
             )
         case "come back":
             effect = "Ends your absence, and shows what happened."
             return Button(
-                label="I am back", effect=effect, action="come-back", fields={}, seen=absence_state(snap)
+                label="I am back", effect=effect, action="come-back", fields={}, seen=seen.of_absence(snap)
             )
     assert_never(remedy.verb)
 
@@ -156,7 +154,7 @@ def _retry_button(snap: Snapshot, run_id: str) -> Button | None:
         effect=f"Runs {run.id} again now.",
         action="retry",
         fields={"run": run.id},
-        seen=latest_like(snap, run),
+        seen=seen.of_run(snap, run),
     )
 
 
@@ -165,13 +163,13 @@ def _signal_button(snap: Snapshot, remedy: Remedy) -> Button | None:
     if signal is None:
         return None
     fields = {"id": signal.id}
-    seen = signal_state(snap, signal)
+    state = seen.of_signal(snap, signal)
     if remedy.verb == "reopen":
         effect = f"Opens it again for {', '.join(signal.to)}, with its clock from now."
-        return Button(label="Reopen", effect=effect, action="reopen", fields=fields, seen=seen)
+        return Button(label="Reopen", effect=effect, action="reopen", fields=fields, seen=state)
     waiting = inbox.waiting_on(snap, signal)
     if FOUNDER in waiting:
         return None  # it would close only their own share, which the queue offers
     closed_for = ", ".join(waiting)
     effect = f"Closes “{signal.title}” for {closed_for}. Nobody is told."
-    return Button(label="Close", effect=effect, action="done", fields=fields, seen=seen, asks_first=True)
+    return Button(label="Close", effect=effect, action="done", fields=fields, seen=state, asks_first=True)

@@ -11,7 +11,7 @@ from orgos.features.knowledge import catalog, find, standing
 from orgos.features.knowledge.standing import Caveat
 from orgos.files import header, text
 from orgos.files.errors import OrgosError
-from orgos.web import markdown, showable
+from orgos.web import markdown, showable, warm_signals
 from orgos.web.address import Address, link
 from orgos.web.rendering import Frame, Page
 from orgos.web.showable import Showable
@@ -36,7 +36,7 @@ class _Values(TypedDict):
 
 
 def read_page(company: Company, here: Address) -> Page:
-    with company.read() as snap:
+    with warm_signals.read(company) as snap:
         frame = Frame(snap)
     paths = _paths_meant(frame.files, here)
     if len(paths) > 1:

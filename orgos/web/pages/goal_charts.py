@@ -62,6 +62,7 @@ def _chart(line: Line, points: list[Point]) -> Chart:
         values.insert(0, start)
     everything = [*plan, *values]
     earliest = min(point.at for point in everything)
+    # Both are divided by, and so `or 1` keeps them from zero.
     duration = max(point.at for point in everything) - earliest or 1
     lowest = min(point.value for point in everything)
     spread = max(point.value for point in everything) - lowest or 1

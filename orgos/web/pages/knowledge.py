@@ -9,6 +9,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge import catalog, find, kernel, standing
 from orgos.files import text
 from orgos.files.errors import Problem
+from orgos.web import warm_signals
 from orgos.web.address import Address, Paged
 from orgos.web.pages import file
 from orgos.web.rendering import LINE_LENGTH, Frame, Page
@@ -40,7 +41,7 @@ class _Values(TypedDict):
 def read_page(company: Company, here: Address) -> Page:
     searched = bool(here["q"].strip())
     listed: Paged[find.Result] | Paged[Entry]
-    with company.read() as snap:
+    with warm_signals.read(company) as snap:
         frame = Frame(snap)
         documents = catalog.Catalog(snap)
     if searched:

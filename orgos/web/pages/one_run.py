@@ -11,8 +11,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.features.receipts import receipt, showing, undo
 from orgos.features.receipts.undo import UndoJson
 from orgos.files import text
-from orgos.web import markdown
-from orgos.web.actions.runs import latest_like
+from orgos.web import markdown, seen
 from orgos.web.address import link
 from orgos.web.showable import Showable
 
@@ -41,7 +40,7 @@ class UndoOffer(NamedTuple):
 class Detail(NamedTuple):
     run: Run
     log: Excerpt | None
-    latest: str  # what a retry must find unchanged
+    seen: object  # what a retry must find unchanged
     sections: dict[str, list[ReceiptLine]] = {}
     remarks: tuple[str, ...] = ()
     diff: Markup | None = None
@@ -50,7 +49,7 @@ class Detail(NamedTuple):
 
 
 def gather(snap: Snapshot, run: Run, *, with_undo: bool) -> Detail:
-    detail = Detail(run=run, log=_log(snap, run), latest=latest_like(snap, run))
+    detail = Detail(run=run, log=_log(snap, run), seen=seen.of_run(snap, run))
     if not run.outcome:
         return detail  # its files are compared only at its end
     made = receipt.of_run(snap, run)

@@ -13,14 +13,14 @@ from orgos.features.brakes import spend
 from orgos.features.tasks.board import Task, usable_board
 from orgos.files import text
 from orgos.web.pages import role_states
-from orgos.web.pages.role_states import NextRun, Trouble
+from orgos.web.pages.role_states import NextRun, Obstacle
 
 
 class Card(NamedTuple):
     role: Role
     run: Run | None
     task: Task | None  # that it holds
-    troubles: list[Trouble]
+    obstacles: list[Obstacle]
     inbox: int
     late: int
     next_run: NextRun | None
@@ -43,11 +43,11 @@ def cards(snap: Snapshot) -> dict[str, Card]:
     accounts = snap.ledger.live(spend.ACCOUNTS)
     inboxes = _count_inboxes(snap)
     gauges = context.gauges(snap)
-    troubles = role_states.troubles(snap)
+    obstacles = role_states.obstacles(snap)
     for role, late in inboxes.late.items():
-        if role in troubles and role not in running:
-            troubles[role].append(Trouble("stuck", f"{text.count(late, 'signal')} overdue."))
-    next_runs = role_states.next_runs(snap, troubles)
+        if role in obstacles and role not in running:
+            obstacles[role].append(Obstacle("stuck", f"{text.count(late, 'signal')} overdue."))
+    next_runs = role_states.next_runs(snap, obstacles)
     day = spend.day(snap)
     month, _, _ = day.rpartition("-")
     return {
@@ -55,7 +55,7 @@ def cards(snap: Snapshot) -> dict[str, Card]:
             role=snap.team.roles[role],
             run=running.get(role),
             task=held_tasks.get(role),
-            troubles=troubles[role],
+            obstacles=obstacles[role],
             inbox=inboxes.waiting[role],
             late=inboxes.late[role],
             next_run=next_runs.get(role),

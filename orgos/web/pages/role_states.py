@@ -17,7 +17,7 @@ from orgos.files.errors import OrgosError
 Word = Literal["unreadable", "paused", "braked", "no runner", "failing", "stuck"]
 
 
-class Trouble(NamedTuple):
+class Obstacle(NamedTuple):
     word: Word
     text: str
     stops_runs: bool = False
@@ -30,15 +30,15 @@ class NextRun(NamedTuple):
     words: str  # the job, or else why not
 
 
-def troubles(snap: Snapshot) -> dict[str, list[Trouble]]:
+def obstacles(snap: Snapshot) -> dict[str, list[Obstacle]]:
     """For every role, the gravest first."""
     of_runs = defaultdict(list)
-    for role_id, trouble in (*_failures(snap), *_stuck_work(snap)):
-        of_runs[role_id].append(trouble)
+    for role_id, obstacle in (*_failures(snap), *_stuck_work(snap)):
+        of_runs[role_id].append(obstacle)
     return {role.id: [*_holds(snap, role), *of_runs[role.id]] for role in snap.team.roles.values()}
 
 
-def next_runs(snap: Snapshot, known: dict[str, list[Trouble]]) -> dict[str, NextRun]:
+def next_runs(snap: Snapshot, known: dict[str, list[Obstacle]]) -> dict[str, NextRun]:
     """For each role that a job names."""
     soonest: dict[str, tuple[float, str]] = {}
     held: dict[str, NextRun] = {}
@@ -52,16 +52,16 @@ def next_runs(snap: Snapshot, known: dict[str, list[Trouble]]) -> dict[str, Next
             slot = (next(jobs.slots(snap, job, snap.now)), name)
             soonest |= {role: min(slot, soonest.get(role, slot)) for role in roles}
     planned = held | {role: NextRun(at=at, words=name) for role, (at, name) in soonest.items()}
-    for role, its_troubles in known.items():
-        if hold := next((trouble for trouble in its_troubles if trouble.stops_runs), None):
+    for role, its_obstacles in known.items():
+        if hold := next((obstacle for obstacle in its_obstacles if obstacle.stops_runs), None):
             words = "none without a runner" if hold.word == "no runner" else f"none while {hold.word}"
             planned[role] = NextRun(at=None, words=words)
     return planned
 
 
-def _holds(snap: Snapshot, role: Role) -> Iterator[Trouble]:
+def _holds(snap: Snapshot, role: Role) -> Iterator[Obstacle]:
     if role.error:
-        yield Trouble("unreadable", str(role.error), stops_runs=True)
+        yield Obstacle("unreadable", str(role.error), stops_runs=True)
     targets = {ALL, f"role:{role.id}"}
     no_runner = ""
     try:
@@ -75,31 +75,31 @@ def _holds(snap: Snapshot, role: Role) -> Iterator[Trouble]:
     is_blocked = veto is not None and veto.outcome == "blocked"
     for brake in sorted(brakes, key=lambda brake: brake.kind != "pause"):
         word: Word = "paused" if brake.kind == "pause" else "braked"
-        yield Trouble(word, brake.text, stops_runs=is_blocked, brake=brake)
+        yield Obstacle(word, brake.text, stops_runs=is_blocked, brake=brake)
     if veto and is_blocked and not brakes:
-        yield Trouble("braked", veto.reason, stops_runs=True)
+        yield Obstacle("braked", veto.reason, stops_runs=True)
     if no_runner:
-        yield Trouble("no runner", no_runner, stops_runs=True)
+        yield Obstacle("no runner", no_runner, stops_runs=True)
 
 
-def _failures(snap: Snapshot) -> Iterator[tuple[str, Trouble]]:
+def _failures(snap: Snapshot) -> Iterator[tuple[str, Obstacle]]:
     for alert in snap.ledger.live(FAILING).values():
         # A job's alert is about the role whose run failed, and not its colleagues.
         run = snap.ledger.get(RUNS, alert.run) if alert.failure else None
         if run and not run.stopped_by:
             brake = find_brake(snap, "failing", f"job:{run.job}")
             what = run.job or "Its last run"
-            yield run.role, Trouble("failing", f"{what}: {alert.failure}", brake=brake, run=run.id)
+            yield run.role, Obstacle("failing", f"{what}: {alert.failure}", brake=brake, run=run.id)
 
 
-def _stuck_work(snap: Snapshot) -> Iterator[tuple[str, Trouble]]:
+def _stuck_work(snap: Snapshot) -> Iterator[tuple[str, Obstacle]]:
     for run in snap.ledger.live(RUNS).values():
         if tick.is_dead(snap, run):
-            yield run.role, Trouble("stuck", "Its run died with its scheduler.", run=run.id)
+            yield run.role, Obstacle("stuck", "Its run died with its scheduler.", run=run.id)
     for slot in snap.ledger.live(SLOTS).values():
         is_between_runs = all(run.outcome for run in slot.runs)
         turn = due.next_turn(snap, slot) if is_between_runs else None
         veto = due.veto(snap, turn) if turn else None
         if turn and veto and veto.outcome == "wait":
             words = f"{slot.job} is due since {snap.when(slot.at)}, but {veto.reason}."
-            yield turn.role, Trouble("stuck", words)
+            yield turn.role, Obstacle("stuck", words)

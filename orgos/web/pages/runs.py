@@ -14,6 +14,7 @@ from orgos.core.schedule.runs import Run
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
 from orgos.files.errors import OrgosError, Problem
+from orgos.web import warm_signals
 from orgos.web.address import Address, Paged
 from orgos.web.pages import costs, one_run
 from orgos.web.rendering import Frame, Page
@@ -81,7 +82,7 @@ class _Values(TypedDict):
 
 
 def read_page(company: Company, here: Address) -> Page:
-    with company.read() as snap:
+    with warm_signals.read(company) as snap:
         frame = Frame(snap)
         chosen = tick.for_display(snap, runs.find(snap, here["run"])) if here["run"] else None
         day = _date(snap, chosen.started) if chosen else frame.today

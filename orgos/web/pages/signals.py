@@ -11,8 +11,7 @@ from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files.errors import Problem
-from orgos.web import warm_signals
-from orgos.web.actions.signals import signal_state
+from orgos.web import seen, warm_signals
 from orgos.web.address import Address, Paged
 from orgos.web.pages import signal_lists
 from orgos.web.rendering import Frame, Page
@@ -108,7 +107,7 @@ def _row(snap: Snapshot, signal: Signal, body: str = "") -> Row:
 def _handling(snap: Snapshot, signal: Signal) -> Handling:
     waits_on_founder = FOUNDER in inbox.waiting_on(snap, signal)
     return Handling(
-        seen=signal_state(snap, signal),
+        seen=seen.of_signal(snap, signal),
         buttons=_own_buttons(snap, signal) if waits_on_founder else _standing_in_buttons(snap, signal),
         forwards_from="you" if waits_on_founder else ", ".join(inbox.waiting_on(snap, signal)),
         is_snoozed=signal.awake(snap.now) != signal.waiting,

@@ -24,7 +24,7 @@ _MEETINGS_LISTED = 15
 _TURNS_SHOWN = 40
 
 
-class Said(NamedTuple):
+class ShownTurn(NamedTuple):
     """A turn of a conversation or a meeting."""
 
     id: str
@@ -35,20 +35,26 @@ class Said(NamedTuple):
     is_aside: bool = False  # orgos's own words, as for a pass
 
 
+class Progress(NamedTuple):
+    """What the founder's last words wait for."""
+
+    words: str
+    run: str = ""  # the run that those speak of
+
+
 class Conversation(NamedTuple):
     role: Role
-    turns: list[Said]
+    turns: list[ShownTurn]
     thread_href: str  # where there are more turns than are shown
     unread: list[str]  # the ids of replies that also wait in the queue
     is_over: bool  # the next words start a new thread
-    progress: str  # what the last words wait for, or ""
-    run: str  # the run that `progress` speaks of
+    progress: Progress | None
     elsewhere: str  # the other machine that runs the role, or ""
 
 
-class Sitting(NamedTuple):
+class ShownMeeting(NamedTuple):
     meeting: Meeting
-    turns: list[Said]
+    turns: list[ShownTurn]
     progress: str
     can_be_held_here: bool
 
@@ -58,7 +64,7 @@ class _Values(TypedDict):
     running: set[str]
     meetings: list[Meeting]
     conversation: Conversation | None
-    sitting: Sitting | None
+    shown_meeting: ShownMeeting | None
     default_rounds: int
     max_rounds: int
 
@@ -71,7 +77,7 @@ def read_page(company: Company, here: Address) -> Page:
             running={run.role for run in tick.running(snap)},
             meetings=list({meeting.id: meeting for meeting in listed}.values()),
             conversation=_conversation(snap, snap.team.role(here["role"])) if here["role"] else None,
-            sitting=_sitting(snap, record.find(snap, here["meeting"])) if here["meeting"] else None,
+            shown_meeting=_shown_meeting(snap, here["meeting"]) if here["meeting"] else None,
             default_rounds=calling.DEFAULT_ROUNDS,
             max_rounds=calling.MAX_ROUNDS,
         )
@@ -85,23 +91,21 @@ def _conversation(snap: Snapshot, role: Role) -> Conversation:
     thread = inbox.thread(snap, first) if first else []
     shown = thread[-_TURNS_SHOWN:]
     unread = turns.unread_answers(snap, first) if first else []
-    progress, run = _progress(snap, role.id, thread)
     home = jobs.role_home(snap, role.id)
     return Conversation(
         role=role,
-        turns=[_signal_said(snap, signal) for signal in shown],
+        turns=[_turn_of_signal(snap, signal) for signal in shown],
         thread_href=link("/signals", id=thread[0].id) if len(thread) > len(shown) else "",
         unread=[reply.id for reply in unread if reply in shown],
         is_over=bool(thread) and not turns.current_thread(snap, role.id),
-        progress=progress,
-        run=run,
+        progress=_progress(snap, role.id, thread),
         # A role that names no machine answers on whichever it is spoken to.
         elsewhere=home if home and not machines.is_here(snap, home) else "",
     )
 
 
-def _signal_said(snap: Snapshot, signal: Signal) -> Said:
-    return Said(
+def _turn_of_signal(snap: Snapshot, signal: Signal) -> ShownTurn:
+    return ShownTurn(
         id=signal.id,
         speaker=signal.sender or "orgos",
         at=signal.created,
@@ -110,38 +114,47 @@ def _signal_said(snap: Snapshot, signal: Signal) -> Said:
     )
 
 
-def _progress(snap: Snapshot, role: str, thread: list[Signal]) -> tuple[str, str]:
-    """A sentence on the founder's last turn while it has no answer, and the run that it speaks of."""
+def _progress(snap: Snapshot, role: str, thread: list[Signal]) -> Progress | None:
+    """None once the founder's last words have an answer."""
     asked = next((signal for signal in reversed(thread) if signal.sender == FOUNDER), None)
     if asked is None or turns.answers_to(snap, asked):
-        return "", ""
+        return None
     if asked.state(snap.now) not in ("open", "scheduled"):
-        return f"Your last message is {asked.state(snap.now)}, with no answer.", ""
+        return Progress(f"Your last message is {asked.state(snap.now)}, with no answer.")
     started = snap.latest(RunStarted, {RunStarted.role: role})
     run = snap.ledger.get(runs.RUNS, started.run) if started else None
     run = tick.for_display(snap, run) if run else None
     if run and not run.outcome:
-        return f"{role} is working…", run.id
+        return Progress(f"{role} is working…", run=run.id)
     if run and run.started >= asked.created:
-        return f"{role} gave no answer: {endings.describe_ending(run)}. Your message stays open.", run.id
-    return f"It waits for the next run of {role}.", ""
+        return Progress(
+            f"{role} gave no answer: {endings.describe_ending(run)}. Your message stays open.", run=run.id
+        )
+    return Progress(f"It waits for the next run of {role}.")
 
 
-def _sitting(snap: Snapshot, meeting: Meeting) -> Sitting:
-    said = [_turn_said(turn) for turn in meeting.turns]
-    member = "" if meeting.ending else snap.team.find(order.next_turn(meeting).member) or ""
-    home = jobs.role_home(snap, member) if member in snap.team.roles else ""
-    return Sitting(
+def _shown_meeting(snap: Snapshot, name: str) -> ShownMeeting:
+    meeting = record.find(snap, name)
+    return ShownMeeting(
         meeting=meeting,
-        turns=said,
+        turns=[_turn_of_meeting(turn) for turn in meeting.turns],
         progress=showing.describe_progress(snap, meeting),
-        can_be_held_here=not meeting.speakers and machines.is_here(snap, home),
+        can_be_held_here=_can_be_held_here(snap, meeting),
     )
 
 
-def _turn_said(turn: Turn) -> Said:
+def _can_be_held_here(snap: Snapshot, meeting: Meeting) -> bool:
+    """Whether it waits for a turn that is this machine's to start."""
+    if meeting.ending or meeting.speakers:
+        return False
+    member = snap.team.find(order.next_turn(meeting).member) or ""
+    home = jobs.role_home(snap, member) if member in snap.team.roles else ""
+    return machines.is_here(snap, home)
+
+
+def _turn_of_meeting(turn: Turn) -> ShownTurn:
     is_aside = turn.kind != "said"
-    return Said(
+    return ShownTurn(
         id=turn.event,
         speaker=turn.role,
         at=turn.at,

@@ -6,7 +6,7 @@ from orgos.core.state.roles import FOUNDER
 from orgos.features.tasks import messages, moves
 from orgos.features.tasks.board import Board, Task
 from orgos.files.errors import OrgosError
-from orgos.web.actions.tasks import task_state
+from orgos.web import seen
 
 _TONES = {"ci_failed": "red", "qa_fail": "red", "ci_passed": "green", "qa_pass": "green", "done": "green"}
 
@@ -18,7 +18,7 @@ class Card(NamedTuple):
     blockers: list[str]
     is_given_up: bool
     tone: str  # red where it failed, green where it passed
-    state: object  # which its forms say that they have seen
+    seen: object
 
 
 class Move(NamedTuple):
@@ -45,7 +45,7 @@ def card(board: Board, task: Task) -> Card:
         blockers=blockers(board, task),
         is_given_up=task.attempts.dead and task.status not in board.workflow.closed,
         tone=_TONES.get(board.workflow.acts_as(task.status), ""),
-        state=task_state(task),
+        seen=seen.of_task(task),
     )
 
 

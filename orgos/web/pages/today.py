@@ -14,9 +14,7 @@ from orgos.core.state.roles import EVERYONE, FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.away import absence, wording
 from orgos.features.brakes import spend
-from orgos.web import warm_signals
-from orgos.web.actions.queue import item_state
-from orgos.web.actions.today import absence_state
+from orgos.web import seen, warm_signals
 from orgos.web.address import Address, Paged, link
 from orgos.web.pages import brief_lines, goal_charts
 from orgos.web.rendering import Frame, Page
@@ -32,9 +30,7 @@ class Button(NamedTuple):
     question: str  # asked before it acts, or ""
 
 
-class Entry(NamedTuple):
-    """An item of the queue."""
-
+class QueueEntry(NamedTuple):
     item: Item
     facts: str
     body: str
@@ -50,7 +46,7 @@ class Away(NamedTuple):
 
 
 class _Values(TypedDict):
-    listed: Paged[Entry]
+    listed: Paged[QueueEntry]
     waiting: int
     snoozed: int
     snoozed_signals: int  # those that `signal snooze` has put off, which are in no queue
@@ -79,7 +75,7 @@ def read_page(company: Company, here: Address) -> Page:
         pending = inbox.pending(snap)
         asleep = [signal for signal in pending if signal.state(snap.now) == "scheduled"]
         values = _Values(
-            listed=listed.map(lambda item: _entry(snap, frame, item)),
+            listed=listed.map(lambda item: _queue_entry(snap, frame, item)),
             waiting=len(waiting),
             snoozed=len(snoozed),
             snoozed_signals=sum(FOUNDER in signal.waiting for signal in asleep),
@@ -95,24 +91,26 @@ def read_page(company: Company, here: Address) -> Page:
             groups=_groups(snap, frame, outline, unfolded=here["unfold"]),
             since=since,
             away=Away(
-                status=wording.status_line(snap), deputy=absence.deputy(snap) or "", seen=absence_state(snap)
+                status=wording.status_line(snap),
+                deputy=absence.deputy(snap) or "",
+                seen=seen.of_absence(snap),
             ),
         )
         return Page("today.html", frame, values)
 
 
-def _entry(snap: Snapshot, frame: Frame, item: Item) -> Entry:
+def _queue_entry(snap: Snapshot, frame: Frame, item: Item) -> QueueEntry:
     signal = inbox.get(snap, item.id) if item.is_signal else None
     body = item.body
     if signal and not body:
         body = inbox.body(snap, signal)
-    return Entry(
+    return QueueEntry(
         item=item,
         facts=re.sub(_ANY_DOT, "", item.facts),
         body=body,
         href=link("/signals", id=signal.id) if signal else frame.file_link(item.path),
         buttons=[_button(item, choice) for choice in item.choices],
-        seen=item_state(snap, item),
+        seen=seen.of_item(snap, item),
     )
 
 
