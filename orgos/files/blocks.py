@@ -23,14 +23,16 @@ def put(text: str, name: str, content: str, path: str) -> str:
 
 
 def _find(text: str, name: str, path: str) -> slice | None:
-    marks = list(re.finditer(rf"(?m)^\ufeff?[ \t]*<!-- *(/?)orgos:{name} *-->[ \t]*(?:\r?\n|\Z)", text))
-    if not marks:
+    """Where the block's content lies in `text`. `path` is only for the error."""
+    markers = list(re.finditer(rf"(?m)^\ufeff?[ \t]*<!-- *(/?)orgos:{name} *-->[ \t]*(?:\r?\n|\Z)", text))
+    if not markers:
         return None
-    if [mark[1] for mark in marks] != ["", "/"]:
+    slashes = [marker[1] for marker in markers]
+    if slashes != ["", "/"]:
         raise OrgosError(
             f"needs one '<!-- orgos:{name} -->' and then one '<!-- /orgos:{name} -->'. Restore or remove the pair.",
             path,
-            text.count("\n", 0, marks[-1].start()) + 1,
+            text.count("\n", 0, markers[-1].start()) + 1,
         )
-    opening, closing = marks
+    opening, closing = markers
     return slice(opening.end(), closing.start())

@@ -58,7 +58,7 @@ class Cache:
     def copy_of(cls, path: Path) -> "Cache | None":
         """A private copy of what was last committed there, which needs no lock. None if there is nothing to use."""
         with suppress(sqlite3.DatabaseError):
-            copy = _committed(path)
+            copy = _copy_last_commit(path)
             cache = cls(None)
             cache.db.close()
             cache.db = copy
@@ -80,10 +80,12 @@ class Cache:
         return self._values[name]
 
     def put(self, name: str, value: object) -> None:
+        """It is stored at `close`. Put a value again after changing it in place, or the change is lost."""
         self._values[name] = value
         self._changed.add(name)
 
     def forget(self, prefix: str) -> None:
+        """Drop every value whose name starts so."""
         self._shelves.forget(self.db, prefix)
         self._values = {name: value for name, value in self._values.items() if not name.startswith(prefix)}
         self._changed &= set(self._values)
@@ -96,7 +98,7 @@ class Cache:
         self.close(save=False)
         self._path = None
         try:
-            self.db = _committed(path)
+            self.db = _copy_last_commit(path)
         except sqlite3.DatabaseError:
             self._open()
 
@@ -110,9 +112,8 @@ class Cache:
 
     def _open(self) -> None:
         self.db = sqlite3.connect(self._path or ":memory:", timeout=1, isolation_level=None)
-        self.db.execute(
-            "PRAGMA synchronous = NORMAL"
-        )  # a commit waits for the disk once less, and is still atomic
+        # A commit waits for the disk once less, and is still atomic.
+        self.db.execute("PRAGMA synchronous = NORMAL")
         # One transaction for the whole command: one that dies leaves the cache as it was.
         self.db.execute("BEGIN IMMEDIATE")
         version = _version()
@@ -145,12 +146,13 @@ def _version() -> int:
     return install_stamp() >> 1  # SQLite keeps it in 31 bits and a sign
 
 
-def _committed(path: Path) -> sqlite3.Connection:
-    """A copy of the file's last commit. With no name, SQLite keeps a large one in a temporary file."""
+def _copy_last_commit(path: Path) -> sqlite3.Connection:
+    """Raises DatabaseError where the file is missing, damaged or from another version."""
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=1)) as source:
         source.execute("BEGIN")  # the read below then holds off any commit until the copy is made
         if source.execute("PRAGMA user_version").fetchone()[0] != _version():
             raise sqlite3.DatabaseError("from another version")
+        # Unlike ":memory:", a database with no name spills into a temporary file once it is large.
         copy = sqlite3.connect("", isolation_level=None)
         source.backup(copy)
     copy.execute("BEGIN")

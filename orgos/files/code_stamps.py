@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
-_READER = Path(__file__).parent
-_PACKAGE = _READER.parent
+_FILES_FOLDER = Path(__file__).parent
+_PACKAGE = _FILES_FOLDER.parent
 
 
 @cache
@@ -20,21 +20,22 @@ def install_stamp() -> int:
     """Changes with Python, with any new install of orgos, and with any module of this folder."""
     status = (_PACKAGE / "__init__.py").stat()
     return _checksum(
-        sys.version, str(_PACKAGE), status.st_mtime_ns, status.st_ino, _folder_stamp(str(_READER))
+        sys.version, str(_PACKAGE), status.st_mtime_ns, status.st_ino, _folder_stamp(str(_FILES_FOLDER))
     )
 
 
 @cache
 def code_stamp(module: str) -> int:
     """Changes as `install_stamp` does, and with any module beside this one, or beside one that it imports."""
-    imported = {_home_of(value) for value in vars(sys.modules[module]).values()}
-    own = {name for name in imported if name.startswith(f"{_PACKAGE.name}.")}
-    folders = {(sys.modules[name].__file__ or "").rpartition(os.sep)[0] for name in (module, *own)}
+    imported = {_module_of(value) for value in vars(sys.modules[module]).values()}
+    from_orgos = {name for name in imported if name.startswith(f"{_PACKAGE.name}.")}
+    files = [sys.modules[name].__file__ or "" for name in (module, *from_orgos)]
+    folders = {file.rpartition(os.sep)[0] for file in files}
     return _checksum(install_stamp(), *map(_folder_stamp, sorted(folders)))
 
 
-def _home_of(value: object) -> str:
-    """The name of the module that defines a function or class, or that this is."""
+def _module_of(value: object) -> str:
+    """A module's own name, or the name of the module that defines a function or class."""
     return value.__name__ if isinstance(value, ModuleType) else str(getattr(value, "__module__", ""))
 
 

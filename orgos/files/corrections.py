@@ -9,13 +9,15 @@ from orgos.files.journal_rows import RowWriter
 from orgos.files.stored import Instant, MalformedError
 
 _VOID = "clock.void"  # what the index calls an event that no longer counts
-_NAMED = "event IN (SELECT event FROM shapes) AND at > :at AND id IN (SELECT value FROM json_each(:ids))"
-# Its other keys go, since one such as `sends` has its effect under any name.
+# The events that a correction lists, less those that it has changed already: they are no longer after `:at`.
+# The first test is always true, and lets SQLite use its index, which starts with the event's name.
+_LISTED = "event IN (SELECT event FROM shapes) AND at > :at AND id IN (SELECT value FROM json_each(:ids))"
+# A void event loses its other keys, since one such as `sends` has its effect under any name.
 _MAKE_VOID = f"""
     UPDATE OR REPLACE events SET
         at = :at, event = :void, subject = NULL, shape = :shape, family = :family,
         unwritten = json_object('id', id, 'n', n, 'at', :iso, 'event', :void, 'actor', 'orgos', 'was', event)
-    WHERE {_NAMED}
+    WHERE {_LISTED}
 """
 
 
@@ -37,5 +39,7 @@ def apply(db: sqlite3.Connection, rows: RowWriter, line: str, at: float) -> bool
     before = db.total_changes
     values = {"at": at, "iso": times.iso(at), "void": _VOID, "shape": void.shape, "family": void.number}
     db.execute(_MAKE_VOID, {**values, "ids": json.dumps(correction.void)})
-    db.execute(f"UPDATE events SET at = :at WHERE {_NAMED}", {**values, "ids": json.dumps(correction.redate)})
+    db.execute(
+        f"UPDATE events SET at = :at WHERE {_LISTED}", {**values, "ids": json.dumps(correction.redate)}
+    )
     return db.total_changes != before

@@ -24,7 +24,7 @@ class Document(NamedTuple, Generic[R]):
 
     record: R | None
     problems: tuple[Problem, ...] = ()
-    digest: str = ""
+    digest: str = ""  # of its text
     mtime: float = 0
     stamp: int | None = None  # changes whenever the file does; None while that is not sure
 
@@ -54,7 +54,7 @@ def parse(content: str, path: str, read: Callable[[Source], R]) -> Document[R]:
 
 
 class Documents:
-    """The one reader. `allowed` are the folders that a link may lead into."""
+    """The one reader. `allowed` gives the folders outside `root` that a link may lead into: the vaults."""
 
     def __init__(self, root: Path, cache: Cache, allowed: Callable[[], Sequence[Path]]) -> None:
         self.root = root
@@ -72,7 +72,8 @@ class Documents:
             return self._missing(path, record)
         if known and not status.st_size and time.time() - status.st_ctime < _SAVE_TIME:
             return known  # an editor empties a file just before it writes it
-        document = self._load(path, status, known, read or (lambda source: source.yaml(record)), text.MIB)
+        read = read or (lambda source: source.yaml(record))
+        document = self._load(path, status, known, read, text.MIB)
         if document is not known:
             self._keep(path, record, {path: document})
         return document
@@ -87,7 +88,10 @@ class Documents:
         skip: str = "",
         limit: int = text.MIB,
     ) -> dict[str, Document[R]]:
-        """Each Markdown file by path: its header as `record`, or through `read`. Other files carry a warning."""
+        """Each Markdown file by path: its header as `record`, or through `read`. Other files carry a warning.
+
+        `deep` takes in the folders below, `skip` names one entry to leave out, and `limit` is in bytes a file.
+        """
         known = self._cached(folder, record)
         read = read or (lambda source: source.header(record))
         documents = {}
@@ -118,6 +122,7 @@ class Documents:
         written = {path for path in self._written if path.rpartition("/")[0] == folder}
         self._written -= written
         listed = self._listed.get(folder)
+        # A file that was added or removed calls for a new listing. One that was edited is only read again.
         if listed is None or not all(path in listed and (self.root / path).exists() for path in written):
             listed = self.folder(folder, record, read, deep=False, skip=skip)
         elif written:
@@ -133,6 +138,7 @@ class Documents:
         self._written.update(paths)
 
     def forget_listings(self) -> None:
+        """Have the next `folder_once` look at every file again."""
         self._listed.clear()
 
     def text(self, path: str, limit: int = 16 * text.MIB) -> str:
@@ -153,12 +159,13 @@ class Documents:
             )
 
     def _cached(self, where: str, record: type[R]) -> dict[str, Document[R]]:
-        return self._cache.get(_shelf(where, record)) or {}
+        return self._cache.get(_shelf_name(where, record)) or {}
 
     def _keep(self, where: str, record: type[R], documents: dict[str, Document[R]]) -> None:
-        self._cache.put(_shelf(where, record), documents)
+        self._cache.put(_shelf_name(where, record), documents)
 
     def _missing(self, path: str, record: type[R]) -> Document[R]:
+        """The defaults, unless someone seems to have meant the file to be there."""
         misnamed = path.removesuffix(".yaml") + ".yml"
         if os.path.lexists(self.root / misnamed):
             return _refused(misnamed, f"is not read. Rename it to {path}.")
@@ -169,7 +176,7 @@ class Documents:
     def _refusal(self, path: str, entry: os.DirEntry[str]) -> Document[Any] | None:
         """Why this entry is not to be opened, if there is a reason."""
         if len(os.fsencode(entry.name)) > _NAME_LIMIT or re.search("[\x00-\x1f\ud800-\udfff]", path):
-            escaped = ascii(path)[1:-1]
+            escaped = ascii(path)[1:-1]  # without its quotes
             return _refused(escaped, "has a name that is too long, or is not plain UTF-8 text. Rename it.")
         if not path.lower().endswith(text.MARKDOWN):
             advice = "If it is meant to be, end its name in .md."
@@ -191,6 +198,7 @@ class Documents:
         read: Callable[[Source], R],
         limit: int,
     ) -> Document[R]:
+        """The file is read only if its stamp has changed since `old`, and parsed only if its text has."""
         stamp = _stamp(status)
         if old and old.stamp == stamp:
             return old
@@ -204,7 +212,7 @@ class Documents:
         return new._replace(mtime=status.st_mtime, stamp=None if is_fresh else stamp)
 
 
-def _shelf(where: str, record: type) -> str:
+def _shelf_name(where: str, record: type) -> str:
     """Several records may read one file, and each has a shelf of its own for each version of its code."""
     return f"files {record.__module__}.{record.__name__} {code_stamp(record.__module__)} {where}"
 

@@ -54,7 +54,7 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | Non
 
 
 def unknown(what: str, word: str, choices: Iterable[str]) -> str:
-    """Say that `word` is no `what`, with the nearest name and the first of the valid ones."""
+    """A message such as `unknown role 'cp'. Did you mean 'cpo'? Use one of: cpo, cto.`"""
     valid = sorted(set(choices))
     opening = f"unknown {what} '{word[:_WORD_LENGTH]}'."
     if not valid:

@@ -9,7 +9,7 @@ class Renamable:
     """Marks a field that has an actor's id. It is read, and queried, as the id that the actor has today."""
 
     def __init__(self, pattern: str = "") -> None:
-        self.pattern = pattern  # that finds the ids, where the field has more than an id
+        self.pattern = pattern  # finds the ids in a field that holds more, such as `role:cto`
 
 
 ActorId = Annotated[str, Renamable()]
@@ -33,7 +33,7 @@ class Event(Stored):
     in_run: str = ""  # the id of the run that caused it
     # The journal gives these three, so only an event that was read has them.
     id: str = ""
-    n: int = 0
+    n: int = 0  # its place in the journal's order: one more than the highest that its clone had seen
     at: float = 0
 
     def __init_subclass__(cls, name: str = "", carrying: str = "") -> None:

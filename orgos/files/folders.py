@@ -32,7 +32,8 @@ _COPY_MARK = r"""(?x)
     | -(DESKTOP|LAPTOP)-[A-Z0-9]{7,8} (?=\.|$)                          # OneDrive, with Windows' own name
     | _(BACKUP|BASE|LOCAL|REMOTE)_\d+ (?=\.|$)                          # git mergetool
 """
-_SIGNS_BESIDE_CAPITALS = ("_", "[", "TOP-")  # a mark that has capitals has one of these, or a "("
+# Each `_COPY_MARK` has a "(", the word "conflict", or one of these. "TOP-" is in DESKTOP- and LAPTOP-.
+_SIGNS_OF_COPY = ("_", "[", "TOP-")
 _HIDDEN = (".", "#")
 
 
@@ -43,7 +44,7 @@ def is_litter(name: str) -> bool:
 
 def original_of(name: str) -> str:
     """The name of the file of which this is a conflicted copy, or "" if it is none."""
-    if _is_plain(name):
+    if _is_plainly_users(name):
         return ""
     original = re.sub(_COPY_MARK, "", name)
     return "" if original == name else original
@@ -53,12 +54,12 @@ def is_users(name: str) -> bool:
     """Whether a file or folder of this name is somebody's own: not hidden, not litter and not a copy."""
     if name.startswith(_HIDDEN):
         return False
-    return _is_plain(name) or not (is_litter(name) or original_of(name))
+    return _is_plainly_users(name) or not (is_litter(name) or original_of(name))
 
 
 def is_readme(name: str) -> bool:
     """A README explains its folder, and is no item of it."""
-    return name[0] in "Rr" and name.partition(".")[0].lower() == "readme"
+    return name[0] in "Rr" and name.partition(".")[0].lower() == "readme"  # the first test is only for speed
 
 
 def listing(
@@ -66,7 +67,7 @@ def listing(
 ) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """The user's files in a folder with their paths, without READMEs and the entry named `skip`.
 
-    Each is good only until the next: it is stat-ed through the open folder, which spares a walk from the root.
+    Use each entry before asking for the next, since it can be stat-ed only while its folder is open.
     The `known` paths were listed before, so their names need no second look.
     """
     for entry in _entries(root / folder):
@@ -86,6 +87,7 @@ def stems(root: Path, folder: str, suffix: str, *, deep: bool = False) -> list[s
 
 
 def journal_machines(root: Path, folder: str) -> list[str]:
+    """The machines that have a folder in the journal's."""
     entries = _entries(root / folder)
     return [entry.name for entry in entries if not entry.name.startswith(_HIDDEN) and entry.is_dir()]
 
@@ -112,18 +114,19 @@ def strays(root: Path, folder: str, *, skip: str) -> Iterator[str]:
                 continue  # a folder that is closed to us is named by whatever needs to read it
 
 
-def _is_plain(name: str) -> bool:
-    """True of nearly every name, which spares an inbox of thousands the patterns."""
+def _is_plainly_users(name: str) -> bool:
+    """Whether neither `_LITTER` nor `_COPY_MARK` can match. Nearly every name passes, and is spared the patterns."""
     if name.islower():
         is_usual = name.endswith((".md", ".yaml", ".jsonl")) or "." not in name
     else:  # such as MISSION.md
-        is_usual = name.endswith(".md") and not any(sign in name for sign in _SIGNS_BESIDE_CAPITALS)
+        is_usual = name.endswith(".md") and not any(sign in name for sign in _SIGNS_OF_COPY)
     if not is_usual or name[0] == "~" or name[-1] == "~":
         return False
     return "___" not in name and "(" not in name and "conflict" not in name
 
 
 def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
+    """A missing folder has none. Listed by its descriptor, each entry is stat-ed without a walk from the root."""
     try:
         opened = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     except (FileNotFoundError, NotADirectoryError):

@@ -11,14 +11,15 @@ from orgos.files import header
 from orgos.files.errors import OrgosError
 from orgos.files.nodes import FREE_TEXT, NULLS, Node
 
-DEPTH = 20  # of nesting
+_MAX_DEPTH = 20  # of nesting
 _NODE_LIMIT = 200_000  # with every alias spelled out
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+# `key: value` and `- value`. Both have the same groups, so an item's `key` is empty. `lead` is indent and dashes.
 _PAIR = re.compile(
     r"(?P<lead> *(?:- +)*)(?P<key>[^\W_][\w./@ -]{0,80}?) ?(?P<colon>:(?=\s|$)|：|:)\s*(?P<value>.*)"
 )
 _ITEM = re.compile(r"(?P<lead> *(?:- +)+)(?P<key>)(?P<value>.*)")
-_TOO_DEEP = f"is nested more than {DEPTH} levels deep. Flatten it."
+_TOO_DEEP = f"is nested more than {_MAX_DEPTH} levels deep. Flatten it."
 _REMEDY = "Write one 'key: value' a line, indent alike, and put a value with special characters in quotes."
 
 
@@ -56,33 +57,28 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[str, int]:
 
 def _mend(lines: list[str]) -> list[str]:
     """Quote each value that YAML would reject or cut short. Line numbers do not change."""
-    at = 0
-    while at < len(lines):
-        entry = _match_entry(lines[at])
-        end = at + 1
+    start = 0
+    while start < len(lines):
+        entry = _match_entry(lines[start])
+        end = start + 1  # past the last line of this entry's value
         if entry:
             lead, key = entry.group("lead", "key")
             indent = len(lead) if key else len(lead) - 1
             while end < len(lines) and _continues(lines[end], indent):
                 end += 1
-            value = _mend_value(entry["value"], lines[at + 1 : end], is_prose=header.key(key) in FREE_TEXT)
+            is_prose = header.key(key) in FREE_TEXT
+            value = _mend_value(entry["value"], lines[start + 1 : end], is_prose=is_prose)
             mended = f"{lead}{key}: {value}" if key else lead + value
             mended_lines = mended.split("\n")
-            lines[at : at + len(mended_lines)] = mended_lines
-        at = end
+            lines[start : start + len(mended_lines)] = mended_lines
+        start = end
     return lines
 
 
 def _match_entry(line: str) -> re.Match[str] | None:
     """A `key: value` or `- value` whose value starts on this line."""
     pair = _PAIR.fullmatch(line.rstrip())
-    if (
-        pair
-        and pair["lead"]
-        and pair["colon"] == ":"
-        and pair["value"]
-        and pair.end("colon") == pair.start("value")
-    ):
+    if pair and pair["lead"] and _lacks_space_after_colon(pair):
         pair = None  # an indented `a:b` is a value, such as a URL
     entry = pair or _ITEM.fullmatch(line.rstrip())
     if not entry or not entry["value"]:
@@ -91,13 +87,17 @@ def _match_entry(line: str) -> re.Match[str] | None:
     return None if is_comment_or_anchor else entry
 
 
+def _lacks_space_after_colon(pair: re.Match[str]) -> bool:
+    return pair["colon"] == ":" and bool(pair["value"]) and pair.end("colon") == pair.start("value")
+
+
 def _continues(line: str, indent: int) -> bool:
     """Whether the line belongs to the value above it, being indented further or closing its bracket."""
     return not line[: indent + 1].strip() or line.lstrip()[:1] in "]}"
 
 
 def _mend_value(first: str, more: list[str], *, is_prose: bool) -> str:
-    """The value as valid YAML, on as many lines as it replaces."""
+    """The value as valid YAML, on as many lines as it replaces. `more` are its lines after the first."""
     whole = "\n".join([first, *more])
     is_block_or_null = re.fullmatch(r"[|>][-+\d]*(\s+#.*)?|~|null", first)
     if is_block_or_null or (first[0] in "\"'" and _parses(whole)):
@@ -106,12 +106,15 @@ def _mend_value(first: str, more: list[str], *, is_prose: bool) -> str:
         return _quote_prose(first, more)
     if first[0] in "[{":
         is_wiki_link = re.match(r"\[\[[^\[\],]*\]\]", first)
-        if not is_wiki_link and (valid := next(filter(_parses, (whole, _quote_flow(whole))), None)):
-            return valid
+        candidates = () if is_wiki_link else (whole, _quote_flow(whole))
+        for candidate in candidates:
+            if _parses(candidate):
+                return candidate
     elif _reads_as_meant(first):
         return first
     uncommented = re.sub(r"\s#.*", "", first).rstrip()
-    return header.scalar(re.sub(r"^[“‘](.*)[”’]$", r"\1", uncommented))
+    without_curly_quotes = re.sub(r"^[“‘](.*)[”’]$", r"\1", uncommented)
+    return header.scalar(without_curly_quotes)
 
 
 def _quote_prose(first: str, more: list[str]) -> str:
@@ -142,13 +145,18 @@ def _quote_flow(flow: str) -> str:
 
 
 def _parses(value: str) -> bool:
-    if re.match(rf"(?:[\[{{]\s*){{{DEPTH}}}", value):
-        return True  # the builder refuses it by name
+    """Whether PyYAML takes it as a value. One that is nested too deeply passes, for `_Builder` to refuse."""
+    opens_too_many_brackets = re.match(rf"(?:[\[{{]\s*){{{_MAX_DEPTH}}}", value)
+    if opens_too_many_brackets:
+        return True
     depth = 0
     try:
         for event in yaml.parse(f"k: {value}", _LOADER):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > DEPTH:
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
+            if depth > _MAX_DEPTH:
                 break
     except yaml.YAMLError:
         return False
@@ -167,14 +175,14 @@ class _Builder:
         self.size = 0  # in nodes, so far
 
     def documents(self) -> list[Node]:
-        nodes = [self.node(event, 0) for event in self.events if isinstance(event, yaml.NodeEvent)]
+        nodes = [self.node(event, depth=0) for event in self.events if isinstance(event, yaml.NodeEvent)]
         return [node for node in nodes if node.text != ""]
 
     def node(self, event: Any, depth: int) -> Node:
         line = self.first_line + event.start_mark.line
         size_before = self.size
         self.size += 1
-        if depth > DEPTH:
+        if depth > _MAX_DEPTH:
             raise OrgosError(_TOO_DEEP, self.path, line)
         if isinstance(event, yaml.AliasEvent):
             return self.alias(str(event.anchor), line)
@@ -217,7 +225,9 @@ class _Builder:
                 merged += value.pairs or []
             else:
                 pairs.append((name.text, value))
-        return pairs + [pair for pair in merged if pair[0] not in dict(pairs)]
+        # What `<<: *anchor` brings in gives way to the mapping's own keys.
+        own = dict(pairs)
+        return pairs + [(key, value) for key, value in merged if key not in own]
 
     def until_end(self) -> Iterator[Any]:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):

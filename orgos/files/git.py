@@ -17,6 +17,7 @@ LEAST_VERSION = (2, 31)  # the first with `rev-parse --path-format`
 UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 # A git hook that calls orgos has these set, and they would redirect every command.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
+# No prompt for a password, no lock on the index for a mere `git status`, and messages in English.
 _OWN_VARIABLES = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
 
 
@@ -41,8 +42,9 @@ def raw(
                 os.killpg(child.pid, signal.SIGTERM)
             raise GitError(f"git {verb} did not finish in {TIMEOUT} s.") from None
     if child.returncode not in ok:
-        # A URL may hold a token before its @.
-        complaint = re.sub(r"(?m)^hint:.*|(?<=://)[^/\s]*@", "", (err or out).decode(errors="replace"))
+        said = (err or out).decode(errors="replace")
+        # Without git's hints, and without what a URL has before its @, which may be a token.
+        complaint = re.sub(r"(?m)^hint:.*|(?<=://)[^/\s]*@", "", said)
         # Only now is the version asked for, so that a git which works costs no second process.
         too_old = "" if verb == "version" else why_too_old()
         raise GitError(f"git {verb}: {text.one_line(complaint, limit=400)} {too_old}".strip())
@@ -62,7 +64,7 @@ def why_too_old() -> str:
 
 
 def git(folder: Path, *words: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
-    """The same with text, in which bytes that are not UTF-8 survive the round trip."""
+    """As `raw`, with text, in which bytes that are not UTF-8 survive the round trip."""
     return os.fsdecode(raw(folder, *words, stdin=os.fsencode(stdin), env=env))
 
 

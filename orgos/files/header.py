@@ -19,6 +19,8 @@ _FENCE = r"-{3,}|[—–]-?"  # editors turn --- into a dash
 
 
 class Parts(NamedTuple):
+    """A Markdown file, split. A heading that stood above the header opens the body."""
+
     header: str
     line: int  # of the header's first line in the file
     body: str
@@ -40,7 +42,8 @@ def key(written: str) -> str:
 def split(text: str, path: str, mail_keys: Collection[str] = (), *, keys: Collection[str] = ()) -> Parts:
     """Header and body. With `mail_keys`, unfenced lines such as `To: cmo` count as a header too.
 
-    Below a heading `---` may be a rule. Given either kind of keys, it opens a header only if that has one of them.
+    Below a heading, `---` may be only a horizontal rule. There it opens a header if a `key:` follows, and if the
+    block has one of `mail_keys` or `keys`, where any are given. Both are spelled as `key` gives them.
     """
     lead = re.match(_LEAD, text)
     assert lead
@@ -74,9 +77,10 @@ def fields_below(text: str, body: str) -> list[Field]:
     for line in body.split("\n", _OPENING_LINES)[:_OPENING_LINES]:
         if line.startswith("```"):
             break
-        if (field := _as_field(0, line)) and field.value:
-            # Counted from the end, since the header may have the same line.
-            fields.append(field._replace(line=text.count("\n", 0, text.rfind(line)) + 1))
+        if (field := _as_field(number=0, line=line)) and field.value:
+            # Sought from the end, since the header may have the same line.
+            number = text.count("\n", 0, text.rfind(line)) + 1
+            fields.append(field._replace(line=number))
     return fields
 
 
@@ -114,14 +118,14 @@ def _split_mail(text: str, keys: Collection[str], first_line: int) -> Parts | No
     lines = text.split("\n")
     is_bold = "**" in lines[0]
     header: list[str] = []  # as YAML, line for line
-    end = 0
+    end = 0  # how many of those lines lead up to the last known key
     for line in lines[:_MAIL_LINES]:
         field = re.fullmatch(_MAIL_FIELD, line)
         if field:
             if _is_known(field[1], keys):
                 end = len(header) + 1
             elif header and not header[-1]:
-                break
+                break  # an unknown key after a blank line is the body's
             value = field[2].strip().removesuffix("\\")  # Markdown's line break
             header.append(f"{field[1]}: {value}")
         elif line.strip() or (end and not is_bold):
@@ -130,7 +134,8 @@ def _split_mail(text: str, keys: Collection[str], first_line: int) -> Parts | No
             header.append("")
     if not end:
         return None
-    body = re.sub(r"\A\s*-{3,}\n", "", "\n".join(lines[end:]))
+    below = "\n".join(lines[end:])
+    body = re.sub(r"\A\s*-{3,}\n", "", below)  # without a rule that only closes the header
     return Parts(header="\n".join(header[:end]), line=first_line, body=body)
 
 
@@ -143,7 +148,7 @@ def render(fields: Mapping[str, object], body: str) -> str:
 
 
 def scalar(value: object, *, listed: bool = False) -> str:
-    """A value as YAML on one line, quoted only where it must be."""
+    """A value as YAML on one line, quoted only where it must be. `listed` is for an item between [ ]."""
     if isinstance(value, list | tuple):
         return "[" + ", ".join(scalar(item, listed=True) for item in value) + "]"
     if isinstance(value, bool):

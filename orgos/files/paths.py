@@ -15,7 +15,7 @@ def exists(path: Path) -> bool:
 
 
 def holds(folder: Path, path: str) -> bool:
-    """`exists(folder / path)` in a third of the time, for the guards that a command asks again and again."""
+    """`exists(folder / path)` in a third of the time. It is for `Feature.applies`, which is asked again and again."""
     return os.access(f"{folder}/{path}", os.F_OK)
 
 

@@ -39,17 +39,21 @@ R = TypeVar("R")
 _WHOLE_FILE = "this"  # stands for a key's name where the value is the file itself
 _SHORT_KEY = 4  # letters, in which one slip makes a larger difference
 _QUOTED_LENGTH = 40  # of a value in a message
-_ANY_CHARACTER = "any character"
+_ANY_CHARACTER = "any character"  # marks a key whose text may have a NUL
 _LARGEST_NUMBER = 1e15
 _WANTED = {bool: "yes or no", int: "a whole number, 0 or more", float: "a number, 0 or more, like 2.5"}
 
 
 class Spelled(NamedTuple):
+    """Marks a key whose value is read by a function of its own."""
+
     convert: Callable[[Any], Any]
     shaped: bool = False  # `convert` also takes lists and mappings, as plain values
 
 
 class Also:
+    """Marks a key that may be written under these names too."""
+
     def __init__(self, *names: str) -> None:
         self.names = names
 
@@ -91,7 +95,7 @@ class Source:
         self.problems: list[Problem] = []
 
     def header(self, record: type[R], *, mail: bool = False) -> R:
-        """Read a Markdown file's header, and set `body`."""
+        """Read a Markdown file's header, and set `body`. With `mail`, the header needs no --- around it."""
         keys = spellings(cast(Any, record))
         parts = header.split(self.text, self.path, mail_keys=keys if mail else (), keys=keys)
         self.body = parts.body
@@ -110,20 +114,24 @@ class Source:
         return result
 
     def _read(self, hint: Any, node: "Node", name: str) -> Any:
+        """The node as the type that `hint` annotates. `name` is its key, with which an error opens."""
         hint, marks = unwrap(hint)
+        spelled = _spelled(marks)
         try:
             if _ANY_CHARACTER not in marks:
-                _refuse_nul(node, deep=hint is Any or _spelled(marks) is not None)
-            if spelled := _spelled(marks):
+                _refuse_nul(node, deep=hint is Any or spelled is not None)
+            if spelled:
                 return spelled.convert(node.plain() if spelled.shaped else _text(node))
             if hint is Any:
                 return node.plain()
-            if hasattr(hint, "_fields"):
+            if _is_record(hint):
                 return self._record(hint, node)
             if get_origin(hint) is dict:
-                return self._entries(get_args(hint)[1], node)
+                _, entry_hint = get_args(hint)
+                return self._entries(entry_hint, node)
             if get_origin(hint) is tuple:
-                return tuple(self._read(get_args(hint)[0], item, name) for item in _list_items(node))
+                item_hint = get_args(hint)[0]
+                return tuple(self._read(item_hint, item, name) for item in _list_items(node))
             return _scalar(hint, _text(node))
         except ValueError as error:
             self.report("error", str(error) if name == _WHOLE_FILE else f"{name}: {error}", node.line)
@@ -134,7 +142,7 @@ class Source:
         known = spellings(record)
         values: dict[str, object] = {}
         lines = {"": node.line}
-        sound = True
+        is_valid = True
         for name, value in _pairs(node):
             field = known.get(header.key(name))
             if field is None:
@@ -145,14 +153,14 @@ class Source:
             try:
                 read = self._read(record.__annotations__[field], value, name)
             except InvalidError:
-                sound = False
+                is_valid = False
                 continue
             if values.setdefault(field, read) != read:
                 message = f"'{name}' is given twice with different values (also on line {lines[field]})."
                 self.report("error", f"{message} Keep one; write several as a list: [a, b].", value.line)
-                sound = False
+                is_valid = False
             lines.setdefault(field, value.line)
-        if not sound:
+        if not is_valid:
             raise InvalidError
         if "lines" in record._fields:
             values["lines"] = lines
@@ -163,10 +171,12 @@ class Source:
         known = spellings(record)
         cutoff = 0.8 if len(name) > _SHORT_KEY else 0.75
         if near := nearest(header.key(name), known, cutoff):
-            meant = known[near] if header.key(known[near]) == near else near
+            field = known[near]
+            # `near` has lost its underscores, which the field's own name still has.
+            meant = field if header.key(field) == near else near
             self.report("warning", f"'{name}' is ignored. Did you mean '{meant}'?", value.line)
-        elif home := _home_of(value, record):
-            self.report("warning", f"'{name}' is ignored. Indent it under '{home}:'.", value.line)
+        elif parent := _likely_parent(value, record):
+            self.report("warning", f"'{name}' is ignored. Indent it under '{parent}:'.", value.line)
 
     def _entries(self, hint: Any, node: "Node") -> dict[str, object]:
         entries: dict[str, object] = {}
@@ -178,7 +188,8 @@ class Source:
                     raise InvalidError
                 entries[name] = read
             except InvalidError:
-                if type(None) not in get_args(hint):
+                may_be_none = type(None) in get_args(hint)
+                if not may_be_none:
                     raise
                 entries[name] = None
         return entries
@@ -208,17 +219,23 @@ def _spelled(marks: tuple[object, ...]) -> Spelled | None:
     return next((mark for mark in marks if isinstance(mark, Spelled)), None)
 
 
-def _home_of(stray: "Node", record: Any) -> str | None:
-    """The field of named entries that this mapping looks like one of, such as a job beside `jobs`."""
+def _likely_parent(stray: "Node", record: Any) -> str | None:
+    """The key under which this mapping seems to belong, as `jobs` for a job that was not indented."""
     if not stray.pairs:
         return None
     first_keys = [header.key(name) for name, _ in stray.pairs[:2]]
     for field, hint in record.__annotations__.items():
-        entries = unwrap(hint)[0]
-        entry = unwrap(get_args(entries)[1])[0] if get_origin(entries) is dict else None
-        if hasattr(entry, "_fields") and all(key in spellings(entry) for key in first_keys):
+        field_type, _ = unwrap(hint)
+        if get_origin(field_type) is not dict:
+            continue
+        entry_type, _ = unwrap(get_args(field_type)[1])
+        if _is_record(entry_type) and all(key in spellings(entry_type) for key in first_keys):
             return str(field)
     return None
+
+
+def _is_record(hint: Any) -> bool:
+    return hasattr(hint, "_fields")
 
 
 def _build(record: Any, values: dict[str, object]) -> Any:
@@ -250,8 +267,10 @@ def _pairs(node: "Node") -> "list[tuple[str, Node]]":
 
 
 def _list_items(node: "Node") -> "list[Node]":
+    if node.items is not None:
+        return [item for item in node.items if item.text != ""]
     if node.text is None:
-        return [node] if node.items is None else [item for item in node.items if item.text != ""]
+        return [node]  # one mapping stands for a list of one
     return [node._replace(text=part.strip()) for part in re.split("[,;，、]", node.text) if part.strip()]
 
 
@@ -274,14 +293,14 @@ def _scalar(hint: Any, text: str) -> Any:
         return text.casefold()
     try:
         number = re.sub(r"^\$|,(?=\d{3}(\D|$))", "", text)  # as in $1,200
-        return _adapter(hint).validate_python(number)
+        return _validator(hint).validate_python(number)
     except ValueError:
         wanted = _WANTED.get(hint, _WANTED[float])
         raise ValueError(f"'{text[:_QUOTED_LENGTH]}' cannot be used. Write {wanted}.") from None
 
 
 @cache
-def _adapter(hint: Any) -> Any:
+def _validator(hint: Any) -> Any:
     from pydantic import Field, TypeAdapter
 
     return TypeAdapter(hint if hint is bool else Annotated[hint, Field(ge=0, le=_LARGEST_NUMBER)])

@@ -18,7 +18,7 @@ class Renames:
     def __init__(self, cache: Cache, current_name: Callable[[str], str]) -> None:
         self._cache = cache
         self.current_name = current_name
-        self.is_checked = False
+        self.is_checked = False  # set it back after a rename, and `check` looks again
         self._fields: dict[type[Event], list[tuple[str, str]]] = {}
 
     def check(self) -> None:
@@ -45,7 +45,7 @@ class Renames:
                 values[field] = tuple(_renamed(item, pattern, self.read_as) for item in value)
 
     def for_query(self, value: str | float | None, pattern: str) -> str | float | None:
-        """The same for one value of a line, as SQLite gives it."""
+        """Today's names in one value of a line. Queries call it as the SQL function `renamed`."""
         return _renamed(value, pattern, self.current_name) if isinstance(value, str) else value
 
     def read_as(self, stored: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeGuard
 
 _LARGE = 200  # entries
 _CHANGES_SHARE = 0.05  # of a large dict, past which it is stored whole again
-_ABSENT = object()
+_ABSENT = object()  # stands for an entry that the whole lacks, since None may be a value
 
 
 class _Whole(NamedTuple):
@@ -26,6 +26,7 @@ _last_loaded: dict[str, _Whole] = {}  # by shelf
 
 
 def _record(kind: type[tuple[object, ...]], fields: tuple[object, ...]) -> tuple[object, ...]:
+    """Only its name is used: a pickle cannot name `tuple.__new__`, so `_RecordUnpickler` puts that in its place."""
     return tuple.__new__(kind, fields)
 
 
@@ -33,7 +34,9 @@ class _RecordPickler(pickle.Pickler):
     """Stores each NamedTuple as a call of `_record`."""
 
     def reducer_override(self, obj: object) -> Any:
-        return (_record, (type(obj), tuple(obj))) if isinstance(obj, tuple) else NotImplemented
+        if isinstance(obj, tuple):  # pickle never asks this of a plain tuple
+            return _record, (type(obj), tuple(obj))
+        return NotImplemented
 
 
 class _RecordUnpickler(pickle.Unpickler):
@@ -72,7 +75,7 @@ class Shelves:
                 return
         crc = _write(db, name, value)
         if _is_large(value):
-            _write(db, _changes_shelf(name), [[], {}])
+            _write(db, _changes_shelf(name), [[], {}])  # none removed, and none changed
             _last_loaded[name] = _Whole(crc=crc, entries=dict(value))
 
     def forget(self, db: sqlite3.Connection, prefix: str) -> None:

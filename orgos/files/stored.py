@@ -50,6 +50,8 @@ class MalformedError(OrgosError, ValueError):
 
 
 class Key(NamedTuple):
+    """Marks a field that is stored under another key than its name."""
+
     name: str
 
 
@@ -58,7 +60,7 @@ class Codec(NamedTuple):
 
     load: Callable[[Any], object]
     dump: Callable[[Any], object]
-    plain: type | None = None  # a value of just this type needs no `load`
+    plain: type | None = None  # for speed: a value of exactly this type is taken as it is, without `load`
 
 
 Instant = Annotated[float, Codec(load=times.from_iso, dump=times.iso)]
@@ -87,6 +89,8 @@ class Field:
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
 class Stored:
+    """The base of such records. Its own dictionary holds just the fields that were given."""
+
     __hash__ = None  # type: ignore[assignment]  # a field may be a mapping
     _fields: ClassVar[Mapping[str, Field]] = {}
 
@@ -183,7 +187,8 @@ def _codec(annotation: Any) -> Codec:
     if issubclass(hint, Stored):
         return Codec(load=hint.load, dump=hint.dump)
     # JSON does not tell 1.0 from 1.
-    return _instance_of((int, float) if hint is float else hint)._replace(plain=hint)
+    accepted = (int, float) if hint is float else hint
+    return _instance_of(accepted)._replace(plain=hint)
 
 
 def _unchanged(value: object) -> object:

@@ -7,7 +7,8 @@ from orgos.files.nodes import FREE_TEXT, NULLS, Node
 
 __all__ = ["Node", "parse"]
 
-# Far less than YAML allows, so that there is no doubt what it makes of them. A test holds the two together.
+# These allow far less than YAML does, so that there is no doubt what YAML makes of such a line.
+# A test checks that `parse_plain` and PyYAML agree.
 _WORD = r"\w[\w.@/+-]*"
 _WORDS = r"\w(?:[\w.,;@/+()?!'’$%&=-]|[ :](?=\w))*"
 _PLAIN_LINE = rf"([a-z][a-z_]{{0,40}}): (?:({_WORDS})|\[({_WORD}(?:, {_WORD})*)\])"
@@ -34,5 +35,6 @@ def parse_plain(text: str, first_line: int) -> Node | None:
         if is_prose_in_brackets or any(word in NULLS for word in (key, words, *items)):
             return None
         nodes = [Node(number, item) for item in items]
-        pairs.append((key, Node(number, words) if words else Node(number, items=nodes)))
+        value = Node(number, words) if words else Node(number, items=nodes)
+        pairs.append((key, value))
     return Node(first_line, pairs=pairs)

@@ -13,6 +13,8 @@ MARKDOWN = (".md", ".markdown")
 _MISSING = "is missing, or is not a file."
 _SLUG_SOURCE = 200  # characters that are looked at
 _CHARACTERS_PER_TOKEN = 4
+_DIGEST_LENGTH = 16  # hex digits. Digests are journalled, so it never changes.
+_LOOK_AHEAD = 8  # times its limit: how much of a text `one_line` looks at, which allows for runs of spaces
 # Colour codes, control characters, and the marks that turn text right to left.
 _CONTROL = "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
@@ -62,7 +64,7 @@ def unescape_conflicts(text: str) -> str:
 def digest(text: str) -> str:
     import hashlib  # here, since it loads OpenSSL, which a command that only reads seldom needs
 
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:_DIGEST_LENGTH]
 
 
 def slug(text: str, limit: int = 32) -> str:
@@ -78,8 +80,9 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 100) -> str:
+    """Printable, with single spaces, and cut to `limit` characters with an ellipsis."""
     # Only so much is looked at as could fill the line, since the text may be megabytes long.
-    line = printable(" ".join(text[: limit * 8].split()))
+    line = printable(" ".join(text[: limit * _LOOK_AHEAD].split()))
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
@@ -91,7 +94,10 @@ def is_cut(text: str, limit: int) -> bool:
 def inline(text: str, limit: int = 100) -> str:
     """One line for a Markdown page, in which no HTML, link or image is live."""
     line = one_line(text, limit)
-    return re.sub(r"(\\*)(<|(?<=\])\()", r"\1\1\\\2", line) if "<" in line or "](" in line else line
+    if "<" not in line and "](" not in line:
+        return line
+    # Each < and each ( after a ] gets a backslash. Any that stood before it are doubled, so as not to undo that.
+    return re.sub(r"(\\*)(<|(?<=\])\()", r"\1\1\\\2", line)
 
 
 def sentence(text: str) -> str:
@@ -111,6 +117,7 @@ def between_commas(typed: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def count(number: int, noun: str) -> str:
+    """Such as `1 run` or `3 runs`."""
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 

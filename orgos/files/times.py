@@ -36,6 +36,7 @@ _WIDEST_OFFSET = timedelta(hours=14)
 _TIME_LENGTH = 200  # characters that are looked at
 _DURATION_PART = r"(\d{1,9}(?:\.\d{1,9})?)\s*([^\W\d]+)(?:\s*(?:,|and\b))*\s*"  # a count and its unit
 _ISO_DURATION = r"(?i)P([\d.]+[WD])*(T([\d.]+[HMS])+)?"
+# At the end of a time: `Z`, `UTC`, `+08:00` or `(GMT-5)`.
 _OFFSET = r"(?i)(?<=[\dm]) ?\(?(z|utc|gmt)? ?(?:([+-])(\d\d?):?([0-5]\d)?)?\)?$"
 _EXAMPLE = "Write it like 2026-04-05 or 2026-04-05 09:00."
 
@@ -53,13 +54,13 @@ class When(NamedTuple):
         return anchor + self.seconds if self.kind == "duration" else self.seconds
 
     def end(self, zone: tzinfo, anchor: float = 0) -> float:
-        """The same for a deadline, where a bare date means the end of that day."""
+        """As `start`, for a deadline, where a bare date means the end of that day."""
         if self.kind == "date":
             return When("wall", self.seconds + DAY).start(zone)
         return self.start(zone, anchor)
 
     def back(self, zone: tzinfo, now: float) -> float:
-        """The same for a `--since`, where a duration counts back from now."""
+        """As `start`, for a `--since`, where a duration counts back from now."""
         return now - self.seconds if self.kind == "duration" else self.start(zone)
 
 
@@ -85,9 +86,8 @@ def local_zone_name() -> str:
 
     import tzlocal
 
-    logging.getLogger("tzlocal").setLevel(
-        logging.ERROR
-    )  # or each command would tell of a stale /etc/timezone
+    # Otherwise each command would warn of a stale /etc/timezone.
+    logging.getLogger("tzlocal").setLevel(logging.ERROR)
     with suppress(ValueError, KeyError, OSError):
         return parse_zone(tzlocal.get_localzone_name() or "")
     return "UTC"
@@ -137,7 +137,8 @@ def parse_duration(text: str) -> float:
 
 
 def parse_time(text: str) -> When:
-    plain, zone = _split_zone(" ".join(unicodedata.normalize("NFKC", text[:_TIME_LENGTH]).split()), text)
+    normalised = " ".join(unicodedata.normalize("NFKC", text[:_TIME_LENGTH]).split())
+    plain, zone = _split_zone(normalised, text)
     if re.match(r"\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b", plain):
         raise ValueError(f"'{text}' could have the day or the month first. {_EXAMPLE}")
     try:
@@ -188,6 +189,7 @@ def _split_zone(plain: str, text: str) -> tuple[str, tzinfo | None]:
             if delta > _WIDEST_OFFSET:
                 raise ValueError(f"'{text}' has an offset that no place uses. Write one like +08:00.")
             return before, timezone(-delta if sign == "-" else delta)
+    # Such as CST or CEST, but no month or weekday that ends in a t.
     if short := re.search(r"(?i)[\dm] \(?((?!sept|oct|sat|august)[a-z]{1,3}t|msk)\)?$", plain):
         raise ValueError(
             f"'{short[1]}' in '{text}' is an abbreviation, and places share those. "
@@ -206,8 +208,10 @@ def _parse_naive(plain: str) -> tuple[datetime, bool]:
     plain = re.sub(r"^(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?: ?[日号]|T)?", r"\1-\2-\3 ", plain)
     plain = re.sub(r"(\d)[点时](?:(\d\d)分?)?", lambda hour: hour[1] + ":" + (hour[2] or "00"), plain)
     plain = re.sub(r"(上午|下午) ?(.+)", lambda half: half[2] + ("am" if half[1] == "上午" else "pm"), plain)
-    dated = re.match(r"\d{4}-\d\d?-\d\d? ", plain) or re.search("(?i)[a-z]{3}", plain)
-    if not dated or not re.search(r"\b\d{4}\b", plain) or re.search(r"\d\.\d\d(?!\d)", plain):
+    has_month = re.match(r"\d{4}-\d\d?-\d\d? ", plain) or re.search("(?i)[a-z]{3}", plain)
+    has_year = re.search(r"\b\d{4}\b", plain)
+    has_dotted_time = re.search(r"\d\.\d\d(?!\d)", plain)  # dateutil would misread 9.30
+    if not has_month or not has_year or has_dotted_time:
         raise ValueError(plain)
     # dateutil fills what is missing from its default, so two defaults show what was really given.
     defaults = (datetime.fromisoformat("2001-01-01T00:00"), datetime.fromisoformat("2002-03-03T01:00"))
@@ -218,6 +222,7 @@ def _parse_naive(plain: str) -> tuple[datetime, bool]:
 
 
 def _no_zone(name: str | None, offset: int | None) -> None:
+    """Refuse any zone that dateutil finds, since `_split_zone` has taken off all that can be trusted."""
     if name or offset is not None:
         raise ValueError(name)
 
@@ -240,7 +245,7 @@ def show(at: float, zone: tzinfo, form: str = "%a %d %b %H:%M") -> str:
 
 
 def span(seconds: float) -> str:
-    """A length of time, rounded down for a reader: 45m, 30h, 3d."""
+    """A length of time for a reader, in whole units: 45m, 30h, 3d."""
     seconds = max(seconds, 0)  # an age is negative where the clock has been set back
     if seconds < MINUTE:
         return f"{seconds:.0f}s"

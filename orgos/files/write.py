@@ -8,8 +8,8 @@ from pathlib import Path
 from orgos.files.errors import OrgosError
 
 _EDIT_ATTEMPTS = 5
-_NAME_BYTES = 6  # of chance, in a temporary file's name
-_never_created: list[Path] = []
+_NAME_BYTES = 6  # random ones, in a temporary file's name
+_never_created: list[Path] = []  # the folders of the `never_creating` blocks that are open
 
 
 def create(path: Path, text: str) -> bool:
@@ -29,7 +29,7 @@ def replace(path: Path, text: str) -> None:
 
 
 def replace_unsynced(path: Path, text: str) -> None:
-    """The same without waiting for the disk, for a file that may be stale or empty after a power cut."""
+    """As `replace`, without waiting for the disk, for a file that may be stale or empty after a power cut."""
     staged = _staging_name(path)
     with failing("write", path):
         make_folder(path.parent)
@@ -41,14 +41,14 @@ def replace_unsynced(path: Path, text: str) -> None:
 
 
 def replace_bytes(path: Path, content: bytes, mode: int) -> None:
-    """Overwrite any file. The caller has seen what it holds, and kept that."""
+    """Overwrite any file, even a person's. The caller must first have kept a copy of what it holds."""
     with _staged(path, content) as staged:
         staged.chmod(mode)
         staged.replace(path)
 
 
 def replace_with_link(path: Path, target: str) -> None:
-    """The same, with a symbolic link."""
+    """As `replace_bytes`, with a symbolic link."""
     with _staged(path, b"") as staged:
         staged.unlink()
         staged.symlink_to(target)
@@ -118,7 +118,7 @@ def move(source: Path, target: Path) -> bool:
 
 
 def make_folder(folder: Path) -> None:
-    """With the folders above it, unless one of those is under `never_creating`."""
+    """Make it and the folders above it. Raises OSError where that would bring back a `never_creating` root."""
     for root in list(_never_created):
         if folder.is_relative_to(root):
             root.stat()  # raises where it has gone
@@ -127,7 +127,7 @@ def make_folder(folder: Path) -> None:
 
 @contextmanager
 def never_creating(root: Path) -> Iterator[None]:
-    """Should this folder be moved meanwhile, every thread's writes below it fail, and do not make it anew."""
+    """For a process that lives long: should `root` be moved, writes below it fail, and do not make it anew."""
     _never_created.append(root)
     try:
         yield
