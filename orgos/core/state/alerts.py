@@ -12,8 +12,12 @@ from orgos.core.state.transaction import Transaction
 from orgos.files.ledger import SKEW, Topic
 from orgos.files.queries import Bookmark
 
-# A signal that expired, a failing job, a role whose runs outside any job fail, or a plain message.
-# A "line" is never raised: the brief works it out afresh each time, and only its dismissal is journalled.
+# The journal stores these words:
+#   expired   a signal that expired
+#   job       a job that fails
+#   role      a role whose runs outside any job fail
+#   flag      a plain message, as from `raise_alert`
+#   line      is never raised: the brief works it out afresh each time, and only its dismissal is journalled
 AlertKind = Literal["expired", "job", "role", "flag", "line"]
 
 REWOUND = (
@@ -28,6 +32,7 @@ class Alert(NamedTuple):
     at: float
     text: str = ""
     times: int = 1  # in a row; 0 once it is over
+    # Only the kinds `job` and `role` have these two.
     run: str = ""
     failure: str = ""  # of the last run that was tried; "" where all were blocked
 
@@ -64,7 +69,7 @@ def line_dismissal(snap: Snapshot, name: str) -> Bookmark | None:
 
 
 def is_line_dismissed(snap: Snapshot, name: str, *, since: float) -> bool:
-    """`since` is when the line's cause arose, since a dismissal covers no later one."""
+    """Whether it was dismissed after its cause arose, at `since`. A dismissal does not cover a later cause."""
     dismissal = line_dismissal(snap, name)
     return dismissal is not None and since <= dismissal.at <= snap.now + SKEW
 
@@ -79,6 +84,7 @@ def stored_key(kind: AlertKind, name: str) -> str:
 
 
 def name_in(key: str) -> str:
+    """`archive`, of `flag:archive`."""
     return key.partition(":")[2]
 
 

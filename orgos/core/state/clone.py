@@ -61,6 +61,7 @@ def prepare(root: Path) -> None:
 
 
 def gone(root: Path) -> OrgosError:
+    """The error to raise where the root has vanished under a process that is running."""
     return OrgosError(
         f"the company's folder {root} was moved, replaced or deleted, so orgos stops. "
         "Start it again where the company is now, and mend the path in its service or crontab."
@@ -68,7 +69,7 @@ def gone(root: Path) -> OrgosError:
 
 
 def name(root: Path) -> str:
-    """ORGOS_MACHINE, else a name tied to the folder's inode, so that a copy gets another."""
+    """This clone's machine: ORGOS_MACHINE, else a name tied to the folder's inode, so a copy gets another."""
     if chosen := os.environ.get("ORGOS_MACHINE"):
         return check_name(chosen, "ORGOS_MACHINE: ")
     if stored := _read_name(root, root / _NAME_FILE) or _read_name(root, _spare_name_file(root)):
@@ -111,6 +112,7 @@ def _read_name(root: Path, file: Path | None) -> str:
     """Empty unless the file was written for this very folder, and not copied with it."""
     with suppress(OrgosError):
         words = text.read(file.parent, file.name).split() if file else []
+        # The file has the name, and then the inode of the folder that it was written for.
         if words[1:] == [_inode(root)] and re.fullmatch(r"\w[\w.-]*", words[0]):
             return words[0]
     return ""
@@ -121,7 +123,7 @@ def _inode(root: Path) -> str:
 
 
 def _spare_name_file(root: Path) -> Path | None:
-    """One for each company, as a repository may hold several."""
+    """Where `keep_name` puts its copy, if there is a repository. One for each company, as that may hold several."""
     with suppress(OrgosError):
         if top := _worktree_top(root):
             git_folder = top / ".git" if (top / ".git").is_dir() else _linked_git_folder(top)

@@ -6,7 +6,10 @@ from orgos.core.state.snapshot import Snapshot
 
 
 class Cluster(Protocol):
-    """A company's machines, as one snapshot sees them. "" for a machine leaves the choice to the files."""
+    """A company's machines, as one snapshot sees them.
+
+    Where it gives "" for a machine, the one that the company's files name does the work.
+    """
 
     def primary(self) -> str:
         """The machine that keeps house."""
@@ -25,6 +28,8 @@ class Cluster(Protocol):
 
 
 class SingleMachine:
+    """The cluster of a company in which no feature supplies one: only the files say which machine does what."""
+
     def __init__(self, snap: Snapshot) -> None:
         self._snap = snap
 

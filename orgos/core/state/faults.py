@@ -9,13 +9,13 @@ from orgos.core.state.transaction import Transaction
 from orgos.files import text, times, write
 from orgos.files.errors import OrgosError
 
-LOG = "faults.log"
+_LOG = "faults.log"
 _MESSAGE_LENGTH = 160
 
 
 def messages(snap: Snapshot) -> dict[str, str]:
     """What to say of each feature that has failed in this snapshot, by the key of its alert."""
-    # A fault that recurs would be back at once. It is hidden only for a day, since its work is still not done.
+    # A dismissed fault that recurs would be back at once, so it is hidden: but only for a day, as work goes undone.
     yesterday = snap.now - times.DAY
     return {
         _key(fault): _message(fault)
@@ -42,7 +42,7 @@ def log(snap: Snapshot) -> None:
 
         lines = [line for error in bugs.values() for line in traceback.format_exception(error)]
         with suppress(OrgosError):  # the brief names the fault all the same
-            write.replace(snap.clone.own / LOG, "".join(lines))
+            write.replace(snap.clone.own / _LOG, "".join(lines))
 
 
 def _key(fault: Fault) -> str:
@@ -57,5 +57,5 @@ def _message(fault: Fault) -> str:
     opening = f"The {fault.feature} feature failed, and part of its work was not done"
     if _is_bug(fault):
         # An error's own words may quote a secret, and the journal is shared.
-        return f"{opening} ({type(fault.error).__name__}). The traceback is in .orgos/{LOG}."
+        return f"{opening} ({type(fault.error).__name__}). The traceback is in .orgos/{_LOG}."
     return f"{opening}: {text.one_line(str(fault.error), _MESSAGE_LENGTH)}"

@@ -40,9 +40,10 @@ class StateFeature(BaseFeature):
         """A signal is about to expire or be escalated: move out the times of those whose clock should stand still."""
 
     def take_back(self, tx: "Transaction", ahead: "Where") -> "Iterable[Event]":
-        """A clock that was far ahead is put right: those of its events `ahead` that came only of time passing.
+        """A clock that was far ahead is being put right, and `ahead` selects the events that it dated.
 
-        They become void. Record nothing here, and change files only through `clock.set_aside`.
+        Give those of this feature's that were recorded only because time seemed to pass: they become void.
+        Record nothing here, and change files only through `clock.set_aside`.
         """
         return ()
 

@@ -32,7 +32,10 @@ class Fault(NamedTuple):
 
 
 class Features:
-    """Each method takes `kind`, the part of `Feature` that the caller's layer declares, and asks in order."""
+    """The features of one snapshot, asked in their order.
+
+    `kind` is the base class of `Feature` that declares the method to be called, such as `StateFeature`.
+    """
 
     def __init__(self, root: Path, load: LoadFeatures) -> None:
         self._root = root

@@ -6,6 +6,7 @@ from orgos.core.state.snapshot import Snapshot
 
 
 def cluster(snap: Snapshot) -> Cluster:
+    """The company's machines, found once for each snapshot."""
     return snap.once(find_cluster)
 
 

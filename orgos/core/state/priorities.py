@@ -4,7 +4,7 @@ from orgos.files.errors import unknown
 from orgos.files.times import DAY, HOUR
 
 PRIORITIES = ("critical", "high", "normal", "low")
-RANK = {priority: rank for rank, priority in enumerate(PRIORITIES)}
+RANK = {priority: rank for rank, priority in enumerate(PRIORITIES)}  # the lower, the more urgent
 SLA = {"critical": 4 * HOUR, "high": DAY, "normal": 3 * DAY, "low": 7 * DAY}
 _OTHER_NAMES = {
     "urgent": "critical",

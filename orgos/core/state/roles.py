@@ -14,8 +14,9 @@ from orgos.files.records import Also, Duration, Spelled, Word
 FOLDER = "roles"
 FOUNDER = "founder"
 EVERYONE = "all"
-HOUSEKEEPER = "orgos"
-# Marks for the keys of any record in `file_keys`, which `orgos role rename` and `retire` then keep true.
+HOUSEKEEPER = "orgos"  # the actor and sender of what orgos does by itself
+# Annotate a key with one of these, in a record that `Feature.file_keys` lists, and `orgos role rename` and
+# `retire` rewrite its value.
 NAMES_ROLE = "names a role"  # or several, or their departments
 NAMES_DEPARTMENT = "names a department"  # in place of a key `role`
 NAMES_PATH = "names a path"
@@ -24,6 +25,7 @@ _NAME_LENGTH = 500  # characters that are searched for several names
 
 
 def is_needed_by_all(variable: str) -> bool:
+    """Whether every run needs this environment variable, which therefore cannot be one role's secret."""
     return variable in ("PATH", "HOME", "ORGOS_ROOT", "ORGOS_ROLE", "ORGOS_RUN")
 
 
@@ -38,6 +40,8 @@ def _parse_secret(written: str) -> str:
 
 
 class Header(NamedTuple):
+    """The core's keys of a role's file. A feature reads its own with `Snapshot.role_keys`."""
+
     name: str = ""
     title: str = ""
     department: Word = ""
@@ -48,7 +52,7 @@ class Header(NamedTuple):
     model: str = ""
     workdir: Annotated[str, NAMES_PATH] = ""
     machine: str = ""
-    wake: Annotated[str, Spelled(parse_wake)] = "critical"
+    wake: Annotated[str, Spelled(parse_wake)] = "critical"  # the lowest priority that wakes it
     timeout: Duration | None = None
     boot_tokens: int = 12_000
     secrets: Annotated[tuple[Annotated[str, Spelled(_parse_secret)], ...], Also("secret")] = ()
@@ -90,7 +94,8 @@ class Team:
             if role.department:
                 self.departments.setdefault(role.department, []).append(role.id)
         self._people = _people_by_name(self.roles.values())
-        self._departments = {normalised(name): name for name in self.departments}
+        self._departments_by_spelling = {normalised(name): name for name in self.departments}
+        # The answers of `follow` so far. Whoever is still here answers for themselves.
         self._followed = {name: name for name in (FOUNDER, *self.roles, *self.departments)}
 
     def person(self, name: str) -> str:
@@ -121,7 +126,9 @@ class Team:
 
     def current_id(self, stored: str) -> str:
         """The id of today for one in the journal. A renamed role has its earlier ids as aliases."""
-        return stored if stored == HOUSEKEEPER else self.find(stored) or stored
+        if stored == HOUSEKEEPER:
+            return stored
+        return self.find(stored) or stored
 
     def recipients(self, names: Iterable[str]) -> tuple[str, ...]:
         """Ids of roles and departments, or the founder, with `all` spelled out."""
@@ -134,20 +141,21 @@ class Team:
         return self._followed[share]
 
     def members(self, recipient: str) -> list[str]:
-        """The people behind a recipient."""
+        """A department's roles, or else the one role or founder that the recipient is."""
         return [recipient] if recipient in self.roles else self.departments.get(recipient, [recipient])
 
     def department(self, name: str) -> list[str]:
         """A department's roles, its lead first."""
-        if normalised(name) not in self._departments:
+        if normalised(name) not in self._departments_by_spelling:
             raise OrgosError(unknown("department", name, self.departments))
-        return list(self._lead_first[self._departments[normalised(name)]])
+        return list(self._lead_first[self._departments_by_spelling[normalised(name)]])
 
     @cached_property
     def _lead_first(self) -> dict[str, list[str]]:
         return {name: self._by_rank(members) for name, members in self.departments.items()}
 
     def _by_rank(self, members: list[str]) -> list[str]:
+        """First whoever has the fewest of them above, and among equals the most below."""
         chains = {member: self.chain(member) for member in members}
 
         def rank(member: str) -> tuple[int, int]:
@@ -187,7 +195,7 @@ class Team:
                     yield Problem(role.path, role.header.lines.get("aliases"), "warning", message)
 
     def _add(self, path: str, file: Document[Header]) -> None:
-        *folders, filename = path.split("/")[1:]
+        *folders, filename = path.removeprefix(f"{FOLDER}/").split("/")
         stem = filename.rpartition(".")[0]
         header = file.record or Header()
         twin = self.roles.get(self._ids_by_lower_case.get(stem.casefold(), ""))
@@ -216,11 +224,12 @@ class Team:
             return list(self.roles)
         if spelling in self._people:
             return [self.person(name)]
-        if spelling in self._departments:
-            return [self._departments[spelling]]
+        if spelling in self._departments_by_spelling:
+            return [self._departments_by_spelling[spelling]]
         # Several names with no comma between them: `@cpo @cto`, `cpo and cto`.
         parts = [part for part in re.split(r"[\s&+/]+", name[:_NAME_LENGTH]) if part not in ("", "and")]
-        if len(parts) > 1 and all(normalised(part) in self._people | self._departments for part in parts):
+        known = self._people | self._departments_by_spelling
+        if len(parts) > 1 and all(normalised(part) in known for part in parts):
             return list(self.recipients(parts))
         if heir := self._heir_of(name):
             return [heir]

@@ -35,6 +35,8 @@ _YEAR_SHOWN_BEYOND = 180 * times.DAY
 
 
 class Snapshot:
+    """The files (`docs`, `settings`, `team`), the journal (`journal`, `ledger`) and the time (`now`, `zone`)."""
+
     def __init__(self, clone: Clone, cache: Cache) -> None:
         self.clone = clone
         self.root = clone.root
@@ -49,12 +51,14 @@ class Snapshot:
         self.settings = self.settings_file.record or settings.Settings()
         self.zone = ZoneInfo(self.settings.timezone or times.local_zone_name())
         self.now = clone.clock(self.zone)
-        # That of the shell in which `command`'s results will be pasted. A run's is not its scheduler's.
+        # Of the shell into which `command`'s results will be pasted. For a run's boot, that is the run's own.
         self.shell_environment: Mapping[str, str] = os.environ
-        # Read ahead of the journal, which a writer may lengthen under a reader that has no lock.
+        # Read before the journal. Otherwise a reader with no lock might find here an event that a writer has added
+        # since, and take the journal for rewound.
         self._last_written = ""
         with suppress(OrgosError):
             self._last_written = text.read(clone.own, LAST_EVENT).strip()
+        # The results of `memo` and `once`, by the function that gave them.
         self._memo: dict[object, Any] = {}
         self._once: dict[object, Any] = {}
 
@@ -73,7 +77,7 @@ class Snapshot:
         return result
 
     def assume(self, work: Callable[["Snapshot"], T], result: T) -> None:
-        """Give `memo` or `once` a result from an earlier snapshot, which the caller knows to hold still."""
+        """Give `memo` or `once` a result from an earlier snapshot, which the caller knows to be still true."""
         self._memo[work] = result
         self._once[work] = result
 
@@ -122,7 +126,7 @@ class Snapshot:
         return events[0] if events else None
 
     def command(self, role: str, words: str, target: str = "", options: str = "") -> str:
-        """A command for `role` to paste, with `--root` and `--as` only if needed. Only `target` is quoted."""
+        """`orgos WORDS TARGET OPTIONS` for `role` to paste, with `--root` and `--as` only if they are needed."""
         if self._needs_root(role):
             options += f" --root {shlex.quote(str(self.root))}"
         if self.shell_environment.get("ORGOS_ROLE") != role:
@@ -158,7 +162,10 @@ class Snapshot:
 
 
 class Succession(BaseFeature):
-    """What a feature that retires roles inherits, beside `Feature`."""
+    """What a feature that retires roles inherits, beside `Feature`.
+
+    It is no part of `StateFeature`, whose module imports this one.
+    """
 
     def heir_of(self, snap: Snapshot, name: str) -> str | None:
         """The role that has, today, the work of the retired role of this name."""
@@ -168,6 +175,7 @@ class Succession(BaseFeature):
 def command(words: str, target: str = "", options: str = "") -> str:
     """A command to paste, in which `target` (an id, which a person may have chosen) stays one argument."""
     quoted = shlex.quote(target) if target else ""
-    # An id that starts with a dash would be taken for an option.
-    parts = (options, "--", quoted) if target.startswith("-") else (quoted, options)
-    return " ".join(part.strip() for part in ("orgos", words, *parts) if part.strip())
+    parts = ["orgos", words, quoted, options]
+    if target.startswith("-"):  # it would be taken for an option
+        parts = ["orgos", words, options, "--", quoted]
+    return " ".join(part.strip() for part in parts if part.strip())

@@ -1,4 +1,4 @@
-"""The one transaction: under the lock, check the actor, keep house, append, apply."""
+"""The one way to change a company: who acts, the events that they record, and the files that they write."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -16,7 +16,7 @@ from orgos.files.ledger import SKEW
 from orgos.files.queries import Where
 
 BOOT_HOURS = 12
-HOUSEKEEPER = roles.HOUSEKEEPER
+HOUSEKEEPER = roles.HOUSEKEEPER  # for those that import it beside `Transaction`
 
 
 class Transaction(Snapshot):
@@ -29,16 +29,17 @@ class Transaction(Snapshot):
     changes = 0  # how often it has recorded something that can change a decision
 
     def __init__(self, clone: Clone, cache: Cache, housekeeping: Callable[["Transaction"], None]) -> None:
+        """`housekeeping` is passed in, since it routes signals, which this layer may not import."""
         super().__init__(clone, cache)
         self._housekeeping = housekeeping
 
     def identify(self, identity: str | None) -> None:
         """Take the actor from `--as`. An agent that orgos started is held to its own role."""
-        fixed = os.environ.get("ORGOS_ROLE", "")
-        if name := identity or fixed:
+        own_role = os.environ.get("ORGOS_ROLE", "")
+        if name := identity or own_role:
             self.actor = self.team.person(name)
-        if fixed and self.actor != self.team.person(fixed):
-            raise OrgosError(f"this process acts as {fixed} (ORGOS_ROLE), and can take no other identity.")
+        if own_role and self.actor != self.team.person(own_role):
+            raise OrgosError(f"this process acts as {own_role} (ORGOS_ROLE), and can take no other identity.")
 
     def require_actor(self) -> None:
         """The founder, or a role that has booted lately."""
@@ -60,7 +61,7 @@ class Transaction(Snapshot):
             raise OrgosError(f"only the founder can {doing}.")
 
     def record(self, *events: Event) -> None:
-        """Journal what the actor does, with one sync."""
+        """Journal what the actor does. The events of one call reach the disk in one write."""
         self._append(events, actor=self.actor or HOUSEKEEPER)
 
     def record_housekeeping(self, events: Iterable[Event]) -> None:
@@ -86,16 +87,19 @@ class Transaction(Snapshot):
         return self.clone.machine
 
     def create(self, path: str, text: str) -> bool:
+        """False, with nothing changed, if the name is taken."""
         self._memo.clear()
         self.docs.note_write(path)
         return write.create(self.root / path, text)
 
     def move(self, source: str, target: str) -> bool:
+        """False, with nothing changed, if the new name is taken."""
         self._memo.clear()
         self.docs.note_write(source, target)
         return write.move(self.root / source, self.root / target)
 
     def edit(self, path: str, change: Callable[[str], str]) -> bool:
+        """False if `change` left the text as it was. It may be called again, as `write.edit` explains."""
         self._memo.clear()
         self.docs.confine(path)
         self.docs.note_write(path)
@@ -106,7 +110,7 @@ class Transaction(Snapshot):
         self._memo.clear()
         self._once.clear()
         self.docs.forget_listings()
-        vars(self).pop("team", None)
+        vars(self).pop("team", None)  # where `cached_property` keeps it
         self.actor = self.team.current_id(self.actor)
         self.journal.renames.is_checked = False
         self.changes += 1
