@@ -22,7 +22,8 @@ from orgos.files import documents, records, text, times
 from orgos.files.errors import OrgosError
 
 NOTE_LIMIT = 20_000  # characters
-_ID_BYTES = 3  # of chance, after the title
+_LEAST_REOPENED_SLA = times.HOUR  # a signal may have been due before it started, and would be late at once
+_ID_BYTES = 3  # random ones, after the title
 
 
 def send(tx: Transaction, draft: Draft) -> tuple[Signal, bool]:
@@ -32,10 +33,11 @@ def send(tx: Transaction, draft: Draft) -> tuple[Signal, bool]:
     if len(content.encode(errors="replace")) > text.MIB:
         raise OrgosError("the signal is over the limit of 1 MiB. Put the bulk in a file, and name that.")
     # Read back like any file, so that a sent signal is refused for just what a written one is.
-    header = documents.parse(content, "", signal_files.read).need().header
+    header = documents.parse(content, path="", read=signal_files.read).need().header
     if twin := inbox.with_key(tx, draft.key):
         return twin, False
-    if resolve.resolve_signal(tx, Signal(id=""), header, tx.now).state(tx.now) == "expired":
+    resolved = resolve.resolve_signal(tx, Signal(id=""), header, mtime=tx.now)
+    if resolved.state(tx.now) == "expired":
         than = f" than {draft.expires}" if draft.expires else ""
         raise OrgosError(f"it would arrive expired. Give a later expiry{than}.")
     stem = text.slug(header.title) or text.slug(draft.type) or "signal"
@@ -46,7 +48,7 @@ def send(tx: Transaction, draft: Draft) -> tuple[Signal, bool]:
 
 
 def done(tx: Transaction, name: str, note: str = "") -> Signal:
-    """Consume the actor's share. Doing so twice changes nothing."""
+    """Consume the actor's share. Doing so twice changes nothing. Here and below, `name` is for `inbox.find`."""
     signal = inbox.find(tx, name)
     if _has_consumed(tx, signal, note):
         return _after_housekeeping(tx, signal)
@@ -63,21 +65,22 @@ def done(tx: Transaction, name: str, note: str = "") -> Signal:
 def reply(tx: Transaction, name: str, message: str) -> tuple[Signal, Signal | None]:
     """Answer the other side of a signal's thread, and consume the signal if it waits on the actor.
 
-    The answer is None where nobody is there, or the chain has grown too long.
+    Gives the signal and the answer. That is None where nobody is on the other side, or it has too many hops.
     """
     signal = inbox.find(tx, name)
     if not message.strip():
         raise OrgosError("the reply is empty. Say something, or use: orgos signal done")
     to = threads.other_side(tx, tx.actor, signal)
-    shares = None if to and _adds_to_thread(tx, signal) else own_shares(tx, signal)
     if not to:
-        tx.record(SignalConsumed(signal=signal.id, shares=shares, note=checked_note(message)))
+        tx.record(SignalConsumed(signal=signal.id, shares=own_shares(tx, signal), note=checked_note(message)))
         return _after_housekeeping(tx, signal), None
+    shares = None if _adds_to_thread(tx, signal) else own_shares(tx, signal)
     if not shares and (earlier := _same_reply(tx, signal, message)):
         return signal, earlier
     event = reply_event(signal, tx.actor, to, message, shares)
     tx.record(event)
-    return _after_housekeeping(tx, signal), inbox.get(tx, event.sends[0].id)
+    signal = _after_housekeeping(tx, signal)  # which writes the answer
+    return signal, inbox.get(tx, event.sends[0].id)
 
 
 def nudge(tx: Transaction, name: str, message: str) -> tuple[str, ...]:
@@ -164,8 +167,11 @@ def reopen(tx: Transaction, name: str, note: str = "") -> Signal:
     """Open a closed or expired signal again for all its recipients, with its SLA and expiry counted from now."""
     signal = inbox.find(tx, name)
     _require_reopenable(tx, signal)
-    sla = max(signal.due - signal.start, times.HOUR)
-    expires = tx.now + max(signal.expires - signal.start, sla) if signal.expires else None
+    sla = max(signal.due - signal.start, _LEAST_REOPENED_SLA)
+    expires = None
+    if signal.expires:
+        lifetime = max(signal.expires - signal.start, sla)
+        expires = tx.now + lifetime
     again = signal._replace(
         path=path_to_return_to(tx, signal), start=tx.now, due=tx.now + sla, expires=expires
     )
@@ -175,7 +181,7 @@ def reopen(tx: Transaction, name: str, note: str = "") -> Signal:
 
 
 def own_shares(tx: Transaction, signal: Signal) -> tuple[str, ...]:
-    """The shares that a `Consuming` event of the actor's consumes. The founder may stand in for everyone."""
+    """The waiting shares that the actor may act on; raises if none. The founder may stand in for everyone."""
     state = signal.state(tx.now)
     if state == "withdrawn":
         raise OrgosError(f"{signal.id} is withdrawn already.")
@@ -261,10 +267,9 @@ def _has_consumed(tx: Transaction, signal: Signal, note: str) -> bool:
 def _require_reopenable(tx: Transaction, signal: Signal) -> None:
     if not signal.end:
         raise OrgosError(f"{signal.id} is not closed, so there is nothing to reopen.")
-    if not (inbox.shares(tx, tx.actor, signal.to) or tx.actor in (FOUNDER, tx.team.find(signal.sender))):
+    if tx.actor != FOUNDER and not threads.is_party(tx, tx.actor, signal):
         raise OrgosError(f"only its sender, a recipient or the founder can reopen {signal.id}.")
-    path = signal.path if signal.archived is None else signal.archived
-    if signal.end == "withdrawn" or not (tx.root / path).is_file():
+    if signal.end == "withdrawn" or not (tx.root / signal.current_path).is_file():
         raise OrgosError(
             f"the file of {signal.id} is gone. Put it back as {signal.path}, or send a new signal."
         )

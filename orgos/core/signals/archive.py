@@ -36,7 +36,7 @@ def _archive_closed(tx: Transaction, reconciled: Reconciliation) -> bool:
         except OrgosError as error:
             refusal = str(error)
             continue
-        del files[path]
+        del files[path]  # the snapshot's own listing, which must stay true
         moved = True
         if path not in reconciled.leftovers:
             events.append(SignalArchived(signal=signal.id, path=target))
@@ -48,6 +48,7 @@ def _archive_closed(tx: Transaction, reconciled: Reconciliation) -> bool:
 
 
 def _restore(tx: Transaction, signal: Signal) -> bool:
+    """Move a reopened signal's file back from the archive. True if it moved."""
     assert signal.archived
     try:
         content = text.read(tx.root, signal.archived)

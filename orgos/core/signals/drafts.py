@@ -6,12 +6,12 @@ from typing import NamedTuple, Protocol
 from orgos.files import header, text
 from orgos.files.errors import OrgosError
 
-MAX_HOPS = 8  # signals in one chain, after which it is taken for a loop
+MAX_HOPS = 8  # follow-ups and forwards in a row, after which they are taken for a loop
 _BODY_LIMIT = text.MIB - header.LIMIT  # bytes: its file has a header too
 
 
 class Cause(Protocol):
-    """The signal that a draft follows from."""
+    """The signal that a draft follows from. It stands for `lifecycle.Signal`, whose module imports this one."""
 
     @property
     def id(self) -> str: ...
@@ -22,7 +22,10 @@ class Cause(Protocol):
 
 
 class Draft(NamedTuple):
-    """Pass it to `actions.send`, or with a `cause` and `rule` as the `sends` of an event, to go exactly once."""
+    """There are two ways to send one. `actions.send` writes it at once, under a random id.
+
+    With a `cause` and a `rule` it can be among the `sends` of an event, and is then written exactly once.
+    """
 
     # The names of these fields are keys in users' journals: never rename one.
     type: str = "message"

@@ -16,15 +16,17 @@ from orgos.files.errors import OrgosError
 def write_owed(tx: Transaction) -> bool:
     """Write or skip each follow-up that is owed. True if anything changed."""
     changed = False
-    for key, (draft, promised_at) in sorted(tx.ledger.live(OWED).items()):
+    for signal_id, (draft, promised_at) in sorted(tx.ledger.live(OWED).items()):
         assert draft
         if not draft.to and not (resolve.type_rules(tx, draft.type) and tx.configured):
             continue  # its recipient is in a file that cannot be read
-        if skipped := _reason_to_skip(tx, key, draft):
+        if skipped := _reason_to_skip(tx, signal_id, draft):
             tx.record_housekeeping([skipped])
             changed = True
+            continue
         # Dated by its promise, it has the same text on every clone that writes it.
-        elif create_file(tx, key, render(tx, _addressed(tx, draft), promised_at)):
+        content = render(tx, _addressed(tx, draft), created=promised_at)
+        if create_file(tx, signal_id, content):
             changed = True
     return changed
 
@@ -61,11 +63,12 @@ def create_file(tx: Transaction, signal_id: str, content: str) -> bool:
     return True
 
 
-def _reason_to_skip(snap: Snapshot, key: str, draft: Draft) -> SignalSkipped | None:
+def _reason_to_skip(snap: Snapshot, signal_id: str, draft: Draft) -> SignalSkipped | None:
+    """It has too many hops, or a twin: a pending signal with its key, or any with its id."""
     if draft.hops > MAX_HOPS and draft.to != (FOUNDER,):
-        return SignalSkipped(signal=key, why="hops", cause=draft.cause, title=draft.title)
-    if twin := inbox.with_key(snap, draft.key) or snap.ledger.get(SIGNALS, key):
-        return SignalSkipped(signal=key, why="key", cause=draft.cause, title=draft.title, twin=twin.id)
+        return SignalSkipped(signal=signal_id, why="hops", cause=draft.cause, title=draft.title)
+    if twin := inbox.with_key(snap, draft.key) or snap.ledger.get(SIGNALS, signal_id):
+        return SignalSkipped(signal=signal_id, why="key", cause=draft.cause, title=draft.title, twin=twin.id)
     return None
 
 

@@ -101,6 +101,7 @@ def listing(snap: Snapshot, recipient: str | None = None, *, everything: bool = 
 
 
 def by_urgency(signals: Iterable[Signal]) -> list[Signal]:
+    """By priority, and then by when they are due."""
     normal = RANK["normal"]
     return sorted(signals, key=lambda signal: (RANK.get(signal.priority, normal), signal.due, signal.id))
 
@@ -139,9 +140,9 @@ def with_key(snap: Snapshot, key: str) -> Signal | None:
     return min(twins, key=lambda signal: (signal.met, signal.id), default=None)
 
 
-def get(snap: Snapshot, key: str) -> Signal | None:
+def get(snap: Snapshot, signal_id: str) -> Signal | None:
     """By its exact id, however long ago it ended."""
-    return snap.memo(Reconciliation).signals.get(key) or snap.ledger.get(SIGNALS, key)
+    return snap.memo(Reconciliation).signals.get(signal_id) or snap.ledger.get(SIGNALS, signal_id)
 
 
 def find(snap: Snapshot, name: str) -> Signal:
@@ -149,7 +150,8 @@ def find(snap: Snapshot, name: str) -> Signal:
     stem = name.removeprefix(f"{FOLDER}/").removesuffix(".md")
     path = f"{FOLDER}/{stem}.md"
     namesake = get(snap, stem)
-    if namesake and namesake.end != "renamed" and stem == name:
+    is_bare_id = stem == name
+    if namesake and namesake.end != "renamed" and is_bare_id:
         return namesake
     not_ended = [signal for signal in snap.memo(Reconciliation).signals.values() if not signal.end]
     if namesake:
@@ -168,7 +170,7 @@ def thread(snap: Snapshot, signal: Signal) -> list[Signal]:
     first = signal.thread or signal.id
     followers = snap.ledger.get(THREADS, first) or ()
     ids = dict.fromkeys((first, *followers, signal.id))
-    return [member for key in ids if (member := get(snap, key))]
+    return [turn for signal_id in ids if (turn := get(snap, signal_id))]
 
 
 def body(snap: Snapshot, signal: Signal) -> str:
@@ -180,7 +182,7 @@ def full_text(snap: Snapshot, signal: Signal) -> str:
     """For its recipient: the body, below any lines of the header that mean nothing to orgos, such as a link."""
     parts = _read_parts(snap, signal)
     known_keys = spellings(Header)
-    entries = re.split(r"\n(?=\w)", parts.header.strip())
+    entries = re.split(r"\n(?=\w)", parts.header.strip())  # each key with its indented lines
     others = [entry for entry in entries if _key_of(entry) not in known_keys]
     return "\n".join([*others, "", parts.body]).strip()
 
@@ -240,13 +242,16 @@ def _every_signal(snap: Snapshot) -> list[Signal]:
 
 
 def _shares_in_use(snap: Snapshot) -> set[str]:
-    addressings = {signal.to for signal in snap.memo(Reconciliation).signals.values()}
-    return {share for to in addressings for share in to}
+    # Thousands of signals have only a few lists of recipients between them.
+    distinct_lists = {signal.to for signal in snap.memo(Reconciliation).signals.values()}
+    return {share for to in distinct_lists for share in to}
 
 
 def _find_by_prefix(snap: Snapshot, name: str, prefix: str, open_ids: list[str]) -> Signal:
-    ids = [key for key in open_ids if key.startswith(prefix)] or snap.ledger.keys(SIGNALS, prefix)
-    candidates = [get(snap, key) for key in ids[:_MATCHES_SHOWN]] if prefix else []
+    ids = [signal_id for signal_id in open_ids if signal_id.startswith(prefix)]
+    if not ids:
+        ids = snap.ledger.keys(SIGNALS, prefix)
+    candidates = [get(snap, signal_id) for signal_id in ids[:_MATCHES_SHOWN]] if prefix else []
     matches = [signal for signal in candidates if signal and signal.end != "renamed"]
     if len(matches) == 1:
         return matches[0]
@@ -263,11 +268,12 @@ def _key_of(entry: str) -> str:
 
 
 def _read_parts(snap: Snapshot, signal: Signal) -> header.Parts:
-    path = signal.path if signal.archived is None else signal.archived
+    path = signal.current_path
     with suppress(OrgosError):
         if path and signal.end != "withdrawn":
             file = signal_files.by_path(snap).get(path)
-            vetted = file and file.record  # following its links again is slow
-            content = text.read(snap.root, path) if vetted else snap.docs.text(path, text.MIB)
+            # The folder's reader has checked where such a file's links lead, and doing so again is slow.
+            is_checked = file and file.record
+            content = text.read(snap.root, path) if is_checked else snap.docs.text(path, text.MIB)
             return header.split(content, path, spellings(Header))
     return header.Parts(header="", line=1, body="")

@@ -43,13 +43,16 @@ class Note(NamedTuple):
 
 
 class Signal(NamedTuple):
-    """Nothing here depends on the time. A *share* is an entry of `to`, as it was when the signal was met."""
+    """No field depends on the time. A *share* is an entry of `to`: a role, a department or the founder.
+
+    A share keeps the name that it had when the signal was met. `Team.follow` tells who answers for it today.
+    """
 
     id: str
     # From `path` to `consumed` these are its terms. Their names are keys in users' journals: never rename one.
     path: str = ""
-    digest: str = ""
-    marks: str = ""  # `signal_files.Marks`, joined by spaces; empty while its terms are provisional
+    digest: str = ""  # of its file's text
+    marks: str = ""  # see resolve.py. Empty while its terms rest on a file that cannot be read.
     type: str = "message"
     priority: str = "normal"
     title: str = ""
@@ -60,20 +63,20 @@ class Signal(NamedTuple):
     start: float = 0  # when its SLA starts to run
     due: float = 0
     expires: float | None = None
-    wake: bool = False
-    key: str = ""
-    cause: str = ""
-    thread: str = ""
-    hops: int = 0
+    wake: bool = False  # it wakes its roles whatever its priority
+    key: str = ""  # while it is pending, no other signal with this key is sent
+    cause: str = ""  # the id of what it follows from
+    thread: str = ""  # the id of the signal that began its thread; empty in that one
+    hops: int = 0  # follow-ups and forwards that led to it
     status: str = ""  # done or cancelled, typed by hand
     done_by: tuple[str, ...] = ()  # the shares that were consumed by hand, in its header
-    consumed: tuple[str, ...] = ()
+    consumed: tuple[str, ...] = ()  # and those that were consumed by a command
     # The rest follows from its other events.
     snoozed: tuple[tuple[str, float], ...] = ()  # each share, and when it comes back
     notes: tuple[Note, ...] = ()
     escalated: bool = False
-    end: End = ""  # once that is journalled
-    ended: float = 0
+    end: End = ""  # how it ended, once that is journalled. `state` knows sooner.
+    ended: float = 0  # and when
     archived: str | None = None  # its path in the archive; "" if the file was gone by then
     copies: tuple[str, ...] = ()  # digests of a follow-up as each clone wrote it
 
@@ -85,6 +88,11 @@ class Signal(NamedTuple):
         gone = self.consumed + self.done_by
         return _without(self.to, gone) if gone else self.to
 
+    @property
+    def current_path(self) -> str:
+        """Where its file lies, in the archive or not. Empty if the file was gone when it was to be archived."""
+        return self.path if self.archived is None else self.archived
+
     def awake(self, now: float) -> tuple[str, ...]:
         """The waiting shares that are not snoozed."""
         if not self.snoozed:
@@ -93,6 +101,7 @@ class Signal(NamedTuple):
         return tuple(share for share in self.waiting if comes_back.get(share, 0) <= now)
 
     def state(self, now: float) -> State:
+        """It is `scheduled` before its `not_before`, and while every waiting share is snoozed."""
         if self.end:
             return "done" if self.end == "cancelled" else self.end
         handled = self.status or self.consumed or self.done_by
@@ -132,7 +141,9 @@ _BLANK = Signal(id="")
 def changed_terms(old: Signal | None, new: Signal) -> dict[str, object]:
     """The fields of the `SignalTerms` event that turns `old` into `new`."""
     old = old or _BLANK
-    terms: dict[str, object] = {term: new[at] for term, at in _POSITIONS.items() if new[at] != old[at]}
+    terms: dict[str, object] = {
+        term: new[position] for term, position in _POSITIONS.items() if new[position] != old[position]
+    }
     if "expires" in terms and new.expires is None:
         terms["expires"] = NEVER  # None would be left out, and read as no change
     return terms
@@ -163,9 +174,10 @@ def fold(signal: Signal | None, event: SignalEvent | Consuming, key: str) -> Sig
 
 
 def _met(signal: Signal | None, event: SignalMet | SignalHandoff | SignalRenamed) -> Signal:
+    # Only a follow-up, which has a cause, is written by several clones.
     copies = (event.digest,) if event.cause and event.digest else ()
     if signal and signal.end != "renamed":
-        # Several clones may meet one file, and the first meeting stands.
+        # Several clones may meet one file, and the first to do so fixes its terms.
         return signal._replace(copies=signal.copies + copies)
     if not (event.to and event.path and event.due):
         raise ValueError(event.signal)  # the ledger reports the line as malformed
@@ -234,7 +246,10 @@ def _updated(signal: Signal, event: SignalEvent) -> Signal:
 
 
 def _with_terms(signal: Signal, event: SignalTerms) -> Signal:
-    """It runs for every signal when the cache is cold, so it goes by position."""
+    """The signal with the terms that the event stores.
+
+    It runs for every signal when the cache is cold, so it goes by position, which is quicker than `_replace`.
+    """
     fields: list[object] = list(signal)
     for name, value in vars(event).items():
         if name not in _POSITIONS:
@@ -294,7 +309,7 @@ SIGNALS: Topic[Signal, SignalEvent | Consuming] = Topic(
     ),
 )
 
-# The ids of the signals that followed from one, by its id. Few are ever asked for, so none is kept ready.
+# The ids of the signals that followed from one, by its id. Few are ever asked for, so none is kept live.
 THREADS: Topic[tuple[str, ...], SignalMet | SignalHandoff] = Topic(
     name="threads",
     events=(SignalMet, SignalHandoff),

@@ -9,7 +9,8 @@ from orgos.files.ledger import Topic
 
 _ExpiryEvent = SignalExpired | SignalReopened | SignalClosed | AlertsDismissed
 _ChainEvent = SignalSkipped | AlertsDismissed
-_FINAL = "settled"  # the text of an alert that stays over unless its signal is reopened
+# Stands as the text of an alert that was dismissed, or whose signal was closed. Only reopening that takes it off.
+_FINAL = "settled"
 
 
 def _signal_ids(event: _ExpiryEvent) -> list[str]:

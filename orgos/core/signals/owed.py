@@ -11,8 +11,8 @@ _OwedEvent = Sending | SignalMet | SignalHandoff | SignalSkipped
 
 
 class Owed(NamedTuple):
-    draft: Draft | None  # None once it has been met
-    at: float = 0
+    draft: Draft | None  # None once its file has been met, or it was skipped
+    promised_at: float = 0
 
 
 def _keys(event: _OwedEvent) -> Iterator[str]:
@@ -24,11 +24,13 @@ def _keys(event: _OwedEvent) -> Iterator[str]:
 
 def _fold(owed: Owed | None, event: _OwedEvent, key: str) -> Owed | None:
     if not isinstance(event, Sending):
-        return Owed(None)
+        return Owed(draft=None)
     draft = next(draft for draft in event.sends if draft.id == key)
-    return owed or Owed(draft, event.at)
+    # The same promise again, as from a second clone, changes nothing. So a follow-up is written only once.
+    return owed or Owed(draft=draft, promised_at=event.at)
 
 
+# By the id of the signal that each draft becomes.
 OWED: Topic[Owed, _OwedEvent] = Topic(
     name="owed",
     events=(Sending, SignalMet, SignalHandoff, SignalSkipped),

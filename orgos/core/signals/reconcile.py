@@ -33,7 +33,10 @@ class NewFile(NamedTuple):
 
 
 def known_new_files(snap: Snapshot) -> dict[str, NewFile]:
-    """None, unless a reader that stays running gives those of its last look, with `snap.assume`."""
+    """Empty, unless the dashboard puts the `new_files` of its last look in its place, with `snap.assume`.
+
+    That spares it resolving the same files for every page, until a writer journals them.
+    """
     return {}
 
 
@@ -44,7 +47,7 @@ class Reconciliation:
         self.signals = dict(snap.ledger.live(SIGNALS))  # as they are once `events` are journalled
         self.events: list[SignalEvent] = []  # yet to be journalled, so they have no `at`
         self.unreadable: dict[str, Problem] = {}  # files that are not delivered, by path
-        self.leftovers: dict[str, Signal] = {}  # a closed signal's file again, from a backup or a clone
+        self.leftovers: dict[str, Signal] = {}  # by path: a closed signal's file, back from a backup or clone
         self.new_files: dict[str, NewFile] = {}  # by path
         self._snap = snap
         self._unmatched = dict(signal_files.by_path(snap))  # the files that no known signal has claimed
@@ -76,8 +79,9 @@ class Reconciliation:
         if signal.end:
             self._match_closed(signal, file)
             return True
-        if signal.archived is not None and not (file and file.digest == signal.digest):
-            # It was reopened, and its file is on its way back.
+        is_in_place = file and file.digest == signal.digest
+        if signal.archived is not None and not is_in_place:
+            # It was reopened, and its file is yet to be moved back from the archive.
             return (self._snap.root / signal.archived).is_file()
         if file is None:
             return False
@@ -88,7 +92,7 @@ class Reconciliation:
         """Its file is yet to be archived, or was moved just before a crash, or is gone."""
         if self._is_in_archive(signal):
             self._add(SignalArchived(signal=signal.id, path=archive_path(signal)))
-        elif file and (file.digest == signal.digest or (file.record and file.record.header.status)):
+        elif file and (file.digest == signal.digest or _is_closed_by_hand(file)):
             del self._unmatched[signal.path]
         else:
             # Any other text under its name is a new signal.
@@ -101,6 +105,7 @@ class Reconciliation:
             return False
 
     def _edit(self, signal: Signal, file: Document[Written]) -> None:
+        """Note the terms that its file now gives, if they differ or the file has come back."""
         edited = self._resolve(signal, file)
         if edited is None:
             return
@@ -123,6 +128,7 @@ class Reconciliation:
                 self.unreadable[path] = file.error
 
     def _still_holds(self, known: NewFile, file: Document[Written]) -> bool:
+        """Whether an earlier look at this file can stand for another."""
         is_same_file = (known.file.digest, known.file.mtime) == (file.digest, file.mtime)
         return is_same_file and known.signal.id not in self.signals
 
@@ -132,17 +138,22 @@ class Reconciliation:
         self.new_files[known.signal.path] = known
 
     def _meet(self, path: str, file: Document[Written], renamed: Signal | None) -> None:
-        """`renamed` is the open signal whose file had the same text, and has vanished."""
+        """Take in a file that no live signal has claimed. Only in the last case is it a new signal.
+
+        `renamed` is the open signal whose file had the same text, and has vanished.
+        """
         namesakes, free_id = self._namesakes(path)
+        # The latest signal that lay at this very path.
         last = next((signal for signal in reversed(namesakes) if signal.path == path), None)
         if renamed:
             # Given its old name again, it takes its old id.
-            self._rename(renamed, last.id if last and last.end == "renamed" else free_id, path)
+            new_id = last.id if last and last.end == "renamed" else free_id
+            self._rename(renamed, new_id, path)
         elif last and last.end == "withdrawn" and _is_file_of(last, file):
             self._edit(last, file)
         elif last and file.digest in last.copies:
-            self.leftovers[path] = last
-        elif closed := self._restored(namesakes, file):
+            self.leftovers[path] = last  # another clone wrote the same follow-up
+        elif closed := self._closed_with_same_text(namesakes, file):
             self.leftovers[path] = closed
         elif new := self._resolve(Signal(id=free_id, path=path), file):
             team = self._snap.team
@@ -153,8 +164,8 @@ class Reconciliation:
             if not namesakes:  # or else its id depends on other files
                 self.new_files[path] = NewFile(file=file, event=self.events[-1], signal=self.signals[free_id])
 
-    def _restored(self, namesakes: list[Signal], file: Document[Written]) -> Signal | None:
-        """The closed signal that once had this very text. With no `created`, the same text may be sent anew."""
+    def _closed_with_same_text(self, namesakes: list[Signal], file: Document[Written]) -> Signal | None:
+        """The signal whose file this is, back from a backup. With no `created`, the text counts as sent anew."""
         if not namesakes or not file.need().header.created:
             return None
         for signal in namesakes:
@@ -198,17 +209,23 @@ class Reconciliation:
                 self.signals[key] = signal
 
 
+def _is_closed_by_hand(file: Document[Written]) -> bool:
+    return bool(file.record and file.record.header.status)
+
+
 def _is_file_of(signal: Signal, file: Document[Written]) -> bool:
+    """Whether a file under a withdrawn signal's name is that signal come back, and not a new one."""
     return signal.digest == file.digest or signal.title == file.need().header.title
 
 
 def archive_path(signal: Signal) -> str:
+    """Where its file goes once it is closed. The month is in UTC, so that every clone chooses the same."""
     month = times.show(signal.created, UTC, "%Y-%m")
     return f"{FOLDER}/archive/{month}/{signal.id}.md"
 
 
 def numbered(path: str) -> Iterator[str]:
-    """`path`, and then the names to try where it is taken."""
+    """The names to try until one is free: `a.md`, `a-2.md`, `a-3.md`, ..."""
     yield path
     stem = path.rpartition(".")[0]
     for number in count(start=2):

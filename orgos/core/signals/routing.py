@@ -32,6 +32,7 @@ def route_signals(tx: Transaction) -> None:
 
 def next_change(snap: Snapshot) -> float | None:
     """The next instant at which time alone changes a signal."""
+    # A signal is late only once its due time has passed, hence the one second.
     instants = (
         at
         for signal in inbox.pending(snap)
@@ -41,7 +42,10 @@ def next_change(snap: Snapshot) -> float | None:
 
 
 def _clocks_were_stopped(tx: Transaction, due: list[Event]) -> bool:
-    """Ask the features before time runs out on a signal, since they have not yet seen one that was met just now."""
+    """Before a signal expires or is escalated, let the features move its times out. True if any did.
+
+    Their own housekeeping comes after this, too late for a signal that was met just now.
+    """
     if not any(isinstance(event, SignalExpired | SignalEscalated) for event in due):
         return False
     before = tx.changes
@@ -90,6 +94,7 @@ def _escalating_types(snap: Snapshot) -> set[str]:
 
 def _closing(snap: Snapshot, signal: Signal, rules: Type) -> SignalClosed:
     cancelled = signal.status == "cancelled"
+    # Those whom a `status` typed by hand has cut off. A lone recipient has presumably typed it, and is not named.
     left_waiting = inbox.waiting_on(snap, signal._replace(status=""))
     return SignalClosed(
         signal=signal.id,

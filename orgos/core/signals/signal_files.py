@@ -2,7 +2,6 @@
 
 import json
 import re
-import zlib
 from typing import Annotated, Any, NamedTuple
 
 from orgos.core.state.priorities import PRIORITIES, parse_priority
@@ -19,7 +18,7 @@ FOLDER = "signals"
 TYPES = "protocols/signals.yaml"
 TITLE_LENGTH = 200
 _OPENING_LENGTH = 4000  # characters of the body in which a title is looked for
-_STRAY_KEY_REACH = 1000  # and those in which a misplaced `to` is
+_STRAY_KEY_REACH = 1000  # characters of the body in which a misplaced `to` is looked for
 _STATUSES = {
     "done": "done",
     "closed": "done",
@@ -28,6 +27,7 @@ _STATUSES = {
     "cancelled": "cancelled",
     "canceled": "cancelled",
 }
+# Those that change what becomes of a signal, and so get a warning where they stand below the header.
 _KEYS_ACTED_ON = ("type", "priority", "not_before", "sla", "expires", "status", "wake")
 _TIME_KEYS = ("created", "not_before", "sla", "expires")
 _KEYS_BLAMED_LATER = ("", "to", "done_by", "not_before")  # resolving a signal may need to name their lines
@@ -62,6 +62,8 @@ _Expires = Annotated[Expiry | None, Also("expiry", "expires_at", "ttl")]
 
 
 class Header(NamedTuple):
+    """The keys of a signal's file, as written. `resolve.py` makes terms of them."""
+
     type: Annotated[TypeName, Also("kind")] = "message"
     to: Recipients = ()
     cc: Annotated[tuple[str, ...], Also("bcc")] = ()  # read only to say that it is not delivered
@@ -85,14 +87,14 @@ class Header(NamedTuple):
 class Written(NamedTuple):
     """What is cached of a file. So that a large inbox stays cheap the body is not, and the header stays packed."""
 
-    packed: str
+    packed: str  # the header's keys that are not at their defaults, as JSON
     size: int  # of the body, in tokens
 
     @property
     def header(self) -> Header:
         fields = json.loads(self.packed)
         for name, value in fields.items():
-            if isinstance(value, list):
+            if isinstance(value, list):  # JSON has made a list of each tuple
                 fields[name] = times.When._make(value) if name in _TIME_KEYS else tuple(value)
         return Header(**fields)
 
@@ -121,25 +123,13 @@ class Types(NamedTuple):
         return next((rules for written, rules in self.types.items() if type_name(written) == name), Type())
 
 
-class Marks(NamedTuple):
-    """For each term of a signal, a checksum of the keys that it comes from. A term stands until its mark changes."""
-
-    # The journal stores these by position: never reorder them.
-    to: str
-    priority: str
-    created: str
-    start: str
-    due: str
-    expires: str
-    status: str
-
-
 def by_path(snap: Snapshot) -> dict[str, Document[Written]]:
     """The files in `signals/`. A transaction that adds or moves one keeps this up to date."""
     return snap.once(read_folder)
 
 
 def read_folder(snap: Snapshot) -> dict[str, Document[Written]]:
+    """Use `by_path`, which lists the folder once. This is public for `snap.assume`."""
     return snap.docs.folder(FOLDER, Written, read, deep=False, skip="archive")
 
 
@@ -148,7 +138,7 @@ def types(snap: Snapshot) -> Document[Types]:
 
 
 def declared_types(snap: Snapshot) -> dict[str, Type | None]:
-    """By name as written. None for an entry that cannot be read, and none at all for such a file."""
+    """By name as written. An entry that cannot be read is None. While the file cannot be, there are no entries."""
     written = types(snap).record
     return written.types if written else {}
 
@@ -158,6 +148,7 @@ def _read_types(snap: Snapshot) -> Document[Types]:
 
 
 def read(source: Source) -> Written:
+    """One signal's file, with a warning for each line that looks like a key and is not read as one."""
     if not source.text.strip():
         raise OrgosError("is empty. Write 'to: ROLE' and a message in it, or delete it.")
     header = source.header(Header, mail=True)
@@ -197,7 +188,7 @@ def _report_stray_keys(source: Source, header: Header) -> None:
 
 
 def _would_count(key: str, value: str) -> bool:
-    """`Status: all is well` is prose."""
+    """Whether the value would have an effect in the header. `Status: all is well` would not: it is prose."""
     try:
         return bool(convert(Header.__annotations__[key], value, key))
     except OrgosError:
@@ -213,35 +204,3 @@ def _pack(header: Header) -> str:
     defaults = Header._field_defaults
     written = {name: value for name, value in header._asdict().items() if value != defaults[name]}
     return json.dumps(written, separators=(",", ":"))
-
-
-def marks(header: Header) -> Marks:
-    # Where a key is absent, its term comes from the type, and so changes with it.
-    to = header.to or header.type
-    priority = header.priority or header.type
-    start = (header.created, header.not_before)
-    due = (start, header.sla or (header.type, priority))
-    expires = (start, header.expires or (header.type, due, to))
-    return Marks(
-        to=_mark(to),
-        priority=_mark(priority),
-        created=_mark(header.created),
-        start=_mark(start),
-        due=_mark(due),
-        expires=_mark(expires),
-        status=_mark((header.status, header.done_by)),
-    )
-
-
-def _mark(keys: object) -> str:
-    checksum = zlib.crc32(_spell(keys).encode(errors="replace"))
-    return f"{checksum & 0xFFFFFF:06x}"
-
-
-def _spell(keys: object) -> str:
-    """The same for the same keys in every version, since marks are journalled."""
-    if isinstance(keys, tuple):
-        return f"({' '.join(map(_spell, keys))})"
-    if isinstance(keys, int | float):
-        return f"{keys:.3f}"
-    return str(keys or "")

@@ -51,11 +51,11 @@ def _other_side_of_turn(snap: Snapshot, person: str, turn: Signal) -> tuple[str,
     if sender == person:
         recipients = dict.fromkeys(map(snap.team.follow, turn.to))
         return tuple(recipient for recipient in recipients if recipient != person)
-    author = sender or _whose_action(snap, turn)
+    author = sender or _prompted_by(snap, turn)
     return (author,) if author and author != person else ()
 
 
-def _whose_action(snap: Snapshot, signal: Signal) -> str | None:
+def _prompted_by(snap: Snapshot, signal: Signal) -> str | None:
     """Who made orgos send it, such as the role that moved a task."""
     if not signal.cause:
         return None

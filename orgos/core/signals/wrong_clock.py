@@ -20,18 +20,24 @@ from orgos.files.queries import Where
 
 
 def correct(tx: Transaction, ahead: Where) -> None:
-    """The one line that says so comes last, so that after a crash the next command starts over."""
-    of_time: list[Event] = [*tx.journal.select((SignalExpired, SignalEscalated, ClockJumped), ahead)]
-    of_time += tx.features.gather(StateFeature, lambda feature: feature.take_back(tx, ahead))
-    void = {event.id for cause in of_time for event in _with_its_signals(tx, cause)}
-    redate = [key for key in tx.journal.ids((), ahead) if key not in void]
+    """Void or redate each event that `ahead` selects.
+
+    The correction is journalled last, after any file is set aside, so that after a crash the next command starts over.
+    """
+    caused_by_time: list[Event] = [*tx.journal.select((SignalExpired, SignalEscalated, ClockJumped), ahead)]
+    caused_by_time += tx.features.gather(StateFeature, lambda feature: feature.take_back(tx, ahead))
+    void = {event.id for cause in caused_by_time for event in _take_back(tx, cause)}
+    redate = [event_id for event_id in tx.journal.ids((), ahead) if event_id not in void]
     began, _ = tx.journal.span(ahead)
     correction = ClockCorrected(wrong=began, void=tuple(sorted(void)), redate=tuple(redate))
     tx.record_housekeeping([correction, *_new_terms(tx, ahead, void)])
 
 
-def _with_its_signals(tx: Transaction, cause: Event) -> list[Event]:
-    """The event and those of the signals that it sent, whose files go. Nothing, where someone has acted on one."""
+def _take_back(tx: Transaction, cause: Event) -> list[Event]:
+    """Set aside the signals that an event sent, and give the events to void: this one, and all of theirs.
+
+    Where someone has acted on one of those signals, everything stands.
+    """
     drafts = cause.sends if isinstance(cause, Sending) else ()
     sent = [signal for draft in drafts if (signal := tx.ledger.get(SIGNALS, draft.id))]
     if any(signal.notes or signal.end for signal in sent):
@@ -50,12 +56,12 @@ def _new_terms(snap: Snapshot, ahead: Where, void: set[str]) -> Iterator[SignalE
         signal = snap.ledger.get(SIGNALS, met.signal)
         if met.id in void or not signal or signal.end or signal.archived:
             continue
-        error = max(signal.created - snap.now, 0)
+        ahead_by = max(signal.created - snap.now, 0)
         yield SignalEdited(
             signal=signal.id,
             met=snap.now,
-            created=times.to_millisecond(signal.created - error),
-            start=times.to_millisecond(signal.start - error),
-            due=times.to_millisecond(signal.due - error),
-            expires=times.to_millisecond(signal.expires - error) if signal.expires else None,
+            created=times.to_millisecond(signal.created - ahead_by),
+            start=times.to_millisecond(signal.start - ahead_by),
+            due=times.to_millisecond(signal.due - ahead_by),
+            expires=times.to_millisecond(signal.expires - ahead_by) if signal.expires else None,
         )
