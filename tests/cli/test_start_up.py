@@ -23,7 +23,7 @@ BOOT = """
     decisions.boot deliverables.requirements knowledge.memory
 """
 SEND = """
-    brakes.broken_files brakes.budgets brakes.events brakes.failures brakes.guard brakes.limits brakes.spend
+    brakes.broken_files brakes.budgets brakes.events brakes.failures brakes.vetoes brakes.limits brakes.spend
     brakes.state health.events health.heartbeat sync.cluster
 """
 BRIEF = """

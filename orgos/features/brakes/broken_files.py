@@ -29,16 +29,21 @@ def first_errors(snap: Snapshot) -> dict[str, Problem]:
         *(role.error for role in snap.team.roles.values() if role.error),
         *limits.problems(snap),
     ]
+    # Reversed, since the last entry for a path is the one that stays.
     return {problem.path: problem for problem in reversed(problems) if problem.severity == "error"}
 
 
 def veto(snap: Snapshot, request: Request) -> Veto | None:
-    """A company's slots wait for its file to be mended. A role's do not, since its colleagues' turns follow."""
+    """Stop a role whose file or budget cannot be read.
+
+    Where company.yaml is at fault, the run waits for it to be mended. Where the role's own file is, the run is
+    blocked, so that the roles after it in the slot get their turns.
+    """
     role = snap.team.roles.get(request.role)
     if not role:
         return None
-    has_budget = request.role in snap.memo(limits.by_role)
-    if has_budget and not role.error:
+    is_budget_readable = request.role in snap.memo(limits.by_role)
+    if is_budget_readable and not role.error:
         return None
     errors = snap.memo(first_errors)
     if settings.PATH in errors:

@@ -1,4 +1,4 @@
-"""Budgets: a run's share is reserved before its launch, so that runs at once cannot spend the same dollar."""
+"""Budgets: what a run may take is reserved before its launch, so that runs at once cannot spend the same dollar."""
 
 import math
 from calendar import monthrange
@@ -27,7 +27,7 @@ from orgos.features.brakes.state import (
 )
 from orgos.files import times
 
-OVERSPENT = "overspent-"  # with a role's id, the key of an alert
+OVERSPENT = "overspent-"  # followed by a role's id, it is an alert's name
 _ROUNDING = 1e-9  # sums of cents are not exact
 
 Caps = dict[Measure, float]
@@ -45,9 +45,14 @@ class _Budget(NamedTuple):
     needed: float  # by the role's average run
 
     def covers_a_run(self, taken: float) -> bool:
-        """An untouched budget always covers one, or a role with a dear past could never run again."""
+        """Whether an average run fits in what is left.
+
+        An untouched budget always covers one, or a role whose past runs were costly could never run again.
+        """
         left = self.limit - taken
-        return left > _ROUNDING and (left + _ROUNDING >= self.needed or not taken)
+        if left <= _ROUNDING:
+            return False
+        return not taken or left + _ROUNDING >= self.needed
 
     @property
     def is_spent(self) -> bool:
@@ -55,6 +60,7 @@ class _Budget(NamedTuple):
 
 
 def veto(snap: Snapshot, request: Request) -> Veto | None:
+    """A spent budget blocks the run. One that is only reserved makes it wait, since other runs may take less."""
     if brake := _brake_if_spent(snap, request.role):
         return Veto("blocked", brake.text)
     for budget in _budgets(snap, request.role):
@@ -100,7 +106,7 @@ def brake_blocked_role(tx: Transaction, request: Request) -> None:
 
 
 def report_overspending(tx: Transaction, run: Run) -> None:
-    """Show an overshoot now. A budget that is merely used up is told only when it stops a run."""
+    """Tell the founder at once of a limit that was exceeded. One that is merely used up is told when it stops a run."""
     own = tx.memo(limits.by_role).get(run.role, {})
     taken: dict[Measure, float | None] = {"tokens": run.tokens, "usd": run.cost_usd}
     for measure, amount in taken.items():
@@ -162,11 +168,12 @@ def _describe_use(budget: _Budget) -> str:
 
 
 def _budgets(snap: Snapshot, role: str) -> Iterator[_Budget]:
-    """Every limit that a run of this role counts against. None while its budget cannot be read."""
+    """Every limit that a run of this role counts against. There are none while its budget cannot be read."""
     own = snap.memo(limits.by_role).get(role)
     if own is None:
         return
     past = snap.ledger.live(ACCOUNTS).get(role, Account()).total()
+    # What its average run takes, but no more than one run may.
     needed = {
         measure: min(past.mean(measure) or 0, own.get(("run", "", measure), math.inf)) for measure in MEASURES
     }
@@ -221,12 +228,13 @@ def _reserved_for(snap: Snapshot, run: Run) -> Caps:
 
 
 def _stored_cap(amount: float) -> float | None:
+    """JSON has no infinity, so an unlimited cap is None."""
     return round(amount, ndigits=6) if amount < math.inf else None
 
 
 def _end_of(snap: Snapshot, period: Period) -> float:
     if period == "day":
-        return snap.midnight(1)
+        return snap.midnight(days=1)
     today = datetime.fromtimestamp(snap.now, snap.zone)
     _, days_in_month = monthrange(today.year, today.month)
-    return snap.midnight(days_in_month - today.day + 1)
+    return snap.midnight(days=days_in_month - today.day + 1)

@@ -65,7 +65,7 @@ class Brakes(Feature):
 
     @override
     def queue_items(self, snap: Snapshot) -> Iterable[Item]:
-        if not snap.journal.has_any("brake."):
+        if not snap.journal.has_any("brake."):  # a company that never had one is spared the import
             return ()
         from orgos.features.brakes import queue
 
@@ -87,9 +87,9 @@ class Brakes(Feature):
 
     @override
     def veto(self, snap: Snapshot, request: Request) -> Veto | None:
-        from orgos.features.brakes import guard
+        from orgos.features.brakes import vetoes
 
-        return guard.veto(snap, request)
+        return vetoes.veto(snap, request)
 
     @override
     def after_step(self, tx: Transaction) -> None:
@@ -110,7 +110,7 @@ class Brakes(Feature):
         return {
             **budgets.reserve(snap, request).dump(),
             **wakes.waking_signals(snap, request).dump(),
-            **loops.trace(snap, request).dump(),
+            **loops.lineage(snap, request).dump(),
         }
 
     @override
@@ -126,7 +126,7 @@ class Brakes(Feature):
 
         budgets.report_overspending(tx, run)
         wakes.record_if_unanswered(tx, run)
-        refusals.update_brakes(tx, run)
+        refusals.brake_or_lift(tx, run)
 
     @override
     def failure_signal_types(self, snap: Snapshot) -> Iterable[str]:

@@ -67,11 +67,11 @@ def _parse_budget(value: object, *, of_role: bool) -> Limits:
     """The words of the keys above a number say what it limits, so `day: {usd: 5}` is `usd_per_day: 5`."""
     limits: Limits = {}
     for keys, written in _leaves(value, ()):
-        where = ".".join(keys)
-        scope, period, measure = _parse_keys(where, written, of_role=of_role)
-        amount = _parse_amount(written, measure, where)
+        key_path = ".".join(keys)
+        scope, period, measure = _parse_keys(key_path, written, of_role=of_role)
+        amount = _parse_amount(written, measure, key_path)
         if limits.setdefault((scope, period, measure), amount) != amount:
-            raise ValueError(f"'{where}' is given twice with different values. Keep one.")
+            raise ValueError(f"'{key_path}' is given twice with different values. Keep one.")
     return limits
 
 
@@ -86,7 +86,8 @@ def _leaves(value: object, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, .
         yield keys, str(value).strip()
 
 
-def _parse_keys(where: str, written: str, *, of_role: bool) -> tuple[Scope, Period, Measure]:
+def _parse_keys(key_path: str, written: str, *, of_role: bool) -> tuple[Scope, Period, Measure]:
+    """What keys such as `role.day.usd` limit. `of_role` is for a role's own file, where `role` goes unsaid."""
     remedy = f"Write 'role:' or 'company:' under it, like {_EXAMPLE}."
     scope: Scope | None = None
     if of_role:
@@ -94,7 +95,7 @@ def _parse_keys(where: str, written: str, *, of_role: bool) -> tuple[Scope, Peri
         scope = "role"
     period: Period = ""
     measure: Measure | None = None
-    for spelling in re.findall(_WORD, where):
+    for spelling in re.findall(_WORD, key_path):
         word = spelling.casefold()
         if word not in _KNOWN_WORDS:
             raise ValueError(f"'{spelling[:40]}' is no part of a budget. {remedy}")
@@ -103,14 +104,14 @@ def _parse_keys(where: str, written: str, *, of_role: bool) -> tuple[Scope, Peri
         measure = _MEASURE_WORDS.get(word, measure)
     period_fits = not period if scope == "run" else bool(period)
     if not (scope and measure and period_fits) or (of_role and scope == "company"):
-        culprit = where or written
+        culprit = key_path or written
         raise ValueError(f"'{culprit}' does not say what it limits, and for how long. {remedy}")
     if scope == "run" and measure not in ("tokens", "usd"):
-        raise ValueError(f"'{where}': one run is limited in usd and tokens. For its time, set 'timeout'.")
+        raise ValueError(f"'{key_path}': one run is limited in usd and tokens. For its time, set 'timeout'.")
     return scope, period, measure
 
 
-def _parse_amount(written: str, measure: Measure, where: str) -> float:
+def _parse_amount(written: str, measure: Measure, key_path: str) -> float:
     plain = re.sub(_CURRENCY_OR_SEPARATOR, "", written.casefold())
     if plain in ("unlimited", "none"):
         return math.inf
@@ -122,7 +123,9 @@ def _parse_amount(written: str, measure: Measure, where: str) -> float:
         return float(number[1]) * multipliers[number[2]]
     if measure == "minutes" and re.match(r"\d.*[a-z]", plain):
         return times.parse_duration(plain) / times.MINUTE
-    raise ValueError(f"{where}: '{written[:40]}' is not an amount. Write a number such as 2.5, or unlimited.")
+    raise ValueError(
+        f"{key_path}: '{written[:40]}' is not an amount. Write a number such as 2.5, or unlimited."
+    )
 
 
 class CompanyKeys(NamedTuple):
@@ -138,7 +141,7 @@ class RoleKeys(NamedTuple):
 
 
 def by_role(snap: Snapshot) -> dict[str, Limits]:
-    """The limits that apply to each role, but for those whose budget cannot be read. Get it with `snap.memo`."""
+    """Each role's limits. A role whose budget cannot be read is left out. Get it with `snap.memo(by_role)`."""
     company = snap.config(CompanyKeys).record
     if not company:
         return {}

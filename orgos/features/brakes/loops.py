@@ -1,8 +1,9 @@
 """Roles that keep signalling each other.
 
 Each run notes its *chain*: the roles whose runs led to it, one signal after another. That finds a loop of any
-length and speed, even where every signal is a new one with no `cause`. A signal with no `from` counts as that of a
-run which was going when it appeared. The founder may have saved it, so it is held only once a loop is plain.
+length and speed, even where every signal is a new one with no `cause`. A signal with no `from` is put down to the
+runs that were going when it appeared. But the founder may have saved it, so a brake holds an urgent one back only if
+such a run was itself woken by the loop.
 """
 
 from collections.abc import Iterator
@@ -23,16 +24,16 @@ from orgos.features.brakes.state import Brake, active_brakes, apply_brake, find_
 from orgos.files import times
 from orgos.files.queries import Where
 
-MAX_ROUNDS = 5
+MAX_ROUNDS = 5  # times that one role comes up in a chain, after which that is a loop
 MAX_OWN_ROUNDS = 3  # for a role that sets itself off
 _LONGEST_CHAIN = 60  # roles that a run notes
 _UNSIGNED_TRACED = 10  # the newest signals with no sender that are traced for one run
-_REST = 23 * times.HOUR  # short of a day, so that a daily job is never just too early
+_REST = 23 * times.HOUR  # between runs of a role in a loop: short of a day, so a daily job is never too early
 
 _Chain = tuple[str, ...]
 
 
-def trace(snap: Snapshot, request: Request) -> Lineage:
+def lineage(snap: Snapshot, request: Request) -> Lineage:
     """The longest chain that leads to this run."""
     role = snap.team.roles.get(request.role)
     if not role:
@@ -72,12 +73,14 @@ def veto(snap: Snapshot, request: Request) -> Veto | None:
     if not is_plain_turn or not find_brake(snap, "loop", f"role:{request.role}"):
         return None
     brakes = [brake_holding(snap, signal, request.role) for signal in inbox.open_for(snap, request.role)]
-    if not (brakes and brakes[0] and all(brakes)):
+    has_only_held_signals = brakes and all(brakes)
+    if not has_only_held_signals:
         return None
     last_run = snap.latest(RunStarted, {RunStarted.role: request.role})
     has_rested = not last_run or snap.now - last_run.at >= _REST
     if has_rested or due.has_other_work(snap, request.role):
         return None
+    assert brakes[0]
     return Veto("blocked", brakes[0].text)
 
 
@@ -92,6 +95,7 @@ def _chains_to(snap: Snapshot, role: Role) -> Iterator[_Chain]:
     unsigned = [signal for signal in signals if not signal.sender]
     for signal in unsigned[-_UNSIGNED_TRACED:]:
         for run in _runs_going_when_met(snap, signal):
+            # A role's note to itself is a round only if it wakes the role.
             if run.role != role.id or forecast.wakes(snap, signal, role):
                 yield _chain_through(snap, run)
 
@@ -99,7 +103,7 @@ def _chains_to(snap: Snapshot, role: Role) -> Iterator[_Chain]:
 def _can_feed_loop(snap: Snapshot, signal: Signal, role: Role) -> bool:
     if signal.cause and signal.type != "reply":
         return False  # a rule's follow-up has limits of its own
-    # A signal that waited for tomorrow's slot is conversation.
+    # A signal that has waited long for a scheduled run is ordinary conversation.
     return snap.now - signal.met <= times.HOUR or forecast.wakes(snap, signal, role)
 
 
@@ -123,7 +127,7 @@ def _chain_of_sender(snap: Snapshot, sender: str, signal: Signal) -> _Chain:
 
 
 def _roles_in_loop(snap: Snapshot, run: Run) -> list[str]:
-    """The roles of the loop that this run is a late round of, if it is."""
+    """The roles that have gone round too often with this run. Empty if there is no loop."""
     chain = read_data(snap, run, Lineage).chain
     if chain[-MAX_OWN_ROUNDS:] == (run.role,) * MAX_OWN_ROUNDS:
         return [run.role]
@@ -147,19 +151,19 @@ def _possible_senders(snap: Snapshot, signal: Signal, recipient: str) -> list[st
 
 
 def _runs_going_when_met(snap: Snapshot, signal: Signal) -> list[Run]:
-    """The roles' runs that were going when this signal was met, but for those from before a loop was resumed."""
+    """The roles' runs that were going when this signal was met, less any from before a loop was resumed."""
     about_then = Where({SignalMet.signal: signal.id}, since=signal.met - 1, until=signal.met + 1)
-    meetings = snap.journal.select(SignalMet, about_then)
-    if not meetings:
+    met_events = snap.journal.select(SignalMet, about_then)
+    if not met_events:
         return []
-    met = meetings[0]
-    # The journal's order decides, since a run's end and the meeting may have the same time.
+    met = met_events[0]
+    # The journal's order decides, since a run's end and `signal.met` may have the same time.
     day_before = Where(
         since=met.at - times.DAY, until=met.at, after_n=_last_loop_lifted(snap), before_n=met.n
     )
     last_events = {event.run: event for event in snap.journal.select((RunStarted, RunEnded), day_before)}
-    going = [key for key, event in last_events.items() if isinstance(event, RunStarted)]
-    runs = (snap.ledger.get(RUNS, key) for key in going)
+    going = [run_id for run_id, event in last_events.items() if isinstance(event, RunStarted)]
+    runs = (snap.ledger.get(RUNS, run_id) for run_id in going)
     return [run for run in runs if run and run.role]
 
 

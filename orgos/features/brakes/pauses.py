@@ -29,7 +29,7 @@ def pause(tx: Transaction, name: str = "", reason: str = "") -> str:
     ending = f": {text.one_line(reason, REASON_LENGTH)}" if reason.strip() else "."
     apply_brake(tx, Brake(kind="pause", targets=(target,), text=f"{subject} is paused{ending}"))
     _record_changed_jobs(tx)
-    # A brake is never refused for its wording.
+    # A long reason is cut and not refused, since a pause may be urgent.
     if text.is_cut(reason, REASON_LENGTH):
         return f"{subject} is paused. Its reason was cut to {REASON_LENGTH} characters."
     return f"{subject} is paused."
@@ -38,7 +38,7 @@ def pause(tx: Transaction, name: str = "", reason: str = "") -> str:
 def resume(tx: Transaction, name: str = "") -> str:
     """Lift the brakes on a job, role or runner, or one by its id.
 
-    With no name, lift the pause of everything; where that is not on, lift all that can be.
+    With no name, lift the pause of everything. Where that is not on, lift every brake that can be resumed.
     """
     tx.require_founder("resume work")
     named = _named_brakes(tx, name)

@@ -35,20 +35,25 @@ def available_runners(snap: Snapshot, name: str) -> dict[str, Runner]:
     return {other: runner for other, runner in chain.items() if not _brake_on(snap, other)}
 
 
-def update_brakes(tx: Transaction, run: Run) -> None:
-    """A brake is kept past its end until a run gets through, so that a failed try tells nobody twice."""
+def brake_or_lift(tx: Transaction, run: Run) -> None:
+    """Brake the runner of a run that was refused, or lift its brakes after one that got through.
+
+    A brake stops vetoing at its end, but is lifted only here. So a try that is refused again sends no second notice.
+    """
     report = read_data(tx, run, QuotaReport)
     if report.quota_until is not None:
         brake_runner(tx, report, run.reason)
     elif run.outcome == "ok":
         for kind in _KINDS:
-            old = tx.ledger.live(BRAKES).get(_blank_brake(tx, kind, report.runner or "").id)
+            brake_id = _blank_brake(tx, kind, report.runner or "").id
+            old = tx.ledger.live(BRAKES).get(brake_id)
             # A run that began before the brake's end proves nothing about the time after it.
             if old and (old.until or 0) <= run.started:
                 lift_brake(tx, old)
 
 
 def brake_runner(tx: Transaction, report: QuotaReport, reason: str) -> None:
+    """Put on the brake that the report calls for, or move its end. `reason` is what the provider said."""
     name = report.runner or ""
     assert report.quota_until is not None
     until = tx.when(report.quota_until)
@@ -84,7 +89,10 @@ def _brake_on(snap: Snapshot, runner: str) -> Brake | None:
 
 
 def _blank_brake(snap: Snapshot, kind: BrakeKind, runner: str) -> Brake:
-    """A quota is the account's, wherever it is used, but each machine has its own login."""
+    """The runner's brake with no words yet, which is enough for its id.
+
+    A quota is the account's, wherever it is used, but each machine has its own login.
+    """
     if kind == "login" and is_shared(snap.root):
         return Brake(kind=kind, targets=(f"runner:{runner}", f"machine:{snap.clone.machine}"))
     return Brake(kind=kind, targets=(f"runner:{runner}",))

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 from orgos.core.schedule import jobs
 from orgos.core.signals import inbox
 from orgos.core.signals.drafts import Draft
-from orgos.core.state.roles import FOUNDER
+from orgos.core.state.roles import FOUNDER, HOUSEKEEPER
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.features.brakes.events import BrakeApplied, BrakeKind, BrakeLifted
@@ -17,13 +17,15 @@ PAUSE_OF_ALL = f"pause:{ALL}"  # a brake's id
 
 
 class Brake(NamedTuple):
+    """It is *active* until it is lifted or `until` comes. Past `until` it vetoes nothing, but is still *unlifted*."""
+
     kind: BrakeKind
     targets: tuple[str, ...]  # each `all`, or `job:`, `role:`, `runner:`, `machine:` or `file:` and a name
     text: str = ""
     remedy: str = ""
     until: float | None = None
     since: float = 0
-    signal: str = ""  # the one that told the founder
+    signal: str = ""  # the id of its notice: the signal that told the founder
     episode: int = 0  # how often it has come on
     lifted: bool = False
 
@@ -103,7 +105,7 @@ def find_brake(snap: Snapshot, kind: BrakeKind, *targets: str) -> Brake | None:
 
 
 def is_paused(snap: Snapshot, job_name: str) -> bool:
-    """A pause of everything spares the built-in jobs, so that the brief goes on saying so."""
+    """Whether a job is paused. A pause of everything spares the built-in jobs, so that the brief still comes."""
     active = active_brakes(snap)
     if f"pause:job:{job_name}" in active:
         return True
@@ -114,11 +116,13 @@ def is_paused(snap: Snapshot, job_name: str) -> bool:
 
 
 def apply_brake(tx: Transaction, brake: Brake) -> None:
-    """Put it on, and tell the founder. One that was never lifted only takes the new end."""
-    old = tx.ledger.get(BRAKES, brake.id) or brake._replace(lifted=True)
-    if not old.lifted and old.until == brake.until:
+    """Put it on, and tell the founder. One that is still unlifted takes only a new end, with no notice."""
+    old = tx.ledger.get(BRAKES, brake.id)
+    is_new = old is None or old.lifted
+    if old and not is_new and old.until == brake.until:
         return
-    is_news = old.lifted and brake.kind != "pause"  # a pause is the founder's own doing
+    needs_notice = is_new and brake.kind != "pause"  # a pause is the founder's own doing
+    earlier_episodes = old.episode if old else 0
     tx.record(
         BrakeApplied(
             brake=brake.id,
@@ -127,7 +131,7 @@ def apply_brake(tx: Transaction, brake: Brake) -> None:
             text=brake.text,
             remedy=brake.remedy or None,
             until=brake.until,
-            sends=(_notice(brake, old.episode),) if is_news else (),
+            sends=(_notice(brake, earlier_episodes),) if needs_notice else (),
         )
     )
 
@@ -139,14 +143,14 @@ def _notice(brake: Brake, earlier_episodes: int) -> Draft:
         title=brake.text,
         body=f"{brake.text}\n\n{brake.remedy}\n\n    {brake.command}",
         priority="high",
-        sender="orgos",
+        sender=HOUSEKEEPER,
         cause=brake.id,
         rule=str(earlier_episodes),  # so that each episode's notice has an id of its own
     )
 
 
 def lift_brake(tx: Transaction, brake: Brake, *, resumed: bool = False) -> None:
-    """Take it off, and its notice out of the founder's inbox. `resumed` also starts its count afresh."""
+    """Take it off, and its notice out of the founder's inbox. `resumed` is for the founder's `orgos resume`."""
     notice = inbox.get(tx, brake.signal) if brake.signal else None
     if notice and notice.end:
         notice = None

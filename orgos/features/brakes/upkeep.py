@@ -1,4 +1,4 @@
-"""Which brakes are on after a step of the scheduler."""
+"""After each step of the scheduler: lifting the brakes whose cause is over, and applying those with a new one."""
 
 from orgos.core.state import machines
 from orgos.core.state.transaction import Transaction

@@ -22,70 +22,72 @@ from orgos.files import text
 from orgos.files.ledger import Topic
 from orgos.files.queries import Where
 
-MAX_TRIES = 3
-REST = 30  # seconds before a role is woken again for a signal that it has just left
+MAX_TRIES = 3  # wakes for one signal in which nothing is consumed, after which orgos gives up
+_REST = 30  # seconds before a role is woken again for a signal that it has just left
 _TITLE_LENGTH = 80
 
 
-class Miss(NamedTuple):
+class Unanswered(NamedTuple):
     """A run that had a signal which wakes it, and consumed nothing."""
 
     role: str
-    n: int
+    n: int  # its place in the journal
     at: float
-    woken: bool
+    woken: bool  # it was started for the signal, and not by the schedule
 
 
-class Wake(NamedTuple):
-    """One share of a signal, the roles that it can wake, and their runs that have left it."""
+class PendingWake(NamedTuple):
+    """One share of a signal, the roles that it can wake, and their runs that have left it unanswered."""
 
     signal: Signal
     roles: list[str]
-    misses: list[Miss]
+    unanswered: list[Unanswered]
 
     @property
     def given_up(self) -> bool:
-        return sum(miss.woken for miss in self.misses) >= MAX_TRIES
+        return sum(run.woken for run in self.unanswered) >= MAX_TRIES
 
     @property
     def not_before(self) -> float:
-        return max((miss.at + REST for miss in self.misses), default=0)
+        return max((run.at + _REST for run in self.unanswered), default=0)
 
 
-def _fold(misses: tuple[Miss, ...] | None, event: WakeUnanswered, key: str) -> tuple[Miss, ...]:
-    miss = Miss(role=event.role, n=event.n, at=event.at, woken=bool(event.woken))
-    return (*(misses or ()), miss)
+def _fold(runs: tuple[Unanswered, ...] | None, event: WakeUnanswered, key: str) -> tuple[Unanswered, ...]:
+    run = Unanswered(role=event.role, n=event.n, at=event.at, woken=bool(event.woken))
+    return (*(runs or ()), run)
 
 
-MISSES: Topic[tuple[Miss, ...], WakeUnanswered] = Topic(
-    name="misses",
+# By the id of each signal that a run left.
+UNANSWERED: Topic[tuple[Unanswered, ...], WakeUnanswered] = Topic(
+    name="unanswered wakes",
     events=(WakeUnanswered,),
     keys=lambda event: event.signals,
     fold=_fold,
-    live=lambda misses: False,  # no event says when they stop mattering, so they are refolded on request
+    live=lambda runs: False,  # no event says when they stop mattering, so they are refolded on request
 )
 
 
-def pending_wakes(snap: Snapshot) -> list[Wake]:
+def pending_wakes(snap: Snapshot) -> list[PendingWake]:
     """Most urgent first."""
     return snap.memo(_pending_wakes)
 
 
-def _pending_wakes(snap: Snapshot) -> list[Wake]:
+def _pending_wakes(snap: Snapshot) -> list[PendingWake]:
     wakes = []
     for signal in inbox.by_urgency(_urgent_signals(snap)):
         for share in signal.awake(snap.now):
             if roles := wakeable_roles(snap, signal, snap.team.follow(share)):
-                wakes.append(Wake(signal=signal, roles=roles, misses=_misses(snap, signal, share, roles)))
+                unanswered = _unanswered_runs(snap, signal, share, roles)
+                wakes.append(PendingWake(signal=signal, roles=roles, unanswered=unanswered))
     return wakes
 
 
 def _urgent_signals(snap: Snapshot) -> Iterator[Signal]:
     """Those that might wake some role. This cheap test spares the full one for most of a large inbox."""
     unreadable = inbox.unreadable_files(snap)
-    lowest_rank = max((RANK.get(role.header.wake, 0) for role in snap.team.roles.values()), default=0)
+    least_urgent_rank = max((RANK.get(role.header.wake, 0) for role in snap.team.roles.values()), default=0)
     for signal in inbox.pending(snap):
-        is_urgent = signal.wake or RANK[signal.priority] <= lowest_rank
+        is_urgent = signal.wake or RANK[signal.priority] <= least_urgent_rank
         if is_urgent and signal.start <= snap.now and signal.path not in unreadable:
             yield signal
 
@@ -104,10 +106,10 @@ def requests(snap: Snapshot) -> list[Request]:
     if not snap.settings.runners:
         return []
     going = list(snap.ledger.live(RUNS).values())
-    running = {run.role: read_data(snap, run, WakingSignals).signals for run in going}
+    being_handled = {run.role: read_data(snap, run, WakingSignals).signals for run in going}
     chosen: dict[str, Request] = {}
     for wake in pending_wakes(snap):
-        is_taken = any(role in chosen or wake.signal.id in running.get(role, ()) for role in wake.roles)
+        is_taken = any(role in chosen or wake.signal.id in being_handled.get(role, ()) for role in wake.roles)
         if is_taken or wake.given_up or wake.not_before > snap.now:
             continue
         if request := _choose_role(snap, wake):
@@ -116,7 +118,7 @@ def requests(snap: Snapshot) -> list[Request]:
     return [request for role, request in chosen.items() if machines.is_here(snap, jobs.role_home(snap, role))]
 
 
-def _choose_role(snap: Snapshot, wake: Wake) -> Request | None:
+def _choose_role(snap: Snapshot, wake: PendingWake) -> Request | None:
     """The first role that is free to run. Where none is, the first, so that its veto is acted on."""
     roles = [role for role in wake.roles if not loops.brake_holding(snap, wake.signal, role)]
     candidates = [Request(role=role, why="wake") for role in roles]
@@ -134,6 +136,7 @@ def waking_signals(snap: Snapshot, request: Request) -> WakingSignals:
 
 
 def record_if_unanswered(tx: Transaction, run: Run) -> None:
+    """Count a run that left its waking signals open and consumed no other, unless its provider refused it."""
     signals = read_data(tx, run, WakingSignals).signals
     if not signals or read_data(tx, run, QuotaReport).quota_until:
         return
@@ -153,7 +156,8 @@ def _consumed_anything(snap: Snapshot, run: Run) -> bool:
 
 def given_up_roles(snap: Snapshot) -> Iterator[Brake]:
     """A brake for each role that is woken no more for some signal. It names the most urgent."""
-    stuck = {wake.misses[-1].role: wake.signal for wake in reversed(pending_wakes(snap)) if wake.given_up}
+    # Reversed, since the last entry for a role is the one that stays.
+    stuck = {wake.unanswered[-1].role: wake.signal for wake in reversed(pending_wakes(snap)) if wake.given_up}
     for role, signal in stuck.items():
         title = text.one_line(signal.title, _TITLE_LENGTH)
         yield Brake(
@@ -164,13 +168,13 @@ def given_up_roles(snap: Snapshot) -> Iterator[Brake]:
         )
 
 
-def _misses(snap: Snapshot, signal: Signal, share: str, roles: list[str]) -> list[Miss]:
-    """Those since the signal was last reopened or came back from a snooze, and the role last resumed."""
+def _unanswered_runs(snap: Snapshot, signal: Signal, share: str, roles: list[str]) -> list[Unanswered]:
+    """The count starts afresh when the signal is reopened or comes back from a snooze, or the role is resumed."""
     since = max(signal.start, dict(signal.snoozed).get(share, 0))
-    all_misses = snap.ledger.get(MISSES, signal.id) or ()
-    misses = [miss for miss in all_misses if miss.role in roles and miss.at >= since]
-    resumed = max((_last_resumed(snap, role) for role in {miss.role for miss in misses}), default=0)
-    return [miss for miss in misses if miss.n > resumed]
+    every_run = snap.ledger.get(UNANSWERED, signal.id) or ()
+    unanswered = [run for run in every_run if run.role in roles and run.at >= since]
+    resumed = max((_last_resumed(snap, role) for role in {run.role for run in unanswered}), default=0)
+    return [run for run in unanswered if run.n > resumed]
 
 
 def _last_resumed(snap: Snapshot, role: str) -> int:

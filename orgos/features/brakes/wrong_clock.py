@@ -12,7 +12,10 @@ _TIMED: tuple[BrakeKind, ...] = ("budget", "quota", "storm")
 
 
 def void_events(snap: Snapshot, ahead: Where) -> Iterator[Event]:
-    """A brake that came on would hold for as long as the clock was ahead. One that lapsed is not over yet."""
+    """The events to take back, of those that `ahead` selects.
+
+    A timed brake that came on then would hold until that far date. One that lapsed then is not really over.
+    """
     for applied in snap.journal.select(BrakeApplied, ahead):
         if applied.until and _notice_was_handled(snap, applied):
             # The core keeps an event whose signal was handled. Here the notice stays, and the brake must go.
