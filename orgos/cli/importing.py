@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict
 import click
 
 from orgos.cli.base import Call, command
-from orgos.files import text
+from orgos.files import paths, text
 
 if TYPE_CHECKING:
     from orgos.adapters.importers.bundle import Bundle, Item
@@ -92,7 +92,7 @@ def _carry_out(call: Call, bundles: "list[Bundle]", *, dry_run: bool) -> _Outcom
 
     # A company is started only in a folder that was named, never wherever the user happens to be.
     named_root = call.root or os.environ.get("ORGOS_ROOT")
-    root = Path(named_root).expanduser().resolve() if named_root else call.company.root
+    root = paths.resolve(named_root) if named_root else call.company.root
     is_new = not importing.is_company(root)
     if dry_run and is_new:
         return _Outcome(root, started_company=True, plan=importing.preview(root, None, bundles))

@@ -9,6 +9,11 @@ def expand_home(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))
 
 
+def resolve(path: str | os.PathLike[str]) -> Path:
+    """The absolute path, with `~` expanded and links followed. A circle of links stays as it is."""
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
 def exists(path: Path) -> bool:
     """False too where the path is too long, or closed to this user."""
     return os.path.exists(path)

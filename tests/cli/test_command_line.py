@@ -7,6 +7,8 @@ import subprocess
 
 import pytest
 
+from orgos.files.errors import OrgosError
+from orgos.opening import open_company
 from tests import reference
 
 
@@ -42,6 +44,20 @@ def test_errors_have_their_exit_code_and_json(office):
     assert "Did you mean 'cto'" in office.json("boot", "ctoo", code=1)["error"]["message"]
     assert "Did you mean 'brief'" in office.json("breif", code=2)["error"]["message"]
     assert "orgos init" in office.refused("brief", "--root", office.root / "roles")
+
+
+def test_a_root_that_leads_nowhere_is_refused_with_a_remedy(office):
+    (office.root / "circle").symlink_to("circle")
+    for root in ("~no-such-user/company", "circle"):
+        assert "orgos init" in office.refused("brief", "--root", root)
+
+
+def test_a_current_folder_that_was_deleted_is_named(office, monkeypatch):
+    (office.root / "gone").mkdir()
+    monkeypatch.chdir(office.root / "gone")
+    (office.root / "gone").rmdir()
+    with pytest.raises(OrgosError, match="current folder has been deleted"):
+        open_company()
 
 
 def test_check_reports_every_problem_at_once(office):

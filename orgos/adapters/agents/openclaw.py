@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 
 from orgos.adapters.agents import harness, hooks
 from orgos.adapters.agents.harness import Invocation, Reading, Server, Setup, TokenCounts
+from orgos.files import paths
 from orgos.files.stored import JsonObject
 
 # This folder's name and place are fixed: `orgos gate install openclaw` writes its path into OpenClaw's settings.
@@ -94,7 +95,7 @@ def plugin_entry(guards: list[hooks.Argv], options: dict[str, str]) -> JsonObjec
 def _users_config() -> Path:
     home = Path(os.environ.get("OPENCLAW_HOME") or Path.home())
     state = Path(os.environ.get("OPENCLAW_STATE_DIR") or home / ".openclaw")
-    return Path(os.environ.get("OPENCLAW_CONFIG_PATH") or state / "openclaw.json").expanduser().resolve()
+    return paths.resolve(os.environ.get("OPENCLAW_CONFIG_PATH") or state / "openclaw.json")
 
 
 def _settings(setup: Setup) -> JsonObject:

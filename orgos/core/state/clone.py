@@ -36,13 +36,18 @@ class Clone:
 def find_root(named: str | os.PathLike[str] | None = None) -> Path:
     """`named`, else ORGOS_ROOT, else the nearest company upward; from a linked worktree, the main one's."""
     if named := named or os.environ.get("ORGOS_ROOT"):
-        root = Path(named).expanduser().resolve()
+        root = paths.resolve(named)
         if not (root / "company").is_dir():
             raise OrgosError(
                 f"{root} is not a company: it has no {_MARKERS[0]}. Start one with: orgos init DIR"
             )
         return _in_main_worktree(root)
-    here = Path.cwd()
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:
+        raise OrgosError(
+            "the current folder has been deleted. Change to the company's folder, or pass --root DIR."
+        ) from None
     for folder in (here, *here.parents):
         if _is_company(folder):
             return _in_main_worktree(folder)

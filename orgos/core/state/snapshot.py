@@ -104,9 +104,8 @@ class Snapshot:
     @cached_property
     def vaults(self) -> dict[str, Path]:
         """The real folder of each vault, by name."""
-        # `Path.resolve` would raise for a circle of links.
         return {
-            name: Path(os.path.realpath(self.root / paths.expand_home(path)))
+            name: paths.resolve(self.root / paths.expand_home(path))
             for name, path in self.settings.vaults.items()
         }
 
@@ -144,7 +143,7 @@ class Snapshot:
         """Whether a command with no `--root`, typed here, finds this company."""
         try:
             return find_root() == self.root
-        except (OrgosError, OSError):  # the second is from a current folder that has been deleted
+        except (OrgosError, OSError):
             return False
 
     def midnight(self, days: int = 0) -> float:
