@@ -42,7 +42,9 @@ def _archive_closed(tx: Transaction, reconciled: Reconciliation) -> bool:
             events.append(SignalArchived(signal=signal.id, path=target))
     # Should this command die before it records them, the next finds the files in the archive.
     tx.record_housekeeping(events)
-    if refusal and not alerts.is_raised(tx, _ALERT):
+    if not refusal:
+        alerts.clear(tx, _ALERT)
+    elif not alerts.is_raised(tx, _ALERT):
         alerts.raise_alert(tx, _ALERT, f"A closed signal stays in signals/: {refusal}")
     return moved
 

@@ -258,6 +258,7 @@ def test_an_archive_that_cannot_be_written_stops_nothing_and_is_named(office):
     (office.root / "signals/archive").unlink()
     office.run("tick")
     assert office.signals("--all")[key]["path"].startswith("signals/archive/")
+    assert "A closed signal stays" not in office.run("brief").out
 
 
 @pytest.mark.parametrize(
