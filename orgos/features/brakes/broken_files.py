@@ -61,3 +61,12 @@ def brakes(snap: Snapshot) -> Iterator[Brake]:
             text=f"{path} has an error. {effect} until it is mended.",
             remedy=text.one_line(str(problem), _PROBLEM_LENGTH),
         )
+
+
+def with_current_error(snap: Snapshot, brake: Brake) -> Brake:
+    """A file's brake keeps the error that put it on, which may have been mended while another is left."""
+    if brake.kind == "file":
+        for current in brakes(snap):
+            if current.id == brake.id:
+                return brake._replace(remedy=current.remedy)
+    return brake

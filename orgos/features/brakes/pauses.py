@@ -80,7 +80,9 @@ def _find_target(snap: Snapshot, name: str, *, runners: bool = False) -> str:
     known += [f"role:{role}" for role in snap.team.roles]
     if runners:
         known += [f"runner:{runner}" for runner in snap.settings.runners]
-    spellings = (name, f"job:{name}", f"runner:{name}", f"role:{snap.team.find(name)}")
+    spellings = [name, f"job:{name}", f"runner:{name}"]
+    if role := snap.team.find(name):
+        spellings.append(f"role:{role}")
     wanted = {spelling.casefold() for spelling in spellings}
     matches = [target for target in known if target.casefold() in wanted]
     if len(matches) > 1:

@@ -5,7 +5,7 @@ from functools import partial
 from orgos.core.reports.items import Answer, Choice, Item
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
-from orgos.features.brakes import pauses
+from orgos.features.brakes import broken_files, pauses
 from orgos.features.brakes.state import ALL, BRAKES, Brake, active_brakes, target_name
 from orgos.files import text
 from orgos.files.errors import OrgosError
@@ -15,7 +15,9 @@ _LONG_TEXT = 100  # characters, past which a title may be cut where it is shown,
 
 
 def queue_items(snap: Snapshot) -> list[Item]:
-    return [_item(snap, brake) for brake in active_brakes(snap).values()]
+    return [
+        _item(snap, broken_files.with_current_error(snap, brake)) for brake in active_brakes(snap).values()
+    ]
 
 
 def drop_notices(snap: Snapshot, items: list[Item]) -> list[Item]:

@@ -59,7 +59,7 @@ def _fold(old: Brake | None, event: BrakeApplied | BrakeLifted, key: str) -> Bra
     if isinstance(event, BrakeLifted):
         return old._replace(lifted=True) if old else None
     if old and not old.lifted:
-        return old._replace(text=event.text, until=event.until)
+        return old._replace(text=event.text, remedy=event.remedy or "", until=event.until)
     return Brake(
         kind=event.kind,
         targets=event.targets,
@@ -116,7 +116,7 @@ def is_paused(snap: Snapshot, job_name: str) -> bool:
 
 
 def apply_brake(tx: Transaction, brake: Brake) -> None:
-    """Put it on, and tell the founder. One that is still unlifted takes only a new end, with no notice."""
+    """Put it on, and tell the founder. One that is still unlifted changes only if its end does, with no notice."""
     old = tx.ledger.get(BRAKES, brake.id)
     is_new = old is None or old.lifted
     if old and not is_new and old.until == brake.until:

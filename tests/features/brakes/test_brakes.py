@@ -77,6 +77,33 @@ def test_a_quota_that_does_not_return_is_told_once_and_blames_no_job_or_role(pla
     assert [signal["type"] for signal in plant.signals().values()] == ["message"]
 
 
+def test_a_brake_that_takes_a_new_end_gives_the_providers_latest_words(plant):
+    plant.jobs(HOURLY)
+    plant.work = lambda run: Result(
+        "failed",
+        f"refusal {len(plant.launched)}",
+        data={"runner": "default", "quota_until": f"{plant.now:%Y-%m-%dT%H}:59:00+00:00"},
+    )
+    plant.ticks(count=1, hours=1)
+    plant.run("tick")
+    assert "The provider said: refusal 2" in plant.run("review", "1").out
+
+
+def test_a_broken_files_brake_names_the_error_that_is_left(plant):
+    plant.header("cto", "timeout: soon", "wake: sometimes")
+    plant.run("tick")
+    assert "'soon'" in plant.run("review", "1").out
+    plant.header("cto", "wake: sometimes")
+    plant.run("tick")
+    shown = plant.run("review", "1").out
+    assert ("'soon'" in shown, "'sometimes'" in shown, len(plant.told())) == (False, True, 1)
+
+
+def test_an_unknown_name_pauses_nobody(plant):
+    plant.write("roles/none.md", "You do nothing.")
+    assert "unknown job or role" in plant.refused("pause", "nobody", "--as", "founder")
+
+
 def test_a_paused_job_owes_slots_only_from_its_resumption(plant):
     plant.jobs(HOURLY)
     plant.run("tick")
