@@ -78,7 +78,7 @@ class SignalMet(SignalTerms, name="signal.met"):
 
 
 class SignalHandoff(SignalTerms, name="signal.handoff"):
-    """As `signal.met`, where a role, a rule or the founder sent it."""
+    """As `signal.met`, where the signal is from a role, or is a follow-up."""
 
 
 class SignalRenamed(SignalTerms, name="signal.renamed"):
