@@ -11,6 +11,7 @@ from orgos.adapters.agents import install as settings
 from orgos.adapters.agents.kinds import DEFAULT_OPENCLAW, openclaw_program
 from orgos.cli.base import Call, command, complete_role, say, table
 from orgos.core.state.roles import FOUNDER
+from orgos.files import paths
 from orgos.files.errors import OrgosError
 
 
@@ -106,7 +107,7 @@ def install(call: Call, *, cli: str, role: str | None, folder: Path | None, remo
         settings.set_plugin(program, root, role_id, remove=remove)
         where = "OpenClaw's settings"
     else:
-        path = (folder or root).resolve() / settings.FILES[cli]
+        path = paths.resolve(folder or root) / settings.FILES[cli]
         settings.set_hooks(path, {} if remove else settings.session_hooks(cli, root, role_id))
         where = str(path)
     message = (

@@ -17,7 +17,7 @@ from orgos import opening
 from orgos.cli.base import Call, command, markdown, run_command
 from orgos.core.schedule import jobs
 from orgos.features.start import story, workday
-from orgos.files import text, times, write
+from orgos.files import paths, text, times, write
 from orgos.files.errors import OrgosError
 
 _INTRODUCTION = (
@@ -37,7 +37,7 @@ def demo(call: Call, *, folder: Path | None, dashboard: bool, port: int | None) 
     Example:
       orgos demo
     """
-    root = (folder or Path(tempfile.mkdtemp(prefix="orgos-demo-"))).resolve()
+    root = paths.resolve(folder or tempfile.mkdtemp(prefix="orgos-demo-"))
     if root.exists() and any(root.iterdir()):
         raise OrgosError(f"{root} is not empty. Name a new folder for the demo.")
     zone = ZoneInfo(times.local_zone_name())

@@ -11,7 +11,7 @@ from orgos.core.state.feature import StateFeature
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import JOURNAL
 from orgos.features.start import init
-from orgos.files import records, times
+from orgos.files import paths, records, times
 from orgos.files.errors import OrgosError
 from orgos.files.text import count
 
@@ -33,7 +33,7 @@ def init_(call: Call, *, folder: Path, template: init.Template, name: str, timez
       orgos init acme
       orgos init acme --template full
     """
-    root = folder.resolve()
+    root = paths.resolve(folder)
     zone = records.convert(records.Zone, timezone, "--timezone") if timezone else times.local_zone_name()
     files = _start_company(root, template, name=name or root.name, zone=zone)
     kept = f", and kept {len(files.kept)} that were there" if files.kept else ""

@@ -1,6 +1,8 @@
-"""Looking at a path that somebody else wrote. Unlike pathlib's methods of these names, none of them raises."""
+"""Paths that somebody else wrote. Unlike pathlib's methods of these names, none of these functions raises."""
 
 import os
+from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 
@@ -26,3 +28,11 @@ def holds(folder: Path, path: str) -> bool:
 
 def is_folder(path: Path) -> bool:
     return os.path.isdir(path)
+
+
+def numbered(path: str) -> Iterator[str]:
+    """The names to try until one is free: `a.md`, `a-2.md`, `a-3.md`, ..."""
+    yield path
+    stem = path.rpartition(".")[0]
+    for number in count(start=2):
+        yield f"{stem}-{number}.md"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from orgos.files import paths
 from orgos.files.errors import OrgosError
 
 _EDIT_ATTEMPTS = 5
@@ -67,7 +68,7 @@ def edit(path: Path, change: Callable[[str], str]) -> bool:
 
     `change` gets the text exactly as stored, with its byte-order mark and line endings.
     """
-    path = path.resolve()  # so that a link stays a link
+    path = paths.resolve(path)  # so that a link stays a link
     for _ in range(_EDIT_ATTEMPTS):
         with failing("edit", path):
             before = path.read_bytes()

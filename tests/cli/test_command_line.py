@@ -52,6 +52,20 @@ def test_a_root_that_leads_nowhere_is_refused_with_a_remedy(office):
         assert "orgos init" in office.refused("brief", "--root", root)
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "init circle",
+        "demo circle",
+        "propose circle --from roles/cpo.md --as founder",
+        "kb seal circle --as founder",
+    ],
+)
+def test_a_typed_path_that_is_a_circle_of_links_is_refused(office, words):
+    (office.root / "circle").symlink_to("circle")
+    assert "circle" in office.refused(*words.split())
+
+
 def test_a_current_folder_that_was_deleted_is_named(office, monkeypatch):
     (office.root / "gone").mkdir()
     monkeypatch.chdir(office.root / "gone")

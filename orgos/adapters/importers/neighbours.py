@@ -47,7 +47,9 @@ def account_for(top: Path, bundles: list[Bundle]) -> list[Item]:
 
     mentioned = _with_parents(top / item.source for bundle in bundles for item in bundle.account)
     known = opened | mentioned | _with_parents(other_sources)
-    unread = [path for path in sorted(top.glob("*")) if path not in known and path.resolve() not in known]
+    unread = [
+        path for path in sorted(top.glob("*")) if path not in known and paths.resolve(path) not in known
+    ]
     if bundles:
         bundles[-1].account += [_skipped(top, path, _UNREAD) for path in unread] + source_items
     return source_items

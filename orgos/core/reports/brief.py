@@ -16,7 +16,7 @@ from orgos.core.signals import inbox
 from orgos.core.signals.events import SignalAnswered, SignalForwarded, SignalHandoff
 from orgos.core.signals.inbox import SignalJson
 from orgos.core.signals.lifecycle import Signal
-from orgos.core.signals.reconcile import Reconciliation, numbered
+from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.state import alerts, faults, machines
 from orgos.core.state.alerts import Alert
 from orgos.core.state.roles import FOUNDER
@@ -24,6 +24,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.files import text, times
 from orgos.files.errors import Problem
+from orgos.files.paths import numbered
 from orgos.files.queries import Bookmark
 from orgos.files.stored import JsonObject
 from orgos.files.text import count, inline

@@ -13,13 +13,14 @@ from orgos.core.signals.events import (
     SignalSnoozed,
 )
 from orgos.core.signals.lifecycle import Signal
-from orgos.core.signals.reconcile import Reconciliation, numbered
+from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.signals.signal_files import FOLDER, TITLE_LENGTH, Header
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import Transaction
 from orgos.files import documents, records, text, times
 from orgos.files.errors import OrgosError
+from orgos.files.paths import numbered
 
 NOTE_LIMIT = 20_000  # characters
 _LEAST_REOPENED_SLA = times.HOUR  # a signal may have been due before it started, and would be late at once

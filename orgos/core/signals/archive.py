@@ -3,11 +3,12 @@
 from orgos.core.signals import signal_files
 from orgos.core.signals.events import SignalArchived
 from orgos.core.signals.lifecycle import Signal
-from orgos.core.signals.reconcile import Reconciliation, archive_path, numbered
+from orgos.core.signals.reconcile import Reconciliation, archive_path
 from orgos.core.state import alerts, machines
 from orgos.core.state.transaction import Transaction
 from orgos.files import documents, text
 from orgos.files.errors import OrgosError
+from orgos.files.paths import numbered
 
 _ALERT = "archive"
 

@@ -1,8 +1,6 @@
 """Comparing `signals/` with the journal. A writer journals what this finds; a reader takes it as provisional."""
 
-from collections.abc import Iterator
 from datetime import UTC
-from itertools import count
 from typing import NamedTuple
 
 from orgos.core.signals import lifecycle, resolve, signal_files
@@ -222,11 +220,3 @@ def archive_path(signal: Signal) -> str:
     """Where its file goes once it is closed. The month is in UTC, so that every clone chooses the same."""
     month = times.show(signal.created, UTC, "%Y-%m")
     return f"{FOLDER}/archive/{month}/{signal.id}.md"
-
-
-def numbered(path: str) -> Iterator[str]:
-    """The names to try until one is free: `a.md`, `a-2.md`, `a-3.md`, ..."""
-    yield path
-    stem = path.rpartition(".")[0]
-    for number in count(start=2):
-        yield f"{stem}-{number}.md"

@@ -12,7 +12,7 @@ from orgos.core.state.transaction import Transaction
 from orgos.features.decisions import asking
 from orgos.features.decisions.record import Decision, Question
 from orgos.features.decisions.validation import validate_proposal
-from orgos.files import folders, text
+from orgos.files import folders, paths, text
 from orgos.files.errors import OrgosError
 from orgos.files.stored import Stored
 
@@ -57,13 +57,13 @@ def propose(tx: Transaction, file: str, content: str, why: str = "") -> tuple[De
 
 def file_replaced_by(snap: Snapshot, draft: str) -> str:
     """The one file that has the draft's name."""
-    paths = {jobs.PATH, signal_files.TYPES, settings.PATH}  # these can be proposed before they exist
+    named = {jobs.PATH, signal_files.TYPES, settings.PATH}  # these can be proposed before they exist
     for folder in _FOLDERS:
-        paths.update(path for path, _ in folders.listing(snap.root, folder.rstrip("/"), deep=True))
-    namesakes = [path for path in paths if Path(path).name == Path(draft).name]
+        named.update(path for path, _ in folders.listing(snap.root, folder.rstrip("/"), deep=True))
+    namesakes = [path for path in named if Path(path).name == Path(draft).name]
     if len(namesakes) == 1:
         return namesakes[0]
-    if Path(draft).resolve().is_relative_to(snap.root / "company/kernel"):
+    if paths.resolve(draft).is_relative_to(snap.root / "company/kernel"):
         return draft  # `propose` refuses it, and names the command for the kernel
     raise OrgosError(f"say which file {draft} is to replace: orgos propose roles/NAME.md --from {draft}")
 
@@ -127,11 +127,11 @@ def _target_path(snap: Snapshot, file: str) -> str:
 
 def _locate(snap: Snapshot, file: str) -> Path:
     """A path may be from the current folder or from the root."""
-    from_here = Path(file).resolve()
+    from_here = paths.resolve(file)
     looks_from_root = file.startswith((*_FOLDERS, "company/"))
     if from_here.is_relative_to(snap.root) and (from_here.exists() or not looks_from_root):
         return from_here
-    return (snap.root / file).resolve()
+    return paths.resolve(snap.root / file)
 
 
 def _current_text(snap: Snapshot, path: str) -> str | None:

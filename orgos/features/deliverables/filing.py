@@ -12,7 +12,6 @@ from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.drafts import Draft
 from orgos.core.signals.lifecycle import Signal
-from orgos.core.signals.reconcile import numbered
 from orgos.core.state import alerts
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.transaction import Transaction
@@ -22,6 +21,7 @@ from orgos.features.deliverables.events import DeliverableAnswered, DeliverableF
 from orgos.features.deliverables.results import Work
 from orgos.files import header, text, times
 from orgos.files.errors import OrgosError
+from orgos.files.paths import numbered
 from orgos.files.queries import Where
 
 _STAGED = f"{FOLDER}/.staged"

@@ -9,7 +9,6 @@ from orgos.core.reports.items import Item
 from orgos.core.reports.page import Rank, Section
 from orgos.core.schedule.runs import Run
 from orgos.core.signals.drafts import Draft
-from orgos.core.signals.reconcile import numbered
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import HOUSEKEEPER
@@ -17,6 +16,7 @@ from orgos.features.desk import ATTENTION, RULE, attention, costliest
 from orgos.features.desk.attention import Report
 from orgos.features.desk.events import AttentionReported
 from orgos.files import times
+from orgos.files.paths import numbered
 from orgos.files.stored import JsonObject
 from orgos.files.text import count, inline
 

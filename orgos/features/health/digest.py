@@ -1,11 +1,11 @@
 """The `health-digest` job: the last day's readings beside those of the day and the week before."""
 
 from orgos.core.company import Company
-from orgos.core.signals.reconcile import numbered
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.health import readings
 from orgos.features.health.events import HealthMeasured, Metric, Readings
 from orgos.files import times
+from orgos.files.paths import numbered
 from orgos.files.queries import Where
 
 _COLUMNS = ("Reading", "Now", "Day's mean", "Day's peak", "Day before", "Week before", "Trend")

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from orgos.files import paths
 from orgos.files.errors import OrgosError
 from orgos.files.git import UNFINISHED, git
 
@@ -29,7 +30,7 @@ class Repository:
     """The repository around one file. Every method raises OrgosError with git's own reason."""
 
     def __init__(self, file: Path) -> None:
-        self._file = file.resolve()
+        self._file = paths.resolve(file)
         self._top = Path(git(self._file.parent, "rev-parse", "--show-toplevel").strip())
         self._path = self._file.relative_to(self._top).as_posix()
 

@@ -13,7 +13,7 @@ from orgos.features.knowledge.search.candidates import Filter, Similar
 from orgos.features.knowledge.search.query import parse_query
 from orgos.features.knowledge.search.rank import Hit, rank
 from orgos.features.knowledge.settings import Settings
-from orgos.files import records
+from orgos.files import paths, records
 from orgos.files.errors import OrgosError, Problem, unknown
 
 if TYPE_CHECKING:
@@ -195,7 +195,7 @@ def _similar_parts(
             "search by meaning needs fastembed. Install orgos with its `semantic` extra."
         ) from None
     # The setting is either a folder, from the company's root, or a model's name on the hub.
-    folder = (catalog.root / model).resolve()
+    folder = paths.resolve(catalog.root / model)
     name = str(folder) if folder.is_dir() else model
     try:
         semantic.load_model(name)

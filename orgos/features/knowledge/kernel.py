@@ -12,7 +12,7 @@ from orgos.core.state.transaction import Transaction
 from orgos.features.knowledge.events import KernelSealed
 from orgos.features.knowledge.folders import KERNEL, SEALED
 from orgos.features.knowledge.notes import SIZE_LIMIT
-from orgos.files import folders, text, write
+from orgos.files import folders, paths, text, write
 from orgos.files.errors import OrgosError, unknown
 from orgos.files.ledger import Topic
 
@@ -150,7 +150,7 @@ def record_seal(tx: Transaction, texts: Mapping[str, str | None], decision: str 
 
 def locate(snap: Snapshot, name: str) -> str:
     """The kernel path that `axioms`, `kernel/axioms.md` or a path from here or from the root means."""
-    file = Path(name).resolve()
+    file = paths.resolve(name)
     if file.is_relative_to(snap.root / KERNEL):
         name = file.relative_to(snap.root).as_posix()
     path = os.path.normpath(Path(KERNEL, re.sub("^(company/)?kernel/", "", name)))

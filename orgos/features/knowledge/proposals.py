@@ -11,7 +11,7 @@ from orgos.features.decisions.record import Decision, Question
 from orgos.features.knowledge import kernel, notes
 from orgos.features.knowledge.folders import KERNEL
 from orgos.features.knowledge.kernel import Change
-from orgos.files import documents, header, text
+from orgos.files import documents, header, paths, text
 from orgos.files.errors import OrgosError
 
 _LIMIT = 64 * 1024  # characters; the diff must fit in a decision
@@ -102,7 +102,7 @@ def _question(snap: Snapshot, path: str, old: str | None, new: str, why: str) ->
 
 def _read_draft(snap: Snapshot, name: str) -> tuple[str, str]:
     """The kernel file's name and its new text. A file outside the kernel is for the one of the same name."""
-    file = Path(name).resolve()
+    file = paths.resolve(name)
     if file.is_file() and not file.is_relative_to(snap.root / KERNEL):
         return f"{KERNEL}/{file.name}", text.read(Path(), name)
     content = _present_text(snap, kernel.locate(snap, name))

@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from orgos.core.signals.reconcile import numbered
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
 from orgos.features.tasks.qa_objections import objections
 from orgos.files import text
 from orgos.files.errors import OrgosError
+from orgos.files.paths import numbered
 
 FOLDER = "company/qa"
 WORKTREES = ".worktrees"  # the folder of a repository in which runs have theirs

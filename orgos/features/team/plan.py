@@ -7,7 +7,6 @@ from typing import NamedTuple
 from orgos.core.runner import tick
 from orgos.core.signals import inbox
 from orgos.core.signals.events import SignalForwarded
-from orgos.core.signals.reconcile import numbered
 from orgos.core.state.roles import EVERYONE, FOUNDER, HOUSEKEEPER, Role, normalised
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.away import absence
@@ -18,6 +17,7 @@ from orgos.features.team.record import Change
 from orgos.features.team.rewriting import KeyChange
 from orgos.files import folders
 from orgos.files.errors import OrgosError
+from orgos.files.paths import numbered
 
 RETIRED_FILE = "retired-role.md"  # in the role's memory, where search finds it
 _ID = r"[^\W_](?:[\w-]{0,62}[^\W_])?"
