@@ -35,6 +35,11 @@ class Session:
         assert not result.get("isError"), result
         return (time.perf_counter() - began) * 1000
 
+    def call(self, tool: str, **arguments: object) -> dict:
+        result = self._ask("tools/call", {"name": tool, "arguments": arguments})
+        assert not result.get("isError"), result
+        return json.loads(result["content"][0]["text"])
+
     def _ask(self, method: str, parameters: dict) -> dict:
         self._requests += 1
         self._send({"id": self._requests, "method": method, "params": parameters})
