@@ -14,7 +14,7 @@ from typing import NamedTuple
 LOOPBACK = "127.0.0.1"
 _PATIENCE_SECONDS = 180
 _STOP_SECONDS = 30
-_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.1  # asking more often would slow a server that is starting
 
 # Positions in /proc/PID/stat, counted from after the program's name.
 _PARENT = 1

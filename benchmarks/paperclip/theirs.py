@@ -5,7 +5,6 @@ import os
 import pwd
 import subprocess
 import tempfile
-import urllib.error
 import urllib.parse
 import urllib.request
 from pathlib import Path
@@ -119,7 +118,7 @@ class Paperclip:
             raise SystemExit(f"{log[-LOG_TAIL:]}\nPaperclip did not start.")
         try:
             return self._request("GET", "health")["status"] == "ok"
-        except urllib.error.URLError:
+        except OSError:  # refused, or reset while it tries whether the port is free
             return False
 
     def _request(self, method: str, route: str, body: dict | None = None) -> Any:
