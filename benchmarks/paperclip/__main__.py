@@ -147,7 +147,8 @@ def launch(product: Product, agent: str) -> float:
 
 
 def compare_launches(products: list[Product]) -> None:
-    rounds = [[launch(product, agent) for product in products] for agent in ROLES[:LAUNCHES]]
+    others = [role for role in ROLES if role != READER]  # a role's signal to itself wakes nobody
+    rounds = [[launch(product, agent) for product in products] for agent in others[:LAUNCHES]]
     medians = [1000 * statistics.median(times) for times in zip(*rounds, strict=True)]
     row("An urgent item, by MCP and HTTP, to its agent's launch", medians, "ms")
 
