@@ -17,14 +17,14 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
     for goal in standing.goals(snap).values():
         yield from _goal_problems(snap, goal)
     for name, job in goal_files.job_keys(snap).items():
-        if message := _unless_a_goal(snap, job.goal):
+        if message := _mistake_in_goal_key(snap, job.goal):
             yield Problem(jobs.PATH, job.lines.get("goal"), "warning", f"{name}: {message}")
     board = usable_board(snap)
     for task in board.open_tasks() if board else ():
-        if message := _unless_a_goal_or_prose(snap, task.header.goal):
+        if message := _mistake_unless_prose(snap, task.header.goal):
             yield Problem(task.path, None, "warning", message)
     for path, signal in goal_files.signal_keys(snap).items():
-        if message := _unless_a_goal_or_prose(snap, signal.goal):
+        if message := _mistake_unless_prose(snap, signal.goal):
             yield Problem(path, signal.lines.get("goal"), "warning", message)
 
 
@@ -33,22 +33,22 @@ def _goal_problems(snap: Snapshot, goal: Goal) -> Iterator[Problem]:
     if not snap.team.find(header.owner):
         message = f"owner: {unknown('role', header.owner, snap.team.roles)} Until then it is the founder's."
         yield Problem(goal.path, header.lines.get("owner"), "error", message)
-    if message := _unless_a_goal(snap, header.parent):
+    if message := _mistake_in_goal_key(snap, header.parent):
         yield Problem(goal.path, header.lines.get("parent"), "error", f"parent: {message}")
     above = [parent.id for parent in standing.parents(snap, goal)]
     if goal.id in above:
         message = f"parent goes in a circle ({' -> '.join([goal.id, *above])}). Change one."
         yield Problem(goal.path, header.lines.get("parent"), "error", message)
-    if goal.line and header.begins and goal.line.by <= goal.line.begins:
+    if goal.trajectory and header.begins and goal.trajectory.by <= goal.trajectory.begins:
         yield Problem(goal.path, header.lines.get("by"), "error", "'by' is not after 'from'. Change one.")
 
 
-def _unless_a_goal_or_prose(snap: Snapshot, written: str) -> str:
+def _mistake_unless_prose(snap: Snapshot, written: str) -> str:
     """People also write a sentence after `Goal:`, which is not meant as an id."""
-    return "" if " " in written else _unless_a_goal(snap, written)
+    return "" if " " in written else _mistake_in_goal_key(snap, written)
 
 
-def _unless_a_goal(snap: Snapshot, written: str) -> str:
+def _mistake_in_goal_key(snap: Snapshot, written: str) -> str:
     """What is wrong with a key that should name a goal, or "". A goal that cannot be read is named elsewhere."""
     if not written or standing.named(snap, written):
         return ""

@@ -11,6 +11,7 @@ from orgos.core.schedule.dispatch import Result
 from orgos.core.schedule.feature import ScheduleFeature
 from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
+from orgos.core.state.transaction import Transaction
 from orgos.features.goals import amounts, evidence, standing
 from orgos.features.goals.events import GoalChecked, GoalMeasured
 from orgos.features.goals.goal_files import COMMAND_TIMEOUT
@@ -18,13 +19,15 @@ from orgos.features.goals.standing import Goal
 from orgos.files import lock, text, times, write
 
 LOGS = "goals"  # the folder in `.orgos/` with the output of each goal's last command
-_RECHECK = 5 * times.MINUTE  # between tries of a missed commitment's command
-_REMEASURE = times.HOUR  # between tries of a failing measure
-_CHECKED = "goal checks"  # the cache's shelf with the time of each commitment's last try
+_RECHECK_SECONDS = 5 * times.MINUTE  # between tries of a missed commitment's command
+_REMEASURE_SECONDS = times.HOUR  # between tries of a failing measure
+_LAST_TRIES_SHELF = (
+    "goal checks"  # in the cache, since the journal has only the first of a commitment's failures
+)
 _ERROR_LENGTH = 200
 
 
-class _Due(NamedTuple):
+class _DueCommand(NamedTuple):
     goal: Goal
     program: process.Program
 
@@ -40,18 +43,28 @@ def run_due_commands(company: Company) -> None:
         for due in commands:
             result = _run(company, due, held)
             with company.write() as tx:
-                if due.goal.line:
-                    tx.record_housekeeping([_measurement(due.goal, result)])
-                    continue
-                tx.cache.put(_CHECKED, {**(tx.cache.get(_CHECKED) or {}), due.goal.id: tx.now})
-                if check := _check(tx, due.goal, result):
-                    tx.record_housekeeping([check])
+                _record_result(tx, due.goal, result)
 
 
-def _due_commands(snap: Snapshot) -> list[_Due]:
+def _record_result(tx: Transaction, goal: Goal, result: Result) -> None:
+    if not goal.is_commitment:
+        tx.record_housekeeping([_measured_event(goal, result)])
+        return
+    tx.cache.put(_LAST_TRIES_SHELF, {**_last_tries(tx), goal.id: tx.now})
+    if checked := _checked_event(tx, goal, result):
+        tx.record_housekeeping([checked])
+
+
+def _last_tries(snap: Snapshot) -> dict[str, float]:
+    """By commitment."""
+    return snap.cache.get(_LAST_TRIES_SHELF) or {}
+
+
+def _due_commands(snap: Snapshot) -> list[_DueCommand]:
     if not machines.is_here(snap) or _is_paused(snap):
         return []
     secrets.keep_out_of_logs(snap)
+    # The tick may have been called inside a run, of which these commands are no part.
     env = {name: value for name, value in os.environ.items() if name not in ("ORGOS_ROLE", "ORGOS_RUN")}
     env |= {"PATH": launch.search_path(), "ORGOS_ROOT": str(snap.root)}
     commands = []
@@ -60,37 +73,37 @@ def _due_commands(snap: Snapshot) -> list[_Due]:
         expects = goal.header.expects
         if measure and _needs_measuring(snap, goal, measure.cron):
             program = process.Program(argv=measure.command, cwd=snap.root, env=env, timeout=measure.timeout)
-            commands.append(_Due(goal=goal, program=program))
+            commands.append(_DueCommand(goal=goal, program=program))
         elif expects and expects.command and _needs_checking(snap, goal):
             program = process.Program(argv=expects.command, cwd=snap.root, env=env, timeout=COMMAND_TIMEOUT)
-            commands.append(_Due(goal=goal, program=program))
+            commands.append(_DueCommand(goal=goal, program=program))
     return commands
 
 
 def _is_paused(snap: Snapshot) -> bool:
-    """Whether everything is paused, which holds even a job with no name."""
+    """Whether the whole company is. Only that pause covers a job whose name is empty."""
     return any(snap.features.each(ScheduleFeature, lambda feature: feature.is_paused(snap, "")))
 
 
 def _needs_measuring(snap: Snapshot, goal: Goal, expression: str) -> bool:
-    assert goal.line
-    record = goal.record
-    if goal.state == "reached" and snap.now >= goal.line.by:
+    assert goal.trajectory
+    history = goal.history
+    if goal.state == "reached" and snap.now >= goal.trajectory.by:
         return False
-    if record.tried_digest != goal.digest:
+    if history.tried_digest != goal.digest:
         return True  # it is new or edited, and its writer wants to know whether it works
-    if record.error and snap.now - record.tried >= _REMEASURE:
+    if history.error and snap.now - history.tried_at >= _REMEASURE_SECONDS:
         return True
-    return next(cron.after(expression, snap.zone, record.tried)) <= snap.now
+    return next(cron.after(expression, snap.zone, history.tried_at)) <= snap.now
 
 
 def _needs_checking(snap: Snapshot, goal: Goal) -> bool:
-    owed = goal.record.command_owed
-    last_try: float = (snap.cache.get(_CHECKED) or {}).get(goal.id, 0)
-    return owed <= snap.now and (last_try < owed or abs(snap.now - last_try) >= _RECHECK)
+    owed = goal.history.command_owed
+    last_try = _last_tries(snap).get(goal.id, 0)
+    return owed <= snap.now and (last_try < owed or abs(snap.now - last_try) >= _RECHECK_SECONDS)
 
 
-def _run(company: Company, due: _Due, held: BinaryIO) -> Result:
+def _run(company: Company, due: _DueCommand, held: BinaryIO) -> Result:
     folder = company.own / LOGS / text.digest(due.goal.id)
     ended = process.run(due.program, folder=folder, lock=held, stop=threading.Event())
     result = process.result_of(ended, due.program.timeout)
@@ -99,7 +112,7 @@ def _run(company: Company, due: _Due, held: BinaryIO) -> Result:
     return result._replace(reason=text.one_line(reason, _ERROR_LENGTH))
 
 
-def _measurement(goal: Goal, result: Result) -> GoalMeasured:
+def _measured_event(goal: Goal, result: Result) -> GoalMeasured:
     measured = GoalMeasured(goal=goal.id, digest=goal.digest)
     if result.outcome != "ok":
         return measured.replace(error=result.reason)
@@ -115,11 +128,11 @@ def _measurement(goal: Goal, result: Result) -> GoalMeasured:
         return measured.replace(error="its last line is not a number." if has_secret else str(error))
 
 
-def _check(snap: Snapshot, goal: Goal, result: Result) -> GoalChecked | None:
+def _checked_event(snap: Snapshot, goal: Goal, result: Result) -> GoalChecked | None:
     """None for a failure that the journal has already."""
-    record = goal.record
+    history = goal.history
     if result.outcome == "ok":
         return GoalChecked(goal=goal.id, owed=evidence.next_due(snap, goal.header, after=snap.now))
-    if record.error and record.tried >= record.command_owed:
+    if history.error and history.tried_at >= history.command_owed:
         return None
-    return GoalChecked(goal=goal.id, owed=record.command_owed, error=result.reason)
+    return GoalChecked(goal=goal.id, owed=history.command_owed, error=result.reason)

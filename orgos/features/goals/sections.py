@@ -7,8 +7,8 @@ from orgos.core.reports.page import Entry, Rank, Remedy, Section, Subject
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.goals import standing, trend, views, wording
-from orgos.features.goals.events import GoalChanged, GoalChecked, GoalFilesSeen, State
-from orgos.features.goals.history import RECORDS, WELL
+from orgos.features.goals.events import GoalChanged, State
+from orgos.features.goals.history import GOOD_STATES, HISTORIES, evidence_among
 from orgos.features.goals.standing import Goal
 from orgos.features.goals.views import GoalJson
 from orgos.files import times
@@ -23,11 +23,13 @@ _DOTS: dict[State, str] = {
     "reached": "✅",
 }
 _DISMISSED_FOR = 7 * times.DAY
-_ALL = "orgos goal list"
+_LIST_COMMAND = "orgos goal list"
 
 
 def off_track(snap: Snapshot) -> list[GoalJson]:
-    return [views.as_json(snap, goal) for goal in standing.goals(snap).values() if goal.state not in WELL]
+    return [
+        views.as_json(snap, goal) for goal in standing.goals(snap).values() if goal.state not in GOOD_STATES
+    ]
 
 
 def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
@@ -36,14 +38,17 @@ def for_brief(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
     yield Section(
         title="Goals off track",
         entries=[_trouble_entry(snap, goal) for goal in troubled],
-        see_more=_ALL,
+        see_more=_LIST_COMMAND,
         rank=Rank.GOALS,
         headline=_headline(snap, troubled),
-        dismissable=[_line_name(goal) for goal in troubled],
+        dismissable=[_dismissal_name(goal) for goal in troubled],
     )
-    if line := _good_news(snap, since, [goal for goal in goals if goal.state in WELL]):
+    if line := _describe_good_goals(snap, since, [goal for goal in goals if goal.state in GOOD_STATES]):
         yield Section(
-            title="Goals", entries=[Entry(line, subject=Subject("goal"))], see_more=_ALL, rank=Rank.NORMAL
+            title="Goals",
+            entries=[Entry(line, subject=Subject("goal"))],
+            see_more=_LIST_COMMAND,
+            rank=Rank.NORMAL,
         )
 
 
@@ -51,20 +56,24 @@ def for_period(snap: Snapshot, since: Bookmark) -> Iterator[Section]:
     goals = list(standing.goals(snap).values())
     entries = [_movement_entry(snap, since, goal) for goal in goals]
     yield Section(
-        title="Goals", entries=entries, see_more=_ALL, rank=Rank.GOALS, headline=_headline(snap, goals)
+        title="Goals",
+        entries=entries,
+        see_more=_LIST_COMMAND,
+        rank=Rank.GOALS,
+        headline=_headline(snap, goals),
     )
 
 
 def _is_troubled(snap: Snapshot, goal: Goal) -> bool:
     """Whether it is off track, or what keeps it on track cannot be trusted."""
-    return goal.state not in WELL or bool(goal.error) or standing.is_in_doubt(snap, goal)
+    return goal.state not in GOOD_STATES or bool(goal.error) or standing.is_in_doubt(snap, goal)
 
 
 def _headline(snap: Snapshot, goals: list[Goal]) -> str:
     facts = []
-    if off := sum(goal.state not in WELL for goal in goals):
+    if off := sum(goal.state not in GOOD_STATES for goal in goals):
         facts.append(f"{count(off, 'goal')} off track")
-    if failing := sum(bool(goal.error) for goal in goals if goal.line):
+    if failing := sum(bool(goal.error) for goal in goals if not goal.is_commitment):
         facts.append(f"{count(failing, 'measure')} failing")
     if in_doubt := sum(standing.is_in_doubt(snap, goal) for goal in goals):
         facts.append(f"{count(in_doubt, 'commitment')} in doubt")
@@ -74,28 +83,29 @@ def _headline(snap: Snapshot, goals: list[Goal]) -> str:
 def _trouble_entry(snap: Snapshot, goal: Goal) -> str:
     entry = f"{_head(snap, goal)}, {inline(wording.explanation(snap, goal), limit=200)}."
     if goal.error:
-        what = "measure" if goal.line else "command"
+        what = "command" if goal.is_commitment else "measure"
         cause = inline(goal.error.removesuffix("."), limit=200)
-        entry += f" Its {what} failed {snap.when(goal.record.tried)}: {cause}."
+        entry += f" Its {what} failed {snap.when(goal.history.tried_at)}: {cause}."
     action = command("goal show", goal.id)
     if goal.state == "unmeasured" and not goal.header.measure:
         action = f"{command('goal report', goal.id)} VALUE"
     return Entry(
         entry,
-        f"{code(action)} or {dismiss_command(_line_name(goal))}",
+        f"{code(action)} or {dismiss_command(_dismissal_name(goal))}",
         subject=Subject("goal", goal.id),
-        remedies=[Remedy("dismiss", _line_name(goal))],
+        remedies=[Remedy("dismiss", _dismissal_name(goal))],
     )
 
 
-def _line_name(goal: Goal) -> str:
+def _dismissal_name(goal: Goal) -> str:
+    """What the founder types to dismiss its line."""
     return f"goal-{goal.id}"
 
 
 def _is_dismissed(snap: Snapshot, goal: Goal) -> bool:
     """A dismissal holds for a week, or until the goal's state changes."""
-    dismissal = alerts.line_dismissal(snap, _line_name(goal))
-    if not dismissal or snap.now - dismissal.at > _DISMISSED_FOR or goal.record.state != goal.state:
+    dismissal = alerts.line_dismissal(snap, _dismissal_name(goal))
+    if not dismissal or snap.now - dismissal.at > _DISMISSED_FOR or goal.history.state != goal.state:
         return False
     return not snap.journal.count(GoalChanged, Where({GoalChanged.goal: goal.id}, past=dismissal))
 
@@ -108,51 +118,51 @@ def _head(snap: Snapshot, goal: Goal) -> str:
     return f"{_DOTS[goal.state]} {name}: {goal.state}"
 
 
-def _good_news(snap: Snapshot, since: Bookmark, well: list[Goal]) -> str:
+def _describe_good_goals(snap: Snapshot, since: Bookmark, good: list[Goal]) -> str:
     """One line for all that are on track, which names those whose state has changed since the last brief."""
     changes = snap.journal.since(since, GoalChanged)
-    was = {change.goal: change.previous for change in changes if change.previous != change.state}
+    previous_states = {change.goal: change.previous for change in changes if change.previous != change.state}
     # A brief that only reads has journalled nothing.
-    was |= {goal.id: goal.record.state for goal in well if goal.record.state != goal.state}
-    on_track = [goal for goal in well if goal.state == "on-track"]
+    previous_states |= {goal.id: goal.history.state for goal in good if goal.history.state != goal.state}
+    on_track = [goal for goal in good if goal.state == "on-track"]
     sentences = []
-    if reached := [
-        f"**{inline(goal.title)}**" for goal in well if goal.state == "reached" and goal.id in was
-    ]:
+    changed = [goal for goal in good if goal.id in previous_states]
+    if reached := [f"**{inline(goal.title)}**" for goal in changed if goal.state == "reached"]:
         sentences.append(f"Reached: {', '.join(reached)}.")
     if sound := sum(not _is_troubled(snap, goal) for goal in on_track):
         sentences.append(f"{count(sound, 'goal')} on track.")
-    if back := [f"{inline(goal.title)} (was {was[goal.id]})" for goal in on_track if goal.id in was]:
+    recovered = [goal for goal in changed if goal.state == "on-track"]
+    if back := [f"{inline(goal.title)} (was {previous_states[goal.id]})" for goal in recovered]:
         sentences.append(f"Back on track: {', '.join(back)}.")
     return " ".join(sentences)
 
 
 def _movement_entry(snap: Snapshot, since: Bookmark, goal: Goal) -> str:
-    movement = _moved(snap, since, goal) if goal.line else _kept(snap, since, goal)
+    describe = _describe_keeping if goal.is_commitment else _describe_movement
+    movement = describe(snap, since, goal)
     entry = f"{_head(snap, goal)}, {inline(movement, limit=200)}."
     if goal.error:
         entry += f" Its command fails ({inline(goal.error)})."
     return Entry(entry, subject=Subject("goal", goal.id))
 
 
-def _moved(snap: Snapshot, since: Bookmark, goal: Goal) -> str:
-    assert goal.line
+def _describe_movement(snap: Snapshot, since: Bookmark, goal: Goal) -> str:
+    assert goal.trajectory
     points = trend.points(snap, goal)
     before = [point for point in points if point.at <= since.at]
     during = [point for point in points if point.at > since.at]
     if not during:
         return f"{wording.progress(snap, goal)}; no value came in this time"
-    opening = wording.amount(goal, before[-1].value if before else goal.line.start)
+    opening = wording.amount(goal, before[-1].value if before else goal.trajectory.start)
     return f"{opening} → {wording.progress(snap, goal)} {trend.sparkline(before[-1:] + during)}"
 
 
-def _kept(snap: Snapshot, since: Bookmark, goal: Goal) -> str:
-    events = [event for event in snap.ledger.events(RECORDS, goal.id) if event.at > since.at]
+def _describe_keeping(snap: Snapshot, since: Bookmark, goal: Goal) -> str:
+    events = [event for event in snap.ledger.events(HISTORIES, goal.id) if event.at > since.at]
     events += goal.unrecorded
     # Several files may come for one due time, so it is the due times that are counted.
-    met = {event.owed for event in events if isinstance(event, GoalFilesSeen)}
-    met = met or {event.owed for event in events if isinstance(event, GoalChecked) and not event.error}
-    words = f"kept {count(len(met), 'time')}"
+    due_times = {event.owed for event in evidence_among(events)}
+    words = f"kept {count(len(due_times), 'time')}"
     if lapses := sum(isinstance(event, GoalChanged) and event.state == "missed" for event in events):
         words += f", with {count(lapses, 'lapse')}"
     return f"{words}; {wording.progress(snap, goal)}"

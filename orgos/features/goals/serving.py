@@ -21,7 +21,7 @@ from orgos.files.events import Event
 from orgos.files.queries import OneOf, Where
 
 
-class Service(NamedTuple):
+class ServingWork(NamedTuple):
     children: list[Goal]  # at any depth
     tasks: list[Task]  # the open ones first
     jobs: list[str]
@@ -29,23 +29,26 @@ class Service(NamedTuple):
     runs: list[Run]
 
 
-def gather(snap: Snapshot, goal: Goal) -> Service:
+def gather(snap: Snapshot, goal: Goal) -> ServingWork:
     """A run counts in full if its job serves the goal, or if it worked on a task or consumed a signal that does."""
-    others = (other for other in standing.goals(snap).values() if other.id != goal.id)
-    children = [
-        other for other in others if any(above.id == goal.id for above in standing.parents(snap, other))
-    ]
+    children = [other for other in standing.goals(snap).values() if _is_below(snap, other, goal)]
     ids = {member.id.casefold() for member in (goal, *children)}
     tasks = _tasks(snap, ids)
     jobs = [name for name, job in goal_files.job_keys(snap).items() if job.goal.casefold() in ids]
-    since = goal.line.begins if goal.line else goal.record.met or snap.now
-    return Service(
+    met_at = goal.history.met_at or snap.now
+    since = goal.trajectory.begins if goal.trajectory else met_at
+    return ServingWork(
         children=children,
         tasks=tasks,
         jobs=jobs,
         signals=[signal for signal in inbox.by_urgency(inbox.pending(snap)) if _goal_of(snap, signal) in ids],
         runs=_runs(snap, since, jobs, work=list(_work_done(snap, since, ids, tasks))),
     )
+
+
+def _is_below(snap: Snapshot, goal: Goal, top: Goal) -> bool:
+    # In a circle, a goal is among its own parents.
+    return goal.id != top.id and any(parent.id == top.id for parent in standing.parents(snap, goal))
 
 
 def _tasks(snap: Snapshot, ids: set[str]) -> list[Task]:

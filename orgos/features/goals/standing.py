@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.goals import FOLDER, evidence, goal_files, history
+from orgos.features.goals import FOLDER, evidence, goal_files
 from orgos.features.goals.events import GoalEvent, State
 from orgos.features.goals.goal_files import Header
-from orgos.features.goals.history import RECORDS, Record
+from orgos.features.goals.history import HISTORIES, GoalHistory, fold
 from orgos.files import times
 from orgos.files.errors import OrgosError, unknown
 
 UNMEASURED_AFTER = 7 * times.DAY
 _TOLERANCE = 0.1  # of the distance, by which a value may be short of the line
-_ROUNDING = 1e-9
+_ROUNDING = 1e-9  # so that a float's error does not put a value that is just on the limit behind
 _WORST_FIRST: tuple[State, ...] = ("missed", "behind", "unmeasured", "on-track", "reached")
 
 
-class Line(NamedTuple):
+class Trajectory(NamedTuple):
     """The straight line from `start` to `target`."""
 
     start: float
@@ -31,6 +31,7 @@ class Line(NamedTuple):
         return (value - self.start) / (self.target - self.start)
 
     def expected(self, at: float) -> float:
+        """The value that it should have at that time."""
         elapsed = (at - self.begins) / max(self.by - self.begins, 1)
         return self.start + min(max(elapsed, 0), 1) * (self.target - self.start)
 
@@ -41,10 +42,14 @@ class Goal(NamedTuple):
     digest: str
     header: Header
     owner: str  # who answers for it today: a role's id, or the founder
-    record: Record
+    history: GoalHistory
     state: State
-    line: Line | None  # None for a commitment
-    unrecorded: tuple[GoalEvent, ...]  # what `record` has, and the journal does not yet
+    trajectory: Trajectory | None  # None for a commitment
+    unrecorded: tuple[GoalEvent, ...]  # what `history` has, and the journal does not yet
+
+    @property
+    def is_commitment(self) -> bool:
+        return self.trajectory is None
 
     @property
     def title(self) -> str:
@@ -53,12 +58,12 @@ class Goal(NamedTuple):
     @property
     def error(self) -> str:
         """Why its command failed when it was last run, if it still has one."""
-        return self.record.error if self.header.measure or self.header.expects else ""
+        return self.history.error if self.header.measure or self.header.expects else ""
 
     @property
     def owed(self) -> float:
         """A commitment's first due time that has no evidence."""
-        return _owed(self.header, self.record)
+        return _owed(self.header, self.history)
 
 
 def goals(snap: Snapshot) -> dict[str, Goal]:
@@ -95,12 +100,12 @@ def _match_id(name: str, ids: list[str]) -> str:
 
 def is_in_doubt(snap: Snapshot, goal: Goal) -> bool:
     """Whether a commitment is on track only by a file that was late for the due time before its last."""
-    return goal.state == "on-track" and 0 < goal.record.in_doubt <= snap.now
+    return goal.state == "on-track" and 0 < goal.history.in_doubt <= snap.now
 
 
 def named(snap: Snapshot, written: str) -> Goal | None:
     """The goal that a file's `goal` or `parent` key names."""
-    return snap.memo(_by_spelling).get(goal_files.bare_id(written).casefold())
+    return snap.memo(_by_casefolded_id).get(goal_files.bare_id(written).casefold())
 
 
 def parents(snap: Snapshot, goal: Goal) -> Iterator[Goal]:
@@ -113,7 +118,7 @@ def parents(snap: Snapshot, goal: Goal) -> Iterator[Goal]:
         parent = named(snap, parent.header.parent)
 
 
-def _by_spelling(snap: Snapshot) -> dict[str, Goal]:
+def _by_casefolded_id(snap: Snapshot) -> dict[str, Goal]:
     return {goal.id.casefold(): goal for goal in goals(snap).values()}
 
 
@@ -128,38 +133,39 @@ def _goals(snap: Snapshot) -> dict[str, Goal]:
 
 def _judge(snap: Snapshot, path: str, header: Header, digest: str) -> Goal:
     goal_id = goal_files.id_of(path)
-    record = snap.ledger.live(RECORDS).get(goal_id) or Record()
-    event = _unrecorded_event(snap, goal_id, header, record)
+    history = snap.ledger.live(HISTORIES).get(goal_id) or GoalHistory()
+    event = _unrecorded_event(snap, goal_id, header, history)
     if event:
-        record = history.fold(record, event.load({**event.dump(), "at": snap.now}), goal_id)
-    line = _line(snap, header, record)
+        history = fold(history, event.replace(at=snap.now), goal_id)  # as if it were journalled now
+    trajectory = _trajectory(snap, header, history)
     return Goal(
         id=goal_id,
         path=path,
         digest=digest,
         header=header,
         owner=snap.team.find(header.owner) or FOUNDER,
-        record=record,
-        state=_state_on_line(snap, line, record) if line else _state_of_commitment(snap, header, record),
-        line=line,
+        history=history,
+        state=_state(snap, header, trajectory, history),
+        trajectory=trajectory,
         unrecorded=(event,) if event else (),
     )
 
 
-def _unrecorded_event(snap: Snapshot, goal_id: str, header: Header, record: Record) -> GoalEvent | None:
-    if record.met is None or record.terms != evidence.terms(snap, header):
-        return evidence.meeting(snap, goal_id, header)
+def _unrecorded_event(snap: Snapshot, goal_id: str, header: Header, history: GoalHistory) -> GoalEvent | None:
+    if history.met_at is None or history.terms != evidence.terms_digest(snap, header):
+        return evidence.met_event(snap, goal_id, header)
     # Until something is owed or in doubt no file can change what is shown, so only the scheduler looks.
-    if header.expects and (record.files_owed <= snap.now or 0 < record.in_doubt <= snap.now):
-        return evidence.new_files(snap, goal_id, header, record)
+    if header.expects and (history.files_owed <= snap.now or 0 < history.in_doubt <= snap.now):
+        return evidence.files_seen_event(snap, goal_id, header, history)
     return None
 
 
-def _line(snap: Snapshot, header: Header, record: Record) -> Line | None:
+def _trajectory(snap: Snapshot, header: Header, history: GoalHistory) -> Trajectory | None:
     if not (header.target and header.by):
         return None
-    begins = header.begins.start(snap.zone) if header.begins else record.met or snap.now
-    return Line(
+    met_at = history.met_at or snap.now
+    begins = header.begins.start(snap.zone) if header.begins else met_at
+    return Trajectory(
         start=header.start.value if header.start else 0,
         target=header.target.value,
         begins=begins,
@@ -167,29 +173,36 @@ def _line(snap: Snapshot, header: Header, record: Record) -> Line | None:
     )
 
 
-def _state_on_line(snap: Snapshot, line: Line, record: Record) -> State:
-    progress = None if record.value is None else line.progress(record.value)
+def _state(snap: Snapshot, header: Header, trajectory: Trajectory | None, history: GoalHistory) -> State:
+    if trajectory:
+        return _state_of_number(snap, trajectory, history)
+    return "missed" if _owed(header, history) <= snap.now else "on-track"
+
+
+def _state_of_number(snap: Snapshot, trajectory: Trajectory, history: GoalHistory) -> State:
+    progress = None if history.value is None else trajectory.progress(history.value)
     if progress is not None and progress >= 1:
         return "reached"
-    if snap.now >= line.by:
+    if snap.now >= trajectory.by:
         # A goal that stood reached at its deadline is not missed by a later fall.
-        was_reached = record.state == "reached" and record.changed < line.by and record.target == line.target
+        was_reached = (
+            history.state == "reached"
+            and history.changed_at < trajectory.by
+            and history.target == trajectory.target
+        )
         return "reached" if was_reached else "missed"
-    if progress is not None and line.progress(line.expected(snap.now)) - progress > _TOLERANCE + _ROUNDING:
+    expected_progress = trajectory.progress(trajectory.expected(snap.now))
+    if progress is not None and expected_progress - progress > _TOLERANCE + _ROUNDING:
         return "behind"
-    if snap.now - max(record.valued, line.begins) >= UNMEASURED_AFTER:
+    if snap.now - max(history.valued_at, trajectory.begins) >= UNMEASURED_AFTER:
         return "unmeasured"
     return "on-track"
 
 
-def _state_of_commitment(snap: Snapshot, header: Header, record: Record) -> State:
-    return "missed" if _owed(header, record) <= snap.now else "on-track"
-
-
-def _owed(header: Header, record: Record) -> float:
+def _owed(header: Header, history: GoalHistory) -> float:
     assert header.expects
     if not header.expects.command:
-        return record.files_owed
+        return history.files_owed
     if not header.expects.files:
-        return record.command_owed
-    return min(record.files_owed, record.command_owed)
+        return history.command_owed
+    return min(history.files_owed, history.command_owed)

@@ -11,7 +11,7 @@ from orgos.core.state.snapshot import Snapshot, command
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
 from orgos.features.goals import SIGNAL_TYPE, amounts, evidence, goal_files, standing, wording
 from orgos.features.goals.events import GoalChanged, GoalEvent, GoalRemoved, GoalReported
-from orgos.features.goals.history import RECORDS, WELL
+from orgos.features.goals.history import GOOD_STATES, HISTORIES
 from orgos.features.goals.standing import Goal
 from orgos.files.errors import OrgosError
 
@@ -19,7 +19,7 @@ from orgos.files.errors import OrgosError
 def report(tx: Transaction, name: str, written: str, note: str = "") -> Goal:
     """Record a value from the goal's owner, someone above it, or the founder."""
     goal = standing.find(tx, name)
-    if not goal.line:
+    if goal.is_commitment:
         expected = wording.expected_evidence(goal)
         raise OrgosError(f"{goal.id} is a commitment, and has no value. It is kept by {expected}.")
     if tx.actor not in (FOUNDER, goal.owner, *tx.team.chain(goal.owner)):
@@ -46,7 +46,7 @@ def record_early_files(tx: Transaction) -> None:
         commitments = [
             goal for goal in standing.goals(tx).values() if goal.header.expects and not goal.unrecorded
         ]
-        seen = [evidence.new_files(tx, goal.id, goal.header, goal.record) for goal in commitments]
+        seen = [evidence.files_seen_event(tx, goal.id, goal.header, goal.history) for goal in commitments]
         tx.record_housekeeping(event for event in seen if event)
 
 
@@ -54,50 +54,52 @@ def _events_owed(tx: Transaction) -> Iterator[GoalEvent]:
     for goal in standing.goals(tx).values():
         yield from goal.unrecorded
         if _has_changed(tx, goal):
-            yield _change(tx, goal)
+            yield _changed_event(tx, goal)
     present = goal_files.by_id(tx)
-    for goal_id, record in tx.ledger.live(RECORDS).items():
-        if record.met is not None and goal_id not in present:
+    for goal_id, history in tx.ledger.live(HISTORIES).items():
+        if history.met_at is not None and goal_id not in present:
             yield GoalRemoved(goal=goal_id)
 
 
 def _has_changed(snap: Snapshot, goal: Goal) -> bool:
-    record = goal.record
-    if goal.line:
+    history = goal.history
+    if goal.trajectory:
         # The target is journalled with `reached`, so that it is known later which one was met in time.
-        has_new_target = goal.state == "reached" and record.target != goal.line.target
-        return goal.state != record.state or has_new_target
+        has_new_target = goal.state == "reached" and history.target != goal.trajectory.target
+        return goal.state != history.state or has_new_target
     has_command = goal.header.expects and goal.header.expects.command
-    if has_command and record.tried < record.command_owed <= snap.now:
+    if has_command and history.tried_at < history.command_owed <= snap.now:
         return False  # the next tick runs the command, and nobody is woken before it has failed
-    return goal.state != record.state
+    return goal.state != history.state
 
 
-def _change(tx: Transaction, goal: Goal) -> GoalChanged:
+def _changed_event(tx: Transaction, goal: Goal) -> GoalChanged:
     change = GoalChanged(
         goal=goal.id,
         state=goal.state,
-        previous=goal.record.state,
+        previous=goal.history.state,
         title=goal.title,
-        target=goal.line.target if goal.line else None,
+        target=goal.trajectory.target if goal.trajectory else None,
     )
-    if goal.state in ("behind", "missed") and not goal.record.signal:
-        return change.replace(sends=(_setback(tx, goal),))
-    signal = inbox.get(tx, goal.record.signal) if goal.record.signal else None
-    if goal.state in WELL and signal and not signal.end and not _owner_is_at_work(tx, goal):
+    if goal.state in ("behind", "missed") and not goal.history.setback_signal:
+        return change.replace(sends=(_setback_draft(tx, goal),))
+    signal = inbox.get(tx, goal.history.setback_signal) if goal.history.setback_signal else None
+    if goal.state in GOOD_STATES and signal and not signal.end and not _owner_is_at_work(tx, goal):
         return change.replace(signal=signal.id, shares=signal.waiting, note=f"It is {goal.state} now.")
     return change
 
 
 def _owner_is_at_work(tx: Transaction, goal: Goal) -> bool:
-    """Then it may have the signal before it, and consumes that itself."""
+    """If so, its boot may have the setback's signal, which is then left for it to consume."""
     is_running = any(run.role == goal.owner for run in tx.ledger.live(RUNS).values())
-    return is_running or (tx.actor == goal.owner != FOUNDER)
+    is_acting = tx.actor == goal.owner and goal.owner != FOUNDER
+    return is_running or is_acting
 
 
-def _setback(snap: Snapshot, goal: Goal) -> Draft:
-    advice = "Do it now, or tell the founder why not."
-    if goal.line:
+def _setback_draft(snap: Snapshot, goal: Goal) -> Draft:
+    if goal.is_commitment:
+        advice = "Do it now, or tell the founder why not."
+    else:
         advice = "Report a newer value if there is one, or else act, or tell the founder what is in the way."
     return Draft(
         type=SIGNAL_TYPE,
@@ -109,5 +111,5 @@ def _setback(snap: Snapshot, goal: Goal) -> Draft:
         wake=True,
         goal=goal.id,
         cause=f"goal:{goal.id}",
-        rule=f"setback {goal.record.recoveries}",
+        rule=f"setback {goal.history.recoveries}",
     )

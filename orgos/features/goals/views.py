@@ -30,22 +30,22 @@ class GoalJson(TypedDict):
 
 
 def as_json(snap: Snapshot, goal: Goal) -> GoalJson:
-    line = goal.line
-    record = goal.record
-    has_value = line is not None and record.value is not None
+    trajectory = goal.trajectory
+    history = goal.history
+    has_value = trajectory is not None and history.value is not None
     return GoalJson(
         id=goal.id,
         title=goal.title,
         owner=goal.owner,
-        kind="goal" if line else "commitment",
+        kind="commitment" if goal.is_commitment else "goal",
         state=goal.state,
-        value=_number(record.value) if has_value else None,
-        valued=snap.iso(record.valued) if has_value else None,
-        start=_number(line.start) if line else None,
-        target=_number(line.target) if line else None,
+        value=_without_point_zero(history.value) if has_value else None,
+        valued=snap.iso(history.valued_at) if has_value else None,
+        start=_without_point_zero(trajectory.start) if trajectory else None,
+        target=_without_point_zero(trajectory.target) if trajectory else None,
         unit=goal.header.unit or None,
         by=snap.iso(_last_second(goal)),
-        due=None if line else snap.iso(goal.owed),
+        due=snap.iso(goal.owed) if goal.is_commitment else None,
         parent=goal.header.parent or None,
         error=goal.error or None,
         path=goal.path,
@@ -71,7 +71,7 @@ def boot_parts(snap: Snapshot, role: str) -> Iterator[Part]:
 
 
 def boot_tips(snap: Snapshot, role: str) -> Iterator[Tip]:
-    if any(goal.line and not goal.header.measure for goal in owned_by(snap, role)):
+    if any(goal.trajectory and not goal.header.measure for goal in owned_by(snap, role)):
         yield Tip("Report", "goal report ID VALUE", tool="goal_report")
 
 
@@ -82,11 +82,10 @@ def _boot_line(snap: Snapshot, goal: Goal, label: str) -> str:
 
 def _last_second(goal: Goal) -> float | None:
     """A bare date ends at the next midnight, and a script expects to find the date that was written."""
-    if not (goal.line and goal.header.by):
+    if not (goal.trajectory and goal.header.by):
         return None
-    return goal.line.by - 1 if goal.header.by.kind == "date" else goal.line.by
+    return goal.trajectory.by - 1 if goal.header.by.kind == "date" else goal.trajectory.by
 
 
-def _number(value: float | None) -> float | None:
-    """500, and not 500.0."""
+def _without_point_zero(value: float | None) -> float | None:
     return int(value) if value is not None and value == int(value) else value

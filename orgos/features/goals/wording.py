@@ -2,10 +2,11 @@
 
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.goals import amounts
-from orgos.features.goals.standing import UNMEASURED_AFTER, Goal, Line, is_in_doubt
+from orgos.features.goals.standing import UNMEASURED_AFTER, Goal, Trajectory, is_in_doubt
 from orgos.files import times
 
 _YEAR_SHOWN_BEYOND = 180 * times.DAY
+_WHOLE_NUMBERS_FROM = 20  # the distance from `start` to `target`
 
 
 def amount(goal: Goal, value: float) -> str:
@@ -17,33 +18,34 @@ def day(snap: Snapshot, at: float) -> str:
     return times.show(at, snap.zone, "%d %b %Y" if is_far else "%d %b")
 
 
-def last_day(snap: Snapshot, line: Line) -> str:
+def last_day(snap: Snapshot, trajectory: Trajectory) -> str:
     """A bare date ends at the next midnight, and is still to be shown as it was written."""
-    return day(snap, line.by - 1)
+    return day(snap, trajectory.by - 1)
 
 
 def progress(snap: Snapshot, goal: Goal) -> str:
     """Such as "240 of 500 by 30 Jun", or "newsletters/*.md due Wed 08 Apr 12:00"."""
     if is_in_doubt(snap, goal):
-        due = snap.when(goal.record.in_doubt)
+        due = snap.when(goal.history.in_doubt)
         return f"nothing came for {due} but a file that was late for the time before"
-    if not goal.line:
+    if not goal.trajectory:
         verb = "was due" if goal.state == "missed" else "due"
         return f"{expected_evidence(goal)} {verb} {snap.when(goal.owed)}"
-    aim = f"{amount(goal, goal.line.target)} by {last_day(snap, goal.line)}"
-    if goal.record.value is None:
+    aim = f"{amount(goal, goal.trajectory.target)} by {last_day(snap, goal.trajectory)}"
+    if goal.history.value is None:
         return f"no value yet, target {aim}"
-    link = " of" if goal.line.target > goal.line.start else ", down to"
-    return f"{amount(goal, goal.record.value)}{link} {aim}"
+    link = " of" if goal.trajectory.target > goal.trajectory.start else ", down to"
+    return f"{amount(goal, goal.history.value)}{link} {aim}"
 
 
 def explanation(snap: Snapshot, goal: Goal) -> str:
     """Its progress, and why that gives it its state."""
     words = progress(snap, goal)
-    if goal.line and goal.state == "behind":
-        words += f"; it should be at {amount(goal, _rounded(goal.line, goal.line.expected(snap.now)))} by now"
-    age = snap.now - goal.record.valued
-    if goal.line and goal.record.value is not None and age >= UNMEASURED_AFTER:
+    if goal.trajectory and goal.state == "behind":
+        expected = _rounded(goal.trajectory, goal.trajectory.expected(snap.now))
+        words += f"; it should be at {amount(goal, expected)} by now"
+    age = snap.now - goal.history.valued_at
+    if goal.trajectory and goal.history.value is not None and age >= UNMEASURED_AFTER:
         words += f"; that value is {times.span(age)} old"
     return words
 
@@ -56,7 +58,7 @@ def expected_evidence(goal: Goal) -> str:
     return " and ".join(parts)
 
 
-def _rounded(line: Line, value: float) -> float:
+def _rounded(trajectory: Trajectory, value: float) -> float:
     """Nobody has 240.37 organisers. On a short line the decimals do matter."""
-    long_line = 20
-    return round(value) if abs(line.target - line.start) >= long_line else value
+    distance = abs(trajectory.target - trajectory.start)
+    return round(value) if distance >= _WHOLE_NUMBERS_FROM else value

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.goals import standing, trend, wording
 from orgos.features.goals.events import State
-from orgos.features.goals.standing import Goal, Line
+from orgos.features.goals.standing import Goal, Trajectory
 from orgos.features.goals.trend import Point
 
 _SIZE = 100  # of the drawing's square, which the page stretches
@@ -41,24 +41,24 @@ def cards(snap: Snapshot) -> list[Card]:
 
 
 def _card(snap: Snapshot, goal: Goal) -> Card:
-    points = trend.points(snap, goal) if goal.line else []
-    reached = trend.reached_at(snap, goal, points)
+    points = trend.points(snap, goal) if goal.trajectory else []
+    reached = trend.projected_at(snap, goal, points)
     return Card(
         goal=goal,
         tone=_TONES[goal.state],
         explanation=wording.explanation(snap, goal),
         forecast=f"At this pace: {wording.day(snap, reached)}." if reached else "",
-        chart=_chart(goal.line, points) if goal.line else None,
+        chart=_chart(goal.trajectory, points) if goal.trajectory else None,
     )
 
 
-def _chart(line: Line, points: list[Point]) -> Chart:
-    start = Point(at=line.begins, value=line.start)
-    plan = [start, Point(at=line.by, value=line.target)]
+def _chart(trajectory: Trajectory, points: list[Point]) -> Chart:
+    start = Point(at=trajectory.begins, value=trajectory.start)
+    plan = [start, Point(at=trajectory.by, value=trajectory.target)]
     # Counted from the end, so that the latest is always among them.
     stride = len(points) // _MOST_POINTS + 1
     values = points[::-stride][::-1]
-    if values and values[0].at > line.begins:
+    if values and values[0].at > trajectory.begins:
         values.insert(0, start)
     everything = [*plan, *values]
     earliest = min(point.at for point in everything)
