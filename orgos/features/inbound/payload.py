@@ -8,7 +8,9 @@ from urllib.parse import parse_qsl
 from orgos.features.inbound.proofs import Delivery
 from orgos.files import text
 
-LARGEST = 256 * 1024  # bytes
+_LARGEST_KIB = 256
+LARGEST = _LARGEST_KIB * 1024  # bytes
+LARGEST_IN_WORDS = f"{_LARGEST_KIB} KiB"
 _TITLE_KEYS = ("title", "subject", "summary", "message", "type", "event", "event_type", "eventType", "action")
 _FORM = "application/x-www-form-urlencoded"
 
@@ -16,7 +18,7 @@ _FORM = "application/x-www-form-urlencoded"
 class Payload(NamedTuple):
     text: str
     title: str = ""
-    id: str = ""  # that it gives itself
+    id: str = ""  # the `id` at the top of a JSON body
 
 
 def read(delivery: Delivery) -> Payload:
@@ -25,10 +27,11 @@ def read(delivery: Delivery) -> Payload:
         return _from_json(raw, json.loads(raw))
     # curl calls any body a form, so one without a field is plain text.
     is_form = delivery.headers.get("content-type", "").lower().startswith(_FORM) and "=" in raw
-    if is_form and not any(map(str.isspace, raw.strip())):
+    has_spaces = any(map(str.isspace, raw.strip()))  # which a real form would have encoded
+    if is_form and not has_spaces:
         fields = parse_qsl(raw.strip(), keep_blank_values=True)
         lines = "\n".join(f"{name}: {value}" for name, value in fields)
-        return Payload(text=_if_small(lines, raw), title=_title_in(dict(fields)))
+        return Payload(text=_laid_out_if_it_fits(lines, raw), title=_title_in(dict(fields)))
     return Payload(text=raw, title=text.one_line(raw))
 
 
@@ -42,11 +45,13 @@ def _from_json(raw: str, value: object) -> Payload:
             break
     own_id = value.get("id") if isinstance(value, dict) else None
     return Payload(
-        text=_if_small(indented, raw), title=_title_in(value), id=own_id if isinstance(own_id, str) else ""
+        text=_laid_out_if_it_fits(indented, raw),
+        title=_title_in(value),
+        id=own_id if isinstance(own_id, str) else "",
     )
 
 
-def _if_small(laid_out: str, raw: str) -> str:
+def _laid_out_if_it_fits(laid_out: str, raw: str) -> str:
     """Laying out can multiply a body's size, and a signal has a limit."""
     return laid_out if len(laid_out.encode(errors="replace")) <= LARGEST else raw
 

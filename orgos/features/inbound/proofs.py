@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from orgos.files import times
 
+# A bearer token; or a signature of the body alone, in Stripe's form, or in that of Standard Webhooks.
 Proof = Literal["bearer", "body", "stripe", "standard"]
 
 TOLERANCE = 5 * times.MINUTE  # between a signed time and the clock, as Stripe's and Svix's libraries allow
@@ -24,7 +25,7 @@ _BODY_HEADERS = (
     "x-signature-256",
 )
 _STANDARD_PREFIXES = ("webhook", "svix")
-_LONGEST_TIME = 12  # digits
+_LONGEST_TIMESTAMP = 12  # digits
 
 
 class Delivery(NamedTuple):
@@ -41,7 +42,8 @@ def find_proof(delivery: Delivery, secret: str, *, now: float, own_header: str =
         return "stripe"
     if any(_is_signed_by_standard(delivery, secret, now, prefix) for prefix in _STANDARD_PREFIXES):
         return "standard"
-    # Or else an old signature of `time.body` could be sent again, as that of a body which begins with the time.
+    # A secret that signs `TIME.BODY` proves no body alone: an old signature could be sent again, as that of
+    # a body which begins with the time.
     names = () if secret.startswith(_TIMED_SECRET) else _BODY_HEADERS
     if any(_has_body_signature(delivery, secret, name) for name in (*names, own_header)):
         return "body"
@@ -83,14 +85,15 @@ def _is_signed_by_standard(delivery: Delivery, secret: str, now: float, prefix: 
 def _decoded_key(secret: str) -> bytes:
     """Empty for a secret that is not base64."""
     encoded = _as_bytes(secret.removeprefix(_TIMED_SECRET))
+    padding = b"=" * (-len(encoded) % 4)
     # Strictly, or a secret of other characters would shrink to a key that anyone could guess.
     with suppress(binascii.Error):
-        return base64.b64decode(encoded + b"=" * (-len(encoded) % 4), validate=True)
+        return base64.b64decode(encoded + padding, validate=True)
     return b""
 
 
 def _is_recent(time: str, now: float) -> bool:
-    is_number = time.isascii() and time.isdigit() and len(time) <= _LONGEST_TIME
+    is_number = time.isascii() and time.isdigit() and len(time) <= _LONGEST_TIMESTAMP
     return is_number and abs(int(time) - now) <= TOLERANCE
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from orgos.core.company import Company
 from orgos.core.state import alerts
+from orgos.features.inbound.payload import LARGEST_IN_WORDS
 from orgos.features.inbound.settings import Hook
 from orgos.files import times
 from orgos.files.errors import OrgosError
@@ -15,17 +16,17 @@ _QUIET_SECONDS = times.MINUTE
 
 
 class Reporter:
-    """Anyone can cause a refusal, so however many come, each hook and cause has one alert and one look a minute."""
+    """Anyone can cause refusals, so each hook and cause has one alert, and takes the lock once a minute at most."""
 
     def __init__(self, company: Company) -> None:
         self._company = company
-        self._looked_at: dict[str, float] = {}  # by alert
+        self._last_reported: dict[str, float] = {}  # by alert
 
     def report(self, name: str, hook: Hook, cause: Cause, *, now: float) -> None:
         alert = f"inbound-{name}-{cause}"
-        if abs(now - self._looked_at.get(alert, 0)) < _QUIET_SECONDS:
+        if abs(now - self._last_reported.get(alert, 0)) < _QUIET_SECONDS:
             return
-        self._looked_at[alert] = now
+        self._last_reported[alert] = now
         # A failure here must not change the answer, which would tell a stranger that the hook exists.
         with suppress(OrgosError, OSError), self._company.write() as tx:
             if not alerts.is_raised(tx, alert):
@@ -44,6 +45,6 @@ def _explain(name: str, hook: Hook, cause: Cause) -> str:
         case "secret":
             return f"{hook.secret_env} is not set. Set it, restart what serves the hooks, and send again."
         case "size":
-            return "It was over 256 KiB. If the sender is yours, have it send less."
+            return f"It was over {LARGEST_IN_WORDS}. If the sender is yours, have it send less."
         case "address":
             return f"It had the right secret and a wrong address. Have it sent again, to /hooks/{name}."

@@ -17,13 +17,13 @@ _LOOK_SECONDS = 2  # between looks, where the turn is another scheduler's or ano
 Watcher = Callable[[Meeting, str], None]
 
 
-def attend(company: Company, key: str, watch: Watcher) -> Meeting:
+def attend(company: Company, meeting_id: str, watch: Watcher) -> Meeting:
     """Start this meeting's turns, and no other run, until it has ended."""
     with tick.Scheduler(company) as scheduler:
         while True:
             scheduler.changed.clear()  # before the step, so that a run which ends during it brings another
             with company.write() as tx:
-                meeting = _step(tx, scheduler, key)
+                meeting = _step(tx, scheduler, meeting_id)
                 progress = showing.describe_progress(tx, meeting)
             watch(meeting, progress)
             # Through these, chat shows each turn, and other machines learn of theirs.
@@ -35,15 +35,15 @@ def attend(company: Company, key: str, watch: Watcher) -> Meeting:
             scheduler.changed.wait(_LOOK_SECONDS)
 
 
-def _step(tx: Transaction, scheduler: tick.Scheduler, key: str) -> Meeting:
+def _step(tx: Transaction, scheduler: tick.Scheduler, meeting_id: str) -> Meeting:
     dispatch.reap(tx, scheduler.alive)
     turns.keep_house(tx)
-    meeting = record.find(tx, key)
+    meeting = record.find(tx, meeting_id)
     if find_brake(tx, "pause", ALL) and not (meeting.ending or meeting.speakers):
         raise OrgosError(
-            f"the company is paused. The meeting {key} goes on at the first tick after: orgos resume"
+            f"the company is paused. The meeting {meeting_id} goes on at the first tick after: orgos resume"
         )
     request = turns.next_request(tx, meeting)
     if request and not due.veto(tx, request):
         scheduler.launch(dispatch.start(tx, request), request)
-    return record.find(tx, key)
+    return record.find(tx, meeting_id)

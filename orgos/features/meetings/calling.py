@@ -36,11 +36,11 @@ def start(tx: Transaction, invitation: Invitation) -> Meeting:
     if tx.actor != FOUNDER:
         _require_free_to_call(tx)
     stem = text.slug(invitation.topic) or WHY
-    key = f"{stem}-{os.urandom(_ID_BYTES).hex()}"
-    return record_start(tx, opening(tx, invitation, key=key, caller=tx.actor))
+    meeting_id = f"{stem}-{os.urandom(_ID_BYTES).hex()}"
+    return record_start(tx, started_event(tx, invitation, meeting_id=meeting_id, caller=tx.actor))
 
 
-def opening(snap: Snapshot, invitation: Invitation, *, key: str, caller: str) -> MeetingStarted:
+def started_event(snap: Snapshot, invitation: Invitation, *, meeting_id: str, caller: str) -> MeetingStarted:
     """The event that would start it. Raises for whatever is wrong with the invitation."""
     topic = _checked_words(invitation.topic, "topic")
     if not 1 <= invitation.rounds <= MAX_ROUNDS:
@@ -48,7 +48,7 @@ def opening(snap: Snapshot, invitation: Invitation, *, key: str, caller: str) ->
     members = _members(snap, invitation, caller)
     chair = snap.team.role(invitation.chair).id if invitation.chair else members[0]
     return MeetingStarted(
-        meeting=key, title=topic, members=members, chair=chair, rounds=invitation.rounds, caller=caller
+        meeting=meeting_id, title=topic, members=members, chair=chair, rounds=invitation.rounds, caller=caller
     )
 
 
@@ -58,28 +58,28 @@ def record_start(tx: Transaction, started: MeetingStarted) -> Meeting:
         example = "runners: {default: {kind: claude}}"
         raise OrgosError(f"no runner can start the members. Add one, such as '{example}'.", settings.PATH)
     tx.record(started)
-    return _after_housekeeping(tx, started.meeting)
+    return _brought_up_to_date(tx, started.meeting)
 
 
 def say(tx: Transaction, name: str, words: str) -> Meeting:
     """Add a remark, which every later turn reads. A member that it mentions speaks next."""
     meeting = _find_open(tx, name)
-    _require_part(tx, meeting.members, meeting, doing="speak in")
+    _require_one_of(tx, meeting.members, meeting, doing="speak in")
     if any(tx.team.find(speaker.member) == tx.actor for speaker in meeting.speakers):
         raise OrgosError("this run is your turn. End it with what you have to say, as your final answer.")
     words = _checked_words(words, "remark")
     mentions = order.mentioned(tx, meeting, words)
     tx.record(RemarkMade(meeting=meeting.id, text=words, mentions=mentions or None))
-    return _after_housekeeping(tx, meeting.id)
+    return _brought_up_to_date(tx, meeting.id)
 
 
 def end(tx: Transaction, name: str) -> Meeting:
     """Stop the discussion, after any turn that is going. The chair then concludes. Twice changes nothing."""
     meeting = record.find(tx, name)
-    _require_part(tx, (meeting.chair,), meeting, doing="end")
-    if not (meeting.ending or meeting.stopped):
+    _require_one_of(tx, (meeting.chair,), meeting, doing="end")
+    if not (meeting.ending or meeting.stop_reason):
         tx.record(MeetingStopped(meeting=meeting.id, reason=f"It was ended by {tx.actor}."))
-    return _after_housekeeping(tx, meeting.id)
+    return _brought_up_to_date(tx, meeting.id)
 
 
 def _members(snap: Snapshot, invitation: Invitation, caller: str) -> tuple[str, ...]:
@@ -111,18 +111,19 @@ def _checked_words(words: str, what: str) -> str:
 
 
 def _require_free_to_call(tx: Transaction) -> None:
-    going = {run.role: run.why for run in tick.running(tx)}
+    why_running = {run.role: run.why for run in tick.running(tx)}
     # A run that a member hands down during its turn is inside the meeting too.
-    superiors = tx.team.chain(tx.actor) if going.get(tx.actor) == "delegated" else []
-    if any(going.get(role) == WHY for role in (tx.actor, *superiors)):
+    superiors = tx.team.chain(tx.actor) if why_running.get(tx.actor) == "delegated" else []
+    if any(why_running.get(role) == WHY for role in (tx.actor, *superiors)):
         raise OrgosError("a meeting cannot be called from inside one. Raise the matter in this one.")
-    today = Where({MeetingStarted.actor: tx.actor}, later_than=tx.now - times.DAY)
-    if tx.journal.count(MeetingStarted, today) >= MAX_CALLS_A_DAY:
+    last_day = Where({MeetingStarted.actor: tx.actor}, later_than=tx.now - times.DAY)
+    if tx.journal.count(MeetingStarted, last_day) >= MAX_CALLS_A_DAY:
         called = f"{tx.actor} has called {MAX_CALLS_A_DAY} meetings within a day, which is the limit"
         raise OrgosError(f"{called}. Send a signal instead.")
 
 
-def _require_part(tx: Transaction, roles: tuple[str, ...], meeting: Meeting, *, doing: str) -> None:
+def _require_one_of(tx: Transaction, roles: tuple[str, ...], meeting: Meeting, *, doing: str) -> None:
+    """Besides these roles, the caller and the founder always may."""
     allowed = dict.fromkeys((*roles, meeting.caller, FOUNDER))
     if tx.actor not in map(tx.team.find, allowed):
         raise OrgosError(f"only these can {doing} {meeting.id}: {', '.join(allowed)}. Send one a signal.")
@@ -135,6 +136,6 @@ def _find_open(snap: Snapshot, name: str) -> Meeting:
     return meeting
 
 
-def _after_housekeeping(tx: Transaction, key: str) -> Meeting:
+def _brought_up_to_date(tx: Transaction, meeting_id: str) -> Meeting:
     turns.keep_house(tx)
-    return record.find(tx, key)
+    return record.find(tx, meeting_id)

@@ -9,7 +9,7 @@ from orgos.files import text
 
 _MENTION = re.compile(r"(?<![A-Za-z0-9_.@/])[@＠](\w[\w-]*)")  # which an address such as a@b.com is not
 _NOT_SPOKEN = re.compile(r"(?ms)^```.*?^```|^>[^\n]*")  # code, and what is quoted from others
-_DECORATION = " \n\t*_`\"'.!。"
+_DECORATION = " \n\t*_`\"'.!。"  # what a model puts around a bare word, as in **PASS.**
 
 
 class NextTurn(NamedTuple):
@@ -51,8 +51,8 @@ def mentioned(snap: Snapshot, meeting: Meeting, words: str) -> tuple[str, ...]:
 
 
 def _reason_to_conclude(meeting: Meeting) -> str:
-    if meeting.stopped:
-        return meeting.stopped
+    if meeting.stop_reason:
+        return meeting.stop_reason
     remaining = [member for member in meeting.members if turns_left(meeting, member) > 0]
     if meeting.passed and all(member in meeting.passed for member in remaining):
         return "Nobody had more to say."
@@ -65,13 +65,17 @@ def _reason_to_conclude(meeting: Meeting) -> str:
 
 def _candidates(meeting: Meeting) -> list[str]:
     """The members who may speak next, the first with the best claim."""
-    called = list(meeting.invited)
-    around = list(meeting.members)
-    if meeting.counted_turns:
-        last = meeting.counted_turns[-1]
-        seat = around.index(last.role)
-        around = around[seat + 1 :] + around[:seat]
-        called += [member for member in last.mentions if member != last.role]
-        if meeting.turns[-1] != last:
-            around.append(last.role)  # it never follows itself, but it may answer a remark
-    return [member for member in (*called, *around) if turns_left(meeting, member) > 0]
+    return [member for member in _queue(meeting) if turns_left(meeting, member) > 0]
+
+
+def _queue(meeting: Meeting) -> list[str]:
+    """Those who were mentioned, and then the rest round the table, from the seat after the last speaker's."""
+    if not meeting.counted_turns:
+        return [*meeting.invited, *meeting.members]
+    last = meeting.counted_turns[-1]
+    mentioned_by_last = [member for member in last.mentions if member != last.role]
+    seat = meeting.members.index(last.role)
+    queue = [*meeting.invited, *mentioned_by_last, *meeting.members[seat + 1 :], *meeting.members[:seat]]
+    if meeting.turns[-1] != last:
+        queue.append(last.role)  # it never follows itself, but it may answer a remark
+    return queue

@@ -40,15 +40,15 @@ class Speaker(NamedTuple):
     run: str
     member: str
     concluding: bool
-    heard: int  # how many of the meeting's `turns` its prompt had
+    turns_seen: int  # how many of the meeting's `turns` its prompt had
 
 
 class Ending(NamedTuple):
-    event: str
+    event: str  # the id of its line in the journal
     at: float
-    reason: str
+    reason: str  # why the discussion ended
     conclusion: str
-    failure: str
+    failure: str  # why there is no conclusion
     run: str
 
 
@@ -60,17 +60,17 @@ class Meeting(NamedTuple):
     rounds: int
     caller: str
     started: float
-    moved: float  # when a turn last began or ended
+    moved_at: float  # when a turn last began or ended
     job: str = ""
     via: str = ""  # the chat message that called it
     turns: tuple[Turn, ...] = ()
     speakers: tuple[Speaker, ...] = ()  # several only where two machines acted before they synced
     invited: tuple[str, ...] = ()  # members who were mentioned out of turn, and have not been started since
     passed: tuple[str, ...] = ()  # those who have passed since anything was last said
-    stopped: str = ""  # why the discussion is over, once that is settled
+    stop_reason: str = ""  # why the discussion is over, once that is settled
     ending: Ending | None = None
     revision: int = 0  # how many events have changed it
-    filed: int = 0  # the revision that the finished transcript has
+    filed_revision: int = 0  # the revision that the finished transcript has
 
     @property
     def state(self) -> State:
@@ -86,6 +86,7 @@ class Meeting(NamedTuple):
 
     @property
     def counted_turns(self) -> list[Turn]:
+        """Those that use up a member's round, which a remark out of turn does not."""
         return [turn for turn in self.turns if turn.number]
 
     @property
@@ -105,7 +106,7 @@ def _fold(meeting: Meeting | None, event: MeetingEvent | RunStarted, key: str) -
     if meeting is None:
         return None
     if isinstance(event, TranscriptFiled):
-        return meeting._replace(filed=max(meeting.filed, event.revision))
+        return meeting._replace(filed_revision=max(meeting.filed_revision, event.revision))
     if isinstance(event, RunStarted):
         meeting = _with_speaker(meeting, event)
     elif isinstance(event, TurnTaken):
@@ -113,7 +114,7 @@ def _fold(meeting: Meeting | None, event: MeetingEvent | RunStarted, key: str) -
     elif isinstance(event, RemarkMade):
         meeting = _with_remark(meeting, event)
     elif isinstance(event, MeetingStopped):
-        meeting = meeting._replace(stopped=meeting.stopped or event.reason, moved=event.at)
+        meeting = meeting._replace(stop_reason=meeting.stop_reason or event.reason, moved_at=event.at)
     elif isinstance(event, MeetingEnded):
         meeting = _with_ending(meeting, event)
     return meeting._replace(revision=meeting.revision + 1)
@@ -128,7 +129,7 @@ def _opened(event: MeetingStarted) -> Meeting:
         rounds=event.rounds,
         caller=event.caller,
         started=event.at,
-        moved=event.at,
+        moved_at=event.at,
         job=event.job or "",
         via=event.via,
     )
@@ -136,15 +137,15 @@ def _opened(event: MeetingStarted) -> Meeting:
 
 def _with_speaker(meeting: Meeting, event: RunStarted) -> Meeting:
     data = TurnData.load(event.data or {})
-    member = event.role or data.member  # the first is read under today's id, as the members are
+    member = event.role or data.member  # `role` follows a rename, as the members do, and `data` does not
     speaker = Speaker(
-        run=event.run, member=member, concluding=bool(data.concluding), heard=len(meeting.turns)
+        run=event.run, member=member, concluding=bool(data.concluding), turns_seen=len(meeting.turns)
     )
     return meeting._replace(
         speakers=(*meeting.speakers, speaker),
         invited=tuple(other for other in meeting.invited if other != member),
-        stopped=meeting.stopped or data.concluding or "",
-        moved=event.at,
+        stop_reason=meeting.stop_reason or data.concluding or "",
+        moved_at=event.at,
     )
 
 
@@ -167,7 +168,7 @@ def _with_turn(meeting: Meeting, event: TurnTaken) -> Meeting:
         turns=(*meeting.turns, turn),
         passed=_passed_after(meeting, turn),
         speakers=tuple(speaker for speaker in meeting.speakers if speaker.run != turn.run),
-        moved=event.at,
+        moved_at=event.at,
     )
 
 
@@ -175,8 +176,10 @@ def _passed_after(meeting: Meeting, turn: Turn) -> tuple[str, ...]:
     if turn.kind == "said":
         return ()
     # A member that was already running when a remark was made has not passed on that remark.
-    is_current = any(it.run == turn.run and it.heard == len(meeting.turns) for it in meeting.speakers)
-    if turn.kind == "passed" and is_current:
+    has_seen_all = any(
+        speaker.run == turn.run and speaker.turns_seen == len(meeting.turns) for speaker in meeting.speakers
+    )
+    if turn.kind == "passed" and has_seen_all:
         return (*meeting.passed, turn.role)
     return meeting.passed
 
@@ -209,7 +212,7 @@ MEETINGS: Topic[Meeting, MeetingEvent | RunStarted] = Topic(
     events=(MeetingStarted, TurnTaken, RemarkMade, MeetingStopped, MeetingEnded, TranscriptFiled, RunStarted),
     keys=_keys,
     fold=_fold,
-    live=lambda meeting: not meeting.ending or meeting.filed < meeting.revision,
+    live=lambda meeting: not meeting.ending or meeting.filed_revision < meeting.revision,
 )
 
 
@@ -230,7 +233,9 @@ def open_meetings(snap: Snapshot) -> list[Meeting]:
 def newest_meetings(snap: Snapshot, limit: int) -> list[Meeting]:
     """Open or ended, the newest first."""
     starts = snap.journal.select(MeetingStarted, newest=limit)
-    return [find(snap, key) for key in dict.fromkeys(start.meeting for start in reversed(starts))]
+    return [
+        find(snap, meeting_id) for meeting_id in dict.fromkeys(start.meeting for start in reversed(starts))
+    ]
 
 
 def find(snap: Snapshot, name: str) -> Meeting:

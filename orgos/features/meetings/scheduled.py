@@ -16,6 +16,7 @@ from orgos.files import text, times
 from orgos.files.errors import OrgosError, Problem
 from orgos.files.records import Also
 
+_SUFFIX_LENGTH = 6
 _ROLES_MISPLACED = "a meeting's members go under 'with'. Write 'with: [a, b]', and no 'role' or 'department'."
 
 
@@ -35,10 +36,12 @@ def call(tx: Transaction, run: Run) -> Meeting:
     """The slot's meeting. Its id comes from the slot, so that a second attempt calls no second one."""
     slot = run.slot or run.started
     day = times.show(slot, tx.zone, "%Y-%m-%d")
-    suffix = text.digest(runs.slot_id(run.job, slot))[:6]
+    suffix = text.digest(runs.slot_id(run.job, slot))[:_SUFFIX_LENGTH]
     stem = text.slug(run.job) or WHY
-    key = f"{stem}-{day}-{suffix}"
-    return tx.ledger.get(MEETINGS, key) or calling.record_start(tx, _opening(tx, run.job, key))
+    meeting_id = f"{stem}-{day}-{suffix}"
+    if called_before := tx.ledger.get(MEETINGS, meeting_id):
+        return called_before
+    return calling.record_start(tx, _started_event(tx, run.job, meeting_id))
 
 
 def veto(snap: Snapshot, request: Request) -> Veto | None:
@@ -57,12 +60,12 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
     for name, job in snap.memo(jobs.usable).items():
         if job.do == WHY and readable.get(name):
             try:
-                _opening(snap, name, key=name)
+                _started_event(snap, name, meeting_id=name)  # a trial, which records nothing
             except OrgosError as error:
                 yield error.problem
 
 
-def _opening(snap: Snapshot, name: str, key: str) -> MeetingStarted:
+def _started_event(snap: Snapshot, name: str, meeting_id: str) -> MeetingStarted:
     job = snap.memo(jobs.usable).get(name)
     keys = snap.docs.file(jobs.PATH, Schedules).need().jobs.get(name)
     if not job or not keys:
@@ -74,6 +77,6 @@ def _opening(snap: Snapshot, name: str, key: str) -> MeetingStarted:
     invitation = calling.Invitation(topic=topic, members=keys.members, chair=keys.chair, rounds=keys.rounds)
     try:
         caller = snap.team.person(keys.to or FOUNDER)
-        return calling.opening(snap, invitation, key=key, caller=caller).replace(job=name)
+        return calling.started_event(snap, invitation, meeting_id=meeting_id, caller=caller).replace(job=name)
     except OrgosError as error:
         raise OrgosError(f"{name}: {error}", jobs.PATH, line) from None

@@ -45,7 +45,7 @@ class MeetingJson(TypedDict):
 def as_json(snap: Snapshot, meeting: Meeting) -> MeetingJson:
     ending = meeting.ending
     conclusion = ending.conclusion if ending else ""
-    reason = ending.reason if ending else meeting.stopped
+    reason = ending.reason if ending else meeting.stop_reason
     return MeetingJson(
         id=meeting.id,
         topic=meeting.topic,
@@ -87,7 +87,7 @@ def describe_progress(snap: Snapshot, meeting: Meeting) -> str:
     if meeting.speakers:
         speaker = meeting.speakers[0]
         doing = "concluding" if speaker.concluding else "speaking"
-        return f"{speaker.member} is {doing}, since {snap.when(meeting.moved)}."
+        return f"{speaker.member} is {doing}, since {snap.when(meeting.moved_at)}."
     upcoming = f"{turn.member} concludes next" if turn.concluding else f"{turn.member} speaks next"
     role = snap.team.find(turn.member) or ""
     if role not in snap.team.roles:
@@ -118,8 +118,8 @@ def open_lines(snap: Snapshot) -> list[str]:
     ]
 
 
-def _entry(meeting: Meeting, news: str) -> Entry:
-    words = f"**{text.inline(meeting.topic)}** ({meeting.id}): {news}"
+def _entry(meeting: Meeting, status: str) -> Entry:
+    words = f"**{text.inline(meeting.topic)}** ({meeting.id}): {status}"
     return Entry(words, subject=Subject("meeting", meeting.id))
 
 
@@ -137,8 +137,8 @@ def brief_section(snap: Snapshot, since: Bookmark) -> Section:
         for meeting in record.open_meetings(snap)
     ]
     endings = snap.journal.since(since, MeetingEnded, newest=page.LINES)
-    for key in dict.fromkeys(ended.meeting for ended in reversed(endings)):
-        meeting = record.find(snap, key)
+    for meeting_id in dict.fromkeys(ended.meeting for ended in reversed(endings)):
+        meeting = record.find(snap, meeting_id)
         if meeting.ending and meeting.caller != FOUNDER:
             outcome = text.inline(meeting.ending.conclusion or meeting.ending.failure, limit=200)
             entries.append(_entry(meeting, outcome))

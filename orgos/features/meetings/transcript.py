@@ -36,9 +36,9 @@ def update(tx: Transaction, meeting: Meeting) -> None:
     alert = f"transcript-{meeting.id}"
     try:
         if not (tx.root / meeting.path).exists():
-            tx.create(meeting.path, _completed(meeting, _opening(tx, meeting)))
+            tx.create(meeting.path, _with_missing_parts(meeting, _head_of_file(tx, meeting)))
         else:
-            tx.edit(meeting.path, lambda written: _completed(meeting, written))
+            tx.edit(meeting.path, lambda written: _with_missing_parts(meeting, written))
     except OrgosError as error:
         if not alerts.is_raised(tx, alert):
             alerts.raise_alert(tx, alert, f"The transcript of {meeting.id} is behind: {error}")
@@ -48,12 +48,12 @@ def update(tx: Transaction, meeting: Meeting) -> None:
         tx.record_housekeeping([TranscriptFiled(meeting=meeting.id, revision=meeting.revision)])
 
 
-def _opening(snap: Snapshot, meeting: Meeting) -> str:
+def _head_of_file(snap: Snapshot, meeting: Meeting) -> str:
     fields = {"title": meeting.title, "date": snap.iso(meeting.started), "author": meeting.chair}
     return header.render(fields, f"{text.quoted(meeting.topic)}\n\n{describe_members(meeting)}")
 
 
-def _completed(meeting: Meeting, written: str) -> str:
+def _with_missing_parts(meeting: Meeting, written: str) -> str:
     """Each part has the id of its event in a comment, by which it is known to be there."""
     parts = {turn.event: describe_turn(turn) for turn in meeting.turns}
     if meeting.ending:

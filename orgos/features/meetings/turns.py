@@ -37,7 +37,7 @@ def next_request(snap: Snapshot, meeting: Meeting) -> Request | None:
     if role not in snap.team.roles or not machines.is_here(snap, jobs.role_home(snap, role)):
         return None
     prompt = prompts.compose(meeting, turn, boot_tokens=snap.team.roles[role].header.boot_tokens)
-    return Request(role=role, why=WHY, prompt=prompt, data=_data_of(meeting, turn).dump())
+    return Request(role=role, why=WHY, prompt=prompt, data=_turn_data(meeting, turn).dump())
 
 
 def record_result(tx: Transaction, run: Run) -> None:
@@ -46,23 +46,24 @@ def record_result(tx: Transaction, run: Run) -> None:
     meeting = record.find(tx, data.meeting)
     kind, words = _result_of(tx, run)
     is_recorded = any((turn.run, turn.kind) == (run.id, kind) for turn in meeting.turns)
-    has_conclusion = meeting.ending and (meeting.ending.conclusion or kind != "said")
-    if not (is_recorded or (data.concluding and has_conclusion)):
+    # Only a conclusion replaces an ending, and only an ending that has none.
+    is_ending_final = meeting.ending and (meeting.ending.conclusion or kind != "said")
+    if not (is_recorded or (data.concluding and is_ending_final)):
         _record_turn(tx, meeting, data, kind=kind, words=words, run=run.id)
 
 
 def keep_house(tx: Transaction) -> None:
     """Move each meeting past the turns that no run will take, and bring its transcript up to date."""
-    for key in list(record.live_meetings(tx)):
-        while _move_on(tx, record.find(tx, key)):
+    for meeting_id in list(record.live_meetings(tx)):
+        while _move_on(tx, record.find(tx, meeting_id)):
             pass
         # One machine writes the file, so that two never change the same lines.
         if machines.is_here(tx):
-            transcript.update(tx, record.find(tx, key))
+            transcript.update(tx, record.find(tx, meeting_id))
 
 
 def _move_on(tx: Transaction, meeting: Meeting) -> bool:
-    """Whether it recorded anything."""
+    """Collect a finished turn, or skip one that cannot be taken. Returns whether that recorded anything."""
     if meeting.ending or not tx.configured:
         return False
     before = tx.changes
@@ -94,11 +95,12 @@ def _skip_if_unable(tx: Transaction, meeting: Meeting) -> None:
     obstacle = _obstacle(tx, meeting, role)
     if not obstacle:
         return
+    # A spent budget ends the discussion, where any other obstacle only makes this member absent.
     budget = budgets.veto(tx, Request(role=role, why=WHY))
     if budget and budget.outcome == "blocked" and not turn.concluding:
         tx.record_housekeeping([MeetingStopped(meeting=meeting.id, reason=budget.reason)])
     else:
-        _record_turn(tx, meeting, _data_of(meeting, turn), kind="absent", words=obstacle)
+        _record_turn(tx, meeting, _turn_data(meeting, turn), kind="absent", words=obstacle)
 
 
 def _obstacle(snap: Snapshot, meeting: Meeting, role: str) -> str:
@@ -114,16 +116,18 @@ def _obstacle(snap: Snapshot, meeting: Meeting, role: str) -> str:
 
 def _is_overdue(snap: Snapshot, meeting: Meeting, role: str) -> bool:
     """Whether this is the primary, and it has waited long enough for another machine."""
-    since = snap.now - PATIENCE - runners.timeout_for(snap, "", role)
-    if meeting.moved > since or not machines.is_here(snap):
+    cutoff = snap.now - PATIENCE - runners.timeout_for(snap, "", role)
+    if meeting.moved_at > cutoff or not machines.is_here(snap):
         return False
+    # While the company was paused no machine could act, so the wait starts again at its end.
     resumed = snap.latest(BrakeLifted, {BrakeLifted.brake: PAUSE_OF_ALL})
-    return resumed is None or resumed.at <= since
+    return resumed is None or resumed.at <= cutoff
 
 
 def _result_of(snap: Snapshot, run: Run) -> tuple[TurnKind, str]:
     if run.outcome != "ok":
-        return "failed", f"{run.outcome}: {run.reason}" if run.reason else str(run.outcome)
+        cause = f"{run.outcome}: {run.reason}" if run.reason else str(run.outcome)
+        return "failed", cause
     # The journal has only the end of the output.
     output = logs.read_output(runs.folder(snap.clone.own, run.id)) or run.output
     words = text.printable(output).strip()
@@ -135,7 +139,7 @@ def _result_of(snap: Snapshot, run: Run) -> tuple[TurnKind, str]:
     return "said", words
 
 
-def _data_of(meeting: Meeting, turn: order.NextTurn) -> TurnData:
+def _turn_data(meeting: Meeting, turn: order.NextTurn) -> TurnData:
     return TurnData(
         meeting=meeting.id, turn=turn.number, member=turn.member, concluding=turn.concluding or None
     )
@@ -145,7 +149,7 @@ def _record_turn(
     tx: Transaction, meeting: Meeting, data: TurnData, *, kind: TurnKind, words: str, run: str | None = None
 ) -> None:
     if data.concluding:
-        ended = _ending(meeting, reason=data.concluding, kind=kind, words=words)
+        ended = _ended_event(meeting, reason=data.concluding, kind=kind, words=words)
         tx.record_housekeeping([ended.replace(run=run)])
         return
     mentions = order.mentioned(tx, meeting, words) if kind == "said" else ()
@@ -161,10 +165,11 @@ def _record_turn(
     tx.record_housekeeping([taken])
 
 
-def _ending(meeting: Meeting, *, reason: str, kind: TurnKind, words: str) -> MeetingEnded:
+def _ended_event(meeting: Meeting, *, reason: str, kind: TurnKind, words: str) -> MeetingEnded:
     """The event that ends it. It carries the caller's signal, so a crash leaves both or neither."""
     about = f"{', '.join(meeting.members)} met. {reason} Read it all: {command('meeting show', meeting.id)}"
     draft = Draft(type="conclusion", to=(meeting.caller,), wake=True, cause=meeting.id, hops=1)
+    # The rules differ, so that a late conclusion has another id than the signal that there was none.
     if kind == "said":
         draft = draft._replace(
             title=f"Concluded: {meeting.title}", body=f"{words}\n\n{about}", sender=meeting.chair, rule="said"

@@ -18,6 +18,7 @@ _LONGEST_ANSWER = 200_000  # characters, which fit in a signal in any script
 
 
 def answer_or_report(tx: Transaction, run: Run) -> None:
+    """Send the run's last words as its reply if it sent none, and tell the founder of each request still open."""
     requests = _requests_of(tx, run)
     if _has_own_agenda(tx, run):
         # A request that wakes the role gets a run of its own next, which answers or reports it.
@@ -46,14 +47,16 @@ def _has_own_agenda(snap: Snapshot, run: Run) -> bool:
 
 def _requests_of(snap: Snapshot, run: Run) -> list[Signal]:
     """The founder's requests that the run was given. One that never booted had all those that waited."""
+    # The time only narrows the search, and has a second to spare.
     boots = snap.journal.select(RoleBooted, Where({RoleBooted.run: run.id}, since=run.started - 1))
-    ids = [signal_id for boot in boots for signal_id in boot.signals]
-    if not boots:
+    if boots:
+        ids = [signal_id for boot in boots for signal_id in boot.signals]
+    else:
         ids = [signal.id for signal in inbox.open_for(snap, run.role)]
     if turn := read_data(snap, run, TalkRun).talk_turn:
-        ids.append(turn)  # its prompt had it, even if a full inbox kept it out of step 5
-    given = (inbox.get(snap, signal_id) for signal_id in dict.fromkeys(ids))
-    return [signal for signal in given if signal and threads.is_founders_request(snap, signal)]
+        ids.append(turn)  # its prompt had it, even if a full inbox kept it out of the boot's signals
+    signals = (inbox.get(snap, signal_id) for signal_id in dict.fromkeys(ids))
+    return [signal for signal in signals if signal and threads.is_founders_request(snap, signal)]
 
 
 def _turn_being_answered(snap: Snapshot, run: Run, requests: list[Signal]) -> Signal | None:
@@ -64,9 +67,9 @@ def _turn_being_answered(snap: Snapshot, run: Run, requests: list[Signal]) -> Si
         return inbox.get(snap, turn)
     if run.why != "wake":
         return None
-    said = [request for request in requests if turns.is_conversation(snap, request)]
+    founders_turns = [request for request in requests if turns.is_conversation(snap, request)]
     # Turns that were taken in the same second are told apart by their place in the thread.
-    return max(said, key=lambda turn: (turn.created, len(threads.before(snap, turn))), default=None)
+    return max(founders_turns, key=lambda turn: (turn.created, len(threads.before(snap, turn))), default=None)
 
 
 def _answer_with_last_words(tx: Transaction, run: Run, turn: Signal) -> None:

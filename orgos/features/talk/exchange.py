@@ -37,15 +37,16 @@ class Exchange(NamedTuple):
     reply: str | None
     problem: str  # why there is no reply
     late_replies: list[str]  # to earlier turns, which the founder had not read
-    unread: list[str]  # the ids of all these replies, while they wait in the queue
+    unread: list[str]  # the ids of `reply` and `late_replies`, which wait in the queue until `finish`
 
 
 class _Attempt(NamedTuple):
     """What came of trying to start the role."""
 
+    # `handled`: another run has dealt with the turn. `elsewhere`: the role runs on another machine.
     result: Literal["started", "busy", "refused", "handled", "elsewhere"]
     reason: str = ""
-    machine: str = ""  # where it is elsewhere
+    machine: str = ""  # only with `elsewhere`
 
 
 def talk(
@@ -66,9 +67,8 @@ def talk(
             turn = turns.say(tx, role.id, words, new=new)
             attempt = _try_to_start(tx, scheduler, role.id, turn)
         while attempt.result == "busy":
-            show_progress(
-                Progress(stage="waiting", text=f"{text.sentence(attempt.reason)} Waiting for {role.id}")
-            )
+            why_busy = text.sentence(attempt.reason)
+            show_progress(Progress(stage="waiting", text=f"{why_busy} Waiting for {role.id}"))
             time.sleep(_POLL_SECONDS)
             with company.act(identity) as tx:
                 attempt = _try_to_start(tx, scheduler, role.id, turn)

@@ -12,7 +12,7 @@ from orgos.features.desk import tell
 from orgos.features.talk.events import TalkSaid
 from orgos.files import times
 
-SILENCE = times.DAY  # after which the next turn starts a new thread
+LONGEST_SILENCE = times.DAY  # after which the next turn starts a new thread
 _RANDOM_BYTES = 8
 
 
@@ -50,7 +50,7 @@ def current_thread(snap: Snapshot, role: str) -> list[Signal]:
         return []
     thread = inbox.thread(snap, first)
     last_word = max(turn.created for turn in thread)
-    return thread if snap.now - last_word < SILENCE else []
+    return thread if snap.now - last_word < LONGEST_SILENCE else []
 
 
 def thread_id(signal: Signal) -> str:
