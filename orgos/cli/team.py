@@ -115,7 +115,7 @@ def retire(call: Call, name: str, heir: str, *, dry_run: bool) -> None:
 
 def _change(call: Call, make_plan: "Callable[[Snapshot], Plan]", *, dry_run: bool) -> None:
     from orgos.core.reports import check
-    from orgos.features.team import finishing, views
+    from orgos.features.team import finishing, plan_views
 
     arisen = []
     if dry_run:
@@ -131,6 +131,6 @@ def _change(call: Call, make_plan: "Callable[[Snapshot], Plan]", *, dry_run: boo
             known = {problem.message for problem in check.problems(tx)}
             finishing.carry_out(tx, plan)
             arisen = [problem for problem in check.problems(tx) if problem.message not in known]
-    call.show(views.plan_json(plan, dry_run=dry_run), views.describe_plan(plan, dry_run=dry_run))
+    call.show(plan_views.as_json(plan, dry_run=dry_run), plan_views.describe(plan, dry_run=dry_run))
     for problem in arisen:
         say(f"Left for you: {problem}")

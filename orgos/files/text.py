@@ -41,6 +41,11 @@ def read(root: Path, path: str, limit: int = MIB) -> str:
         raise OrgosError(f"cannot be read: {error.strerror}.", path) from None
 
 
+def as_read(stored: str) -> str:
+    """A file's exact text as `read` would give it."""
+    return re.sub(r"\r\n?", "\n", stored.removeprefix("\ufeff"))
+
+
 def conflict_line(text: str) -> int | None:
     """Where a conflict that git left begins, outside any code fence."""
     if "<<<<<<< " not in text:

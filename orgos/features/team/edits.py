@@ -1,4 +1,4 @@
-"""What a rename or a retirement has yet to do to the files. A second go finds only the rest."""
+"""What a rename or a retirement has yet to do to the files. After a crash, it finds only what is left."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.features.knowledge.folders import MEMORY
 from orgos.features.team import references, rewriting
 from orgos.features.team.record import Change
-from orgos.features.team.references import File, Reference
+from orgos.features.team.references import FileToSearch, Reference
 from orgos.features.team.rewriting import KeyChange
 from orgos.files import write
 
@@ -21,7 +21,7 @@ class Move(NamedTuple):
     target: str
 
 
-def files_to_edit(snap: Snapshot, change: Change) -> Iterator[tuple[File, list[KeyChange]]]:
+def files_to_edit(snap: Snapshot, change: Change) -> Iterator[tuple[FileToSearch, list[KeyChange]]]:
     """Raises OrgosError for a file that may name the role and cannot be read or changed."""
     names = (change.role, change.path, *change.names)
     words = {word for name in names for word in normalised(name).split("-")}
@@ -32,19 +32,23 @@ def files_to_edit(snap: Snapshot, change: Change) -> Iterator[tuple[File, list[K
         with write.failing("read", snap.root / file.path):
             stored = (snap.root / file.path).read_bytes()
         # A file that cannot name the role is not parsed, so a mistake in it stands in nobody's way.
-        rough = stored.decode(errors="replace").replace("\0", "").casefold()
-        is_heirs = heir is not None and file.path == heir.path  # it may step up from further below
-        if is_heirs or any(word in rough for word in words):
+        searchable = stored.decode(errors="replace").replace("\0", "").casefold()  # the NULs are UTF-16's
+        # An heir from further below gets a new boss, although its file does not name the retired role.
+        is_heirs = heir is not None and file.path == heir.path
+        if is_heirs or any(word in searchable for word in words):
             snap.docs.text(file.path)  # refuses what is not plain text
             _, changes = rewritten(snap, change, file, stored.decode())
             if changes:
                 yield file, changes
 
 
-def rewritten(snap: Snapshot, change: Change, file: File, content: str) -> tuple[str, list[KeyChange]]:
-    new_name = partial(_after_rename, snap, change)
+def rewritten(
+    snap: Snapshot, change: Change, file: FileToSearch, content: str
+) -> tuple[str, list[KeyChange]]:
     if change.retires:
         new_name = partial(_after_retirement, snap, change, file)
+    else:
+        new_name = partial(_after_rename, snap, change)
     return rewriting.rewrite(content, file, snap.team, new_name)
 
 
@@ -79,16 +83,17 @@ def _moved_path(snap: Snapshot, change: Change, path: str) -> str:
     return path if stays else moved
 
 
-def _after_retirement(snap: Snapshot, change: Change, file: File, reference: Reference) -> str:
+def _after_retirement(snap: Snapshot, change: Change, file: FileToSearch, reference: Reference) -> str:
     team = snap.team
     if reference.mark == NAMES_PATH:
         return change.new_path if reference.name == change.path else reference.name
     heir = team.find(change.to) or change.to
-    means_role = team.find(reference.name) == change.role
     is_sole_member = team.departments.get(reference.name.casefold()) == [change.role]
     if reference.mark == NAMES_DEPARTMENT:
         return heir if is_sole_member else reference.name
     if heir in team.roles and file.path == team.roles[heir].path and change.role in team.chain(heir):
         # An heir from below steps up, or it would report to itself or to one of its new reports.
         return team.boss(change.role) or FOUNDER
-    return heir if means_role or (is_sole_member and not team.find(reference.name)) else reference.name
+    named_role = team.find(reference.name)
+    means_its_department = is_sole_member and not named_role
+    return heir if named_role == change.role or means_its_department else reference.name

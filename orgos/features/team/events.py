@@ -20,9 +20,7 @@ class RoleRenamed(TeamChange, name="team.renamed"):
 class RoleRetired(TeamChange, name="team.retired"):
     """A role is retired: `to` is its heir."""
 
-    names: tuple[
-        str, ...
-    ]  # all that meant it: its id, name and aliases, and a department that had no other role
+    names: tuple[str, ...]  # its id, name and aliases, and a department that had no other role
     secrets: tuple[str, ...] = ()
 
 

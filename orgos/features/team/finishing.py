@@ -12,7 +12,7 @@ from orgos.features.team import edits, record, rewriting
 from orgos.features.team.events import ChangeFinished, RoleRenamed, RoleRetired, TeamChange
 from orgos.features.team.plan import Plan
 from orgos.features.team.record import Change
-from orgos.features.team.references import File
+from orgos.features.team.references import FileToSearch
 from orgos.files import write
 from orgos.files.errors import OrgosError
 
@@ -22,9 +22,8 @@ def carry_out(tx: Transaction, plan: Plan) -> None:
     if plan.is_empty:
         return
     if stuck := next(iter(record.unfinished(tx).values()), None):
-        raise OrgosError(
-            alerts.raised(tx).get(_alert_name(stuck), f"The change to {stuck.role} is half done.")
-        )
+        alert = alerts.raised(tx).get(_alert_name(stuck))  # which says what stands in its way
+        raise OrgosError(alert or f"The change to {stuck.role} is half done.")
     tx.record(_event(tx, plan.change), *plan.forwards)
     for change_id, change in record.unfinished(tx).items():
         _finish(tx, change_id, change)
@@ -101,12 +100,13 @@ def _set_keys(tx: Transaction, change: Change) -> None:
     heir = tx.team.roles.get(change.to)
     files = [file for file, _ in edits.files_to_edit(tx, change)]
     # The heir's own file is first. It steps up before its boss becomes its report, or the two would make a circle.
-    for file in sorted(files, key=lambda file: not heir or file.path != heir.path):
+    heirs_path = heir.path if heir else ""
+    for file in sorted(files, key=lambda file: file.path != heirs_path):
         tx.edit(file.path, partial(_with_new_names, tx, change, file))
     tx.reread_files()
 
 
-def _with_new_names(tx: Transaction, change: Change, file: File, content: str) -> str:
+def _with_new_names(tx: Transaction, change: Change, file: FileToSearch, content: str) -> str:
     rewritten, _ = edits.rewritten(tx, change, file, content)
     return rewritten
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from orgos.core.runner import tick
 from orgos.core.signals import inbox
 from orgos.core.signals.events import SignalForwarded
-from orgos.core.state.roles import EVERYONE, FOUNDER, HOUSEKEEPER, Role, normalised
+from orgos.core.state.roles import EVERYONE, FOUNDER, HOUSEKEEPER, Role, Team, normalised
 from orgos.core.state.snapshot import Snapshot, command
 from orgos.features.away import absence
 from orgos.features.knowledge.folders import MEMORY
@@ -20,7 +20,7 @@ from orgos.files.errors import OrgosError
 from orgos.files.paths import numbered
 
 RETIRED_FILE = "retired-role.md"  # in the role's memory, where search finds it
-_ID = r"[^\W_](?:[\w-]{0,62}[^\W_])?"
+_ID = r"[^\W_](?:[\w-]{0,62}[^\W_])?"  # letters and digits of any script, with - and _ between them
 _EARLIER_ID = r"[^./][^/]*"  # an alias may be any text, and not all text was a file's name
 # Words that mean something else wherever a role's id may stand.
 _RESERVED = (FOUNDER, EVERYONE, HOUSEKEEPER, "assignee", "and", "null")
@@ -41,16 +41,19 @@ class Plan(NamedTuple):
 def rename(snap: Snapshot, old: str, new: str) -> Plan:
     """It also completes a rename by hand, where `old` is an alias of `new` already."""
     role = snap.team.role(old)
-    _require_at_rest(snap, role)
-    if role.id == new and old in role.header.aliases and re.fullmatch(_EARLIER_ID, old):
+    _require_not_running(snap, role)
+    was_renamed_by_hand = role.id == new and old in role.header.aliases and re.fullmatch(_EARLIER_ID, old)
+    if was_renamed_by_hand:
         change = Change(role=old, to=new, path=_path_with_id(role, old), new_path=role.path)
         moves = []
     else:
-        _require_free(snap, role, new)
+        _require_free_id(snap, role, new)
         change = Change(role=role.id, to=new, path=role.path, new_path=_path_with_id(role, new))
         moves = [Move(source=change.path, target=change.new_path)]
         rewriting.add_alias(snap.docs.text(role.path), role.path, role.id)  # a trial, which may refuse
-    return Plan(change=change, moves=moves + edits.memory_moves(snap, change), keys=_keys(snap, change))
+    return Plan(
+        change=change, moves=moves + edits.memory_moves(snap, change), keys=_key_changes(snap, change)
+    )
 
 
 def retire(snap: Snapshot, name: str, heir_name: str) -> Plan:
@@ -66,10 +69,7 @@ def retire(snap: Snapshot, name: str, heir_name: str) -> Plan:
         )
     heir = team.role(heir_name)
     _require_readable(heir)
-    _require_at_rest(snap, role)
-    names = [known for known in (role.id, role.name, *role.header.aliases) if team.find(known) == role.id]
-    if team.departments.get(role.department) == [role.id] and not team.find(role.department):
-        names.append(role.department)
+    _require_not_running(snap, role)
     paths = numbered(f"{MEMORY}/{role.id}/{RETIRED_FILE}")
     change = Change(
         role=role.id,
@@ -77,19 +77,27 @@ def retire(snap: Snapshot, name: str, heir_name: str) -> Plan:
         path=role.path,
         new_path=next(path for path in paths if not os.path.lexists(snap.root / path)),
         retires=True,
-        names=tuple(dict.fromkeys(names)),
+        names=_all_names(snap.team, role),
         secrets=role.header.secrets,
     )
     return Plan(
         change=change,
         moves=[Move(source=change.path, target=change.new_path)],
-        keys=_keys(snap, change),
+        keys=_key_changes(snap, change),
         forwards=_forwards(snap, change),
         notes=_retirement_notes(snap, role, heir),
     )
 
 
-def _keys(snap: Snapshot, change: Change) -> list[KeyChange]:
+def _all_names(team: Team, role: Role) -> tuple[str, ...]:
+    """Each name that means this role alone, which its department's does where that has no other."""
+    names = [name for name in (role.id, role.name, *role.header.aliases) if team.find(name) == role.id]
+    if team.departments.get(role.department) == [role.id] and not team.find(role.department):
+        names.append(role.department)
+    return tuple(dict.fromkeys(names))
+
+
+def _key_changes(snap: Snapshot, change: Change) -> list[KeyChange]:
     return [key for _, keys in edits.files_to_edit(snap, change) for key in keys]
 
 
@@ -103,13 +111,13 @@ def _require_readable(role: Role) -> None:
         raise OrgosError.from_problem(role.error)
 
 
-def _require_at_rest(snap: Snapshot, role: Role) -> None:
+def _require_not_running(snap: Snapshot, role: Role) -> None:
     _require_readable(role)
     if run := next((run for run in tick.running(snap) if run.role == role.id), None):
         raise OrgosError(f"{role.id} is running. Wait for it, or stop it: {command('runs stop', run.id)}")
 
 
-def _require_free(snap: Snapshot, role: Role, new: str) -> None:
+def _require_free_id(snap: Snapshot, role: Role, new: str) -> None:
     if not re.fullmatch(_ID, new) or not folders.is_users(f"{new}.md") or folders.is_readme(new):
         raise OrgosError(f"'{new[:80]}' cannot be an id. Use up to 64 letters, digits and dashes.")
     if new.casefold() in _RESERVED:

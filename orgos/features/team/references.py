@@ -20,44 +20,47 @@ class Reference(NamedTuple):
     """One name in the value of a marked key."""
 
     key: str  # with those above it, as in `jobs.release.role`
-    mark: str
+    mark: str  # what kind of thing the key names: one of `_MARKS`
     name: str  # as it is spelled there
     line: int
 
 
-class File(NamedTuple):
+class FileToSearch(NamedTuple):
     path: str
-    records: list[type]  # those of its readers that have a marked key
+    records: list[type]  # the records as which it is read, less those with no marked key
 
 
-def files(snap: Snapshot) -> Iterator[File]:
+class _MarkedValue(NamedTuple):
+    keys: tuple[str, ...]  # that lead to it
+    mark: str
+    node: Node
+
+
+def files(snap: Snapshot) -> Iterator[FileToSearch]:
     """The files that may name a role, without those that only tell of the past."""
     by_kind: dict[FileKind, list[type]] = {}
     # Not only the features that apply: a company may have a workflow.yaml before it has a task.
-    for feature in snap.features.listed:
-        for keys in feature.file_keys() if isinstance(feature, StateFeature) else ():
+    listed = [feature for feature in snap.features.listed if isinstance(feature, StateFeature)]
+    for feature in listed:
+        for keys in feature.file_keys():
             if _has_mark(keys.record):
                 by_kind.setdefault(keys.kind, []).append(keys.record)
     applicable = snap.features.applicable(StateFeature)
     finished = {path for feature in applicable for path in feature.finished_files(snap)}
     for kind, records in by_kind.items():
-        yield from (File(path, records) for path in _paths(snap, kind) if path not in finished)
+        yield from (FileToSearch(path, records) for path in _paths(snap, kind) if path not in finished)
 
 
-def find(content: str, file: File, team: Team) -> list[Reference]:
+def find(content: str, file: FileToSearch, team: Team) -> list[Reference]:
     """In the order of the file. `content` is the text as stored. Raises OrgosError if that is not YAML."""
-    document = _parse(as_read(content), file)
+    document = _parse(text.as_read(content), file)
     found = []
     for record in file.records:
-        for keys, mark, value in _marked_values(record, document, keys=()):
-            names = _names(value.text or "", mark, team)
-            found += [Reference(".".join(keys), mark, name, value.line) for name in names]
+        for value in _marked_values(record, document, keys=()):
+            key = ".".join(value.keys)
+            for name in _names(value.node.text or "", value.mark, team):
+                found.append(Reference(key=key, mark=value.mark, name=name, line=value.node.line))
     return sorted(found, key=lambda reference: reference.line)
-
-
-def as_read(content: str) -> str:
-    """As the reader sees a file: with no byte-order mark, and each line ending in a line feed."""
-    return re.sub(r"\r\n?", "\n", content.removeprefix("\ufeff"))
 
 
 def _paths(snap: Snapshot, kind: FileKind) -> list[str]:
@@ -68,13 +71,18 @@ def _paths(snap: Snapshot, kind: FileKind) -> list[str]:
     return sorted(path for path, entry in listed if path.lower().endswith(text.MARKDOWN) and entry.is_file())
 
 
+def _is_record(hint: object) -> bool:
+    return hasattr(hint, "_fields")  # as every NamedTuple has
+
+
 def _has_mark(annotation: Any) -> bool:
+    """Whether a key of the type, at any depth, is marked."""
     hint, marks = unwrap(annotation)
-    inner: Iterable[object] = hint.__annotations__.values() if hasattr(hint, "_fields") else get_args(hint)
+    inner: Iterable[object] = hint.__annotations__.values() if _is_record(hint) else get_args(hint)
     return any(mark in _MARKS for mark in marks) or any(map(_has_mark, inner))
 
 
-def _parse(content: str, file: File) -> Node:
+def _parse(content: str, file: FileToSearch) -> Node:
     if not file.path.lower().endswith(text.MARKDOWN):
         return syntax.parse(content, file.path, aliases=True)
     keys = [key for record in file.records for key in spellings(record)]
@@ -84,18 +92,16 @@ def _parse(content: str, file: File) -> Node:
     return syntax.parse(parts.header, file.path, parts.line)
 
 
-def _marked_values(
-    annotation: Any, node: Node, keys: tuple[str, ...]
-) -> Iterator[tuple[tuple[str, ...], str, Node]]:
-    """Each piece of text under a marked key, with the keys that lead to it and the mark."""
+def _marked_values(annotation: Any, node: Node, keys: tuple[str, ...]) -> Iterator[_MarkedValue]:
+    """Each piece of text under a marked key, found by walking a record's annotations and the YAML side by side."""
     hint, marks = unwrap(annotation)
     if mark := next((mark for mark in marks if mark in _MARKS), None):
-        yield from ((keys, mark, item) for item in node.items or [node])
+        yield from (_MarkedValue(keys=keys, mark=mark, node=item) for item in node.items or [node])
         return
     for key, value in node.pairs or ():
         if get_origin(hint) is dict:
             yield from _marked_values(get_args(hint)[1], value, (*keys, key))
-        elif hasattr(hint, "_fields") and (field := spellings(hint).get(header.key(key))):
+        elif _is_record(hint) and (field := spellings(hint).get(header.key(key))):
             yield from _marked_values(hint.__annotations__[field], value, (*keys, key))
 
 

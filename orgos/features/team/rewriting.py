@@ -10,12 +10,15 @@ from typing import NamedTuple
 
 from orgos.core.state.roles import NAMES_DEPARTMENT, NAMES_ROLE, Header, Team
 from orgos.features.team import references
-from orgos.features.team.references import File, Reference
-from orgos.files import documents, header
+from orgos.features.team.references import FileToSearch, Reference
+from orgos.files import documents, header, text
 from orgos.files.errors import OrgosError
 
 _BYTE_ORDER_MARK = "\ufeff"
 _ALIASES_KEY = r"""(?i)\balias(?:es)?["']? ?[:：]"""
+# What stands before the first name: in `[]`, in `[a, b]`, and in `a, b` with or without quotes.
+_LIST_OPENINGS = (r"\s*\[(?=\s*\])", r"\s*\[", r"""\s*["']?""")
+_LINE_WITH_ITS_END = r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+"  # splitlines() would break at other characters too
 
 
 class KeyChange(NamedTuple):
@@ -27,7 +30,7 @@ class KeyChange(NamedTuple):
 
 
 def rewrite(
-    content: str, file: File, team: Team, new_name: Callable[[Reference], str]
+    content: str, file: FileToSearch, team: Team, new_name: Callable[[Reference], str]
 ) -> tuple[str, list[KeyChange]]:
     """The text in which each reference has its new name, and what that changed."""
     found = references.find(content, file, team)
@@ -36,6 +39,7 @@ def rewrite(
         for one in found
         if new_name(one) != one.name
     ]
+    # One at a time, and found afresh, since an edit may move other references, or change them through an anchor.
     for _ in changes:
         if outdated := next((one for one in found if new_name(one) != one.name), None):
             content = _change_one(content, file, team, outdated, new_name(outdated))
@@ -59,7 +63,8 @@ def add_alias(content: str, path: str, alias: str) -> str:
     )
 
 
-def _change_one(content: str, file: File, team: Team, reference: Reference, new: str) -> str:
+def _change_one(content: str, file: FileToSearch, team: Team, reference: Reference, new: str) -> str:
+    """`wanted` is the mark and name of each reference, as the edited text must read back."""
     found = references.find(content, file, team)
     position = found.index(reference)
     wanted = [(other.mark, other.name) for other in found]
@@ -83,7 +88,7 @@ def _change_one(content: str, file: File, team: Team, reference: Reference, new:
 
 def _replacements(content: str, reference: Reference, new: str) -> Iterator[str]:
     old = re.escape(reference.name)
-    if reference.mark == NAMES_DEPARTMENT:
+    if reference.mark == NAMES_DEPARTMENT:  # `department: old` becomes `role: new`
         for match in re.finditer(rf"""(?i:department)(["']? ?[:：]\s*["']?){old}""", content):
             yield _spliced(content, match, f"role{match[1]}{new}")
     else:
@@ -104,26 +109,37 @@ def _removals(content: str, name: str) -> Iterator[str]:
 def _alias_edits(content: str, alias: str) -> Iterator[str]:
     newline = "\r\n" if "\r\n" in content else "\n"
     for key in re.finditer(_ALIASES_KEY, content):
-        above = content[: key.end()]
-        below = content[key.end() :]
-        if item := re.search(r"(?m)^ *- +", below):
-            yield above + _spliced(below, item, f"{item[0]}{alias}{newline}{item[0]}")
-        for opening in (r"\s*\[(?=\s*\])", r"\s*\[", r"""\s*["']?"""):
-            if start := re.match(opening, below):
-                is_empty = below[start.end() :].lstrip().startswith("]")
-                yield above + _spliced(below, start, start[0] + (alias if is_empty else f"{alias}, "))
-        yield f"{above} [{alias}]{below}"
+        up_to_key = content[: key.end()]
+        for edited in _list_edits(content[key.end() :], alias, newline):
+            yield up_to_key + edited
+    yield _with_aliases_key(content, alias, newline)
+
+
+def _list_edits(after_key: str, alias: str, newline: str) -> Iterator[str]:
+    """The text after `aliases:` with the alias in front, for each way in which the list may be written."""
+    if dash := re.search(r"(?m)^ *- +", after_key):
+        yield _spliced(after_key, dash, f"{dash[0]}{alias}{newline}{dash[0]}")
+    for opening in _LIST_OPENINGS:
+        if start := re.match(opening, after_key):
+            is_empty = after_key[start.end() :].lstrip().startswith("]")
+            entry = alias if is_empty else f"{alias}, "
+            yield _spliced(after_key, start, start[0] + entry)
+    yield f" [{alias}]{after_key}"  # for a key with no value
+
+
+def _with_aliases_key(content: str, alias: str, newline: str) -> str:
+    """With the key as the last line of the header, which is made if there is none."""
     line = f"aliases: [{alias}]{newline}"
-    parts = header.split(references.as_read(content), "")
-    if parts.line == 1:  # it has no header
+    parts = header.split(text.as_read(content), "")
+    if parts.line == 1:  # a header would begin below its ---
         body = content.removeprefix(_BYTE_ORDER_MARK)
-        yield f"{content.removesuffix(body)}---{newline}{line}---{newline}{body}"
-        return
-    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", content)
-    end = parts.line - 1 + parts.header.count("\n")
-    first = lines[parts.line - 1]
-    indent = first.removesuffix(first.lstrip(" "))
-    yield "".join([*lines[:end], indent, line, *lines[end:]])
+        mark = content.removesuffix(body)
+        return f"{mark}---{newline}{line}---{newline}{body}"
+    lines = re.findall(_LINE_WITH_ITS_END, content)
+    start = parts.line - 1
+    end = start + parts.header.count("\n")
+    indent = lines[start].removesuffix(lines[start].lstrip(" "))
+    return "".join([*lines[:end], indent, line, *lines[end:]])
 
 
 def _spliced(content: str, match: re.Match[str], replacement: str) -> str:
@@ -131,4 +147,4 @@ def _spliced(content: str, match: re.Match[str], replacement: str) -> str:
 
 
 def _read_header(content: str, path: str) -> Header:
-    return documents.parse(references.as_read(content), path, lambda source: source.header(Header)).need()
+    return documents.parse(text.as_read(content), path, lambda source: source.header(Header)).need()
