@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -93,13 +94,14 @@ def _check_installed_hooks(root: Path) -> Iterator[Finding]:
             continue
         if "orgos gate hook" not in cli_settings:
             continue
-        if _as_in_json(sys.executable) in cli_settings and _as_in_json(str(root)) in cli_settings:
+        if _has_word(cli_settings, sys.executable) and _has_word(cli_settings, str(root)):
             yield Finding("gate", "ok", f"installed for your own {cli} sessions here.")
         else:
             message = f"{path} names another orgos or folder. Run: orgos gate install {cli}"
             yield Finding("gate", "warning", message)
 
 
-def _as_in_json(path: str) -> str:
-    """Escaped, and without the quotes around it."""
-    return json.dumps(path, ensure_ascii=False)[1:-1]
+def _has_word(cli_settings: str, path: str) -> bool:
+    """Whether a hook's command has the path as a whole word, quoted for the shell and then for JSON."""
+    in_json = json.dumps(shlex.quote(path), ensure_ascii=False)[1:-1]
+    return f" {in_json} " in cli_settings

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from orgos.adapters.agents import doctor
 from orgos.core.schedule.events import RunEnded
 
 
@@ -51,6 +52,18 @@ def test_broken_rules_and_a_moved_hook_are_found(office, tmp_path):
     office.write("protocols/gates.yaml", "rules: {a: {action: maybe}}\n")
     found = findings(office, 1)
     assert "gates.yaml" in found["gate", "error"] and "gate install claude" in found["gate", "warning"]
+
+
+@pytest.mark.parametrize(
+    ("installed_in", "moved_to", "status"),
+    [("shop-old", "shop", "warning"), ("Ann's shop", "Ann's shop", "ok")],
+)
+def test_a_hooks_folder_is_compared_whole(office, tmp_path, installed_in, moved_to, status):
+    office.root = office.root.rename(tmp_path / installed_in)
+    office.run("gate", "install", "claude", "--as", "founder")
+    office.root = office.root.rename(tmp_path / moved_to)
+    of_hook = [line for line in doctor.check_gate(office.company) if "claude" in line.message]
+    assert [line.status for line in of_hook] == [status]
 
 
 @pytest.mark.parametrize(
