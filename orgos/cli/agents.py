@@ -6,7 +6,7 @@ from typing import TypedDict
 
 import click
 
-from orgos.adapters.agents import context, gateway, resets
+from orgos.adapters.agents import context, openclaw_gateway, resets
 from orgos.adapters.agents import install as settings
 from orgos.adapters.agents.kinds import DEFAULT_OPENCLAW, openclaw_program
 from orgos.cli.base import Call, command, complete_role, say, table
@@ -57,7 +57,7 @@ def context_(call: Call) -> None:
         program = openclaw_program(snap)
     rows = [_context_row(role, fills.get(role)) for role in team.roles]
     try:
-        sessions = gateway.list_sessions(program) if program else []
+        sessions = openclaw_gateway.list_sessions(program) if program else []
         rows += [
             _context_row(team.find(session.agent), session.fill, key=session.key) for session in sessions
         ]

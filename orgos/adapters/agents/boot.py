@@ -1,8 +1,6 @@
 """What a role's tool limits and its worktree change in its boot."""
 
-from importlib.util import find_spec
-
-from orgos.adapters.agents import options
+from orgos.adapters.agents import harness, options
 from orgos.adapters.agents.kinds import runner_kind
 from orgos.adapters.agents.limits import Limits, is_partial, tool_of
 from orgos.adapters.agents.options import RoleKeys
@@ -16,7 +14,7 @@ def choose_tips(snap: Snapshot, role: Role, tips: list[Tip]) -> list[Tip]:
     limits = options.limits(_keys_of(snap, role), servers=["orgos"])
     if _can_type_commands(limits, runner_kind(snap, role)):
         return tips
-    if not find_spec("mcp"):  # an optional extra
+    if not harness.has_mcp_extra():
         return []
     return [
         tip._replace(as_tool=True) for tip in tips if tip.tool and limits.permits(f"mcp__orgos__{tip.tool}")
@@ -37,11 +35,11 @@ def _can_type_commands(limits: Limits, kind: str | None) -> bool:
     if kind != "claude":
         return limits.rounded_down().permits("Bash")
     # Claude Code applies a partial rule itself, so only one such as `Bash(orgos *)` bears on these commands.
-    allowed = None if limits.allowed is None else _as_they_bear_on_orgos(limits.allowed)
-    return Limits(allowed=allowed, denied=_as_they_bear_on_orgos(limits.denied)).permits("Bash")
+    allowed = None if limits.allowed is None else _whole_tools_for_orgos(limits.allowed)
+    return Limits(allowed=allowed, denied=_whole_tools_for_orgos(limits.denied)).permits("Bash")
 
 
-def _as_they_bear_on_orgos(rules: tuple[str, ...]) -> tuple[str, ...]:
-    """The whole tools that the rules cover, as far as orgos's commands go."""
+def _whole_tools_for_orgos(rules: tuple[str, ...]) -> tuple[str, ...]:
+    """The tools that the rules name, where a partial rule counts only if it covers every orgos command."""
     every_command = ("(*)", "(orgos *)", "(orgos:*)", "(orgos*)")
     return tuple(tool_of(rule) for rule in rules if not is_partial(rule) or rule.endswith(every_command))

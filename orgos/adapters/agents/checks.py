@@ -1,16 +1,15 @@
 """What `orgos check` finds wrong in the keys that say how agents are run."""
 
-import os
 from collections.abc import Iterator
-from importlib.util import find_spec
 
-from orgos.adapters.agents import options, skills
+from orgos.adapters.agents import harness, options, skills
 from orgos.adapters.agents.kinds import runner_kinds
 from orgos.adapters.agents.limits import is_partial, tool_of
 from orgos.adapters.agents.options import TOOL_NAMES, CompanyKeys, RoleKeys
 from orgos.core.state import settings
 from orgos.core.state.roles import Role
 from orgos.core.state.snapshot import Snapshot
+from orgos.files import paths
 from orgos.files.errors import Problem, nearest, unknown
 
 _TYPO_LIKENESS = 0.8  # a name less like a known tool's may be that of a tool which orgos does not know
@@ -44,9 +43,9 @@ def _fallback_problems(snap: Snapshot) -> Iterator[Problem]:
 
 
 def _missing_skills(snap: Snapshot, role: Role, keys: RoleKeys) -> Iterator[Problem]:
+    workdir = snap.root / paths.expand_home(role.header.workdir)
     for name in keys.skills:
-        workdir = os.path.expanduser(role.header.workdir)  # noqa: PTH111 - Path raises for an unknown user
-        if not skills.find(name, snap.root, snap.root / workdir):
+        if not skills.find(name, snap.root, workdir):
             yield Problem(role.path, keys.lines.get("skills"), "warning", skills.not_found_message(name))
 
 
@@ -55,13 +54,10 @@ def _tool_problems(snap: Snapshot, role: Role, keys: RoleKeys) -> list[Problem]:
     if not rules:
         return []
     messages = list(_mistyped_tools(rules))
+    has_shell = options.limits(keys, servers=[]).rounded_down().permits("Bash")
     for kind in runner_kinds(snap, role):
         messages += _unenforceable_rules(rules, kind)
-        if (
-            kind == "codex"
-            and not find_spec("mcp")
-            and not options.limits(keys, []).rounded_down().permits("Bash")
-        ):
+        if kind == "codex" and not has_shell and not harness.has_mcp_extra():
             messages.append(
                 "without a shell, Codex reads files only with the `mcp` extra of orgos. Install it."
             )

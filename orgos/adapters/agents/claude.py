@@ -127,7 +127,7 @@ def _settings(setup: Setup) -> JsonObject:
 
 def _edits_under(folder: Path) -> str:
     literal = re.sub(r"[][*?\\]", r"\\\g<0>", str(folder))
-    return f"Edit(/{literal}/**)"
+    return f"Edit(/{literal}/**)"  # in a rule, an absolute path begins with two slashes
 
 
 def server_entry(server: Server) -> JsonObject:

@@ -1,7 +1,6 @@
 """Codex: `codex exec`, and its stream of events."""
 
 import json
-from importlib.util import find_spec
 from typing import TypedDict
 
 from orgos.adapters.agents import codex_rollouts, harness, hooks
@@ -74,13 +73,13 @@ def _settings(setup: Setup) -> JsonObject:
         settings[f"hooks.{event}"] = groups
     for name, server in setup.servers.items():
         if server:
-            settings[f"mcp_servers.{name}"] = _server(server, setup)
+            settings[f"mcp_servers.{name}"] = _server_entry(server, setup)
     if not limits.permits("web_search"):  # runs at the provider, where no hook sees it
         settings["web_search"] = "disabled"
     if not limits.permits("Bash"):
         settings["features.shell_tool"] = False
         if file_server := _file_server(limits):
-            settings[f"mcp_servers.{_FILE_SERVER}"] = _server(file_server, setup)
+            settings[f"mcp_servers.{_FILE_SERVER}"] = _server_entry(file_server, setup)
     if not limits.permits("spawn_agent"):
         settings["features.multi_agent"] = False
         settings["agents.enabled"] = False  # Codex's own models have subagents whatever that feature says
@@ -90,12 +89,12 @@ def _settings(setup: Setup) -> JsonObject:
 def _file_server(limits: Limits) -> Server | None:
     """Codex reads files only through its shell, so a role with none is given other tools for it."""
     tools = [tool for tool in _FILE_TOOLS if limits.permits(f"mcp__{_FILE_SERVER}__{tool}")]
-    if not tools or not find_spec("mcp"):
+    if not tools or not harness.has_mcp_extra():
         return None
     return Server(command=(*hooks.PYTHON, "orgos.adapters.agents.file_tools", *tools))
 
 
-def _server(server: Server, setup: Setup) -> JsonObject:
+def _server_entry(server: Server, setup: Setup) -> JsonObject:
     entry: dict[str, object] = {
         # Without this, a headless Codex cancels every call that is not marked read-only.
         "default_tools_approval_mode": "approve",
@@ -126,15 +125,16 @@ def read(output: str, setup: Setup) -> Reading:
     items = [event["item"] for event in events if event.get("type") == "item.completed"]
     answers = [item["text"] for item in items if item.get("type") == "agent_message"]
     session = last_by_type.get("thread.started", _Event()).get("thread_id")
-    model, counts, subagents = codex_rollouts.read(session) if session else codex_rollouts.Rollout()
+    rollout = codex_rollouts.read(session) if session else codex_rollouts.Rollout()
+    counts = rollout.counts
     # A turn that was cut short reports nothing, but the rollout has counted its calls.
     usage = last_by_type.get("turn.completed", _Event()).get("usage") or counts.get("total_token_usage")
-    spent = [_tokens(counted) for counted in (usage or {}, *subagents)]
+    spent = [_tokens(counted) for counted in (usage or {}, *rollout.subagents)]
     context_used = counts.get("last_token_usage", {}).get("total_tokens")
     return Reading(
         output=answers[-1] if answers else "",
         error=_error(last_by_type),
-        model=model or setup.model,
+        model=rollout.model or setup.model,
         session=session,
         tokens=harness.add_tokens([tokens for tokens in spent if tokens]),
         cumulative=True,

@@ -9,7 +9,7 @@ from orgos.adapters.agents import harness
 from orgos.adapters.agents.harness import TokenCounts
 from orgos.files import text
 
-_TAIL = 4 * text.MIB
+_TAIL = 4 * text.MIB  # the counts are running totals, so the end of a long file will do
 
 
 class TokenInfo(TypedDict, total=False):
@@ -44,7 +44,7 @@ def read(session: str) -> Rollout:
     own = Rollout()
     subagents = []
     for path in home().glob("sessions/*/*/*/rollout-*.jsonl"):
-        thread = path.stem[-len(session) :]
+        thread = path.stem[-len(session) :]  # a file's name ends in the id of its conversation
         if thread == session:
             own = _read_file(path)
         # An id starts with its time, so the files of older conversations need not be opened.

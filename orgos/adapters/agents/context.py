@@ -17,9 +17,9 @@ _GaugeEvent = RunEnded | ConversationRead | ConversationReset
 
 
 class Gauge(NamedTuple):
-    """`fill` is None where it is unknown, and after a reset."""
+    """How full one role's context was when that was last seen."""
 
-    fill: float | None
+    fill: float | None  # from 0 to 1; None where it is unknown, and after a reset
     at: float
     resumed: bool = False  # the next run goes on with this conversation
 

@@ -33,22 +33,22 @@ def begin(snap: Snapshot, role: str, kind: str) -> Conversation:
     return Conversation(kind=kind, reset=last_reset.id if last_reset else "")
 
 
-def folder(company: Clone, role: str) -> Path:
-    return company.own / "conversations" / role
+def folder(clone: Clone, role: str) -> Path:
+    return clone.own / "conversations" / role
 
 
-def recall(company: Clone, role: str, fresh: Conversation) -> Conversation:
+def recall(clone: Clone, role: str, fresh: Conversation) -> Conversation:
     """The one that was kept, or `fresh` if the role has been reset or given another kind of runner since."""
     try:
-        kept = Conversation(**json.loads(text.read(folder(company, role), _STATE_FILE)))
+        kept = Conversation(**json.loads(text.read(folder(clone, role), _STATE_FILE)))
     except (OrgosError, ValueError, TypeError):
         return fresh
     return kept if kept.kind == fresh.kind and kept.reset == fresh.reset else fresh
 
 
-def keep(company: Clone, role: str, conversation: Conversation) -> None:
-    write.replace(folder(company, role) / _STATE_FILE, json.dumps(conversation._asdict()))
+def keep(clone: Clone, role: str, conversation: Conversation) -> None:
+    write.replace(folder(clone, role) / _STATE_FILE, json.dumps(conversation._asdict()))
 
 
-def forget(company: Clone, role: str) -> None:
-    (folder(company, role) / _STATE_FILE).unlink(missing_ok=True)
+def forget(clone: Clone, role: str) -> None:
+    (folder(clone, role) / _STATE_FILE).unlink(missing_ok=True)

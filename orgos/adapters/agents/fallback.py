@@ -3,11 +3,10 @@
 import time
 from collections.abc import Callable
 
-from orgos.adapters.agents import begun
+from orgos.adapters.agents import checkpoints, costs
 from orgos.adapters.agents.events import RunnerReport
 from orgos.core.runner.assignment import Assignment
 from orgos.core.schedule.dispatch import Result
-from orgos.core.schedule.requests import Spent
 from orgos.features.brakes import refusals
 from orgos.features.brakes.events import QuotaReport, Reservation
 from orgos.features.gate.targets import GATE_MARK
@@ -17,7 +16,7 @@ _TAKEN_OVER = (
     "consumed. Look before you repeat anything."
 )
 
-Attempt = Callable[[Assignment], Result]
+Attempt = Callable[[Assignment], Result]  # does the run's work on the assignment's runner
 
 
 def carry_out(assignment: Assignment, attempt: Attempt) -> Result:
@@ -30,12 +29,13 @@ def carry_out(assignment: Assignment, attempt: Attempt) -> Result:
     tried = [current.runner_name]
     result = attempt(current)
     while _was_refused(result):
-        following = _next_available(assignment, tried)
-        if following is None or not _has_enough_left(assignment, result, deadline):
+        successor = _next_available(assignment, tried)
+        if successor is None or not _has_enough_left(assignment, result, deadline):
             break
         _hand_over(assignment, result)
-        tried.append(following.runner_name)
-        result = _joined(result, attempt(_with_what_is_left(following, result, deadline)))
+        tried.append(successor.runner_name)
+        latest = attempt(_with_what_is_left(successor, result, deadline))
+        result = _joined(result, latest)
     return result
 
 
@@ -62,7 +62,7 @@ def _has_enough_left(assignment: Assignment, so_far: Result, deadline: float) ->
 def _hand_over(assignment: Assignment, refused: Result) -> None:
     """The brake goes on now, and not when the run ends, so that other roles do not meet the same refusal."""
     launch = assignment.launch
-    begun.note_handover(launch.folder, _spent(refused))
+    checkpoints.save_handover(launch.folder, costs.spent_by(refused))
     (launch.folder / GATE_MARK).unlink(missing_ok=True)  # the next runner must show its own
     with launch.company.write() as tx:
         refusals.brake_runner(tx, QuotaReport.load(refused.data), refused.reason)
@@ -91,11 +91,7 @@ def _joined(refused: Result, latest: Result) -> Result:
         ungated=(*(before.ungated or ()), *(after.ungated or ())) or None,
         warnings=(*(before.warnings or ()), *(after.warnings or ())) or None,
     )
-    spent = begun.add_spent(_spent(refused), _spent(latest))
+    spent = costs.add_spent(costs.spent_by(refused), costs.spent_by(latest))
     return latest._replace(
         tokens=spent.tokens, cost_usd=spent.cost_usd, data={**latest.data, **carried.dump()}
     )
-
-
-def _spent(result: Result) -> Spent:
-    return Spent(tokens=result.tokens, cost_usd=result.cost_usd)

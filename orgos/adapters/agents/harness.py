@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -29,8 +30,8 @@ class Server(NamedTuple):
 class Setup(NamedTuple):
     """One run, in no CLI's terms."""
 
-    program: tuple[str, ...]
-    arguments: tuple[str, ...]
+    program: tuple[str, ...]  # the runner's `command`
+    arguments: tuple[str, ...]  # its `args`
     folder: Path  # the run's own files
     workdir: Path
     writable: tuple[Path, ...]  # folders that the agent may write to, besides its workdir
@@ -40,12 +41,14 @@ class Setup(NamedTuple):
     gate: tuple[str, ...]  # the command that judges a tool call
     limits: Limits
     servers: dict[str, Server | None]  # None: the CLI's own settings define it
-    memory: Path | None  # where a role that resumes may keep its conversation
+    conversation_folder: Path | None  # where OpenClaw keeps its state, for a role that resumes
     session: str | None  # the conversation to go on with
     env: dict[str, str]  # what the agent's own commands must find in their environment
 
 
 class Invocation(NamedTuple):
+    """One turn, in its CLI's terms."""
+
     argv: tuple[str, ...]
     env: dict[str, str]
     files: dict[Path, str]  # to write before it starts
@@ -90,6 +93,11 @@ class AgentCli(Protocol):
         """What it said of that turn, in what it printed and in the files that it left."""
 
 
+def has_mcp_extra() -> bool:
+    """Without that optional extra, a run gets none of orgos's own MCP servers."""
+    return find_spec("mcp") is not None
+
+
 def setup_for_reading(folder: Path, model: str | None) -> Setup:
     """As much as `AgentCli.read` needs, of a run whose own setup died with its scheduler."""
     return Setup(
@@ -104,7 +112,7 @@ def setup_for_reading(folder: Path, model: str | None) -> Setup:
         gate=(),
         limits=Limits(),
         servers={},
-        memory=None,
+        conversation_folder=None,
         session=None,
         env={},
     )
@@ -133,6 +141,7 @@ def read_tokens(usage: TokenCounts, keys: Sequence[str]) -> Tokens:
 
 
 def add_tokens(counts: Sequence[Tokens]) -> Tokens | None:
+    """Field by field. None for no counts at all."""
     return Tokens(*map(sum, zip(*counts, strict=True))) if counts else None
 
 

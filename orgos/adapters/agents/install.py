@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from orgos.adapters.agents import gateway, hooks, openclaw
+from orgos.adapters.agents import hooks, openclaw, openclaw_gateway
 from orgos.adapters.agents.hooks import Hook, HookGroup
 from orgos.files import write
 from orgos.files.errors import OrgosError
@@ -44,12 +44,13 @@ def set_hooks(path: Path, wanted: Mapping[str, HookGroup]) -> None:
 
 def set_plugin(program: Sequence[str], root: Path, role: str, *, remove: bool) -> None:
     """Link the plugin into OpenClaw's own settings, for its gateway's agents."""
-    paths = [path for path in gateway.plugin_paths(program) if not path.endswith(openclaw.PLUGIN_TAIL)]
+    listed = openclaw_gateway.plugin_paths(program)
+    paths = [path for path in listed if not path.endswith(openclaw.PLUGIN_TAIL)]  # less our own
     entry = None
     if not remove:
         entry = openclaw.plugin_entry([("sh", "-c", _gate_command(root, role, can_ask=False))], {})
         paths.append(str(openclaw.PLUGIN))
-    gateway.configure(
+    openclaw_gateway.configure(
         program, {"plugins": {"load": {"paths": paths}, "entries": {openclaw.PLUGIN_ID: entry}}}
     )
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from orgos.adapters.agents import codex_rollouts, harness, quota
 from orgos.adapters.agents.acp import cli as acp
-from orgos.adapters.agents.acp.messages import Instructions
+from orgos.adapters.agents.acp.messages import CANNOT_START, Instructions
 from orgos.adapters.agents.options import CompanyKeys, RunnerKeys
 from orgos.core.company import Company
 from orgos.core.runner import launch, logs, secrets
@@ -46,7 +46,7 @@ class _Cli(NamedTuple):
 def check_logins(company: Company) -> Iterator[Finding]:
     for name, cli in _clis(company).items():
         try:
-            if fault := _fault(cli):
+            if fault := _find_fault(cli):
                 yield Finding(f"runner {name}", "error", fault)
         except subprocess.TimeoutExpired:
             yield Finding(f"runner {name}", "warning", "did not say in a minute whether it is logged in.")
@@ -74,10 +74,10 @@ def _clis(company: Company) -> dict[str, _Cli]:
     }
 
 
-def _fault(cli: _Cli) -> str | None:
+def _find_fault(cli: _Cli) -> str | None:
     """Only a plain "no" counts, since `command` may be a wrapper that does not know the question."""
     if cli.kind == "acp":
-        return _acp_fault(cli)
+        return _find_acp_fault(cli)
     if cli.kind == "claude" and _claude_is_logged_out(cli):
         return "Claude Code is not logged in. Run: claude auth login"
     if cli.kind == "codex" and _codex_is_logged_out(cli):
@@ -116,15 +116,15 @@ def _openclaw_is_logged_out(cli: _Cli) -> bool:
     return answer.returncode == 1 and "Missing auth" in answer.stdout
 
 
-def _acp_fault(cli: _Cli) -> str | None:
+def _find_acp_fault(cli: _Cli) -> str | None:
     """The protocol's test of a login is to open a session."""
     if not acp.is_installed():
         return acp.NO_EXTRA
     answer = cli.ask(acp.client_command(Instructions(agent=(*cli.program, *cli.keys.args))))
     results = [event for event in harness.json_lines(answer.stdout) if event.get("type") == "result"]
     error = results[-1].get("error") if results else "it gave no answer"
-    if not error or error.startswith("cannot start"):
-        return None
+    if not error or error.startswith(CANNOT_START):
+        return None  # the doctor has a line of its own for a program that cannot start
     said = text.one_line(logs.redacted(error), _ERROR_LENGTH)
     if quota.is_logged_out(error):
         return f"the agent is not logged in. Start it by hand, and log in. It said: {said}"

@@ -61,9 +61,9 @@ def invocation(setup: Setup) -> Invocation:
     # OpenClaw follows an `$include` only into these folders.
     include_roots = filter(None, [os.environ.get("OPENCLAW_INCLUDE_ROOTS"), str(users_config.parent)])
     env = {"OPENCLAW_INCLUDE_ROOTS": os.pathsep.join(include_roots)}
-    if setup.memory:
+    if setup.conversation_folder:
         # `agent exec` cannot resume, and `--local` needs a state folder that no gateway is using.
-        env |= {"OPENCLAW_STATE_DIR": str(setup.memory), "OPENCLAW_CONFIG_PATH": str(run_config)}
+        env |= {"OPENCLAW_STATE_DIR": str(setup.conversation_folder), "OPENCLAW_CONFIG_PATH": str(run_config)}
         argv = ["agent", "--local", "--session-id", setup.session or str(uuid.uuid4())]
     else:
         argv = ["agent", "exec", "--cwd", str(setup.workdir), "--config", str(run_config)]
@@ -88,7 +88,8 @@ def _has_finished(output: str) -> bool:
 
 def plugin_entry(guards: list[hooks.Argv], options: dict[str, str]) -> JsonObject:
     """The gate's plugin, as it stands under `plugins.entries` in OpenClaw's settings."""
-    permissions = {"allowConversationAccess": True, "timeoutMs": hooks.HOOK_SECONDS * 1000}
+    milliseconds = hooks.HOOK_SECONDS * 1000
+    permissions = {"allowConversationAccess": True, "timeoutMs": milliseconds}
     return {"enabled": True, "hooks": permissions, "config": {"guards": guards, **options}}
 
 

@@ -10,8 +10,8 @@ from orgos.files.records import Also, Argv, Spelled
 
 _TOOLS = "Agent Bash Edit Glob Grep NotebookEdit Read Skill Task TodoWrite WebFetch WebSearch Write"
 TOOL_NAMES = {name.casefold(): name for name in _TOOLS.split()}
-_TOKENS_PRICED = 1e6
-_RULE = re.compile(r"([\w*.-]+) ?(\([^)]*\))?")
+_MILLION = 1e6
+_RULE = re.compile(r"([\w*.-]+) ?(\([^)]*\))?")  # Read, or Bash(git log *)
 
 
 class Price(NamedTuple):
@@ -31,7 +31,7 @@ class Price(NamedTuple):
             tokens.cache_write * cache_write,
             tokens.output * self.output,
         )
-        return sum(costs) / _TOKENS_PRICED
+        return sum(costs) / _MILLION
 
 
 def _parse_arguments(value: object) -> tuple[str, ...]:
@@ -129,6 +129,7 @@ def limits(keys: RoleKeys, servers: list[str]) -> Limits:
     """An attached server is allowed whole, unless `tools` picks among its tools."""
     if keys.tools is None or "*" in keys.tools:
         return Limits(allowed=None, denied=keys.disallowed_tools)
+    # A server's tool is written mcp__SERVER__TOOL.
     picked = {rule.split("__")[1] for rule in keys.tools if rule.startswith("mcp__")}
     whole = (f"mcp__{name}" for name in servers if name not in picked)
     return Limits(allowed=(*keys.tools, *whole), denied=keys.disallowed_tools)

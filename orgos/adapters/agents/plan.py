@@ -1,10 +1,9 @@
 """From a role's header and its runner's settings to one run's `Setup`."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from orgos.adapters.agents import conversations, hooks, options, worktree
+from orgos.adapters.agents import conversations, harness, hooks, options, worktree
 from orgos.adapters.agents.conversations import Conversation
 from orgos.adapters.agents.harness import Server, Setup
 from orgos.adapters.agents.options import CompanyKeys, Price, RoleKeys, RunnerKeys
@@ -41,11 +40,7 @@ class Plan(NamedTuple):
         return next(filter(None, listed), self.runner.price)
 
 
-def read_plan(snap: Snapshot, assignment: Assignment) -> Plan:
-    return plan_of(snap, assignment.role.id, assignment.runner_name, assignment.runner.kind)
-
-
-def plan_of(snap: Snapshot, role: str, runner_name: str, kind: str) -> Plan:
+def read_plan(snap: Snapshot, role: str, *, runner_name: str, kind: str) -> Plan:
     """A key that cannot be read stops the run: it may be the one that restricts the role."""
     company = snap.config(CompanyKeys).need()
     runner = _readable_entry(company.runners, runner_name, "runner") or RunnerKeys()
@@ -80,7 +75,9 @@ def make_setup(assignment: Assignment, plan: Plan, workdir: Path) -> Setup:
         gate=(*hooks.ORGOS, "gate", "hook", *identity, "--mark", str(launch.folder / GATE_MARK)),
         limits=options.limits(plan.role, list(servers)),
         servers=servers,
-        memory=conversations.folder(launch.company, role.id) / "openclaw" if plan.resumes else None,
+        conversation_folder=conversations.folder(launch.company, role.id) / "openclaw"
+        if plan.resumes
+        else None,
         session=None,
         env=env,
     )
@@ -91,7 +88,7 @@ def _servers(plan: Plan, orgos_server: Server) -> dict[str, Server | None]:
     for name in plan.role.mcp_servers:
         defined = _readable_entry(plan.company.mcp_servers, name, "MCP server")
         servers[name] = defined.server() if defined else None
-    if find_spec("mcp"):  # an optional extra
+    if harness.has_mcp_extra():
         servers["orgos"] = orgos_server
     return servers
 

@@ -18,11 +18,13 @@ _PLAN_LIMIT = (
     r"(?:limit|cap) reached"
     r"|(?:you(?:'re|’re| are) )?out of (?:extra )?(?:usage|credits)|limit reached\W+resets"
 )
+# A quota that is used up, in a CLI's own error.
 _SPENT = re.compile(
     rf"{_PLAN_LIMIT}|usage limit|hit your [\w' -]{{0,40}}limit|(?<!disk )quota|credit balance|billing error"
     r"|reached your (?:\w+ )?(?:hourly|daily|weekly|monthly) limit",
     re.IGNORECASE,
 )
+# Words that `_SPENT` would match, about a limit that no waiting lifts.
 _OTHER_LIMIT = re.compile(
     r"(?:hit your )?\b(?:context(?: window| length)?|output|turns?) limit(?: reached)?", re.IGNORECASE
 )
@@ -35,7 +37,9 @@ _LOGGED_OUT = re.compile(
     re.IGNORECASE,
 )
 _THROTTLED = re.compile(r"rate.?limit|too many requests|(?<!line )\b429\b", re.IGNORECASE)
+# A failing test may quote any of the above.
 _TEST_OUTPUT = re.compile(r"\bFAIL(?:ED)?\b|::test|\btest_|\b[Aa]ssert|\b[Ee]xpected\b")
+# Stricter than the above, since it is tried on what a program printed, and at the start of the line.
 _REFUSAL = re.compile(
     r"(?:(?:api )?error:? )?(?:you(?:'ve|’ve| have)? (?:hit|exceeded) your [\w' -]{0,40}(?:limit|quota)"
     rf"|{_PLAN_LIMIT}|not logged in\W+please run /login|(?:anthropic|openai|litellm)[\w.]*\.AuthenticationError\b"
@@ -43,11 +47,13 @@ _REFUSAL = re.compile(
     r"|(?:anthropic|openai|litellm)[\w.]*\.RateLimitError\b|429 .*(?:rate_limit_error|insufficient_quota))",
     re.IGNORECASE,
 )
-# The three ways in which providers say when to come back.
+
+# Providers say when to come back in three ways: `_CLOCK_TIME`, `_TIMESTAMP` and `_WAIT`.
 _CLOCK = r"\d\d?(?::\d\d(?: ?[ap]m)?| ?[ap]m)"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = r"\d\d?(?:st|nd|rd|th)?\b"
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+# "resets Apr 9, 3pm (Asia/Shanghai)"
 _CLOCK_TIME = re.compile(
     r"(?:try again|regain access|resets?)(?: at| on)? "
     rf"(?:(?P<day>today|tomorrow|{'|'.join(_WEEKDAYS)})[a-z]*(?:,| at)? ?)?"
@@ -55,7 +61,9 @@ _CLOCK_TIME = re.compile(
     rf"(?P<clock>{_CLOCK})?(?: ?\(?(?P<zone>UTC|\w+(?:/[\w+-]+)+)\)?)?",
     re.IGNORECASE,
 )
+# "limit reached|1775473200", or "until 2026-04-07T00:00:00Z"
 _TIMESTAMP = re.compile(r"\|(\d{10})\b|(?:at|on|until|resets) (\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)?)")
+# "try again in 2 days 3 hours"
 _WAIT = re.compile(
     r"(?:try again|retry|resets?) (?:in|after) ~?((?:\d[\d.]* ?[a-z]+,? ?(?:and )?)+)", re.IGNORECASE
 )

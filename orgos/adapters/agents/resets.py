@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from orgos.adapters.agents import context, conversations, gateway
+from orgos.adapters.agents import context, conversations, openclaw_gateway
 from orgos.adapters.agents.events import ConversationRead, ConversationReset
-from orgos.adapters.agents.gateway import Session
 from orgos.adapters.agents.kinds import DEFAULT_OPENCLAW, openclaw_program, runner_kind
+from orgos.adapters.agents.openclaw_gateway import Session
 from orgos.core.company import Company
 from orgos.core.runner.tick import Scheduler
 from orgos.core.schedule import dispatch, due
@@ -24,7 +24,8 @@ def reset(company: Company, names: Sequence[str], identity: str | None, *, notes
     keys = [name for name in names if name.startswith("agent:")]
     with company.act(identity) as tx:
         team = tx.team
-        roles = [team.role(name).id for name in names if name not in keys] if names else list(team.roles)
+        named_roles = [team.role(name).id for name in names if name not in keys]
+        roles = named_roles if names else list(team.roles)
         _require_permission(tx, roles, keys)
         openclaw_roles = [role for role in roles if runner_kind(tx, team.roles[role]) == "openclaw"]
         program = openclaw_program(tx) or DEFAULT_OPENCLAW
@@ -44,7 +45,7 @@ def reset_red_conversations(company: Company) -> str:
     """The job `openclaw-context`. One conversation that cannot be reset does not stop the rest."""
     with company.read() as snap:
         program = openclaw_program(snap) or DEFAULT_OPENCLAW
-    sessions = gateway.list_sessions(program)
+    sessions = openclaw_gateway.list_sessions(program)
     with company.write() as tx:
         _record_fills(tx, sessions)
     red = [session for session in sessions if context.colour(session.fill) == "red"]
@@ -71,7 +72,7 @@ def _choose_sessions(program: Sequence[str], keys: list[str], roles: list[str], 
     """OpenClaw's conversations with these keys, and those of these roles that are not empty."""
     if not keys and not roles:
         return []
-    sessions = gateway.list_sessions(program)
+    sessions = openclaw_gateway.list_sessions(program)
     known_keys = [session.key for session in sessions]
     for key in keys:
         if key not in known_keys:
@@ -103,8 +104,10 @@ def _reset_session(
     company: Company, program: Sequence[str], session: Session, identity: str | None, *, notes: bool
 ) -> None:
     if notes:
-        gateway.take_turn(program, session, f"{conversations.SAVE_NOTES} Put it in your memory files.")
-    gateway.reset(program, session)
+        openclaw_gateway.take_turn(
+            program, session, f"{conversations.SAVE_NOTES} Put it in your memory files."
+        )
+    openclaw_gateway.reset(program, session)
     with company.write(identity) as tx:
         tx.record(ConversationReset(role=tx.team.find(session.agent), key=session.key))
 
@@ -124,8 +127,7 @@ def _save_notes(company: Company, role: str, identity: str | None) -> None:
                 )
             scheduler.launch(dispatch.start(tx, request), request)
         scheduler.changed.wait()
-    if scheduler.failures:
-        raise scheduler.failures[0]
+    scheduler.raise_failure()
     run = scheduler.ended[0]
     if run.outcome != "ok":
         raise OrgosError(f"{role} did not save its notes, so it was not reset. See: orgos runs show {run.id}")

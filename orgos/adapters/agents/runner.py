@@ -14,22 +14,31 @@ from orgos.core.runner import expects
 from orgos.core.runner.assignment import Assignment
 from orgos.core.runner.command import COST_DIGITS
 from orgos.core.schedule.dispatch import Result
+from orgos.core.state.snapshot import Snapshot
 from orgos.features.gate.targets import GATE_MARK
 from orgos.features.knowledge.folders import MEMORY
 from orgos.files import times
 
 NOTES_SECONDS = 5 * times.MINUTE
 _LEAST_FOR_NOTES = 0.01  # dollars, where the run's work has used up its cap
-_LOST = re.compile(r"no conversation found|no rollout found|prompt is too long|context window", re.IGNORECASE)
+_CONVERSATION_LOST = re.compile(
+    r"no conversation found|no rollout found|prompt is too long|context window", re.IGNORECASE
+)
 
 
 def run(assignment: Assignment) -> Result:
     with assignment.launch.company.read() as snap:
-        plan = read_plan(snap, assignment)
+        plan = _plan_for(snap, assignment)
     tree = worktree.add(assignment, isolated=plan.role.isolation == "worktree")
     if tree:
         return _run_in_worktree(tree, assignment, plan)
     return _run_in(assignment.workdir, assignment, plan)
+
+
+def _plan_for(snap: Snapshot, assignment: Assignment) -> Plan:
+    return read_plan(
+        snap, assignment.role.id, runner_name=assignment.runner_name, kind=assignment.runner.kind
+    )
 
 
 def _run_in_worktree(tree: worktree.Worktree, assignment: Assignment, plan: Plan) -> Result:
@@ -44,15 +53,15 @@ def _run_in_worktree(tree: worktree.Worktree, assignment: Assignment, plan: Plan
 def _run_in(
     workdir: Path, assignment: Assignment, plan: Plan, also_writable: tuple[Path, ...] = ()
 ) -> Result:
-    def attempt(given: Assignment) -> Result:
+    def attempt(attempted: Assignment) -> Result:
         """On the role's own runner, or on one that stands in for it."""
-        given_plan = plan
-        if given.runner_name != assignment.runner_name:
-            with given.launch.company.read() as snap:
-                given_plan = read_plan(snap, given)._replace(stands_in=True)
-        setup = make_setup(given, given_plan, workdir)
+        its_plan = plan
+        if attempted.runner_name != assignment.runner_name:
+            with attempted.launch.company.read() as snap:
+                its_plan = _plan_for(snap, attempted)._replace(stands_in=True)
+        setup = make_setup(attempted, its_plan, workdir)
         setup = setup._replace(writable=(*setup.writable, *also_writable))
-        return _AgentRun(given, given_plan, setup).carry_out()
+        return _AgentRun(attempted, its_plan, setup).carry_out()
 
     work = partial(fallback.carry_out, assignment, attempt)
     return expects.enforce(assignment.launch, workdir, assignment.env, work)
@@ -73,19 +82,19 @@ class _AgentRun:
         conversation = self._plan.fresh_conversation
         if self._plan.resumes:
             conversation = conversations.recall(self._company, self._role, conversation)
-        if self._assignment.launch.run.why == "reset":
+        if self._assignment.launch.run.why == "reset":  # such a run has no work but its notes
             notes = self._save_notes(conversation, self._setup)
-            state = self._leave(notes.conversation, reset=notes.result.outcome == "ok")
+            state = self._keep_or_forget(notes.conversation, reset=notes.result.outcome == "ok")
             return self._result([notes], state)
         work = self._work(conversation)
         if not self._plan.resumes:
             if not self._plan.stands_in:
                 conversations.forget(self._company, self._role)
-            return self._result([work], None)
+            return self._result([work], conversation=None)
         is_red = context.colour(work.reading.context_fill) == "red"
         if work.conversation.session and is_red and _can_go_on(work):
             return self._reset_after(work)
-        return self._result([work], self._leave(work.conversation, reset=False))
+        return self._result([work], self._keep_or_forget(work.conversation, reset=False))
 
     def _work(self, conversation: Conversation) -> Turn:
         quoted = skills.quote(self._plan.role.skills, self._company.root, self._setup.workdir)
@@ -105,15 +114,14 @@ class _AgentRun:
         reset = _can_go_on(notes)
         if reset and notes.result.outcome != "ok":
             self._warnings.append(f"it was reset at red without saving its notes: {notes.result.reason}")
-        return self._result([work, notes], self._leave(notes.conversation, reset=reset))
+        return self._result([work, notes], self._keep_or_forget(notes.conversation, reset=reset))
 
     def _save_notes(self, conversation: Conversation, setup: Setup) -> Turn:
         file = self._company.root / MEMORY / self._role / "MEMORY.md"
         prompt = f"{conversations.SAVE_NOTES} Add it to {file}, which your next boot shows you."
         return take_turn(self._assignment, self._plan, setup, conversation, prompt)
 
-    def _leave(self, conversation: Conversation, *, reset: bool) -> ConversationState | None:
-        """Keep the conversation for the next run, or drop it."""
+    def _keep_or_forget(self, conversation: Conversation, *, reset: bool) -> ConversationState | None:
         if conversation.session and not reset:
             conversations.keep(self._company, self._role, conversation)
             return "kept"
@@ -122,7 +130,8 @@ class _AgentRun:
 
     def _result(self, turns: list[Turn], conversation: ConversationState | None) -> Result:
         """The first turn is the run's work; a second adds only what it spent, and its warnings."""
-        result, first, _ = turns[0]
+        result = turns[0].result
+        first = turns[0].reading
         readings = [turn.reading for turn in turns]
         tokens = harness.add_tokens([reading.tokens for reading in readings if reading.tokens])
         costs = [reading.cost_usd for reading in readings if reading.cost_usd is not None]
@@ -174,7 +183,9 @@ def _setup_for_notes(setup: Setup, work: Turn) -> Setup:
 def _is_lost(turn: Turn) -> bool:
     """Whether the conversation is gone or too long, and the turn did nothing that a second would repeat."""
     spent = sum(turn.reading.tokens or ())
-    return turn.result.outcome == "failed" and not spent and bool(_LOST.search(turn.result.reason))
+    return (
+        turn.result.outcome == "failed" and not spent and bool(_CONVERSATION_LOST.search(turn.result.reason))
+    )
 
 
 def _can_go_on(turn: Turn) -> bool:

@@ -7,12 +7,8 @@ from typing import NamedTuple
 from orgos.files import text
 from orgos.files.errors import OrgosError
 
-FOLDERS = (
-    "skills",
-    "company/skills",
-    ".claude/skills",
-    ".agents/skills",
-)  # in the company, then in the workdir
+# These are looked for in the company, and then in the workdir.
+FOLDERS = ("skills", "company/skills", ".claude/skills", ".agents/skills")
 HOME_FOLDERS = (".claude/skills", ".agents/skills", ".codex/skills", ".openclaw/skills")
 ROOM = 60_000  # characters for all of a role's skills; past it, a skill is named and not quoted
 

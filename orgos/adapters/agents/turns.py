@@ -5,11 +5,21 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from orgos.adapters.agents import begun, claude, codex, command, conversations, harness, openclaw, quota
+from orgos.adapters.agents import (
+    checkpoints,
+    claude,
+    codex,
+    command,
+    conversations,
+    costs,
+    harness,
+    openclaw,
+    quota,
+)
 from orgos.adapters.agents.acp import cli as acp
 from orgos.adapters.agents.conversations import Conversation
-from orgos.adapters.agents.harness import AgentCli, Invocation, Reading, Setup, Tokens
-from orgos.adapters.agents.plan import Plan, plan_of
+from orgos.adapters.agents.harness import AgentCli, Invocation, Reading, Setup
+from orgos.adapters.agents.plan import Plan, read_plan
 from orgos.core.runner import logs, process
 from orgos.core.runner.assignment import Assignment
 from orgos.core.runner.command import USAGE_FILE
@@ -42,7 +52,7 @@ def take_turn(assignment: Assignment, plan: Plan, setup: Setup, before: Conversa
     kind = assignment.runner.kind
     cli = _CLIS[kind]
     setup = setup._replace(session=before.session)
-    begun.note(setup.folder, assignment.runner_name, setup.model, before)
+    checkpoints.save_turn_start(setup.folder, assignment.runner_name, setup.model, before)
     ended = _spawn(assignment, setup, cli.invocation(setup), prompt)
     # A command's output is its answer, of which the end will do. A CLI's is a stream that is needed whole.
     reading = cli.read(ended.stdout if kind == "command" else ended.whole, setup)
@@ -52,30 +62,31 @@ def take_turn(assignment: Assignment, plan: Plan, setup: Setup, before: Conversa
         reading = _with_refusal(reading, assignment, error)
     return Turn(
         result=result,
-        reading=_priced(_own_share(reading, before), plan, setup),
-        conversation=_continued(before, reading),
+        reading=costs.priced(costs.of_this_turn(reading, before), plan, setup),
+        conversation=costs.conversation_after(before, reading),
     )
 
 
 def spent_so_far(snap: Snapshot, run: Run) -> Spent | None:
     """What a turn had spent whose end nobody read, by its log and the files that it left."""
     folder = runs.folder(snap.clone.own, run.id)
-    turn = begun.recall(folder)
-    handover = begun.recall_handover(folder)
+    turn = checkpoints.load_turn_start(folder)
+    handover = checkpoints.load_handover(folder)
     if turn is None or turn.before.kind not in _CLIS:
-        return handover.spent if handover.logged else None
+        return handover.spent if handover.log_length else None
     setup = harness.setup_for_reading(folder, turn.model)
     log = logs.read_log(folder) or ""
-    reading = _CLIS[turn.before.kind].read(log[handover.logged :], setup)
-    own = _own_share(reading, turn.before)
+    reading = _CLIS[turn.before.kind].read(log[handover.log_length :], setup)
+    own = costs.of_this_turn(reading, turn.before)
     with suppress(OrgosError):  # without the prices, the tokens still count
-        own = _priced(own, plan_of(snap, run.role, turn.runner, turn.before.kind), setup)
-    kept = conversations.recall(snap.clone, run.role, turn.before._replace(session=None))
+        plan = read_plan(snap, run.role, runner_name=turn.runner, kind=turn.before.kind)
+        own = costs.priced(own, plan, setup)
+    kept = conversations.recall(snap.clone, run.role, fresh=turn.before._replace(session=None))
     if kept.session and kept.session == turn.before.session:
-        # Or the running total of its next turn would count this one again.
-        conversations.keep(snap.clone, run.role, _continued(turn.before, reading))
+        # Its totals move on, or else its next turn would be charged for this one too.
+        conversations.keep(snap.clone, run.role, costs.conversation_after(turn.before, reading))
     spent = Spent(tokens=sum(own.tokens) if own.tokens else None, cost_usd=own.cost_usd)
-    return begun.add_spent(handover.spent, spent)
+    return costs.add_spent(handover.spent, spent)
 
 
 def _spawn(assignment: Assignment, setup: Setup, invocation: Invocation, prompt: str) -> process.Ended:
@@ -118,32 +129,4 @@ def _with_refusal(reading: Reading, assignment: Assignment, error: str) -> Readi
     # With nobody to stand in, a lapsed login fails each run, and the next after a login goes through at once.
     if assignment.runner.fallback and quota.is_logged_out(error):
         return reading._replace(quota_until=now + quota.WAIT_IF_LOGGED_OUT, logged_out=True)
-    return reading
-
-
-def _own_share(reading: Reading, before: Conversation) -> Reading:
-    """Take earlier turns out of a running total. One that has fallen has started again from zero."""
-    if reading.cumulative_cost and reading.cost_usd and reading.cost_usd >= before.cost_usd:
-        return reading._replace(cost_usd=reading.cost_usd - before.cost_usd)
-    if not (reading.cumulative and reading.tokens) or sum(reading.tokens) < sum(before.tokens):
-        return reading
-    tokens = Tokens(*(max(now - then, 0) for now, then in zip(reading.tokens, before.tokens, strict=True)))
-    cost = None if reading.cost_usd is None else max(reading.cost_usd - before.cost_usd, 0)
-    return reading._replace(tokens=tokens, cost_usd=cost)
-
-
-def _continued(before: Conversation, reading: Reading) -> Conversation:
-    after = before._replace(session=reading.session or before.session)
-    if reading.cumulative and reading.tokens:
-        return after._replace(tokens=tuple(reading.tokens), cost_usd=reading.cost_usd or 0)
-    if reading.cumulative_cost and reading.cost_usd:
-        return after._replace(cost_usd=reading.cost_usd)
-    return after
-
-
-def _priced(reading: Reading, plan: Plan, setup: Setup) -> Reading:
-    """Where the CLI gave no cost, work it out from the company's prices."""
-    price = plan.price(reading.model, setup.model)
-    if reading.cost_usd is None and reading.tokens and reading.itemised and price:
-        return reading._replace(cost_usd=price.cost_of(reading.tokens))
     return reading

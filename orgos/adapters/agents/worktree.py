@@ -36,30 +36,36 @@ def add(assignment: Assignment, *, isolated: bool) -> Worktree | None:
     """None for a run that works in its role's workdir itself."""
     launch = assignment.launch
     with launch.company.read() as snap:
-        wanted = assigning.task_of_run(snap, launch.run, isolated=isolated)
-    if not wanted and not isolated:
+        assigned = assigning.task_of_run(snap, launch.run, isolated=isolated)
+    if not assigned and not isolated:
         return None
-    own = repository.around(assignment.workdir, wanted.search.base if wanted else "")
-    found = wanted.find_repository() if wanted else None
-    if wanted and not found and wanted.purpose != "work":
-        wanted = None  # its branch is on another machine, or gone
-    found = found or own
-    if not isolated and not (wanted and found and _must_leave_workdir(wanted, found, own)):
+    repo_of_workdir = repository.around(assignment.workdir, assigned.search.base if assigned else "")
+    repo_of_branch = assigned.find_repository() if assigned else None
+    # Work may begin a new branch. One that is to be reviewed or merged is on another machine, or gone.
+    if assigned and not repo_of_branch and assigned.purpose != "work":
+        assigned = None
+    repo = repo_of_branch or repo_of_workdir
+    is_needed_for_task = (
+        not isolated and assigned and repo and _needs_worktree(assigned, repo, repo_of_workdir)
+    )
+    if not (isolated or is_needed_for_task):
         return None
-    if not found or not found.start():
+    if not repo or not repo.start():
         raise OrgosError(
             f"isolation: worktree needs a git repository with a commit, and {assignment.workdir} is in none. "
             "Commit there, or remove the key."
         )
-    checkout = _check_out(launch, found, wanted)
+    checkout = _check_out(launch, repo, assigned)
     path = Path(checkout.path)
-    inside = path / assignment.workdir.resolve().relative_to(found.top) if found == own else path
+    inside = path
+    if repo == repo_of_workdir:  # the workdir may be a folder below the top
+        inside = path / assignment.workdir.resolve().relative_to(repo.top)
     inside.mkdir(parents=True, exist_ok=True)
     return Worktree(
         path=path,
         workdir=inside,
-        briefing=_briefing(launch, found, checkout, wanted) if wanted else "",
-        also_writable=(found.top,) if wanted and wanted.purpose == "merge" else (),
+        briefing=_briefing(launch, repo, checkout, assigned) if assigned else "",
+        also_writable=(repo.top,) if assigned and assigned.purpose == "merge" else (),
     )
 
 
@@ -72,9 +78,8 @@ def release(launch: Launch, tree: Worktree) -> WorkLeft:
     top = Path(checkout.repository)
     branch = repository.current_branch(tree.path)
     if branch and checkout.task and not checkout.is_review:  # the agent may have gone on to one of its own
-        checkouts.save(
-            own, launch.run.id, checkout.replace(branches={**checkout.branches, checkout.task: branch})
-        )
+        branches = {**checkout.branches, checkout.task: branch}
+        checkouts.save(own, launch.run.id, checkout.replace(branches=branches))
     if checkout.is_review:
         _drop_saved_reports(launch, tree.path)
     with lock.hold(tree.path.parent / ".lock"):
@@ -107,55 +112,55 @@ def _drop_saved_reports(launch: Launch, path: Path) -> None:
                     (path / name).unlink()
 
 
-def _must_leave_workdir(wanted: TaskOfRun, found: Repository, own: Repository | None) -> bool:
+def _needs_worktree(assigned: TaskOfRun, repo: Repository, repo_of_workdir: Repository | None) -> bool:
     """Whether a role without `isolation` needs a worktree to be on its task's branch."""
-    is_there = found == own and repository.current_branch(found.top) == wanted.task.local_branch
-    return bool(found.start()) and (wanted.purpose == "review" or not is_there)
+    is_there = repo == repo_of_workdir and repository.current_branch(repo.top) == assigned.task.local_branch
+    return bool(repo.start()) and (assigned.purpose == "review" or not is_there)
 
 
-def _check_out(launch: Launch, found: Repository, wanted: TaskOfRun | None) -> Checkout:
-    path = found.top / FOLDER / launch.run.id
-    checkout = Checkout(repository=str(found.top), path=str(path), task=wanted.task.id if wanted else "")
+def _check_out(launch: Launch, repo: Repository, assigned: TaskOfRun | None) -> Checkout:
+    path = repo.top / FOLDER / launch.run.id
+    checkout = Checkout(repository=str(repo.top), path=str(path), task=assigned.task.id if assigned else "")
     write.create(path.parent / ".gitignore", "*\n")
     with lock.hold(path.parent / ".lock"):  # git trips over another worktree that is half made
-        if wanted and wanted.purpose == "review":
-            commit = checkouts.commit_to_review(found, wanted.task)
-            git(found.top, "worktree", "add", "--quiet", "--detach", str(path), commit)
+        if assigned and assigned.purpose == "review":
+            commit = checkouts.commit_to_review(repo, assigned.task)
+            git(repo.top, "worktree", "add", "--quiet", "--detach", str(path), commit)
             checkout = checkout.replace(is_review=True)
         else:
-            branch = repository.work_branch(wanted.task) if wanted else f"orgos/{launch.run.id}"
-            checkout = _check_out_branch(launch, found, checkout, branch)
+            branch = repository.work_branch(assigned.task) if assigned else f"orgos/{launch.run.id}"
+            checkout = _check_out_branch(launch, repo, checkout, branch)
     # While the mark is there the worktree is too, so one that a killed scheduler leaves is reported.
     write.replace(launch.folder / MARK, str(path))
     checkouts.save(launch.company.own, launch.run.id, checkout)
     return checkout
 
 
-def _check_out_branch(launch: Launch, found: Repository, checkout: Checkout, branch: str) -> Checkout:
-    head = found.head(branch)
-    holder = found.checkout_of(branch)
+def _check_out_branch(launch: Launch, repo: Repository, checkout: Checkout, branch: str) -> Checkout:
+    head = repo.head(branch)
+    holder = repo.checkout_of(branch)
     if holder and not holder.exists():  # its folder was deleted, and git still counts it
-        try_git(found.top, "worktree", "remove", str(holder))
-        holder = found.checkout_of(branch)
-    made = {}
+        try_git(repo.top, "worktree", "remove", str(holder))
+        holder = repo.checkout_of(branch)
+    made = {}  # each new branch, with the commit at which it began
     if head and not holder:
-        git(found.top, "worktree", "add", "--quiet", checkout.path, branch)
-    elif not (holder and _take_over(launch, found, holder, checkout.path)):
+        git(repo.top, "worktree", "add", "--quiet", checkout.path, branch)
+    elif not (holder and _take_over(launch, repo, holder, checkout.path)):
         # Git has a branch in one folder only. Where a person or a live run has it, this run branches off.
         branch = f"orgos/{launch.run.id}" if holder else branch
-        made[branch] = head or found.start()
-        git(found.top, "worktree", "add", "--quiet", "-b", branch, checkout.path, made[branch])
+        made[branch] = head or repo.start()
+        git(repo.top, "worktree", "add", "--quiet", "-b", branch, checkout.path, made[branch])
     return checkout.replace(made=made, branches={checkout.task: branch} if checkout.task else {})
 
 
-def _take_over(launch: Launch, found: Repository, left: Path, path: str) -> bool:
-    """Go on in the worktree that an earlier run has left, with its uncommitted work. False if it is no such."""
+def _take_over(launch: Launch, repo: Repository, left: Path, path: str) -> bool:
+    """Go on in the worktree that an earlier run left, with its uncommitted work. False if `left` is not one."""
     earlier_run = left.name
     mark = runs.folder(launch.company.own, earlier_run) / MARK
     with suppress(OrgosError):
         is_over = not lock.is_held(runs.lock_file(launch.company.own, earlier_run))
         if is_over and text.read(mark.parent, MARK) == str(left):
-            git(found.top, "worktree", "move", str(left), path)
+            git(repo.top, "worktree", "move", str(left), path)
             mark.unlink()
             with launch.company.write() as tx:
                 alerts.clear(tx, f"worktree-{earlier_run}")
@@ -163,10 +168,10 @@ def _take_over(launch: Launch, found: Repository, left: Path, path: str) -> bool
     return False
 
 
-def _briefing(launch: Launch, found: Repository, checkout: Checkout, wanted: TaskOfRun) -> str:
-    task = wanted.task
-    base = found.base()
-    if wanted.purpose == "review":
+def _briefing(launch: Launch, repo: Repository, checkout: Checkout, assigned: TaskOfRun) -> str:
+    task = assigned.task
+    base = repo.base()
+    if assigned.purpose == "review":
         commit = short(repository.current_commit(Path(checkout.path)))
         place = f"the commit {commit} of the branch {task.local_branch}, which you are to judge"
         advice = f"`git diff {base}...HEAD` shows the change. Commit nothing here."
@@ -180,8 +185,8 @@ def _briefing(launch: Launch, found: Repository, checkout: Checkout, wanted: Tas
             "This repository had no such branch, so it starts anew. Any earlier commits on it are on another "
             "machine: fetch those before you go on. `task move` hands it in without --pr."
         )
-    if wanted.purpose == "merge":
-        advice = f"Commit nothing more. Merge it into {base} in the main checkout, which is {found.top}."
+    if assigned.purpose == "merge":
+        advice = f"Commit nothing more. Merge it into {base} in the main checkout, which is {repo.top}."
     return (
         f"\n\n## Your worktree\n\nFor the task {task.id}, your folder is a git worktree on {place}. {advice} "
         "To work on another task, claim that, which puts the worktree on its branch. "

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from orgos.adapters.agents import harness
 from orgos.adapters.agents.acp import messages, opencode
-from orgos.adapters.agents.acp.messages import Event, Instructions, emit
+from orgos.adapters.agents.acp.messages import CANNOT_START, Event, Instructions, emit
 from orgos.adapters.agents.acp.session import Session
 from orgos.files import text
 from orgos.files.errors import OrgosError
@@ -52,7 +52,7 @@ async def _start(instructions: Instructions) -> Process:
         )
     except OSError as error:
         program = instructions.agent[0]
-        raise OrgosError(f"cannot start {program}: {error.strerror}. Check its name, and PATH.") from None
+        raise OrgosError(f"{CANNOT_START} {program}: {error.strerror}. Check its name, and PATH.") from None
 
 
 async def _work(session: Session, prompt: str) -> str | None:

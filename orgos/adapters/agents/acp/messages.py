@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, Required, TypedDict
 from orgos.adapters.agents.harness import Server, Tokens
 from orgos.adapters.agents.limits import Limits
 
+CANNOT_START = "cannot start"  # opens the error of a client whose agent is not installed
+
 
 class Instructions(NamedTuple):
     """The client's one argument. The prompt comes on its standard input; with none, it only opens a session."""
@@ -46,6 +48,7 @@ def dump(instructions: Instructions) -> str:
 
 
 def load(argument: str) -> Instructions:
+    """JSON has made a list of each record, with its fields in their order."""
     agent, model, session, gate, limits, servers, opencode_mark = json.loads(argument)
     return Instructions(
         agent=tuple(agent),

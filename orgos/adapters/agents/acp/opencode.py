@@ -10,9 +10,8 @@ from orgos.adapters.agents.harness import Reading, Tokens
 from orgos.adapters.agents.limits import Limits
 from orgos.files.errors import OrgosError
 
-DENIED = (
-    "The user has specified a rule which prevents you"  # opens the error of a call that its own rules deny
-)
+# It opens the error of a call that OpenCode's own rules deny.
+DENIED = "The user has specified a rule which prevents you"
 _PLUGIN = Path(__file__).with_name("opencode_plugin.js")
 _SETTINGS_VARIABLE = "OPENCODE_CONFIG_CONTENT"
 _SESSION_PREFIX = "ses_"
@@ -39,7 +38,7 @@ def environment(limits: Limits, mark: Path) -> dict[str, str]:
 
 
 def require_plugin(mark: Path) -> None:
-    """The mark is used up, so that a run's next turn must leave its own."""
+    """The plugin writes `mark` when it loads. It is removed here, so that a run's next turn must leave its own."""
     try:
         mark.unlink()
     except FileNotFoundError:

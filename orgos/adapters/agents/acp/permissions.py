@@ -23,10 +23,10 @@ class Permissions:
     def __init__(self, instructions: Instructions, transcript: Transcript) -> None:
         self._instructions = instructions
         self._transcript = transcript
-        self._untold: list[str] = []
+        self._untold_objections: list[str] = []
 
     async def answer(self, request: schema.RequestPermissionRequest) -> schema.RequestPermissionResponse:
-        call = self._transcript.asking_call(request.tool_call)
+        call = self._transcript.mark_as_asking(request.tool_call)
         if request.tool_call.tool_call_id in self._transcript.calls:
             await _wait_for_input(call)
         merge(call, request.tool_call)
@@ -34,14 +34,14 @@ class Permissions:
         objection = await self._objection(call, tool)
         if objection:
             emit(Event(type="refused", tool=tool, text=call.title, objection=objection))
-            self._untold.append(f"{text.one_line(call.title, _TITLE_LENGTH)}\n{objection}")
+            self._untold_objections.append(f"{text.one_line(call.title, _TITLE_LENGTH)}\n{objection}")
         # Never "always", after which the agent would stop asking.
         return _choose(request.options, "reject_once" if objection else "allow_once")
 
     def take_objections(self) -> list[str]:
         """Those that the agent has not heard yet: the protocol's refusal has no room for a reason."""
-        untold = list(dict.fromkeys(self._untold))
-        self._untold.clear()
+        untold = list(dict.fromkeys(self._untold_objections))
+        self._untold_objections.clear()
         return untold
 
     async def _objection(self, call: Call, tool: str) -> str | None:

@@ -112,7 +112,7 @@ class Session:
         return entries
 
     async def _load(self, capabilities: schema.AgentCapabilities, servers: list[_ServerEntry]) -> _Opened:
-        """A run begins a new conversation at the words "no conversation found"."""
+        """Its errors say "no conversation found", as Claude Code's do, at which the run begins a new one."""
         if not capabilities.load_session:
             raise OrgosError("no conversation found, since this agent keeps none. Take out 'resume'.")
         request = schema.LoadSessionRequest(session_id=self._id, cwd=str(Path.cwd()), mcp_servers=[*servers])

@@ -48,8 +48,8 @@ class Transcript:
         self._usage["itemised"] = usage.output_tokens is not None
         emit(self._usage)
 
-    def asking_call(self, asked: schema.ToolCallUpdate) -> Call:
-        """The call that a request for permission is about."""
+    def mark_as_asking(self, asked: schema.ToolCallUpdate) -> Call:
+        """Note that a call has asked for permission, and return that call."""
         call = self.calls.get(asked.tool_call_id)
         if call is None:
             call = Call(name=asked.name or asked.title or "", kind=asked.kind or "other")
@@ -82,11 +82,11 @@ class Transcript:
         event = Event(type="tool", tool=tool, status=call.status, text=call.title)
         output = logs.redacted(call.output)  # first, or a secret could be cut in two
         event["output"] = output[-_LOGGED_OUTPUT:]
-        if self._ran_unseen(call, tool):
+        if self._ran_without_asking(call, tool):
             event["type"] = "ungated"
         emit(event)
 
-    def _ran_unseen(self, call: Call, tool: str) -> bool:
+    def _ran_without_asking(self, call: Call, tool: str) -> bool:
         if call.has_asked or call.is_only_announced:
             return False
         # A command that fails has run, unless it was denied. Any other tool that fails is taken to have done nothing.
