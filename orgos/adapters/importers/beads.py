@@ -29,6 +29,7 @@ _COPIED_KEYS = (
 ).split()
 _TITLE_LENGTH = 1000
 _ID_LENGTH = 80
+_MADE_UP_ID_LENGTH = 6  # for an issue that has none
 
 
 class _Link(NamedTuple):
@@ -61,8 +62,9 @@ def read(path: Path) -> Bundle:
         if line.strip() and (issue := _read_line(bundle, f"{path.name}:{number}", line)):
             # A merge in git can leave two lines for one issue.
             if other := issues.get(issue.id):
-                older, issue = sorted((other, issue), key=lambda copy: copy.updated_at)
+                older, newer = sorted((other, issue), key=lambda copy: copy.updated_at)
                 bundle.skip("task", older.source, f"is an older copy of {older.id}.")
+                issue = newer
             issues[issue.id] = issue
     bundle.tasks = [_as_task(issue, issues) for issue in issues.values()]
     return bundle
@@ -95,7 +97,7 @@ def _read_line(bundle: Bundle, source: str, line: str) -> _Issue | None:
         links = _links(keys)
         parents = (link.target for link in links if link.kind == "parent-child")
         return _Issue(
-            id=as_text(keys.get("id")) or f"bd-{text.digest(line)[:6]}",
+            id=as_text(keys.get("id")) or f"bd-{text.digest(line)[:_MADE_UP_ID_LENGTH]}",
             source=source,
             status=status,
             links=links,
@@ -120,6 +122,7 @@ def _as_task(issue: _Issue, issues: _Issues) -> Task:
     inherited = [name for name in _ancestors_blockers(issue, issues) if name not in (issue.id, *own_blockers)]
     blockers = list(dict.fromkeys(own_blockers + inherited))
     why_pending = _why_pending(issue, has_open_blocker=any(_is_open(issues.get(name)) for name in blockers))
+    # It may be written 1, P1 or 1.0.
     priority = as_text(issue.keys.get("priority")).lstrip("Pp").removesuffix(".0") or _DEFAULT_PRIORITY
     notes = []
     if why_pending:

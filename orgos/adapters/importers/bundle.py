@@ -18,7 +18,7 @@ TaskState = Literal["", "pending", "in_progress", "done", "cancelled"]
 # A Markdown header, in the order in which it is written. Empty values are left out.
 Header = dict[str, object]
 
-_NAME_READ = 200
+_NAME_READ = 200  # characters of a name that are looked at
 _IDENTIFIER_LENGTH = 60
 
 
@@ -51,7 +51,7 @@ class Role(NamedTuple):
     skills: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()  # names of the bundle's documents, or of its own memory files
     memory: tuple[File, ...] = ()
-    runner_kind: str = ""  # that its model is named for
+    runner_kind: str = ""  # the CLI that it was written for, whose name for a model its `model` is
     notes: tuple[str, ...] = ()
     other_sources: tuple[str, ...] = ()  # the other files that it is made of, which share its outcome
 
@@ -85,12 +85,15 @@ class Job(NamedTuple):
     prompt: str = ""
     timeout: str = ""
     runs_at_source: bool = False  # whether the source's own scheduler is seen to run it
-    how_to_stop: str = ""  # there
+    # What the user does to stop it at its source, and to start it there again.
+    how_to_stop: str = ""
     how_to_start: str = ""
     notes: tuple[str, ...] = ()
 
 
 class Bundle:
+    """All that a reader found in one source."""
+
     def __init__(self, kind: str, origin: str) -> None:
         self.kind = kind  # the source's format
         self.origin = identifier(origin) or kind  # the source's name
@@ -109,6 +112,7 @@ class Bundle:
         self.secrets: set[str] = set()  # values that the source's settings hold, to be kept out of every text
 
     def key(self, name: str) -> str:
+        """The key of the thing that has this name in the source."""
         return f"{self.origin}:{name}"
 
     def skip(self, kind: ItemKind, source: str, reason: str) -> None:

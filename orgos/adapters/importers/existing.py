@@ -26,7 +26,7 @@ class Names:
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self.taken = {name.casefold() for name in taken}
-        self.by_key: dict[str, str] = {}  # those that an import gave
+        self.by_key: dict[str, str] = {}  # the name of each imported thing, by its key
 
     def assign(self, key: str, wanted: str, *prefixes: str) -> str:
         """The name that this key has already, else the first that is free: as wanted, prefixed, or numbered."""
@@ -67,7 +67,7 @@ class Existing:
         self.tasks = Names(["readme", *folders.stems(root, task_files.FOLDER, ".md", deep=True)])
 
         self._runner_kinds: dict[str, str] = {}
-        self._states: dict[str, str] = {"": "new"} | {state: state for state in workflow.DEFAULT}
+        self._status_by_state: dict[str, str] = {"": "new"} | {state: state for state in workflow.DEFAULT}
         self._recall_skills()
         if snap:
             self._read_settings(snap)
@@ -76,7 +76,9 @@ class Existing:
     def choose_runner(self, kind: str) -> RunnerChoice:
         """The runner for a role that was made for this kind of CLI."""
         kinds = self._runner_kinds
-        default_kind = next(iter(kinds.values())) if len(kinds) == 1 else kinds.get("default")
+        default_kind = kinds.get("default")
+        if len(kinds) == 1:  # a company's only runner is its default, whatever it is called
+            (default_kind,) = kinds.values()
         if not kind or not kinds or default_kind == kind:
             return RunnerChoice("", knows_model=True)
         for name, its_kind in kinds.items():
@@ -87,7 +89,7 @@ class Existing:
     def task_status(self, state: TaskState) -> str:
         """What this company's workflow calls a state, or the nearest one where it has none such."""
         nearest = "done" if state == "cancelled" else ""
-        return self._states.get(state) or self._states[nearest]
+        return self._status_by_state.get(state) or self._status_by_state[nearest]
 
     def _addresses(self) -> list[str]:
         """Every name to which a signal can be sent."""
@@ -101,8 +103,9 @@ class Existing:
 
     def _read_settings(self, snap: Snapshot) -> None:
         self._runner_kinds = {name: runner.kind for name, runner in snap.settings.runners.items() if runner}
-        flow = snap.memo(workflow.Workflow)
-        self._states = {part: flow.state_for(part) for part in workflow.DEFAULT} | {"": flow.first}
+        company_workflow = snap.memo(workflow.Workflow)
+        self._status_by_state = {state: company_workflow.state_for(state) for state in workflow.DEFAULT}
+        self._status_by_state[""] = company_workflow.first
 
     def _recall_skills(self) -> None:
         for name in self._names_in(SKILLS_FOLDER):

@@ -24,7 +24,11 @@ _LICENCE_FILE = r"(?i)(licen[cs]e|copying|notice)([.-][\w.-]*)?"
 
 
 class Folder:
-    """`label` starts each path in the account. Of the folders at the top, those that match `only` are opened."""
+    """One folder of a source, which remembers the files that no reader has taken yet.
+
+    `label` starts each path in the account. Of the folders at the top, those that match the pattern `only` are
+    opened. Those in `without` are not, at any depth.
+    """
 
     def __init__(
         self,
@@ -92,17 +96,16 @@ class Folder:
             return None
         main = File(source=self.label + path, name=SKILL_FILE, text=content)
         folder = path.removesuffix(SKILL_FILE)
-        inner_skills = tuple(
-            inner.removesuffix(SKILL_FILE) for inner in self.matching(rf"{re.escape(folder)}.+/SKILL.md")
-        )
-        beside = [
-            other for other in self.matching(f"{re.escape(folder)}.*") if not other.startswith(inner_skills)
-        ]
+        # A skill inside this one keeps its own files.
+        inner_mains = self.matching(rf"{re.escape(folder)}.+/SKILL.md")
+        inner_skills = tuple(inner.removesuffix(SKILL_FILE) for inner in inner_mains)
+        below = self.matching(f"{re.escape(folder)}.*")
+        beside = [other for other in below if not other.startswith(inner_skills)]
         files = (main, *self.take_files(beside, below=folder))
         source = self.label + folder
         name = identifier((self.root / folder).name) or "skill"
         if any(skill.id == name for skill in self.bundle.skills):
-            name = identifier(source.replace("skills/", ""))
+            name = identifier(source.replace("skills/", ""))  # its path tells it from the other
         self.bundle.skills.append(Skill(key=self.bundle.key(source), source=source, id=name, files=files))
         return name
 
@@ -122,9 +125,8 @@ class Folder:
         """Account for all that was not taken."""
         for path in self._untaken:
             kind: ItemKind = "folder" if path.endswith("/") else "file"
-            self.bundle.skip(
-                kind, self.label + path, _MAY_HOLD_SECRETS if re.search(_SECRET_FILE, path) else reason
-            )
+            its_reason = _MAY_HOLD_SECRETS if re.search(_SECRET_FILE, path) else reason
+            self.bundle.skip(kind, self.label + path, its_reason)
         self._untaken.clear()
 
     def _is_inside(self, path: Path) -> bool:

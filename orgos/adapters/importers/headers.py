@@ -24,9 +24,9 @@ _KEY = r"""["']?([A-Za-z][\w-]*)["']? ?:(?!//)"""
 _TOOLS_KEY = r"(disallowedT|t)ools:"
 # What may stand above a header: comments and headings, and then the opening of a block of code.
 _PREAMBLE = r"\s*+(?P<lead>(?:(?:<!--(?:(?!-->)[\s\S])*+-->|#[^\n]*)\s*+)*+)(?P<code>```\w*\s*+)?"
-# A rule with a key below it, or a header that has no rule above it.
+# A line of dashes with a key below it, or a header that has no dashes above it.
 _OPENING = rf"-{{3,}}[ \t]*\n(?=(?:\s|#[^\n]*\n)*+(?:{_KEY}|---))|(?=(?:name|description):)"
-_RULE = r"(?m)^(?:-{3,}|\.\.\.)[ \t]*$"
+_DASHES = r"(?m)^(?:-{3,}|\.\.\.)[ \t]*$"
 # A blank line before something that cannot belong to a header, or a block of code.
 _GAP = rf"\n[ \t]*\n(?![ \t\n]|{_KEY}|</?\w+>|---)|\n(?=```)"
 _TAB_WIDTH = 2
@@ -41,7 +41,7 @@ class _Entry(NamedTuple):
 
 
 class Page:
-    """`page["reportsTo"]` is a key's value as text, lists and dicts, or None."""
+    """A Markdown file of another program's. `page["reportsTo"]` is a key's value as text, lists and dicts, or None."""
 
     def __init__(self, content: str) -> None:
         header_text, body = _split(content)
@@ -72,7 +72,7 @@ def _split(content: str) -> tuple[str, str]:
     if not opening:
         return "", content.strip()
     rest = rest[opening.end() :]
-    closing = _find_closing(rest, opened_by_rule=bool(opening[0]))
+    closing = _find_closing(rest, opened_by_dashes=bool(opening[0]))
     if closing is None:
         return rest, ""
     body = rest[closing.end() :]
@@ -81,21 +81,21 @@ def _split(content: str) -> tuple[str, str]:
     return rest[: closing.start()], (preamble["lead"] + body.strip()).strip()
 
 
-def _find_closing(rest: str, *, opened_by_rule: bool) -> re.Match[str] | None:
-    """The rule or the gap that ends the header."""
-    rules = re.finditer(_RULE, rest)
-    rule = next(rules, None)
-    next_rule = next(rules, None)
-    # A rule inside a description must not push the limits on tools out into the body.
-    if rule and next_rule and _is_more_header(rest[rule.end() : next_rule.start()]):
-        return next_rule
+def _find_closing(rest: str, *, opened_by_dashes: bool) -> re.Match[str] | None:
+    """The line of dashes, or the gap, that ends the header."""
+    dash_lines = re.finditer(_DASHES, rest)
+    dashes = next(dash_lines, None)
+    next_dashes = next(dash_lines, None)
+    # Dashes inside a description must not push the limits on tools out into the body.
+    if dashes and next_dashes and _is_more_header(rest[dashes.end() : next_dashes.start()]):
+        return next_dashes
     gap = re.search(_GAP, rest)
-    if not (rule and gap):
-        return rule or gap
-    # Where a header is never closed, the first rule is one of the body's, below a heading.
-    if _is_start_of_body(rest[gap.end() : rule.start()]):
+    if not (dashes and gap):
+        return dashes or gap
+    # Where a header is never closed, the first dashes are the body's, below a heading.
+    if _is_start_of_body(rest[gap.end() : dashes.start()]):
         return gap
-    return rule if opened_by_rule or rule.start() <= gap.end() else gap
+    return dashes if opened_by_dashes or dashes.start() <= gap.end() else gap
 
 
 def _is_more_header(passage: str) -> bool:
@@ -160,7 +160,7 @@ def _separate_prose(entries: list[_Entry]) -> tuple[list[_Entry], str]:
         elif any(line.strip() for line in entry.as_written[end:]):
             prose += entry.as_written[end:]
         seen.add(key)
-        # What may be more of a ban stays in it too, so that no tool is let in by a guess.
+        # Lines that may be more of `disallowedTools` stay in its value too, so that no tool is let in by a guess.
         ban_runs_on = key == "disallowedtools" and (entry.lines[end - 1].strip() or not entry.lines[0])
         values.append(entry if ban_runs_on else entry._replace(lines=entry.lines[:end]))
     return values, "\n".join(prose).strip()
@@ -179,7 +179,7 @@ def _count_value_lines(lines: list[str]) -> int:
     first = lines[0]
     opens_block = first[:1] in ("", "|", ">", "[", "{", "#", "&")
     may_be_list = not first.partition("#")[0]
-    last = first
+    previous = first
     for number, line in enumerate(lines[1:], start=1):
         after_blank_line = not lines[number - 1].strip()
         if not line.strip():
@@ -188,10 +188,11 @@ def _count_value_lines(lines: list[str]) -> int:
             continue
         is_list_entry = line[0] == "-" and may_be_list
         is_continuation = line[0] in " \t]}" and (opens_block or not after_blank_line)
-        last_is_unfinished = last.rstrip().endswith((",", "[", "{")) or not (last or after_blank_line)
-        if not (is_list_entry or is_continuation or last_is_unfinished):
+        follows_opening = previous.rstrip().endswith((",", "[", "{"))
+        follows_bare_key = not previous and not after_blank_line
+        if not (is_list_entry or is_continuation or follows_opening or follows_bare_key):
             return number
-        last = line
+        previous = line
     return len(lines)
 
 

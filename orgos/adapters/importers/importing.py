@@ -60,12 +60,12 @@ def _first_files(root: Path, bundle: Bundle) -> dict[str, str]:
 
 
 def preview(root: Path, snap: Snapshot | None, bundles: list[Bundle]) -> Plan:
-    """Raises, before anything is written, if the timetable cannot take the plan's jobs."""
+    """Raises, before anything is written, if schedules.yaml cannot take the plan's jobs."""
     plan = placing.make_plan(Existing(root, snap), bundles)
     if plan.jobs and (root / jobs.PATH).exists():
-        schedules_file.with_jobs(text.read(root, jobs.PATH), plan.jobs)
+        schedules_file.with_jobs(text.read(root, jobs.PATH), plan.jobs)  # a trial, which may refuse
     elif plan.jobs and snap:
-        snap.memo(jobs.read_file).need()
+        snap.memo(jobs.read_file).need()  # which refuses a schedules.yml, or a link that leads nowhere
     return plan
 
 

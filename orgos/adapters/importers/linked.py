@@ -44,7 +44,8 @@ def boot_line(root: Path, role: str) -> str:
 
 def without_boot_line(content: str) -> str:
     """A boot that held the line would ask for another boot."""
-    return re.sub(re.escape(_BOOT_LINE).replace("%s", "orgos boot .*"), "", content)
+    for_any_role = re.escape(_BOOT_LINE).replace("%s", "orgos boot .*")
+    return re.sub(for_any_role, "", content)
 
 
 def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
@@ -68,7 +69,7 @@ def boot_parts(snap: Snapshot, role: Role) -> Iterator[Part]:
 
 
 def _file_part(workspace: Path, name: str) -> Part:
-    from orgos.adapters.importers import secrets
+    from orgos.adapters.importers import secrets  # here, so that only a linked role's boot loads it
 
     path = str(workspace / name)
     try:

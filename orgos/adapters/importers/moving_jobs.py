@@ -47,8 +47,9 @@ def _find_job(snap: Snapshot, bundles: list[Bundle], name: str) -> tuple[jobs.Jo
     job = written[name]
     if not job:
         raise OrgosError(f"the job {name} cannot be read. See: orgos check", jobs.PATH)
-    source_jobs = (source_job for bundle in bundles for source_job in bundle.jobs)
-    return job, next((source_job for source_job in source_jobs if source_job.key == key_by_name[name]), None)
+    offered = (candidate for bundle in bundles for candidate in bundle.jobs)
+    at_source = next((candidate for candidate in offered if candidate.key == key_by_name[name]), None)
+    return job, at_source
 
 
 def _set_paused(tx: Transaction, name: str, job: jobs.Job, *, paused: bool) -> None:

@@ -1,6 +1,6 @@
 """The names that a bundle's roles, skills and tasks get in the company."""
 
-from orgos.adapters.importers import pages, subagents
+from orgos.adapters.importers import rendering, subagents
 from orgos.adapters.importers.bundle import Bundle, Role, identifier
 from orgos.adapters.importers.existing import Existing
 from orgos.adapters.importers.headers import Page
@@ -33,7 +33,7 @@ class Naming:
         }
 
     def find_role(self, name: str) -> str:
-        """The role that a source's name means, or "". A team never refers to the company's own roles."""
+        """The role that a source's name means, or "". A source that brings roles can mean only those."""
         if self._bundle.roles:
             return self.roles.get(name, "")
         for key, role in self._existing.roles.by_key.items():
@@ -57,7 +57,7 @@ class Naming:
         for role in self._bundle.roles:
             if role.key in names:
                 continue
-            # It may have been given a prefix then.
+            # The earlier import may have put a prefix before its id.
             alike = sorted(name for name in imported_before if f"-{name}".endswith(f"-{role.id}"))
             if copy := next((name for name in alike if self._is_copy(name, role)), None):
                 names[role.key] = copy
@@ -68,7 +68,7 @@ class Naming:
             old = Page(text.read(self._existing.root, self._existing.role_paths.get(name, "")))
         except OrgosError:
             return False
-        new = Page(pages.render(role.header, role.body, role.key, self._bundle))
+        new = Page(rendering.render(role.header, role.body, role.key, self._bundle))
         return old.body.startswith(new.body) and all(old[key] == new[key] for key in _KEYS_OF_A_COPY)
 
     def _name_roles(self) -> None:

@@ -29,7 +29,7 @@ def teams_below(top: Path) -> set[Path]:
 
 
 def account_for(top: Path, bundles: list[Bundle]) -> list[Item]:
-    """Add to the account what no reader has mentioned. Returns the items for the other sources among it."""
+    """Add to the account what no reader has mentioned. Returns those of its items that are sources themselves."""
     top = top.resolve()
     opened = _with_parents(file for bundle in bundles for file in bundle.opened)
     other_sources = dict(_find_sources(top, opened))
@@ -37,14 +37,7 @@ def account_for(top: Path, bundles: list[Bundle]) -> list[Item]:
         _skipped(top, path, f"holds {kind.value}. Run: orgos import {shlex.quote(str(path))}")
         for path, kind in other_sources.items()
     ]
-    # One reader calls a file skipped that another has read, or that the line for its whole source covers.
-    read_exports = (file for bundle in bundles if bundle.kind == beads.KIND for file in bundle.opened)
-    covered = {*other_sources, *read_exports}
-    for bundle in bundles:
-        bundle.account = [
-            item for item in bundle.account if covered.isdisjoint(_with_parents([top / item.source]))
-        ]
-
+    _drop_covered_items(top, bundles, other_sources)
     mentioned = _with_parents(top / item.source for bundle in bundles for item in bundle.account)
     known = opened | mentioned | _with_parents(other_sources)
     unread = [
@@ -53,6 +46,16 @@ def account_for(top: Path, bundles: list[Bundle]) -> list[Item]:
     if bundles:
         bundles[-1].account += [_skipped(top, path, _UNREAD) for path in unread] + source_items
     return source_items
+
+
+def _drop_covered_items(top: Path, bundles: list[Bundle], other_sources: Iterable[Path]) -> None:
+    """One reader may call a file skipped that another has read, or that the line for its whole source covers."""
+    read_exports = (file for bundle in bundles if bundle.kind == beads.KIND for file in bundle.opened)
+    covered = {*other_sources, *read_exports}
+    for bundle in bundles:
+        bundle.account = [
+            item for item in bundle.account if covered.isdisjoint(_with_parents([top / item.source]))
+        ]
 
 
 def _with_parents(files: Iterable[Path]) -> set[Path]:

@@ -44,11 +44,11 @@ def read_home(home: Path, *, link: bool) -> Bundle:
             folder.claim(workspace.split("/")[0] + "/")  # its files are accounted for one by one
             _add_workspace(bundle, settings, agent, label=f"{workspace}/", link=link)
         openclaw_jobs.add_heartbeat(bundle, settings, agent)
-    folder.claim("cron/")
+    folder.claim("cron/")  # its jobs are accounted for one by one
     default_agent = next(agent for agent in agents if agent.is_default)
     openclaw_jobs.add_stored_jobs(bundle, home, default_agent.id)
     if default_agent.workspace == home and len(agents) == 1 and not settings:
-        # The role is named after its folder, and its jobs know it by an id that only the lost roster had.
+        # With no settings the role is named after its folder, while its jobs still have the id from the roster.
         _give_jobs_to(bundle, default_agent.id)
     folder.skip_the_rest("is OpenClaw's own, or belongs to no agent of the roster.")
     return bundle
@@ -92,9 +92,9 @@ def _add_role(settings: Object, agent: Agent, folder: Folder, *, link: bool) -> 
     texts = {file.name: file.text for file in folder.take_files(_TEXTS)}
     role = _role_from_settings(bundle, settings, agent, identity_text=texts.get("IDENTITY.md", ""))
     if link:
-        bundle.roles.append(_linked(role, agent, folder, texts))
+        bundle.roles.append(_as_linked_role(role, agent, folder, texts))
     else:
-        bundle.roles.append(_copied(role, agent, folder, texts))
+        bundle.roles.append(_as_copied_role(role, agent, folder, texts))
 
 
 def _role_from_settings(bundle: Bundle, settings: Object, agent: Agent, identity_text: str) -> Role:
@@ -120,7 +120,7 @@ def _role_from_settings(bundle: Bundle, settings: Object, agent: Agent, identity
     )
 
 
-def _linked(role: Role, agent: Agent, folder: Folder, texts: dict[str, str]) -> Role:
+def _as_linked_role(role: Role, agent: Agent, folder: Folder, texts: dict[str, str]) -> Role:
     """The role that reads its workspace in place."""
     text_tokens = sum(map(text.tokens, texts.values()))
     read_in_place = folder.matching(f"{_MEMORY_FILES}|skills/.*")
@@ -133,7 +133,7 @@ def _linked(role: Role, agent: Agent, folder: Folder, texts: dict[str, str]) -> 
     )
 
 
-def _copied(role: Role, agent: Agent, folder: Folder, texts: dict[str, str]) -> Role:
+def _as_copied_role(role: Role, agent: Agent, folder: Folder, texts: dict[str, str]) -> Role:
     """The role with a copy of its texts, memory and skills."""
     skills = folder.take_skills(_SKILL_FILES)
     if "skills" in agent.entry:  # it then has only those that the roster lists
@@ -152,9 +152,12 @@ def _copied(role: Role, agent: Agent, folder: Folder, texts: dict[str, str]) -> 
 def _as_memory_files(files: list[File]) -> tuple[File, ...]:
     """Named as they will be in the role's memory folder. Of two that would share a name, the inner keeps its path."""
     by_name: dict[str, File] = {}
-    for file in sorted(files, key=lambda file: "/" in file.name):
+    outer_first = sorted(files, key=lambda file: "/" in file.name)
+    for file in outer_first:
         name = file.name.removeprefix("memory/")
         if name.casefold() == "memory.md":
             name = "MEMORY.md"
-        by_name[file.name if name in by_name else name] = file
+        if name in by_name:
+            name = file.name
+        by_name[name] = file
     return tuple(file._replace(name=name) for name, file in by_name.items())

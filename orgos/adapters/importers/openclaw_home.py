@@ -61,7 +61,7 @@ def is_own_workspace(home: Path) -> bool:
 def load_json5(file: Path) -> object:
     content = text.read(file.parent, str(file), _LARGEST_JSON)
     with suppress(ValueError, RecursionError):
-        return json.loads(content)  # which most are, and which is a hundred times quicker
+        return json.loads(content)  # most are plain JSON, whose parser is a hundred times quicker
     try:
         return json5.loads(content)
     except (ValueError, RecursionError) as error:
@@ -163,7 +163,8 @@ def _find_workspace(home: Path, settings: Object, entry: Object, *, is_default: 
     if is_default and is_own_workspace(home):
         places.append(home)
     folders = [place for place in places if place.is_dir()]
-    return next(filter(is_workspace, folders), (folders or places)[0])
+    workspaces = list(filter(is_workspace, folders))
+    return (workspaces or folders or places)[0]
 
 
 def _workspace_paths(settings: Object, entry: Object, *, is_default: bool) -> list[str]:

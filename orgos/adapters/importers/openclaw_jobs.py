@@ -17,8 +17,9 @@ from orgos.files.errors import OrgosError
 
 _DATABASE = "state/openclaw.sqlite"
 _LISTING_COMMAND = "openclaw cron list --all --json"
+_BUSY_SECONDS = 10  # to wait while OpenClaw writes to its database
 _DEFAULT_HEARTBEAT = "30m"
-_MILLISECONDS = 1000
+_MILLISECONDS_A_SECOND = 1000
 
 
 def read_listing(file: Path) -> Bundle:
@@ -51,6 +52,7 @@ def add_heartbeat(bundle: Bundle, settings: Object, agent: Agent) -> None:
     heartbeat = as_object(settings, "agents", "defaults", "heartbeat") | as_object(agent.entry, "heartbeat")
     every = as_text(heartbeat.get("every")) or _DEFAULT_HEARTBEAT
     every = re.sub(r"^(\d+)$", r"\1m", every)  # a bare number is minutes
+    # One that is switched off there still needs a timing here, and gets the default.
     is_off = bool(re.fullmatch(r"0+\D*", every))
     try:
         timing = timings.from_interval(times.parse_duration(_DEFAULT_HEARTBEAT if is_off else every))
@@ -91,7 +93,7 @@ def _jobs_in_database(file: Path) -> list[Object]:
     # Opened read-only, a database in WAL mode would still get two new files beside it.
     mode = "mode=ro" if Path(f"{file}-wal").exists() else "immutable=1"
     try:
-        with closing(sqlite3.connect(f"{file.as_uri()}?{mode}", uri=True, timeout=10)) as db:
+        with closing(sqlite3.connect(f"{file.as_uri()}?{mode}", uri=True, timeout=_BUSY_SECONDS)) as db:
             db.row_factory = sqlite3.Row
             if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'cron_jobs'").fetchone():
                 return []
@@ -150,7 +152,8 @@ def _timing(entry: Object) -> Timing:
         timing = timings.from_cron(expression, as_text(schedule.get("tz")) or times.local_zone_name())
     elif every := as_text(schedule.get("everyMs")):
         anchor = as_text(schedule.get("anchorMs") or entry.get("createdAtMs")) or "0"
-        timing = timings.from_interval(float(every) / _MILLISECONDS, anchor=float(anchor) / _MILLISECONDS)
+        seconds = float(every) / _MILLISECONDS_A_SECOND
+        timing = timings.from_interval(seconds, anchor=float(anchor) / _MILLISECONDS_A_SECOND)
     else:
         raise ValueError("has no schedule by the clock.")
     return timings.within_active_hours(timing, entry.get("activeHours"))

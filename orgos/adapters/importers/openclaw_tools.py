@@ -5,17 +5,17 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from orgos.adapters.importers.foreign import Object, as_names, as_object, as_text
-from orgos.adapters.importers.tools import CHANGING_TOOLS, Limits
+from orgos.adapters.importers.tools import CHANGING_TOOLS, ToolLimits
 
 _CLAUDE_NAMES = {
-    "read": ("Read",),
-    "write": ("Write",),
-    "edit": ("Edit",),
-    "exec": ("Bash",),
-    "bash": ("Bash",),
-    "web_fetch": ("WebFetch",),
-    "web_search": ("WebSearch",),
-    "sessions_spawn": ("Task",),
+    "read": "Read",
+    "write": "Write",
+    "edit": "Edit",
+    "exec": "Bash",
+    "bash": "Bash",
+    "web_fetch": "WebFetch",
+    "web_search": "WebSearch",
+    "sessions_spawn": "Task",
 }
 _GROUPS = {
     "group:fs": "read write edit apply_patch",
@@ -37,10 +37,10 @@ _PROFILES = {
 _EXEC_WITHOUT_APPROVAL = ("", "full", "off", "on-miss")
 
 
-def agent_limits(settings: Object, agent: Object) -> Limits:
+def agent_limits(settings: Object, agent: Object) -> ToolLimits:
     """`agent` is its entry in the roster."""
     defaults = as_object(settings, "agents", "defaults")
-    limits = Limits()
+    limits = ToolLimits()
     for policy in _policies(settings, agent):
         _apply_policy(limits, policy)
     sandbox = as_text(as_object(agent, "sandbox").get("mode") or as_object(defaults, "sandbox").get("mode"))
@@ -64,7 +64,7 @@ def _policies(settings: Object, agent: Object) -> list[Object]:
     return policies + by_provider
 
 
-def _apply_policy(limits: Limits, policy: Object) -> None:
+def _apply_policy(limits: ToolLimits, policy: Object) -> None:
     """Each policy can only take away from the one before."""
     also_allowed = as_names(policy.get("alsoAllow"))
     if profile := as_text(policy.get("profile")):
@@ -85,9 +85,9 @@ def _translated(names: Iterable[str]) -> list[str]:
     patterns = [member for name in map(str.casefold, names) for member in _GROUPS.get(name, name).split()]
     translated: list[str] = []
     for pattern in patterns:
-        for openclaw_name, claude_names in _CLAUDE_NAMES.items():
+        for openclaw_name, claude_name in _CLAUDE_NAMES.items():
             if fnmatchcase(openclaw_name, pattern):
-                translated += claude_names
+                translated.append(claude_name)
         if pattern not in _CLAUDE_NAMES and re.fullmatch(r"[\w*.-]+", pattern):
             translated.append(pattern)
     return translated

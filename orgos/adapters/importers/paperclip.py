@@ -59,9 +59,8 @@ class _Reader:
         folder = self.folder
         folder.take_licences()
         folder.take_skills(r".+/SKILL\.md")
-        self.teams = {
-            file.name: Page(file.text) for file in folder.take_documents(folder.matching(r".+/TEAM\.md"))
-        }
+        team_files = folder.take_documents(folder.matching(r".+/TEAM\.md"))
+        self.teams = {file.name: Page(file.text) for file in team_files}
         for path in folder.matching(r"(.+/)?agents/.+/AGENTS\.md"):
             if (content := folder.take_text(path, "role")) is not None:
                 self._add_role(path, Page(content))
@@ -103,11 +102,12 @@ class _Reader:
 
     def _add_role(self, path: str, page: Page) -> None:
         slug = _slug(path)
-        home = dirname(path)
-        agent = as_object(self.settings, "agents", basename(home))
-        texts = self.folder.take_files([f"{home}/SOUL.md", f"{home}/TOOLS.md"])
-        beside = self.folder.matching(rf"{re.escape(home)}/(?!.*/AGENTS\.md|.*TASK\.md).*\.md")
-        memory = self.folder.take_files(beside, below=f"{home}/")
+        agent_folder = dirname(path)
+        agent = as_object(self.settings, "agents", basename(agent_folder))
+        texts = self.folder.take_files([f"{agent_folder}/SOUL.md", f"{agent_folder}/TOOLS.md"])
+        # Its other Markdown is its memory, less any task, or any agent further down.
+        beside = self.folder.matching(rf"{re.escape(agent_folder)}/(?!.*/AGENTS\.md|.*TASK\.md).*\.md")
+        memory = self.folder.take_files(beside, below=f"{agent_folder}/")
         teams = self._teams_of(slug)
         limits = tools.page_limits(page)
         adapter = as_text(as_object(agent, "adapter").get("type"))
@@ -192,7 +192,9 @@ class _Reader:
         """One for each of its triggers. Those that cannot be a job are accounted for."""
         assignee = _slug(as_text(page["assignee"]))
         jobs = []
-        for number, trigger in enumerate(as_objects(routine.get("triggers")) or [{}], start=1):
+        # With no trigger, the task's own `schedule` may give the timing.
+        triggers = as_objects(routine.get("triggers")) or [{}]
+        for number, trigger in enumerate(triggers, start=1):
             if not assignee:
                 self.bundle.skip("job", path, "recurs, but has no assignee to run it.")
                 continue

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from orgos.adapters.importers import IMPORTS_FOLDER, linked, pages
+from orgos.adapters.importers import IMPORTS_FOLDER, linked, rendering
 from orgos.adapters.importers.bundle import Bundle, File, Header, Item, ItemKind, Job, Role, Skill, Task
 from orgos.adapters.importers.existing import SKILL_KEY_FILE, SKILLS_FOLDER, Existing
 from orgos.adapters.importers.naming import Naming
@@ -37,6 +37,7 @@ class _Placer:
         self.bundle = bundle
         self.names = Naming(existing, bundle)
         self.documents_folder = f"{IMPORTS_FOLDER}/{bundle.origin}"
+        # By role, its manager in a list, which is empty where that would close a circle.
         self.managers = _without_circles({role.id: [role.reports_to] for role in bundle.roles})
         self.dependencies = _without_circles(
             {task.id: list(task.depends_on) for task in bundle.tasks if task.state != "done"}
@@ -72,7 +73,7 @@ class _Placer:
 
     def _copy(self, kind: ItemKind, file: File, folder: str) -> None:
         item = Item(kind=kind, source=file.source, outcome="imported", path=f"{folder}/{file.name}")
-        self.plan.add_file(item, pages.without_secrets(file.text, self.bundle))
+        self.plan.add_file(item, rendering.without_secrets(file.text, self.bundle))
 
     def _place_skill(self, skill: Skill) -> None:
         name = self.existing.skills.by_key[skill.key]
@@ -84,7 +85,7 @@ class _Placer:
             kind="skill", source=main.source, outcome="imported", id=name, path=f"{folder}/{main.name}"
         )
         notes = [f"the name {skill.id} was taken"] if name != skill.id else []
-        self.plan.add_file(item, pages.without_secrets(main.text, self.bundle), notes)
+        self.plan.add_file(item, rendering.without_secrets(main.text, self.bundle), notes)
         for file in others:
             self._copy("file", file, folder)
 
@@ -99,7 +100,7 @@ class _Placer:
         if tokens > _LONG_ROLE_TOKENS:
             header["boot_tokens"] = _BOOT_TOKENS_BESIDE_ROLE + round(tokens, ndigits=-3)
         item = Item(kind="role", source=role.source, outcome="imported", id=name, path=path)
-        item = self.plan.add_file(item, pages.render(header, body, role.key, self.bundle), notes)
+        item = self.plan.add_file(item, rendering.render(header, body, role.key, self.bundle), notes)
         self._account_for_other_sources(role, item)
         if header.get("linked") and (name in self.existing.linked_roles or path in self.plan.files):
             self._link(name, workspace=str(header["workdir"]))
@@ -135,13 +136,11 @@ class _Placer:
         return header, notes
 
     def _read_paths(self, role: Role, name: str) -> list[str]:
+        documents = [file.name for file in self.bundle.documents if file.name in role.reads]
+        memory = [file.name for file in role.memory if file.name in role.reads]
         return [
-            *(
-                f"{self.documents_folder}/{file.name}"
-                for file in self.bundle.documents
-                if file.name in role.reads
-            ),
-            *(f"{MEMORY}/{name}/{file.name}" for file in role.memory if file.name in role.reads),
+            *(f"{self.documents_folder}/{document}" for document in documents),
+            *(f"{MEMORY}/{name}/{note}" for note in memory),
         ]
 
     def _tokens_at_boot(self, role: Role, body: str) -> int:
@@ -192,10 +191,11 @@ class _Placer:
         }
         path = self.existing.task_paths.get(name, f"{task_files.FOLDER}/{name}.md")
         item = Item(kind="task", source=task.source, outcome="imported", id=name, path=path)
-        self.plan.add_file(item, pages.render(header, task.body, task.key, self.bundle), notes)
+        self.plan.add_file(item, rendering.render(header, task.body, task.key, self.bundle), notes)
 
     def _kept_dependencies(self, task: Task) -> list[str]:
         """Those that close no circle, and that the company will have. They keep the source's ids."""
+        # A task that is done is not among `dependencies`, since it closes no circle.
         wanted = self.dependencies.get(task.id, dict.fromkeys(task.depends_on))
         return [other for other in wanted if self._task_name(other).casefold() in self.existing.tasks.taken]
 
@@ -217,7 +217,7 @@ class _Placer:
 
     def _add_job(self, job: Job, role: str) -> None:
         name = self.existing.jobs.assign(job.key, job.id or "job", self.bundle.origin)
-        prompt = pages.without_secrets(job.prompt, self.bundle)
+        prompt = rendering.without_secrets(job.prompt, self.bundle)
         self.plan.jobs[name] = NewJob(
             paused=True,  # or it would run both here and at its source
             role=role,
@@ -233,11 +233,8 @@ class _Placer:
             notes.append(SECRET_REMOVED)
         if job.how_to_stop and not job.runs_at_source:
             notes.append("it was switched off there too")
-        self.plan.account.append(
-            Item(
-                kind="job", source=job.source, outcome="imported", id=name, path=jobs.PATH, notes=tuple(notes)
-            )
-        )
+        item = Item(kind="job", source=job.source, outcome="imported", id=name, path=jobs.PATH)
+        self.plan.account.append(item._replace(notes=tuple(notes)))
 
 
 def _without_circles(graph: dict[str, list[str]]) -> dict[str, list[str]]:
@@ -246,7 +243,7 @@ def _without_circles(graph: dict[str, list[str]]) -> dict[str, list[str]]:
         try:
             TopologicalSorter(graph).prepare()
         except CycleError as error:
-            circle = error.args[1]
+            circle = error.args[1]  # in which each name is needed by the next
             needed, needing = circle[:2]
             graph[needing] = [name for name in graph[needing] if name != needed]
         else:

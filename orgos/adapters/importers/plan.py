@@ -37,7 +37,7 @@ class Plan:
         self.links: list[Link] = []
 
     def skip(self, kind: ItemKind, source: str, reason: str) -> None:
-        """Not into a bundle's own account, since one bundle is planned more than once."""
+        """It goes in the plan's account and not the bundle's, since one bundle is planned more than once."""
         self.account.append(Item(kind=kind, source=source, outcome="skipped", reason=reason))
 
     def add_file(self, item: Item, content: str, notes: Iterable[str] = ()) -> Item:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from orgos.core.schedule import jobs
 from orgos.core.state.snapshot import Snapshot
-from orgos.files import documents, header
+from orgos.files import documents, header, text
 from orgos.files.errors import OrgosError
 
 _JOBS_KEY = r"(?im)^\ufeff?jobs ?:"
@@ -104,7 +104,7 @@ def with_paused(content: str, name: str, *, paused: bool) -> str:
 
 
 def _parse_jobs(content: str) -> dict[str, jobs.Job | None]:
-    plain = content.removeprefix("\ufeff").replace("\r\n", "\n")
+    plain = text.as_read(content)
     return documents.parse(plain, jobs.PATH, lambda source: source.yaml(jobs.Schedules)).need().jobs
 
 

@@ -10,12 +10,13 @@ SHORTEST = 8  # a shorter value is too common a word to be taken out everywhere
 _SECRET_NAME = (
     r"(?:api[ _-]?key|access[ _-]?key|private[ _-]?key|secret(?:[ _-]?key)?|token|passw(?:or)?d|passphrase)"
 )
+# What joins a name to its value, with any Markdown around it: `: `, ` = `, `** is `.
 _ASSIGNED = r"""[*`"']*[ \t]*(?:[:=]|\bis\b)[ \t*`"']*"""
 _PLACEHOLDER = (
     r"(?i)your|example|sample|placeholder|changeme|dummy|xxxx|here$"
     r"|\.\.\.|\*\*\*|^[$<{%\[]|^(process|os)\.env"
 )
-# In each, the last group is the secret.
+# In each, the one group is the secret.
 _SHAPES = (
     r"(-----BEGIN [A-Z ]*PRIVATE KEY-----\s[\w\s+/=:,-]{40,10000}?-----END [A-Z ]*PRIVATE KEY-----)",
     # Keys that start with their issuer's prefix.
@@ -34,6 +35,7 @@ _SHAPES = (
     rf"(?i)(?:{_SECRET_NAME}{_ASSIGNED}|\bbearer )(?=[\w+/=.-]{{0,200}}\d)([\w+/=.-]{{16,}})(?![\w+/=.(-])",
 )
 # A password can be short. In a block of code, a short one is nearly always an illustration.
+# So the first choice matches a whole block, with no group, and that is left as it is.
 _PASSWORD = (
     rf"(?i)```[\s\S]*?```|passw(?:or)?d{_ASSIGNED}(?=[^\s`\"']{{0,64}}\d)([^\s`\"'()]{{7,64}})(?![^\s`\"'])"
 )

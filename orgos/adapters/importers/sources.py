@@ -54,9 +54,8 @@ def _has_content(bundle: Bundle) -> bool:
 def _why_nothing_is_imported(bundles: list[Bundle], other_sources: list[Item]) -> str:
     opening = "holds nothing to import by itself" if other_sources else "holds nothing to import"
     skipped = [item for bundle in bundles for item in bundle.account if item.reason]
-    reasons = "".join(
-        f"\n  {item.source}: {item.reason}" for item in other_sources or skipped[:_REASONS_SHOWN]
-    )
+    shown = other_sources or skipped[:_REASONS_SHOWN]
+    reasons = "".join(f"\n  {item.source}: {item.reason}" for item in shown)
     return f"{opening}. {_FORMATS}{reasons}"
 
 
@@ -99,6 +98,7 @@ def _read_project(path: Path) -> list[Bundle]:
     """A project may have both subagents and issues. Its other Markdown is not a team."""
     exports = [path / name for name in beads.EXPORTS if (path / name).is_file()]
     issues = [beads.read(export) for export in exports[:1]]
+    # A collection of subagents is read whole. So is a folder that shows no sign of being anything else.
     if not _has_folder(path, *_COLLECTION_FOLDERS):
         if _has_folder(path, ".claude/agents"):
             return [subagents.read_folder(path / ".claude"), *issues]

@@ -25,6 +25,7 @@ _IN_FOLDER_OF_MANUALS = (
     r"|references?|playbooks?|runbooks?|adrs?|rfcs?|memory)/"
 )
 _ADDRESSES_A_MODEL = r"(?im)^\W*(you are (an?|the|my|our)\b|you're (an?|the)\b|act as\b|your role\b|你是)"
+_KEY_DIGEST_LENGTH = 8
 _OPENING_LENGTH = 1000  # characters
 # A colour is not carried over either, but nobody needs to be told.
 _UNREMARKED_KEYS = (
@@ -64,9 +65,8 @@ def read_folder(top: Path, without: Collection[Path] = ()) -> Bundle:
 
 
 def _new_bundle(top: Path) -> Bundle:
-    return Bundle(
-        KIND, origin=next((name for name in reversed(top.parts) if name not in _GENERIC_FOLDERS), "")
-    )
+    origin = next((name for name in reversed(top.parts) if name not in _GENERIC_FOLDERS), "")
+    return Bundle(KIND, origin=origin)
 
 
 def _take_pages(folder: Folder) -> dict[str, Page]:
@@ -91,9 +91,8 @@ def _find_subagents(top: Path, pages: dict[str, Page], *, has_other_teams: bool)
     has_agent_folders = any(_lies_in(path, _AGENT_FOLDERS) for path in pages)
 
     def lies_among_subagents(path: str) -> bool:
-        if PurePosixPath(path).parent in folders_of_declared or _lies_in(
-            f"{top.name}/{path}", _AGENT_FOLDERS
-        ):
+        is_beside_declared = PurePosixPath(path).parent in folders_of_declared
+        if is_beside_declared or _lies_in(f"{top.name}/{path}", _AGENT_FOLDERS):
             return True
         if has_agent_folders or re.search(_IN_FOLDER_OF_MANUALS, path):
             return False
@@ -102,8 +101,8 @@ def _find_subagents(top: Path, pages: dict[str, Page], *, has_other_teams: bool)
         team_is_elsewhere = has_other_teams or bool(declared)
         return not team_is_elsewhere or _reads_like_a_role(pages[path])
 
-    no_manuals = (path for path in pages if not re.fullmatch(_MANUAL_STEM, PurePosixPath(path).stem))
-    return declared | set(filter(lies_among_subagents, no_manuals))
+    other_than_manuals = (path for path in pages if not re.fullmatch(_MANUAL_STEM, PurePosixPath(path).stem))
+    return declared | set(filter(lies_among_subagents, other_than_manuals))
 
 
 def _reads_like_a_role(page: Page) -> bool:
@@ -122,14 +121,15 @@ def _as_role(top: Path, path: str, page: Page, licence: str) -> Role:
     own_name = as_text(page["name"])
     name = own_name if own_name and file.stem.casefold() in _GENERIC_STEMS else file.stem
     categories = [folder for folder in file.parts[:-1] if folder not in _GENERIC_FOLDERS]
+    category = categories[-1] if categories else ""
     return Role(
         # Two projects may well have the same name and the same files, so only the whole path tells them apart.
-        key=f"{file.name}#{text.digest(str(top.resolve() / path))[:8]}",
+        key=f"{file.name}#{text.digest(str(top.resolve() / path))[:_KEY_DIGEST_LENGTH]}",
         source=path,
         id=identifier(name),
         body=page.body,
         header=_copied_keys(page, licence) | limits.header() | {"mcp_servers": servers},
-        department=as_text(page["department"]) or (categories[-1] if categories else ""),
+        department=as_text(page["department"]) or category,
         reports_to=identifier(as_text(page["reportsTo"])),
         # A plugin's skill is written as `plugin:skill`.
         skills=tuple(identifier(skill.rpartition(":")[2]) for skill in as_names(page["skills"])),
@@ -146,7 +146,7 @@ def _copied_keys(page: Page, licence: str) -> Header:
     }
 
 
-def _allowed_servers(page: Page, limits: tools.Limits) -> list[str]:
+def _allowed_servers(page: Page, limits: tools.ToolLimits) -> list[str]:
     """The MCP servers that it names. Where it has a list of tools, only those of which the list has one."""
     names = [name for name in as_names(page["mcpServers"]) if re.fullmatch(r"[\w-]+", name, re.ASCII)]
     if limits.allowed is None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from orgos.adapters.agents.options import TOOL_NAMES
 from orgos.adapters.importers.bundle import Header
@@ -15,8 +16,13 @@ _LIST_ENTRY = r"(?:\([^()]*\)|[^,;，、\n])+"  # a comma between brackets does 
 _QUOTED_LENGTH = 60
 
 
-class Limits:
-    """Narrows with each call."""
+class _ParsedList(NamedTuple):
+    rules: list[str]
+    unreadable: list[str]  # the entries that are no rule
+
+
+class ToolLimits:
+    """A role's limits while its source is read. Each call can only take tools away."""
 
     def __init__(self) -> None:
         self.allowed: list[str] | None = None  # None while there is no list
@@ -29,6 +35,7 @@ class Limits:
         if self.allowed is None:
             self.allowed = rules
         else:
+            # What both lists allow. Either may have a pattern that covers a name of the other's.
             self.allowed = _covered(self.allowed, by=rules) + _covered(rules, by=self.allowed)
 
     def deny(self, rules: Iterable[str], why: str = "") -> None:
@@ -49,15 +56,15 @@ class Limits:
         return {"tools": allowed, "disallowed_tools": list(dict.fromkeys(self.denied))}
 
 
-def page_limits(page: Page) -> Limits:
+def page_limits(page: Page) -> ToolLimits:
     """From a header in Claude Code's form."""
-    limits = Limits()
+    limits = ToolLimits()
     for value in page.every("tools", "allowedTools"):
         _allow_listed(limits, value)
     for value in page.every("disallowedTools"):
-        rules, unreadable = _parse_rules(value)
-        limits.deny(rules)
-        if unreadable:
+        parsed = _parse_rules(value)
+        limits.deny(parsed.rules)
+        if parsed.unreadable:
             limits.allow_nothing("its disallowedTools cannot be read")
     if as_text(page["permissionMode"]).casefold() == "plan":
         limits.deny(CHANGING_TOOLS, why="it was in plan mode")
@@ -65,26 +72,25 @@ def page_limits(page: Page) -> Limits:
     return limits
 
 
-def _allow_listed(limits: Limits, value: object) -> None:
+def _allow_listed(limits: ToolLimits, value: object) -> None:
     if isinstance(value, dict):  # such as {read: true, write: false}
         limits.deny(name for name, switch in value.items() if switch != "true" and re.fullmatch(_RULE, name))
         value = [name for name, switch in value.items() if switch == "true"]
-    rules, unreadable = _parse_rules(value)
-    if not rules:
+    parsed = _parse_rules(value)
+    if not parsed.rules:
         limits.allow_nothing("its list of tools is empty, or cannot be read")
-    elif rules != ["all"]:
-        limits.allow_only(rules)
-        limits.notes += [
-            f"'{entry[:_QUOTED_LENGTH]}' is no tool's name, and is left out" for entry in unreadable
-        ]
+    elif parsed.rules != ["all"]:
+        limits.allow_only(parsed.rules)
+        for entry in parsed.unreadable:
+            limits.notes.append(f"'{entry[:_QUOTED_LENGTH]}' is no tool's name, and is left out")
 
 
 def _covered(rules: list[str], by: list[str]) -> list[str]:
     return [rule for rule in rules if any(rule == other or fnmatchcase(rule, other) for other in by)]
 
 
-def _parse_rules(value: object) -> tuple[list[str], list[str]]:
-    """The rules, and the entries that are none."""
+def _parse_rules(value: object) -> _ParsedList:
+    # An entry that is not text becomes a "?", which is then found unreadable.
     written = ",".join(entry if isinstance(entry, str) else "?" for entry in as_list(value))
     rules: list[str] = []
     unreadable: list[str] = []
@@ -96,7 +102,7 @@ def _parse_rules(value: object) -> tuple[list[str], list[str]]:
             rules += words
         elif entry:
             unreadable.append(entry)
-    return rules, unreadable
+    return _ParsedList(rules=rules, unreadable=unreadable)
 
 
 def _names_a_tool(word: str) -> bool:
