@@ -10,16 +10,13 @@ from orgos.core.signals import inbox
 from orgos.core.signals.drafts import Draft
 from orgos.core.signals.events import SignalConsumed
 from orgos.core.state.roles import FOUNDER
-from orgos.core.state.snapshot import command
 from orgos.core.state.transaction import HOUSEKEEPER, Transaction
 from orgos.features.decisions import record
 from orgos.features.decisions.events import DecisionApproved, DecisionDisputed, DecisionRejected
 from orgos.features.decisions.record import Decision, State
-from orgos.features.decisions.verdicts import verdict_title
+from orgos.features.decisions.verdicts import SIGNAL_TYPE, verdict_draft
 from orgos.files.errors import OrgosError
 from orgos.files.ledger import Topic
-
-_VERDICT_TYPE = "verdict"
 
 
 class _Verdict(NamedTuple):
@@ -49,7 +46,7 @@ def _resolve(tx: Transaction, decision: Decision, verdicts: tuple[_Verdict, ...]
     tx.record_housekeeping(
         SignalConsumed(signal=signal.id, shares=signal.waiting, note="A later signal has the verdict.")
         for signal in inbox.pending(tx)
-        if signal.type == _VERDICT_TYPE and signal.cause == decision.id
+        if signal.type == SIGNAL_TYPE and signal.cause == decision.id
     )
     roles = [role for asker in decision.askers if (role := tx.team.find(asker))]
     drafts = [
@@ -88,23 +85,8 @@ def _to_asker(decision: Decision, role: str, summary: str) -> Draft:
         next_step = "Do not go ahead. If you have begun, stop, and tell the founder what was done."
     else:
         next_step = "Go by the one that stands. If you have acted on another, tell the founder what was done."
-    show_command = command("decision show", decision.id)
-    paragraphs = [
-        f"The founder answered on two machines, differently: {decision.question.title}",
-        summary,
-        next_step,
-        f"The record, which no signal can change: `{show_command}`",
-    ]
-    return Draft(
-        type=_VERDICT_TYPE,
-        to=(role,),
-        title=verdict_title(decision),
-        body="\n\n".join(paragraphs),
-        priority="high",
-        sender=FOUNDER,
-        wake=True,
-        hops=1,
-    )
+    opening = f"The founder answered on two machines, differently: {decision.question.title}"
+    return verdict_draft(decision, role, [opening, summary, next_step])
 
 
 def _to_founder(decision: Decision, verdicts: tuple[_Verdict, ...], summary: str) -> Draft:

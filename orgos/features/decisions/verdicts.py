@@ -14,6 +14,8 @@ from orgos.files.errors import OrgosError
 
 MAX_NOTE = 20_000  # characters
 
+SIGNAL_TYPE = "verdict"
+
 
 def approve(
     tx: Transaction, name: str, *, option: str = "", note: str = "", always: bool = False
@@ -150,10 +152,15 @@ def _verdict_signal(decision: Decision, role: str) -> Draft:
     if decision.note:
         paragraphs.append(f"Their note: {decision.note}")
     paragraphs.append(_next_step(decision))
+    return verdict_draft(decision, role, paragraphs)
+
+
+def verdict_draft(decision: Decision, role: str, paragraphs: list[str]) -> Draft:
+    """The signal that tells a role of the verdict that stands."""
     show_command = command("decision show", decision.id)
-    paragraphs.append(f"The record, which no signal can change: `{show_command}`")
+    paragraphs = [*paragraphs, f"The record, which no signal can change: `{show_command}`"]
     return Draft(
-        type="verdict",
+        type=SIGNAL_TYPE,
         to=(role,),
         title=verdict_title(decision),
         body="\n\n".join(paragraphs),
