@@ -27,7 +27,14 @@ COMMANDS = (
     "task ready",
     "history",
     "history --role growth-1",
+    "history --role newcomer",
     "history --signal s1",
+    "history --signal {old_signal}",
+    "history --task {old_task}",
+    "history {old_signal}",
+    "role show growth-1",
+    "runs --since 2d",
+    "check",
     "tick",
 )
 REHEARSAL = "rehearse --days 7"
@@ -42,28 +49,33 @@ for path in glob.glob("company/journal/*/*.jsonl"):
 """
 
 
-def first_brief(root: Path) -> None:
+def without_cache(command: str, root: Path) -> None:
+    """As the first command in a new clone."""
+    (root / ".orgos/cache.db").unlink(missing_ok=True)
     loop = once([sys.executable, "-c", BARE_LOOP], root).cpu_seconds
-    brief = once([ORGOS, "brief"], root)
-    multiple = brief.cpu_seconds / loop
-    print(f"  first brief: {brief.cpu_seconds:.1f} s, {multiple:.1f} times a loop of json.loads (target 3)")
-    print(f"  its memory: {brief.megabytes:.0f} MB (target 300)")
+    first = once([ORGOS, command], root)
+    multiple = first.cpu_seconds / loop
+    print(
+        f"  first {command}: {first.cpu_seconds:.1f} s, {multiple:.1f} times a loop of json.loads (target 3)"
+    )
+    print(f"  its memory: {first.megabytes:.0f} MB (target 300)")
 
 
 def settle(root: Path) -> None:
-    """Meet the open work, and fold what the scheduler needs."""
-    print(f"  first tick: {once([ORGOS, 'tick'], root).cpu_seconds:.1f} s")
+    """Meet the open work, and make the runs that it wakes."""
+    (root / "roles/newcomer.md").write_text("You have no job, and have never been run.\n")
+    once([ORGOS, "tick"], root)
     time.sleep(2.1)  # a file is trusted by its stamp only once it is two seconds old
-    once([ORGOS, "brief"], root)
 
 
 def compare(command: str, week: Path, aged: Path, *, pairs: int = PAIRS, remark: str = "") -> None:
-    argv = [ORGOS, *command.split()]
+    young_argv = [ORGOS, *command.format_map(aged_company.oldest_ids(week)).split()]
+    old_argv = [ORGOS, *command.format_map(aged_company.oldest_ids(aged)).split()]
     young = []
     old = []
     for _ in range(pairs):
-        young.append(once(argv, week).cpu_seconds * 1000)
-        old.append(once(argv, aged).cpu_seconds * 1000)
+        young.append(once(young_argv, week).cpu_seconds * 1000)
+        old.append(once(old_argv, aged).cpu_seconds * 1000)
     report(command + remark, young, old)
 
 
@@ -96,13 +108,14 @@ def sizes(root: Path) -> None:
 def measure(day: Path, folder: Path, years: int) -> None:
     aged = aged_company.age(day, folder / "aged", days=365 * years)
     print(f"After {365 * years:,} days")
-    first_brief(aged)
+    without_cache("brief", aged)
     if years <= WARM_YEARS:
         week = aged_company.age(day, folder / "week", days=7)
         for root in (week, aged):
-            (root / "roles/newcomer.md").write_text("You have no job, and have never been run.\n")
-        once([ORGOS, "tick"], week)
-        settle(aged)
+            settle(root)
+        without_cache("tick", aged)
+        for root in (week, aged):
+            once([ORGOS, "brief"], root)  # a rehearsal saves nothing that it folds
         for command in COMMANDS:
             compare(command, week, aged)
         compare(REHEARSAL, week, aged, pairs=1)

@@ -154,6 +154,15 @@ def age(day: Path, root: Path, days: int) -> Path:
     return root
 
 
+def oldest_ids(root: Path) -> dict[str, str]:
+    """Of the company's first signal and first task."""
+    with min(root.glob("company/journal/*/*.jsonl")).open() as first_month:
+        events = map(json.loads, first_month)
+        signal = next(event["signal"] for event in events if "signal" in event)
+        task = next(event["task"] for event in events if "task" in event)
+    return {"old_signal": signal, "old_task": task}
+
+
 def leave_closed_tasks(root: Path) -> None:
     """Put the closed tasks back among the open ones, as if nobody had ever tidied the folder."""
     for file in root.glob("company/tasks/archive/*.md"):

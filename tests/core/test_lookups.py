@@ -97,11 +97,13 @@ class History:
             file.writelines(lines)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "seed", [0, 3, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 16))]
+)
 def test_a_lookup_gives_the_states_of_a_plain_fold(office, monkeypatch, seed):
-    monkeypatch.setattr(ledger, "_RECENT", 5)
+    monkeypatch.setattr(ledger, "_RECENT", seed % 2 * 5)
     monkeypatch.setattr(spend, "_DAYS_KEPT", 4)
-    monkeypatch.setattr(spend, "_DAYS_READ", 8)
+    monkeypatch.setattr(spend, "_DAYS_READ", 5 + seed % 4)
     office.write("roles/cmo.md", "---\naliases: [marketer]\n---\nYou announce it.\n")
     history = History(office, seed)
     rng = history.rng
