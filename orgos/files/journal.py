@@ -223,6 +223,8 @@ class Journal:
         return path
 
     def _lines(self, kinds: tuple[type[Event], ...], where: Where, newest: int | None) -> list[Line]:
+        if kinds and not any(self.has_any(kind.stored_name) for kind in kinds):
+            return []  # as for most kinds in most companies, and quicker to find out than a search
         search = Search(kinds, where, self.keys)
         test = search.condition
         if newest is None:

@@ -65,7 +65,7 @@ class Search:
         of_kinds = _of_kinds(self._kinds, self._where.past)
         if self.start == "label":
             # The table of families has the columns that say a line's kind, too.
-            families = _all_of([*self._labels, _unindexed(of_kinds)])
+            families = _all_of([of_kinds, *map(_unindexed, self._labels)])
             first = [Sql(f"family IN (SELECT family FROM families WHERE {families.text})", families.values)]
         elif self.start in ("link", "subject"):
             first = [*self._links, *self._subjects, *map(_unindexed, [of_kinds, *self._labels])]
