@@ -67,6 +67,11 @@ class Journal:
             self._prepared = db
         return db
 
+    @property
+    def highest_n(self) -> int:
+        self.cache.attempt(self._index.connect)
+        return self._index.highest_n
+
     def select(self, kinds: Kinds[E], where: Where = EVERYWHERE, *, newest: int | None = None) -> list[E]:
         """Events of these kinds in their true order, or only the `newest` so many."""
         wanted = _as_tuple(kinds)
@@ -122,11 +127,6 @@ class Journal:
         query = "SELECT DISTINCT value FROM labels WHERE key = ?"
         values = self.cache.attempt(lambda: [value for (value,) in self.db.execute(query, (label.key,))])
         return sorted(set(map(self.renames.read_as, values))) if renamable(label.hint) else values
-
-    @property
-    def highest_n(self) -> int:
-        self.cache.attempt(self._index.connect)
-        return self._index.highest_n
 
     def lines(self, where: Where = EVERYWHERE, *, newest: int | None = None) -> list[Line]:
         """Lines of every name, as they are stored."""

@@ -175,8 +175,14 @@ class JournalIndex:
         try:
             self._read_new_lines(stamps)
         finally:
+            self._sort_rows()
+
+    def _sort_rows(self) -> None:
+        with progress.line() as show:
+            if self._bytes_indexed() > _LONG_READ:
+                show("sorting the journal's index")
             for name, columns in EVENT_INDEXES.items():
-                db.execute(f"CREATE INDEX {name} ON {columns}")
+                self._cache.db.execute(f"CREATE INDEX {name} ON {columns}")
 
     def _save(self) -> None:
         self._cache.put(_SHELF, _Saved(self._files, self.highest_n, self._keys))

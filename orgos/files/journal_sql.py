@@ -1,6 +1,6 @@
 """A query (queries.py) as SQL on the journal's index (journal_rows.py).
 
-SQLite has no statistics here, and would often choose the wrong index. A `+` before a test keeps it off that one's.
+SQLite has no statistics here, and would often choose the wrong index. It uses none for a test after a `+`.
 """
 
 import json
@@ -88,13 +88,14 @@ class Search:
 
     def _add_field(self, field: Field, wanted: object, keys: IndexedKeys) -> None:
         is_one_value = wanted is not None and not isinstance(wanted, Not | Present | OneOf)
-        is_subject = self._kinds and all(subject_key(kind.stored_name) == field.key for kind in self._kinds)
+        subject_keys = {subject_key(kind.stored_name) for kind in self._kinds}
+        is_subject = subject_keys == {field.key} and not renamable(field.hint)
         if field.key in keys.labels:
             self._labels.append(_of_label(field, wanted))
             self._names_a_label |= is_one_value or isinstance(wanted, OneOf)
-        elif is_subject and is_one_value and not renamable(field.hint) and type(field.dump(wanted)) is str:
+        elif is_subject and is_one_value and type(field.dump(wanted)) is str:
             self._subjects.append(Sql("subject = ?", (field.dump(wanted),)))
-        elif is_subject and isinstance(wanted, OneOf) and not renamable(field.hint):
+        elif is_subject and isinstance(wanted, OneOf):
             self._subjects.append(_of_value("subject", field, wanted))
         else:
             column = "id" if field.key == "id" else _extract(field.key)
@@ -103,7 +104,8 @@ class Search:
     def _add_mention(self, mention: Mention, keys: IndexedKeys) -> None:
         if set(mention.keys) <= set(keys.labels):
             column = "renamed(value, '')" if mention.is_actor else "value"
-            self._labels.append(_with_label(mention.keys, Sql(f"{column} = ?", (mention.value,))))
+            test = Sql(f"{column} = ?", (mention.value,))
+            self._labels.append(_with_label(mention.keys, test, renames=mention.is_actor))
             self._names_a_label = True
             return
         if set(mention.keys) <= set(keys.links) and not mention.is_actor:
@@ -132,8 +134,8 @@ def unsettled(usual_life: Sequence[type[Event]], after_n: int) -> str:
 
 def named(kinds: Collection[type[Event]]) -> str:
     """Lines with the names of these kinds."""
-    names = ", ".join(f"'{kind.stored_name}'" for kind in kinds if kind.stored_name)
-    return f"event IN ({names})"
+    names = [kind.stored_name for kind in kinds if kind.stored_name]
+    return f"event IN ({_listed(names)})"
 
 
 def as_field(field: object) -> Field:
@@ -160,14 +162,15 @@ def _of_label(field: Field, wanted: object) -> Sql:
         return _negated(_of_label(field, wanted.test))
     if wanted is None:
         return _negated(_of_label(field, PRESENT))
-    return _with_label([field.key], _of_value("value", field, wanted))
+    test = _of_value("value", field, wanted)
+    return _with_label([field.key], test, renames=bool(renamable(field.hint)))
 
 
-def _with_label(keys: Collection[str], test: Sql) -> Sql:
+def _with_label(keys: Collection[str], test: Sql, *, renames: bool) -> Sql:
     """Families that have, under one of these keys, a `value` that passes the test."""
-    of_keys = "key IN ({})".format(", ".join(f"'{key}'" for key in keys))
-    if "renamed(" in test.text:
-        # That calls into Python, so each value is tested once. The `LIMIT` stops SQLite from undoing this.
+    of_keys = f"key IN ({_listed(keys)})"
+    if renames:
+        # Renaming calls into Python, so each value is tested once. The `LIMIT` stops SQLite from undoing this.
         values = f"SELECT DISTINCT value FROM labels WHERE {of_keys} LIMIT -1"
         test = Sql(f"value IN (SELECT value FROM ({values}) WHERE {test.text})", test.values)
     return Sql(f"family IN (SELECT family FROM labels WHERE {of_keys} AND {test.text})", test.values)
@@ -220,6 +223,11 @@ def _shape_is_of(kinds: Collection[type[Event]]) -> str:
 
 def _shape_has(key: str) -> str:
     return f"""instr(keys, '"{key}"')"""
+
+
+def _listed(words: Collection[str]) -> str:
+    """The program's own words, never a user's."""
+    return ", ".join(f"'{word}'" for word in words)
 
 
 def _unindexed(test: Sql) -> Sql:

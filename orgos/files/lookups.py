@@ -36,3 +36,8 @@ class Lookup(NamedTuple, Generic[E]):
 
     maybe_live: Callable[[Past], Iterable[str]]  # all the keys whose states are live
     events: Callable[[Past, str], Iterable[E]]  # enough of a key's for the state that all of them give
+
+
+def last_of_each(entries: Iterable[Entry]) -> dict[str, int]:
+    """For each subject, the `n` of its last line."""
+    return {entry.subject: entry.n for entry in sorted(entries, key=lambda entry: entry.n) if entry.subject}

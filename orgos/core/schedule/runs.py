@@ -22,7 +22,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.files import times
 from orgos.files.errors import OrgosError
 from orgos.files.ledger import SKEW, Topic
-from orgos.files.lookups import Fields, Lookup, Past
+from orgos.files.lookups import Fields, Lookup, Past, last_of_each
 from orgos.files.queries import PRESENT, Not, Where
 from orgos.files.stored import JsonObject, MalformedError, Stored
 
@@ -194,9 +194,9 @@ def _fold_slot(slot: Slot | None, event: _SlotEvent, key: str) -> Slot | None:
 def _last_lines(past: Past, kind: type[SlotClaimed | SlotEnded], job: str) -> dict[float, int]:
     """For each slot of the job, the `n` of its last line of this kind."""
     last = {}
-    for entry in sorted(past.outline(kind, {kind.job: job}), key=lambda entry: entry.n):
+    for time, n in last_of_each(past.outline(kind, {kind.job: job})).items():
         with suppress(ValueError):  # a malformed line
-            last[times.from_iso(entry.subject or "")] = entry.n
+            last[times.from_iso(time)] = n
     return last
 
 

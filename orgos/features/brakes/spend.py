@@ -14,7 +14,8 @@ from orgos.features.brakes.events import Reservation
 from orgos.features.brakes.limits import Measure
 from orgos.files import times
 from orgos.files.ledger import Topic
-from orgos.files.lookups import Fields, Lookup, Past
+from orgos.files.lookups import Fields, Lookup, Past, last_of_each
+from orgos.files.queries import OneOf
 from orgos.files.stored import MalformedError
 
 _DATE = "%Y-%m-%d"
@@ -170,17 +171,17 @@ def _recent_runs(past: Past, role: str) -> list[RunStarted | RunEnded]:
     of_role: Fields = {RunStarted.role: role}
     starts = past.outline(RunStarted, of_role)
     days = sorted({start.at // times.DAY for start in starts}, reverse=True)
-    if len(days) > _DAYS_READ:
-        since = days[_DAYS_READ] * times.DAY
-        from_n = min(start.n for start in starts if start.at >= since)
-        events = past.select(ACCOUNTS.events, of_role, from_n=from_n)
-        if len(_days_charged(events, after=since + _DAY_MARGIN)) >= _DAYS_KEPT:
-            ended = {end.subject: end.n for end in past.outline(RunEnded, of_role) if end.n < from_n}
-            for start in starts:
-                if start.n < from_n and ended.get(start.subject, -1) <= start.n:
-                    events += past.select(ACCOUNTS.events, {**of_role, RunStarted.run: start.subject})
-            return events
-    return past.select(ACCOUNTS.events, of_role)
+    if len(days) <= _DAYS_READ:
+        return past.select(ACCOUNTS.events, of_role)
+    since = days[_DAYS_READ] * times.DAY
+    from_n = min(start.n for start in starts if start.at >= since)
+    events = past.select(ACCOUNTS.events, of_role, from_n=from_n)
+    if len(_days_charged(events, after=since + _DAY_MARGIN)) < _DAYS_KEPT:
+        return past.select(ACCOUNTS.events, of_role)  # so an older day may be among those that are kept
+    started_before = last_of_each(start for start in starts if start.n < from_n)
+    ended_before = last_of_each(end for end in past.outline(RunEnded, of_role) if end.n < from_n)
+    going = [run for run, n in started_before.items() if ended_before.get(run, -1) <= n]
+    return events + past.select(ACCOUNTS.events, {**of_role, RunStarted.run: OneOf(going)})
 
 
 def _days_charged(events: Iterable[RunStarted | RunEnded], after: float) -> set[str]:
