@@ -117,9 +117,11 @@ class Reconciliation:
         vanished_by_digest = {signal.digest: signal for signal in vanished}
         # Where a file has vanished, a new one may now be its new name.
         known = {} if vanished else self._snap.once(known_new_files)
-        for path, file in sorted(self._unmatched.items()):
-            if path in known and self._still_holds(known[path], file):
-                self._meet_again(known[path])
+        for path in sorted(self._unmatched):
+            file = self._unmatched[path]
+            earlier = known.get(path)
+            if earlier and self._still_holds(earlier, file):
+                self._meet_again(path, earlier)
             elif file.record:
                 self._meet(path, file, renamed=vanished_by_digest.pop(file.digest, None))
             elif file.error:
@@ -127,13 +129,14 @@ class Reconciliation:
 
     def _still_holds(self, known: NewFile, file: Document[Written]) -> bool:
         """Whether an earlier look at this file can stand for another."""
-        is_same_file = (known.file.digest, known.file.mtime) == (file.digest, file.mtime)
+        then = known.file
+        is_same_file = then is file or (then.digest == file.digest and then.mtime == file.mtime)
         return is_same_file and known.signal.id not in self.signals
 
-    def _meet_again(self, known: NewFile) -> None:
+    def _meet_again(self, path: str, known: NewFile) -> None:
         self.events.append(known.event)
         self.signals[known.signal.id] = known.signal
-        self.new_files[known.signal.path] = known
+        self.new_files[path] = known
 
     def _meet(self, path: str, file: Document[Written], renamed: Signal | None) -> None:
         """Take in a file that no live signal has claimed. Only in the last case is it a new signal.
