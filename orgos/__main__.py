@@ -3,6 +3,7 @@
 # This module's name is fixed: hooks, MCP settings, services and crontabs start it as `python -m orgos`.
 
 import gc
+import io
 import sys
 
 from orgos import _NOT_ON_WINDOWS
@@ -23,11 +24,24 @@ def main() -> int:
     from orgos._finder import OwnModules
 
     sys.meta_path.insert(0, OwnModules())
-    from orgos.cli.main import run
-
-    code = run(sys.argv[1:])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A company's text is UTF-8, whatever the locale can spell.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
+    code = _run(sys.argv[1:])
     gc.freeze()  # or the interpreter would free those records one by one on its way out
     return code
+
+
+def _run(argv: list[str]) -> int:
+    match argv:
+        case ["boot", role] if role[:1].isalnum() and role.isprintable():
+            from orgos.cli import plain_boot
+
+            return plain_boot.main(role)
+        case _:
+            from orgos.cli.main import run
+
+            return run(argv)
 
 
 if __name__ == "__main__":

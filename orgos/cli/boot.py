@@ -1,13 +1,12 @@
 """`orgos boot` and `orgos seen`."""
 
-import os
 from typing import TypedDict
 
 import click
 
-from orgos.cli.base import Call, command, complete_role, say, table
+from orgos.cli.base import Call, command, complete_role, table
+from orgos.cli.plain_boot import warn_if_over_budget
 from orgos.core.boot import boot_records, steps
-from orgos.core.schedule.runs import RUNS
 from orgos.files import text
 
 _SEEN_WORDS: dict[boot_records.SeenState, str] = {
@@ -45,13 +44,10 @@ def boot_(call: Call, *, role: str, dry_run: bool) -> None:
         return
     # `write` and not `act`: acting needs the very boot record that this leaves.
     with call.company.write(role) as tx:
-        run_id = os.environ.get("ORGOS_RUN")  # an agent that boots again does so in its own run
-        run = tx.ledger.live(RUNS).get(run_id) if run_id else None
-        composed = steps.boot(tx, role, run)
+        composed = steps.boot_by_hand(tx, role)
         data = steps.as_json(tx, composed) if call.json else None
     call.show(data, composed.text)
-    if text.tokens(composed.text) > composed.budget:
-        say(f"orgos: what is never cut is over {composed.budget} tokens. Shorten it, or raise boot_tokens.")
+    warn_if_over_budget(composed)
 
 
 def _sizes(composed: steps.Boot) -> str:

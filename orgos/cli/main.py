@@ -1,19 +1,16 @@
-"""Running a command, and the one place where an error is printed."""
+"""Parsing a command and running it, and the help."""
 
-import json
-import os
-import sys
 from collections.abc import Callable, Iterable
 
 import click
 
-from orgos.cli.base import Call, Group, command, say
+from orgos.cli import failures
+from orgos.cli.base import Call, Group, command
 from orgos.cli.commands import FIRST_WEEK, LOADERS, SECTIONS
 from orgos.core.state import clone
 from orgos.files.errors import OrgosError, nearest
 
 _SUMMARY_LENGTH = 64  # what is left of a line of help beside a command's name
-_INTERRUPTED = 130  # the exit code that shells give for Ctrl-C
 
 
 @command("help")
@@ -110,6 +107,10 @@ def cli(ctx: click.Context, root: str | None) -> None:
 
 def run(argv: list[str]) -> int:
     """Run one command, and give its exit code."""
+    return failures.reporting(argv, lambda: _parse_and_run(argv))
+
+
+def _parse_and_run(argv: list[str]) -> int:
     try:
         if any(word != word.encode(errors="replace").decode() for word in argv):
             raise click.UsageError("An argument is not UTF-8 text. Check the terminal's encoding.")
@@ -117,27 +118,7 @@ def run(argv: list[str]) -> int:
         return cli.main(argv, "orgos", standalone_mode=False, obj=run) or 0
     except click.ClickException as error:
         error.show()
-        _print_json_error(argv, error.format_message())
+        failures.print_json_error(argv, error.format_message())
         return error.exit_code
     except click.Abort:
-        return _INTERRUPTED
-    except BrokenPipeError:
-        # As after `| head`. Python would complain again when it flushes on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OrgosError as error:
-        _print_error(argv, str(error))
-    except OSError as error:
-        file = error.filename or "output"
-        _print_error(argv, f"{error.strerror}: {file}")
-    return 1
-
-
-def _print_error(argv: list[str], message: str) -> None:
-    say(f"orgos: {message}")
-    _print_json_error(argv, message)
-
-
-def _print_json_error(argv: list[str], message: str) -> None:
-    # The words are looked at, since the error may have kept them from being parsed.
-    if "--json" in argv:
-        click.echo(json.dumps({"error": {"message": message}}))
+        return failures.INTERRUPTED

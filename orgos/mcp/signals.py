@@ -1,13 +1,11 @@
 """Tools for booting and for signals."""
 
-import os
 from typing import Annotated
 
 from pydantic import Field
 
 from orgos.core.boot import steps
 from orgos.core.schedule import forecast
-from orgos.core.schedule.runs import RUNS
 from orgos.core.signals import actions, inbox
 from orgos.core.signals.drafts import Draft
 from orgos.features.goals import standing
@@ -26,9 +24,7 @@ class SignalTools(Toolset):
         boot lasts 12 hours. It shows signals and consumes none.
         """
         with self.company.write(self.role) as tx:
-            # Where a run started this server, the boot is that run's.
-            run = tx.ledger.live(RUNS).get(os.environ.get("ORGOS_RUN", ""))
-            return steps.boot(tx, self.role, run).text
+            return steps.boot_by_hand(tx, self.role).text
 
     @read_only
     def signal_list(

@@ -1,5 +1,6 @@
 """What the everyday commands import once the cache is warm. Imports are most of their time."""
 
+import os
 import subprocess
 import sys
 
@@ -68,3 +69,26 @@ def test_a_warm_command_imports_no_heavy_library_and_no_unused_feature(office, c
     assert "orgos.core.company" in modules
     assert modules & HEAVY == set()
     assert of_features(modules) - {*HOUSEKEEPING.split(), *allowed.split()} == set()
+
+
+def test_a_plain_boot_imports_no_click(office):
+    office.run("boot", "cto")
+    assert "click" not in imported_by("boot", "cto")
+    assert "click" in imported_by("boot", "cto", "--json")
+
+
+@pytest.mark.parametrize("role", ["cto", "nobody", "founder", "cpo"])
+def test_a_plain_boot_says_just_what_a_parsed_one_does(office, role):
+    office.write("roles/cpo.md", "---\nboot_tokens: 10\n---\nYou decide what is built.\n")
+    office.send("cto", "Ring the bell \a, \N{LARGE RED CIRCLE}")
+    environment = os.environ | {"PYTHONIOENCODING": "latin-1"}
+
+    def boot(*words):
+        done = subprocess.run([*ORGOS, "boot", *words], capture_output=True, env=environment, check=False)
+        return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+    code, page, message = boot(role)
+    assert (code, page, message) == boot("--", role)
+    assert code == (0 if role in ("cto", "cpo") else 1)
+    assert ("\N{LARGE RED CIRCLE}" in page) == (role == "cto")
+    assert message.startswith("orgos: ") == (role != "cto")

@@ -7,7 +7,7 @@ from orgos.core.boot import boot_records, instructions, reads, templates
 from orgos.core.boot.budget import Budget, Omitted
 from orgos.core.boot.feature import BootFeature
 from orgos.core.boot.parts import MAX_NAMED, BootStep, Part, file_part
-from orgos.core.schedule.runs import Run
+from orgos.core.schedule.runs import RUNS, Run
 from orgos.core.signals import inbox
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.state.events import RoleBooted
@@ -85,6 +85,12 @@ def boot(tx: Transaction, name: str, run: Run | None = None, prompt: str = "") -
     )
     tx.record(booted)
     return composed
+
+
+def boot_by_hand(tx: Transaction, name: str) -> Boot:
+    """A boot that was asked for. An agent that boots again does so in its own run."""
+    run = tx.ledger.live(RUNS).get(tx.in_run) if tx.in_run else None
+    return boot(tx, name, run)
 
 
 def compose(snap: Snapshot, name: str, run: Run | None = None, prompt: str = "") -> Boot:
