@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from orgos.files.events import Event
 from orgos.files.journal_rows import IndexedKeys, subject_key
-from orgos.files.queries import PRESENT, Bookmark, Mention, Not, OneOf, Present, Where
+from orgos.files.queries import PRESENT, Beyond, Bookmark, Mention, Not, OneOf, Present, Where
 from orgos.files.renames import renamable
 from orgos.files.stored import Field
 
@@ -90,7 +90,9 @@ class Search:
         is_one_value = wanted is not None and not isinstance(wanted, Not | Present | OneOf)
         subject_keys = {subject_key(kind.stored_name) for kind in self._kinds}
         is_subject = subject_keys == {field.key} and not renamable(field.hint)
-        if field.key in keys.labels:
+        if isinstance(wanted, Beyond):
+            self._others.append(_of_list(field, wanted))
+        elif field.key in keys.labels:
             self._labels.append(_of_label(field, wanted))
             self._names_a_label |= is_one_value or isinstance(wanted, OneOf)
         elif is_subject and is_one_value and type(field.dump(wanted)) is str:
@@ -193,6 +195,12 @@ def _of_value(column: str, field: Field, wanted: object) -> Sql:
     if wanted is None:
         return Sql(f"{column} IS NULL")
     return Sql(f"{column} = ?", (field.dump(wanted),))
+
+
+def _of_list(field: Field, wanted: Beyond) -> Sql:
+    items = f"SELECT 1 FROM json_each({_LINE}, '$.{field.key}')"
+    is_other = _of_value("value", field, Not(OneOf(wanted.values)))
+    return Sql(f"EXISTS ({items} WHERE {is_other.text})", is_other.values)
 
 
 def _of_mention(mention: Mention) -> Sql:

@@ -15,6 +15,12 @@ class OneOf(NamedTuple):
     values: Collection[str]
 
 
+class Beyond(NamedTuple):
+    """The test that a list has some item other than these."""
+
+    values: Collection[str]
+
+
 class Not(NamedTuple):
     test: object
 
@@ -38,6 +44,7 @@ class Where(NamedTuple):
     """Tests that must all hold. For example: `Where({RunEnded.role: "cto"}, since=midnight)`.
 
     A field is tested for a value, `OneOf` some, `PRESENT`, None (absent), or `Not` one of these.
+    A list is tested with `Beyond`.
     """
 
     fields: Mapping[object, object] = {}

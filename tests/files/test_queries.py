@@ -7,7 +7,7 @@ from orgos.files.events import Event
 from orgos.files.journal import Journal
 from orgos.files.journal_rows import IndexedKeys
 from orgos.files.ledger import Ledger, Topic
-from orgos.files.queries import PRESENT, Bookmark, Mention, Not, OneOf, Where
+from orgos.files.queries import PRESENT, Beyond, Bookmark, Mention, Not, OneOf, Where
 from orgos.files.stored import Instant
 
 
@@ -78,6 +78,18 @@ def test_each_test_picks_its_events_in_their_true_order(journal, where, items):
 @pytest.mark.parametrize("where", [Where(), Where(since=0)])
 def test_the_newest_are_the_last_in_order_and_not_by_the_clock(journal, where):
     assert [event.item for event in journal.select((Bought, Sold), where, newest=2)] == ["price", "desk"]
+
+
+def test_a_list_is_tested_for_any_item_beyond_some(journal):
+    class Wrapped(Event, name="wrapped"):
+        items: tuple[str, ...] = ()
+
+    lists = [["pen"], ["pen", "ink"], [], ["desk"], "damaged"]
+    journal.append(
+        "laptop", 500, [{"event": "wrapped"}, *({"event": "wrapped", "items": each} for each in lists)]
+    )
+    found = journal.select(Wrapped, Where({Wrapped.items: Beyond(["pen", "lamp"])}))
+    assert [event.items for event in found] == [("pen", "ink"), ("desk",)]
 
 
 def test_a_part_is_read_from_lines_of_any_name_that_have_its_key(journal):

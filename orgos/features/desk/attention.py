@@ -27,7 +27,8 @@ from orgos.features.desk import ATTENTION
 from orgos.features.desk.costliest import CostliestRole
 from orgos.features.desk.extension import AttentionFeature
 from orgos.files import times
-from orgos.files.queries import OneOf, Where
+from orgos.files.lookups import Fields
+from orgos.files.queries import Beyond, OneOf, Where
 
 _SCHEDULED_REPORTS = ("garden", ATTENTION)  # types of signal that the founder asked for
 _ENDINGS = (SignalClosed, SignalExpired, SignalWithdrawn)
@@ -124,11 +125,15 @@ def _ended_with_founder(snap: Snapshot, since: float) -> dict[str, Signal]:
     Refolding one is slow, and nearly all pass only between roles, so they are sieved by their events first.
     """
     ended = _ended_since(snap, since)
-    with_founder = set()
-    for event in snap.journal.select(_ADDRESSINGS, Where({SignalEvent.signal: OneOf(ended)})):
-        is_passed_on = isinstance(event, SignalForwarded) and event.actor == FOUNDER
-        if is_passed_on or FOUNDER in map(snap.team.follow, event.to or ()):
-            with_founder.add(event.signal)
+    of_ended: Fields = {SignalEvent.signal: OneOf(ended)}
+    beyond_roles = snap.journal.select(
+        _ADDRESSINGS, Where({**of_ended, SignalTerms.to: Beyond(snap.team.roles)})
+    )
+    with_founder = {
+        event.signal for event in beyond_roles if FOUNDER in map(snap.team.follow, event.to or ())
+    }
+    passed_on = snap.journal.select(SignalForwarded, Where({**of_ended, SignalForwarded.actor: FOUNDER}))
+    with_founder |= {forward.signal for forward in passed_on}
     return _refold(snap, (key for key in ended if key in with_founder))
 
 

@@ -16,8 +16,9 @@ from orgos.features.deliverables import requirements
 from orgos.features.deliverables.events import ChecklistFailed, DeliverableFiled
 from orgos.features.desk import attention
 from orgos.features.desk.costliest import CostliestRole
-from orgos.features.tasks.board import usable_board
 from orgos.features.tasks.events import TaskMoved
+from orgos.features.tasks.workflow import Workflow
+from orgos.files.errors import OrgosError
 from orgos.files.queries import OneOf, Where
 
 
@@ -180,7 +181,9 @@ def _roles_behind(snap: Snapshot, shares: tuple[str, ...]) -> set[str]:
 
 
 def _tasks_done(snap: Snapshot, moves: list[TaskMoved]) -> Counter[str | None]:
-    board = usable_board(snap)
-    done = board.workflow.state_for("done") if board else "done"
+    try:
+        done = snap.memo(Workflow).state_for("done")
+    except OrgosError:
+        done = "done"  # `check` says why the workflow cannot be read
     assignees = {move.task: move.assignee for move in moves if move.status == done}
     return Counter(assignees.values())
