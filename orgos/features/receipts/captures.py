@@ -11,7 +11,7 @@ from pathlib import Path
 from orgos.core.schedule import runs
 from orgos.core.state.clone import Clone
 from orgos.features.receipts import commits, folders, on_disk, permissions
-from orgos.features.receipts.commits import Commit
+from orgos.features.receipts.commits import Commit, Move
 from orgos.features.receipts.folders import Capture
 from orgos.features.receipts.index import read_versions
 from orgos.features.receipts.store import Difference, Store
@@ -34,13 +34,14 @@ class Watched(Stored):
     folder: str
     top: str  # of its repository, or else the folder itself. The paths in its captures start here.
     # Where its branches were before the run. None if it has no repository.
-    tips: tuple[str, ...] | None = None
+    refs: Mapping[str, str] | None = None
     before: Capture | None = None
     after: Capture | None = None
     failure: str = ""  # why a capture is missing
     differences: tuple[Difference, ...] = ()
     changed_at: Mapping[str, float] = {}  # when each of those files was last changed
     commits: tuple[Commit, ...] = ()
+    moves: tuple[Move, ...] = ()
     # The unusual ones, as they were before the run. Once it has ended, only those of what it changed.
     permissions: Mapping[str, int] = {}
 
@@ -132,7 +133,7 @@ def _before(store: Store, root: Path, folder: Path, saved_index: Path) -> Watche
     watched = Watched(
         folder=os.path.relpath(folder, root),
         top=os.path.relpath(top, root),
-        tips=commits.tips(repository) if repository else None,
+        refs=commits.tips(repository) if repository else None,
     )
     try:
         before = folders.capture_before(store, folder, top, saved_index=saved_index)
@@ -144,8 +145,12 @@ def _before(store: Store, root: Path, folder: Path, saved_index: Path) -> Watche
 def _after(store: Store, root: Path, watched: Watched, saved_index: Path) -> Watched:
     folder = (root / watched.folder).resolve()
     top = (root / watched.top).resolve()
-    if watched.tips is not None:
-        watched = watched.replace(commits=commits.since(top, watched.tips))
+    if watched.refs is not None:
+        refs_now = commits.tips(top)
+        appeared = commits.since(top, watched.refs, refs_now)
+        watched = watched.replace(
+            commits=appeared, moves=commits.moves(top, watched.refs, refs_now, appeared)
+        )
     if watched.before is None:
         return watched
     try:

@@ -18,6 +18,7 @@ from orgos.features.receipts.captures import RunCaptures, Watched
 from orgos.features.receipts.changes import Change, Kind
 from orgos.features.receipts.events import RunUndone
 from orgos.features.receipts.trail import Trail
+from orgos.features.tasks.qa import WORKTREES
 from orgos.files.queries import Where
 from orgos.files.text import MIB
 
@@ -45,12 +46,20 @@ class CommitJson(TypedDict):
     files: list[str]
 
 
+class MoveJson(TypedDict):
+    branch: str
+    repository: str
+    before: str
+    after: str | None  # None if the branch was deleted
+
+
 class Receipt(NamedTuple):
     trail: Trail
     files: list[Change]
     unseen: list[Unseen]
     gaps: list[str]  # sentences that say why files are not listed
     commits: list[CommitJson]
+    branches: list[MoveJson]
     decisions: list[Decision]
     held: list[Decision]  # the calls that the gate held
     passed: list[Decision]  # those that it let through on an approval
@@ -73,6 +82,7 @@ class ReceiptJson(TypedDict):
     unseen: list[Unseen]
     gaps: list[str]
     commits: list[CommitJson]
+    branches: list[MoveJson]
     consumed: list[str]
     sent: list[str]
     forwarded: list[str]
@@ -98,6 +108,7 @@ def of_run(snap: Snapshot, run: Run) -> Receipt:
         unseen=[entry for each in watched for entry in _unseen(snap, each, watched)],
         gaps=list(_gaps(snap, run, captured)),
         commits=_commits(snap, watched),
+        branches=_branches(watched),
         decisions=[decision for decision in asked if decision.question.kind != QUESTION_KIND],
         held=[decision for decision in asked if decision.question.kind == QUESTION_KIND],
         passed=_decisions(snap, [event.decision for event in trail.own(GatePassed)]),
@@ -112,6 +123,7 @@ def as_json(snap: Snapshot, receipt: Receipt) -> ReceiptJson:
         unseen=receipt.unseen,
         gaps=receipt.gaps,
         commits=receipt.commits,
+        branches=receipt.branches,
         consumed=trail.consumed,
         sent=trail.sent,
         forwarded=[event.signal for event in trail.own(SignalForwarded)],
@@ -168,6 +180,8 @@ def _unseen(snap: Snapshot, watched: Watched, all_watched: tuple[Watched, ...]) 
     # The differences tell whether a file that only one of them passed over was there for the other.
     copied = {difference.path for difference in watched.differences}
     for path, uncopied in sorted({**before, **after}.items()):
+        if path.startswith(f"{WORKTREES}/") and uncopied.why == "ignored":
+            continue  # orgos's own, and a worktree that the run left is among the gaps
         change: Kind | None = None
         if path not in before:
             change = "changed" if path in copied else "added"
@@ -193,3 +207,14 @@ def _commits(snap: Snapshot, watched: tuple[Watched, ...]) -> list[CommitJson]:
         for commit in each.commits
     }
     return list(by_id.values())
+
+
+def _branches(watched: tuple[Watched, ...]) -> list[MoveJson]:
+    by_place = {
+        (each.top, move.branch): MoveJson(
+            branch=move.branch, repository=each.top, before=move.before, after=move.after or None
+        )
+        for each in watched
+        for move in each.moves
+    }
+    return list(by_place.values())

@@ -12,7 +12,7 @@ from orgos.core.signals.events import SignalForwarded, SignalReopened, SignalSno
 from orgos.core.state.snapshot import Snapshot
 from orgos.features.decisions.record import Decision
 from orgos.features.receipts.changes import Change
-from orgos.features.receipts.receipt import CommitJson, Receipt
+from orgos.features.receipts.receipt import CommitJson, MoveJson, Receipt
 from orgos.features.receipts.store import Store, Version
 from orgos.features.receipts.trail import Trail
 from orgos.features.tasks.events import TaskAdded, TaskRemoved
@@ -49,7 +49,8 @@ def sections(snap: Snapshot, receipt: Receipt) -> dict[str, list[Line]]:
 def remarks(snap: Snapshot, receipt: Receipt) -> list[str]:
     """The sentences that follow the sections."""
     sentences = list(receipt.gaps)
-    if not sentences and not any(_changes(snap, receipt).values()):
+    uncopied_changed = any(each["change"] for each in receipt.unseen)
+    if not sentences and not uncopied_changed and not any(_changes(snap, receipt).values()):
         sentences.append("No change was seen to any file, signal, task or decision.")
     return sentences + [f"The founder undid it on {snap.when(undo.at)}." for undo in receipt.undos[-1:]]
 
@@ -59,6 +60,9 @@ def _changes(snap: Snapshot, receipt: Receipt) -> dict[str, list[Line]]:
     titled: dict[str, Iterable[Line]] = {
         "Files": (Line(_file_line(change), path=change.path) for change in receipt.files),
         "Commits that appeared": (Line(_commit_line(commit)) for commit in receipt.commits),
+        "Branches that moved": (
+            Line(f"{move['branch']}: {move_in_words(move)}") for move in receipt.branches
+        ),
         "Signals consumed": _signal_lines(snap, trail.consumed),
         "Signals sent": _signal_lines(snap, trail.sent),
         "Signals forwarded": _signal_lines(snap, (event.signal for event in trail.own(SignalForwarded))),
@@ -131,6 +135,15 @@ def _file_line(change: Change) -> str:
 def _commit_line(commit: CommitJson) -> str:
     place = "" if commit["repository"] == "." else f" in {commit['repository']}"
     return f"{commit['id'][:SHORT_COMMIT]}{place}: {commit['subject']} ({', '.join(commit['files'])})"
+
+
+def move_in_words(move: MoveJson) -> str:
+    """It names the old commit, which is all that it takes to put the branch back."""
+    place = "" if move["repository"] == "." else f" in {move['repository']}"
+    before = move["before"][:SHORT_COMMIT]
+    if move["after"] is None:
+        return f"deleted at {before}{place}"
+    return f"moved from {before} to {move['after'][:SHORT_COMMIT]}{place}"
 
 
 def _signal_lines(snap: Snapshot, ids: Iterable[str]) -> Iterator[Line]:

@@ -28,7 +28,7 @@ from orgos.features.receipts import (
 from orgos.features.receipts.events import RunUndone
 from orgos.features.receipts.plan import Kept, Plan, Undone
 from orgos.features.receipts.receipt import Receipt, of_run
-from orgos.features.receipts.showing import SHORT_COMMIT
+from orgos.features.receipts.showing import SHORT_COMMIT, move_in_words
 from orgos.files.errors import OrgosError, nearest
 from orgos.files.queries import Where
 
@@ -149,6 +149,8 @@ def _add_what_is_out_of_reach(plan: Plan, receipt: Receipt) -> None:
         plan.keep(
             f"commit {commit['id'][:SHORT_COMMIT]}", f"history is never rewritten ({commit['subject']})"
         )
+    for move in receipt.branches:
+        plan.keep(f"branch {move['branch']}", f"it was {move_in_words(move)}, and an undo moves no branch")
     for decision in receipt.passed:
         plan.keep(decision.id, f"an approved call cannot be taken back ({decision.question.title})")
     for start in receipt.trail.own(RunStarted):

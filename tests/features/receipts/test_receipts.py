@@ -288,3 +288,52 @@ def test_across_two_clones(tmp_path, monkeypatch):
     fleet.converge()
     assert list(a.signals()) == list(b.signals()) == [waiting]
     assert not (b.root / "company/made.md").exists()
+
+
+def test_a_branch_that_moved_with_no_new_commit_or_lost_one_is_named(shop):
+    def commit(subject):
+        shop.git("commit", "-q", "--allow-empty", "-m", subject)
+        return shop.git("rev-parse", "HEAD").strip()
+
+    shop.git("init", "-q", "-b", "main")
+    first = commit("First")
+    for branch in ("behind", "merged", "grown"):
+        shop.git("branch", branch)
+    shop.git("switch", "-qc", "unmerged")
+    lost = commit("Lost")
+    shop.git("switch", "-q", "main")
+    second = commit("Second")
+    shop.git("branch", "reset")
+    shop.git("branch", "amended")
+
+    def work():
+        shop.git("branch", "-f", "behind", "main")
+        shop.git("branch", "-f", "reset", first)
+        shop.git("branch", "-D", "merged", "unmerged")
+        shop.git("switch", "-q", "grown")
+        commit("More")
+        shop.git("switch", "-q", "amended")
+        shop.git("commit", "-q", "--allow-empty", "--amend", "-m", "Second, reworded")
+
+    run = shop.perform(work)
+    assert {move["branch"]: (move["before"], move["after"]) for move in shop.receipt(run)["branches"]} == {
+        "amended": (second, shop.git("rev-parse", "amended").strip()),
+        "behind": (first, second),
+        "reset": (second, first),
+        "unmerged": (lost, None),
+    }
+    assert f"  reset: moved from {second[:10]} to {first[:10]}\n" in shop.run("runs", "show", run).out
+    _, kept = shop.undo(run)
+    assert kept["branch unmerged"] == f"it was deleted at {lost[:10]}, and an undo moves no branch"
+
+
+def test_a_change_with_no_copy_is_not_called_no_change(shop):
+    shown = shop.run("runs", "show", shop.perform(lambda: shop.write(".env", "KEY=1\n"))).out
+    assert "added .env" in shown
+    assert "No change was seen" not in shown
+    assert "No change was seen" in shop.run("runs", "show", shop.perform(lambda: None)).out
+
+
+def test_a_whole_limit_is_shown_without_a_fraction(shop):
+    shop.write("roles/cto.md", "---\ntimeout: 1h\n---\nBuild.\n")
+    assert "\nmax_seconds: 3600\n" in shop.run("runs", "show", shop.perform(lambda: None)).out

@@ -288,3 +288,9 @@ class TestAtLength:
                 until(lambda: show(shop.team, shop.key)["status"] == "ci_passed")
             finally:
                 server.terminate()
+
+
+def test_the_folder_of_worktrees_is_not_on_a_runs_receipt(shop):
+    shop.run("cto", "true")
+    assert (shop.app / ".worktrees/.gitignore").exists()
+    assert shop.team.json("runs", "show", "cto")["receipt"]["unseen"] == []
