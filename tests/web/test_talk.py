@@ -23,6 +23,16 @@ def test_it_says_why_no_answer_comes(office, web):
     assert "paused" in web.do("talk", role="cmo", text="And you?")
 
 
+def test_a_role_that_cannot_start_is_not_said_to_run_now(office, web):
+    office.agent("print('Hello')")
+    office.act("founder", "pause", "cmo", "--reason", "too dear")
+    assert "Runs cto now" in web.page("/talk", role="cto")
+    paused = web.page("/talk", role="cmo")
+    assert "cmo cannot run now" in paused and "too dear" in paused and "Runs cmo now" not in paused
+    office.write("company/company.yaml", "name: Acme\n")
+    assert "no runner can start cto" in web.page("/talk", role="cto")
+
+
 @pytest.mark.slow
 def test_a_meeting_waits_for_a_paused_company_and_is_then_held_with_no_scheduler(office, web):
     office.agent("print('We charge.')")

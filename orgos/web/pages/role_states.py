@@ -59,6 +59,11 @@ def next_runs(snap: Snapshot, known: dict[str, list[Obstacle]]) -> dict[str, Nex
     return planned
 
 
+def what_stops(snap: Snapshot, role: Role) -> Obstacle | None:
+    """The gravest reason why the role cannot start now."""
+    return next((hold for hold in _holds(snap, role) if hold.stops_runs), None)
+
+
 def _holds(snap: Snapshot, role: Role) -> Iterator[Obstacle]:
     if role.error:
         yield Obstacle("unreadable", str(role.error), stops_runs=True)

@@ -18,6 +18,7 @@ from orgos.features.talk.events import TalkSaid
 from orgos.files import text
 from orgos.web import warm_signals
 from orgos.web.address import Address, link
+from orgos.web.pages import role_states
 from orgos.web.rendering import Frame, Page
 
 _MEETINGS_LISTED = 15
@@ -50,6 +51,7 @@ class Conversation(NamedTuple):
     is_over: bool  # the next words start a new thread
     progress: Progress | None
     elsewhere: str  # the other machine that runs the role, or ""
+    obstacle: role_states.Obstacle | None  # that keeps it from starting
 
 
 class ShownMeeting(NamedTuple):
@@ -101,6 +103,7 @@ def _conversation(snap: Snapshot, role: Role) -> Conversation:
         progress=_progress(snap, role.id, thread),
         # A role that names no machine answers on whichever it is spoken to.
         elsewhere=home if home and not machines.is_here(snap, home) else "",
+        obstacle=role_states.what_stops(snap, role),
     )
 
 
