@@ -42,8 +42,16 @@ def build(company: Company, changes: Changes) -> Starlette:
             *(Route(path, partial(_get_page, company, changes)) for path in PAGES),
             Route("/do/{action}", partial(_post_action, company, UsedKeys()), methods=["POST"]),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
-        ]
+        ],
+        exception_handlers={HTTPStatus.NOT_FOUND: partial(_no_such_page, company, changes)},
     )
+
+
+def _no_such_page(company: Company, changes: Changes, request: Request, _error: Exception) -> Response:
+    here = Address(request.url.path, request.query_params)
+    message = "There is no page at this address. Choose one from the menu."
+    page = rendering.render_error(company.root.name, message, here, changes.version)
+    return HTMLResponse(page, HTTPStatus.NOT_FOUND)
 
 
 async def _get_page(company: Company, changes: Changes, request: Request) -> Response:

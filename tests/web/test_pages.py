@@ -34,8 +34,10 @@ def test_a_bad_file_or_address_is_named_and_stops_nothing_else(office, web):
         "/board?task=x",
         "/runs?run=x",
         "/runs?day=0001-01-01",
+        "/tasks",
     ):
-        assert web.get(address).status_code == 404
+        missing = web.get(address)
+        assert missing.status_code == 404 and 'aria-label="Pages"' in missing.text
     office.write("company/company.yaml", "timezone: Mars/Base")
     office.write("protocols/schedules.yaml", "jobs: [")
     for path in ("/", "/team", "/runs"):

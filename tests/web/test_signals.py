@@ -45,6 +45,7 @@ def test_a_snoozed_signal_is_brought_back_and_forwarded(office, web):
     assert listed(web, show="snoozed") == []
     assert office.signals()[signal]["notes"][-1]["what"] == "brought back"
     fields = form_fields(web.page("/signals", id=signal), f"handle-{signal}")
+    assert "in the list beside the button" in web.do("forward", status=400, **fields)
     assert "It waits on cmo" in web.do("forward", to="cmo", text="Yours", **fields)
     web.do("done", status=409, **fields)
     assert office.signals()[signal]["waiting_on"] == ["cmo"]

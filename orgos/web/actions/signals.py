@@ -10,6 +10,7 @@ from orgos.core.signals.signal_files import TITLE_LENGTH
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
 from orgos.files import text
+from orgos.files.errors import OrgosError
 from orgos.web import seen
 from orgos.web.actions.queue import button_answer
 from orgos.web.forms import Action, Form
@@ -59,8 +60,10 @@ def nudge(company: Company, form: Form) -> str:
 
 
 def forward(company: Company, form: Form) -> str:
+    to = text.between_commas(form["to"])
+    if not to:
+        raise OrgosError("choose whom to forward it to, in the list beside the button.")
     with company.act(FOUNDER) as tx:
-        to = text.between_commas(form["to"])
         signal = actions.forward(tx, _unchanged_signal(tx, form).id, to, form["text"])
         waiting = ", ".join(inbox.waiting_on(tx, signal))
         return "\n".join([f"Forwarded. It waits on {waiting}.", *forecast.describe_delivery(tx, signal)])
