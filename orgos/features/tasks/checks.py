@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.tasks import graph, task_files
+from orgos.features.tasks import graph, task_files, workflow
 from orgos.features.tasks.board import Board, Task, usable_board
 from orgos.files import text
 from orgos.files.errors import Problem, unknown
@@ -28,6 +28,8 @@ def problems(snap: Snapshot) -> Iterator[Problem]:
     assignees = {"", FOUNDER, *snap.team.roles, *snap.team.departments}
     for task in board.open_tasks():
         yield from _broken_references(snap, board, task, assignees)
+    if board.workflow.rules.base:
+        yield from _missing_base(snap, board)
 
 
 def missing_proposal(snap: Snapshot, task: Task) -> str:
@@ -43,14 +45,9 @@ def missing_proposal(snap: Snapshot, task: Task) -> str:
 
 def missing_ci(board: Board, task: Task) -> str:
     """What to say if its branch waits for a check that nobody is set to run, or ""."""
-    workflow = board.workflow
-    passed = workflow.state_for("ci_passed")
-    if (
-        not task.local_branch
-        or workflow.rules.ci
-        or workflow.acts_as(task.status) != "pr_submitted"
-        or not passed
-    ):
+    passed = board.workflow.state_for("ci_passed")
+    is_submitted = board.workflow.acts_as(task.status) == "pr_submitted"
+    if not (task.local_branch and is_submitted and passed) or board.workflow.rules.ci:
         return ""
     return (
         "protocols/workflow.yaml has no 'ci: {command: ...}', so orgos runs no check. "
@@ -71,3 +68,20 @@ def _broken_references(snap: Snapshot, board: Board, task: Task, assignees: set[
         if name not in board.tasks and name not in board.unreadable:
             message = f"'{name[:80]}' is not one task's id, so this stays blocked. See: orgos task list"
             yield board.problem(task.path, "depends_on", message)
+
+
+def _missing_base(snap: Snapshot, board: Board) -> Iterator[Problem]:
+    """For each repository that has an open task's branch, and lacks the one that workflow.yaml names."""
+    from orgos.features.tasks.branches.repository import search_for
+
+    rules = board.workflow.rules
+    # One task stands for all that are sought in the same folders, since git is asked under the lock.
+    branches = {search_for(snap, task): task.local_branch for task in board.open_tasks() if task.local_branch}
+    repositories = {search.find(branch) for search, branch in branches.items()}
+    for repository in sorted(filter(None, repositories)):
+        if not repository.head(rules.base):
+            message = (
+                f"base: {repository.top} has no branch '{rules.base}', so its tasks count as merged once they are "
+                f"in {repository.base()}. Mend the name, or make that branch."
+            )
+            yield Problem(workflow.PATH, rules.lines.get("base"), "warning", message)

@@ -294,3 +294,13 @@ def test_the_folder_of_worktrees_is_not_on_a_runs_receipt(shop):
     shop.run("cto", "true")
     assert (shop.app / ".worktrees/.gitignore").exists()
     assert shop.team.json("runs", "show", "cto")["receipt"]["unseen"] == []
+
+
+def test_a_base_that_the_repository_lacks_is_named(shop):
+    shop.hand_in("feed\n")
+    shop.team.append("protocols/workflow.yaml", "base: mian\n")
+    said = shop.team.run("check").out
+    assert "workflow.yaml:2" in said
+    assert "has no branch 'mian', so its tasks count as merged once they are in main" in said
+    shop.git("branch mian")
+    assert "mian" not in shop.team.run("check").out
