@@ -4,8 +4,9 @@ A layer of the core may not import the layers above it, so each declares and doc
 
     state/feature.py       file_keys, finished_files, role_retired, start_company, housekeep, stop_clocks,
                            take_back, cluster
-    schedule/feature.py    built_in_jobs, job_prompts, is_paused, has_work, requests, request_for_signal, veto,
-                           describe_founder, run_blocked, run_data, run_started, spent_so_far, run_ended, after_step
+    schedule/feature.py    built_in_jobs, job_prompts, paused_jobs, pauses_everything, has_work, requests,
+                           request_for_signal, veto, describe_founder, run_blocked, run_data, run_started,
+                           spent_so_far, run_ended, after_step
     boot/feature.py        boot_parts, boot_tips, signal_subject, private_folders, choose_reads, update_board
     runner/feature.py      runner_kinds, secrets, time_limit, before_run, after_run, before_tick, slow_work,
                            after_tick

@@ -29,7 +29,7 @@ def take_log(plant):
         "before_tick",
         "slow_work",
         "after_tick",
-        "is_paused",
+        "paused_jobs",
         "requests",
         "run_data",
         "run_started",

@@ -36,8 +36,12 @@ class ScheduleFeature(BaseFeature):
         """Jobs that roles carry out, by the name that `do:` gives in schedules.yaml."""
         return {}
 
-    def is_paused(self, snap: Snapshot, job: str) -> bool:
-        """Whether the job owes no slots for now."""
+    def paused_jobs(self, snap: Snapshot) -> Iterable[str]:
+        """The names of the jobs that owe no slots for now."""
+        return ()
+
+    def pauses_everything(self, snap: Snapshot) -> bool:
+        """Whether the whole company is paused, so that no command of the founder's is run outside a job either."""
         return False
 
     def has_work(self, snap: Snapshot, role: str) -> bool:

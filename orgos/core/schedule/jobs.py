@@ -96,9 +96,15 @@ def job_prompts(snap: Snapshot) -> dict[str, JobPrompt]:
 
 
 def is_paused(snap: Snapshot, name: str, job: Job) -> bool:
-    if job.paused:
-        return True
-    return any(snap.features.each(ScheduleFeature, lambda feature: feature.is_paused(snap, name)))
+    return job.paused or name in snap.memo(_paused_by_features)
+
+
+def is_everything_paused(snap: Snapshot) -> bool:
+    return any(snap.features.each(ScheduleFeature, lambda feature: feature.pauses_everything(snap)))
+
+
+def _paused_by_features(snap: Snapshot) -> set[str]:
+    return set(snap.features.gather(ScheduleFeature, lambda feature: feature.paused_jobs(snap)))
 
 
 def roles(snap: Snapshot, job: Job) -> list[str]:

@@ -58,10 +58,16 @@ class Brakes(Feature):
         return Reservation.load(run.data).max_seconds  # what the budgets had left when it started
 
     @override
-    def is_paused(self, snap: Snapshot, job: str) -> bool:
+    def paused_jobs(self, snap: Snapshot) -> Iterable[str]:
         from orgos.features.brakes import state
 
-        return state.is_paused(snap, job)
+        return state.paused_jobs(snap)
+
+    @override
+    def pauses_everything(self, snap: Snapshot) -> bool:
+        from orgos.features.brakes import state
+
+        return state.PAUSE_OF_ALL in state.active_brakes(snap)
 
     @override
     def queue_items(self, snap: Snapshot) -> Iterable[Item]:

@@ -1,6 +1,6 @@
 """Which brakes are on, and how one is applied and lifted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypedDict
 
 from orgos.core.schedule import jobs
@@ -104,15 +104,15 @@ def find_brake(snap: Snapshot, kind: BrakeKind, *targets: str) -> Brake | None:
     return None
 
 
-def is_paused(snap: Snapshot, job_name: str) -> bool:
-    """Whether a job is paused. A pause of everything spares the built-in jobs, so that the brief still comes."""
+def paused_jobs(snap: Snapshot) -> Iterator[str]:
+    """A pause of everything spares the built-in jobs, so that the brief still comes."""
     active = active_brakes(snap)
-    if f"pause:job:{job_name}" in active:
-        return True
-    if PAUSE_OF_ALL not in active:
-        return False
-    job = (jobs.written(snap) or {}).get(job_name)
-    return not (job and job.built_in)
+    if not active:
+        return
+    for name, job in (jobs.written(snap) or {}).items():
+        is_built_in = job and job.built_in
+        if f"pause:job:{name}" in active or (PAUSE_OF_ALL in active and not is_built_in):
+            yield name
 
 
 def apply_brake(tx: Transaction, brake: Brake) -> None:

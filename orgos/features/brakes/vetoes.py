@@ -48,7 +48,7 @@ def _has_had_brakes(snap: Snapshot) -> bool:
 def _veto_for_pause(snap: Snapshot, request: Request) -> Veto | None:
     targets = [f"job:{request.job}", f"role:{request.role}"]
     job = snap.memo(jobs.usable).get(request.job)
-    if not (job and job.built_in):  # as in `state.is_paused`, a pause of everything spares those
+    if not (job and job.built_in):  # as in `state.paused_jobs`, a pause of everything spares those
         targets.append(ALL)
     pause = find_brake(snap, "pause", *targets)
     return Veto("blocked", pause.text) if pause else None

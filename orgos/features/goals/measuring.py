@@ -6,9 +6,8 @@ from typing import BinaryIO, NamedTuple
 
 from orgos.core.company import Company
 from orgos.core.runner import launch, logs, process, secrets
-from orgos.core.schedule import cron
+from orgos.core.schedule import cron, jobs
 from orgos.core.schedule.dispatch import Result
-from orgos.core.schedule.feature import ScheduleFeature
 from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -61,7 +60,7 @@ def _last_tries(snap: Snapshot) -> dict[str, float]:
 
 
 def _due_commands(snap: Snapshot) -> list[_DueCommand]:
-    if not machines.is_here(snap) or _is_paused(snap):
+    if not machines.is_here(snap) or jobs.is_everything_paused(snap):
         return []
     secrets.keep_out_of_logs(snap)
     # The tick may have been called inside a run, of which these commands are no part.
@@ -78,11 +77,6 @@ def _due_commands(snap: Snapshot) -> list[_DueCommand]:
             program = process.Program(argv=expects.command, cwd=snap.root, env=env, timeout=COMMAND_TIMEOUT)
             commands.append(_DueCommand(goal=goal, program=program))
     return commands
-
-
-def _is_paused(snap: Snapshot) -> bool:
-    """Whether the whole company is. Only that pause covers a job whose name is empty."""
-    return any(snap.features.each(ScheduleFeature, lambda feature: feature.is_paused(snap, "")))
 
 
 def _needs_measuring(snap: Snapshot, goal: Goal, expression: str) -> bool:

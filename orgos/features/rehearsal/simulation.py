@@ -1,6 +1,6 @@
 """A company that lives in memory, on a clock that its caller moves."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -49,8 +49,8 @@ class _ReadOnly(Feature):
         return self._real.runner_kinds()
 
     @override
-    def is_paused(self, snap: Snapshot, job: str) -> bool:
-        return self._real.is_paused(snap, job)
+    def paused_jobs(self, snap: Snapshot) -> Iterable[str]:
+        return self._real.paused_jobs(snap)
 
     @override
     def has_work(self, snap: Snapshot, role: str) -> bool:

@@ -7,7 +7,7 @@ from typing import BinaryIO, NamedTuple
 
 from orgos.core.company import Company
 from orgos.core.runner import tick
-from orgos.core.schedule.feature import ScheduleFeature
+from orgos.core.schedule import jobs
 from orgos.core.state import alerts
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -87,7 +87,12 @@ def _watch(snap: Snapshot, board: Board, task: Task) -> _Watched:
     workflow = board.workflow
     part = workflow.acts_as(task.status)
     check = None
-    if part == "pr_submitted" and workflow.rules.ci and workflow.has_ci_states and not _is_paused(snap):
+    if (
+        part == "pr_submitted"
+        and workflow.rules.ci
+        and workflow.has_ci_states
+        and not jobs.is_everything_paused(snap)
+    ):
         check = ci.prepare(snap, workflow.rules.ci)
     search = repository.search_for(snap, task)
     return _Watched(task=task, search=search, has_passed_qa=task.status == workflow.last_check, check=check)
@@ -97,11 +102,6 @@ def _tasks_at_work(snap: Snapshot) -> set[str]:
     """Those on whose branches a run is going. Its commits count once it has ended, not one by one."""
     going = (checkouts.load(snap.clone.own, run.id) for run in tick.running(snap))
     return {checkout.task for checkout in going if checkout and not checkout.is_review}
-
-
-def _is_paused(snap: Snapshot) -> bool:
-    """Whether everything is paused, which holds even a job with no name."""
-    return any(snap.features.each(ScheduleFeature, lambda feature: feature.is_paused(snap, "")))
 
 
 def _look_up(watched: _Watched) -> _Branch | None:
