@@ -34,6 +34,7 @@ COMMANDS = (
     "history {old_signal}",
     "role show growth-1",
     "runs --since 2d",
+    "kb search calendar",
     "check",
     "tick",
 )
@@ -116,6 +117,7 @@ def measure(day: Path, folder: Path, years: int) -> None:
         without_cache("tick", aged)
         for root in (week, aged):
             once([ORGOS, "brief"], root)  # a rehearsal saves nothing that it folds
+            once([ORGOS, "kb", "search", "calendar"], root)  # the first search exports and indexes every run
         for command in COMMANDS:
             compare(command, week, aged)
         compare(REHEARSAL, week, aged, pairs=1)

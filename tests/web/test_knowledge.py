@@ -98,3 +98,9 @@ def test_a_picture_a_pdf_and_any_other_file_can_be_opened(office, web):
 )
 def test_text_reads_as_it_was_typed(tmp_path, source, expected):
     assert markdown.render(source, Showable(tmp_path)) == f"<p>{expected}</p>\n"
+
+
+def test_runs_are_listed_only_when_their_layer_is_chosen(office, web):
+    office.write(".orgos/exports/runs/2026-04-01-cto-1.md", "# Picked apples")
+    assert "Picked apples" not in web.page("/knowledge")
+    assert "Picked apples" in web.page("/knowledge", layer="runs")

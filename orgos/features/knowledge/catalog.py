@@ -12,11 +12,12 @@ from orgos.features.knowledge import kernel, notes, properties, references
 from orgos.features.knowledge.folders import INBOX, KERNEL, LIBRARY, MEMORY
 from orgos.features.knowledge.search.index import UNKNOWN_STAMP, Document
 from orgos.features.knowledge.walk import Walk
-from orgos.files import documents, text, times
+from orgos.files import documents, folders, text, times
 from orgos.files.errors import OrgosError
 from orgos.files.records import Also, Source, spellings
 
 EXPORTS = f"{OWN}/exports"  # not in git: what was said to an agent does not belong there
+RUNS = f"{EXPORTS}/runs"  # gains tens of thousands of files a year, so it is seldom walked
 # Each layer's folder, by the name that `kb search --layer` takes.
 FOLDERS = {
     "context": "company/context",
@@ -27,7 +28,7 @@ FOLDERS = {
     "deliverables": "company/deliverables",
     "decisions": "company/decisions",
     "meetings": "company/meetings",
-    "runs": f"{EXPORTS}/runs",
+    "runs": RUNS,
     "conversations": f"{EXPORTS}/conversations",
 }
 NOTE_LAYERS = ("inbox", "kernel", "library")  # whose files must have a note's header
@@ -67,11 +68,15 @@ class Catalog:
         }
 
     def stamps(self) -> dict[str, int]:
-        """Each path with a number that changes when its text does. What cannot be read joins `problems`."""
+        """Each path but the runs', with a number that changes when its text does.
+
+        What cannot be read joins `problems`.
+        """
         walk = Walk(self.root)
         for layer, folder in self._folders.items():
             # Once sealed, the kernel is what the journal says, not what its folder holds.
-            if layer != "kernel" or self._seals is None:
+            is_sealed = layer == "kernel" and self._seals is not None
+            if layer != "runs" and not is_sealed:
                 walk.add_folder(folder, is_vault=layer.startswith(VAULT_PREFIX))
         walk.account_for_links()
         self.problems += walk.problems
@@ -79,6 +84,21 @@ class Catalog:
             if path.lower().endswith(text.MARKDOWN):
                 walk.stamps[path] = self._sealed_stamp(path, digest)
         return walk.stamps
+
+    def run_stamps(self) -> dict[str, int]:
+        """As `stamps`, for the runs."""
+        walk = Walk(self.root)
+        walk.add_folder(RUNS, is_vault=False)
+        self.problems += walk.problems
+        return walk.stamps
+
+    def has(self, path: str) -> bool:
+        """Whether `stamps` or `run_stamps` lists the path."""
+        folder, _, name = path.rpartition("/")
+        if folder == RUNS:
+            is_listed = folders.is_users(name) and name.endswith(".md")
+            return is_listed and os.path.isfile(self.root / path)  # noqa: PTH113 (it raises for no name)
+        return path in self.stamps() or path in self.run_stamps()
 
     def covers(self, path: str) -> bool:
         """Whether the path lies in a layer or a vault."""

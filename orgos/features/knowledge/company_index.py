@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 from orgos.core.state.clone import OWN
 from orgos.features.knowledge import references
-from orgos.features.knowledge.catalog import Catalog
+from orgos.features.knowledge.catalog import RUNS, Catalog
 from orgos.features.knowledge.search import index, store
 from orgos.files.code_stamps import code_stamp
 
@@ -16,11 +16,11 @@ Staleness = Literal["expired", "superseded"]
 
 
 def use(catalog: Catalog, work: Callable[[sqlite3.Connection], T]) -> T:
-    """Do `work` on an index that is up to date with the files."""
+    """Do `work` on an index that is up to date with the files. The runs are left to `run_exports`."""
     stamps = catalog.stamps()
 
     def refresh_and_work(db: sqlite3.Connection) -> T:
-        index.refresh(db, stamps, catalog.load)
+        index.refresh(db, stamps, catalog.load, apart=RUNS)
         return work(db)
 
     # Besides its file, a document depends on the zone, the vaults' names and the code that read it.
@@ -32,9 +32,10 @@ def use(catalog: Catalog, work: Callable[[sqlite3.Connection], T]) -> T:
 def stale_paths(db: sqlite3.Connection, now: float) -> dict[str, Staleness]:
     """Worked out for each search, since a note expires or is superseded with no change to its own file."""
     stale: dict[str, Staleness] = {}
-    rows = db.execute("SELECT path, superseded FROM documents WHERE expires <= ? OR superseded", (now,))
-    for path, superseded in rows:
-        stale[path] = "superseded" if superseded else "expired"
+    for (path,) in db.execute("SELECT path FROM documents WHERE expires <= ?", (now,)):
+        stale[path] = "expired"
+    for (path,) in db.execute("SELECT path FROM documents WHERE superseded"):
+        stale[path] = "superseded"
     rows = db.execute(
         "SELECT path, supersedes FROM documents WHERE supersedes IS NOT NULL AND layer != 'kernel'"
     )

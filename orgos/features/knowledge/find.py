@@ -86,7 +86,8 @@ def search(company: Company, query: str, options: Options, progress: "Progress" 
     model = settings.embedding_model or DEFAULT_MODEL
 
     def search_index(db: sqlite3.Connection) -> Found:
-        problems = list(catalog.problems)
+        not_exported = run_exports.catch_up(company, catalog, db)
+        problems = [*catalog.problems, *not_exported]
         similar: Mapping[int, Similar] = {}
         try:
             if use_meaning:
@@ -112,7 +113,7 @@ def read(company: Company, path: str) -> str:
     with company.read() as snap:
         catalog = Catalog(snap)
     # Only a path that search itself lists is read, so no other file can be asked for by name.
-    if path not in catalog.stamps():
+    if not catalog.has(path):
         raise OrgosError("is not in the knowledge base. Find a path with: orgos kb search", path)
     return catalog.text(path)
 
@@ -130,12 +131,10 @@ def _result(hit: Hit, stale: Staleness | None) -> Result:
 
 
 def _catalog_with_exports(company: Company) -> tuple[Catalog, Settings]:
-    """The catalog, once the new runs and conversations have been written out as files for it to find."""
+    """The catalog, once the new conversations have been written out as files for it to find."""
     with company.read() as snap:
         catalog = Catalog(snap)
         settings_file = snap.config(Settings)
-        new_runs = run_exports.not_yet_exported(snap)
-    catalog.problems += run_exports.export(company.root, catalog.zone, new_runs)
     catalog.problems += [problem for problem in settings_file.problems if problem not in catalog.problems]
     settings = settings_file.record or Settings()
     if settings.conversations:

@@ -106,7 +106,9 @@ def review_and_notify(company: Company) -> str:
 
 def _review_notes(snap: Snapshot, catalog: Catalog, shelf: Shelf) -> list[Finding]:
     searchable = catalog.stamps()
-    link_targets = Names([*searchable, *(role.path for role in snap.team.roles.values())])
+    link_targets = Names(
+        [*searchable, *catalog.run_stamps(), *(role.path for role in snap.team.roles.values())]
+    )
     kernel_paths = (path for path in searchable if path.startswith(f"{KERNEL}/"))
     every_finding = []
     current = {}

@@ -42,7 +42,7 @@ class _Check:
     @cached_property
     def _every_name(self) -> Names:
         """It walks every vault, so it is made only when a successor is no note."""
-        return Names(self._catalog.stamps())
+        return Names(self._catalog.stamps() | self._catalog.run_stamps())
 
     def supersedes(self, path: str, name: str) -> None:
         matches = self._note_names.find(name, written_in=path)

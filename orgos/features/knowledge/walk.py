@@ -90,11 +90,15 @@ class Walk:
         if status.st_ctime >= self._fresh_from:
             self.stamps[path] = UNKNOWN_STAMP
             return
-        # A program can set a file's mtime back, but not its ctime.
-        self.stamps[path] = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+        self.stamps[path] = stamp(status)
 
     def _skip(self, path: str, reason: str | None) -> None:
         self.problems.append(Problem(path, None, "warning", f"cannot be read: {reason}."))
+
+
+def stamp(status: os.stat_result) -> int:
+    # A program can set a file's mtime back, but not its ctime.
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 
 def _identity(status: os.stat_result) -> tuple[int, int]:

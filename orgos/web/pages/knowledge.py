@@ -65,8 +65,9 @@ def read_page(company: Company, here: Address) -> Page:
 
 
 def _browse(company: Company, documents: catalog.Catalog, here: Address) -> Paged[Entry]:
-    searchable = documents.stamps()  # outside the lock, since a vault may be large
-    order = [*catalog.FOLDERS, _VAULT]  # what people wrote comes before the exports of runs
+    # Outside the lock, since a vault may be large. Runs would swamp the rest, so they are listed only by themselves.
+    searchable = documents.run_stamps() if here["layer"] == "runs" else documents.stamps()
+    order = [*catalog.FOLDERS, _VAULT]
     with company.read() as snap:
         # A new kernel file is searched only once it is sealed, and must be read before that.
         known = {*searchable, *kernel.present_paths(snap)}

@@ -165,6 +165,7 @@ def test_only_changed_documents_are_loaded_again():
 
     refresh(db, {"kept": 1, "edited": 2}, load)
     assert loaded == ["edited"]
+    assert db.execute("SELECT parts, length FROM totals").fetchall() == [(2, 2)]
     assert [found(db, fruit) for fruit in ("apple", "pear", "plum", "quince")] == [
         ["kept"],
         [],

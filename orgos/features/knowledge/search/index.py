@@ -14,25 +14,34 @@ PART_BITS = 16  # a part's id is its document's id, then this many bits for its 
 UNKNOWN_STAMP = 0  # of a file that must be loaded every time
 _DIGEST_LENGTH = 32
 
-# `up_to_date` has one summary of all the rows of `files`, and is empty while they are changing.
+# `up_to_date` has one summary of the rows of `files` that `refresh` keeps, and is empty while any are changing.
+# `exported` has one row, for whoever keeps the folder that `refresh` leaves apart: how far they have come.
+# `totals` has one row, the sums over `documents`, which spares each search reading them all.
 # `terms` is given text that `terms.py` has split and stemmed, so its tokenizer need only keep c++ and c# whole.
 # `vectors` goes by a part's digest, so a text that is moved or indexed again is not embedded again.
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp INTEGER, problem TEXT) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS with_problems ON files (problem) WHERE problem IS NOT NULL;
 CREATE TABLE IF NOT EXISTS up_to_date (summary TEXT);
+CREATE TABLE IF NOT EXISTS exported (n INTEGER, summary TEXT);
+INSERT INTO exported VALUES (0, '');
+CREATE TABLE IF NOT EXISTS totals (parts INTEGER, length INTEGER);
+INSERT INTO totals VALUES (0, 0);
 CREATE TABLE IF NOT EXISTS documents (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, title TEXT, date TEXT, layer TEXT, author TEXT, tags TEXT,
     expires REAL, supersedes TEXT, superseded INTEGER, parts INTEGER, length INTEGER
 );
 CREATE INDEX IF NOT EXISTS by_date ON documents (date);
+CREATE INDEX IF NOT EXISTS by_layer ON documents (layer);
+CREATE INDEX IF NOT EXISTS expiring ON documents (expires) WHERE expires IS NOT NULL;
+CREATE INDEX IF NOT EXISTS retired ON documents (path) WHERE superseded;
 CREATE INDEX IF NOT EXISTS superseding ON documents (supersedes) WHERE supersedes IS NOT NULL;
 CREATE TABLE IF NOT EXISTS parts (id INTEGER PRIMARY KEY, digest TEXT, text TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(head, body, tokenize="ascii tokenchars '+#'");
 CREATE TABLE IF NOT EXISTS vectors (model TEXT, digest TEXT, passages BLOB, PRIMARY KEY (model, digest));
 """
 # Not `vectors`, which are slow to make.
-REBUILT_TABLES = ("files", "up_to_date", "documents", "parts", "terms")
+REBUILT_TABLES = ("files", "up_to_date", "exported", "totals", "documents", "parts", "terms")
 
 
 class Document(NamedTuple):
@@ -59,24 +68,34 @@ class _Words(NamedTuple):
     parts: list[tuple[str, list[str]]]  # the text of each, and its words
 
 
-def refresh(db: sqlite3.Connection, stamps: Mapping[str, int], load: Loader) -> None:
-    """Make the index hold exactly these paths, loading those whose stamp has changed or is unknown."""
+def refresh(db: sqlite3.Connection, stamps: Mapping[str, int], load: Loader, apart: str = "") -> None:
+    """Make the index hold exactly these paths, and whatever it has from the folder `apart`."""
     # Python's own hash of a string differs between processes. That of numbers does not, and is quicker.
     paths = sha256("\0".join(stamps).encode()).hexdigest()
     summary = f"{paths} {hash(tuple(stamps.values()))}"
     is_same = db.execute("SELECT 1 FROM up_to_date WHERE summary = ?", (summary,)).fetchall()
     if is_same and UNKNOWN_STAMP not in stamps.values():
         return  # spares most searches the comparison path by path
-    indexed = _indexed_stamps(db)
+    replace(db, _stamps_outside(db, apart), stamps, load)
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        db.execute("DELETE FROM up_to_date")
+        if _stamps_outside(db, apart) == stamps:  # unless another search saw other files meanwhile
+            db.execute("INSERT INTO up_to_date VALUES (?)", (summary,))
+
+
+def replace(
+    db: sqlite3.Connection, indexed: Mapping[str, int], stamps: Mapping[str, int], load: Loader
+) -> None:
+    """Put these paths in place of the `indexed` ones, loading those whose stamp has changed or is unknown."""
     changed = [path for path, stamp in stamps.items() if stamp == UNKNOWN_STAMP or indexed.get(path) != stamp]
     changed += indexed.keys() - stamps.keys()
     for start in range(0, len(changed), _BATCH_SIZE):
         _update(db, changed[start : start + _BATCH_SIZE], stamps, load)
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        db.execute("DELETE FROM up_to_date")
-        if _indexed_stamps(db) == stamps:  # unless another search saw other files meanwhile
-            db.execute("INSERT INTO up_to_date VALUES (?)", (summary,))
+
+
+def stamps_inside(db: sqlite3.Connection, folder: str) -> dict[str, int]:
+    return dict(db.execute("SELECT path, stamp FROM files WHERE path > ? AND path < ?", _bounds(folder)))
 
 
 def left_out(db: sqlite3.Connection) -> dict[str, str]:
@@ -92,8 +111,17 @@ def text_of(db: sqlite3.Connection, path: str) -> str:
     return "".join(part for (part,) in db.execute(sql, (path,)))
 
 
-def _indexed_stamps(db: sqlite3.Connection) -> dict[str, int]:
-    return dict(db.execute("SELECT path, stamp FROM files"))
+def _stamps_outside(db: sqlite3.Connection, folder: str) -> dict[str, int]:
+    if not folder:
+        return dict(db.execute("SELECT path, stamp FROM files"))
+    # Given an OR, SQLite would read the folder's rows too.
+    sql = "SELECT path, stamp FROM files WHERE path <= ? UNION ALL SELECT path, stamp FROM files WHERE path >= ?"
+    return dict(db.execute(sql, _bounds(folder)))
+
+
+def _bounds(folder: str) -> tuple[str, str]:
+    """A folder's paths sort between these, since "0" is the character after "/"."""
+    return f"{folder}/", f"{folder}0"
 
 
 def _update(db: sqlite3.Connection, batch: list[str], stamps: Mapping[str, int], load: Loader) -> None:
@@ -131,12 +159,13 @@ def _vocabulary(documents: Iterable[_Words]) -> set[str]:
 
 def _remove(db: sqlite3.Connection, path: str) -> None:
     db.execute("DELETE FROM files WHERE path = ?", (path,))
-    rows = db.execute("SELECT id, parts FROM documents WHERE path = ?", (path,)).fetchall()
-    for document_id, count in rows:
+    rows = db.execute("SELECT id, parts, length FROM documents WHERE path = ?", (path,)).fetchall()
+    for document_id, count, length in rows:
         part_ids = [((document_id << PART_BITS) + place,) for place in range(count)]
         db.executemany("DELETE FROM terms WHERE rowid = ?", part_ids)
         db.executemany("DELETE FROM parts WHERE id = ?", part_ids)
         db.execute("DELETE FROM documents WHERE id = ?", (document_id,))
+        db.execute("UPDATE totals SET parts = parts - ?, length = length - ?", (count, length))
 
 
 def _insert(db: sqlite3.Connection, document: Document, split: _Words) -> None:
@@ -153,6 +182,7 @@ def _insert(db: sqlite3.Connection, document: Document, split: _Words) -> None:
         row,
     ).lastrowid
     assert document_id is not None
+    db.execute("UPDATE totals SET parts = parts + :parts, length = length + :length", row)
     # Every part carries the title and tags, since each is matched and scored by itself.
     head = " ".join(stems(split.heading))
     for part_id, (text, part_words) in enumerate(split.parts, start=document_id << PART_BITS):

@@ -120,9 +120,9 @@ def _rarity(db: sqlite3.Connection, phrases: list[str], total: int) -> float:
 
 
 def _statistics(db: sqlite3.Connection, query: Query) -> score.Statistics:
-    parts, length = db.execute("SELECT total(parts), total(length) FROM documents").fetchone()
+    parts, length = db.execute("SELECT parts, length FROM totals").fetchone()
     return score.Statistics(
-        parts=int(parts),
+        parts=parts,
         mean_length=max(length, 1) / max(parts, 1),
         weights={term: _rarity(db, [term], parts) for term in query.terms},
     )
