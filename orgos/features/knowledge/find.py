@@ -151,6 +151,7 @@ def _filter(catalog: Catalog, options: Options) -> Filter:
         authors=_author_names(catalog, options.author),
         since=_day(catalog, options.since, option="since"),
         until=_day(catalog, options.until, option="until"),
+        crowded_layer="runs",
     )
 
 

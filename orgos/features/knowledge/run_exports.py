@@ -76,7 +76,8 @@ def _index_folder(catalog: Catalog, db: sqlite3.Connection) -> bool:
     # Before the walk, so that what another search adds meanwhile is not taken for deleted.
     indexed = index.stamps_inside(db, RUNS)
     problems_before = len(catalog.problems)
-    index.replace(db, indexed, catalog.run_stamps(), catalog.load)
+    oldest_first = dict(sorted(catalog.run_stamps().items()))  # a name starts with its date
+    index.replace(db, indexed, oldest_first, catalog.load)
     return len(catalog.problems) == problems_before
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from orgos.features.knowledge import find
 from orgos.features.knowledge.catalog import RUNS, Catalog
+from orgos.features.knowledge.search import candidates
 from orgos.files.errors import OrgosError
 from tests.features.knowledge.shelves import found, note
 
@@ -82,6 +83,16 @@ def test_a_failed_export_is_named_and_tried_again(office, walks):
     folder.unlink()
     kept.rename(folder)
     assert picked(office) == ["apples", "pears", "plums"]
+
+
+def test_a_common_word_is_sought_in_every_note_but_only_in_the_latest_runs(office, monkeypatch):
+    monkeypatch.setattr(candidates, "LATEST_PARTS", 2)
+    note(office, "library/orchard", "Picked figs", date="2020-01-01")
+    for day, fruit in enumerate(("apples", "pears", "plums", "quinces"), start=1):
+        office.write(f"{RUNS}/2026-03-0{day}-{fruit}.md", f"# Run\n\nPicked {fruit}")
+    assert picked(office) == ["figs", "plums", "quinces"]
+    assert found(office, "picked apples")[0] == "2026-03-01-apples"
+    assert "2026-03-01-apples" in found(office, "picked", "--until", "2026-03-02")
 
 
 def test_an_export_is_read_by_its_path_and_nothing_beside_it_is(office, walks):

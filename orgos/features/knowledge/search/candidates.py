@@ -12,6 +12,7 @@ from orgos.features.knowledge.search.query import Query, any_of
 
 _PARTS_PER_DOCUMENT = 3
 _WEIGHT_AT_HALF = math.log(1 + 1)  # `score.rarity` of a word that half the parts have
+LATEST_PARTS = 1000  # of a crowded layer, that are weighed for a word which most parts have
 
 
 class Filter(NamedTuple):
@@ -21,6 +22,7 @@ class Filter(NamedTuple):
     since: str = ""  # ISO dates, both included
     until: str = ""
     hidden: Iterable[str] = ()  # paths
+    crowded_layer: str = ""  # one that grows without end, and is indexed oldest first
 
 
 class Similar(NamedTuple):
@@ -35,10 +37,10 @@ class _Condition(NamedTuple):
     """SQL over the table of documents."""
 
     sql: str = "1"  # true, so that every test can be added with AND
-    values: tuple[str, ...] = ()
+    values: tuple[str | int, ...] = ()
 
-    def also(self, sql: str, value: str) -> "_Condition":
-        return _Condition(f"{self.sql} AND {sql}", (*self.values, value))
+    def also(self, sql: str, *values: str | int) -> "_Condition":
+        return _Condition(f"{self.sql} AND {sql}", (*self.values, *values))
 
     def one_of(self, column: str, choices: Iterable[str]) -> "_Condition":
         # A list goes in as one JSON value, since SQLite limits the number of a statement's parameters.
@@ -52,6 +54,7 @@ class Candidates:
         self._db = db
         self._query = query
         self._allowed = _condition(only)
+        self._crowded_layer = only.crowded_layer
         self._count = count
 
     def by_words(self, weights: Mapping[str, float]) -> set[int]:
@@ -61,7 +64,7 @@ class Candidates:
         parts = self._matching(rare, self._allowed) if rare else set()
         documents = {part >> PART_BITS for part in parts}
         if rare != every and len(documents) < self._count:
-            parts |= self._matching(every, self._allowed)
+            parts |= self._matching(every, self._without_old_crowd(every))
         return parts
 
     def by_date(self, dates: Iterable[str]) -> set[int]:
@@ -78,15 +81,33 @@ class Candidates:
         related = [part for part, near in similar.items() if near.related and part >> PART_BITS in documents]
         return self._leading(sorted(related, key=similar.__getitem__, reverse=True))
 
+    def _without_old_crowd(self, phrases: list[str]) -> _Condition:
+        """Weighing all that has a common word would take longer each year, and tell little apart."""
+        layer = self._crowded_layer
+        if not layer:
+            return self._allowed
+        crowd = self._allowed.also("layer = ?", layer)
+        too_old = list(self._select(phrases, crowd, order=f"terms.rowid DESC LIMIT 1 OFFSET {LATEST_PARTS}"))
+        if not too_old:
+            return self._allowed
+        # Unlike `!=`, these use the index of layers. The test is on the part, so it comes before the join.
+        others = "SELECT id FROM documents WHERE layer < ? UNION ALL SELECT id FROM documents WHERE layer > ?"
+        is_kept = f"(terms.rowid > ? OR terms.rowid >> {PART_BITS} IN ({others}))"
+        return self._allowed.also(is_kept, too_old[0], layer, layer)
+
     def _matching(self, phrases: list[str], condition: _Condition) -> set[int]:
+        # A word in the title counts three times.
+        return self._leading(self._select(phrases, condition, order="bm25(terms, 3, 1)"))
+
+    def _select(self, phrases: list[str], condition: _Condition, order: str) -> Iterable[int]:
         required = [any_of([quoted]) for quoted in self._query.phrases]
         expression = " AND ".join([any_of(phrases), *required])
-        # CROSS JOIN makes SQLite start from the match. A word in the title counts three times.
+        # CROSS JOIN makes SQLite start from the match.
         sql = (
             f"SELECT terms.rowid FROM terms CROSS JOIN documents ON id = terms.rowid >> {PART_BITS}"
-            f" WHERE terms MATCH ? AND {condition.sql} ORDER BY bm25(terms, 3, 1)"
+            f" WHERE terms MATCH ? AND {condition.sql} ORDER BY {order}"
         )
-        return self._leading(part for (part,) in self._db.execute(sql, (expression, *condition.values)))
+        return (part for (part,) in self._db.execute(sql, (expression, *condition.values)))
 
     def _leading(self, parts: Iterable[int]) -> set[int]:
         """The first few parts of the first documents: a long one cannot crowd out the rest."""
