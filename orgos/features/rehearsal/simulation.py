@@ -1,7 +1,7 @@
 """A company that lives in memory, on a clock that its caller moves."""
 
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
 from orgos.core.company import Company, housekeep
@@ -11,6 +11,8 @@ from orgos.core.schedule import jobs
 from orgos.core.schedule.feature import BuiltInJob, JobPrompt
 from orgos.core.schedule.runs import Run
 from orgos.core.signals import signal_files
+from orgos.core.signals.lifecycle import SIGNALS
+from orgos.core.signals.reconcile import Reconciliation
 from orgos.core.state import machines, settings
 from orgos.core.state.cluster import Cluster, SingleMachine
 from orgos.core.state.features import Features
@@ -24,6 +26,7 @@ from orgos.features.meetings.feature import Meetings, meeting_jobs
 from orgos.features.tasks.board import usable_board
 from orgos.features.tasks.feature import Tasks
 from orgos.files.errors import OrgosError
+from orgos.files.events import Event
 
 T = TypeVar("T")
 # Neither the clock nor an event changes these, so a simulation works each out once.
@@ -116,7 +119,22 @@ class Simulation(Transaction):
 
     def move_clock(self, now: float) -> None:
         self.now = now
-        self._memo.clear()
+        with self._keeping_signals():
+            self._memo.clear()
+
+    @override
+    def _append(self, events: Sequence[Event], actor: str) -> None:
+        changes_signals = any(isinstance(event, SIGNALS.events) for event in events)
+        with nullcontext() if changes_signals else self._keeping_signals():
+            super()._append(events, actor)
+
+    @contextmanager
+    def _keeping_signals(self) -> Iterator[None]:
+        """Around a change that touches no signal. Comparing them all with their files again would be slow."""
+        reconciled: Reconciliation | None = self._memo.get(Reconciliation)
+        yield
+        if reconciled and not reconciled.events:
+            self._memo[Reconciliation] = reconciled
 
     def memo(self, work: Callable[[Snapshot], T]) -> T:
         if work not in _FROM_FILES_ALONE:
