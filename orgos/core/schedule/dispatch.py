@@ -11,6 +11,7 @@ from orgos.core.schedule.events import Outcome, RunEnded, RunStarted, RunStopped
 from orgos.core.schedule.feature import ScheduleFeature
 from orgos.core.schedule.requests import Request, Spent, Veto
 from orgos.core.schedule.runs import RUNS, SLOTS, Run, Slot
+from orgos.core.signals.owed import OWED
 from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -194,7 +195,8 @@ def _end_slot(tx: Transaction, slot: Slot) -> None:
     if jobs.written(tx) is None or not tx.configured:
         return  # what its job emits is not known until the files are mended
     tx.record_housekeeping([due.slot_ending(tx, slot)])
-    tx.housekeep()  # writes the emitted signals, so that the next slot's roles have them
+    if tx.ledger.live(OWED):
+        tx.housekeep()  # writes the emitted signals, so that the next slot's roles have them
 
 
 def _tell_blocked(tx: Transaction, request: Request) -> None:
