@@ -6,9 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import islice, pairwise, takewhile
 from typing import Literal, NamedTuple
 
-from orgos.core.reports import open_alerts
 from orgos.core.schedule import jobs
 from orgos.core.signals import inbox, signal_files
+from orgos.core.signals.events import SignalExpired
 from orgos.core.signals.lifecycle import Signal
 from orgos.core.signals.signal_files import Type, type_name
 from orgos.core.state import priorities
@@ -17,6 +17,7 @@ from orgos.core.state.snapshot import Snapshot
 from orgos.features.brakes import wakes
 from orgos.files import times
 from orgos.files.errors import OrgosError
+from orgos.files.queries import Where
 
 _SPAN = 15 * times.DAY  # shows every gap of a weekly timetable
 _MOST_SLOTS = 1500  # of one job; a denser one is judged over the time that these cover
@@ -74,8 +75,8 @@ def missed_slas(snap: Snapshot, consumed_late: list[LateSignal], start: float) -
 
 
 def _never_consumed(snap: Snapshot, start: float) -> Iterator[LateSignal]:
-    expiries = [alert for alert in open_alerts.gather(snap) if alert.kind == "expired" and alert.at >= start]
-    expired = [inbox.get(snap, alert.id) for alert in expiries]
+    expiries = snap.journal.select(SignalExpired, Where(since=start))
+    expired = [inbox.get(snap, expiry.signal) for expiry in reversed(expiries)]
     for signal in (*inbox.pending(snap), *expired):
         if signal and signal.due < snap.now:
             for recipient in inbox.waiting_on(snap, signal):
