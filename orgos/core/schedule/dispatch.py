@@ -11,7 +11,6 @@ from orgos.core.schedule.events import Outcome, RunEnded, RunStarted, RunStopped
 from orgos.core.schedule.feature import ScheduleFeature
 from orgos.core.schedule.requests import Request, Spent, Veto
 from orgos.core.schedule.runs import RUNS, SLOTS, Run, Slot
-from orgos.core.signals.owed import OWED
 from orgos.core.state import machines
 from orgos.core.state.snapshot import Snapshot
 from orgos.core.state.transaction import Transaction
@@ -195,8 +194,7 @@ def _end_slot(tx: Transaction, slot: Slot) -> None:
     if jobs.written(tx) is None or not tx.configured:
         return  # what its job emits is not known until the files are mended
     tx.record_housekeeping([due.slot_ending(tx, slot)])
-    if tx.ledger.live(OWED):
-        tx.housekeep()  # writes the emitted signals, so that the next slot's roles have them
+    tx.housekeep()  # writes what it emits and what follows from its runs, so that the next slot's roles have that
 
 
 def _tell_blocked(tx: Transaction, request: Request) -> None:
