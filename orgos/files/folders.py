@@ -34,6 +34,7 @@ _COPY_MARK = r"""(?x)
 """
 # Each `_COPY_MARK` has a "(", the word "conflict", or one of these. "TOP-" is in DESKTOP- and LAPTOP-.
 _SIGNS_OF_COPY = ("_", "[", "TOP-")
+_SIMPLE_NAME = re.compile(r"[a-z0-9-]+\.md")  # as most are, and it is told in a third of the time
 _HIDDEN = (".", "#")
 
 
@@ -52,6 +53,8 @@ def original_of(name: str) -> str:
 
 def is_users(name: str) -> bool:
     """Whether a file or folder of this name is somebody's own: not hidden, not litter and not a copy."""
+    if _SIMPLE_NAME.fullmatch(name):
+        return True
     if name.startswith(_HIDDEN):
         return False
     return _is_plainly_users(name) or not (is_litter(name) or original_of(name))
