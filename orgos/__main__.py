@@ -33,11 +33,13 @@ def main() -> int:
 
 
 def _run(argv: list[str]) -> int:
+    from orgos.cli import failures, unparsed
+
     match argv:
         case ["boot", role] if role[:1].isalnum() and role.isprintable():
-            from orgos.cli import plain_boot
-
-            return plain_boot.main(role)
+            return failures.reporting(argv, lambda: unparsed.print_boot(role))
+        case ["brief"]:
+            return failures.reporting(argv, unparsed.print_brief)
         case _:
             from orgos.cli.main import run
 

@@ -14,6 +14,7 @@ from unicodedata import east_asian_width
 import click
 
 from orgos import opening
+from orgos.cli import colours
 from orgos.core.company import Company
 from orgos.core.state.roles import FOUNDER
 from orgos.core.state.snapshot import Snapshot
@@ -186,17 +187,7 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> 
 
 
 def markdown(page: str) -> Styled:
-    """Colour for a terminal; anywhere else the Markdown itself."""
-    page = text.printable(page)
-    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        page = re.sub(r"`([^`\n]+)`", lambda code: click.style(code[1], fg="cyan"), page)
-        page = re.sub(r"(?<=🔴 )\*\*(.+?)\*\*", lambda bold: click.style(bold[1], fg="red", bold=True), page)
-        page = re.sub(
-            r"(?<=🟡 )\*\*(.+?)\*\*", lambda bold: click.style(bold[1], fg="yellow", bold=True), page
-        )
-        page = re.sub(r"\*\*(.+?)\*\*", lambda bold: click.style(bold[1], bold=True), page)
-        page = re.sub(r"(?m)^#+ (.*)", lambda head: click.style(head[1], bold=True, underline=True), page)
-    return Styled(page)
+    return Styled(colours.of_markdown(page))
 
 
 def completing(

@@ -5,7 +5,7 @@ from typing import TypedDict
 import click
 
 from orgos.cli.base import Call, command, complete_role, table
-from orgos.cli.plain_boot import warn_if_over_budget
+from orgos.cli.unparsed import warn_if_over_budget
 from orgos.core.boot import boot_records, steps
 from orgos.files import text
 

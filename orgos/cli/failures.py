@@ -1,4 +1,4 @@
-"""The one place where a command's failure is printed. It needs no click, so that `plain_boot` can use it."""
+"""The one place where a command's failure is printed. It needs no click, so that `unparsed.py` can use it."""
 
 import json
 import os

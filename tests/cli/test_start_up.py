@@ -71,10 +71,18 @@ def test_a_warm_command_imports_no_heavy_library_and_no_unused_feature(office, c
     assert of_features(modules) - {*HOUSEKEEPING.split(), *allowed.split()} == set()
 
 
-def test_a_plain_boot_imports_no_click(office):
-    office.run("boot", "cto")
-    assert "click" not in imported_by("boot", "cto")
-    assert "click" in imported_by("boot", "cto", "--json")
+@pytest.mark.parametrize("words", [("boot", "cto"), ("brief",)])
+def test_with_no_option_it_imports_no_click(office, words):
+    office.run(*words)
+    assert "click" not in imported_by(*words)
+    assert "click" in imported_by(*words, "--json")
+
+
+def test_a_plain_brief_says_just_what_a_parsed_one_does(office):
+    office.send("founder", "Sign the lease")
+    page = subprocess.run([*ORGOS, "brief"], capture_output=True, text=True, check=True).stdout
+    assert "Sign the lease" in page
+    assert page == office.run("brief").out
 
 
 @pytest.mark.parametrize("role", ["cto", "nobody", "founder", "cpo"])
