@@ -76,6 +76,8 @@ class Account(NamedTuple):
         """A run that did not report is not free: it counts as the role's average."""
         tally = self.total(period)
         unreported = tally.runs - tally.runs_reporting(measure)
+        if not unreported:
+            return float(tally.amount(measure))
         average = self.total().mean(measure) or 0
         return float(tally.amount(measure) + unreported * average)
 
