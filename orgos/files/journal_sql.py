@@ -75,7 +75,8 @@ class Search:
 
     def _bounds(self) -> Iterator[Sql]:
         where = self._where
-        at = "at" if self.start == "time" else "+at"
+        # A bookmark has its own way into the index. Given `until` as well, SQLite would read all the years before.
+        at = "at" if self.start == "time" and where.past is None else "+at"
         n = "n" if self.start in ("label", "name") else "+n"
         bounds = {
             f"{at} >= ?": where.since,
