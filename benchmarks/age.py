@@ -41,6 +41,7 @@ COMMANDS = (
 REHEARSAL = "rehearse --days 7"
 PAGES = ("/", "/team", "/board", "/signals", "/signals?show=closed", "/runs", "/knowledge")
 PAIRS = 5
+PAGE_PAIRS = 21
 WARM_YEARS = 3  # the oldest company whose warm commands are measured
 BARE_LOOP = """
 import glob, json
@@ -83,8 +84,11 @@ def compare(command: str, week: Path, aged: Path, *, pairs: int = PAIRS, remark:
 def compare_pages(week: Path, aged: Path) -> None:
     with dashboard.dashboard(week) as first, dashboard.dashboard(aged) as second:
         for page in PAGES:
-            young = [dashboard.milliseconds(first, page) for _ in range(PAIRS)]
-            old = [dashboard.milliseconds(second, page) for _ in range(PAIRS)]
+            young = []
+            old = []
+            for _ in range(PAGE_PAIRS):
+                young.append(dashboard.milliseconds(first, page))
+                old.append(dashboard.milliseconds(second, page))
             report(f"page {page}", young, old)
 
 
