@@ -49,6 +49,7 @@ bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.mcp_calls
 	$(BIN)/python -m benchmarks.age --years 1 $(if $(LARGE),3 10)
 	$(BIN)/python -m benchmarks.serve $(if $(LARGE),--idle 45 --wakes 21,--idle 15 --wakes 5)
+	$(BIN)/python -m benchmarks.receipts --runs 7
 	$(BIN)/python -m benchmarks.search
 	$(BIN)/python -m benchmarks.tasks --sizes 1000 $(if $(LARGE),10000)
 	$(BIN)/python -m benchmarks.dashboard --signals $(if $(LARGE),10000,1000)
