@@ -223,15 +223,15 @@ def test_a_note_is_found_by_its_name_aliases_and_properties(office, query, name)
 
 def test_what_a_link_leads_to_is_searched_once_or_the_link_is_named(office, tmp_path):
     office.write("../vault/deep/own.md", "apple")
-    office.write("../shared/theirs.md", "apple")
-    links = {"self": ".", "deep/up": "..", "again": "deep", "twin.md": "deep/own.md", "team": "../shared"}
+    office.write("../theirs/theirs.md", "apple")
+    links = {"self": ".", "deep/up": "..", "again": "deep", "twin.md": "deep/own.md", "team": "../theirs"}
     for name, target in (links | {"usb": "../unplugged", "circle": "circle", "a.png": "gone.png"}).items():
         (tmp_path / "vault" / name).symlink_to(target)
     office.append("company/company.yaml", "vaults:\n  notes: ../vault\n")
     assert found(office, "apple") == ["own"]
     complaints = office.run("kb", "search", "apple").err
     assert sorted(re.findall(r"vault/(\S+):", complaints)) == ["circle", "team", "usb"]
-    assert f"{tmp_path}/shared, which is not searched" in complaints
-    office.append("company/company.yaml", "# and\n  team: ../shared\n")
+    assert f"{tmp_path}/theirs, which is not searched" in complaints
+    office.append("company/company.yaml", "# and\n  team: ../theirs\n")
     assert sorted(found(office, "apple")) == ["own", "theirs"]
     assert "team" not in office.run("kb", "search", "apple").err
