@@ -101,7 +101,7 @@ class Documents:
             try:
                 status = entry.stat()
                 # Where a link leads is checked every time, since the vaults may have changed.
-                if old and old.stamp == _stamp(status) and not entry.is_symlink():
+                if old and old.stamp == file_stamp(status) and not entry.is_symlink():
                     documents[path] = old
                     continue
                 new = self._refusal(path, entry) or self._load(path, status, old, read, limit)
@@ -199,7 +199,7 @@ class Documents:
         limit: int,
     ) -> Document[R]:
         """The file is read only if its stamp has changed since `old`, and parsed only if its text has."""
-        stamp = _stamp(status)
+        stamp = file_stamp(status)
         if old and old.stamp == stamp:
             return old
         try:
@@ -226,7 +226,8 @@ def _refuse_garbled(content: str, path: str) -> None:
         raise OrgosError(f"has git's conflict markers. {remedy}", path, line)
 
 
-def _stamp(status: os.stat_result) -> int:
+def file_stamp(status: os.stat_result) -> int:
+    """Changes whenever the file does. A program can set a file's mtime back, but not its ctime."""
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 

@@ -135,7 +135,7 @@ def _journal(tx: Transaction, decision: Decision) -> None:
     )
 
 
-def verdict_title(decision: Decision) -> str:
+def _verdict_title(decision: Decision) -> str:
     """The title of the signal that tells an asker."""
     return f"{decision.state.capitalize()}{_of_option(decision)}: {decision.question.title}"
 
@@ -162,7 +162,7 @@ def verdict_draft(decision: Decision, role: str, paragraphs: list[str]) -> Draft
     return Draft(
         type=SIGNAL_TYPE,
         to=(role,),
-        title=verdict_title(decision),
+        title=_verdict_title(decision),
         body="\n\n".join(paragraphs),
         priority="high",
         sender=FOUNDER,

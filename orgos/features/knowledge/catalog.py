@@ -98,7 +98,7 @@ class Catalog:
         if folder == RUNS:
             is_listed = folders.is_users(name) and name.endswith(".md")
             return is_listed and os.path.isfile(self.root / path)  # noqa: PTH113 (it raises for no name)
-        return path in self.stamps() or path in self.run_stamps()
+        return path in self.stamps() or (path.startswith(f"{RUNS}/") and path in self.run_stamps())
 
     def covers(self, path: str) -> bool:
         """Whether the path lies in a layer or a vault."""

@@ -13,11 +13,12 @@ from orgos.core.company import Company
 from orgos.core.schedule.events import RunEnded
 from orgos.core.state.clone import OWN
 from orgos.core.state.snapshot import Snapshot
-from orgos.features.knowledge import notes, walk
+from orgos.features.knowledge import notes
 from orgos.features.knowledge.catalog import RUNS, Catalog
 from orgos.features.knowledge.events import AGENT_RAN
 from orgos.features.knowledge.search import index
 from orgos.files import folders, header, text, write
+from orgos.files.documents import file_stamp
 from orgos.files.errors import OrgosError, Problem
 from orgos.files.queries import PRESENT, OneOf, Where
 
@@ -66,7 +67,7 @@ def _endings_up_to(snap: Snapshot, n: int) -> str:
 def _stamp(path: Path) -> int:
     """A folder's changes when a file is added, removed or replaced."""
     try:
-        return walk.stamp(path.stat())
+        return file_stamp(path.stat())
     except OSError:
         return index.UNKNOWN_STAMP
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from orgos.features.knowledge.search.index import UNKNOWN_STAMP
 from orgos.files import folders, text
+from orgos.files.documents import file_stamp
 from orgos.files.errors import Problem
 
 _FRESH_SECONDS = 2  # a file that changed this lately could change again, and keep its times
@@ -90,15 +91,10 @@ class Walk:
         if status.st_ctime >= self._fresh_from:
             self.stamps[path] = UNKNOWN_STAMP
             return
-        self.stamps[path] = stamp(status)
+        self.stamps[path] = file_stamp(status)
 
     def _skip(self, path: str, reason: str | None) -> None:
         self.problems.append(Problem(path, None, "warning", f"cannot be read: {reason}."))
-
-
-def stamp(status: os.stat_result) -> int:
-    # A program can set a file's mtime back, but not its ctime.
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 
 def _identity(status: os.stat_result) -> tuple[int, int]:

@@ -72,7 +72,7 @@ def set_key(content: str, key: str, value: str | tuple[str, ...]) -> str:
 
 def set_body(content: str, path: str, body: str) -> str:
     """The file with this body below its header."""
-    body = _normalised(body).strip()
+    body = text.as_read(body).strip()
     extent = _header_extent(content)
     lines = _split_lines(content)
     closing_fence = 1 if extent.fenced else 0
@@ -97,11 +97,11 @@ def line_of(content: str, key: str) -> int | None:
 
 
 def _read(content: str, path: str) -> Header:
-    return documents.parse(_normalised(content), path, task_files.read).need()
+    return documents.parse(text.as_read(content), path, task_files.read).need()
 
 
 def _body(content: str, path: str) -> str:
-    return header.split(_normalised(content), path, spellings(Header)).body
+    return header.split(text.as_read(content), path, spellings(Header)).body
 
 
 def _line_ending(content: str) -> str:
@@ -186,7 +186,7 @@ def _continuation_length(below: list[str], depth: int) -> int:
 
 
 def _header_extent(content: str) -> _Extent:
-    parts = header.split(_normalised(content), "", spellings(Header))
+    parts = header.split(text.as_read(content), "", spellings(Header))
     start = parts.line - 1
     if not parts.header:
         return _Extent(start=start, end=start, fenced=start > 0)
@@ -194,11 +194,6 @@ def _header_extent(content: str) -> _Extent:
     fenced = parts.header.endswith("\n")
     length = len(parts.header.removesuffix("\n").split("\n"))
     return _Extent(start=start, end=start + length, fenced=fenced)
-
-
-def _normalised(content: str) -> str:
-    """As the reader sees it: with no byte-order mark, and each line ending in a line feed."""
-    return re.sub(r"\r\n?", "\n", content.removeprefix(_BYTE_ORDER_MARK))
 
 
 def _byte_order_mark(content: str) -> str:
